@@ -1,0 +1,26 @@
+cmake_minimum_required(VERSION 3.25)
+project(assay VERSION 0.1.0 LANGUAGES C CXX DESCRIPTION "A benchmark framework for compute devices")
+
+option(ASSAY_TESTS "Build the tests and the benchmarks" OFF)
+option(ASSAY_STRICT "Make errors of warnings, and of optional parts that cannot be built" OFF)
+
+include(cmake/Compiler.cmake)
+include(cmake/Parts.cmake)
+
+# The build folder is laid out as an installation is, so that the program works from there.
+set(ASSAY_PLUGIN_FOLDER "${PROJECT_BINARY_DIR}/lib/assay/plugins")
+set(ASSAY_DATA_FOLDER "${PROJECT_BINARY_DIR}/share/assay")
+
+find_package(Threads REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(PkgConfig REQUIRED)
+
+add_subdirectory(sdk)
+add_subdirectory(host)
+assay_add_folders(plugins/*/*)
+
+if(ASSAY_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

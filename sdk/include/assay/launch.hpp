@@ -1,0 +1,95 @@
+// A solution's side of the compiler ability: a compiled kernel with its grid and arguments.
+#pragma once
+
+#include <array>
+#include <cstring>
+#include <vector>
+
+#include <assay/abilities/compiler.h>
+#include <assay/error.hpp>
+#include <assay/job.hpp>
+
+namespace assay {
+
+struct Source {
+  const char* language;
+  std::string file;
+  std::string text;
+  std::string entry;
+  Value defines{};
+  std::vector<const char*> flags{};
+};
+
+/// A tensor, a workspace or a scalar, as a kernel's argument.
+class Argument {
+ public:
+  Argument(assay_buffer* buffer, uint64_t bytes, uint64_t offset_bytes = 0)
+      : argument_{sizeof argument_, buffer, offset_bytes, bytes, nullptr} {}
+  Argument(const Tensor& tensor)
+      : Argument(tensor.buffer, extent_bytes(tensor), tensor.offset_bytes) {}
+  /// Its C++ type must be as wide as the kernel's parameter.
+  template <class Scalar>
+  requires std::is_arithmetic_v<Scalar> Argument(Scalar scalar) : Argument(nullptr, sizeof scalar) {
+    static_assert(sizeof scalar <= sizeof scalar_);
+    std::memcpy(&scalar_, &scalar, sizeof scalar);
+  }
+
+ private:
+  friend class Launch;
+  assay_argument argument_;
+  uint64_t scalar_ = 0;
+};
+
+struct Extent {
+  uint64_t x = 1;
+  uint64_t y = 1;
+  uint64_t z = 1;
+};
+
+/// Does all its work as it is made, so that `enqueue` is one call.
+class Launch {
+ public:
+  Launch(const Job& job, Source source, Extent grid, Extent block, std::vector<Argument> arguments,
+         uint64_t shared_bytes = 0)
+      : compiler_(job.ability<assay_compiler>(ASSAY_COMPILER)),
+        device_(job.device()),
+        arguments_(std::move(arguments)) {
+    for (Argument& each : arguments_) {
+      if (each.argument_.buffer == nullptr) each.argument_.scalar = &each.scalar_;
+      list_.push_back(&each.argument_);
+    }
+    list_.push_back(nullptr);
+    launch_ = {.size = sizeof launch_,
+               .grid = {grid.x, grid.y, grid.z},
+               .block = {block.x, block.y, block.z},
+               .shared_bytes = shared_bytes,
+               .arguments = list_.data()};
+
+    source.flags.push_back(nullptr);
+    const ValueView defines(source.defines);
+    const assay_source view{.size = sizeof view,
+                            .language = source.language,
+                            .file = source.file.c_str(),
+                            .text = source.text.c_str(),
+                            .entry = source.entry.c_str(),
+                            .defines = defines.get(),
+                            .flags = source.flags.data()};
+    call(compiler_.compile, device_, &view, &kernel_);
+  }
+  Launch(const Launch&) = delete;
+  Launch& operator=(const Launch&) = delete;
+  ~Launch() { compiler_.release(device_, kernel_); }
+
+  void enqueue() { reply_.check(compiler_.launch(device_, kernel_, &launch_, reply_.sink())); }
+
+ private:
+  assay_compiler compiler_;
+  assay_device* device_;
+  std::vector<Argument> arguments_;
+  std::vector<const assay_argument*> list_;
+  assay_launch launch_{};
+  assay_kernel* kernel_ = nullptr;
+  Reply reply_;
+};
+
+}  // namespace assay

@@ -1,0 +1,81 @@
+// Describing tensors, with arithmetic that cannot overflow unseen.
+#pragma once
+
+#include <initializer_list>
+
+#include <assay/dtype.hpp>
+#include <assay/error.hpp>
+#include <assay/tensor.h>
+
+namespace assay {
+
+using Tensor = assay_tensor;
+
+/// A product of sizes. Throws Invalid past 2^63.
+inline uint64_t product(std::initializer_list<uint64_t> factors) {
+  int64_t total = 1;
+  for (const uint64_t factor : factors) {
+    if (__builtin_mul_overflow(total, factor, &total)) {
+      throw Invalid("the sizes multiply to more than 2^63; make them smaller");
+    }
+  }
+  return static_cast<uint64_t>(total);
+}
+
+constexpr uint64_t ceil_div(uint64_t value, uint64_t divisor) {
+  return value / divisor + (value % divisor != 0 ? 1 : 0);
+}
+constexpr uint64_t round_up(uint64_t value, uint64_t step) { return ceil_div(value, step) * step; }
+
+/// A row-major tensor on the device. Rows lie `row_stride` elements apart, or else back to back.
+inline Tensor make_tensor(const char* name, uint32_t role, assay_dtype dtype,
+                          std::initializer_list<uint64_t> sizes, uint64_t row_stride = 0) {
+  Tensor tensor{};
+  tensor.size = sizeof tensor;
+  tensor.name = name;
+  tensor.dtype = dtype;
+  tensor.role = role;
+  tensor.rank = sizes.size();
+  if (tensor.rank > ASSAY_MAX_RANK) throw Invalid("a tensor has at most 8 dimensions");
+  uint64_t stride = 1;
+  for (uint64_t axis = tensor.rank; axis-- > 0;) {
+    tensor.sizes[axis] = sizes.begin()[axis];
+    tensor.strides[axis] = stride;
+    const bool padded = axis + 1 == tensor.rank && row_stride != 0;
+    stride = padded ? row_stride : product({stride, tensor.sizes[axis]});
+  }
+  product({stride, dtype_bytes(dtype)});
+  return tensor;
+}
+
+inline uint64_t element_count(const Tensor& tensor) {
+  uint64_t count = 1;
+  for (uint64_t axis = 0; axis < tensor.rank; ++axis) count *= tensor.sizes[axis];
+  return count;
+}
+
+/// Its elements' bytes, without padding.
+inline uint64_t element_bytes(const Tensor& tensor) {
+  return element_count(tensor) * dtype_bytes(tensor.dtype);
+}
+
+/// The bytes from its first element to the end of its last, with padding.
+inline uint64_t extent_bytes(const Tensor& tensor) {
+  uint64_t last = 0;
+  for (uint64_t axis = 0; axis < tensor.rank; ++axis) {
+    last += (tensor.sizes[axis] - 1) * tensor.strides[axis];
+  }
+  return (last + 1) * dtype_bytes(tensor.dtype);
+}
+
+/// Such as "d[3, 17]", for an index in row-major order.
+inline std::string element_name(const Tensor& tensor, uint64_t index) {
+  std::string indices;
+  for (uint64_t axis = tensor.rank; axis-- > 0;) {
+    indices.insert(0, (axis > 0 ? ", " : "") + std::to_string(index % tensor.sizes[axis]));
+    index /= tensor.sizes[axis];
+  }
+  return tensor.name + ("[" + indices + "]");
+}
+
+}  // namespace assay

@@ -1,0 +1,90 @@
+// Numbers and other people's text, made fit for a person to read. Nothing here uses the locale.
+#pragma once
+
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <cstdint>
+#include <initializer_list>
+#include <string>
+#include <string_view>
+
+namespace assay {
+
+/// The shortest text that reads back as the same number.
+inline std::string number_text(double number) {
+  std::array<char, 32> text{};
+  return {text.data(), std::to_chars(text.begin(), text.end(), number).ptr};
+}
+
+/// Three significant digits, or the whole part if that is longer: "0.0123", "12.3", "1234".
+inline std::string short_number_text(double number) {
+  int decimals = 0;
+  for (double scaled = std::abs(number); scaled > 0 && scaled < 99.95 && decimals < 9;
+       scaled *= 10) {
+    ++decimals;
+  }
+  std::array<char, 320> text{};
+  const auto format = std::chars_format::fixed;
+  return {text.data(), std::to_chars(text.begin(), text.end(), number, format, decimals).ptr};
+}
+
+/// In the first of `units`, each `step` times the one before, that needs at most three digits.
+inline std::string scaled_text(double number, double step,
+                               std::initializer_list<const char*> units) {
+  const auto* unit = units.begin();
+  for (; std::abs(number) >= 999.5 && unit + 1 != units.end(); ++unit) number /= step;
+  return short_number_text(number) + " " + *unit;
+}
+
+inline std::string time_text(double time_ns) {
+  return scaled_text(time_ns, 1000, {"ns", "us", "ms", "s"});
+}
+
+inline std::string bytes_text(uint64_t bytes) {
+  if (bytes < 1000) return std::to_string(bytes) + " B";
+  return scaled_text(static_cast<double>(bytes), 1024, {"B", "KiB", "MiB", "GiB", "TiB", "PiB"});
+}
+
+struct Character {
+  char32_t code = 0;
+  size_t bytes = 0;  ///< 0 if the text does not start with valid UTF-8.
+};
+
+inline Character first_character(std::string_view text) {
+  const auto lead = static_cast<unsigned char>(text.front());
+  if (lead < 0x80) return {lead, 1};
+  if (lead < 0xc2 || lead > 0xf4) return {};
+  const size_t bytes = size_t{2} + (lead >= 0xe0 ? 1U : 0U) + (lead >= 0xf0 ? 1U : 0U);
+  if (text.size() < bytes) return {};
+  char32_t code = lead & (0x7fU >> bytes);
+  for (const char next : text.substr(1, bytes - 1)) {
+    if ((static_cast<unsigned char>(next) & 0xc0U) != 0x80) return {};
+    code = code << 6U | (static_cast<unsigned char>(next) & 0x3fU);
+  }
+  const bool overlong = (bytes == 3 && code < 0x800) || (bytes == 4 && code < 0x10000);
+  const bool surrogate = code >= 0xd800 && code <= 0xdfff;
+  return overlong || surrogate || code > 0x10ffff ? Character{} : Character{code, bytes};
+}
+
+/// One line that cannot steer a terminal: controls, marks that turn the direction of text, and
+/// bytes that are not UTF-8 appear as \xNN.
+inline std::string printable(std::string_view text) {
+  std::string shown;
+  while (!text.empty()) {
+    const auto [code, bytes] = first_character(text);
+    const bool steers = code < 0x20 || (code >= 0x7f && code < 0xa0) ||
+                        (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
+    if (steers) {
+      constexpr std::string_view digits = "0123456789abcdef";
+      const auto byte = static_cast<unsigned char>(text.front());
+      shown += {'\\', 'x', digits[byte >> 4U], digits[byte & 0xfU]};
+    } else {
+      shown += text.substr(0, bytes);
+    }
+    text.remove_prefix(steers ? 1 : bytes);
+  }
+  return shown;
+}
+
+}  // namespace assay

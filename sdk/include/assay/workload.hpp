@@ -1,0 +1,186 @@
+// Writing a workload in C++: derive one class from Problem. workload.h holds the contract.
+#pragma once
+
+#include <atomic>
+#include <exception>
+#include <memory>
+#include <span>
+
+#include <assay/error.hpp>
+#include <assay/plugin.hpp>
+#include <assay/schema.hpp>
+#include <assay/tensor.hpp>
+#include <assay/workload.h>
+
+namespace assay {
+
+/// What a check may look at. Every function but `parallel` may be called from its tasks.
+class Evidence {
+ public:
+  Evidence(const assay_evidence* evidence, std::span<const Tensor> tensors)
+      : evidence_(whole(evidence)), tensors_(tensors) {}
+
+  uint64_t pattern() const { return evidence_.pattern; }
+  uint64_t seed() const { return evidence_.seed; }
+  const Tensor& tensor(size_t index) const { return tensors_[index]; }
+
+  /// In the tensor's own type.
+  void raw_input(size_t tensor, uint64_t first, uint64_t count, void* to) const {
+    read(evidence_.read_input, tensor, first, count, to);
+  }
+  void raw_output(size_t tensor, uint64_t first, uint64_t count, void* to) const {
+    read(evidence_.read_output, tensor, first, count, to);
+  }
+
+  void input(size_t tensor, uint64_t first, std::span<double> to) const {
+    read_doubles(evidence_.read_input, tensor, first, to);
+  }
+  void output(size_t tensor, uint64_t first, std::span<double> to) const {
+    read_doubles(evidence_.read_output, tensor, first, to);
+  }
+
+  std::span<const uint64_t> changed(size_t tensor) const {
+    const uint64_t* indices = nullptr;
+    const uint64_t count = evidence_.changed(evidence_.context, tensor, &indices);
+    return {indices, count};
+  }
+
+  /// Calls `task(index)` for each index below `count`, on all the CPUs. Throws what a task threw.
+  template <class Task>
+  void parallel(uint64_t count, const Task& task) const {
+    struct Shared {
+      const Task& task;
+      std::atomic<bool> failed{};
+      std::exception_ptr failure{};
+    } shared{task};
+    const auto run = [](void* argument, uint64_t index) noexcept {
+      Shared& state = *static_cast<Shared*>(argument);
+      try {
+        if (!state.failed) state.task(index);
+      } catch (...) {
+        if (!state.failed.exchange(true)) state.failure = std::current_exception();
+      }
+    };
+    evidence_.parallel(evidence_.context, count, run, &shared);
+    if (shared.failure) std::rethrow_exception(shared.failure);
+  }
+
+ private:
+  using Reader = decltype(assay_evidence::read_input);
+
+  void read(Reader reader, size_t tensor, uint64_t first, uint64_t count, void* to) const {
+    const assay_elements elements{sizeof elements, tensor, first, count, to};
+    call(reader, evidence_.context, &elements);
+  }
+
+  void read_doubles(Reader reader, size_t tensor, uint64_t first, std::span<double> to) const {
+    thread_local std::vector<double> stored;  // No type is wider.
+    if (stored.size() < to.size()) stored.resize(to.size());
+    read(reader, tensor, first, to.size(), stored.data());
+    decode(tensors_[tensor].dtype, stored.data(), to);
+  }
+
+  assay_evidence evidence_;
+  std::span<const Tensor> tensors_;
+};
+
+/// What a check that passed has to say.
+struct Checked {
+  std::string coverage;       ///< Such as "every element".
+  double error_of_bound = 0;  ///< The worst error, as a share of its bound.
+};
+
+/// The derived class has a constructor `(const Value& params)`, which sets the members below.
+struct Problem {
+  std::vector<Tensor> tensors;
+  uint64_t flops = 0;
+  uint64_t read_bytes = 0;
+  uint64_t write_bytes = 0;
+  assay_dtype arithmetic = ASSAY_F32;
+  uint32_t ceiling = ASSAY_CEILING_NONE;
+  uint64_t patterns = 1;
+
+  virtual ~Problem() = default;
+  virtual void fill(uint64_t pattern, uint64_t seed, const assay_elements& into) const = 0;
+  /// Throws Wrong. Never called for a problem without outputs, whose verdict is `not_run`.
+  virtual Checked check(const Evidence& evidence) const = 0;
+  virtual Value metrics(double /*time_ns*/) const { return {}; }
+};
+
+struct WorkloadInfo {
+  const char* name;
+  const char* help;
+  std::vector<Field> params{};
+  std::vector<Field> metrics{};
+};
+
+namespace detail {
+
+class PosedProblem {
+ public:
+  explicit PosedProblem(std::unique_ptr<Problem> problem) : problem_(std::move(problem)) {
+    bool has_output = false;
+    for (const Tensor& tensor : problem_->tensors) {
+      tensors_.push_back(&tensor);
+      has_output = has_output || tensor.role != ASSAY_ROLE_IN;
+    }
+    tensors_.push_back(nullptr);
+    table_ = {.size = sizeof table_,
+              .state = this,
+              .tensors = tensors_.data(),
+              .flops = problem_->flops,
+              .read_bytes = problem_->read_bytes,
+              .write_bytes = problem_->write_bytes,
+              .arithmetic = problem_->arithmetic,
+              .ceiling = problem_->ceiling,
+              .patterns = problem_->patterns,
+              .fill = fill,
+              .check = has_output ? check : nullptr,
+              .metrics = metrics,
+              .destroy = [](void* state) { delete static_cast<PosedProblem*>(state); }};
+  }
+
+  const assay_problem* get() const { return &table_; }
+
+ private:
+  static const Problem& self(void* state) { return *static_cast<PosedProblem*>(state)->problem_; }
+
+  static assay_status fill(void* state, uint64_t pattern, uint64_t seed, const assay_elements* into,
+                           const assay_sink* sink) {
+    return guarded(sink, [&] { self(state).fill(pattern, seed, whole(into)); });
+  }
+  static assay_status check(void* state, const assay_evidence* evidence, const assay_sink* sink) {
+    return guarded(sink, [&] {
+      const Checked checked = self(state).check(Evidence(evidence, self(state).tensors));
+      give(sink,
+           Value::Map{{"coverage", checked.coverage}, {"error_of_bound", checked.error_of_bound}});
+    });
+  }
+  static assay_status metrics(void* state, double time_ns, const assay_sink* sink) {
+    return guarded(sink, [&] { give(sink, self(state).metrics(time_ns)); });
+  }
+
+  std::unique_ptr<Problem> problem_;
+  std::vector<const Tensor*> tensors_;
+  assay_problem table_{};
+};
+
+}  // namespace detail
+
+/// Offers `Derived` as a workload; once for each class.
+template <std::derived_from<Problem> Derived>
+void add_workload(Plugin& plugin, WorkloadInfo info) {
+  const auto pose = [](void*, const assay_value* params, const assay_problem** problem,
+                       const assay_sink* sink) {
+    return guarded(sink, [&] {
+      *problem = (new detail::PosedProblem(std::make_unique<Derived>(copy_of(params))))->get();
+    });
+  };
+  static const Schema params(std::move(info.params));
+  static const Schema metrics(std::move(info.metrics));
+  static const assay_workload table{sizeof table, nullptr,       info.name, info.help,
+                                    params.get(), metrics.get(), pose};
+  plugin.add(ASSAY_WORKLOAD, &table);
+}
+
+}  // namespace assay

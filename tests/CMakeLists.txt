@@ -1,0 +1,25 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+set(ASSAY_TEST_PLUGIN_FOLDER "${PROJECT_BINARY_DIR}/tests/plugins/loaded")
+
+# assay_add_test(NAME SOURCES file... [LIBRARIES target...] [PLUGINS name...])
+#
+# One GoogleTest program, NAME_test, built after the plugins that it loads. Each of its tests runs
+# in a process of its own, with a compile cache inside the build folder.
+function(assay_add_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES;PLUGINS")
+  add_executable(${name}_test ${arg_SOURCES})
+  target_link_libraries(${name}_test PRIVATE
+    assay::sdk GTest::gmock GTest::gtest GTest::gtest_main ${arg_LIBRARIES})
+  target_include_directories(${name}_test PRIVATE "${PROJECT_SOURCE_DIR}")
+  target_compile_options(${name}_test PRIVATE -O0)
+  foreach(plugin IN LISTS arg_PLUGINS)
+    add_dependencies(${name}_test ${plugin}_plugin)
+  endforeach()
+  gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
+    PROPERTIES TIMEOUT 600 ENVIRONMENT "XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/tests/cache")
+endfunction()
+
+assay_add_folders(*)
+assay_add_folders(plugins/*/*)
