@@ -52,8 +52,9 @@ typedef struct assay_solution {
   const char* name;
   const char* help; /* One line. */
   const char* workload;
-  const char* backend;  /* It runs on the backend of this name; or NULL, and */
-  const char* language; /* on every backend that compiles this language. */
+  const char* backend; /* It runs on the backend of this name; or NULL, and */
+  const char*
+      language; /* on every backend that compiles this language; or, with neither, on all. */
   const assay_field* const* metrics;
 
   /* Opens the library that it needs, and gives that library's name and version as text, or returns
