@@ -1,0 +1,9 @@
+pkg_check_modules(hwloc REQUIRED IMPORTED_TARGET hwloc>=2.1)
+
+# Apart, so that tests can point it at folders of their own.
+add_library(cpu_limits OBJECT limits.cpp)
+set_target_properties(cpu_limits PROPERTIES CXX_VISIBILITY_PRESET hidden)
+
+assay_add_plugin(cpu
+  SOURCES affinity.cpp cpu.cpp evict.cpp pages.cpp processor.cpp thread_pool.cpp
+  LIBRARIES cpu_limits PkgConfig::hwloc Threads::Threads)

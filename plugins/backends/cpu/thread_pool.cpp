@@ -1,0 +1,91 @@
+#include "thread_pool.hpp"
+
+#include <algorithm>
+#include <string>
+#include <system_error>
+#include <thread>
+
+#include <assay/host.hpp>
+
+#include "affinity.hpp"
+
+namespace assay::cpu {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// Longer than the gap between two samples, and too short to disturb whatever runs next.
+constexpr auto idle_patience = 500us;
+/// Waking costs tens of microseconds, which is little only beside a wait of this length.
+constexpr auto busy_patience = 10ms;
+
+}  // namespace
+
+/// On cache lines of its own, so that giving it a task moves one line.
+class alignas(128) ThreadPool::Worker {
+ public:
+  Worker(uint32_t index, std::chrono::microseconds patience, Counter& done)
+      : thread_([this, index, patience, &done] { serve(index, patience, done); }) {}
+  Worker(const Worker&) = delete;
+  Worker& operator=(const Worker&) = delete;
+  ~Worker() {
+    give(nullptr, nullptr);
+    thread_.join();
+  }
+
+  pthread_t handle() { return thread_.native_handle(); }
+
+  void give(Task task, void* context) {
+    task_ = task;
+    context_ = context;
+    given_.advance();
+  }
+
+ private:
+  void serve(uint32_t index, std::chrono::microseconds patience, Counter& done) {
+    given_.await(1, 0us);  // It may still be on its maker's CPU.
+    for (uint32_t next = 2; task_ != nullptr; ++next) {
+      task_(context_, index);
+      done.advance();
+      given_.await(next, patience);
+    }
+  }
+
+  Counter given_;
+  Task task_ = nullptr;
+  void* context_ = nullptr;
+  std::thread thread_;
+};
+
+ThreadPool::ThreadPool(std::vector<uint32_t> cpus, bool crowded)
+    : cpus_(std::move(cpus)),
+      callers_cpus_(allowed_cpus()),
+      callers_patience_(crowded ? 0ms : busy_patience) {
+  bool pinned = true;
+  for (uint32_t thread = 1; thread < size(); ++thread) {
+    try {
+      workers_.push_back(
+          std::make_unique<Worker>(thread, crowded ? 0us : idle_patience, tasks_done_));
+    } catch (const std::system_error& error) {
+      throw Failed("could start only " + std::to_string(thread) + " of " + std::to_string(size()) +
+                   " threads (" + error.what() + "); lower `threads`");
+    }
+    pinned &= confine(workers_.back()->handle(), {&cpus_[thread], 1});
+  }
+  pinned &= confine(pthread_self(), {cpus_.data(), 1});
+  if (!pinned) warn("the system would not pin threads to CPUs, so times may vary more");
+}
+
+ThreadPool::~ThreadPool() {
+  workers_.clear();  // One may still be inside tasks_done_.
+  confine(pthread_self(), callers_cpus_);
+}
+
+void ThreadPool::run(uint32_t count, Task task, void* context) noexcept {
+  const uint32_t others = std::clamp(count, 1U, size()) - 1;
+  for (uint32_t other = 0; other < others; ++other) workers_[other]->give(task, context);
+  task(context, 0);
+  if (others > 0) tasks_done_.await(tasks_given_ += others, callers_patience_);
+}
+
+}  // namespace assay::cpu

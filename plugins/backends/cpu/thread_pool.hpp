@@ -1,0 +1,40 @@
+// Pinned threads that start on a task within a fraction of a microsecond, and sleep when idle.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "counter.hpp"
+
+namespace assay::cpu {
+
+/// The thread that makes it is thread 0, and stays pinned until it destroys it.
+class ThreadPool {
+ public:
+  using Task = void (*)(void* context, uint32_t thread);
+
+  /// One thread on each of `cpus`. With `crowded`, some share a CPU or its time, so none spins.
+  ThreadPool(std::vector<uint32_t> cpus, bool crowded);
+  ThreadPool(const ThreadPool&) = delete;
+  ThreadPool& operator=(const ThreadPool&) = delete;
+  ~ThreadPool();
+
+  uint32_t size() const { return static_cast<uint32_t>(cpus_.size()); }
+  uint32_t cpu_of(uint32_t thread) const { return cpus_[thread % cpus_.size()]; }
+
+  /// Calls `task` on the first `count` threads, and waits for all.
+  void run(uint32_t count, Task task, void* context) noexcept;
+
+ private:
+  class Worker;
+
+  std::vector<uint32_t> cpus_;
+  std::vector<uint32_t> callers_cpus_;
+  std::chrono::microseconds callers_patience_;
+  std::vector<std::unique_ptr<Worker>> workers_;
+  uint32_t tasks_given_ = 0;
+  alignas(128) Counter tasks_done_;
+};
+
+}  // namespace assay::cpu
