@@ -1,0 +1,16 @@
+pkg_check_modules(highway REQUIRED IMPORTED_TARGET libhwy>=1.0.3)
+
+set(kernels
+  vector_add.cpp)
+list(TRANSFORM kernels PREPEND "${PROJECT_SOURCE_DIR}/kernels/cpu/")
+set_source_files_properties(${kernels} PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O3>)
+
+assay_add_plugin(tuned
+  SOURCES ${kernels}
+    knobs.cpp
+    tuned.cpp
+    vector_add.cpp
+  LIBRARIES PkgConfig::highway)
+target_include_directories(tuned_plugin PRIVATE "${PROJECT_SOURCE_DIR}")
+# Only Highway's assertions need its library, which is slow to load.
+target_link_options(tuned_plugin PRIVATE LINKER:--as-needed)

@@ -1,0 +1,22 @@
+// Offering knobs and reading them back.
+#pragma once
+
+#include <initializer_list>
+
+#include <assay/value.hpp>
+
+#include "kernels/cpu/isa.hpp"
+
+namespace assay::tuned {
+
+/// The values of the knob `isa`: what this processor runs, the best first.
+Value isa_choices();
+cpu::Isa chosen_isa(const Value& knobs);
+
+/// `best`, and then those of `others` that differ from it.
+Value choices(const Value& best, std::initializer_list<Value> others);
+
+/// A knob that is a count from 1 to 2^20. Throws Invalid otherwise.
+size_t chosen_size(const Value& knobs, const char* name);
+
+}  // namespace assay::tuned
