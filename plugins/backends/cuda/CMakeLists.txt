@@ -1,0 +1,14 @@
+find_package(CUDAToolkit 12 QUIET)
+assay_needs(CUDAToolkit_FOUND "the CUDA Toolkit, 12 or later")
+find_path(ASSAY_NVRTC_HEADERS nvrtc.h PATHS ${CUDAToolkit_INCLUDE_DIRS} NO_DEFAULT_PATH)
+assay_needs(ASSAY_NVRTC_HEADERS "the CUDA Toolkit's NVRTC")
+
+# The toolkit's headers and toolkit.hpp, for every plugin that opens one of its libraries.
+add_library(cuda_toolkit INTERFACE)
+target_include_directories(cuda_toolkit SYSTEM INTERFACE ${CUDAToolkit_INCLUDE_DIRS})
+target_include_directories(cuda_toolkit INTERFACE ..)
+target_compile_definitions(cuda_toolkit INTERFACE
+  ASSAY_CUDA_LIBRARIES="${CUDAToolkit_LIBRARY_DIR}" ASSAY_CUDA_HEADERS="${ASSAY_NVRTC_HEADERS}")
+set(ASSAY_CUDA_LIBRARIES "${CUDAToolkit_LIBRARY_DIR}" CACHE INTERNAL "")
+
+assay_add_plugin(cuda SOURCES cuda.cpp LIBRARIES cuda_family cuda_toolkit)

@@ -1,0 +1,169 @@
+#include "compiler.hpp"
+
+#include <algorithm>
+#include <climits>
+#include <memory>
+
+#include <fmt/core.h>
+#include <sys/stat.h>
+
+#include <assay/host.hpp>
+#include <assay/text.hpp>
+
+namespace assay::gpu {
+namespace {
+
+std::string macro_text(const Value& value) {
+  switch (value.type()) {
+    case ASSAY_VALUE_NULL: return "";
+    case ASSAY_VALUE_BOOL: return value.flag() ? "1" : "0";
+    case ASSAY_VALUE_SIGNED: return std::to_string(value.integer());
+    case ASSAY_VALUE_UNSIGNED: return std::to_string(value.count()) + "u";
+    case ASSAY_VALUE_REAL: {
+      const std::string text = number_text(value.real());
+      return text.find_first_of(".e") == std::string::npos ? text + ".0" : text;
+    }
+    default: return value.text();
+  }
+}
+
+/// As lines, not flags: a value may hold spaces and commas, at which compilers split their flags.
+std::string with_macros(const assay_source& source) {
+  const Value defines = copy_of(source.defines);
+  std::string text;
+  for (const auto& [name, value] : defines.map()) {
+    text += fmt::format("#define {} {}\n", name, macro_text(value));
+  }
+  std::string_view body = source.text;
+  if (body.starts_with("\xef\xbb\xbf")) body.remove_prefix(3);
+  return text.append("#line 1\n").append(body);
+}
+
+bool has_flag(const assay_source& source, const std::vector<std::string>& starts) {
+  return std::ranges::any_of(listed(source.flags), [&](std::string_view flag) {
+    return std::ranges::any_of(starts, [&](const auto& start) { return flag.starts_with(start); });
+  });
+}
+
+/// Whether the code may depend on a file that is not the compiler's own. No key could name it.
+bool reads_other_files(const assay_source& source) {
+  if (has_flag(source, {"-I", "-i", "--include", "--pre-include", "@"})) return true;
+  constexpr std::string_view word = "include";
+  const std::string_view text = source.text;
+  for (size_t at = text.find('#'); at != std::string_view::npos; at = text.find('#', at + 1)) {
+    std::string_view line = text.substr(at + 1, text.find('\n', at) - at - 1);
+    const auto skip_spaces = [&] {
+      line.remove_prefix(std::min(line.find_first_not_of(" \t"), line.size()));
+    };
+    skip_spaces();
+    if (!line.starts_with(word)) continue;
+    line.remove_prefix(word.size());
+    skip_spaces();
+    if (!line.starts_with('<') || line.starts_with("</") || line.starts_with("<.")) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+std::string file_holding(const void* symbol) {
+  Dl_info found{};
+  std::array<char, PATH_MAX> path{};
+  if (dladdr(symbol, &found) == 0 || realpath(found.dli_fname, path.data()) == nullptr) return "";
+  return path.data();
+}
+
+std::string compiler_version(const Library& library, const std::string& prefix) {
+  int major = 0;
+  int minor = 0;
+  library.require<int (*)(int*, int*)>((prefix + "Version").c_str())(&major, &minor);
+  return fmt::format("{}.{}", major, minor);
+}
+
+Compiler::Compiler(Library library, Dialect dialect)
+    : library_(std::move(library)), dialect_(std::move(dialect)) {
+  // The stated version leaves out patches, and hiprtc's never changes: the file tells them apart.
+  const std::string file =
+      file_holding(library_.require<void*>((dialect_.name + "Version").c_str()));
+  struct stat status {};
+  stat(file.c_str(), &status);
+  identity_ = fmt::format("{} {} {} {} {}", dialect_.name, compiler_version(library_, dialect_.name),
+                          file, status.st_size, status.st_mtime);
+}
+
+Binary Compiler::build(const assay_source& source, const std::string& target) const {
+  const std::string text = with_macros(source);
+  const std::vector<std::string> flags = flags_for(source, target);
+  std::string key = fmt::format("{}\n{}\n{}\n", identity_, source.file, source.entry);
+  for (const std::string& flag : flags) key += flag + "\n";
+  key += "\n" + text;
+
+  const auto compile = [&] { return run(source, text, flags); };
+  const std::string packed = reads_other_files(source) ? compile() : cached(key, compile);
+  const size_t end = packed.find('\0');
+  return {packed.substr(0, end), packed.substr(end + 1)};
+}
+
+std::vector<std::string> Compiler::flags_for(const assay_source& source,
+                                             const std::string& target) const {
+  std::vector<std::string> flags = dialect_.flags;
+  if (!has_flag(source, dialect_.target_flags)) {
+    const auto nearest = dialect_.nearest;
+    flags.push_back(dialect_.target_flags.front() + "=" +
+                    (nearest != nullptr ? nearest(library_, target) : target));
+  }
+  for (const char* flag : listed(source.flags)) flags.emplace_back(flag);
+  return flags;
+}
+
+/// The entry's symbol, a zero byte, and the code.
+std::string Compiler::run(const assay_source& source, const std::string& text,
+                          const std::vector<std::string>& flags) const {
+  log(ASSAY_LOG_DEBUG, fmt::format("{} compiles {} of {}", dialect_.name, source.entry, source.file));
+  const char** no_headers = nullptr;
+  void* program = nullptr;
+  check(call("CreateProgram", &program, text.c_str(), source.file, 0, no_headers, no_headers));
+  const auto destroy = [this](void* done) { call("DestroyProgram", &done); };
+  const std::unique_ptr<void, decltype(destroy)> owner(program, destroy);
+
+  // Asking for the name instantiates a template, and finds a C++ function's mangled name.
+  check(call("AddNameExpression", program, source.entry));
+  std::vector<const char*> options;
+  options.reserve(flags.size());
+  for (const std::string& flag : flags) options.push_back(flag.c_str());
+  if (call("CompileProgram", program, static_cast<int>(options.size()), options.data()) != 0) {
+    std::string said = fetch(program, "ProgramLog");
+    said.erase(said.find_last_not_of(std::string_view("\0\n ", 3)) + 1);
+    throw Failed(fmt::format("{} cannot compile {} of {}:\n{}", dialect_.name, source.entry,
+                             source.file, said));
+  }
+
+  const char* symbol = nullptr;
+  check(call("GetLoweredName", program, source.entry, &symbol));
+  for (const std::string& output : dialect_.outputs) {
+    const std::string code = fetch(program, output);
+    if (!code.empty()) return std::string(symbol) + '\0' + code;
+  }
+  throw Failed(fmt::format("{} made no code of {}; check its flags", dialect_.name, source.file));
+}
+
+std::string Compiler::fetch(void* program, const std::string& what) const {
+  size_t bytes = 0;
+  check(call("Get" + what + "Size", program, &bytes));
+  std::string content(bytes, '\0');
+  if (bytes > 0) check(call("Get" + what, program, content.data()));
+  return content;
+}
+
+template <class... Arguments>
+int Compiler::call(const std::string& name, Arguments... arguments) const {
+  return library_.require<int (*)(Arguments...)>((dialect_.name + name).c_str())(arguments...);
+}
+
+void Compiler::check(int result) const {
+  if (result == 0) return;
+  const std::string explain = dialect_.name + "GetErrorString";
+  throw Failed(library_.require<const char* (*)(int)>(explain.c_str())(result));
+}
+
+}  // namespace assay::gpu

@@ -1,0 +1,54 @@
+// Source to machine code through NVRTC or hiprtc, whose calls differ only in their names.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <assay/abilities/compiler.h>
+#include <assay/library.hpp>
+
+namespace assay::gpu {
+
+struct Binary {
+  std::string symbol;  ///< The entry's name in the code.
+  std::string code;
+};
+
+class Compiler {
+ public:
+  /// Its first member is the calls' prefix; those of `outputs` follow "Get" in theirs.
+  struct Dialect {
+    std::string name;
+    std::vector<std::string> outputs;       ///< The first that is not empty is the code.
+    std::vector<std::string> target_flags;  ///< The first is ours; a source may bring any instead.
+    std::vector<std::string> flags{};
+    /// What to ask for instead of a target that this compiler may not know.
+    std::string (*nearest)(const Library& library, const std::string& target) = nullptr;
+  };
+
+  Compiler(Library library, Dialect dialect);
+
+  /// From the disk cache if it can. Throws Failed with the compiler's log.
+  Binary build(const assay_source& source, const std::string& target) const;
+
+ private:
+  std::vector<std::string> flags_for(const assay_source& source, const std::string& target) const;
+  std::string run(const assay_source& source, const std::string& text,
+                  const std::vector<std::string>& flags) const;
+  std::string fetch(void* program, const std::string& what) const;
+  template <class... Arguments>
+  int call(const std::string& name, Arguments... arguments) const;
+  void check(int result) const;
+
+  Library library_;
+  Dialect dialect_;
+  std::string identity_;
+};
+
+/// The real path of the library that holds `symbol`.
+std::string file_holding(const void* symbol);
+
+/// "MAJOR.MINOR", as the compiler with that prefix states it.
+std::string compiler_version(const Library& library, const std::string& prefix);
+
+}  // namespace assay::gpu

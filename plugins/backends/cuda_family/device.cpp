@@ -1,0 +1,304 @@
+#include "device.hpp"
+
+#include <cctype>
+#include <cstdlib>
+#include <map>
+#include <optional>
+
+#include <assay/solution.h>
+#include <assay/text.hpp>
+
+#include "event_timers.hpp"
+#include "staging.hpp"
+
+namespace assay::gpu {
+namespace {
+
+constexpr const char* gate_source =
+#include "gate.inc"
+    ;
+constexpr const char* flush_source =
+#include "flush.inc"
+    ;
+
+Value facts_of(const Properties& device) {
+  std::string uuid;
+  for (size_t at = 0; at < device.uuid.size(); ++at) {
+    const bool dash = at == 4 || at == 6 || at == 8 || at == 10;
+    uuid += fmt::format("{}{:02x}", dash ? "-" : "", device.uuid[at]);
+  }
+  std::string pci = device.pci;
+  for (char& digit : pci) digit = static_cast<char>(std::tolower(digit));
+
+  Value facts = Value::Map{{"name", device.name},
+                           {"kind", "gpu"},
+                           {"vendor", device.vendor},
+                           {"driver", device.driver},
+                           {"architecture", device.target.substr(0, device.target.find(':'))},
+                           {"memory_bytes", device.memory_bytes},
+                           {"alignment", 256},
+                           {"compute_units", device.compute_units},
+                           {"warp_size", device.warp_size},
+                           {"max_block_threads", device.block_threads},
+                           {"shared_bytes", device.shared_bytes}};
+  if (device.uuid != decltype(device.uuid){}) facts.set("uuid", uuid);
+  if (!pci.empty()) facts.set("pci", pci);
+  if (device.cache_bytes > 0) facts.set("cache_bytes", device.cache_bytes);
+  for (const auto& [name, value] : device.other_facts.map()) facts.set(name, value);
+  return facts;
+}
+
+uint32_t existing(uint32_t index) {
+  const uint32_t count = driver().device_count();
+  if (index < count) return index;
+  throw Unavailable(fmt::format("there is no device {}: the driver shows {}", index, count));
+}
+
+struct Memory : Buffer {
+  Memory(Owned taken, uint64_t length, uint32_t where)
+      : owned(std::move(taken)), bytes(length), place(where) {}
+
+  std::byte* part(uint64_t offset_bytes, uint64_t part_bytes) const {
+    if (offset_bytes > bytes || part_bytes > bytes - offset_bytes) {
+      throw Failed(fmt::format("{} bytes at {} lie outside a buffer of {}", part_bytes,
+                               offset_bytes, bytes));
+    }
+    return static_cast<std::byte*>(owned.get()) + offset_bytes;
+  }
+  bool on_host() const { return place == ASSAY_PLACE_PAGEABLE || place == ASSAY_PLACE_PINNED; }
+
+  Owned owned;
+  uint64_t bytes;
+  uint32_t place;
+};
+
+const Memory& memory_of(const Buffer& buffer) { return static_cast<const Memory&>(buffer); }
+
+class Gpu final : public Device,
+                  public HasQueue,
+                  public HasFlush,
+                  public HasMemory,
+                  public HasNative,
+                  public HasCopy,
+                  public HasCompiler {
+ public:
+  static Value::List list() {
+    Value::List devices;
+    for (uint32_t index = 0; index < driver().device_count(); ++index) {
+      devices.push_back(facts_of(driver().properties(index)));
+    }
+    return devices;
+  }
+
+  Gpu(uint32_t index, const Value& /*options*/)
+      : properties_(driver().properties(existing(index))), context_(index) {}
+
+  ~Gpu() override {
+    try {
+      sync();  // A gate may still be reading its words.
+    } catch (const Error& error) {
+      log(ASSAY_LOG_DEBUG, error.what());
+    }
+  }
+
+  std::unique_ptr<Buffer> allocate(uint64_t bytes, uint32_t place, uint32_t peer) override {
+    context_.make_current();
+    Owned taken = take(std::max<uint64_t>(bytes, 1), place, peer);
+    if (!taken) throw Unsupported("the host cannot give " + bytes_text(bytes) + " of its memory");
+    return std::make_unique<Memory>(std::move(taken), bytes, place);
+  }
+
+  void write(Buffer& buffer, uint64_t offset_bytes, std::span<const std::byte> from) override {
+    std::byte* to = memory_of(buffer).part(offset_bytes, from.size());
+    sync();
+    if (memory_of(buffer).on_host()) {
+      std::ranges::copy(from, to);
+    } else {
+      staging().write(to, from);
+    }
+  }
+
+  void read(Buffer& buffer, uint64_t offset_bytes, std::span<std::byte> to) override {
+    const std::byte* from = memory_of(buffer).part(offset_bytes, to.size());
+    sync();
+    if (memory_of(buffer).on_host()) {
+      std::copy_n(from, to.size(), to.begin());
+    } else {
+      staging().read(from, to);
+    }
+  }
+
+  void sync() override {
+    if (gated_) gated_->before_waiting();
+    context_.make_current();
+    driver().synchronise();
+  }
+
+  void flush_caches() override {
+    if (!flush_) {
+      if (properties_.cache_bytes == 0) {
+        throw Unsupported("the size of this device's cache is unknown; use `cache: warm`");
+      }
+      flush_lines_ = take_from_current_device(flush_bytes());
+      flush_.emplace("assay_flush", flush_source, properties_);
+    }
+    flush_->launch(flush_bytes() / flush_block_bytes, flush_threads, stream(), flush_lines_.get());
+  }
+
+  uint64_t free_bytes() override {
+    const uint64_t bytes = driver().free_bytes();
+    return flush_ ? bytes : bytes - std::min(bytes, flush_bytes());
+  }
+
+  void* native_buffer(Buffer& buffer) noexcept override { return memory_of(buffer).owned.get(); }
+  void* native_handle(std::string_view name) noexcept override {
+    return name == "queue" ? stream() : nullptr;
+  }
+
+  void copy(Buffer& to, uint64_t to_offset_bytes, Buffer& from, uint64_t from_offset_bytes,
+            uint64_t bytes) override {
+    const Memory& target = memory_of(to);
+    const Memory& source = memory_of(from);
+    // The driver makes these with the calling thread, which may have to wait for the stream.
+    const bool waits = target.place == ASSAY_PLACE_PAGEABLE ||
+                       source.place == ASSAY_PLACE_PAGEABLE ||
+                       (target.on_host() && source.on_host());
+    if (gated_ && waits) gated_->before_waiting();
+    if (gated_) gated_->before_command();
+    driver().copy(target.part(to_offset_bytes, bytes), source.part(from_offset_bytes, bytes), bytes,
+                  stream());
+  }
+
+  std::unique_ptr<Kernel> compile(const assay_source& source) override {
+    context_.make_current();
+    return std::make_unique<LoadedKernel>(source, properties_);
+  }
+
+  void launch(Kernel& kernel, const assay_launch& launch) override {
+    size_t count = 0;
+    while (launch.arguments != nullptr && launch.arguments[count] != nullptr) ++count;
+    pointers_.resize(count);
+    arguments_.resize(count);
+    for (size_t at = 0; at < count; ++at) {
+      const assay_argument argument = whole(launch.arguments[at]);
+      if (argument.buffer == nullptr) {
+        arguments_[at] = const_cast<void*>(argument.scalar);
+        continue;
+      }
+      const Memory& memory = memory_of(*argument.buffer);
+      if (memory.place == ASSAY_PLACE_PAGEABLE) {
+        throw Unsupported("a kernel cannot reach pageable host memory");
+      }
+      pointers_[at] = memory.part(argument.offset_bytes, argument.bytes);
+      arguments_[at] = &pointers_[at];
+    }
+    if (gated_) gated_->before_command();
+    static_cast<LoadedKernel&>(kernel).launch(launch, arguments_.data(), stream());
+  }
+
+  static void time_gated(Gpu& gpu, const Spans& spans, std::span<double> times_ns) {
+    if ((spans.operation_flags() & ASSAY_OPERATION_SYNCHRONISES) != 0) {
+      throw Unsupported(GatedTimer::waits);
+    }
+    try {
+      if (!gpu.gated_) gpu.gated_.emplace(gate_source, gpu.properties_, gpu.stream());
+    } catch (const Unavailable& missing) {
+      throw Unsupported(std::string("the gate cannot be compiled: ") + missing.what());
+    }
+    for (double& time_ns : times_ns) {
+      spans.prepare();
+      time_ns = gpu.gated_->time_ns(spans);
+    }
+  }
+
+  static void time_ungated(Gpu& gpu, const Spans& spans, std::span<double> times_ns) {
+    const EventPair events;
+    for (double& time_ns : times_ns) {
+      spans.prepare();
+      // Launching must not hide behind a flush in some samples, and show in others.
+      gpu.sync();
+      events.start(gpu.stream());
+      spans.enqueue();
+      events.stop(gpu.stream());
+      time_ns = events.wait_for_ns();
+    }
+  }
+
+ private:
+  static constexpr uint64_t flush_threads = 256;
+  static constexpr uint64_t flush_block_bytes = 16 * flush_threads;
+  /// Caches hash addresses and do not evict strictly by age, so one cache's worth leaves some lines.
+  uint64_t flush_bytes() const { return round_up(3 * properties_.cache_bytes, flush_block_bytes); }
+
+  void* stream() const { return stream_.get(); }
+  StagingRing& staging() { return staging_ ? *staging_ : staging_.emplace(stream()); }
+
+  Owned take(uint64_t bytes, uint32_t place, uint32_t peer) {
+    constexpr uint64_t page_bytes = 4096;
+    switch (place) {
+      case ASSAY_PLACE_DEVICE: return take_from_current_device(bytes);
+      case ASSAY_PLACE_PINNED: return driver().allocate_pinned(bytes);
+      case ASSAY_PLACE_PAGEABLE:
+        return {std::aligned_alloc(page_bytes, round_up(bytes, page_bytes)), std::free};
+      case ASSAY_PLACE_PEER: return take_from_peer(bytes, peer);
+      default: throw Unsupported(fmt::format("there is no place {} for memory here", place));
+    }
+  }
+
+  static Owned take_from_current_device(uint64_t bytes) {
+    if (Owned taken = driver().allocate(bytes)) return taken;
+    throw Unsupported(fmt::format("needs {} more of the device's memory, and {} is free",
+                                  bytes_text(bytes), bytes_text(driver().free_bytes())));
+  }
+
+  Owned take_from_peer(uint64_t bytes, uint32_t peer) {
+    const uint32_t own = context_.device();
+    if (peer == own) throw Invalid("a device is not its own peer; name another");
+    // Without a direct path the driver would copy through the host, and call it a peer copy.
+    if (!driver().can_reach(own, existing(peer)) || !driver().can_reach(peer, own)) {
+      throw Unsupported(fmt::format("devices {} and {} cannot reach each other's memory", own, peer));
+    }
+    const Owned come_back(this, [own](void*) { driver().select(own); });
+    const Context& other = peers_.try_emplace(peer, peer).first->second;
+    context_.make_current();
+    driver().enable_peer(peer);
+    other.make_current();
+    driver().enable_peer(own);
+    return take_from_current_device(bytes);
+  }
+
+  Properties properties_;
+  Context context_;
+  std::map<uint32_t, Context> peers_;
+  Owned stream_ = driver().create_stream();
+  std::optional<StagingRing> staging_;
+  std::optional<GatedTimer> gated_;
+  Owned flush_lines_;
+  std::optional<OwnKernel> flush_;
+  std::vector<void*> pointers_;  // These two are kept so that a launch allocates nothing.
+  std::vector<void*> arguments_;
+};
+
+}  // namespace
+
+void add_backend(Plugin& plugin, const char* name, const char* help,
+                 std::vector<Field> other_facts) {
+  constexpr double event_resolution_ns = 500;
+  other_facts.insert(
+      other_facts.end(),
+      {text_field("architecture", "what kernels are compiled for"),
+       integer_field("warp_size", "threads that run in step"),
+       integer_field("max_block_threads", "the most threads in a block"),
+       integer_field("shared_bytes", "the most shared memory for a block").unit("bytes")});
+  assay::add_backend<Gpu>(
+      plugin, {.name = name,
+               .help = help,
+               .facts = std::move(other_facts),
+               .timers = {{"events", "events around work that was queued behind a gate",
+                           event_resolution_ns, Gpu::time_gated},
+                          {"ungated", "events around work as it is launched, launching included",
+                           event_resolution_ns, Gpu::time_ungated}},
+               .languages = {name}});
+}
+
+}  // namespace assay::gpu

@@ -1,0 +1,64 @@
+// Reads and writes through a small ring of pinned memory, where the host fills one slot while the
+// bus carries another. Pinning the caller's memory would take longer than copying it.
+#pragma once
+
+#include <algorithm>
+
+#include <assay/tensor.hpp>
+
+#include "driver.hpp"
+
+namespace assay::gpu {
+
+/// The stream must be idle when a call starts, and is when it returns.
+class StagingRing {
+ public:
+  explicit StagingRing(void* stream) : stream_(stream) {
+    for (Owned& event : carried_) event = driver().create_event();
+  }
+
+  void write(std::byte* to, std::span<const std::byte> from) {
+    const uint64_t pieces = ceil_div(from.size(), slot_bytes);
+    for (uint64_t piece = 0; piece < pieces; ++piece) {
+      const uint64_t at = piece * slot_bytes;
+      const uint64_t bytes = std::min(slot_bytes, from.size() - at);
+      if (piece >= slots) wait_for(piece);
+      std::memcpy(slot(piece), &from[at], bytes);
+      carry(piece, to + at, slot(piece), bytes);
+    }
+    if (pieces > 0) wait_for(pieces - 1);
+  }
+
+  void read(const std::byte* from, std::span<std::byte> to) {
+    const uint64_t pieces = ceil_div(to.size(), slot_bytes);
+    const auto bytes = [&](uint64_t piece) {
+      return std::min(slot_bytes, to.size() - piece * slot_bytes);
+    };
+    for (uint64_t piece = 0, asked = 0; piece < pieces; ++piece) {
+      for (; asked < std::min(pieces, piece + slots); ++asked) {
+        carry(asked, slot(asked), from + asked * slot_bytes, bytes(asked));
+      }
+      wait_for(piece);
+      std::memcpy(&to[piece * slot_bytes], slot(piece), bytes(piece));
+    }
+  }
+
+ private:
+  static constexpr uint64_t slots = 4;
+  static constexpr uint64_t slot_bytes = 1 << 20;
+
+  std::byte* slot(uint64_t piece) const {
+    return static_cast<std::byte*>(memory_.get()) + piece % slots * slot_bytes;
+  }
+  void carry(uint64_t piece, void* to, const void* from, uint64_t bytes) const {
+    driver().copy(to, from, bytes, stream_);
+    driver().record(carried_[piece % slots].get(), stream_);
+  }
+  void wait_for(uint64_t piece) const { driver().wait(carried_[piece % slots].get()); }
+
+  void* stream_;
+  Owned memory_ = require_pinned(slots * slot_bytes);
+  std::array<Owned, slots> carried_;
+};
+
+}  // namespace assay::gpu
