@@ -1,0 +1,2 @@
+// Nothing, so that its time is a launch's.
+KERNEL(1) empty() {}

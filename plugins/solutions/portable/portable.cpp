@@ -1,0 +1,9 @@
+#include <assay/plugin.hpp>
+
+#include "solutions.hpp"
+
+ASSAY_PLUGIN(plugin) {
+  assay::portable::add_streaming(plugin);
+  assay::portable::add_products(plugin);
+  assay::portable::add_probes(plugin);
+}

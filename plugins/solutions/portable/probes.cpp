@@ -1,0 +1,75 @@
+// The workloads that measure one property of a device.
+#include <algorithm>
+
+#include "kernels.hpp"
+#include "solutions.hpp"
+
+namespace assay::portable {
+namespace {
+
+struct EmptyKernel : Kernels {
+  EmptyKernel(const Job& job, const Value& /*knobs*/) {
+    add(job, {"empty", {}, ASSAY_F32, {}}, 1, 1, {});
+  }
+};
+
+struct Chase : Kernels {
+  Chase(const Job& job, const Value& /*knobs*/) {
+    const Tensor& next = job.tensor("next");
+    add(job, {"chase", {}, ASSAY_F32, {}}, 1, 1,
+        {next, job.tensor("y"), element_count(next), job.params()["loads"].count()});
+  }
+};
+
+class Peak : public Kernels {
+ public:
+  static Value accept(const Job& job) {
+    const assay_dtype dtype = job.tensor("x").dtype;
+    require_type(job, dtype);
+    if (!computes_in(job, dtype)) {
+      throw Unsupported("the portable kernels have no " + dtype_name(dtype) +
+                        " arithmetic on this device; they compute in f32 there");
+    }
+    if (job.params()["steps"].count() >> 32U != 0) throw Unsupported("steps must be below 2^32");
+    // Twelve chains and the two coefficients fit the sixteen registers of AVX2.
+    const bool cpu = is_cpu(job);
+    return Value::Map{{"threads", knob_values(cpu ? 1 : streaming_threads(job), {64, 128, 256})},
+                      {"chains", knob_values(cpu ? 12 : 8, {4, 8, 16})}};
+  }
+
+  Peak(const Job& job, const Value& knobs) {
+    const Tensor& x = job.tensor("x");
+    const uint64_t n = element_count(x);
+    const uint64_t threads = power_of_two(knobs, "threads", 1, 1024);
+    const uint64_t chains = knobs["chains"].count();
+    if (chains < 1 || chains > 64) throw Invalid("the knob chains must be from 1 to 64");
+    // A block of one thread leaves the vectors to the kernel. Otherwise the threads are the lanes.
+    const uint64_t vector_bytes =
+        threads == 1 ? job.facts()["vector_bytes"].otherwise(4).count() : 4;
+    const uint64_t lanes = std::clamp<uint64_t>(vector_bytes / dtype_bytes(x.dtype), 1, 16);
+    const Value::Map defines{
+        {"TYPE", dtype_name(x.dtype)}, {"THREADS", threads}, {"CHAINS", chains}, {"LANES", lanes}};
+    add(job, {"peak", {}, real_for(x.dtype), defines}, ceil_div(n, threads * chains * lanes),
+        threads,
+        {x, job.tensor("coefficients"), job.tensor("y"), n,
+         static_cast<uint32_t>(job.params()["steps"].count())});
+  }
+
+ private:
+  static bool computes_in(const Job& job, assay_dtype dtype) {
+    if (dtype_bytes(dtype) > 2) return true;
+    const std::string_view language = language_of(job);
+    if (language == "opencl") return dtype == ASSAY_F16 && job.facts()["f16"] == true;
+    return dtype == ASSAY_F16 || language == "cuda";
+  }
+};
+
+}  // namespace
+
+void add_probes(Plugin& plugin) {
+  offer<EmptyKernel>(plugin, "launch", "An empty kernel of one thread");
+  offer<Chase>(plugin, "latency", "One thread that follows the chain");
+  offer<Peak>(plugin, "peak", "Independent chains of FMAs in registers, without matrix units");
+}
+
+}  // namespace assay::portable

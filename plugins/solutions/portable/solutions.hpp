@@ -1,0 +1,24 @@
+// The solutions called `portable`: one for each workload and language.
+#pragma once
+
+#include <array>
+
+#include <assay/solution.hpp>
+
+namespace assay::portable {
+
+inline constexpr std::array languages{"cuda", "hip", "opencl"};
+
+template <class Derived>
+void offer(Plugin& plugin, const char* workload, const char* help) {
+  for (const char* language : languages) {
+    add_solution<Derived>(
+        plugin, {.name = "portable", .help = help, .workload = workload, .language = language});
+  }
+}
+
+void add_streaming(Plugin& plugin);
+void add_products(Plugin& plugin);
+void add_probes(Plugin& plugin);
+
+}  // namespace assay::portable
