@@ -1,0 +1,165 @@
+// Comparing an output with what was expected, and saying what is off.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <mutex>
+#include <string>
+
+#include <assay/floating.hpp>
+#include <assay/text.hpp>
+#include <assay/workload.hpp>
+
+namespace assay {
+
+/// A right answer, before it is rounded to the output's type.
+struct Expected {
+  double value = 0;
+  /// How far honest arithmetic may stray. With 0, only the nearest value of the type will do.
+  double bound = 0;
+};
+
+/// The comparisons of one output. NaN fails every one.
+class Tally {
+ public:
+  /// `output` must outlive it.
+  explicit Tally(const Tensor& output) : output_(&output), precision_(precision_of(output.dtype)) {}
+
+  /// The bound with the output's own rounding.
+  double allowance(Expected expected) const {
+    return expected.bound + precision_.underflow +
+           precision_.roundoff * (std::abs(expected.value) + expected.bound);
+  }
+
+  bool accepts(double found, Expected expected) const {
+    if (found == expected.value) return true;
+    if (expected.bound == 0) return found == rounded(output_->dtype, expected.value);
+    if (std::isinf(found)) {
+      return std::copysign(1.0, found) * expected.value + expected.bound > precision_.largest;
+    }
+    return std::abs(found - expected.value) <= allowance(expected);
+  }
+
+  void compare(uint64_t index, double found, Expected expected) {
+    ++compared_;
+    const double usual = expected.bound == 0 ? 0 : worst_ * allowance(expected);
+    if (!(std::abs(found - expected.value) <= usual)) judge(index, found, expected);
+  }
+
+  /// Counts elements that the caller found equal by a quicker way.
+  void add_equal(uint64_t count) { compared_ += count; }
+
+  void merge(const Tally& other) {
+    if (other.off_ > 0 && (off_ == 0 || other.first_.index < first_.index)) first_ = other.first_;
+    compared_ += other.compared_;
+    off_ += other.off_;
+    worst_ = std::max(worst_, other.worst_);
+  }
+
+  uint64_t compared() const { return compared_; }
+  uint64_t off() const { return off_; }
+
+  /// Throws Wrong, naming the lowest index that is off, whatever the order of the comparisons.
+  Checked verdict() const {
+    const bool all = compared_ == element_count(*output_);
+    if (off_ == 0) {
+      return {all ? "every element" : "a sample of " + std::to_string(compared_), worst_};
+    }
+    const Expected& expected = first_.expected;
+    const std::string wanted =
+        expected.bound == 0 ? "exactly " + text(rounded(output_->dtype, expected.value))
+                            : text(expected.value) + " within " + brief_text(allowance(expected));
+    throw Wrong(element_name(*output_, first_.index) + " is " + text(first_.found) + ", expected " +
+                wanted + "; " + std::to_string(off_) + " of " + (all ? "" : "a sample of ") +
+                std::to_string(compared_) + (off_ == 1 ? " is off" : " are off"));
+  }
+
+ private:
+  struct Mismatch {
+    uint64_t index = 0;
+    double found = 0;
+    Expected expected;
+  };
+
+  /// Apart from `compare`, which nearly always finds an error no worse than one seen before.
+  [[gnu::noinline]] void judge(uint64_t index, double found, Expected expected) {
+    if (!accepts(found, expected)) {
+      if (off_++ == 0 || index < first_.index) first_ = {index, found, expected};
+    } else if (expected.bound != 0 && std::isfinite(found)) {
+      worst_ = std::max(worst_, std::abs(found - expected.value) / allowance(expected));
+    }
+  }
+
+  static std::string digits_text(double number, int digits) {
+    std::array<char, 32> text{};
+    const auto format = std::chars_format::general;
+    return {text.data(), std::to_chars(text.begin(), text.end(), number, format, digits).ptr};
+  }
+  static std::string brief_text(double number) { return digits_text(number, 2); }
+  std::string text(double number) const {
+    return digits_text(number, output_->dtype == ASSAY_F64 ? 17 : 10);
+  }
+
+  const Tensor* output_;
+  Precision precision_;
+  uint64_t compared_ = 0;
+  uint64_t off_ = 0;
+  double worst_ = 0;
+  Mismatch first_;
+};
+
+/// Calls `task(index, tally)` for each index below `count`, on all the CPUs, and joins the tallies.
+template <class Task>
+Tally tally_in_parallel(const Evidence& evidence, size_t output, uint64_t count, const Task& task) {
+  Tally total(evidence.tensor(output));
+  std::mutex joining;
+  evidence.parallel(count, [&](uint64_t index) {
+    Tally part(evidence.tensor(output));
+    task(index, part);
+    const std::lock_guard lock(joining);
+    total.merge(part);
+  });
+  return total;
+}
+
+/// Checks an output of one element.
+inline Checked check_one_element(const Evidence& evidence, size_t output, Expected expected) {
+  double found = 0;
+  evidence.output(output, 0, {&found, 1});
+  Tally tally(evidence.tensor(output));
+  tally.compare(0, found, expected);
+  return tally.verdict();
+}
+
+/// Checks every element of an output against `reference(x...)`, which returns an Expected from the
+/// same element of the problem's first `Inputs` tensors.
+template <size_t Inputs, class Reference>
+Checked check_each_element(const Evidence& evidence, size_t output, const Reference& reference) {
+  constexpr uint64_t chunk = 32768;  // Long, as reading it may be a trip to a device.
+  constexpr uint64_t piece = 512;    // Short, to stay in the first cache.
+  const assay_dtype dtype = evidence.tensor(output).dtype;
+  const uint64_t elements = element_count(evidence.tensor(output));
+
+  const auto check_chunk = [&]<size_t... Input>(uint64_t first, Tally & tally,
+                                                std::index_sequence<Input...>) {
+    const uint64_t count = std::min(chunk, elements - first);
+    std::vector<char> stored(count * dtype_bytes(dtype));
+    evidence.raw_output(output, first, count, stored.data());
+    std::array<std::array<double, piece>, Inputs> given;
+    std::array<double, piece> found;
+    for (uint64_t done = 0; done < count; done += piece) {
+      const uint64_t length = std::min(piece, count - done);
+      (evidence.input(Input, first + done, {given[Input].data(), length}), ...);
+      decode(dtype, &stored[done * dtype_bytes(dtype)], {found.data(), length});
+      for (uint64_t i = 0; i < length; ++i) {
+        tally.compare(first + done + i, found[i], reference(given[Input][i]...));
+      }
+    }
+  };
+  const auto task = [&](uint64_t index, Tally& tally) {
+    check_chunk(index * chunk, tally, std::make_index_sequence<Inputs>{});
+  };
+  return tally_in_parallel(evidence, output, ceil_div(elements, chunk), task).verdict();
+}
+
+}  // namespace assay
