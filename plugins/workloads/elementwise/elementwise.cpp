@@ -1,0 +1,53 @@
+// y = op(x), for the activations of neural networks.
+#include <assay/activation.hpp>
+#include <assay/random.hpp>
+#include <assay/tally.hpp>
+
+namespace assay {
+namespace {
+
+class Elementwise : public Problem {
+ public:
+  explicit Elementwise(const Value& params)
+      : dtype_(dtype_named(params["dtype"].text())), op_(params["op"].text()) {
+    const uint64_t n = params["n"].count();
+    tensors = {make_tensor("x", ASSAY_ROLE_IN, dtype_, {n}),
+               make_tensor("y", ASSAY_ROLE_OUT, dtype_, {n})};
+    read_bytes = write_bytes = element_bytes(tensors[0]);
+    arithmetic = computed_in(dtype_);
+  }
+
+  /// Wide enough to reach both flat ends of the gates; narrow enough for exp to stay normal in f16.
+  void fill(uint64_t /*pattern*/, uint64_t seed, const assay_elements& into) const override {
+    fill_random(into, dtype_, seed, Uniform{8});
+  }
+
+  Checked check(const Evidence& evidence) const override {
+    const auto against = [&](const auto& reference) {
+      return check_each_element<1>(evidence, 1, reference);
+    };
+    const double roundoff = precision_of(arithmetic).roundoff;
+    if (op_ == "gelu") return against([=](double x) { return expected_gelu({x}, roundoff); });
+    if (op_ == "silu") return against([=](double x) { return expected_silu({x}, roundoff); });
+    if (op_ == "exp") return against([=](double x) { return expected_exp(x, roundoff); });
+    return against([](double x) { return expected_relu({x}); });
+  }
+
+ private:
+  assay_dtype dtype_;
+  std::string op_;
+};
+
+}  // namespace
+}  // namespace assay
+
+ASSAY_PLUGIN(plugin) {
+  using namespace assay;
+  add_workload<Elementwise>(
+      plugin,
+      {.name = "elementwise",
+       .help = "y = op(x)",
+       .params = {size_field("n", "elements").fallback("1Mi"),
+                  choice_field("op", "gelu is the tanh form", {"relu", "gelu", "silu", "exp"}),
+                  dtype_field()}});
+}
