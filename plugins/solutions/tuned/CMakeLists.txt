@@ -1,12 +1,20 @@
 pkg_check_modules(highway REQUIRED IMPORTED_TARGET libhwy>=1.0.3)
 
 set(kernels
+  attention.cpp
+  conv2d.cpp
+  gemm.cpp
+  partition.cpp
+  primitives.cpp
   vector_add.cpp)
 list(TRANSFORM kernels PREPEND "${PROJECT_SOURCE_DIR}/kernels/cpu/")
 set_source_files_properties(${kernels} PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O3>)
 
 assay_add_plugin(tuned
   SOURCES ${kernels}
+    attention.cpp
+    conv2d.cpp
+    gemm.cpp
     knobs.cpp
     tuned.cpp
     vector_add.cpp

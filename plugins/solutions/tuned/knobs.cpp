@@ -38,4 +38,8 @@ size_t chosen_size(const Value& knobs, const char* name) {
   return knob.count();
 }
 
+cpu::Blocking chosen_blocking(const Value& knobs) {
+  return {chosen_size(knobs, "mc"), chosen_size(knobs, "nc"), chosen_size(knobs, "kc")};
+}
+
 }  // namespace assay::tuned

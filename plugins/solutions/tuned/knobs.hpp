@@ -6,6 +6,7 @@
 #include <assay/value.hpp>
 
 #include "kernels/cpu/isa.hpp"
+#include "kernels/cpu/partition.hpp"
 
 namespace assay::tuned {
 
@@ -18,5 +19,7 @@ Value choices(const Value& best, std::initializer_list<Value> others);
 
 /// A knob that is a count from 1 to 2^20. Throws Invalid otherwise.
 size_t chosen_size(const Value& knobs, const char* name);
+/// The knobs `mc`, `nc` and `kc`.
+cpu::Blocking chosen_blocking(const Value& knobs);
 
 }  // namespace assay::tuned

@@ -3,11 +3,17 @@
 
 namespace assay::tuned {
 
+void add_attention(Plugin& plugin);
+void add_conv2d(Plugin& plugin);
+void add_gemm(Plugin& plugin);
 void add_vector_add(Plugin& plugin);
 
 }  // namespace assay::tuned
 
 ASSAY_PLUGIN(plugin) {
   using namespace assay::tuned;
+  add_attention(plugin);
+  add_conv2d(plugin);
+  add_gemm(plugin);
   add_vector_add(plugin);
 }

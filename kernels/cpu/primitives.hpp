@@ -1,0 +1,78 @@
+// All that GEMM, convolution and attention need from an instruction set. Their loops are plain C++
+// around these few functions. `Real` is what sums are kept in: float or double.
+#pragma once
+
+#include "kernels/cpu/isa.hpp"
+#include "kernels/cpu/matrix.hpp"
+
+namespace assay::cpu {
+
+inline constexpr size_t tile_rows = 6;
+
+template <class Real>
+struct Rows {
+  Real* first = nullptr;
+  size_t step = 0;
+
+  Real* operator[](size_t row) const { return first + row * step; }
+  Rows from(size_t row, size_t column = 0) const { return {(*this)[row] + column, step}; }
+};
+
+/// One row of tiles: sums = a · b, or sums += a · b.
+template <class Real>
+struct Strip {
+  size_t rows;  ///< At most tile_rows.
+  size_t columns;
+  size_t depth;
+  Rows<const Real> a;
+  Rows<const Real> b;  ///< Each of its "rows" is a panel, as `pack` makes them.
+  Rows<Real> sums;
+  bool accumulate;
+  bool prefetch_a;  ///< Whether the rows after `a` come next, and are far away.
+};
+
+enum class Activation { none, relu, gelu };
+
+/// d = activation(alpha · factor · sums + beta · c + bias). A vector has a step of 0 on the axis
+/// that it is repeated along.
+struct Epilogue {
+  Matrix d;
+  Matrix c{};
+  Matrix bias{};
+  Matrix factor{};
+  double alpha = 1;
+  double beta = 0;
+  Activation activation = Activation::none;
+
+  bool only_stores() const {
+    return alpha == 1 && !c && !bias && !factor && activation == Activation::none;
+  }
+};
+
+/// A softmax that has seen only some of its scores.
+template <class Real>
+struct RunningSoftmax {
+  Real largest;
+  Real total;
+};
+
+template <class Real>
+struct Primitives {
+  size_t tile_columns;
+
+  void (*multiply)(const Strip<Real>& strip);
+  /// Converts a block of a matrix.
+  void (*read)(const Matrix& from, size_t rows, size_t columns, Rows<Real> to);
+  /// Cuts a block into panels of depth × tile_columns, back to back. Zeros fill the last.
+  void (*pack)(const Matrix& from, size_t depth, size_t columns, Real* panels);
+  /// Writes `count` elements of d from (row, column) on. It spoils `sums`, which may be d's own.
+  void (*finish)(const Epilogue& epilogue, size_t row, size_t column, size_t count, Real* sums);
+  /// Takes `count` more scores into a softmax of scale · score, and leaves their weights in their
+  /// place. It may overwrite the rest of the last tile. Returns what earlier weights shrink by.
+  Real (*soften)(Real* scores, size_t count, Real scale, RunningSoftmax<Real>& softmax);
+};
+
+template <class Real>
+Primitives<Real> primitives_for(Isa isa);
+
+}  // namespace assay::cpu
