@@ -1,0 +1,24 @@
+set(ASSAY_WGPU_ROOT "${PROJECT_SOURCE_DIR}/build/wgpu-native" CACHE PATH
+  "Where to look first for wgpu-native's include/ and lib/")
+find_path(wgpu_headers wgpu.h NO_CACHE
+  HINTS "${ASSAY_WGPU_ROOT}/include" PATH_SUFFIXES webgpu wgpu)
+find_library(wgpu_library libwgpu_native.so NO_CACHE HINTS "${ASSAY_WGPU_ROOT}/lib")
+
+# The headers state no version, so they are known by a type that only those of 27 have.
+set(wgpu_found FALSE)
+if(wgpu_headers AND wgpu_library)
+  try_compile(wgpu_found SOURCE_FROM_CONTENT version.c [[
+    #include <wgpu.h>
+    int main(void) {
+      return sizeof(WGPUInstanceCapabilities) + sizeof(&wgpuQueueGetTimestampPeriod);
+    }]] NO_CACHE CMAKE_FLAGS "-DINCLUDE_DIRECTORIES=${wgpu_headers}")
+endif()
+assay_needs(wgpu_found "wgpu-native 27, which packaging/install-wgpu gets with micromamba")
+
+assay_add_plugin(wgpu LIBRARIES fmt::fmt SOURCES
+  adapters.cpp api.cpp kernel.cpp memory.cpp plugin.cpp queue.cpp shader_text.cpp timestamps.cpp)
+target_include_directories(wgpu_plugin SYSTEM PRIVATE "${wgpu_headers}")
+assay_embed(wgpu_plugin flush flush.wgsl)
+
+# No distribution has the library, so it travels with the plugin, one folder above it.
+configure_file("${wgpu_library}" "${ASSAY_PLUGIN_FOLDER}/../libwgpu_native.so" COPYONLY)

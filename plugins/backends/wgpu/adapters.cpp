@@ -1,0 +1,133 @@
+#include "adapters.hpp"
+
+#include <algorithm>
+
+namespace assay::wgpu {
+namespace {
+
+/// Mesa's software drivers count the turns of all an invocation's loops together, and silently
+/// leave every loop once there have been this many.
+constexpr uint64_t llvmpipe_loop_iterations = 65535;
+
+const char* kind_of(WGPUAdapterType type) {
+  switch (type) {
+    case WGPUAdapterType_DiscreteGPU:
+    case WGPUAdapterType_IntegratedGPU: return "gpu";
+    case WGPUAdapterType_CPU: return "cpu";
+    default: return "other";
+  }
+}
+
+const char* vendor_of(uint32_t khronos_id) {
+  switch (khronos_id) {
+    case 0x1002: return "AMD";
+    case 0x106b: return "Apple";
+    case 0x10de: return "NVIDIA";
+    case 0x13b5: return "Arm";
+    case 0x5143: return "Qualcomm";
+    case 0x8086: return "Intel";
+    case 0x10005: return "Mesa";
+    default: return nullptr;
+  }
+}
+
+Value identity_of(WGPUAdapter adapter) {
+  WGPUAdapterInfo info{};
+  api().wgpuAdapterGetInfo(adapter, &info);
+  // wgpu puts the driver's name in `vendor`, and its version in `description`.
+  const std::string driver = text_of(info.vendor);
+  Value facts = Value::Map{
+      {"name", text_of(info.device)},
+      {"kind", kind_of(info.adapterType)},
+      {"api", info.backendType == WGPUBackendType_Vulkan ? "vulkan" : "opengl"},
+      {"driver", driver + (driver.empty() ? "" : " ") + text_of(info.description)},
+      {"library", "wgpu-native " + version_text(api().wgpuGetVersion())},
+  };
+  if (const char* vendor = vendor_of(info.vendorID)) facts.set("vendor", vendor);
+  api().wgpuAdapterInfoFreeMembers(info);
+  return facts;
+}
+
+Adapter describe(WGPUAdapter handle) {
+  Adapter adapter{.handle = OwnedAdapter(handle), .facts = identity_of(handle)};
+  api().wgpuAdapterGetLimits(handle, &adapter.limits);
+  const WGPULimits& limits = adapter.limits;
+  Value& facts = adapter.facts;
+
+  // A tensor must fit one binding, which may hold far less than a buffer. 32 bytes are the widest
+  // vector, which a kernel may read whole at a tensor's end.
+  const uint64_t bindable = std::min(limits.maxBufferSize, limits.maxStorageBufferBindingSize);
+  facts.set("max_buffer_bytes", bindable / 32 * 32);
+  facts.set("alignment", std::max(limits.minStorageBufferOffsetAlignment, 256U));
+  facts.set("max_grid", limits.maxComputeWorkgroupsPerDimension);
+  facts.set("max_block_threads", limits.maxComputeInvocationsPerWorkgroup);
+  facts.set("shared_bytes", limits.maxComputeWorkgroupStorageSize);
+  facts.set("f16", adapter.has(WGPUFeatureName_ShaderF16));
+  facts.set("f64", adapter.has(feature(WGPUNativeFeature_ShaderF64)));
+  if (facts["name"].text().starts_with("llvmpipe")) {
+    facts.set("max_loop_iterations", llvmpipe_loop_iterations);
+  }
+  return adapter;
+}
+
+std::vector<Adapter> adapters_of(WGPUInstanceBackend backend) {
+  WGPUInstanceExtras extras{};
+  extras.chain.sType = static_cast<WGPUSType>(WGPUSType_InstanceExtras);
+  extras.backends = backend;
+  extras.flags = WGPUInstanceFlag_DiscardHalLabels;  // And no validation layers, which cost time.
+  const WGPUInstanceDescriptor descriptor{.nextInChain = &extras.chain, .features = {}};
+  const OwnedInstance instance(api().wgpuCreateInstance(&descriptor));  // Its adapters keep it.
+  if (!instance) return {};
+
+  const auto enumerate = api().wgpuInstanceEnumerateAdapters;
+  std::vector<WGPUAdapter> handles(enumerate(instance.get(), nullptr, nullptr));
+  if (!handles.empty()) enumerate(instance.get(), nullptr, handles.data());
+  std::vector<Adapter> found;
+  found.reserve(handles.size());
+  for (WGPUAdapter handle : handles) found.push_back(describe(handle));
+  return found;
+}
+
+/// wgpu lists a device once for each API that reaches it, with nothing to match the two by. So
+/// OpenGL is asked only when Vulkan has no hardware, and then only adds what Vulkan lacks.
+std::vector<Adapter> find_adapters() {
+  const auto is_hardware = [](const Adapter& adapter) { return adapter.facts["kind"] != "cpu"; };
+  std::vector<Adapter> found = adapters_of(WGPUInstanceBackend_Vulkan);
+  if (std::none_of(found.begin(), found.end(), is_hardware)) {
+    const bool has_software = !found.empty();
+    for (Adapter& adapter : adapters_of(WGPUInstanceBackend_GL)) {
+      const bool computes = adapter.limits.maxComputeWorkgroupsPerDimension > 0;
+      if (computes && (is_hardware(adapter) || !has_software)) found.push_back(std::move(adapter));
+    }
+  }
+  if (found.empty()) {
+    throw Unavailable(
+        "wgpu finds no Vulkan or OpenGL driver; install libvulkan1 with your GPU's driver, or "
+        "with mesa-vulkan-drivers to run on the CPU");
+  }
+  std::stable_partition(found.begin(), found.end(), is_hardware);
+  return found;
+}
+
+}  // namespace
+
+const std::vector<Adapter>& adapters() {
+  // Never destroyed: at exit, the drivers may have gone first.
+  static const auto* const found = new std::vector<Adapter>(find_adapters());
+  return *found;
+}
+
+std::vector<Field> fact_schema() {
+  return {
+      choice_field("api", "the API through which wgpu drives it", {"vulkan", "opengl"}),
+      text_field("library", "wgpu-native's version"),
+      integer_field("max_grid", "workgroups along one dimension of a launch"),
+      integer_field("max_block_threads", "invocations in a workgroup"),
+      integer_field("shared_bytes", "a workgroup's memory").unit("bytes"),
+      integer_field("max_loop_iterations", "turns of all loops, after which the driver stops them"),
+      bool_field("f16", "whether kernels may use the type f16"),
+      bool_field("f64", "whether kernels may use the type f64"),
+  };
+}
+
+}  // namespace assay::wgpu

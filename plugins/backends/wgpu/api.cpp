@@ -1,0 +1,51 @@
+#include "api.hpp"
+
+#include <cstdlib>
+#include <vector>
+
+#include <dlfcn.h>
+#include <fmt/core.h>
+
+namespace assay::wgpu {
+namespace {
+
+// The library has one soname for all versions, whose structs differ.
+constexpr uint32_t oldest_version = 27U << 24U | 4U << 8U;
+constexpr uint32_t too_new_version = 28U << 24U;
+constexpr const char* mend =
+    "install wgpu-native 27 (27.0.4 or later), or name its file in ASSAY_WGPU_LIBRARY";
+
+std::vector<std::string> library_files() {
+  const char* chosen = std::getenv("ASSAY_WGPU_LIBRARY");
+  if (chosen != nullptr && *chosen != 0) return {chosen};
+
+  const std::string soname = "libwgpu_native.so";
+  Dl_info plugin{};
+  if (dladdr(&abandoned, &plugin) == 0) return {soname};
+  const std::string file = plugin.dli_fname;
+  return {file.substr(0, file.rfind('/')) + "/../" + soname, soname};
+}
+
+}  // namespace
+
+std::string version_text(uint32_t version) {
+  return fmt::format("{}.{}.{}.{}", version >> 24U, version >> 16U & 0xffU, version >> 8U & 0xffU,
+                     version & 0xffU);
+}
+
+Library open_library() {
+  Library library(library_files(), mend);
+  const uint32_t version = library.require<decltype(&wgpuGetVersion)>("wgpuGetVersion")();
+  if (version < oldest_version || version >= too_new_version) {
+    throw Unavailable(fmt::format("{} is version {}, whose ABI this plugin was not built for; {}",
+                                  library.file(), version_text(version), mend));
+  }
+  return library;
+}
+
+const Api& api() {
+  static const Api opened;
+  return opened;
+}
+
+}  // namespace assay::wgpu

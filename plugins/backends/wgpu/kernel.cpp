@@ -1,0 +1,239 @@
+#include "kernel.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include <fmt/core.h>
+
+#include <assay/tensor.hpp>
+
+namespace assay::wgpu {
+namespace {
+
+constexpr size_t most_bind_groups = 64;
+
+bool mentions(const std::exception& error, std::string_view words) {
+  return std::string_view(error.what()).find(words) != std::string_view::npos;
+}
+
+WGPUBufferBindingType type_of(Binding binding) {
+  if (binding == Binding::uniform) return WGPUBufferBindingType_Uniform;
+  if (binding == Binding::read) return WGPUBufferBindingType_ReadOnlyStorage;
+  return WGPUBufferBindingType_Storage;
+}
+
+/// Sets `key` to all that the launch's checks and its bind group depend on.
+void identify(const assay_launch& launch, std::vector<uint64_t>& key) {
+  key.assign({launch.grid[0], launch.grid[1], launch.grid[2], launch.block[0], launch.block[1],
+              launch.block[2], launch.shared_bytes});
+  for (const auto* const* next = launch.arguments; next != nullptr && *next != nullptr; ++next) {
+    const assay_argument argument = whole(*next);
+    if (const auto* buffer = static_cast<const Allocation*>(argument.buffer)) {
+      key.insert(key.end(), {buffer->serial, argument.offset_bytes, argument.bytes});
+    } else {
+      uint64_t bits = 0;
+      std::memcpy(&bits, argument.scalar, std::min(argument.bytes, sizeof bits));
+      key.insert(key.end(), {0, bits, argument.bytes});
+    }
+  }
+}
+
+WGPUBindGroupEntry entry_for(size_t binding, WGPUBuffer buffer, uint64_t offset, uint64_t bytes) {
+  WGPUBindGroupEntry entry{};
+  entry.binding = static_cast<uint32_t>(binding);
+  entry.buffer = buffer;
+  entry.offset = offset;
+  entry.size = bytes;
+  return entry;
+}
+
+WGPUBindGroupEntry entry_for(size_t binding, const assay_argument& argument) {
+  const auto& buffer = *static_cast<const Allocation*>(argument.buffer);
+  if (buffer.place != ASSAY_PLACE_DEVICE) {
+    throw Unsupported("wgpu's kernels reach only the device's own memory");
+  }
+  const uint64_t bytes = round_up(std::max<uint64_t>(argument.bytes, 1), 4);
+  buffer.check_range(argument.offset_bytes, bytes);
+  return entry_for(binding, buffer.handle.get(), argument.offset_bytes, bytes);
+}
+
+/// Each member of a struct lies at a multiple of its own size.
+void add_member(std::vector<std::byte>& members, const assay_argument& scalar) {
+  if (scalar.bytes != 2 && scalar.bytes != 4 && scalar.bytes != 8) {
+    throw Unsupported(fmt::format("WGSL has no scalar of {} bytes", scalar.bytes));
+  }
+  const uint64_t offset = round_up(members.size(), scalar.bytes);
+  members.resize(offset + scalar.bytes);
+  std::memcpy(&members[offset], scalar.scalar, scalar.bytes);
+}
+
+}  // namespace
+
+Pipeline::Pipeline(Queue& queue, const assay_source& source)
+    : queue_(queue),
+      file_(source.file != nullptr ? source.file : "kernel.wgsl"),
+      entry_(source.entry),
+      text_(with_constants(source.text, copy_of(source.defines))) {
+  for (const char* flag : listed(source.flags)) {
+    warn(fmt::format("WGSL takes no compiler flags, so {} has no effect; remove it", flag));
+  }
+  const OwnedModule module = compile(text_);
+  try {
+    interface_ = interface_of(text_, entry_);
+  } catch (const Invalid& error) {
+    throw Invalid(file_ + ": " + error.what());
+  }
+  if (interface_.workgroup_size.empty()) {
+    throw Failed(fmt::format("{} has no @compute function \"{}\"", file_, entry_));
+  }
+  create_layout();
+  create_pipeline(module.get());
+}
+
+OwnedModule Pipeline::compile(const std::string& text) {
+  const WGPUShaderSourceWGSL source{{nullptr, WGPUSType_ShaderSourceWGSL}, view_of(text)};
+  const WGPUShaderModuleDescriptor descriptor{&source.chain, view_of(file_)};
+  const std::string doing = "compiling " + file_;
+  queue_.check(doing);
+  OwnedModule module(api().wgpuDeviceCreateShaderModule(queue_.device(), &descriptor));
+  try {
+    queue_.check(doing);
+  } catch (const Failed& error) {
+    std::string log = error.what();
+    const std::string_view nameless = "─ wgsl:";  // How a parser's message points at the source.
+    if (const size_t at = log.find(nameless); at != std::string::npos) {
+      log.replace(at, nameless.size(), "─ " + file_ + ":");
+    }
+    throw Failed(log);
+  }
+  return module;
+}
+
+/// The layout that wgpu would derive leaves out the buffers that this entry does not use.
+void Pipeline::create_layout() {
+  std::vector<WGPUBindGroupLayoutEntry> entries;
+  uint32_t buffers = 0;
+  for (const Binding binding : interface_.bindings) {
+    WGPUBindGroupLayoutEntry entry{};
+    entry.binding = static_cast<uint32_t>(entries.size());
+    entry.visibility = WGPUShaderStage_Compute;
+    entry.buffer.type = type_of(binding);
+    entries.push_back(entry);
+    if (binding != Binding::uniform) ++buffers;
+  }
+  const uint32_t limit = queue_.adapter().limits.maxStorageBuffersPerShaderStage;
+  if (buffers > limit) {
+    throw Unsupported(
+        fmt::format("{} binds {} buffers, and the device's limit is {}", file_, buffers, limit));
+  }
+  const WGPUBindGroupLayoutDescriptor descriptor{nullptr, {}, entries.size(), entries.data()};
+  layout_.reset(api().wgpuDeviceCreateBindGroupLayout(queue_.device(), &descriptor));
+}
+
+void Pipeline::create_pipeline(WGPUShaderModule module) {
+  WGPUBindGroupLayout group = layout_.get();
+  const WGPUPipelineLayoutDescriptor groups{nullptr, {}, 1, &group};
+  const OwnedPipelineLayout layout(api().wgpuDeviceCreatePipelineLayout(queue_.device(), &groups));
+  WGPUComputePipelineDescriptor descriptor{};
+  descriptor.label = view_of(entry_);
+  descriptor.layout = layout.get();
+  descriptor.compute.module = module;
+  descriptor.compute.entryPoint = view_of(entry_);
+  pipeline_.reset(api().wgpuDeviceCreateComputePipeline(queue_.device(), &descriptor));
+  try {
+    queue_.check("compiling " + file_);
+  } catch (const Failed& error) {
+    if (mentions(error, "workgroup size") && mentions(error, "limit")) {
+      throw Unsupported(error.what());
+    }
+    throw;
+  }
+}
+
+void Pipeline::check_shape(const assay_launch& launch) {
+  const uint32_t limit = queue_.adapter().limits.maxComputeWorkgroupsPerDimension;
+  const uint64_t widest = std::max({launch.grid[0], launch.grid[1], launch.grid[2]});
+  if (widest > limit) {
+    throw Unsupported(fmt::format(
+        "the grid has {} workgroups along one dimension, and the device's limit is {} (max_grid)",
+        widest, limit));
+  }
+  if (launch.shared_bytes != 0) {
+    throw Unsupported("WGSL takes no shared memory at launch; declare a var<workgroup> instead");
+  }
+
+  // The source fixes the block. Only the compiler can tell whether it is the one that was meant.
+  const std::array block{launch.block[0], launch.block[1], launch.block[2]};
+  if (block == checked_block_) return;
+  std::vector<std::string> size = interface_.workgroup_size;
+  size.resize(3, "1");
+  try {
+    compile(fmt::format("{}\nconst_assert {} == ({}) && {} == ({}) && {} == ({});", text_, block[0], size[0], block[1], size[1], block[2], size[2]));
+  } catch (const Failed& error) {
+    // Any other complaint is of a size that is no constant until the pipeline is made.
+    if (mentions(error, "evaluates to `false`")) {
+      throw Invalid(fmt::format(
+          "{}: the block is [{}, {}, {}], but {} has @workgroup_size({}, {}, {}); make them agree",
+          file_, block[0], block[1], block[2], entry_, size[0], size[1], size[2]));
+    }
+  }
+  checked_block_ = block;
+}
+
+OwnedBindGroup Pipeline::bind(const assay_launch& launch) {
+  std::vector<WGPUBindGroupEntry> entries;
+  std::vector<std::byte> scalars;
+  for (const assay_argument* listed_argument : listed(launch.arguments)) {
+    const assay_argument argument = whole(listed_argument);
+    if (argument.buffer != nullptr) {
+      entries.push_back(entry_for(entries.size(), argument));
+    } else {
+      add_member(scalars, argument);
+    }
+  }
+
+  std::vector<bool> passed(entries.size(), false);
+  if (!scalars.empty()) passed.push_back(true);
+  const auto agrees = [](bool is_uniform, Binding declared) {
+    return is_uniform == (declared == Binding::uniform);
+  };
+  const std::vector<Binding>& declared = interface_.bindings;
+  if (!std::equal(passed.begin(), passed.end(), declared.begin(), declared.end(), agrees)) {
+    throw Invalid(fmt::format("{}: for these arguments, declare {} storage buffers and {}", file_,
+                              entries.size(),
+                              scalars.empty() ? "no uniform" : "then one uniform for the scalars"));
+  }
+
+  OwnedBuffer uniform;  // The bind group keeps it.
+  if (!scalars.empty()) {
+    scalars.resize(round_up(scalars.size(), 16));
+    uniform =
+        create_buffer(queue_, scalars.size(), WGPUBufferUsage_Uniform | WGPUBufferUsage_CopyDst);
+    api().wgpuQueueWriteBuffer(queue_.handle(), uniform.get(), 0, scalars.data(), scalars.size());
+    entries.push_back(entry_for(entries.size(), uniform.get(), 0, scalars.size()));
+  }
+  const WGPUBindGroupDescriptor descriptor{nullptr, view_of(entry_), layout_.get(), entries.size(),
+                                           entries.data()};
+  OwnedBindGroup group(api().wgpuDeviceCreateBindGroup(queue_.device(), &descriptor));
+  queue_.check("binding the arguments of " + entry_);
+  return group;
+}
+
+void Pipeline::launch(const assay_launch& launch) {
+  identify(launch, key_);
+  auto known = bound_.find(key_);
+  if (known == bound_.end()) {
+    check_shape(launch);
+    if (bound_.size() == most_bind_groups) bound_.clear();
+    known = bound_.emplace(key_, bind(launch)).first;
+  }
+  const Api& wgpu = api();
+  WGPUComputePassEncoder pass = queue_.pass();
+  wgpu.wgpuComputePassEncoderSetPipeline(pass, pipeline_.get());
+  wgpu.wgpuComputePassEncoderSetBindGroup(pass, 0, known->second.get(), 0, nullptr);
+  wgpu.wgpuComputePassEncoderDispatchWorkgroups(pass, static_cast<uint32_t>(launch.grid[0]),
+                                                static_cast<uint32_t>(launch.grid[1]),
+                                                static_cast<uint32_t>(launch.grid[2]));
+}
+
+}  // namespace assay::wgpu
