@@ -21,6 +21,8 @@ struct Trial {
   uint64_t seed = 1;
   std::string timer = "auto";
   bool cold = false;
+  uint64_t batch = 1;
+  bool sync_after_op = true;
 };
 
 struct TrialOutcome {
@@ -47,6 +49,9 @@ const assay_workload& workload_named(const std::string& name);
 
 /// `params` with the workload's defaults for the rest, as a device with `facts` would get them.
 Value with_defaults(const std::string& workload, const Value& params, const Value& facts = {});
+
+/// The build folder that holds this test program, wherever it has been moved.
+std::string build_folder();
 
 /// Makes one more plugin's tables known to the functions above, ahead of the bundled ones.
 void load_plugin(const std::string& file);

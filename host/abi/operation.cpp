@@ -1,0 +1,75 @@
+#include "host/abi/operation.hpp"
+
+namespace assay::host {
+
+/// Keeps all that an assay_job points to.
+class Job {
+ public:
+  Job(const OpenDevice& device, Value params, std::vector<Tensor> tensors)
+      : device_(device), params_(std::move(params)), tensors_(std::move(tensors)) {
+    for (const Tensor& tensor : tensors_) list_.push_back(&tensor);
+    list_.push_back(nullptr);
+    table_ = {.size = sizeof table_,
+              .context = this,
+              .params = params_view_.get(),
+              .tensors = list_.data(),
+              .backend = &device.backend(),
+              .device = device.handle(),
+              .facts = facts_view_.get(),
+              .workspace = workspace};
+  }
+
+  const assay_job* get() const { return &table_; }
+  uint64_t workspace_bytes() const { return workspace_bytes_; }
+
+ private:
+  static assay_status workspace(void* context, uint64_t bytes, assay_buffer** buffer,
+                                const assay_sink* sink) {
+    return guarded(sink, [&] {
+      Job& job = *static_cast<Job*>(context);
+      *buffer = job.workspaces_.emplace_back(job.device_.allocate(bytes > 0 ? bytes : 1)).get();
+      job.workspace_bytes_ += bytes;
+    });
+  }
+
+  const OpenDevice& device_;
+  Value params_;
+  ValueView params_view_{params_};
+  ValueView facts_view_{device_.facts()};
+  std::vector<Tensor> tensors_;
+  std::vector<const Tensor*> list_;
+  std::vector<OpenDevice::Buffer> workspaces_;
+  uint64_t workspace_bytes_ = 0;
+  assay_job table_{};
+};
+
+Value knobs_offered(const assay_solution& solution, const OpenDevice& device, const Value& params,
+                    const std::vector<Tensor>& tensors) {
+  if (solution.accept == nullptr) return {};
+  return call(solution.accept, solution.data, Job(device, params, tensors).get());
+}
+
+ReadyOperation::ReadyOperation(const assay_solution& solution, const OpenDevice& device,
+                               const Value& params, std::vector<Tensor> tensors, const Value& knobs)
+    : job_(std::make_unique<Job>(device, params, std::move(tensors))) {
+  const assay_operation* operation = nullptr;
+  details_ = call(solution.create, solution.data, job_->get(), ValueView(knobs).get(), &operation);
+  if (operation != nullptr) table_ = whole(operation);
+  if (table_.enqueue == nullptr) throw Failed("the solution gave no operation to enqueue");
+}
+
+ReadyOperation::~ReadyOperation() {
+  if (table_.destroy != nullptr) table_.destroy(table_.state);
+}
+
+void ReadyOperation::repack() const {
+  if (repacks()) call(table_.repack, table_.state);
+}
+
+uint64_t ReadyOperation::workspace_bytes() const { return job_->workspace_bytes(); }
+
+Value ReadyOperation::metrics() const {
+  return table_.metrics != nullptr ? call(table_.metrics, table_.state) : Value();
+}
+
+}  // namespace assay::host

@@ -1,0 +1,37 @@
+#include "host/abi/problem.hpp"
+
+namespace assay::host {
+namespace {
+
+bool is_row_major(const Tensor& tensor) {
+  if (tensor.name == nullptr || tensor.rank > ASSAY_MAX_RANK) return false;
+  if (tensor.rank > 0 && tensor.strides[tensor.rank - 1] != 1) return false;
+  uint64_t extent = 1;
+  for (uint64_t axis = tensor.rank; axis-- > 0;) {
+    if (tensor.sizes[axis] == 0 || tensor.strides[axis] < extent) return false;
+    extent = product({tensor.strides[axis], tensor.sizes[axis]});
+  }
+  return product({extent, dtype_bytes(tensor.dtype)}) > 0;
+}
+
+}  // namespace
+
+PosedProblem::PosedProblem(const assay_workload& workload, const Value& params) {
+  const assay_problem* problem = nullptr;
+  call(workload.pose, workload.data, ValueView(params).get(), &problem);
+  if (problem == nullptr) throw Failed("the workload gave no problem");
+  table_ = whole(problem);
+  if (table_.destroy != nullptr) owner_.reset(table_.state, table_.destroy);
+
+  for (const Tensor* tensor : listed(table_.tensors)) {
+    if (!is_row_major(tensors_.emplace_back(whole(tensor)))) {
+      throw Failed("the workload's tensor " + std::to_string(tensors_.size() - 1) +
+                   " needs a name, a type, sizes above 0 and row-major strides");
+    }
+    if (tensors_.back().role != ASSAY_ROLE_OUT && table_.fill == nullptr) {
+      throw Failed("the workload has an input, and no function to fill it");
+    }
+  }
+}
+
+}  // namespace assay::host

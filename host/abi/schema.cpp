@@ -1,0 +1,44 @@
+#include "host/abi/schema.hpp"
+
+#include <cmath>
+
+#include <assay/error.hpp>
+
+namespace assay::host {
+
+FieldSpecs copy_schema(const assay_field* const* fields) {
+  FieldSpecs specs;
+  for (const assay_field* theirs : listed(fields)) {
+    const assay_field field = whole(theirs);
+    if (field.name == nullptr) throw Failed("a field of its schema has no name");
+    FieldSpec& spec = specs.emplace_back();
+    spec.type = field.type;
+    spec.name = field.name;
+    spec.is_size = (field.flags & ASSAY_FIELD_IS_SIZE) != 0;
+    spec.choices = copy_texts(field.choices);
+    if (field.help != nullptr) spec.help = field.help;
+    if (field.unit != nullptr) spec.unit = field.unit;
+    if (field.fallback != nullptr) spec.fallback = field.fallback;
+    if ((field.flags & ASSAY_FIELD_HAS_RANGE) != 0) {
+      if (std::isfinite(field.minimum)) spec.minimum = field.minimum;
+      if (std::isfinite(field.maximum)) spec.maximum = field.maximum;
+    }
+  }
+  return specs;
+}
+
+Words copy_texts(const char* const* texts) {
+  const auto list = listed(texts);
+  return {list.begin(), list.end()};
+}
+
+const Words& standard_facts() {
+  static const Words facts = split(
+      "name vendor driver kind uuid pci memory_bytes max_buffer_bytes alignment cache_bytes "
+      "compute_units threads peak_gbps peak_gflops_f32 peak_gflops_f64 peak_gflops_f16 "
+      "peak_gflops_bf16",
+      ' ');
+  return facts;
+}
+
+}  // namespace assay::host

@@ -1,0 +1,65 @@
+// A plugin's schema, copied so that it can leave the worker that loaded the plugin.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <assay/base.h>
+
+#include "host/system/words.hpp"
+
+namespace assay::host {
+
+struct FieldSpec {
+  uint32_t type = ASSAY_FIELD_INTEGER;
+  std::string name{};
+  std::string help{};
+  std::string unit{};
+  bool is_size = false;
+  std::optional<std::string> fallback{};
+  Words choices{};
+  std::optional<double> minimum{};
+  std::optional<double> maximum{};
+
+  static void fields(auto& self, auto&& field) {
+    field("type", self.type);
+    field("name", self.name);
+    field("help", self.help);
+    field("unit", self.unit);
+    field("is_size", self.is_size);
+    field("fallback", self.fallback);
+    field("choices", self.choices);
+    field("minimum", self.minimum);
+    field("maximum", self.maximum);
+  }
+};
+using FieldSpecs = std::vector<FieldSpec>;
+
+/// Throws Failed for a field without a name.
+FieldSpecs copy_schema(const assay_field* const* fields);
+/// A list of texts, such as a field's choices.
+Words copy_texts(const char* const* texts);
+
+/// The `name` of each.
+Words names_of_each(const auto& named) {
+  Words names;
+  for (const auto& each : named) {
+    if (!contains(names, each.name)) names.push_back(each.name);
+  }
+  return names;
+}
+
+/// The first with that `name`, or null.
+template <class Named>
+const Named* find_named(const std::vector<Named>& named, std::string_view name) {
+  for (const Named& each : named) {
+    if (each.name == name) return &each;
+  }
+  return nullptr;
+}
+
+/// The facts of backend.h, which any device may have.
+const Words& standard_facts();
+
+}  // namespace assay::host

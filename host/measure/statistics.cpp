@@ -1,0 +1,85 @@
+#include "host/measure/statistics.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include <boost/math/distributions/binomial.hpp>
+#include <boost/math/distributions/students_t.hpp>
+
+namespace assay::host {
+namespace {
+
+constexpr double tail = 0.025;
+using InDoubles = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
+
+double size_of(std::span<const double> values) { return static_cast<double>(values.size()); }
+
+double squared_deviations(std::span<const double> values) {
+  const double centre = mean(values);
+  double sum = 0;
+  for (const double value : values) sum += (value - centre) * (value - centre);
+  return sum;
+}
+
+}  // namespace
+
+std::vector<double> sorted(std::span<const double> values) {
+  std::vector<double> ascending(values.begin(), values.end());
+  std::sort(ascending.begin(), ascending.end());
+  return ascending;
+}
+
+double quantile(std::span<const double> ascending, double share) {
+  const double place = share * (size_of(ascending) - 1);
+  const auto below = static_cast<size_t>(place);
+  const size_t above = std::min(below + 1, ascending.size() - 1);
+  return std::lerp(ascending[below], ascending[above], place - static_cast<double>(below));
+}
+
+double median(std::span<const double> values) { return quantile(sorted(values), 0.5); }
+
+double mean(std::span<const double> values) {
+  return std::accumulate(values.begin(), values.end(), 0.0) / size_of(values);
+}
+
+std::optional<double> standard_deviation(std::span<const double> values) {
+  if (values.size() < 2) return std::nullopt;
+  return std::sqrt(squared_deviations(values) / (size_of(values) - 1));
+}
+
+double coefficient_of_variation(std::span<const double> values) {
+  const double deviation = std::sqrt(squared_deviations(values) / size_of(values));
+  return deviation == 0 ? 0 : deviation / mean(values);
+}
+
+std::optional<Interval> median_interval(std::span<const double> values) {
+  // The median is below the value at `rank` when at most `rank` values are below the median. Start
+  // just above the normal approximation's rank, and step down to the exact one.
+  const double count = size_of(values);
+  const boost::math::binomial_distribution<double, InDoubles> below(count, 0.5);
+  double rank = std::floor(count / 2 - 0.98 * std::sqrt(count)) + 1;
+  while (rank >= 0 && cdf(below, rank) > tail) --rank;
+  if (rank < 0) return std::nullopt;
+  const auto ascending = sorted(values);
+  const auto low = static_cast<size_t>(rank);
+  return Interval{ascending[low], ascending[values.size() - 1 - low]};
+}
+
+std::optional<Interval> interval_over_rounds(std::span<const double> values) {
+  if (const auto interval = median_interval(values)) return interval;
+  std::vector<double> logarithms;
+  for (const double value : values) logarithms.push_back(std::log(value));
+  const auto deviation = standard_deviation(logarithms);
+  if (!deviation || !std::isfinite(*deviation)) return std::nullopt;
+
+  const boost::math::students_t_distribution<double, InDoubles> student(size_of(values) - 1);
+  const double reach =
+      boost::math::quantile(student, 1 - tail) * *deviation / std::sqrt(size_of(values));
+  const double centre = mean(logarithms);
+  const double middle = median(values);
+  return Interval{std::min(middle, std::exp(centre - reach)),
+                  std::max(middle, std::exp(centre + reach))};
+}
+
+}  // namespace assay::host

@@ -1,0 +1,154 @@
+#include "host/plan/binding.hpp"
+
+#include <algorithm>
+
+#include <assay/text.hpp>
+
+#include "host/suite/expression.hpp"
+
+namespace assay::host {
+namespace {
+
+Counting counting_of(const FieldSpec& field) {
+  return field.unit == "bytes" ? Counting::bytes : Counting::things;
+}
+
+/// A plain number, however badly spelt, gets a number's messages rather than an expression's.
+bool is_expression(std::string_view text) {
+  text = trim(text);
+  if (text.starts_with('-') || text.starts_with('+')) text.remove_prefix(1);
+  const bool starts_as_number =
+      !text.empty() && ((text[0] >= '0' && text[0] <= '9') || text[0] == '.');
+  const bool has_exponent =
+      lower(text).find("e+") != std::string::npos || lower(text).find("e-") != std::string::npos;
+  return !starts_as_number || text.find_first_of("*/%()?<>=") != std::string_view::npos ||
+         (text.find_first_of("+-") != std::string_view::npos && !has_exponent);
+}
+
+Value read_integer(const FieldSpec& field, const std::string& text, const Names& names) {
+  if (!is_expression(text)) return parse_integer(text, counting_of(field));
+  try {
+    Value value = evaluate(text, names, counting_of(field));
+    if (!value.is_null() && !value.is_integer()) throw Invalid("it is not a whole number");
+    return value;
+  } catch (const Invalid& fault) {
+    throw Invalid("in " + in_quotes(text) + ": " + fault.what());
+  }
+}
+
+Value read(const FieldSpec& field, const std::string& text, const Names& names) {
+  const std::string word = lower(trim(text));
+  switch (field.type) {
+    case ASSAY_FIELD_INTEGER: return read_integer(field, text, names);
+    case ASSAY_FIELD_REAL:
+      return word.ends_with('%') ? parse_fraction(text) : parse_real(text, counting_of(field));
+    case ASSAY_FIELD_BOOL: return parse_flag(text);
+    case ASSAY_FIELD_CHOICE:
+      if (!contains(field.choices, word))
+        throw Invalid(unknown_name("choice", text, field.choices));
+      return word;
+    case ASSAY_FIELD_PEER:
+      return word == "each" || word == "none" ? Value(word) : parse_integer(text);
+    default: return text;
+  }
+}
+
+Value default_of(const FieldSpec& field, const Names& names) {
+  const std::string& text = *field.fallback;
+  const bool is_computed = (field.type == ASSAY_FIELD_CHOICE && !contains(field.choices, text)) ||
+                           (field.type == ASSAY_FIELD_PEER && text != "each" && text != "none");
+  if (!is_computed) return read(field, text, names);
+  const Value word = evaluate(text, names);
+  return word.is_null() ? word : read(field, spell(word), names);
+}
+
+void check_range(const FieldSpec& field, const Value& value) {
+  if (!value.is_number()) return;
+  const double least = field.minimum.value_or(field.type == ASSAY_FIELD_PEER ? 0 : value.real());
+  const double most = field.maximum.value_or(value.real());
+  const auto whole_text = [](double limit) {
+    return limit == std::floor(limit) && std::abs(limit) < 0x1p63
+               ? std::to_string(static_cast<int64_t>(limit))
+               : number_text(limit);
+  };
+  if (value.real() < least) {
+    throw Invalid("it must be at least " + whole_text(least) + ", not " + spell(value));
+  }
+  if (value.real() > most) {
+    throw Invalid("it must be at most " + whole_text(most) + ", not " + spell(value));
+  }
+}
+
+class Binder {
+ public:
+  Binder(const Value& facts, const Words& fact_names) : facts_(facts), fact_names_(fact_names) {}
+
+  void add(const FieldSpec& field, const std::string* text) {
+    if (text == nullptr && !field.fallback) throw Invalid("it has no default; give it a value");
+    const Value value = text != nullptr ? read(field, *text, names_) : default_of(field, names_);
+    check_range(field, value);
+    if (field.type == ASSAY_FIELD_PEER && value == "none") return;
+    if (field.is_size || field.type == ASSAY_FIELD_PEER ||
+        (text != nullptr && !is_default(field, value))) {
+      bound_.shown.set(field.name, value);
+    }
+    bound_.values.set(field.name, value);
+  }
+
+  Bound take() { return std::move(bound_); }
+
+ private:
+  bool is_default(const FieldSpec& field, const Value& value) {
+    const std::string unknown_before = bound_.unknown_fact;
+    const bool same = field.fallback && !value.is_null() && value == default_of(field, names_);
+    bound_.unknown_fact = unknown_before;  // The problem does not need the default.
+    return same;
+  }
+
+  Value look_up(std::string_view name) {
+    constexpr std::string_view prefix = "device.";
+    if (name.starts_with(prefix)) {
+      name.remove_prefix(prefix.size());
+      if (facts_.has(name)) return facts_[name];
+      if (!contains(fact_names_, name)) throw Invalid(unknown_name("fact", name, fact_names_));
+      if (bound_.unknown_fact.empty()) bound_.unknown_fact = name;
+      return {};
+    }
+    Words earlier;
+    for (const auto& [known, value] : bound_.values.map()) {
+      if (known == name) return value;
+      earlier.push_back(known);
+    }
+    earlier.emplace_back("device.FACT");
+    throw Invalid(unknown_name("name", name, earlier));
+  }
+
+  const Value& facts_;
+  const Words& fact_names_;
+  Names names_ = [this](std::string_view name) { return look_up(name); };
+  Bound bound_{Value::Map{}, Value::Map{}, ""};
+};
+
+}  // namespace
+
+Bound bind(const FieldSpecs& schema, const Spellings& given, const Value& facts,
+           const Words& fact_names) {
+  for (const auto& [name, text] : given) {
+    if (find_named(schema, name) == nullptr) {
+      throw InvalidField(name, unknown_name("parameter", name, names_of_each(schema)));
+    }
+  }
+  Binder binder(facts, fact_names);
+  for (const FieldSpec& field : schema) {
+    const auto found = std::find_if(given.begin(), given.end(),
+                                    [&](const auto& each) { return each.first == field.name; });
+    try {
+      binder.add(field, found != given.end() ? &found->second : nullptr);
+    } catch (const Invalid& fault) {
+      throw InvalidField(field.name, field.name + ": " + fault.what());
+    }
+  }
+  return binder.take();
+}
+
+}  // namespace assay::host

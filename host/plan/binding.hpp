@@ -1,0 +1,34 @@
+// Users' text, held to a schema and completed with its defaults.
+#pragma once
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <assay/error.hpp>
+
+#include "host/abi/schema.hpp"
+
+namespace assay::host {
+
+/// A field's name, and its value as it was written.
+using Spellings = std::vector<std::pair<std::string, std::string>>;
+
+struct InvalidField : Invalid {
+  InvalidField(std::string name, const std::string& cause)
+      : Invalid(cause), field(std::move(name)) {}
+  std::string field;
+};
+
+struct Bound {
+  Value values;  ///< Every field, in the schema's order. Null where it rests on an unknown fact.
+  Value shown;   ///< Those that an id shows: the sizes, and what is not at its default.
+  std::string unknown_fact;  ///< The first fact that was wanted and is not known, if any.
+};
+
+/// `facts` are a device's, or null without one; `fact_names` are all that some device may have.
+/// Throws InvalidField.
+Bound bind(const FieldSpecs& schema, const Spellings& given, const Value& facts,
+           const Words& fact_names = standard_facts());
+
+}  // namespace assay::host

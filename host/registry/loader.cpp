@@ -1,0 +1,107 @@
+#include "host/registry/loader.hpp"
+
+#include <cfenv>
+#include <map>
+
+#include <boost/dll/shared_library.hpp>
+
+#include <assay/error.hpp>
+
+#include "host/registry/services.hpp"
+#include "host/system/log.hpp"
+#include "host/system/words.hpp"
+
+namespace assay::host {
+namespace {
+
+constexpr const char* entry_symbol = "assay_plugin_entry";
+constexpr uint32_t most_tables = 10'000;
+
+template <class... Pointers>
+bool all_set(Pointers... pointers) {
+  return ((pointers != nullptr) && ...);
+}
+bool is_complete(const assay_backend& it) {
+  return all_set(it.list_devices, it.open, it.close, it.allocate, it.release, it.write, it.read);
+}
+bool is_complete(const assay_workload& it) { return all_set(it.pose); }
+bool is_complete(const assay_solution& it) { return all_set(it.workload, it.create); }
+bool is_complete(const assay_reporter& it) { return all_set(it.open, it.event, it.close); }
+
+/// Names are parts of ids and of command lines.
+bool is_plain_name(const char* name) {
+  constexpr std::string_view letters = "abcdefghijklmnopqrstuvwxyz0123456789_-.+";
+  return name != nullptr && *name != '\0' &&
+         lower(name).find_first_not_of(letters) == std::string::npos;
+}
+
+template <class Table>
+std::vector<Table> tables_of(const assay_plugin& plugin, const std::string& role) {
+  std::vector<Table> tables;
+  while (const void* theirs = plugin.table(role.c_str(), static_cast<uint32_t>(tables.size()))) {
+    Table& table = tables.emplace_back(whole(static_cast<const Table*>(theirs)));
+    if (!is_plain_name(table.name)) {
+      throw Failed("a table of " + role + " needs a name of letters, digits and _ - . + alone");
+    }
+    if (!is_complete(table)) {
+      throw Failed("its " + role + " " + in_quotes(table.name) + " lacks a required field");
+    }
+    if (table.help == nullptr) table.help = "";
+    if (tables.size() > most_tables) throw Failed("its list of " + role + " does not end");
+  }
+  return tables;
+}
+
+const assay_plugin* enter(const std::string& file) {
+  namespace mode = boost::dll::load_mode;
+  boost::dll::fs::error_code failure;
+  // Never unloaded: a plugin's threads and its drivers' exit handlers outlive any owner.
+  const auto keep_loaded = static_cast<mode::type>(RTLD_NODELETE);
+  const boost::dll::shared_library library(file, failure,
+                                           mode::rtld_now | mode::rtld_local | keep_loaded);
+  if (failure) {
+    const char* told = dlerror();
+    std::string cause = told != nullptr ? told : failure.message();
+    if (cause.starts_with(file + ": ")) cause.erase(0, file.size() + 2);
+    throw Failed("it does not load: " + cause);
+  }
+  if (!library.has(entry_symbol)) {
+    throw Failed(std::string("it is no plugin: it does not export ") + entry_symbol);
+  }
+  return library.get<decltype(assay_plugin_entry)>(entry_symbol)(host_table());
+}
+
+LoadedPlugin load(const std::string& file) {
+  // A library built with -ffast-math turns on flush-to-zero for the whole process as it loads.
+  std::fenv_t environment;
+  std::fegetenv(&environment);
+  const auto restore = [](const std::fenv_t* saved) { std::fesetenv(saved); };
+  const std::unique_ptr<std::fenv_t, decltype(restore)> restorer(&environment);
+
+  const assay_plugin* theirs = enter(file);
+  if (theirs == nullptr) throw Failed("its entry point returned nothing");
+  const assay_plugin plugin = whole(theirs);
+  if (plugin.abi_major != ASSAY_ABI_MAJOR) {
+    throw Failed("it is built for version " + std::to_string(plugin.abi_major) +
+                 " of the plugin ABI, and this assay has version " +
+                 std::to_string(ASSAY_ABI_MAJOR));
+  }
+  if (!all_set(plugin.name, plugin.table)) throw Failed("it gives no name, or no tables");
+  return {plugin.name,
+          plugin.version != nullptr ? plugin.version : "",
+          tables_of<assay_backend>(plugin, ASSAY_BACKEND),
+          tables_of<assay_workload>(plugin, ASSAY_WORKLOAD),
+          tables_of<assay_solution>(plugin, ASSAY_SOLUTION),
+          tables_of<assay_reporter>(plugin, ASSAY_REPORTER)};
+}
+
+}  // namespace
+
+const LoadedPlugin& load_plugin(const std::string& file) {
+  static std::map<std::string, LoadedPlugin> loaded;
+  if (const auto known = loaded.find(file); known != loaded.end()) return known->second;
+  if (logs(LogLevel::debug)) log(LogLevel::debug, "loading " + file);
+  return loaded.emplace(file, load(file)).first->second;
+}
+
+}  // namespace assay::host

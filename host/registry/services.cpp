@@ -1,0 +1,63 @@
+#include "host/registry/services.hpp"
+
+#include <mutex>
+
+#include <assay/error.hpp>
+#include <assay/services.h>
+
+#include "host/registry/compile_cache.hpp"
+#include "host/suite/expression.hpp"
+#include "host/system/log.hpp"
+
+namespace assay::host {
+namespace {
+
+constexpr size_t most_warnings = 32;
+Words warnings;
+std::mutex warning;
+
+void plugin_log(uint32_t level, const char* text) noexcept {
+  if (text == nullptr) return;
+  if (level != ASSAY_LOG_WARNING) {
+    const LogLevel ours = level == ASSAY_LOG_VERBOSE ? LogLevel::verbose : LogLevel::debug;
+    if (logs(ours)) log(ours, text);
+    return;
+  }
+  const std::lock_guard lock(warning);
+  if (warnings.size() < most_warnings && !contains(warnings, text)) warnings.emplace_back(text);
+}
+
+constexpr assay_compile_cache compile_cache{
+    sizeof compile_cache,
+    [](const char* key, void (*found)(void*, const void*, uint64_t), void* context) noexcept {
+      if (const auto code = load_compiled(key)) found(context, code->data(), code->size());
+    },
+    [](const char* key, const void* code, uint64_t bytes) noexcept {
+      store_compiled(key, {static_cast<const char*>(code), bytes});
+    }};
+
+constexpr assay_expressions expressions{
+    sizeof expressions, [](const char* text, const assay_value* names, const assay_sink* sink) {
+      return guarded(sink, [&] { give(sink, evaluate(text, names_in(copy_of(names)))); });
+    }};
+
+const void* find_service(const char* name) noexcept {
+  if (std::string_view(name) == ASSAY_COMPILE_CACHE) return &compile_cache;
+  if (std::string_view(name) == ASSAY_EXPRESSIONS) return &expressions;
+  return nullptr;
+}
+
+}  // namespace
+
+const assay_host* host_table() {
+  static constexpr assay_host table{sizeof table, ASSAY_ABI_MAJOR, ASSAY_ABI_MINOR, plugin_log,
+                                    find_service};
+  return &table;
+}
+
+Words take_plugin_warnings() {
+  const std::lock_guard lock(warning);
+  return std::exchange(warnings, {});
+}
+
+}  // namespace assay::host

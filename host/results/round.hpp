@@ -1,0 +1,89 @@
+// What one process found for one case.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <assay/value.hpp>
+
+#include "host/system/words.hpp"
+
+namespace assay::host {
+
+enum class Status { ok, missed, wrong, failed, crashed, timeout, skipped };
+constexpr std::array<std::string_view, 7> names_of(Status /*type*/) {
+  return {"ok", "missed", "wrong", "failed", "crashed", "timeout", "skipped"};
+}
+/// Whether it has a time that may be shown.
+constexpr bool is_measured(Status status) {
+  return status == Status::ok || status == Status::missed;
+}
+constexpr bool is_fault(Status status) { return status != Status::ok && status != Status::skipped; }
+
+/// In the order of workload.h's ASSAY_CEILING values.
+enum class Ceiling { none, arithmetic, memory, apart };
+constexpr std::array<std::string_view, 4> names_of(Ceiling /*type*/) {
+  return {"none", "arithmetic", "memory", "apart"};
+}
+
+/// What one operation does.
+struct Work {
+  uint64_t flops = 0;
+  uint64_t read_bytes = 0;
+  uint64_t write_bytes = 0;
+  uint64_t tensor_bytes = 0;  ///< All that must stay in a cache for it to run from there.
+  std::string arithmetic;     ///< The type of the FLOPs.
+  Ceiling measures = Ceiling::none;
+
+  static void fields(auto& self, auto&& field) {
+    field("flops", self.flops);
+    field("read_bytes", self.read_bytes);
+    field("write_bytes", self.write_bytes);
+    field("tensor_bytes", self.tensor_bytes);
+    field("arithmetic", self.arithmetic);
+    field("measures", self.measures);
+  }
+};
+
+/// A round that ends early has what was known by then.
+struct Round {
+  std::string started;
+  Status status = Status::ok;
+  std::string message;
+  bool declined = false;  ///< Skipped because the solution does not serve this problem.
+  Words warnings;
+  Value validation;
+  Value method;
+  Value knobs;
+  Value details;
+  Value tensors;
+  std::optional<Work> work;
+  bool converged = false;
+  uint64_t warmup_iterations = 0;
+  std::optional<std::vector<double>> warmup_ns;
+  std::vector<double> samples_ns;
+  Value metrics;  ///< Numbers that do not follow from the samples and the work.
+
+  static void fields(auto& self, auto&& field) {
+    field("started", self.started);
+    field("status", self.status);
+    field("message", self.message);
+    field("declined", self.declined);
+    field("warnings", self.warnings);
+    field("validation", self.validation);
+    field("method", self.method);
+    field("knobs", self.knobs);
+    field("details", self.details);
+    field("tensors", self.tensors);
+    field("work", self.work);
+    field("converged", self.converged);
+    field("warmup_iterations", self.warmup_iterations);
+    field("warmup_ns", self.warmup_ns);
+    field("samples_ns", self.samples_ns);
+    field("metrics", self.metrics);
+  }
+};
+
+}  // namespace assay::host

@@ -1,0 +1,220 @@
+#include "host/suite/expression.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include <assay/error.hpp>
+
+#include "host/system/words.hpp"
+
+namespace assay::host {
+namespace {
+
+constexpr int deepest = 64;
+
+struct Operator {
+  std::string_view symbol;
+  int precedence;
+};
+// Longer symbols come before those that they start with.
+constexpr std::array binary_operators{
+    Operator{"||", 1}, Operator{"&&", 2}, Operator{"==", 3}, Operator{"!=", 3}, Operator{"<=", 4},
+    Operator{">=", 4}, Operator{"<", 4},  Operator{">", 4},  Operator{"+", 5},  Operator{"-", 5},
+    Operator{"*", 6},  Operator{"/", 6},  Operator{"%", 6}};
+
+int64_t number(const Value& value) {
+  if (value.type() == ASSAY_VALUE_SIGNED) return value.integer();
+  throw Invalid(in_quotes(spell(value)) + " is not a whole number");
+}
+
+int64_t divide(std::string_view operation, int64_t left, int64_t right) {
+  if (right == 0) throw Invalid("it divides by zero");
+  if (left == INT64_MIN && right == -1) throw Invalid("it overflows 64 bits");
+  if (operation == "%") return left % right;
+  const bool rounds_up = operation != "/" && left % right != 0 && (left < 0) == (right < 0);
+  return left / right + (rounds_up ? 1 : 0);
+}
+
+int64_t arithmetic(std::string_view operation, int64_t left, int64_t right) {
+  if (operation == "^") return integer_power(left, right);
+  if (operation == "min") return std::min(left, right);
+  if (operation == "max") return std::max(left, right);
+  if (operation == "round_up") return arithmetic("*", divide("ceil_div", left, right), right);
+  if (operation != "+" && operation != "-" && operation != "*") {
+    return divide(operation, left, right);
+  }
+  int64_t result = 0;
+  const bool overflows = operation == "+"   ? __builtin_add_overflow(left, right, &result)
+                         : operation == "-" ? __builtin_sub_overflow(left, right, &result)
+                                            : __builtin_mul_overflow(left, right, &result);
+  if (overflows) throw Invalid("it overflows 64 bits");
+  return result;
+}
+
+Value combine(std::string_view operation, const Value& left, const Value& right) {
+  if (left.is_null() || right.is_null()) return {};
+  const auto truth = [](bool holds) { return Value(holds ? 1 : 0); };
+  if (operation == "==") return truth(left == right);
+  if (operation == "!=") return truth(!(left == right));
+  const int64_t a = number(left);
+  const int64_t b = number(right);
+  if (operation == "||") return truth(a != 0 || b != 0);
+  if (operation == "&&") return truth(a != 0 && b != 0);
+  if (operation == "<") return truth(a < b);
+  if (operation == "<=") return truth(a <= b);
+  if (operation == ">") return truth(a > b);
+  if (operation == ">=") return truth(a >= b);
+  return arithmetic(operation, a, b);
+}
+
+/// Evaluates as it parses. On a path that is not taken, `live` is false and every value is null, so
+/// its names are checked and it cannot divide by zero.
+class Parser {
+ public:
+  Parser(std::string_view text, const Names& names, Counting counting)
+      : rest_(text), names_(names), counting_(counting) {}
+
+  Value whole() {
+    Value value = conditional(true);
+    if (!trim(rest_).empty()) unexpected("an operator");
+    return value;
+  }
+
+ private:
+  Value conditional(bool live) {
+    Value condition = binary(1, live);
+    if (!take("?")) return condition;
+    const bool known = !condition.is_null();
+    const bool holds = known && number(condition) != 0;
+    Value yes = nested([&] { return conditional(holds); });
+    expect(":");
+    Value no = nested([&] { return conditional(known && !holds); });
+    return holds ? yes : no;
+  }
+
+  Value binary(int least_precedence, bool live) {
+    Value left = unary(live);
+    while (const Operator* operation = take_operator(least_precedence)) {
+      const bool logical = operation->precedence <= 2;
+      const bool decided =
+          logical && !left.is_null() && (number(left) != 0) == (operation->symbol == "||");
+      const Value right = binary(operation->precedence + 1, live && !decided);
+      left = combine(operation->symbol, left, decided ? left : right);
+    }
+    return left;
+  }
+
+  Value unary(bool live) {
+    const auto operand = [&] { return nested([&] { return unary(live); }); };
+    if (take("-")) return combine("-", 0, operand());
+    if (take("+")) return operand();
+    if (take("!")) return combine("==", 0, operand());
+    const Value base = primary(live);
+    return take("^") ? combine("^", base, operand()) : base;
+  }
+
+  Value primary(bool live) {
+    if (take("(")) {
+      Value inner = nested([&] { return conditional(live); });
+      expect(")");
+      return inner;
+    }
+    if (take("'")) {
+      const std::string_view text = rest_.substr(0, rest_.find('\''));
+      rest_.remove_prefix(text.size());
+      expect("'");
+      return live ? Value(text) : Value();
+    }
+    const std::string_view word = take_word();
+    if (take("(")) return function(word, live);
+    const Value value = word_value(word);
+    return live ? value : Value();
+  }
+
+  Value word_value(std::string_view word) const {
+    if (word[0] >= '0' && word[0] <= '9') return parse_integer(word, counting_);
+    if (word == "true" || word == "false") return word == "true" ? 1 : 0;
+    const Value value = names_(word);
+    return value.type() == ASSAY_VALUE_BOOL ? Value(value.flag() ? 1 : 0) : value;
+  }
+
+  Value function(std::string_view name, bool live) {
+    const Words known{"min", "max", "ceil_div", "round_up"};
+    if (!contains(known, name)) throw Invalid(unknown_name("function", name, known));
+    const auto argument = [&] { return nested([&] { return conditional(live); }); };
+    const Value first = argument();
+    expect(",");
+    const Value second = argument();
+    expect(")");
+    return combine(name, first, second);
+  }
+
+  template <class Parse>
+  Value nested(const Parse& parse) {
+    if (++depth_ > deepest) throw Invalid("it nests more than 64 levels deep");
+    Value value = parse();
+    --depth_;
+    return value;
+  }
+
+  bool take(std::string_view symbol) {
+    rest_ = trim(rest_);
+    if (!rest_.starts_with(symbol)) return false;
+    rest_.remove_prefix(symbol.size());
+    return true;
+  }
+
+  const Operator* take_operator(int least_precedence) {
+    for (const Operator& candidate : binary_operators) {
+      if (candidate.precedence >= least_precedence && take(candidate.symbol)) return &candidate;
+    }
+    return nullptr;
+  }
+
+  std::string_view take_word() {
+    constexpr std::string_view letters =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.";
+    const std::string_view word = rest_.substr(0, rest_.find_first_not_of(letters));
+    if (word.empty()) unexpected("a number or a name");
+    rest_.remove_prefix(word.size());
+    return word;
+  }
+
+  void expect(std::string_view symbol) {
+    if (!take(symbol)) unexpected(in_quotes(symbol));
+  }
+
+  [[noreturn]] void unexpected(const std::string& wanted) const {
+    const std::string_view rest = trim(rest_);
+    throw Invalid("expected " + wanted + (rest.empty() ? " at the end" : " at " + in_quotes(rest)));
+  }
+
+  std::string_view rest_;
+  const Names& names_;
+  Counting counting_;
+  int depth_ = 0;
+};
+
+}  // namespace
+
+Value evaluate(std::string_view text, const Names& names, Counting counting) {
+  return Parser(text, names, counting).whole();
+}
+
+Names names_in(const Value& map) {
+  return [&map](std::string_view name) {
+    const Value* found = &map;
+    for (const std::string& part : split(name, '.')) {
+      if (found->type() != ASSAY_VALUE_MAP) throw Invalid(unknown_name("name", name, {}));
+      if (!found->has(part)) {
+        Words known;
+        for (const auto& member : found->map()) known.push_back(member.first);
+        throw Invalid(unknown_name("name", part, known));
+      }
+      found = &(*found)[part];
+    }
+    return *found;
+  };
+}
+
+}  // namespace assay::host

@@ -1,0 +1,104 @@
+#include "host/system/files.hpp"
+
+#include <algorithm>
+#include <cerrno>
+#include <filesystem>
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <assay/error.hpp>
+
+namespace assay::host {
+
+namespace fs = std::filesystem;
+
+std::string read_to_end(int descriptor, const std::string& name, uint64_t limit_bytes) {
+  const std::string what = "cannot read " + name;
+  std::string text;
+  while (text.size() <= limit_bytes && read_some(descriptor, text, what) > 0) {
+  }
+  return text;
+}
+
+std::string read_file(const std::string& path, uint64_t limit_bytes) {
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC), "cannot read " + path);
+  return read_to_end(file.get(), path, limit_bytes);
+}
+
+std::optional<std::string> try_read_file(const std::string& path) {
+  try {
+    return read_file(path);
+  } catch (const Failed&) {
+    return std::nullopt;
+  }
+}
+
+bool exists(const std::string& path) { return access(path.c_str(), F_OK) == 0; }
+
+bool is_folder(const std::string& path) {
+  std::error_code ignored;
+  return fs::is_directory(path, ignored);
+}
+
+Words files_in(const std::string& folder, std::string_view suffix) {
+  Words paths;
+  std::error_code ignored;
+  for (const auto& entry : fs::directory_iterator(folder, ignored)) {
+    if (entry.path().native().ends_with(suffix)) paths.push_back(entry.path());
+  }
+  std::sort(paths.begin(), paths.end());
+  return paths;
+}
+
+void make_folder(const std::string& path, bool is_private) {
+  if (is_folder(path)) return;
+  const std::string parent = folder_of(path);
+  if (!exists(parent) && parent != path) make_folder(parent, is_private);
+  if (mkdir(path.c_str(), is_private ? 0700 : 0777) != 0 && !(errno == EEXIST && is_folder(path))) {
+    fail_system("cannot make the folder " + path);
+  }
+}
+
+std::string folder_of(const std::string& path) {
+  const fs::path parent = fs::path(path).parent_path();
+  return parent.empty() ? "." : parent.string();
+}
+
+std::string stem_of(const std::string& path) { return fs::path(path).stem(); }
+
+std::string path_from(const std::string& folder, const std::string& path) {
+  return folder == "." ? path : (fs::path(folder) / path).string();
+}
+
+std::string real_path(const std::string& path) {
+  std::error_code failure;
+  const fs::path real = fs::weakly_canonical(fs::absolute(path, failure), failure);
+  return failure ? path : real.string();
+}
+
+WholeFile::WholeFile(const std::string& path, bool is_private) : path_(real_path(path)) {
+  // A folder may be shared between machines, so a process id alone may be taken.
+  int file = -1;
+  for (int attempt = 0; file < 0; ++attempt) {
+    draft_ =
+        folder_of(path_) + "/.assay-" + std::to_string(getpid()) + "-" + std::to_string(attempt);
+    file = open(draft_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, is_private ? 0600 : 0666);
+    if (file < 0 && errno != EEXIST) fail_system("cannot write " + path);
+  }
+  file_ = Descriptor(file, path);
+}
+
+WholeFile::~WholeFile() {
+  if (!draft_.empty()) unlink(draft_.c_str());
+}
+
+void WholeFile::commit() {
+  if (fsync(file_.get()) != 0 || rename(draft_.c_str(), path_.c_str()) != 0) {
+    fail_system("cannot write " + path_);
+  }
+  draft_.clear();
+}
+
+}  // namespace assay::host

@@ -1,0 +1,39 @@
+#include "host/system/places.hpp"
+
+#include <cstdlib>
+
+#include "host/system/files.hpp"
+
+namespace assay::host {
+namespace {
+
+std::string prefix() { return folder_of(folder_of(executable_path())); }
+
+std::optional<std::string> user_folder(const char* variable, const char* within_home) {
+  if (const auto base = environment(variable); base && base->starts_with('/')) {
+    return *base + "/assay";
+  }
+  if (const auto home = environment("HOME"); home && home->starts_with('/')) {
+    return *home + within_home + "/assay";
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<std::string> environment(const char* name) {
+  const char* value = std::getenv(name);
+  if (value == nullptr || *value == '\0') return std::nullopt;
+  return value;
+}
+
+std::string executable_path() { return real_path("/proc/self/exe"); }
+std::string installed_plugin_folder() { return prefix() + "/lib/assay/plugins"; }
+std::string installed_data_folder() { return prefix() + "/share/assay"; }
+
+std::optional<std::string> user_data_folder() {
+  return user_folder("XDG_DATA_HOME", "/.local/share");
+}
+std::optional<std::string> user_cache_folder() { return user_folder("XDG_CACHE_HOME", "/.cache"); }
+
+}  // namespace assay::host

@@ -1,0 +1,21 @@
+// Where this installation and this user keep things.
+#pragma once
+
+#include <optional>
+#include <string>
+
+namespace assay::host {
+
+/// Nothing if it is unset or empty.
+std::optional<std::string> environment(const char* name);
+
+std::string executable_path();
+/// These two are found from the executable, so an installation can be moved.
+std::string installed_plugin_folder();
+std::string installed_data_folder();
+
+/// By the XDG rules. Nothing for a user without a home.
+std::optional<std::string> user_data_folder();
+std::optional<std::string> user_cache_folder();
+
+}  // namespace assay::host

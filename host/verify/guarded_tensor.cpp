@@ -1,0 +1,151 @@
+#include "host/verify/guarded_tensor.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "host/system/words.hpp"
+#include "host/verify/faults.hpp"
+#include "host/verify/parallel.hpp"
+
+namespace assay::host {
+namespace {
+
+constexpr uint64_t chunk_bytes = 512 << 10;
+
+uint64_t guard_bytes(const OpenDevice& device) {
+  return round_up(4096, std::max<uint64_t>(device.facts()["alignment"].otherwise(256).count(), 1));
+}
+
+/// Around an input it reads as NaN in every floating type, so using it spoils the answer. Around an
+/// output it is a small number, so adding to it shows. No two neighbours share one, so neither does
+/// copying go unseen.
+std::array<std::byte, 2> filler_for(const Tensor& tensor, size_t index) {
+  const auto low = static_cast<std::byte>(0xf8 + index % 7);
+  return {low, std::byte(tensor.role == ASSAY_ROLE_IN ? 0x7f : 0xa5)};
+}
+
+}  // namespace
+
+GuardedTensor::GuardedTensor(const OpenDevice& device, const Tensor& tensor, size_t index)
+    : device_(&device),
+      tensor_(tensor),
+      width_(dtype_bytes(tensor.dtype)),
+      buffer_bytes_(bytes_needed(device, tensor)),
+      filler_(filler_for(tensor, index)),
+      buffer_(device.allocate(buffer_bytes_, tensor.place, tensor.peer)) {
+  tensor_.buffer = buffer_.get();
+  tensor_.offset_bytes = guard_bytes(device);
+}
+
+uint64_t GuardedTensor::bytes_needed(const OpenDevice& device, const Tensor& tensor) {
+  return round_up(extent_bytes(tensor), 16) + 2 * guard_bytes(device);
+}
+
+GuardedTensor::Run GuardedTensor::run_from(uint64_t index) const {
+  uint64_t position = 0;
+  uint64_t length = 1;  // Of the innermost dimensions that have no padding between them.
+  bool is_dense = true;
+  for (uint64_t axis = tensor_.rank, rest = index; axis-- > 0; rest /= tensor_.sizes[axis]) {
+    position += rest % tensor_.sizes[axis] * tensor_.strides[axis];
+    is_dense = is_dense && tensor_.strides[axis] == length;
+    if (is_dense) length *= tensor_.sizes[axis];
+  }
+  return {tensor_.offset_bytes + position * width_, length - index % length};
+}
+
+uint64_t GuardedTensor::elements_before(uint64_t offset_bytes) const {
+  if (offset_bytes <= tensor_.offset_bytes) return 0;
+  uint64_t position = (offset_bytes - tensor_.offset_bytes) / width_;
+  uint64_t count = 0;
+  uint64_t slice = element_count(tensor_);
+  for (uint64_t axis = 0; axis < tensor_.rank; ++axis) {
+    const uint64_t steps = position / tensor_.strides[axis];
+    if (steps >= tensor_.sizes[axis]) return count + slice;
+    slice /= tensor_.sizes[axis];
+    count += steps * slice;
+    position %= tensor_.strides[axis];
+  }
+  return count + std::min<uint64_t>(position, 1);
+}
+
+void GuardedTensor::for_each_chunk(const VisitBytes& body) const {
+  parallel_for(ceil_div(buffer_bytes_, chunk_bytes), [&](uint64_t index) {
+    const uint64_t offset = index * chunk_bytes;
+    const uint64_t bytes = std::min(chunk_bytes, buffer_bytes_ - offset);
+    thread_local std::vector<std::byte> stage;
+    stage.resize(std::max(stage.size(), bytes));
+    body(offset, std::span(stage).first(bytes));
+  });
+}
+
+void GuardedTensor::walk(uint64_t offset_bytes, std::span<std::byte> chunk, const Visit& elements,
+                         const VisitBytes& gap) const {
+  const uint64_t end = elements_before(offset_bytes + chunk.size());
+  uint64_t done_bytes = 0;
+  for (uint64_t index = elements_before(offset_bytes); index < end;) {
+    const Run run = run_from(index);
+    const uint64_t start = run.offset_bytes - offset_bytes;
+    const uint64_t count = std::min(run.count, end - index);
+    gap(offset_bytes + done_bytes, chunk.subspan(done_bytes, start - done_bytes));
+    elements(index, chunk.subspan(start, count * width_));
+    done_bytes = start + count * width_;
+    index += count;
+  }
+  gap(offset_bytes + done_bytes, chunk.subspan(done_bytes));
+}
+
+void GuardedTensor::write(const Visit& make) const {
+  const VisitBytes fill = [&](uint64_t offset, std::span<std::byte> gap) {
+    for (size_t at = 0; at < gap.size(); ++at) gap[at] = filler_[(offset + at) % 2];
+  };
+  for_each_chunk([&](uint64_t offset, std::span<std::byte> chunk) {
+    walk(offset, chunk, make, fill);
+    device_->write(buffer_.get(), offset, chunk);
+  });
+}
+
+void GuardedTensor::write_element(uint64_t index, std::span<const std::byte> element) const {
+  device_->write(buffer_.get(), run_from(index).offset_bytes, element);
+}
+
+void GuardedTensor::inspect(const Visit& look) const {
+  Faults strays;
+  const VisitBytes compare = [&](uint64_t offset, std::span<std::byte> gap) {
+    strays.scan(offset, gap.size(),
+                [&](size_t at) { return gap[at] != filler_[(offset + at) % 2]; });
+  };
+  for_each_chunk([&](uint64_t offset, std::span<std::byte> chunk) {
+    device_->read(buffer_.get(), offset, chunk);
+    walk(offset, chunk, look, compare);
+  });
+  if (strays.count() > 0) {
+    throw Wrong(fmt::format("it wrote {}; {} outside the tensor changed",
+                            describe_place(strays.first()), counted(strays.count(), "byte")));
+  }
+}
+
+void GuardedTensor::read(uint64_t first, std::span<std::byte> to) const {
+  while (!to.empty()) {
+    const Run run = run_from(first);
+    const uint64_t bytes = std::min(run.count * width_, to.size());
+    device_->read(buffer_.get(), run.offset_bytes, to.first(bytes));
+    to = to.subspan(bytes);
+    first += run.count;
+  }
+}
+
+std::string GuardedTensor::describe_place(uint64_t offset_bytes) const {
+  const uint64_t before = elements_before(offset_bytes);
+  if (before == 0) {
+    const uint64_t distance = ceil_div(tensor_.offset_bytes - offset_bytes, width_);
+    return fmt::format("{} before the start of {}", counted(distance, "element"), tensor_.name);
+  }
+  if (before < element_count(tensor_)) {
+    return "into the padding after " + element_name(tensor_, before - 1);
+  }
+  const uint64_t distance = (offset_bytes - run_from(before - 1).offset_bytes) / width_;
+  return fmt::format("{} past the end of {}", counted(distance, "element"), tensor_.name);
+}
+
+}  // namespace assay::host

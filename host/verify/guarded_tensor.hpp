@@ -1,0 +1,60 @@
+// A tensor in a buffer of its own, with a known filler in every byte that is not an element:
+//
+//   | guard band | row | padding | row | padding | row | guard band |
+#pragma once
+
+#include <array>
+#include <functional>
+#include <span>
+
+#include <assay/tensor.hpp>
+
+#include "host/abi/device.hpp"
+
+namespace assay::host {
+
+class GuardedTensor {
+ public:
+  /// Makes, or looks at, the elements from `first` on. Called from several threads at once.
+  using Visit = std::function<void(uint64_t first, std::span<std::byte> elements)>;
+
+  /// `index` is its place among the problem's tensors.
+  GuardedTensor(const OpenDevice& device, const Tensor& tensor, size_t index);
+
+  /// The size of its buffer.
+  static uint64_t bytes_needed(const OpenDevice& device, const Tensor& tensor);
+
+  /// With its buffer and offset.
+  const Tensor& tensor() const { return tensor_; }
+
+  /// Writes the whole buffer.
+  void write(const Visit& make) const;
+  void write_element(uint64_t index, std::span<const std::byte> element) const;
+  /// Shows every element to `look`. Throws Wrong if the filler has changed.
+  void inspect(const Visit& look) const;
+  void read(uint64_t first, std::span<std::byte> to) const;
+
+ private:
+  /// Elements that lie back to back.
+  struct Run {
+    uint64_t offset_bytes;  ///< In the buffer.
+    uint64_t count;
+  };
+  using VisitBytes = std::function<void(uint64_t offset_bytes, std::span<std::byte> bytes)>;
+
+  Run run_from(uint64_t index) const;
+  uint64_t elements_before(uint64_t offset_bytes) const;
+  void for_each_chunk(const VisitBytes& body) const;
+  void walk(uint64_t offset_bytes, std::span<std::byte> chunk, const Visit& elements,
+            const VisitBytes& gap) const;
+  std::string describe_place(uint64_t offset_bytes) const;
+
+  const OpenDevice* device_;
+  Tensor tensor_;
+  uint64_t width_;  ///< The bytes of an element.
+  uint64_t buffer_bytes_;
+  std::array<std::byte, 2> filler_;
+  OpenDevice::Buffer buffer_;
+};
+
+}  // namespace assay::host

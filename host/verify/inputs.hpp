@@ -1,0 +1,43 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "host/abi/problem.hpp"
+
+namespace assay::host {
+
+/// One set of a problem's inputs. It holds no elements but its few changes: the rest are made again
+/// from the seed whenever they are wanted.
+class Inputs {
+ public:
+  Inputs(const PosedProblem& problem, uint64_t pattern, uint64_t seed);
+
+  uint64_t pattern() const { return pattern_; }
+  /// Any thread may call it.
+  void make(size_t tensor, uint64_t first, std::span<std::byte> to) const;
+
+  /// Gives a few scattered elements of each input other values. It spares the first and the last,
+  /// which a kernel would look at to guess that nothing has changed.
+  void change_a_few();
+  const std::vector<uint64_t>& changed(size_t tensor) const { return changes_[tensor].indices; }
+
+ private:
+  struct Changes {
+    std::vector<uint64_t> indices;
+    std::vector<std::vector<std::byte>> elements;
+  };
+
+  void fill(uint64_t seed, size_t tensor, uint64_t first, std::span<std::byte> to) const;
+  void change(size_t tensor, uint64_t index);
+
+  const PosedProblem* problem_;
+  uint64_t pattern_;
+  uint64_t seed_;
+  std::vector<Changes> changes_;
+};
+
+/// A seed of its own for each use of the suite's.
+uint64_t derive_seed(uint64_t seed, uint64_t use);
+
+}  // namespace assay::host

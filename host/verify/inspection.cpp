@@ -1,0 +1,161 @@
+#include "host/verify/inspection.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include <fmt/core.h>
+
+#include <assay/text.hpp>
+
+#include "host/verify/faults.hpp"
+#include "host/verify/parallel.hpp"
+
+namespace assay::host {
+namespace {
+
+constexpr std::byte poison_byte{0xff};
+
+/// A float is NaN when its bits, without the sign, are more than infinity's.
+template <class Bits>
+void scan_for_nan(Faults& faults, uint64_t first, std::span<const std::byte> bytes, Bits infinity) {
+  faults.scan(first, bytes.size() / sizeof(Bits), [&](uint64_t at) {
+    Bits bits = 0;
+    std::memcpy(&bits, &bytes[at * sizeof bits], sizeof bits);
+    return static_cast<Bits>(bits << 1U) > static_cast<Bits>(infinity << 1U);
+  });
+}
+
+void scan_for_nan(Faults& faults, assay_dtype dtype, uint64_t first, std::span<std::byte> bytes) {
+  switch (dtype) {
+    case ASSAY_F16: return scan_for_nan<uint16_t>(faults, first, bytes, 0x7c00);
+    case ASSAY_BF16: return scan_for_nan<uint16_t>(faults, first, bytes, 0x7f80);
+    case ASSAY_F32: return scan_for_nan<uint32_t>(faults, first, bytes, 0x7f80'0000);
+    case ASSAY_F64: return scan_for_nan<uint64_t>(faults, first, bytes, 0x7ff0'0000'0000'0000);
+    default: return;  // Poison is a number in other types, and is left to the workload's check.
+  }
+}
+
+std::vector<std::byte> room_for_one(const Tensor& tensor) {
+  return std::vector<std::byte>(dtype_bytes(tensor.dtype));
+}
+
+std::string element_text(const Tensor& tensor, const std::vector<std::byte>& element) {
+  double number = 0;
+  decode(tensor.dtype, element.data(), {&number, 1});
+  return fmt::format("{:.9g}", number);
+}
+
+void inspect_output(const GuardedTensor& output) {
+  const Tensor& tensor = output.tensor();
+  Faults nans;
+  output.inspect([&](uint64_t first, std::span<std::byte> elements) {
+    scan_for_nan(nans, tensor.dtype, first, elements);
+  });
+  if (nans.count() == 0) return;
+  auto element = room_for_one(tensor);
+  output.read(nans.first(), element);
+  const bool untouched = element == std::vector(element.size(), poison_byte);
+  throw Wrong(fmt::format("{} {}; {} of {} elements are unwritten or NaN",
+                          element_name(tensor, nans.first()),
+                          untouched ? "was not written, or was read first" : "is NaN", nans.count(),
+                          element_count(tensor)));
+}
+
+void inspect_input(const GuardedTensor& input, size_t index, const Inputs& inputs) {
+  const Tensor& tensor = input.tensor();
+  const uint64_t width = dtype_bytes(tensor.dtype);
+  Faults changes;
+  input.inspect([&](uint64_t first, std::span<std::byte> found) {
+    thread_local std::vector<std::byte> given;
+    given.resize(std::max(given.size(), found.size()));
+    inputs.make(index, first, std::span(given).first(found.size()));
+    if (std::memcmp(found.data(), given.data(), found.size()) == 0) return;
+    changes.scan(first, found.size() / width, [&](uint64_t at) {
+      return std::memcmp(&found[at * width], &given[at * width], width) != 0;
+    });
+  });
+  if (changes.count() == 0) return;
+  auto found = room_for_one(tensor);
+  auto given = room_for_one(tensor);
+  input.read(changes.first(), found);
+  inputs.make(index, changes.first(), given);
+  throw Wrong(fmt::format("it changed its input: {} is {}, and was {}; {} of {} elements changed",
+                          element_name(tensor, changes.first()), element_text(tensor, found),
+                          element_text(tensor, given), changes.count(), element_count(tensor)));
+}
+
+/// What stands behind an assay_evidence.
+struct Witness {
+  const GuardedTensors& tensors;
+  const Inputs& inputs;
+
+  static const Witness& of(void* context) { return *static_cast<const Witness*>(context); }
+
+  std::span<std::byte> room(const assay_elements& into) const {
+    const Tensor& tensor = tensors.at(into.tensor).tensor();
+    if (into.first > element_count(tensor) || into.count > element_count(tensor) - into.first) {
+      throw Failed(std::string("the workload's check reads past the end of ") + tensor.name);
+    }
+    return {static_cast<std::byte*>(into.data), into.count * dtype_bytes(tensor.dtype)};
+  }
+
+  static assay_status read_input(void* context, const assay_elements* into,
+                                 const assay_sink* sink) {
+    return guarded(
+        sink, [&] { of(context).inputs.make(into->tensor, into->first, of(context).room(*into)); });
+  }
+
+  static assay_status read_output(void* context, const assay_elements* into,
+                                  const assay_sink* sink) {
+    return guarded(sink, [&] {
+      of(context).tensors.at(into->tensor).read(into->first, of(context).room(*into));
+    });
+  }
+
+  static uint64_t changed(void* context, uint64_t tensor, const uint64_t** indices) noexcept {
+    if (tensor >= of(context).tensors.size()) return 0;
+    *indices = of(context).inputs.changed(tensor).data();
+    return of(context).inputs.changed(tensor).size();
+  }
+
+  static void parallel(void* /*context*/, uint64_t count, void (*task)(void*, uint64_t),
+                       void* argument) noexcept {
+    parallel_for(count, [&](uint64_t index) { task(argument, index); });
+  }
+};
+
+}  // namespace
+
+void poison(const GuardedTensor& output) {
+  output.write([](uint64_t, std::span<std::byte> elements) {
+    std::fill(elements.begin(), elements.end(), poison_byte);
+  });
+}
+
+void inspect_outputs(const GuardedTensors& tensors) {
+  for (const GuardedTensor& each : tensors) {
+    if (each.tensor().role != ASSAY_ROLE_IN) inspect_output(each);
+  }
+}
+
+void inspect_inputs(const GuardedTensors& tensors, const Inputs& inputs) {
+  for (size_t index = 0; index < tensors.size(); ++index) {
+    if (tensors[index].tensor().role == ASSAY_ROLE_IN) inspect_input(tensors[index], index, inputs);
+  }
+}
+
+Value ask_workload(const PosedProblem& problem, const GuardedTensors& tensors, const Inputs& inputs,
+                   uint64_t seed) {
+  Witness witness{tensors, inputs};
+  const assay_evidence evidence{.size = sizeof evidence,
+                                .context = &witness,
+                                .pattern = inputs.pattern(),
+                                .seed = seed,
+                                .read_input = Witness::read_input,
+                                .read_output = Witness::read_output,
+                                .changed = Witness::changed,
+                                .parallel = Witness::parallel};
+  return call(problem.table().check, problem.table().state, &evidence);
+}
+
+}  // namespace assay::host

@@ -1,0 +1,26 @@
+// Looking at what an operation left. Each function throws Wrong.
+#pragma once
+
+#include <vector>
+
+#include "host/verify/guarded_tensor.hpp"
+#include "host/verify/inputs.hpp"
+
+namespace assay::host {
+
+using GuardedTensors = std::vector<GuardedTensor>;
+
+/// Sets every bit of an output's elements: NaN in every floating type.
+void poison(const GuardedTensor& output);
+
+/// No element is poison or NaN, and nothing around them has changed.
+void inspect_outputs(const GuardedTensors& tensors);
+
+/// The inputs, and what lies around them, are as they were written.
+void inspect_inputs(const GuardedTensors& tensors, const Inputs& inputs);
+
+/// Has the workload check the outputs, and returns what it says of its check.
+Value ask_workload(const PosedProblem& problem, const GuardedTensors& tensors, const Inputs& inputs,
+                   uint64_t seed);
+
+}  // namespace assay::host

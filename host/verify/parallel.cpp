@@ -1,0 +1,62 @@
+#include "host/verify/parallel.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <exception>
+#include <thread>
+#include <vector>
+
+#include <sched.h>
+
+namespace assay::host {
+namespace {
+
+constexpr uint64_t most_threads =
+    32;  // Each holds chunks of tensors, and memory bounds them anyway.
+
+cpu_set_t allowed_cpus() noexcept {
+  cpu_set_t cpus;
+  CPU_ZERO(&cpus);
+  sched_getaffinity(0, sizeof cpus, &cpus);
+  return cpus;
+}
+
+const cpu_set_t starting_cpus = allowed_cpus();
+
+/// A backend may have pinned the calling thread, and new threads would inherit that.
+class Unpinned {
+ public:
+  Unpinned() { sched_setaffinity(0, sizeof starting_cpus, &starting_cpus); }
+  ~Unpinned() { sched_setaffinity(0, sizeof pinned_, &pinned_); }
+
+ private:
+  cpu_set_t pinned_ = allowed_cpus();
+};
+
+}  // namespace
+
+void parallel_for(uint64_t count, const std::function<void(uint64_t)>& task) {
+  std::atomic<uint64_t> next = 0;
+  std::atomic<bool> failed = false;
+  std::exception_ptr failure;
+  const auto work = [&] {
+    try {
+      for (uint64_t index = next++; index < count && !failed; index = next++) task(index);
+    } catch (...) {
+      if (!failed.exchange(true)) failure = std::current_exception();
+    }
+  };
+
+  const auto cpus = static_cast<uint64_t>(CPU_COUNT(&starting_cpus));
+  const uint64_t wanted = std::min({count, cpus, most_threads});
+  std::vector<std::jthread> threads;
+  if (wanted > 1) {
+    const Unpinned unpinned;
+    while (threads.size() + 1 < wanted) threads.emplace_back(work);
+  }
+  work();
+  threads.clear();
+  if (failure) std::rethrow_exception(failure);
+}
+
+}  // namespace assay::host

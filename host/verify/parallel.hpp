@@ -1,0 +1,12 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+
+namespace assay::host {
+
+/// Calls `task` for each index below `count`, on the CPUs that the process started with, and throws
+/// what a task threw. Its threads have ended when it returns, so none can disturb a timing.
+void parallel_for(uint64_t count, const std::function<void(uint64_t)>& task);
+
+}  // namespace assay::host

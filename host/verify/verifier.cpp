@@ -1,0 +1,114 @@
+#include "host/verify/verifier.hpp"
+
+#include <algorithm>
+
+#include "host/system/record.hpp"
+
+namespace assay::host {
+
+Verifier::Verifier(Subject subject, uint64_t seed, bool enabled)
+    : subject_(std::move(subject)),
+      seed_(seed),
+      enabled_(enabled && subject_.problem.table().check != nullptr),
+      inputs_(subject_.problem, 0, seed) {}
+
+void Verifier::before_timing() {
+  for (uint64_t pattern = enabled_ ? patterns() : 1; pattern-- > 0;) {
+    load(Inputs(subject_.problem, pattern, derive_seed(seed_, 0)));
+    subject_.run();
+    if (enabled_) check("", checks_ == 0 ? Look::inputs_too : Look::outputs);
+  }
+  if (enabled_) poison_outputs();
+}
+
+void Verifier::after_timing() {
+  if (!enabled_) return;
+  check("after timing: ", Look::inputs_too);
+
+  change_a_few_inputs();
+  subject_.run();
+  check("with a few inputs changed and the old output left in place: ", Look::outputs);
+
+  load(Inputs(subject_.problem, patterns() - 1, derive_seed(seed_, 1)));
+  subject_.run();
+  check("with new inputs after timing: ", Look::outputs);
+}
+
+bool Verifier::has_in_out() const {
+  const auto& tensors = subject_.problem.tensors();
+  return std::any_of(tensors.begin(), tensors.end(),
+                     [](const Tensor& tensor) { return tensor.role == ASSAY_ROLE_IN_OUT; });
+}
+
+void Verifier::restore() const {
+  for (size_t tensor = 0; tensor < subject_.tensors.size(); ++tensor) {
+    if (subject_.tensors[tensor].tensor().role == ASSAY_ROLE_IN_OUT) write_input(tensor);
+  }
+}
+
+Value Verifier::validation() const {
+  if (!enabled_) return Value::Map{{"verdict", "not_run"}};
+  return Value::Map{{"verdict", "passed"},
+                    {"checks", checks_},
+                    {"coverage", join(coverage_, "; ")},
+                    {"error_of_bound", to_value(error_of_bound_)}};
+}
+
+void Verifier::load(Inputs inputs) {
+  subject_.begin_step("making inputs");
+  inputs_ = std::move(inputs);
+  for (size_t tensor = 0; tensor < subject_.tensors.size(); ++tensor) {
+    if (subject_.tensors[tensor].tensor().role != ASSAY_ROLE_OUT) write_input(tensor);
+  }
+  poison_outputs();
+  subject_.operation.repack();
+}
+
+void Verifier::write_input(size_t tensor) const {
+  subject_.tensors[tensor].write(
+      [&](uint64_t first, std::span<std::byte> to) { inputs_.make(tensor, first, to); });
+}
+
+void Verifier::poison_outputs() const {
+  for (const GuardedTensor& each : subject_.tensors) {
+    if (each.tensor().role == ASSAY_ROLE_OUT) poison(each);
+  }
+}
+
+void Verifier::change_a_few_inputs() {
+  subject_.begin_step("making inputs");
+  inputs_.change_a_few();
+  for (size_t tensor = 0; tensor < subject_.tensors.size(); ++tensor) {
+    std::vector<std::byte> element(dtype_bytes(subject_.tensors[tensor].tensor().dtype));
+    for (const uint64_t index : inputs_.changed(tensor)) {
+      inputs_.make(tensor, index, element);
+      subject_.tensors[tensor].write_element(index, element);
+    }
+  }
+  restore();
+  subject_.operation.repack();
+}
+
+void Verifier::check(const std::string& when, Look look) {
+  subject_.begin_step("checking the answer");
+  try {
+    if (look == Look::inputs_too) inspect_inputs(subject_.tensors, inputs_);
+    inspect_outputs(subject_.tensors);
+    const Value said =
+        ask_workload(subject_.problem, subject_.tensors, inputs_, derive_seed(~seed_, checks_++));
+    if (said.has("coverage") && !contains(coverage_, said["coverage"].text())) {
+      coverage_.push_back(said["coverage"].text());
+    }
+    if (said.has("error_of_bound")) {
+      error_of_bound_ = std::max(error_of_bound_.value_or(0), said["error_of_bound"].real());
+    }
+  } catch (const Wrong& wrong) {
+    throw Wrong(when + wrong.what());
+  }
+}
+
+uint64_t Verifier::patterns() const {
+  return std::max<uint64_t>(subject_.problem.table().patterns, 1);
+}
+
+}  // namespace assay::host

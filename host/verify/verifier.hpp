@@ -1,0 +1,57 @@
+// The order of the checks around a timing. docs/verifying.md says what each one catches.
+#pragma once
+
+#include <functional>
+
+#include "host/abi/operation.hpp"
+#include "host/system/words.hpp"
+#include "host/verify/inspection.hpp"
+
+namespace assay::host {
+
+class Verifier {
+ public:
+  /// What it needs of the case that it checks.
+  struct Subject {
+    const PosedProblem& problem;
+    const GuardedTensors& tensors;
+    ReadyOperation& operation;
+    std::function<void()> run;  ///< One operation, to its end.
+    std::function<void(std::string_view)> begin_step;
+  };
+
+  /// If it is not `enabled`, or the workload has no check, it only sets the inputs up.
+  Verifier(Subject subject, uint64_t seed, bool enabled);
+
+  /// Runs the operation at least once, and leaves the inputs that are to be timed. Throws Wrong.
+  void before_timing();
+  /// Throws Wrong.
+  void after_timing();
+
+  bool has_in_out() const;
+  /// Gives the in-out tensors their inputs again.
+  void restore() const;
+
+  /// The result's `validation`, after checks that passed.
+  Value validation() const;
+
+ private:
+  enum class Look { outputs, inputs_too };
+
+  void load(Inputs inputs);
+  void write_input(size_t tensor) const;
+  void poison_outputs() const;
+  void change_a_few_inputs();
+  void check(const std::string& when, Look look);
+  uint64_t patterns() const;
+
+  Subject subject_;
+  uint64_t seed_;
+  bool enabled_;
+  Inputs inputs_;
+  uint64_t checks_ = 0;
+  Words coverage_;
+  std::optional<double> error_of_bound_;
+};
+
+}  // namespace assay::host

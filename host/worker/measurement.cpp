@@ -1,0 +1,108 @@
+#include "host/worker/measurement.hpp"
+
+#include <fmt/core.h>
+
+#include <assay/abilities/flush.h>
+#include <assay/text.hpp>
+
+#include "host/measure/sampling.hpp"
+#include "host/measure/statistics.hpp"
+#include "host/measure/warmup.hpp"
+#include "host/system/log.hpp"
+#include "host/system/record.hpp"
+#include "host/worker/stopwatch.hpp"
+
+namespace assay::host {
+namespace {
+
+/// The flush to run before each operation, if the cache is to be cold.
+std::optional<assay_flush> flush_for(const OpenDevice& device, std::optional<Cache> wanted) {
+  const auto flush = ability_of<assay_flush>(device.backend(), ASSAY_FLUSH);
+  if (wanted == Cache::cold && !flush) {
+    throw Unsupported(std::string(device.backend().name) +
+                      " cannot empty its caches; use cache: warm");
+  }
+  const Cache usual = device.facts()["kind"] == "gpu" ? Cache::cold : Cache::warm;
+  return wanted.value_or(usual) == Cache::cold ? flush : std::nullopt;
+}
+
+void log_samples(const std::vector<double>& times_ns) {
+  for (size_t index = 0; index < times_ns.size(); ++index) {
+    log(LogLevel::debug, fmt::format("sample {}: {}", index, time_text(times_ns[index])));
+  }
+}
+
+void measure_with(Stopwatch& stopwatch, Duration untimed_run, const Method& method, Slate& slate,
+                  Round& round) {
+  const char* step = "warming up";
+  double cost_ns = to_ns(untimed_run);
+  const Timer timer = [&](uint64_t operations) {
+    // The time limit is for one operation, so allow for the others, at half their usual speed.
+    slate.begin_step(step, from_ns(2 * cost_ns * static_cast<double>(operations - 1)));
+    const Timing timing = stopwatch.time(operations);
+    cost_ns = to_ns(timing.cost) / static_cast<double>(operations);
+    return timing;
+  };
+
+  slate.clear_samples();
+  round.method.set("timer", stopwatch.name());
+  WarmedUp warmed = warm_up(method.warmup, timer);
+  round.warmup_iterations = warmed.operations;
+  if (!method.warmup.discard) round.warmup_ns = std::move(warmed.times_ns);
+
+  const Estimate estimate = warmed.estimate.value_or(Estimate{cost_ns, cost_ns});
+  const uint64_t batch =
+      method.batch.value_or(choose_batch(method.stop, estimate, stopwatch.resolution_ns()));
+  round.method.set("batch", batch);
+
+  step = "measuring";
+  Samples samples = take_samples(method.stop, batch, timer, [&](uint64_t, double time_ns, auto) {
+    slate.add_sample(time_ns);
+  });
+  round.samples_ns = std::move(samples.times_ns);
+  round.converged = samples.converged;
+  if (logs(LogLevel::debug)) log_samples(round.samples_ns);
+  if (samples.failure) throw Error(*samples.failure);
+  if (median(round.samples_ns) <= 0) {
+    throw Error(ASSAY_UNSUPPORTED, "it gave times of zero");
+  }
+  round.metrics.set("enqueue_ns", median(samples.enqueue_ns));
+}
+
+}  // namespace
+
+void measure(const Measurand& measurand, const Method& method, Slate& slate, Round& round) {
+  const OpenDevice& device = measurand.device;
+  const auto flush = flush_for(device, method.cache);
+  std::function<void()> prepare = measurand.restore;
+  if (flush) {
+    prepare = [&] {
+      if (measurand.restore) measurand.restore();
+      call(flush->flush, device.handle());
+    };
+  }
+
+  round.method = Value::Map{{"strategy", name_of(method.stop.strategy)},
+                            {"timer", {}},
+                            {"cache", name_of(flush ? Cache::cold : Cache::warm)},
+                            {"batch", {}},
+                            {"sync_after_op", method.sync_after_op}};
+  if (device.facts().has("threads")) round.method.set("threads", device.facts()["threads"]);
+
+  const auto timers = timers_for(device.backend(), method.timer);
+  for (const TimerChoice& timer : timers) {
+    Stopwatch stopwatch(device, measurand.operation, timer, method.sync_after_op, prepare);
+    try {
+      return measure_with(stopwatch, measurand.untimed_run, method, slate, round);
+    } catch (const Error& error) {
+      if (error.status() != ASSAY_UNSUPPORTED) throw;
+      const std::string cause =
+          "the timer " + stopwatch.name() + " cannot time it: " + error.what();
+      if (&timer == &timers.back()) throw Unsupported(cause);
+      round.warnings.push_back(cause + "; a less exact timer was used");
+      device.sync();
+    }
+  }
+}
+
+}  // namespace assay::host

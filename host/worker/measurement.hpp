@@ -1,0 +1,23 @@
+// Warm-up and sampling on a real device: the cache's state, the timer and the batch.
+#pragma once
+
+#include <functional>
+
+#include "host/abi/operation.hpp"
+#include "host/measure/method.hpp"
+#include "host/results/round.hpp"
+#include "host/worker/slate.hpp"
+
+namespace assay::host {
+
+struct Measurand {
+  const OpenDevice& device;
+  ReadyOperation& operation;
+  std::function<void()> restore;  ///< Of in-out tensors, if there are any.
+  Duration untimed_run;           ///< What it took just before: a guess, if there is no warm-up.
+};
+
+/// Fills in the round's method, warm-up and samples. After a failure it throws, and they stay.
+void measure(const Measurand& measurand, const Method& method, Slate& slate, Round& round);
+
+}  // namespace assay::host

@@ -1,0 +1,123 @@
+#include "host/worker/stopwatch.hpp"
+
+#include <cmath>
+
+#include "host/measure/method.hpp"
+#include "host/system/words.hpp"
+
+namespace assay::host {
+
+std::vector<TimerChoice> timers_for(const assay_backend& backend,
+                                    const std::optional<std::string>& name) {
+  std::vector<TimerChoice> timers;
+  if (const auto table = ability_of<assay_timers>(backend, ASSAY_TIMERS)) {
+    for (const assay_timer* timer : listed(table->timers)) {
+      if (!name || *name == timer->name) timers.emplace_back(whole(timer));
+    }
+  }
+  if (!name || *name == wall_timer) timers.emplace_back();
+  if (timers.empty()) {
+    throw Unsupported(std::string(backend.name) + " has no timer " + in_quotes(name.value_or("")));
+  }
+  return timers;
+}
+
+Stopwatch::Stopwatch(const OpenDevice& device, ReadyOperation& operation, TimerChoice timer,
+                     bool sync_after_op, std::function<void()> prepare)
+    : device_(device),
+      operation_(operation),
+      timer_(timer),
+      prepare_(std::move(prepare)),
+      one_to_a_span_(prepare_ || (sync_after_op && device.has_queue())) {}
+
+std::string Stopwatch::name() const { return timer_ ? timer_->name : wall_timer; }
+
+double Stopwatch::resolution_ns() const {
+  return timer_ ? timer_->resolution_ns : to_ns(clock_resolution());
+}
+
+Timing Stopwatch::time(uint64_t operations) {
+  const auto start = Clock::now();
+  operations_in_span_ = one_to_a_span_ ? 1 : operations;
+  enqueueing_ = {};
+  const uint64_t spans = operations / operations_in_span_;
+  const double total_ns = timer_ ? time_by_device(spans) : time_by_wall(spans);
+  const auto count = static_cast<double>(operations);
+  return {total_ns / count, to_ns(enqueueing_) / count, Clock::now() - start};
+}
+
+void Stopwatch::enqueue_span() {
+  try {
+    for (uint64_t left = operations_in_span_; left > 0; --left) operation_.enqueue();
+  } catch (const Error& error) {
+    throw Failed(error.what());  // It has run before, so this is no reason to skip it.
+  }
+}
+
+double Stopwatch::time_by_wall(uint64_t spans) {
+  Duration total{};
+  for (; spans > 0; --spans) {
+    if (prepare_) {
+      prepare_();
+      device_.sync();
+    }
+    const auto start = Clock::now();
+    enqueue_span();
+    auto end = Clock::now();
+    enqueueing_ += end - start;
+    if (device_.has_queue()) {
+      device_.sync();
+      end = Clock::now();
+    }
+    total += end - start;
+  }
+  return to_ns(total);
+}
+
+template <class Body>
+assay_status Stopwatch::relay(void* context, const Body& body) noexcept {
+  Stopwatch& self = *static_cast<Stopwatch*>(context);
+  try {
+    body(self);
+    return ASSAY_OK;
+  } catch (...) {
+    self.failure_ = std::current_exception();
+    return ASSAY_FAILED;
+  }
+}
+
+double Stopwatch::time_by_device(uint64_t spans) {
+  const auto prepare = [](void* context) {
+    return relay(context, [](Stopwatch& self) { self.prepare_(); });
+  };
+  const auto enqueue = [](void* context) {
+    return relay(context, [](Stopwatch& self) {
+      const auto start = Clock::now();
+      self.enqueue_span();
+      self.enqueueing_ += Clock::now() - start;
+    });
+  };
+  const assay_spans request{.size = sizeof request,
+                            .context = this,
+                            .count = spans,
+                            .operation_flags = operation_.flags(),
+                            .prepare = prepare_ ? +prepare : nullptr,
+                            .enqueue = enqueue};
+  std::vector<double> times_ns(spans, NAN);
+  Reply reply;
+  const assay_status status =
+      timer_->time(timer_->data, device_.handle(), &request, times_ns.data(), reply.sink());
+  if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
+  reply.check(status);
+
+  double total_ns = 0;
+  for (const double time_ns : times_ns) {
+    if (!std::isfinite(time_ns) || time_ns < 0) {
+      throw Failed("the timer " + name() + " gave a time of " + std::to_string(time_ns) + " ns");
+    }
+    total_ns += time_ns;
+  }
+  return total_ns;
+}
+
+}  // namespace assay::host
