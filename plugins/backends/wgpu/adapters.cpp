@@ -1,6 +1,7 @@
 #include "adapters.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 
 namespace assay::wgpu {
 namespace {
@@ -91,6 +92,9 @@ std::vector<Adapter> adapters_of(WGPUInstanceBackend backend) {
 /// wgpu lists a device once for each API that reaches it, with nothing to match the two by. So
 /// OpenGL is asked only when Vulkan has no hardware, and then only adds what Vulkan lacks.
 std::vector<Adapter> find_adapters() {
+  // Drivers look for a display, and without a login session libwayland prints errors at that.
+  if (std::getenv("XDG_RUNTIME_DIR") == nullptr) setenv("WAYLAND_DISPLAY", "/dev/null", 0);
+
   const auto is_hardware = [](const Adapter& adapter) { return adapter.facts["kind"] != "cpu"; };
   std::vector<Adapter> found = adapters_of(WGPUInstanceBackend_Vulkan);
   if (std::none_of(found.begin(), found.end(), is_hardware)) {

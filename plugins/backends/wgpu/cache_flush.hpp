@@ -29,7 +29,8 @@ class CacheFlush {
         ;
     const Value defines = Value::Map{{"BLOCK", block}};
     const ValueView view(defines);
-    const assay_source source{sizeof source, "wgsl", "flush.wgsl", text, entry, view.get(), nullptr};
+    const assay_source source{sizeof source, "wgsl",     "flush.wgsl", text,
+                              entry,         view.get(), nullptr};
     return std::make_unique<Pipeline>(queue, source);
   }
 

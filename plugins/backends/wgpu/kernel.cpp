@@ -168,7 +168,8 @@ void Pipeline::check_shape(const assay_launch& launch) {
   std::vector<std::string> size = interface_.workgroup_size;
   size.resize(3, "1");
   try {
-    compile(fmt::format("{}\nconst_assert {} == ({}) && {} == ({}) && {} == ({});", text_, block[0], size[0], block[1], size[1], block[2], size[2]));
+    compile(fmt::format("{}\nconst_assert {} == ({}) && {} == ({}) && {} == ({});", text_, block[0],
+                        size[0], block[1], size[1], block[2], size[2]));
   } catch (const Failed& error) {
     // Any other complaint is of a size that is no constant until the pipeline is made.
     if (mentions(error, "evaluates to `false`")) {

@@ -86,8 +86,12 @@ void Memory::copy(Allocation& to, uint64_t to_offset_bytes, const Allocation& fr
   to.check_range(to_offset_bytes, bytes);
   from.check_range(from_offset_bytes, bytes);
   if (&to == &from) throw Unsupported("wgpu cannot copy within one buffer");
-  if (!from.handle) return write(to, to_offset_bytes, {&from.pageable[from_offset_bytes], bytes});
-  if (!to.handle) return read(from, from_offset_bytes, {&to.pageable[to_offset_bytes], bytes});
+  if (!from.handle) {
+    return write(to, to_offset_bytes, std::span(from.pageable).subspan(from_offset_bytes, bytes));
+  }
+  if (!to.handle) {
+    return read(from, from_offset_bytes, std::span(to.pageable).subspan(to_offset_bytes, bytes));
+  }
 
   if ((to_offset_bytes | from_offset_bytes | bytes) % word_bytes != 0) {
     throw Unsupported("wgpu copies whole words: sizes and offsets must be multiples of 4 bytes");

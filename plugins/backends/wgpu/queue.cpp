@@ -15,9 +15,9 @@ constexpr uint32_t most_recorded = 16384;
 
 std::vector<WGPUFeatureName> features_of(const Adapter& adapter) {
   std::vector<WGPUFeatureName> features{
-      WGPUFeatureName_TimestampQuery,        WGPUFeatureName_ShaderF16,
-      feature(WGPUNativeFeature_ShaderF64),  feature(WGPUNativeFeature_ShaderInt64),
-      feature(WGPUNativeFeature_Subgroup),   feature(WGPUNativeFeature_MappablePrimaryBuffers)};
+      WGPUFeatureName_TimestampQuery,       WGPUFeatureName_ShaderF16,
+      feature(WGPUNativeFeature_ShaderF64), feature(WGPUNativeFeature_ShaderInt64),
+      feature(WGPUNativeFeature_Subgroup),  feature(WGPUNativeFeature_MappablePrimaryBuffers)};
   std::erase_if(features, [&](WGPUFeatureName wanted) { return !adapter.has(wanted); });
   return features;
 }
@@ -43,10 +43,10 @@ Queue::Queue(const Adapter& adapter) : adapter_(adapter) {
   descriptor.requiredLimits = &adapter.limits;
 
   descriptor.uncapturedErrorCallbackInfo.userdata1 = this;
-  descriptor.uncapturedErrorCallbackInfo.callback =
-      [](const WGPUDevice*, WGPUErrorType, WGPUStringView message, void* self, void*) {
-        static_cast<Queue*>(self)->keep_error(message);
-      };
+  descriptor.uncapturedErrorCallbackInfo.callback = [](const WGPUDevice*, WGPUErrorType,
+                                                       WGPUStringView message, void* self, void*) {
+    static_cast<Queue*>(self)->keep_error(message);
+  };
   descriptor.deviceLostCallbackInfo.mode = WGPUCallbackMode_AllowSpontaneous;
   descriptor.deviceLostCallbackInfo.callback = [](const WGPUDevice*, WGPUDeviceLostReason,
                                                   WGPUStringView, void*,
@@ -137,7 +137,8 @@ void Queue::submit() {
 
   // With no commands, it still sends what wgpuQueueWriteBuffer has staged.
   WGPUCommandBuffer list = commands.get();
-  if (!AbortTrap::returns([&] { api().wgpuQueueSubmit(handle(), list ? 1 : 0, &list); })) abandoned = true;
+  if (!AbortTrap::returns([&] { api().wgpuQueueSubmit(handle(), list ? 1 : 0, &list); }))
+    abandoned = true;
   check("submitting work");
 }
 

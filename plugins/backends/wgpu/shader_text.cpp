@@ -12,14 +12,20 @@
 namespace assay::wgpu {
 namespace {
 
+bool names_type(std::string_view text) {
+  for (const char* scalar : {"f16", "f32", "f64", "i32", "u32", "i64", "u64"}) {
+    if (text == scalar) return true;
+  }
+  const bool has_shape = text.size() > 4 && text[3] >= '2' && text[3] <= '4';
+  return has_shape && (text.starts_with("vec") || text.starts_with("mat")) &&
+         text.find('(') == std::string_view::npos;
+}
+
 std::string declaration_of(const std::string& name, const Value& value) {
   std::string literal;
   if (value.is_text()) {
     literal = value.text();
-    for (const char* type : {"f16", "f32", "f64", "i32", "u32", "i64", "u64", "vec", "mat"}) {
-      const bool names_type = literal.starts_with(type) && literal.find('(') == std::string::npos;
-      if (names_type) return fmt::format("alias {} = {};", name, literal);
-    }
+    if (names_type(literal)) return fmt::format("alias {} = {};", name, literal);
   } else if (value.is_integer()) {
     literal = std::to_string(value.integer());
   } else if (value.is_number()) {
@@ -59,7 +65,8 @@ std::vector<std::string> heads_in(std::string_view text) {
       if (braces == 0) heads.emplace_back();
     } else if (braces == 0) {
       std::string& head = heads.back();
-      if (follows_gap && !head.empty() && is_in_word(head.back()) && is_in_word(letter)) head += ' ';
+      if (follows_gap && !head.empty() && is_in_word(head.back()) && is_in_word(letter))
+        head += ' ';
       head += letter;
       parted = false;
     }
@@ -130,9 +137,10 @@ Interface interface_of(std::string_view text, std::string_view entry) {
   }
   for (const auto& [number, binding] : numbered) {
     if (number != found.bindings.size()) {
-      throw Invalid(fmt::format("there is no @binding({}); number the buffers from 0, in the order "
-                                "of the arguments",
-                                found.bindings.size()));
+      throw Invalid(
+          fmt::format("there is no @binding({}); number the buffers from 0, in the order "
+                      "of the arguments",
+                      found.bindings.size()));
     }
     found.bindings.push_back(binding);
   }

@@ -27,7 +27,9 @@ void expect_within(double device_ns, double least_ns, double most_ns) {
 }  // namespace
 
 Timestamps::Timestamps(Queue& queue, Memory& memory)
-    : queue_(queue), memory_(memory), period_ns_(api().wgpuQueueGetTimestampPeriod(queue.handle())) {
+    : queue_(queue),
+      memory_(memory),
+      period_ns_(api().wgpuQueueGetTimestampPeriod(queue.handle())) {
   if (!queue.adapter().has(WGPUFeatureName_TimestampQuery)) {
     throw Unsupported("this adapter has no timestamp queries");
   }
