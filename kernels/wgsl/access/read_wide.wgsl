@@ -1,0 +1,5 @@
+// An input of f32 or f64.
+@group(0) @binding($binding) var<storage, read> $name: array<vec4<$type>>;
+
+fn $name_quad(i: u32) -> Quad { return Quad($name[i / 4]); }
+fn $name_at(i: u32) -> Real { return Real($name[i / 4][i % 4]); }

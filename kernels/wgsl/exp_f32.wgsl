@@ -1,0 +1,1 @@
+fn exp_of(x: Quad) -> Quad { return exp(x); }

@@ -1,0 +1,3 @@
+// Nothing, so that what is timed is the launch.
+@compute @workgroup_size(1)
+fn main() {}
