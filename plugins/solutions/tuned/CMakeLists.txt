@@ -2,11 +2,13 @@ pkg_check_modules(highway REQUIRED IMPORTED_TARGET libhwy>=1.0.3)
 
 set(kernels
   attention.cpp
+  chains.cpp
   conv2d.cpp
+  fold.cpp
   gemm.cpp
+  map.cpp
   partition.cpp
-  primitives.cpp
-  vector_add.cpp)
+  primitives.cpp)
 list(TRANSFORM kernels PREPEND "${PROJECT_SOURCE_DIR}/kernels/cpu/")
 set_source_files_properties(${kernels} PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O3>)
 
@@ -16,8 +18,9 @@ assay_add_plugin(tuned
     conv2d.cpp
     gemm.cpp
     knobs.cpp
+    probes.cpp
+    streaming.cpp
     tuned.cpp
-    vector_add.cpp
   LIBRARIES PkgConfig::highway)
 target_include_directories(tuned_plugin PRIVATE "${PROJECT_SOURCE_DIR}")
 # Only Highway's assertions need its library, which is slow to load.

@@ -6,7 +6,8 @@ namespace assay::tuned {
 void add_attention(Plugin& plugin);
 void add_conv2d(Plugin& plugin);
 void add_gemm(Plugin& plugin);
-void add_vector_add(Plugin& plugin);
+void add_probes(Plugin& plugin);
+void add_streaming(Plugin& plugin);
 
 }  // namespace assay::tuned
 
@@ -15,5 +16,6 @@ ASSAY_PLUGIN(plugin) {
   add_attention(plugin);
   add_conv2d(plugin);
   add_gemm(plugin);
-  add_vector_add(plugin);
+  add_probes(plugin);
+  add_streaming(plugin);
 }

@@ -1,4 +1,7 @@
 // The peer of `tuned`: the loops that anyone would write, as well as the compiler can make them.
+#include <cmath>
+#include <map>
+
 #include <omp.h>
 
 #include <assay/solution.hpp>
@@ -29,35 +32,85 @@ class Loop : public assay::Operation {
   ~Loop() override { omp_pause_resource_all(omp_pause_soft); }
 };
 
-class VectorAdd : public Loop {
- public:
-  VectorAdd(const assay::Job& job, const assay::Value& /*knobs*/)
-      : Loop(job),
-        n_(job.params()["n"].count()),
-        a_(job.address<float>("a")),
-        b_(job.address<float>("b")),
-        c_(job.address<float>("c")) {}
+struct Arrays {
+  uint64_t n;
+  const float* a;
+  const float* b;
+  float* out;
+};
 
-  void enqueue() override {
-    const float* a = a_;
-    const float* b = b_;
-    float* c = c_;
+template <auto Formula>
+void each(const Arrays& arrays) {
+  const float* a = arrays.a;
+  const float* b = arrays.b != nullptr ? arrays.b : a;
+  float* out = arrays.out;
 #pragma omp parallel for simd
-    for (uint64_t i = 0; i < n_; ++i) c[i] = a[i] + b[i];
-  }
+  for (uint64_t i = 0; i < arrays.n; ++i) out[i] = Formula(a[i], b[i]);
+}
+
+template <auto Term>
+void sum(const Arrays& arrays) {
+  const float* a = arrays.a;
+  const float* b = arrays.b != nullptr ? arrays.b : a;
+  float total = 0;
+#pragma omp parallel for simd reduction(+ : total)
+  for (uint64_t i = 0; i < arrays.n; ++i) total += Term(a[i], b[i]);
+  *arrays.out = total;
+}
+
+void largest(const Arrays& arrays) {
+  const float* a = arrays.a;
+  float top = a[0];
+#pragma omp parallel for simd reduction(max : top)
+  for (uint64_t i = 0; i < arrays.n; ++i) top = a[i] > top ? a[i] : top;
+  *arrays.out = top;
+}
+
+float first(float a, float /*b*/) { return a; }
+float scale(float a, float /*b*/) { return 3 * a; }
+float add(float a, float b) { return a + b; }
+float triad(float a, float b) { return a + 3 * b; }
+float times(float a, float b) { return a * b; }
+float relu(float x, float /*b*/) { return x > 0 ? x : 0; }
+float exponential(float x, float /*b*/) { return std::exp(x); }
+float silu(float x, float /*b*/) { return x / (1 + std::exp(-x)); }
+float gelu(float x, float /*b*/) {
+  return x / (1 + std::exp(-1.5957691F * (x + 0.044715F * x * x * x)));
+}
+
+using Body = void (*)(const Arrays&);
+
+Body body_named(const std::string& op) {
+  const std::map<std::string, Body> bodies{
+      {"copy", each<first>},  {"scale", each<scale>}, {"add", each<add>},
+      {"triad", each<triad>}, {"dot", sum<times>},    {"relu", each<relu>},
+      {"gelu", each<gelu>},   {"silu", each<silu>},   {"exp", each<exponential>},
+      {"sum", sum<first>},    {"max", largest}};
+  return bodies.at(op);
+}
+
+class OnePass : public Loop {
+ public:
+  OnePass(const assay::Job& job, const assay::Value& /*knobs*/)
+      : Loop(job),
+        body_(body_named(job.params()["op"].otherwise("add").text())),
+        arrays_{job.params()["n"].count(), job.address<float>(job.tensors().front().name),
+                job.address<float>("b"), job.address<float>(job.tensors().back().name)} {}
+
+  void enqueue() override { body_(arrays_); }
 
  private:
-  uint64_t n_;
-  const float* a_;
-  const float* b_;
-  float* c_;
+  Body body_;
+  Arrays arrays_;
 };
 
 }  // namespace
 
 ASSAY_PLUGIN(plugin) {
-  assay::add_solution<VectorAdd>(plugin, {.name = "openmp",
+  for (const char* workload : {"vector_add", "bandwidth", "elementwise", "reduction"}) {
+    assay::add_solution<OnePass>(plugin, {.name = "openmp",
                                           .help = "An `omp parallel for simd` loop",
-                                          .workload = "vector_add",
+                                          .workload = workload,
                                           .backend = "cpu"});
+  }
 }

@@ -1,11 +1,9 @@
-// How a kernel that passes once over flat tensors uses the threads and the caches.
+// How a kernel that passes once over flat tensors uses the threads.
 #pragma once
 
 #include <algorithm>
 
 #include <assay/threads.hpp>
-
-#include "knobs.hpp"
 
 namespace assay::tuned {
 
@@ -13,18 +11,6 @@ inline uint64_t tensor_bytes(const Job& job) {
   uint64_t bytes = 0;
   for (const Tensor& tensor : job.tensors()) bytes += element_bytes(tensor);
   return bytes;
-}
-
-/// The values of the knob `stores`. Streaming pays once the tensors cannot stay in the cache.
-inline Value store_choices(const Job& job) {
-  const bool fits = tensor_bytes(job) <= job.facts()["cache_bytes"].otherwise(32 << 20).count();
-  return choices(fits ? "cached" : "streaming", {"cached", "streaming"});
-}
-
-inline bool chose_streaming(const Value& knobs) {
-  if (knobs["stores"] == Value("streaming")) return true;
-  if (knobs["stores"] == Value("cached")) return false;
-  throw Invalid("the knob stores must be cached or streaming");
 }
 
 /// Elements cut into one run for each thread. Every run starts on a cache line.

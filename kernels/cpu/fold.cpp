@@ -1,0 +1,79 @@
+// A run is cut into four parts that are read side by side, two vectors at a time. One stream alone
+// does not keep enough misses in flight, and eight sums hide the latency of adding.
+#include "kernels/cpu/fold.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/cpu/fold.cpp"
+#include <hwy/foreach_target.h>
+
+#include "kernels/cpu/stored-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace assay::cpu::HWY_NAMESPACE {
+
+template <FoldOp Op, class V>
+HWY_INLINE V joined(V left, V right) {
+  return Op == FoldOp::max ? hn::Max(left, right) : hn::Add(left, right);
+}
+
+template <FoldOp Op, class Stored>
+HWY_INLINE Vector<Stored> absorbed(Vector<Stored> total, const Stored* a, const Stored* b) {
+  return Op == FoldOp::dot ? hn::MulAdd(load(a), load(b), total) : joined<Op>(total, load(a));
+}
+
+template <class Stored, FoldOp Op>
+double fold(const void* a_tensor, const void* b_tensor, size_t first, size_t count) {
+  constexpr size_t parts = 4;
+  constexpr size_t step = lanes<Stored>;
+  const Tag<Stored> tag;
+  const Stored* a = static_cast<const Stored*>(a_tensor) + first;
+  const Stored* b = Op == FoldOp::dot ? static_cast<const Stored*>(b_tensor) + first : a;
+  const Stored neutral = Op == FoldOp::max ? a[0] : Stored();
+
+  Vector<Stored> totals[2 * parts];
+  for (auto& total : totals) total = hn::Set(tag, neutral);
+  // Parts a power of two apart would all fall on the same sets of a cache; an odd count cannot.
+  const size_t pairs = count / (parts * 2 * step);
+  const size_t length = (pairs == 0 ? 0 : (pairs - 1) | 1U) * 2 * step;
+  for (size_t at = 0; at < length; at += 2 * step) {
+#pragma GCC unroll 8
+    for (size_t i = 0; i < 2 * parts; ++i) {
+      const size_t offset = i / 2 * length + at + i % 2 * step;
+      totals[i] = absorbed<Op>(totals[i], a + offset, b + offset);
+    }
+  }
+
+  auto total = hn::Set(tag, neutral);
+  for (const auto& part : totals) total = joined<Op>(total, part);
+  size_t at = parts * length;
+  for (; at + step <= count; at += step) total = absorbed<Op>(total, a + at, b + at);
+  if (at < count) {
+    std::array<Stored, step> last_a;
+    std::array<Stored, step> last_b{};
+    last_a.fill(neutral);
+    std::copy(a + at, a + count, last_a.begin());
+    std::copy(b + at, b + count, last_b.begin());
+    total = absorbed<Op>(total, last_a.data(), last_b.data());
+  }
+  return hn::GetLane(Op == FoldOp::max ? hn::MaxOfLanes(tag, total) : hn::SumOfLanes(tag, total));
+}
+
+template <class Stored>
+FoldKernel fold_for(FoldOp op) {
+  if (op == FoldOp::sum) return fold<Stored, FoldOp::sum>;
+  return op == FoldOp::dot ? fold<Stored, FoldOp::dot> : fold<Stored, FoldOp::max>;
+}
+
+}  // namespace assay::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace assay::cpu {
+
+FoldKernel fold_kernel(Isa isa, assay_dtype dtype, FoldOp op) {
+  return with_floating_type(
+      dtype, [&]<class Stored>(Stored) { return ASSAY_FOR_ISA(isa, fold_for<Stored>)(op); });
+}
+
+}  // namespace assay::cpu
+#endif

@@ -1,0 +1,20 @@
+// Kernels that make one number of a whole tensor, on one thread.
+#pragma once
+
+#include <cstddef>
+
+#include <assay/tensor.h>
+
+#include "kernels/cpu/isa.hpp"
+
+namespace assay::cpu {
+
+enum class FoldOp { sum, dot, max };
+
+/// The result for elements `first` to `first + count`, of which there is at least one. Only dot
+/// reads `b`.
+using FoldKernel = double (*)(const void* a, const void* b, size_t first, size_t count);
+
+FoldKernel fold_kernel(Isa isa, assay_dtype dtype, FoldOp op);
+
+}  // namespace assay::cpu

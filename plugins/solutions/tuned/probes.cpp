@@ -1,0 +1,87 @@
+// peak, latency and launch.
+#include <assay/solution.hpp>
+
+#include "kernels/cpu/chains.hpp"
+#include "knobs.hpp"
+#include "runs.hpp"
+
+namespace assay::tuned {
+namespace {
+
+class Peak : public Operation {
+ public:
+  static Value accept(const Job& job) {
+    const assay_dtype dtype = job.tensor("x").dtype;
+    if (dtype != ASSAY_F32 && dtype != ASSAY_F64) {
+      throw Unsupported("tuned has no arithmetic in " + dtype_name(dtype) + ": it computes in f32");
+    }
+    return Value::Map{{"isa", isa_choices()}};
+  }
+
+  Peak(const Job& job, const Value& knobs)
+      : kernel_(cpu::chains_kernel(chosen_isa(knobs), job.tensor("x").dtype)),
+        runs_(job, element_count(job.tensor("x")), 1024),
+        chains_{job.address("x"), job.address("coefficients"), job.address("y"),
+                job.params()["steps"].count()} {
+    details.set("threads_used", runs_.count());
+  }
+
+  void enqueue() override {
+    runs_.each([this](uint32_t /*thread*/, uint64_t first, uint64_t count) {
+      kernel_(chains_, first, count);
+    });
+  }
+
+ private:
+  cpu::ChainsKernel kernel_;
+  Runs runs_;
+  cpu::Chains chains_;
+};
+
+class Latency : public Operation {
+ public:
+  Latency(const Job& job, const Value& /*knobs*/)
+      : next_(job.address<uint32_t>("next")),
+        ends_(job.address<uint32_t>("y")),
+        words_(element_count(job.tensor("next"))),
+        loads_(job.params()["loads"].count()) {
+    details.set("threads_used", 1);
+  }
+
+  void enqueue() override {
+    uint64_t at = ends_[1] % words_;
+    ends_[0] = static_cast<uint32_t>(at);
+    for (uint64_t load = 0; load < loads_; ++load) at = next_[at];
+    ends_[1] = static_cast<uint32_t>(at);
+  }
+
+ private:
+  const uint32_t* next_;
+  uint32_t* ends_;
+  uint64_t words_;
+  uint64_t loads_;
+};
+
+class EmptyTask : public Operation {
+ public:
+  EmptyTask(const Job& job, const Value& /*knobs*/) : threads_(job) {
+    details.set("threads_used", threads_.count());
+  }
+
+  void enqueue() override {
+    threads_.run(threads_.count(), [](uint32_t /*thread*/) {});
+  }
+
+ private:
+  Threads threads_;
+};
+
+}  // namespace
+
+void add_probes(Plugin& plugin) {
+  add_solution<Peak>(plugin, {"tuned", "SIMD multiply-adds in registers", "peak", "cpu"});
+  add_solution<Latency>(plugin, {"tuned", "Dependent loads on one thread", "latency", "cpu"});
+  add_solution<EmptyTask>(plugin, {"tuned", "Starts and joins every thread", "launch", "cpu"});
+}
+
+}  // namespace assay::tuned
