@@ -1,0 +1,4 @@
+assay_add_test(tuned_streaming
+  SOURCES tuned_streaming_test.cpp
+  LIBRARIES test_rig
+  PLUGINS bandwidth copy cpu elementwise latency launch peak reduction transfer tuned vector_add)

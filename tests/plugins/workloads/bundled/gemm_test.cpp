@@ -1,0 +1,261 @@
+#include <cmath>
+
+#include "exam.hpp"
+
+namespace assay::test {
+namespace {
+
+using testing::EndsWith;
+using testing::HasSubstr;
+using testing::StartsWith;
+
+/// A way to add the products of `k` elements of a row and a column.
+using Summation = double (*)(const double* a, const double* b, size_t k);
+
+template <class Real>
+double serial(const double* a, const double* b, size_t k) {
+  Real sum = 0;
+  for (size_t p = 0; p < k; ++p) sum += static_cast<Real>(a[p]) * static_cast<Real>(b[p]);
+  return sum;
+}
+
+double fused(const double* a, const double* b, size_t k) {
+  float sum = 0;
+  for (size_t p = 0; p < k; ++p) sum = static_cast<float>(a[p] * b[p] + sum);
+  return sum;
+}
+
+/// Pairwise down to `Block`, which for a long one is split-k.
+template <size_t Block>
+double halving(const double* a, const double* b, size_t k) {
+  if (k <= Block) return serial<float>(a, b, k);
+  return static_cast<float>(halving<Block>(a, b, k / 2) +
+                            halving<Block>(a + k / 2, b + k / 2, k - k / 2));
+}
+
+/// Harsher than a tensor core: every addition is cut to 24 digits, towards zero or downwards.
+template <bool Downwards>
+double truncating(const double* a, const double* b, size_t k) {
+  double sum = 0;
+  for (size_t p = 0; p < k; ++p) {
+    int exponent = 0;
+    const double digits = std::frexp(sum + a[p] * b[p], &exponent) * 0x1p24;
+    sum = std::ldexp(Downwards ? std::floor(digits) : std::trunc(digits), exponent - 24);
+  }
+  return sum;
+}
+
+double tf32(const double* a, const double* b, size_t k) {
+  double sum = 0;
+  for (size_t p = 0; p < k; ++p) sum += narrowed(a[p], 11) * narrowed(b[p], 11);
+  return sum;
+}
+
+double summed_in_f16(const double* a, const double* b, size_t k) {
+  double sum = 0;
+  for (size_t p = 0; p < k; p += 16) sum = narrowed(sum + fused(a + p, b + p, 16), 11);
+  return sum;
+}
+
+double without_the_last(const double* a, const double* b, size_t k) { return fused(a, b, k - 1); }
+
+/// A batch of matrices, each with its rows and columns exchanged if `needed`.
+Numbers transposed(bool needed, const Numbers& from, size_t rows, size_t columns) {
+  Numbers to = from;
+  for (size_t at = 0; needed && at < from.size(); ++at) {
+    to[at - at % (rows * columns) + at % columns * rows + at / columns % rows] = from[at];
+  }
+  return to;
+}
+
+double activated(const std::string& activation, double x) {
+  if (activation == "relu") return x < 0 ? 0 : x;
+  if (activation == "none") return x;
+  return 0.5 * x * (1 + std::tanh(std::sqrt(2 / M_PI) * (x + 0.044715 * x * x * x)));
+}
+
+Kernel gemm(const Exam& exam, Summation summation = serial<float>) {
+  return [&params = exam.params(), summation](Tensors& t) {
+    const size_t m = params["m"].count();
+    const size_t n = params["n"].count();
+    const size_t k = params["k"].count();
+    const Numbers a = transposed(params["trans_a"].flag(), t["a"], k, m);
+    const Numbers b = transposed(!params["trans_b"].flag(), t["b"], k, n);
+    const Numbers &c = t["c"], &bias = t["bias"], &factor = t["factor"];
+    const bool by_row = params["factor_dim"].text() == "m";
+    const double alpha = params["alpha"].real();
+    const double beta = params["beta"].real();
+    const std::string& activation = params["activation"].text();
+    Numbers& d = t["d"];
+    for (size_t at = 0; at < d.size(); ++at) {
+      const size_t row = at / n;
+      double x = alpha * summation(&a[row * k], &b[(row / m * n + at % n) * k], k);
+      if (!factor.empty()) x *= factor[by_row ? row % m : at % n];
+      if (!c.empty()) x += beta * c[at];
+      if (!bias.empty()) x += bias[at % n];
+      d[at] = activated(activation, x);
+    }
+  };
+}
+
+Value::Map sized(size_t m, size_t n, size_t k, Value::Map more = {}) {
+  more.insert(more.end(), {{"m", m}, {"n", n}, {"k", k}});
+  return more;
+}
+
+TEST(Gemm, AgreesWithAProductOnPaper) {
+  const Numbers d{58, 64, 139, 154};
+  const Exam plain("gemm", sized(2, 2, 3));
+  EXPECT_EQ(plain.check({{"a", {1, 2, 3, 4, 5, 6}}, {"b", {7, 8, 9, 10, 11, 12}}, {"d", d}}),
+            "passed: every element");
+  const Tensors turned{{"a", {1, 4, 2, 5, 3, 6}}, {"b", {7, 9, 11, 8, 10, 12}}, {"d", d}};
+  EXPECT_THAT(Exam("gemm", sized(2, 2, 3, {{"trans_a", true}, {"trans_b", true}})).check(turned),
+              passes());
+  EXPECT_EQ(plain.check(turned, 1), "wrong: d[0, 0] is 58, expected exactly 71; 4 of 4 are off");
+}
+
+TEST(Gemm, AgreesWithAnEpilogueOnPaper) {
+  Tensors t{
+      {"a", {1, 2}}, {"b", {3, -4}}, {"c", {1, 2, 3, 4}}, {"bias", {10, 20}}, {"factor", {1, 3}}};
+  for (const auto& [factor_dim, d] :
+       {std::pair<const char*, Numbers>{"m", {15, 10, 43, 0}}, {"n", {15, 0, 19, 0}}}) {
+    const Exam exam("gemm", sized(2, 2, 1,
+                                  {{"alpha", 2.0},
+                                   {"beta", -1.0},
+                                   {"bias", "f16"},
+                                   {"factor_dim", factor_dim},
+                                   {"activation", "relu"}}));
+    t["d"] = d;
+    EXPECT_THAT(exam.check(t), passes());
+    t["d"][3] = -1;
+    EXPECT_THAT(exam.check(t), StartsWith("wrong: d[1, 1] is -1, expected 0"));
+  }
+}
+
+TEST(Gemm, DescribesItsTensorsAsTheyAreStored) {
+  EXPECT_EQ(Exam("gemm", {}).layout(), "a f32 1024x1024, b f32 1024x1024, d f32 1024x1024");
+  const Exam exam("gemm", sized(3, 4, 5,
+                                {{"batch", 2},
+                                 {"trans_a", true},
+                                 {"ldb", 9},
+                                 {"ldd", 6},
+                                 {"beta", 1.0},
+                                 {"dtype", "bf16"},
+                                 {"out_dtype", "f16"},
+                                 {"bias", "f64"},
+                                 {"factor_dim", "m"}}));
+  EXPECT_EQ(exam.layout(),
+            "a bf16 2x5x3, b bf16 2x5x4/9, c f16 2x3x4, bias f64 4, factor f32 3, d f16 2x3x4/6");
+  EXPECT_EQ(exam.problem().flops, 240);
+  EXPECT_EQ(exam.problem().read_bytes, 60 + 80 + 48 + 32 + 12);
+  EXPECT_EQ(exam.problem().write_bytes, 48);
+}
+
+TEST(Gemm, RefusalsStartWithTheParameterToChange) {
+  EXPECT_THAT(refusal("gemm", sized(8, 4, 4, {{"trans_a", true}, {"lda", 4}})), StartsWith("lda "));
+  EXPECT_THAT(refusal("gemm", sized(4, 8, 4, {{"ldd", 7}})), StartsWith("ldd "));
+  EXPECT_THAT(refusal("gemm", {{"dtype", "f64"}, {"acc_dtype", "f32"}}), StartsWith("acc_dtype "));
+  EXPECT_THAT(refusal("gemm", {{"alpha", 1e60}}), StartsWith("alpha "));
+  EXPECT_THAT(refusal("gemm", {{"m", 1 << 30}}), HasSubstr("2^63"));
+}
+
+TEST(Gemm, PassesHonestSumsAndFailsTf32AndALostTermAtAnyDepth) {
+  for (const size_t k : {1, 2, 61, 4096, 65536}) {
+    SCOPED_TRACE(k);
+    const Exam exam("gemm", k < 5000 ? sized(7, 9, k) : sized(3, 3, k));
+    for (const Summation honest : {serial<float>, fused, halving<1>, halving<1024>}) {
+      EXPECT_THAT(exam.grade(gemm(exam, honest)), passes());
+    }
+    EXPECT_THAT(exam.grade(gemm(exam, tf32)), fails());
+    EXPECT_THAT(exam.grade(gemm(exam, without_the_last)), fails());
+  }
+}
+
+TEST(Gemm, HoldsAWiderAccumulatorToItsOwnPrecision) {
+  for (const char* key : {"dtype", "acc_dtype"}) {
+    const Exam exam("gemm", sized(9, 7, 300, {{key, "f64"}}));
+    EXPECT_THAT(exam.grade(gemm(exam, serial<double>)), passes());
+    EXPECT_THAT(exam.grade(gemm(exam, fused)), fails());
+  }
+}
+
+TEST(Gemm, With16BitInputsPassesTruncationAndFailsANarrowAccumulator) {
+  for (const size_t k : {64, 8192}) {
+    for (const char* out_dtype : {"f16", "f32"}) {
+      const Exam exam("gemm", sized(7, 9, k, {{"dtype", "f16"}, {"out_dtype", out_dtype}}));
+      EXPECT_THAT(exam.grade(gemm(exam, truncating<false>)), passes());
+      EXPECT_THAT(exam.grade(gemm(exam, truncating<true>)), passes());
+      EXPECT_THAT(exam.grade(gemm(exam, summed_in_f16)), fails());
+    }
+  }
+}
+
+TEST(Gemm, SparseIntegersStillShowALostLastTerm) {
+  for (const bool trans : {false, true}) {
+    const Exam exam(
+        "gemm", sized(2, 2, 100003, {{"dtype", "bf16"}, {"trans_a", trans}, {"trans_b", trans}}));
+    Tensors t = exam.inputs(1);
+    gemm(exam, without_the_last)(t);
+    EXPECT_THAT(exam.check(t, 1), EndsWith("4 of 4 are off"));
+  }
+}
+
+TEST(Gemm, AcceptsInfinityOnlyWhereTheAnswerOverflows) {
+  const Exam exam("gemm", sized(1, 1, 1, {{"dtype", "f16"}}));
+  EXPECT_THAT(exam.check({{"a", {300}}, {"b", {300}}, {"d", {HUGE_VAL}}}), passes());
+  EXPECT_THAT(exam.check({{"a", {300}}, {"b", {-300}}, {"d", {HUGE_VAL}}}), fails());
+  EXPECT_THAT(exam.check({{"a", {300}}, {"b", {200}}, {"d", {HUGE_VAL}}}), fails());
+}
+
+/// Just too dear to check whole.
+Value::Map large(Value::Map more) {
+  more.emplace_back("batch", 2);
+  return sized(167, 173, 263, std::move(more));
+}
+
+TEST(Gemm, AProjectionFindsOneWrongElementThatTheSampleMisses) {
+  for (const Value::Map& form : std::vector<Value::Map>{
+           {{"trans_a", true}},
+           {{"dtype", "bf16"}, {"trans_b", true}, {"beta", 1.0}, {"factor_dim", "n"}},
+           {{"dtype", "f16"}, {"alpha", -0.3}, {"beta", -0.7}, {"activation", "relu"}},
+           {{"dtype", "bf16"}, {"bias", "f32"}, {"factor_dim", "m"}, {"activation", "gelu"}}}) {
+    const Exam exam("gemm", large(form));
+    SCOPED_TRACE(exam.layout());
+    Tensors t = exam.inputs(1);
+    gemm(exam)(t);
+    EXPECT_THAT(exam.check(t, 1), EndsWith("the rest by projection"));
+    // The sample takes one row of each pair, so it misses this element or the one below it.
+    std::string verdicts;
+    for (const size_t row : {50, 51}) {
+      double& element = t["d"][(167 + row) * 173 + 99];
+      element += 2;
+      const std::string verdict = exam.check(t, 1);
+      EXPECT_THAT(verdict, StartsWith("wrong: d[1, " + std::to_string(row) + ", 99] is "));
+      verdicts += verdict;
+      element -= 2;
+    }
+    EXPECT_THAT(verdicts, HasSubstr("rows that fail a projection: 1"));
+  }
+}
+
+TEST(Gemm, ClaimsNoProjectionWhereRoundingHidesTheSums) {
+  const Exam exam("gemm", large({{"dtype", "bf16"}, {"alpha", 0.001}, {"bias", "bf16"}}));
+  EXPECT_THAT(exam.grade(gemm(exam)), testing::MatchesRegex("passed: a sample of [0-9]+"));
+}
+
+TEST(Gemm, ASampleHoldsTheCornersAndWhatAChangedInputReaches) {
+  const Exam exam("gemm", large({}));
+  Tensors t = exam.inputs(0);
+  gemm(exam)(t);
+  EXPECT_THAT(exam.check(t), StartsWith("passed: a sample of"));
+  for (const size_t row : {50, 51}) {
+    Tensors stale = t;
+    stale["a"][row * 263 + 5] += 1;
+    EXPECT_THAT(exam.check(stale, 0, 0, {row * 263 + 5}), fails());
+  }
+  t["d"].back() += 0.01;
+  EXPECT_THAT(exam.check(t), StartsWith("wrong: d[1, 166, 172]"));
+}
+
+}  // namespace
+}  // namespace assay::test

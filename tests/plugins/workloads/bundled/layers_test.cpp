@@ -1,0 +1,199 @@
+// conv2d and attention.
+#include <algorithm>
+#include <cmath>
+
+#include "exam.hpp"
+
+namespace assay::test {
+namespace {
+
+using testing::EndsWith;
+using testing::StartsWith;
+
+/// A direct convolution in floats, of one image, with square sides and filters.
+Kernel conv2d(const Exam& exam) {
+  return [&params = exam.params()](Tensors& t) {
+    const auto get = [&](const char* name) { return params[name].integer(); };
+    const int64_t side = get("h"), c = get("c"), k = get("k"), r = get("r"), pad = get("pad");
+    const int64_t stride = get("stride"), dilation = get("dilation"), groups = get("groups");
+    const int64_t p = (side + 2 * pad - dilation * (r - 1) - 1) / stride + 1;
+    const int64_t width = c / groups;
+    const double *x = t["x"].data(), *f = t["f"].data();
+    double* y = t["y"].data();
+    for (int64_t at = 0; at < p * p * k; ++at) {
+      float sum = 0;
+      for (int64_t tap = 0; tap < r * r; ++tap) {
+        const int64_t row = at / k / p * stride + tap / r * dilation - pad;
+        const int64_t column = at / k % p * stride + tap % r * dilation - pad;
+        if (row < 0 || row >= side || column < 0 || column >= side) continue;
+        const double* inputs = x + (row * side + column) * c + at % k / (k / groups) * width;
+        const double* weights = f + (at % k * r * r + tap) * width;
+        for (int64_t i = 0; i < width; ++i) sum += static_cast<float>(inputs[i] * weights[i]);
+      }
+      y[at] = sum;
+    }
+  };
+}
+
+TEST(Conv2d, AgreesWithExamplesOnPaper) {
+  const auto verdict = [](Value::Map params, const Numbers& y) {
+    params.insert(params.end(), {{"h", 3}, {"c", 1}, {"r", 2}});
+    return Exam("conv2d", params)
+        .check({{"x", {1, 2, 3, 4, 5, 6, 7, 8, 9}}, {"f", {1, 2, 3, 4}}, {"y", y}});
+  };
+  EXPECT_THAT(verdict({}, {37, 47, 67, 77}), passes());
+  EXPECT_THAT(verdict({}, {23, 33, 53, 63}), fails());  // The filter flipped.
+  EXPECT_THAT(verdict({{"dilation", 2}}, {64}), passes());
+  EXPECT_THAT(verdict({{"stride", 2}, {"pad", 1}}, {4, 18, 36, 77}), passes());
+
+  const Exam grouped(
+      "conv2d", {{"batch", 2}, {"h", 1}, {"w", 2}, {"c", 2}, {"r", 1}, {"s", 2}, {"groups", 2}});
+  EXPECT_THAT(
+      grouped.check(
+          {{"x", {1, 2, 3, 4, 5, 6, 7, 8}}, {"f", {1, 10, 2, 20}}, {"y", {31, 84, 75, 172}}}),
+      passes());
+  EXPECT_EQ(grouped.problem().flops, 16);
+}
+
+TEST(Conv2d, RefusalsStartWithTheParameterToChange) {
+  EXPECT_THAT(refusal("conv2d", {{"c", 6}, {"k", 4}, {"groups", 3}}), StartsWith("groups "));
+  EXPECT_THAT(refusal("conv2d", {{"h", 9}, {"w", 4}, {"dilation", 2}}), StartsWith("s "));
+}
+
+TEST(Conv2d, PassesFloatsAndFailsTf32AndALostTap) {
+  const Exam exam(
+      "conv2d",
+      {{"h", 11}, {"c", 10}, {"k", 6}, {"groups", 2}, {"stride", 2}, {"pad", 3}, {"dilation", 2}});
+  EXPECT_EQ(exam.grade(conv2d(exam)), "passed: every element");
+  const auto with_filter = [&](void (*spoil)(Numbers&)) {
+    return exam.grade([&](Tensors& t) {
+      const Numbers f = t["f"];
+      spoil(t["f"]);
+      conv2d(exam)(t);
+      t["f"] = f;
+    });
+  };
+  EXPECT_THAT(with_filter([](Numbers& f) { f.back() = 0; }), fails());
+  EXPECT_THAT(with_filter([](Numbers& f) { f[0] = narrowed(f[0], 11); }), fails());
+}
+
+TEST(Conv2d, AProjectionFindsOneWrongElementThatTheSampleMisses) {
+  const Exam exam("conv2d",
+                  {{"h", 31}, {"c", 64}, {"k", 62}, {"groups", 2}, {"pad", 1}, {"dtype", "bf16"}});
+  Tensors t = exam.inputs(1);
+  conv2d(exam)(t);
+  EXPECT_THAT(exam.check(t, 1), EndsWith("the rest by projection"));
+  std::string verdicts;
+  for (const size_t filter : {40, 41}) {  // The sample takes one of the two.
+    double& element = t["y"][(7 * 31 + 9) * 62 + filter];
+    element += 1;
+    const std::string verdict = exam.check(t, 1);
+    EXPECT_THAT(verdict, StartsWith("wrong: y[0, 7, 9, " + std::to_string(filter) + "] is "));
+    verdicts += verdict;
+    element -= 1;
+  }
+  EXPECT_THAT(verdicts, testing::HasSubstr("pixels that fail a projection: 1"));
+}
+
+struct Habits {
+  int weight_digits = 24;
+  int input_digits = 24;
+  float scale = 1;
+  int64_t extra_keys = 0;
+  int64_t lost_key = -1;
+};
+
+/// One row of attention with an online softmax, in floats. Keys lie `stride` apart.
+void attend(const double* q, const double* k, const double* v, int64_t keys, int64_t stride,
+            int64_t width, const Habits& habits, double* o) {
+  float largest = -INFINITY;
+  float total = 0;
+  for (int64_t key = 0; key < keys; ++key, k += stride, v += stride) {
+    if (key == habits.lost_key) continue;
+    float score = 0;
+    for (int64_t i = 0; i < width; ++i) score += static_cast<float>(q[i] * k[i]);
+    score *= habits.scale * 1.442695F / std::sqrt(static_cast<float>(width));
+    const float shrink = std::exp2(largest - std::max(largest, score));
+    largest = std::max(largest, score);
+    const float weight = std::exp2(score - largest);
+    total = total * shrink + weight;
+    const double kept = narrowed(weight, habits.weight_digits);
+    for (int64_t i = 0; i < width; ++i) o[i] = static_cast<float>(o[i] * shrink + kept * v[i]);
+  }
+  for (int64_t i = 0; i < width; ++i) o[i] /= total;
+}
+
+std::string grade_attention(const Value::Map& params, const Habits& habits = {}) {
+  const Exam exam("attention", params);
+  const auto get = [&](const char* name) { return exam.params()[name].integer(); };
+  const int64_t heads = get("heads"), kv_heads = get("kv_heads"), seq = get("seq");
+  const int64_t kv_seq = get("kv_seq"), width = get("head_dim");
+  return exam.grade([&](Tensors& t) {
+    Numbers q = t["q"];
+    for (double& element : q) element = narrowed(element, habits.input_digits);
+    for (int64_t row = 0; row < get("batch") * seq * heads; ++row) {
+      const int64_t query = row / heads % seq;
+      const int64_t keys = exam.params()["causal"].flag() ? query + 1 + kv_seq - seq : kv_seq;
+      const int64_t kv_head = row % heads / (heads / kv_heads);
+      const int64_t first = (row / heads / seq * kv_seq * kv_heads + kv_head) * width;
+      attend(&q[row * width], &t["k"][first], &t["v"][first],
+             std::min(keys + habits.extra_keys, kv_seq), kv_heads * width, width, habits,
+             &t["o"][row * width]);
+    }
+  });
+}
+
+TEST(Attention, AgreesWithAnExampleOnPaper) {
+  // Halved, the scores are 0 and ln 3, so the weights are a quarter and three quarters.
+  const double s = 2 * std::log(3);
+  Tensors t{{"q", {s, 0, 0, 0, s, 0, 0, 0}},
+            {"k", {0, 0, 0, 0, 1, 0, 0, 0}},
+            {"v", {4, 0, 8, -4, 0, 4, 8, 4}},
+            {"o", {1, 3, 8, 2, 1, 3, 8, 2}}};
+  const Exam full("attention", {{"heads", 1}, {"seq", 2}, {"head_dim", 4}});
+  const Exam causal("attention", {{"heads", 1}, {"seq", 2}, {"head_dim", 4}, {"causal", true}});
+  EXPECT_THAT(full.check(t), passes());
+  EXPECT_THAT(causal.check(t), StartsWith("wrong: o[0, 0, 0, 0] is 1, expected 4"));
+  t["o"] = {4, 0, 8, -4, 1, 3, 8, 2};
+  EXPECT_THAT(causal.check(t), passes());
+  EXPECT_EQ(full.problem().flops, 4 * 4 * 4);
+  EXPECT_EQ(causal.problem().flops, 4 * 4 * 3);
+}
+
+TEST(Attention, RefusalsStartWithTheParameterToChange) {
+  EXPECT_THAT(refusal("attention", {{"kv_heads", 3}}), StartsWith("kv_heads "));
+  EXPECT_THAT(refusal("attention", {{"kv_seq", 8}, {"causal", true}}), StartsWith("kv_seq "));
+}
+
+TEST(Attention, PassesAnOnlineSoftmaxAndFailsAWrongScaleMaskOrKey) {
+  for (const auto& [dtype, digits] : {std::pair{"f32", 24}, {"f16", 11}, {"bf16", 8}}) {
+    for (const int kv_seq : {5, 3001}) {
+      SCOPED_TRACE(testing::Message() << dtype << " " << kv_seq);
+      const Value::Map params{{"heads", 4},     {"kv_heads", 2},    {"seq", 2},
+                              {"head_dim", 13}, {"kv_seq", kv_seq}, {"causal", true},
+                              {"dtype", dtype}};
+      EXPECT_THAT(grade_attention(params, {.weight_digits = digits}), passes());
+      EXPECT_THAT(grade_attention(params, {.scale = 1.04F}), fails());
+      EXPECT_THAT(grade_attention(params, {.extra_keys = 1}), fails());
+      EXPECT_THAT(grade_attention(params, {.lost_key = kv_seq / 2}), fails());
+    }
+  }
+}
+
+TEST(Attention, FailsANarrowerType) {
+  Value::Map params{{"batch", 2}, {"heads", 1}, {"seq", 4}, {"kv_seq", 1024}};
+  EXPECT_THAT(grade_attention(params), passes());
+  EXPECT_THAT(grade_attention(params, {.input_digits = 11}), fails());
+  EXPECT_THAT(grade_attention(params, {.weight_digits = 11}), fails());
+  params.emplace_back("dtype", "f64");
+  EXPECT_THAT(grade_attention(params), fails());
+}
+
+TEST(Attention, SamplesALargeProblem) {
+  const Value::Map params{{"heads", 1}, {"seq", 700}, {"head_dim", 2}, {"causal", true}};
+  EXPECT_THAT(grade_attention(params), StartsWith("passed: a sample of"));
+  EXPECT_THAT(grade_attention(params, {.lost_key = 699}), StartsWith("wrong: o[0, 699, 0, "));
+}
+
+}  // namespace
+}  // namespace assay::test

@@ -1,0 +1,126 @@
+// transfer, launch, peak and latency.
+#include <set>
+
+#include <assay/floating.hpp>
+
+#include "exam.hpp"
+
+namespace assay::test {
+namespace {
+
+using testing::EndsWith;
+using testing::StartsWith;
+
+TEST(Transfer, PutsItsTensorsWhereTheDirectionSays) {
+  const auto places = [](const Value::Map& params) {
+    const Exam exam("transfer", params);
+    const assay_tensor* const* tensors = exam.problem().tensors;
+    return std::array{tensors[0]->place, tensors[1]->place, tensors[1]->peer};
+  };
+  using testing::ElementsAre;
+  EXPECT_THAT(places({}), ElementsAre(ASSAY_PLACE_PINNED, ASSAY_PLACE_DEVICE, 0));
+  EXPECT_THAT(places({{"direction", "d2h"}, {"memory", "pageable"}}),
+              ElementsAre(ASSAY_PLACE_DEVICE, ASSAY_PLACE_PAGEABLE, 0));
+  EXPECT_THAT(places({{"direction", "d2d"}}),
+              ElementsAre(ASSAY_PLACE_DEVICE, ASSAY_PLACE_DEVICE, 0));
+  EXPECT_THAT(places({{"direction", "peer"}, {"peer", 3}}),
+              ElementsAre(ASSAY_PLACE_DEVICE, ASSAY_PLACE_PEER, 3));
+  EXPECT_THAT(refusal("transfer", {{"peer", 1}}), StartsWith("peer "));
+}
+
+TEST(Transfer, CountsEachByteOnceAndFindsOneThatIsWrong) {
+  const Exam exam("transfer", {{"bytes", 200003}});
+  EXPECT_EQ(exam.problem().read_bytes + exam.problem().write_bytes, 200003);
+  Tensors t = exam.inputs(0);
+  EXPECT_EQ(std::set(t["from"].begin(), t["from"].begin() + 5000).size(), 256);
+  t["to"] = t["from"];
+  EXPECT_EQ(exam.check(t), "passed: every element");
+  t["to"].back() = 255 - t["to"].back();
+  EXPECT_THAT(exam.check(t),
+              AllOf(StartsWith("wrong: to[200002]"), EndsWith("1 of 200003 is off")));
+}
+
+TEST(Launch, HasNothingToCheckAndNoRoofline) {
+  const Exam exam("launch", {});
+  EXPECT_EQ(exam.layout(), "");
+  EXPECT_EQ(exam.problem().check, nullptr);
+  EXPECT_EQ(exam.problem().ceiling, ASSAY_CEILING_APART);
+}
+
+/// Rounds the product and the sum apart, as a device without FMA does.
+Kernel chains(uint64_t steps, const char* dtype) {
+  return [steps, type = dtype_named(dtype)](Tensors& t) {
+    const Numbers& coefficients = t["coefficients"];
+    for (double& v : t["y"] = t["x"]) {
+      for (uint64_t step = 0; step < steps; ++step) {
+        v = rounded(type, rounded(type, v * coefficients[0]) + coefficients[1]);
+      }
+    }
+  };
+}
+
+TEST(Peak, PassesOnlyTheRightNumberOfStepsInTheRightType) {
+  for (const char* dtype : {"f32", "f64", "f16", "bf16"}) {
+    const Exam exam("peak", {{"n", 31}, {"dtype", dtype}});
+    const uint64_t steps = exam.params()["steps"].count();
+    EXPECT_EQ(exam.problem().flops, 2 * 31 * steps);
+    EXPECT_THAT(exam.grade(chains(steps, dtype)), passes()) << dtype;
+    EXPECT_THAT(exam.grade(chains(steps - 2, dtype)), fails()) << dtype;
+    EXPECT_THAT(exam.grade(chains(steps + 2, dtype)), fails()) << dtype;
+    const Exam odd("peak", {{"n", 31}, {"dtype", dtype}, {"steps", 7}});
+    EXPECT_THAT(odd.grade(chains(7, dtype)), passes()) << dtype;
+  }
+  EXPECT_THAT(Exam("peak", {{"n", 31}, {"dtype", "f64"}}).grade(chains(2048, "f32")), fails());
+  EXPECT_THAT(Exam("peak", {{"n", 31}}).grade(chains(2048, "f16")), fails());
+}
+
+TEST(Peak, TakesItsSizeFromTheDeviceAndRefusesStepsThatItCannotCount) {
+  EXPECT_EQ(Exam("peak", {}).problem().flops, uint64_t{2} * 2 << 28U);
+  EXPECT_THAT(refusal("peak", {{"dtype", "bf16"}, {"steps", 257}}), StartsWith("steps "));
+}
+
+TEST(Latency, LinksMakeOneCycleWithNoSteadyStride) {
+  for (const size_t nodes : {1, 2, 1024, 1031}) {
+    const Numbers next = Exam("latency", {{"bytes", nodes * 64}}).inputs(0)["next"];
+    std::set<double> visited;
+    std::set<double> strides;
+    for (double at = 0; visited.insert(at).second; at = next.at(static_cast<size_t>(at))) {
+      strides.insert(next.at(static_cast<size_t>(at)) - at);
+    }
+    EXPECT_EQ(visited.size(), nodes);
+    EXPECT_GE(strides.size(), nodes / 4);
+  }
+}
+
+TEST(Latency, AgreesWithAWalkOnPaper) {
+  const auto verdict = [](const Numbers& y) {
+    return Exam("latency", {{"bytes", 16}, {"stride", 4}, {"loads", 3}})
+        .check({{"next", {2, 0, 3, 1}}, {"y", y}});
+  };
+  EXPECT_THAT(verdict({2, 0}), passes());
+  EXPECT_THAT(verdict({2, 1}), StartsWith("wrong: y[1] is 1, expected exactly 0"));
+  EXPECT_THAT(verdict({4, 0}), StartsWith("wrong: y[0] is 4"));
+}
+
+TEST(Latency, FailsAKernelThatKeepsToOneStretch) {
+  const Value::Map params{{"bytes", 16}, {"stride", 4}, {"loads", 1}};
+  const Exam stuck("latency", params);
+  const Exam moving("latency", params);
+  const Numbers next{2, 0, 3, 1};
+  std::string verdict;
+  for (const Numbers& y : {Numbers{0, 2}, {0, 2}, {2, 3}}) {
+    EXPECT_THAT(moving.check({{"next", next}, {"y", y}}), passes());
+    verdict = stuck.check({{"next", next}, {"y", {0, 2}}});
+  }
+  EXPECT_THAT(verdict, StartsWith("wrong: y[0] is 0 after every operation"));
+}
+
+TEST(Latency, ReportsTheTimeOfOneLoad) {
+  const Exam exam("latency", {{"loads", 1000}});
+  EXPECT_EQ(call(exam.problem().metrics, exam.problem().state, 80000.0)["load_ns"].real(), 80);
+  EXPECT_THAT(refusal("latency", {{"stride", 6}}), StartsWith("stride "));
+  EXPECT_THAT(refusal("latency", {{"bytes", 32}}), StartsWith("bytes "));
+}
+
+}  // namespace
+}  // namespace assay::test
