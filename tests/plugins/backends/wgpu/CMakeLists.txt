@@ -1,0 +1,18 @@
+if(NOT TARGET wgpu_plugin)
+  return()
+endif()
+
+find_path(VULKAN_HEADERS vulkan/vk_icd.h REQUIRED)
+add_library(faulty_vulkan MODULE faulty_vulkan.c)
+target_include_directories(faulty_vulkan SYSTEM PRIVATE "${VULKAN_HEADERS}")
+target_link_libraries(faulty_vulkan PRIVATE ${CMAKE_DL_LIBS})
+file(GENERATE OUTPUT faulty_vulkan.json CONTENT [[{"file_format_version": "1.0.0",
+  "ICD": {"api_version": "1.3.0", "library_path": "$<TARGET_FILE:faulty_vulkan>"}}]])
+
+add_library(newer_wgpu MODULE newer_wgpu.c)
+
+assay_add_test(wgpu SOURCES backend_test.cpp driver_test.cpp LIBRARIES test_rig PLUGINS wgpu)
+add_dependencies(wgpu_test faulty_vulkan newer_wgpu)
+target_compile_definitions(wgpu_test PRIVATE
+  FAULTY_VULKAN="${CMAKE_CURRENT_BINARY_DIR}/faulty_vulkan.json"
+  NEWER_WGPU="$<TARGET_FILE:newer_wgpu>")

@@ -1,0 +1,89 @@
+/* A Vulkan driver that is lavapipe, but for the fault that the variable VULKAN_FAULT names at the
+ * time of a call: "submit" and "wait" lose the device, "memory" has none left, and "clock"
+ * misstates the timestamp period. */
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <vulkan/vulkan.h>
+
+static PFN_vkGetDeviceProcAddr real_device_function;
+static PFN_vkQueueSubmit real_submit;
+static PFN_vkWaitSemaphores real_wait;
+static PFN_vkAllocateMemory real_allocate;
+static PFN_vkGetPhysicalDeviceProperties real_properties;
+static PFN_vkGetPhysicalDeviceProperties2 real_properties2;
+
+static int fault_is(const char* name) {
+  const char* fault = getenv("VULKAN_FAULT");
+  return fault != NULL && strcmp(fault, name) == 0;
+}
+
+static VkResult submit(VkQueue queue, uint32_t count, const VkSubmitInfo* work, VkFence fence) {
+  return fault_is("submit") ? VK_ERROR_DEVICE_LOST : real_submit(queue, count, work, fence);
+}
+
+static VkResult wait(VkDevice device, const VkSemaphoreWaitInfo* info, uint64_t timeout) {
+  const VkResult result = real_wait(device, info, timeout);
+  return fault_is("wait") ? VK_ERROR_DEVICE_LOST : result;
+}
+
+static VkResult allocate(VkDevice device, const VkMemoryAllocateInfo* info,
+                         const VkAllocationCallbacks* callbacks, VkDeviceMemory* memory) {
+  if (fault_is("memory")) return VK_ERROR_OUT_OF_DEVICE_MEMORY;
+  return real_allocate(device, info, callbacks, memory);
+}
+
+static void misstate(VkPhysicalDeviceLimits* limits) {
+  if (fault_is("clock")) limits->timestampPeriod /= 1000;
+}
+
+static void properties(VkPhysicalDevice device, VkPhysicalDeviceProperties* answer) {
+  real_properties(device, answer);
+  misstate(&answer->limits);
+}
+
+static void properties2(VkPhysicalDevice device, VkPhysicalDeviceProperties2* answer) {
+  real_properties2(device, answer);
+  misstate(&answer->properties.limits);
+}
+
+static PFN_vkVoidFunction device_function(VkDevice device, const char* name);
+
+/* Also takes the name with an extension's suffix. */
+#define WRAP(function, wrapper)                                             \
+  if (strcmp(name, #function) == 0 || strcmp(name, #function "KHR") == 0) { \
+    real_##wrapper = (PFN_##function)real;                                  \
+    return (PFN_vkVoidFunction)(wrapper);                                   \
+  }
+
+static PFN_vkVoidFunction wrapped(const char* name, PFN_vkVoidFunction real) {
+  if (real == NULL) return NULL;
+  WRAP(vkGetDeviceProcAddr, device_function)
+  WRAP(vkQueueSubmit, submit)
+  WRAP(vkWaitSemaphores, wait)
+  WRAP(vkAllocateMemory, allocate)
+  WRAP(vkGetPhysicalDeviceProperties, properties)
+  WRAP(vkGetPhysicalDeviceProperties2, properties2)
+  return real;
+}
+
+static PFN_vkVoidFunction device_function(VkDevice device, const char* name) {
+  return wrapped(name, real_device_function(device, name));
+}
+
+static PFN_vkVoidFunction lavapipe(const char* name) {
+  void* library = dlopen("libvulkan_lvp.so", RTLD_NOW | RTLD_LOCAL);
+  void* symbol = library != NULL ? dlsym(library, name) : NULL;
+  if (symbol == NULL) abort();
+  PFN_vkVoidFunction function = NULL;
+  memcpy(&function, &symbol, sizeof function);
+  return function;
+}
+
+VkResult vk_icdNegotiateLoaderICDInterfaceVersion(uint32_t* version) {
+  return ((VkResult(*)(uint32_t*))lavapipe(__func__))(version);
+}
+
+PFN_vkVoidFunction vk_icdGetInstanceProcAddr(VkInstance instance, const char* name) {
+  return wrapped(name, ((PFN_vkGetInstanceProcAddr)lavapipe(__func__))(instance, name));
+}
