@@ -63,6 +63,7 @@ class Library {
 #define ASSAY_QUOTE(text) #text
 /// Declares a member that points to the function which the library's header declares by that name.
 /// The header's macros apply, so that cuMemAlloc finds cuMemAlloc_v2.
-// NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a declarator.
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a declarator.
 #define ASSAY_IMPORT(library, function) \
   decltype(&::function) function = (library).require<decltype(&::function)>(ASSAY_QUOTE(function))
+// NOLINTEND(bugprone-macro-parentheses)
