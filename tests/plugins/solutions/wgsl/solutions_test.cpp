@@ -14,11 +14,10 @@ namespace {
 using testing::HasSubstr;
 using Params = Value::Map;
 
-TrialOutcome run(const std::string& workload, const Value& params,
-                 const std::string& solution = "portable", bool cold = false) {
+TrialOutcome run(const std::string& workload, const Value& params, bool cold = false) {
   return run_trial({.workload = workload,
                     .params = params,
-                    .solution = solution,
+                    .solution = "portable",
                     .backend = "wgpu",
                     .device = lavapipe_index(),
                     .cold = cold});
@@ -209,8 +208,18 @@ TEST(Wgsl, SkipsTensorsThatItCannotBindOrIndex) {
   expect_skipped("gemm", Params{{"m", 1}, {"lda", uint64_t{1} << 32U}}, "LDA is 4294967296");
 }
 
+TEST(Wgsl, TransfersInEachDirectionThatWgpuHas) {
+  for (const char* direction : {"h2d", "d2h"}) {
+    expect_right("transfer", Params{{"direction", direction}, {"bytes", 4100}});
+    expect_right("transfer",
+                 Params{{"direction", direction}, {"bytes", 4099}, {"memory", "pageable"}});
+  }
+  expect_right("transfer", Params{{"direction", "d2d"}, {"bytes", 4100}});
+  expect_skipped("transfer", Params{{"direction", "d2d"}, {"bytes", 4099}}, "multiples of 4");
+}
+
 TEST(Wgsl, IsTimedByTimestampsWithAColdCache) {
-  const TrialOutcome outcome = run("vector_add", Params{{"n", 4096}}, "portable", true);
+  const TrialOutcome outcome = run("vector_add", Params{{"n", 4096}}, true);
   EXPECT_EQ(outcome.status, "ok") << outcome.message;
   EXPECT_EQ(outcome.timer, "timestamps");
   EXPECT_THAT(outcome.warnings, testing::IsEmpty());
