@@ -37,10 +37,11 @@ struct Blas {
   ASSAY_IMPORT(library, openblas_get_parallel);
   ASSAY_IMPORT(library, openblas_get_num_threads);
   ASSAY_IMPORT(library, openblas_set_num_threads);
-  // Only builds with threads have these two.
+  // Only builds with threads have these.
   using Pin = int (*)(int thread, size_t bytes, cpu_set_t* cpus);
   Pin pin = library.find<Pin>("openblas_setaffinity");
   int (*end_threads)() = library.find<int (*)()>("blas_thread_shutdown_");
+  int* pool_size = library.find<int*>("blas_num_threads");
 
   bool has_own_threads() const {
     return openblas_get_parallel() == OPENBLAS_THREAD && pin != nullptr && end_threads != nullptr;
@@ -86,7 +87,10 @@ class BlasThreads {
  private:
   static void end() {
     blas().openblas_set_num_threads(1);
-    if (blas().has_own_threads()) blas().end_threads();
+    if (!blas().has_own_threads()) return;
+    blas().end_threads();
+    // Otherwise it starts as many again, however few the next case asks for.
+    if (blas().pool_size != nullptr) *blas().pool_size = 1;
   }
 };
 
