@@ -25,7 +25,7 @@ class PlannedAttention : public PlannedKernel {
         primitives_(primitives_for<Real>(isa)),
         group_(attention.heads / attention.kv_heads),
         scale_(Real(1 / std::sqrt(static_cast<double>(attention.head_dim)))),
-        keys_(even_block(attention.kv_seq, most.keys, primitives_.tile_columns)),
+        keys_(even_block(attention.kv_seq, most.keys, 2 * primitives_.tile_columns)),
         width_(round_up(attention.head_dim, primitives_.tile_columns)) {
     const size_t heads = attention.batch * attention.kv_heads;
     const size_t queries = attention.seq * group_;

@@ -23,7 +23,7 @@ struct Operands {
       const size_t pixel = pixels.first + done;
       const size_t left = pixel % conv.q;
       const Range along{left, std::min(conv.q - left, pixels.count - done)};
-      gather(pixel / conv.q, along, depth, room.from(done));
+      gather_line(pixel / conv.q, along, depth, room.from(done));
       done += along.count;
     }
     return {room.first, room.step};
@@ -43,11 +43,24 @@ struct Operands {
     return {first, first_to_reach(conv.pad + conv.w) - first};
   }
 
-  /// One tap of the filter at a time, for pixels of one line of the output.
-  void gather(size_t line, Range along, Range depth, Rows<Real> to) const {
-    for (size_t at = depth.first; at < depth.end();) {
+  /// With few channels one tap is too short a copy. Away from the image's sides, all the taps in a
+  /// row of the filter may be one run of memory.
+  void gather_line(size_t line, Range along, Range depth, Rows<Real> to) const {
+    if (channels >= 32 || conv.groups > 1 || conv.dilation > 1) {
+      return gather(line, along, depth, channels, to);
+    }
+    const Range middle = inside(inside(along, 0), conv.s - 1);
+    gather(line, {along.first, middle.first - along.first}, depth, channels, to);
+    gather(line, middle, depth, conv.s * channels, to.from(middle.first - along.first));
+    gather(line, along.piece(middle.end(), along.count), depth, channels,
+           to.from(middle.end() - along.first));
+  }
+
+  /// For pixels of one line of the output, `length` elements of their patches at a time.
+  void gather(size_t line, Range along, Range depth, size_t length, Rows<Real> to) const {
+    for (size_t at = depth.first; along.count > 0 && at < depth.end();) {
       const size_t tap = at / channels;
-      const Range run = depth.piece(at, channels - at % channels);
+      const Range run = depth.piece(at, length - at % length);
       // Above the image this wraps around, and so is past it too.
       const size_t y = line % conv.p * conv.stride + tap / conv.s * conv.dilation - conv.pad;
       const Range seen = y < conv.h ? inside(along, tap % conv.s) : Range{along.first, 0};

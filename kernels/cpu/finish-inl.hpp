@@ -9,8 +9,7 @@
 #include <cmath>
 #include <limits>
 
-#include <hwy/contrib/math/math-inl.h>
-
+#include "kernels/cpu/exp2-inl.hpp"
 #include "kernels/cpu/pack-inl.hpp"
 #include "kernels/cpu/transform-inl.hpp"
 
@@ -23,10 +22,12 @@ HWY_INLINE Vector<Real> tanh_gelu(Vector<Real> x) {
   const Tag<Real> tag;
   const auto one = hn::Set(tag, 1);
   const auto cubic = hn::Mul(x, hn::MulAdd(hn::Mul(x, x), hn::Set(tag, Real(0.044715)), one));
-  const auto power = hn::Mul(cubic, hn::Set(tag, Real(-2 * 0.7978845608028654)));
-  const auto limit = hn::Set(tag, 80);
-  const auto gelu = hn::Div(x, hn::Add(one, hn::Exp(tag, hn::Clamp(power, hn::Neg(limit), limit))));
-  return hn::IfThenZeroElse(hn::Gt(power, limit), gelu);
+  const auto power =
+      hn::Mul(cubic, hn::Set(tag, Real(-2 * 0.7978845608028654 * std::numbers::log2e)));
+  const auto limit = hn::Set(tag, 120);
+  Vector<Real> growth[]{hn::Clamp(power, hn::Neg(limit), limit)};
+  exp2_in_place<Real>(growth);
+  return hn::IfThenZeroElse(hn::Gt(power, limit), hn::Div(x, hn::Add(one, growth[0])));
 }
 
 inline constexpr size_t finish_chunk = 256;
@@ -84,7 +85,8 @@ template <class Real>
 Real soften(Real* scores, size_t count, Real scale, RunningSoftmax<Real>& softmax) {
   const Tag<Real> tag;
   constexpr size_t step = lanes<Real>;
-  const size_t padded = hwy::RoundUpTo(count, 2 * step);
+  constexpr size_t together = 4;
+  const size_t padded = hwy::RoundUpTo(count, together * step);
   std::fill(scores + count, scores + padded, -std::numeric_limits<Real>::infinity());
 
   auto even = hn::Set(tag, softmax.largest);
@@ -96,18 +98,24 @@ Real soften(Real* scores, size_t count, Real scale, RunningSoftmax<Real>& softma
   const auto largest = hn::MaxOfLanes(tag, hn::Max(even, odd));
 
   // Lesser weights are lost in the total anyway, and subnormal ones would be slow.
-  const auto least = hn::Set(tag, -60);
+  const auto least = hn::Set(tag, -90);
+  const Real binary_scale = scale * std::numbers::log2e_v<Real>;
   auto total = hn::Zero(tag);
-  for (size_t at = 0; at < padded; at += step) {
-    const auto power = hn::Mul(hn::Sub(load(scores + at), largest), hn::Set(tag, scale));
-    const auto weights =
-        hn::IfThenZeroElse(hn::Lt(power, least), hn::Exp(tag, hn::Max(power, least)));
-    total = hn::Add(total, weights);
-    store(weights, scores + at);
+  for (Real* run = scores; run < scores + padded; run += together * step) {
+    Vector<Real> weights[together];
+    for (size_t i = 0; i < together; ++i) {
+      const auto below = hn::Sub(load(run + i * step), largest);
+      weights[i] = hn::Max(hn::Mul(below, hn::Set(tag, binary_scale)), least);
+    }
+    exp2_in_place<Real>(weights);
+    for (size_t i = 0; i < together; ++i) store(weights[i], run + i * step);
+    const auto all = hn::Add(hn::Add(weights[0], weights[1]), hn::Add(weights[2], weights[3]));
+    total = hn::Add(total, all);
   }
 
   const Real top = hn::GetLane(largest);
-  const Real shrink = top == softmax.largest ? 1 : std::exp((softmax.largest - top) * scale);
+  const Real shrink =
+      top == softmax.largest ? 1 : std::exp2((softmax.largest - top) * binary_scale);
   softmax = {top, softmax.total * shrink + hn::GetLane(hn::SumOfLanes(tag, total))};
   return shrink;
 }

@@ -58,6 +58,7 @@ inline std::vector<Isa> runnable_isas() {
    : (isa) == Isa::avx2 ? &N_AVX2::function \
                         : &HWY_STATIC_DISPATCH(function))
 #else
-#define ASSAY_FOR_ISA(isa, function) (static_cast<void>(isa), &HWY_STATIC_DISPATCH(function))
+#define ASSAY_FOR_ISA(isa, function) \
+  ((isa) == Isa::baseline ? &HWY_STATIC_DISPATCH(function) : nullptr)
 #endif
 // NOLINTEND(bugprone-macro-parentheses)

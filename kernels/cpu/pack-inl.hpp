@@ -17,12 +17,14 @@ inline constexpr bool same_vector = std::is_same_v<Computed<One>, Computed<Other
 
 template <class From, class To>
 HWY_INLINE void convert(const From* from, size_t count, To* to) {
-  size_t at = 0;
   if constexpr (same_vector<From, To>) {
-    for (; at + lanes<To> <= count; at += lanes<To>) store(load(from + at), to + at);
+    if (count >= lanes<To>) {
+      const size_t last = count - lanes<To>;  // This vector may overlap the one before it.
+      for (size_t at = 0; at < last; at += lanes<To>) store(load(from + at), to + at);
+      return store(load(from + last), to + last);
+    }
   }
-#pragma GCC unroll 1
-  for (; at < count; ++at) to[at] = To(static_cast<Computed<To>>(from[at]));
+  for (size_t at = 0; at < count; ++at) to[at] = To(static_cast<Computed<To>>(from[at]));
 }
 
 /// Parting the even elements from the odd turns every index by one bit, so doing it for as many
@@ -32,7 +34,10 @@ HWY_INLINE void transpose_square(Rows<const Stored> from, Rows<Real> to) {
   constexpr size_t side = lanes<Real>;
   Vector<Real> square[side];
 #pragma GCC unroll 16
-  for (size_t i = 0; i < side; ++i) square[i] = load(from[i]);
+  for (size_t i = 0; i < side; ++i) {
+    __builtin_prefetch(from[i + side], 0, 2);
+    square[i] = load(from[i]);
+  }
 #pragma GCC unroll 4
   for (size_t turned = 1; turned < side; turned *= 2) {
     Vector<Real> parted[side];

@@ -68,7 +68,8 @@ struct Primitives {
   /// Writes `count` elements of d from (row, column) on. It spoils `sums`, which may be d's own.
   void (*finish)(const Epilogue& epilogue, size_t row, size_t column, size_t count, Real* sums);
   /// Takes `count` more scores into a softmax of scale · score, and leaves their weights in their
-  /// place. It may overwrite the rest of the last tile. Returns what earlier weights shrink by.
+  /// place. It may overwrite up to the next multiple of two tiles. Returns what the earlier
+  /// weights shrink by.
   Real (*soften)(Real* scores, size_t count, Real scale, RunningSoftmax<Real>& softmax);
 };
 

@@ -4,6 +4,7 @@ set(kernels
   attention.cpp
   chains.cpp
   conv2d.cpp
+  depthwise.cpp
   fold.cpp
   gemm.cpp
   map.cpp

@@ -29,10 +29,13 @@ class Attention : public Planned {
  public:
   static Value accept(const Job& job) {
     const size_t room = l2_room_bytes(job) / (job.tensor("o").dtype == ASSAY_F64 ? 8 : 4);
-    const size_t keys = std::clamp<size_t>(room / 2 / job.params()["head_dim"].count(), 64, 256);
-    return Value::Map{{"isa", isa_choices()},
-                      {"keys", choices(keys, {keys / 2, keys * 2})},
-                      {"queries", choices(512, {128, 256, 1024})}};
+    const auto size = [&](const char* name) { return job.params()[name].count(); };
+    const size_t keys = std::clamp<size_t>(room / 2 / size("head_dim"), 64, 256);
+    const size_t queries = std::clamp<size_t>(room * 2 / size("head_dim"), 96, 1024);
+    return Value::Map{
+        {"isa", isa_choices()},
+        {"keys", block_choices(keys, size("kv_seq"))},
+        {"queries", block_choices(queries, size("seq") * size("heads") / size("kv_heads"))}};
   }
 
   Attention(const Job& job, const Value& knobs) : Planned(job, plan(job, knobs)) {}

@@ -1,44 +1,54 @@
 #include "kernels/cpu/conv2d.hpp"
 
+#include "kernels/cpu/depthwise.hpp"
 #include "knobs.hpp"
 #include "planned.hpp"
 
 namespace assay::tuned {
 namespace {
 
-std::unique_ptr<cpu::PlannedKernel> plan(const Job& job, const Value& knobs) {
+/// Without the tensors' addresses.
+cpu::Conv2d shape_of(const Job& job) {
   const auto size = [&](const char* name) { return job.params()[name].count(); };
   const Tensor& y = job.tensor("y");
-  const cpu::Conv2d conv{.batch = size("batch"),
-                         .h = size("h"),
-                         .w = size("w"),
-                         .c = size("c"),
-                         .k = size("k"),
-                         .r = size("r"),
-                         .s = size("s"),
-                         .p = y.sizes[1],
-                         .q = y.sizes[2],
-                         .stride = size("stride"),
-                         .pad = size("pad"),
-                         .dilation = size("dilation"),
-                         .groups = size("groups"),
-                         .dtype = y.dtype,
-                         .x = job.address<std::byte>("x"),
-                         .f = job.address<std::byte>("f"),
-                         .y = job.address<std::byte>("y")};
-  return cpu::plan_conv2d(conv, chosen_isa(knobs), chosen_blocking(knobs), Threads(job).count());
+  return {.batch = size("batch"),
+          .h = size("h"),
+          .w = size("w"),
+          .c = size("c"),
+          .k = size("k"),
+          .r = size("r"),
+          .s = size("s"),
+          .p = y.sizes[1],
+          .q = y.sizes[2],
+          .stride = size("stride"),
+          .pad = size("pad"),
+          .dilation = size("dilation"),
+          .groups = size("groups"),
+          .dtype = y.dtype};
+}
+
+std::unique_ptr<cpu::PlannedKernel> plan(const Job& job, const Value& knobs) {
+  cpu::Conv2d conv = shape_of(job);
+  conv.x = job.address<std::byte>("x");
+  conv.f = job.address<std::byte>("f");
+  conv.y = job.address<std::byte>("y");
+  const uint32_t threads = Threads(job).count();
+  if (cpu::is_depthwise(conv)) return cpu::plan_depthwise(conv, chosen_isa(knobs), threads);
+  return cpu::plan_conv2d(conv, chosen_isa(knobs), chosen_blocking(knobs), threads);
 }
 
 class Conv2d : public Planned {
  public:
   static Value accept(const Job& job) {
+    if (cpu::is_depthwise(shape_of(job))) return Value::Map{{"isa", isa_choices()}};
     const size_t room = l2_room_bytes(job) / (job.tensor("y").dtype == ASSAY_F64 ? 8 : 4);
-    const size_t kc = 256;
-    const size_t nc = room / kc / 2;
+    const cpu::Shape shape = shape_of(job).as_products();
+    constexpr size_t kc = 256;
+    // The gathered patches share L2 with the filters.
     return Value::Map{{"isa", isa_choices()},
-                      {"kc", choices(kc, {kc / 2, kc * 3 / 2, kc * 2})},
-                      {"mc", choices(96, {48, 192, 384})},
-                      {"nc", choices(nc, {nc / 2, nc * 2})}};
+                      {"kc", block_choices(kc, shape.k)},
+                      {"mc", block_choices(96, shape.m)},
+                      {"nc", block_choices(room / 2 / kc, shape.n)}};
   }
 
   Conv2d(const Job& job, const Value& knobs) : Planned(job, plan(job, knobs)) { repacks = true; }

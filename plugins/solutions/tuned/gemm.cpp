@@ -60,12 +60,12 @@ class Gemm : public Planned {
  public:
   static Value accept(const Job& job) {
     const size_t room = l2_room_bytes(job) / dtype_bytes(sum_dtype(job));
-    const size_t kc = 256;
-    const size_t nc = room / kc;
+    const cpu::Shape shape = shape_of(job);
+    constexpr size_t kc = 256;
     return Value::Map{{"isa", isa_choices()},
-                      {"kc", choices(kc, {kc / 2, kc * 3 / 2, kc * 2})},
-                      {"mc", choices(2048, {512, 1024})},
-                      {"nc", choices(nc, {nc / 2, nc * 2})},
+                      {"kc", block_choices(kc, shape.k)},
+                      {"mc", block_choices(2048, shape.m)},
+                      {"nc", block_choices(room / kc, shape.n)},
                       {"pack_a", choices(false, {true})}};
   }
 

@@ -30,6 +30,11 @@ Value choices(const Value& best, std::initializer_list<Value> others) {
   return all;
 }
 
+Value block_choices(size_t best, size_t total) {
+  return choices(best, {total > best / 2 ? best / 2 : best, total > best ? 2 * best : best,
+                        std::min(best, (total + 2) / 3)});
+}
+
 size_t chosen_size(const Value& knobs, const char* name) {
   const Value& knob = knobs[name];
   if (!knob.is_integer() || knob.real() < 1 || knob.real() > 0x1p20) {
