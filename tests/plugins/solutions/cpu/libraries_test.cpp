@@ -1,0 +1,133 @@
+#include <gmock/gmock.h>
+#include <unistd.h>
+
+#include <assay/library.hpp>
+#include <assay/plugin.h>
+#include <assay/solution.h>
+#include <assay/tensor.hpp>
+
+#include "draws.hpp"
+#include "tests/plugins/backends/cpu/open_cpu.hpp"
+
+namespace assay::test {
+namespace {
+
+using testing::Contains;
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+TrialOutcome check(const char* solution, const char* workload, const Value& params, uint64_t turn) {
+  return expect_right({.workload = workload,
+                       .params = params,
+                       .solution = solution,
+                       .threads = turn % 3 + 1,
+                       .seed = turn});
+}
+
+void expect_skipped(const char* solution, const char* param, const Value& value,
+                    const char* reason) {
+  const TrialOutcome outcome = run_trial(
+      {.workload = "gemm", .params = Value::Map{{"m", 8}, {param, value}}, .solution = solution});
+  EXPECT_EQ(outcome.status, "skipped") << param;
+  EXPECT_THAT(outcome.message, HasSubstr(reason));
+}
+
+TEST(OpenBlas, MultipliesRandomShapesInEveryLayoutAndNamesItsKernel) {
+  Draws draws(1);
+  for (uint64_t turn = 0; turn < 30; ++turn) {
+    Value params = draws.plain_gemm(draws.one_of({"f32", "f64"}));
+    params.set("beta", draws.one_of({0.0, 1.0, -0.5}));
+    EXPECT_NE(check("openblas", "gemm", params, turn).details["kernel"].text(), "");
+  }
+}
+
+TEST(OpenBlas, SkipsWhatBlasCannotExpress) {
+  expect_skipped("openblas", "dtype", "bf16", "no GEMM in bf16");
+  expect_skipped("openblas", "acc_dtype", "f64", "acc_dtype");
+  expect_skipped("openblas", "activation", "relu", "no activation");
+  expect_skipped("openblas", "lda", int64_t{1} << 31U, "below 2^31");
+}
+
+TEST(OpenBlas, WarnsWhenTheEnvironmentChoosesItsKernel) {
+  setenv("OPENBLAS_CORETYPE", "Nehalem", 1);
+  const TrialOutcome outcome = check("openblas", "gemm", Value::Map{{"m", 8}}, 0);
+  unsetenv("OPENBLAS_CORETYPE");
+  EXPECT_THAT(outcome.warnings, Contains(HasSubstr("OPENBLAS_CORETYPE is set")));
+}
+
+TEST(OneDnn, MultipliesRandomShapesWithABiasAndAnActivation) {
+  Draws draws(2);
+  for (uint64_t turn = 0; turn < 30; ++turn) {
+    Value params = draws.plain_gemm("f32");
+    if (params["alpha"].real() == 1 && draws.coin()) params.set("bias", "f32");
+    params.set("activation", draws.one_of({"none", "relu", "gelu"}));
+    EXPECT_NE(check("onednn", "gemm", params, turn).details["kernel"].text(), "");
+  }
+}
+
+TEST(OneDnn, ConvolvesRandomShapes) {
+  Draws draws(3);
+  for (uint64_t turn = 0; turn < 30; ++turn) check("onednn", "conv2d", draws.conv2d("f32"), turn);
+}
+
+TEST(OneDnn, SkipsWhatItCannotExpress) {
+  expect_skipped("onednn", "dtype", "f64", "no f64");
+  expect_skipped("onednn", "beta", 1.0, "no beta");
+  expect_skipped("onednn", "factor_dim", "n", "no factor");
+}
+
+/// Calls `look` while the solution's GEMM is alive, after it has run.
+template <class Look>
+void during_gemm(const std::string& name, OpenCpu& cpu, const Look& look) {
+  constexpr uint64_t side = 256;
+  const Value params = with_defaults("gemm", Value::Map{{"m", side}});
+  const Value facts = Value::Map{{"threads", 2}};
+  std::array tensors{make_tensor("a", ASSAY_ROLE_IN, ASSAY_F32, {side, side}),
+                     make_tensor("b", ASSAY_ROLE_IN, ASSAY_F32, {side, side}),
+                     make_tensor("d", ASSAY_ROLE_OUT, ASSAY_F32, {side, side})};
+  std::array<const Tensor*, 4> list{};
+  for (size_t index = 0; index < tensors.size(); ++index) {
+    tensors.at(index).buffer = cpu.allocate(side * side * sizeof(float));
+    list.at(index) = &tensors.at(index);
+  }
+  const auto workspace = [](void* own, uint64_t bytes, assay_buffer** to, const assay_sink* sink) {
+    return guarded(sink, [&] { *to = static_cast<OpenCpu*>(own)->allocate(bytes); });
+  };
+  const ValueView params_view(params);
+  const ValueView facts_view(facts);
+  const assay_job job{sizeof job,   &cpu,       params_view.get(), list.data(),
+                      &cpu.backend, cpu.device, facts_view.get(),  workspace};
+
+  static const assay_host host{sizeof host, ASSAY_ABI_MAJOR, ASSAY_ABI_MINOR,
+                               [](uint32_t, const char* text) { ADD_FAILURE() << text; },
+                               [](const char*) -> const void* { return nullptr; }};
+  const Library plugin({PLUGIN_FOLDER "/" + name + ".so"}, "build it");
+  const auto enter = plugin.require<decltype(&assay_plugin_entry)>("assay_plugin_entry");
+  const auto& gemm = *static_cast<const assay_solution*>(enter(&host)->table(ASSAY_SOLUTION, 0));
+  const assay_operation* operation = nullptr;
+  call(gemm.create, gemm.data, &job, ValueView(Value()).get(), &operation);
+  call(operation->enqueue, operation->state);
+  look();
+  operation->destroy(operation->state);
+}
+
+TEST(CpuLibraries, RunOnTheDevicesCpusAndLeaveNoThreadBehind) {
+  OpenCpu cpu(2);
+  const auto own = living_threads();
+  for (const char* name : {"openblas", "onednn", "openblas", "onednn"}) {
+    SCOPED_TRACE(name);
+    during_gemm(name, cpu, [&] {
+      auto added = living_threads();
+      for (const auto& thread : own) added.erase(thread.first);
+      ASSERT_EQ(added.size(), 1);
+      EXPECT_THAT(added.begin()->second, ElementsAre(cpu.cpu_of(1)));
+      EXPECT_THAT(cpus_of(), ElementsAre(cpu.cpu_of(0)));
+    });
+    // A thread that has been joined stays listed for a moment.
+    for (int wait = 0; wait < 5000 && living_threads() != own; ++wait) usleep(1000);
+    EXPECT_EQ(living_threads(), own);
+  }
+}
+
+}  // namespace
+}  // namespace assay::test
