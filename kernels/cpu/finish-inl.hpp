@@ -9,26 +9,13 @@
 #include <cmath>
 #include <limits>
 
+#include "kernels/cpu/activation-inl.hpp"
 #include "kernels/cpu/exp2-inl.hpp"
 #include "kernels/cpu/pack-inl.hpp"
 #include "kernels/cpu/transform-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace assay::cpu::HWY_NAMESPACE {
-
-/// (1 + tanh(u)) / 2 is 1 / (1 + exp(-2u)), which does not cancel where x is negative.
-template <class Real>
-HWY_INLINE Vector<Real> tanh_gelu(Vector<Real> x) {
-  const Tag<Real> tag;
-  const auto one = hn::Set(tag, 1);
-  const auto cubic = hn::Mul(x, hn::MulAdd(hn::Mul(x, x), hn::Set(tag, Real(0.044715)), one));
-  const auto power =
-      hn::Mul(cubic, hn::Set(tag, Real(-2 * 0.7978845608028654 * std::numbers::log2e)));
-  const auto limit = hn::Set(tag, 120);
-  Vector<Real> growth[]{hn::Clamp(power, hn::Neg(limit), limit)};
-  exp2_in_place<Real>(growth);
-  return hn::IfThenZeroElse(hn::Gt(power, limit), hn::Div(x, hn::Add(one, growth[0])));
-}
 
 inline constexpr size_t finish_chunk = 256;
 
@@ -62,8 +49,8 @@ void apply(const Epilogue& epilogue, size_t row, size_t column, size_t count, Re
   if (epilogue.bias) add(epilogue.bias, 1);
 
   if (epilogue.activation == Activation::relu) {
-    const auto relu = [&](V x) HWY_ATTR { return hn::IfThenZeroElse(hn::Lt(x, hn::Zero(tag)), x); };
-    transform(count, false, sums, relu, sums);
+    const auto rectify = [](V x) HWY_ATTR { return relu<Real>(x); };
+    transform(count, false, sums, rectify, sums);
   } else if (epilogue.activation == Activation::gelu) {
     const auto gelu = [](V x) HWY_ATTR { return tanh_gelu<Real>(x); };
     transform(count, false, sums, gelu, sums);
