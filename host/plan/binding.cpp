@@ -87,6 +87,7 @@ class Binder {
     if (text == nullptr && !field.fallback) throw Invalid("it has no default; give it a value");
     const Value value = text != nullptr ? read(field, *text, names_) : default_of(field, names_);
     check_range(field, value);
+    if (value.is_null() && bound_.unknown_fact.empty()) bound_.unknown_fact = missing_fact_;
     if (field.type == ASSAY_FIELD_PEER && value == "none") return;
     if (field.is_size || field.type == ASSAY_FIELD_PEER ||
         (text != nullptr && !is_default(field, value))) {
@@ -99,10 +100,7 @@ class Binder {
 
  private:
   bool is_default(const FieldSpec& field, const Value& value) {
-    const std::string unknown_before = bound_.unknown_fact;
-    const bool same = field.fallback && !value.is_null() && value == default_of(field, names_);
-    bound_.unknown_fact = unknown_before;  // The problem does not need the default.
-    return same;
+    return field.fallback && !value.is_null() && value == default_of(field, names_);
   }
 
   Value look_up(std::string_view name) {
@@ -111,7 +109,7 @@ class Binder {
       name.remove_prefix(prefix.size());
       if (facts_.has(name)) return facts_[name];
       if (!contains(fact_names_, name)) throw Invalid(unknown_name("fact", name, fact_names_));
-      if (bound_.unknown_fact.empty()) bound_.unknown_fact = name;
+      missing_fact_ = name;
       return {};
     }
     Words earlier;
@@ -126,6 +124,7 @@ class Binder {
   const Value& facts_;
   const Words& fact_names_;
   Names names_ = [this](std::string_view name) { return look_up(name); };
+  std::string missing_fact_;  ///< The last one that was looked for in vain.
   Bound bound_{Value::Map{}, Value::Map{}, ""};
 };
 
@@ -135,7 +134,7 @@ Bound bind(const FieldSpecs& schema, const Spellings& given, const Value& facts,
            const Words& fact_names) {
   for (const auto& [name, text] : given) {
     if (find_named(schema, name) == nullptr) {
-      throw InvalidField(name, unknown_name("parameter", name, names_of_each(schema)));
+      throw Invalid(unknown_name("parameter", name, names_of_each(schema)));
     }
   }
   Binder binder(facts, fact_names);
@@ -145,7 +144,7 @@ Bound bind(const FieldSpecs& schema, const Spellings& given, const Value& facts,
     try {
       binder.add(field, found != given.end() ? &found->second : nullptr);
     } catch (const Invalid& fault) {
-      throw InvalidField(field.name, field.name + ": " + fault.what());
+      throw Invalid(field.name + ": " + fault.what());
     }
   }
   return binder.take();

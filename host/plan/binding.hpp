@@ -14,12 +14,6 @@ namespace assay::host {
 /// A field's name, and its value as it was written.
 using Spellings = std::vector<std::pair<std::string, std::string>>;
 
-struct InvalidField : Invalid {
-  InvalidField(std::string name, const std::string& cause)
-      : Invalid(cause), field(std::move(name)) {}
-  std::string field;
-};
-
 struct Bound {
   Value values;  ///< Every field, in the schema's order. Null where it rests on an unknown fact.
   Value shown;   ///< Those that an id shows: the sizes, and what is not at its default.
@@ -27,7 +21,7 @@ struct Bound {
 };
 
 /// `facts` are a device's, or null without one; `fact_names` are all that some device may have.
-/// Throws InvalidField.
+/// Throws Invalid, with a message that starts with the field's name if there is such a field.
 Bound bind(const FieldSpecs& schema, const Spellings& given, const Value& facts,
            const Words& fact_names = standard_facts());
 

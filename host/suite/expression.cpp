@@ -52,6 +52,7 @@ int64_t arithmetic(std::string_view operation, int64_t left, int64_t right) {
 }
 
 Value combine(std::string_view operation, const Value& left, const Value& right) {
+  if (operation == "first_known") return left.otherwise(right);
   if (left.is_null() || right.is_null()) return {};
   const auto truth = [](bool holds) { return Value(holds ? 1 : 0); };
   if (operation == "==") return truth(left == right);
@@ -139,7 +140,7 @@ class Parser {
   }
 
   Value function(std::string_view name, bool live) {
-    const Words known{"min", "max", "ceil_div", "round_up"};
+    const Words known{"min", "max", "ceil_div", "round_up", "first_known"};
     if (!contains(known, name)) throw Invalid(unknown_name("function", name, known));
     const auto argument = [&] { return nested([&] { return conditional(live); }); };
     const Value first = argument();

@@ -2,6 +2,7 @@
 //
 //   ?:   ||   &&   == !=   < <= > >=   + -   * / %   unary - !   ^ (a power)
 //   min(a, b)   max(a, b)   ceil_div(a, b)   round_up(a, b)   4Ki   true   'text'   device.threads
+//   first_known(a, b), which is b where a is not known
 #pragma once
 
 #include <functional>

@@ -24,14 +24,13 @@ void Verifier::before_timing() {
 void Verifier::after_timing() {
   if (!enabled_) return;
   check("after timing: ", Look::inputs_too);
-
-  change_a_few_inputs();
-  subject_.run();
-  check("with a few inputs changed and the old output left in place: ", Look::outputs);
+  check_with_a_few_changes();
 
   load(Inputs(subject_.problem, patterns() - 1, derive_seed(seed_, 1)));
   subject_.run();
   check("with new inputs after timing: ", Look::outputs);
+  // On random inputs, a few changed terms can hide within a long sum's bound.
+  if (patterns() > 1) check_with_a_few_changes();
 }
 
 bool Verifier::has_in_out() const {
@@ -75,7 +74,7 @@ void Verifier::poison_outputs() const {
   }
 }
 
-void Verifier::change_a_few_inputs() {
+void Verifier::check_with_a_few_changes() {
   subject_.begin_step("making inputs");
   inputs_.change_a_few();
   for (size_t tensor = 0; tensor < subject_.tensors.size(); ++tensor) {
@@ -87,6 +86,8 @@ void Verifier::change_a_few_inputs() {
   }
   restore();
   subject_.operation.repack();
+  subject_.run();
+  check("with a few inputs changed and the old output left in place: ", Look::outputs);
 }
 
 void Verifier::check(const std::string& when, Look look) {

@@ -41,7 +41,7 @@ class Verifier {
   void load(Inputs inputs);
   void write_input(size_t tensor) const;
   void poison_outputs() const;
-  void change_a_few_inputs();
+  void check_with_a_few_changes();
   void check(const std::string& when, Look look);
   uint64_t patterns() const;
 
