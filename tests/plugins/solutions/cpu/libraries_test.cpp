@@ -24,11 +24,11 @@ TrialOutcome check(const char* solution, const char* workload, const Value& para
                        .seed = turn});
 }
 
-void expect_skipped(const char* solution, const char* param, const Value& value,
-                    const char* reason) {
-  const TrialOutcome outcome = run_trial(
-      {.workload = "gemm", .params = Value::Map{{"m", 8}, {param, value}}, .solution = solution});
-  EXPECT_EQ(outcome.status, "skipped") << param;
+void expect_skipped(const char* solution, Value::Map params, const char* reason) {
+  params.emplace_back("m", 8);
+  const TrialOutcome outcome =
+      run_trial({.workload = "gemm", .params = params, .solution = solution});
+  EXPECT_EQ(outcome.status, "skipped") << reason;
   EXPECT_THAT(outcome.message, HasSubstr(reason));
 }
 
@@ -42,10 +42,10 @@ TEST(OpenBlas, MultipliesRandomShapesInEveryLayoutAndNamesItsKernel) {
 }
 
 TEST(OpenBlas, SkipsWhatBlasCannotExpress) {
-  expect_skipped("openblas", "dtype", "bf16", "no GEMM in bf16");
-  expect_skipped("openblas", "acc_dtype", "f64", "acc_dtype");
-  expect_skipped("openblas", "activation", "relu", "no activation");
-  expect_skipped("openblas", "lda", int64_t{1} << 31U, "below 2^31");
+  expect_skipped("openblas", {{"dtype", "bf16"}}, "no GEMM in bf16");
+  expect_skipped("openblas", {{"acc_dtype", "f64"}}, "acc_dtype");
+  expect_skipped("openblas", {{"activation", "relu"}}, "no activation");
+  expect_skipped("openblas", {{"lda", int64_t{1} << 31U}}, "below 2^31");
 }
 
 TEST(OpenBlas, WarnsWhenTheEnvironmentChoosesItsKernel) {
@@ -59,6 +59,11 @@ TEST(OneDnn, MultipliesRandomShapesWithABiasAndAnActivation) {
   Draws draws(2);
   for (uint64_t turn = 0; turn < 30; ++turn) {
     Value params = draws.plain_gemm("f32");
+    for (const auto& [leading, length] : {std::pair{"lda", params["trans_a"].flag() ? "m" : "k"},
+                                          {"ldb", params["trans_b"].flag() ? "k" : "n"},
+                                          {"ldd", "n"}}) {
+      if (params[length].count() == 1) params.set(leading, 1);
+    }
     if (params["alpha"].real() == 1 && draws.coin()) params.set("bias", "f32");
     params.set("activation", draws.one_of({"none", "relu", "gelu"}));
     EXPECT_NE(check("onednn", "gemm", params, turn).details["kernel"].text(), "");
@@ -71,9 +76,10 @@ TEST(OneDnn, ConvolvesRandomShapes) {
 }
 
 TEST(OneDnn, SkipsWhatItCannotExpress) {
-  expect_skipped("onednn", "dtype", "f64", "no f64");
-  expect_skipped("onednn", "beta", 1.0, "no beta");
-  expect_skipped("onednn", "factor_dim", "n", "no factor");
+  expect_skipped("onednn", {{"dtype", "f64"}}, "no f64");
+  expect_skipped("onednn", {{"beta", 1.0}}, "no beta");
+  expect_skipped("onednn", {{"factor_dim", "n"}}, "no factor");
+  expect_skipped("onednn", {{"k", 1}, {"lda", 6}}, "rows of one element");
 }
 
 /// Calls `look` while the solution's GEMM is alive, after it has run.
