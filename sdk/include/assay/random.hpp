@@ -10,6 +10,29 @@
 
 namespace assay {
 
+namespace detail {
+
+#if defined(__x86_64__) && !defined(__AVX2__)
+/// Without FMA, so that every processor makes the same numbers.
+template <class Loop>
+[[gnu::target("avx2"), gnu::flatten]] void with_avx2(Loop loop) {
+  loop();
+}
+
+/// x86's baseline has no instruction that multiplies a vector of words.
+template <class Loop>
+void with_wide_vectors(Loop loop) {
+  __builtin_cpu_supports("avx2") ? with_avx2(loop) : loop();
+}
+#else
+template <class Loop>
+void with_wide_vectors(Loop loop) {
+  loop();
+}
+#endif
+
+}  // namespace detail
+
 /// One sequence of random words for each seed and purpose, such as a tensor's index.
 class Random {
  public:
@@ -25,9 +48,12 @@ class Random {
   void generate(uint64_t first, uint64_t count, Element* to, Make make) const {
     while (count > 0) {  // Indices that share their upper half share a key, and count in 32 bits.
       const uint64_t key = stir(key_ + (first >> 32U));
-      auto index = static_cast<uint32_t>(first);
+      const auto index = static_cast<uint32_t>(first);
       const uint64_t length = std::min(count, (uint64_t{1} << 32U) - index);
-      for (uint64_t i = 0; i < length; ++i) to[i] = make(word(key, index++));
+      detail::with_wide_vectors([=]() {
+        uint32_t next = index;
+        for (uint64_t i = 0; i < length; ++i) to[i] = make(word(key, next++));
+      });
       first += length;
       count -= length;
       to += length;

@@ -44,7 +44,7 @@ class Suspects {
       throw Wrong(wrong.what() + ("; " + std::string(rows)) +
                   " that fail a projection: " + std::to_string(count_));
     }
-    if (count_ == first_.size()) checked.coverage += ", the rest by projection";
+    if (count_ == first_.size()) checked.coverage = "every element of integers, by projection";
   }
 
  private:

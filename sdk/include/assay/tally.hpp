@@ -62,9 +62,7 @@ class Tally {
   /// Throws Wrong, naming the lowest index that is off, whatever the order of the comparisons.
   Checked verdict() const {
     const bool all = compared_ == element_count(*output_);
-    if (off_ == 0) {
-      return {all ? "every element" : "a sample of " + std::to_string(compared_), worst_};
-    }
+    if (off_ == 0) return {all ? "every element" : "a sample", worst_};
     const Expected& expected = first_.expected;
     const std::string wanted =
         expected.bound == 0 ? "exactly " + text(rounded(output_->dtype, expected.value))

@@ -223,7 +223,7 @@ TEST(Gemm, AProjectionFindsOneWrongElementThatTheSampleMisses) {
     SCOPED_TRACE(exam.layout());
     Tensors t = exam.inputs(1);
     gemm(exam)(t);
-    EXPECT_THAT(exam.check(t, 1), EndsWith("the rest by projection"));
+    EXPECT_THAT(exam.check(t, 1), EndsWith("by projection"));
     // The sample takes one row of each pair, so it misses this element or the one below it.
     std::string verdicts;
     for (const size_t row : {50, 51}) {
@@ -240,14 +240,14 @@ TEST(Gemm, AProjectionFindsOneWrongElementThatTheSampleMisses) {
 
 TEST(Gemm, ClaimsNoProjectionWhereRoundingHidesTheSums) {
   const Exam exam("gemm", large({{"dtype", "bf16"}, {"alpha", 0.001}, {"bias", "bf16"}}));
-  EXPECT_THAT(exam.grade(gemm(exam)), testing::MatchesRegex("passed: a sample of [0-9]+"));
+  EXPECT_THAT(exam.grade(gemm(exam)), "passed: a sample");
 }
 
 TEST(Gemm, ASampleHoldsTheCornersAndWhatAChangedInputReaches) {
   const Exam exam("gemm", large({}));
   Tensors t = exam.inputs(0);
   gemm(exam)(t);
-  EXPECT_THAT(exam.check(t), StartsWith("passed: a sample of"));
+  EXPECT_THAT(exam.check(t), "passed: a sample");
   for (const size_t row : {50, 51}) {
     Tensors stale = t;
     stale["a"][row * 263 + 5] += 1;

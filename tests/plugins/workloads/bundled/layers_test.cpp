@@ -82,7 +82,7 @@ TEST(Conv2d, AProjectionFindsOneWrongElementThatTheSampleMisses) {
                   {{"h", 31}, {"c", 64}, {"k", 62}, {"groups", 2}, {"pad", 1}, {"dtype", "bf16"}});
   Tensors t = exam.inputs(1);
   conv2d(exam)(t);
-  EXPECT_THAT(exam.check(t, 1), EndsWith("the rest by projection"));
+  EXPECT_THAT(exam.check(t, 1), EndsWith("by projection"));
   std::string verdicts;
   for (const size_t filter : {40, 41}) {  // The sample takes one of the two.
     double& element = t["y"][(7 * 31 + 9) * 62 + filter];
@@ -191,7 +191,7 @@ TEST(Attention, FailsANarrowerType) {
 
 TEST(Attention, SamplesALargeProblem) {
   const Value::Map params{{"heads", 1}, {"seq", 700}, {"head_dim", 2}, {"causal", true}};
-  EXPECT_THAT(grade_attention(params), StartsWith("passed: a sample of"));
+  EXPECT_THAT(grade_attention(params), "passed: a sample");
   EXPECT_THAT(grade_attention(params, {.lost_key = 699}), StartsWith("wrong: o[0, 699, 0, "));
 }
 
