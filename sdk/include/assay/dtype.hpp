@@ -62,27 +62,29 @@ struct Float16 {
   Float16() = default;
   explicit Float16(float value) {
     const uint32_t magnitude = std::bit_cast<uint32_t>(value) & 0x7fffffffU;
-    uint32_t narrow = 0;
-    if (magnitude >= std::bit_cast<uint32_t>(65536.0F)) {
-      narrow = magnitude > 0x7f800000U ? 0x7e00U : 0x7c00U;
-    } else if (magnitude < std::bit_cast<uint32_t>(0x1p-14F)) {
-      // Floats beside 0.5 are 2^-24 apart, as subnormal halves are, so the sum does the rounding.
-      narrow = std::bit_cast<uint32_t>(std::bit_cast<float>(magnitude) + 0.5F) & 0xffffU;
-    } else {
-      narrow = (magnitude - rebias + 0xfffU + (magnitude >> 13U & 1U)) >> 13U;
-    }
+    const uint32_t normal = (magnitude - rebias + 0xfffU + (magnitude >> 13U & 1U)) >> 13U;
+    // Floats beside 0.5 are 2^-24 apart, as subnormal halves are, so the sum does the rounding.
+    const uint32_t tiny = std::bit_cast<uint32_t>(std::bit_cast<float>(magnitude) + 0.5F) & 0xffffU;
+    const uint32_t huge = pick(magnitude > 0x7f800000U, 0x7e00U, 0x7c00U);
+    const uint32_t finite = pick(magnitude < std::bit_cast<uint32_t>(0x1p-14F), tiny, normal);
+    const uint32_t narrow = pick(magnitude < std::bit_cast<uint32_t>(65536.0F), finite, huge);
     bits = static_cast<uint16_t>((std::bit_cast<uint32_t>(value) >> 16U & 0x8000U) | narrow);
   }
   operator float() const {
     const uint32_t magnitude = bits & 0x7fffU;
-    uint32_t wide = (magnitude << 13U) + (magnitude >= 0x7c00U ? 2 * rebias : rebias);
-    if (magnitude < 0x400U)
-      wide = std::bit_cast<uint32_t>(static_cast<float>(magnitude) * 0x1p-24F);
+    const uint32_t normal = (magnitude << 13U) + pick(magnitude >= 0x7c00U, 2 * rebias, rebias);
+    const float tiny = static_cast<float>(static_cast<int32_t>(magnitude)) * 0x1p-24F;
+    const uint32_t wide = pick(magnitude < 0x400U, std::bit_cast<uint32_t>(tiny), normal);
     return std::bit_cast<float>((bits & 0x8000U) << 16U | wide);
   }
 
  private:
   static constexpr uint32_t rebias = (127U - 15U) << 23U;
+
+  /// A branch around float arithmetic would keep a loop of conversions from vectorising.
+  static constexpr uint32_t pick(bool first, uint32_t one, uint32_t other) {
+    return other ^ ((one ^ other) & (0U - static_cast<uint32_t>(first)));
+  }
 };
 
 /// Calls `body` with a value of the C++ type that stores `dtype`.
