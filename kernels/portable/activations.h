@@ -1,6 +1,4 @@
-// Functions of one element. A macro picks one by its name: APPLY(ACTIVATION, x).
-
-#define APPLY(name, x) JOIN(apply_, name)(x)
+// Functions of one element.
 
 FUNCTION real apply_none(real x) { return x; }
 FUNCTION real apply_relu(real x) { return x < 0 ? 0 : x; }

@@ -34,7 +34,7 @@ gemm(GLOBAL const Element* RESTRICT a, GLOBAL const Element* RESTRICT b,
       if (FACTOR_M || FACTOR_N) value *= factor[FACTOR_M ? y : x];
       if (HAS_C) value += beta * WIDEN(OUT_TYPE, c[index_in(in_c, y, x)]);
       if (HAS_BIAS) value += WIDEN(BIAS_TYPE, bias[x]);
-      quad.lane[l] = APPLY(ACTIVATION, value);
+      quad.lane[l] = ACTIVATION(value);
     }
     write_quad(d, in_d, row, column, quad);
   }

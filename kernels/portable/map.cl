@@ -1,5 +1,5 @@
-// out[i] = OP(a[i], b[i]), one chunk a block. Whole chunks move as packs with no bounds to check;
-// only the last block goes element by element. An OP of one input never loads `b`.
+// out[i] = MAP(a[i], b[i]), one chunk a block. Whole chunks move as packs with no bounds to check;
+// only the last block goes element by element. A MAP of one input never loads `b`.
 
 FUNCTION real map_copy(real a, real b) { return a; }
 FUNCTION real map_scale(real a, real b) { return 3 * a; }
@@ -11,7 +11,7 @@ FUNCTION real map_silu(real a, real b) { return apply_silu(a); }
 FUNCTION real map_exp(real a, real b) { return apply_exp(a); }
 
 FUNCTION Element map_one(Element a, Element b) {
-  return NARROW(TYPE, JOIN(map_, OP)(WIDEN(TYPE, a), WIDEN(TYPE, b)));
+  return NARROW(TYPE, MAP(WIDEN(TYPE, a), WIDEN(TYPE, b)));
 }
 
 KERNEL(THREADS)

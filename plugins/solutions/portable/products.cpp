@@ -126,7 +126,7 @@ class Gemm : public Kernels {
                                    {"BIAS_TYPE", dtype_name(bias.dtype)},
                                    {"FACTOR_M", int{params["factor_dim"] == "m"}},
                                    {"FACTOR_N", int{params["factor_dim"] == "n"}},
-                                   {"ACTIVATION", params["activation"]}});
+                                   {"ACTIVATION", "apply_" + params["activation"].text()}});
     ask_for_two_blocks(tiling, real, defines);
     const uint32_t m = side(job, "m");
     const uint32_t n = side(job, "n");
@@ -188,9 +188,6 @@ class Attention : public Kernels {
     const assay_dtype real = real_for(job.tensor("q").dtype);
     require_type(job, real);
     const uint32_t seq = side(job, "seq");
-    if (seq > side(job, "kv_seq") && job.params()["causal"].flag()) {
-      throw Unsupported("under a causal mask kv_seq must be at least seq, or a query sees no key");
-    }
     Tiling tiling{seq <= 16 ? 16U : 64U, 64, 8};
     if (shared_reals(job, tiling) * dtype_bytes(real) > max_shared_bytes(job) ||
         tiling.threads() > max_block_threads(job)) {

@@ -16,16 +16,15 @@ struct Chunks {
 
   uint64_t lanes() const { return pack_bytes / dtype_bytes(dtype); }
   uint64_t count(uint64_t n) const { return ceil_div(n, threads * packs * lanes()); }
-  Value::Map defines(const std::string& op) const {
-    return {{"THREADS", threads},
-            {"PACKS", packs},
-            {"LANES", lanes()},
-            {"TYPE", dtype_name(dtype)},
-            {"OP", op}};
+  Value::Map defines(Value::Map more) const {
+    more.insert(
+        more.end(),
+        {{"THREADS", threads}, {"PACKS", packs}, {"LANES", lanes()}, {"TYPE", dtype_name(dtype)}});
+    return more;
   }
 };
 
-/// Its tensors are one or two inputs and then the output, and `op` names a function in the kernels.
+/// Its tensors are one or two inputs and then the output.
 class Streaming : public Kernels {
  public:
   static Value accept(const Job& job) {
@@ -49,7 +48,11 @@ class Streaming : public Kernels {
       reduce(job, chunks, op, a, b, tensors.back());
     } else {
       const uint64_t n = element_count(a);
-      add(job, {"map", {"activations.h", "chunks.h"}, real_for(a.dtype), chunks.defines(op)},
+      add(job,
+          {"map",
+           {"activations.h", "chunks.h"},
+           real_for(a.dtype),
+           chunks.defines({{"MAP", "map_" + op}})},
           chunks.count(n), chunks.threads, {a, b, tensors.back(), n});
     }
   }
@@ -58,24 +61,26 @@ class Streaming : public Kernels {
   void reduce(const Job& job, Chunks chunks, const std::string& op, const Tensor& a,
               const Tensor& b, const Tensor& out) {
     const assay_dtype real = real_for(a.dtype);
-    const auto source = [&](const std::string& step, assay_dtype out_dtype) {
-      KernelSource kernel{"reduce", {"chunks.h"}, real, chunks.defines(step)};
-      kernel.defines.emplace_back("OUT_TYPE", dtype_name(out_dtype));
-      return kernel;
+    const auto source = [&](bool dot, assay_dtype out_dtype) {
+      return KernelSource{"reduce",
+                          {"chunks.h"},
+                          real,
+                          chunks.defines({{"DOT", int{dot}},
+                                          {"MAXIMUM", int{op == "max"}},
+                                          {"OUT_TYPE", dtype_name(out_dtype)}})};
     };
     // Enough to fill a GPU several times over, and few enough for one block to finish quickly.
     const uint64_t n = element_count(a);
     const uint64_t blocks = std::min(chunks.count(n), 32 * compute_units(job));
     if (blocks == 1) {
-      add(job, source(op, out.dtype), 1, chunks.threads, {a, b, out, n});
+      add(job, source(op == "dot", out.dtype), 1, chunks.threads, {a, b, out, n});
       return;
     }
     const uint64_t bytes = blocks * dtype_bytes(real);
     const Argument totals(job.workspace(bytes), bytes);
-    add(job, source(op, real), blocks, chunks.threads, {a, b, totals, n});
+    add(job, source(op == "dot", real), blocks, chunks.threads, {a, b, totals, n});
     chunks.dtype = real;
-    add(job, source(op == "max" ? "max" : "sum", out.dtype), 1, chunks.threads,
-        {totals, totals, out, blocks});
+    add(job, source(false, out.dtype), 1, chunks.threads, {totals, totals, out, blocks});
   }
 };
 
