@@ -26,7 +26,8 @@ class CudaDriver final : public gpu::Driver {
     int count = 0;
     if (started == CUDA_SUCCESS) check(cuDeviceGetCount(&count), "counting devices");
     if (count == 0) {
-      throw Unavailable("NVIDIA's driver shows no device; check nvidia-smi and CUDA_VISIBLE_DEVICES");
+      throw Unavailable(
+          "NVIDIA's driver shows no device; check nvidia-smi and CUDA_VISIBLE_DEVICES");
     }
     contexts_.resize(count);
     check(cuDriverGetVersion(&version_), "asking for the driver's version");
@@ -72,15 +73,16 @@ class CudaDriver final : public gpu::Driver {
     found.block = get_axes(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X);
     found.grid = get_axes(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X);
     found.other_facts.set("compute_capability", fmt::format("{}.{}", major, minor));
-    add_stated_rates({.name = found.name,
-                      .capability = 10 * major + minor,
-                      .multiprocessors = static_cast<int>(found.compute_units),
-                      .clock_khz = get(CU_DEVICE_ATTRIBUTE_CLOCK_RATE),
-                      .memory_clock_khz = get(CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE),
-                      .bus_bits = get(CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH),
-                      .f32_over_f64 = get(CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO),
-                      .integrated = get(CU_DEVICE_ATTRIBUTE_INTEGRATED) != 0},
-                     found.other_facts);
+    add_stated_rates(
+        {.name = found.name,
+         .capability = 10 * major + minor,
+         .multiprocessors = static_cast<int>(found.compute_units),
+         .clock_khz = get(CU_DEVICE_ATTRIBUTE_CLOCK_RATE),
+         .memory_clock_khz = get(CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE),
+         .bus_bits = get(CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH),
+         .f32_over_f64 = get(CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO),
+         .integrated = get(CU_DEVICE_ATTRIBUTE_INTEGRATED) != 0},
+        found.other_facts);
     return found;
   }
 
@@ -95,17 +97,12 @@ class CudaDriver final : public gpu::Driver {
     return nvrtc;
   }
 
-  Owned retain(uint32_t index) override {
-    const CUdevice device = device_at(index);
-    check(cuDevicePrimaryCtxRetain(&contexts_.at(index), device), "creating the context");
-    return {contexts_[index], [this, device](void*) { cuDevicePrimaryCtxRelease(device); }};
-  }
-
-  int select(uint32_t device) const noexcept override { return cuCtxSetCurrent(contexts_[device]); }
-
-  void check(int result, const char* doing) const override {
-    if (result == CUDA_SUCCESS) return;
-    throw Failed(fmt::format("{}: {}", doing, explain(static_cast<CUresult>(result))));
+  void select(uint32_t index) override {
+    CUcontext& context = contexts_.at(index);
+    if (context == nullptr) {
+      check(cuDevicePrimaryCtxRetain(&context, device_at(index)), "creating the context");
+    }
+    check(cuCtxSetCurrent(context), "selecting the device");
   }
 
   void enable_peer(uint32_t peer) const override {
@@ -211,6 +208,10 @@ class CudaDriver final : public gpu::Driver {
     return device;
   }
 
+  void check(CUresult result, const char* doing) const {
+    if (result != CUDA_SUCCESS) throw Failed(fmt::format("{}: {}", doing, explain(result)));
+  }
+
   std::string explain(CUresult result) const {
     const char* name = nullptr;
     const char* text = nullptr;
@@ -245,7 +246,6 @@ class CudaDriver final : public gpu::Driver {
   ASSAY_IMPORT(library, cuDeviceTotalMem);
   ASSAY_IMPORT(library, cuDeviceCanAccessPeer);
   ASSAY_IMPORT(library, cuDevicePrimaryCtxRetain);
-  ASSAY_IMPORT(library, cuDevicePrimaryCtxRelease);
   ASSAY_IMPORT(library, cuCtxSetCurrent);
   ASSAY_IMPORT(library, cuCtxSynchronize);
   ASSAY_IMPORT(library, cuCtxEnablePeerAccess);
@@ -273,7 +273,8 @@ class CudaDriver final : public gpu::Driver {
     return library.require<Pointer>(symbol);
   }
   decltype(&::cuDeviceGetUuid) device_uuid = named<decltype(device_uuid)>("cuDeviceGetUuid_v2");
-  decltype(&::cuEventElapsedTime) elapsed_time = named<decltype(elapsed_time)>("cuEventElapsedTime");
+  decltype(&::cuEventElapsedTime) elapsed_time =
+      named<decltype(elapsed_time)>("cuEventElapsedTime");
 
   std::vector<CUcontext> contexts_;
   int version_ = 0;

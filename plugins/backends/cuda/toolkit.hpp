@@ -23,9 +23,12 @@ inline std::vector<std::string> toolkit_files(const std::vector<std::string>& so
   return files;
 }
 
-/// Takes variables out of this process's environment, before a library reads them.
-inline void forget_variables(const std::vector<const char*>& names) {
-  for (const char* name : names) unsetenv(name);
+/// Takes out of this process's environment what would make cuBLAS or cuDNN compute in another type
+/// than they are asked to. They read it once, as they start.
+inline void forget_precision_overrides() {
+  unsetenv("NVIDIA_TF32_OVERRIDE");
+  unsetenv("CUBLAS_EMULATE_SINGLE_PRECISION");
+  unsetenv("CUBLAS_EMULATE_DOUBLE_PRECISION");
 }
 
 }  // namespace assay::cuda

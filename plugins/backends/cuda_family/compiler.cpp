@@ -87,8 +87,9 @@ Compiler::Compiler(Library library, Dialect dialect)
       file_holding(library_.require<void*>((dialect_.name + "Version").c_str()));
   struct stat status {};
   stat(file.c_str(), &status);
-  identity_ = fmt::format("{} {} {} {} {}", dialect_.name, compiler_version(library_, dialect_.name),
-                          file, status.st_size, status.st_mtime);
+  identity_ =
+      fmt::format("{} {} {} {} {}", dialect_.name, compiler_version(library_, dialect_.name), file,
+                  status.st_size, status.st_mtime);
 }
 
 Binary Compiler::build(const assay_source& source, const std::string& target) const {
@@ -119,7 +120,8 @@ std::vector<std::string> Compiler::flags_for(const assay_source& source,
 /// The entry's symbol, a zero byte, and the code.
 std::string Compiler::run(const assay_source& source, const std::string& text,
                           const std::vector<std::string>& flags) const {
-  log(ASSAY_LOG_DEBUG, fmt::format("{} compiles {} of {}", dialect_.name, source.entry, source.file));
+  log(ASSAY_LOG_DEBUG,
+      fmt::format("{} compiles {} of {}", dialect_.name, source.entry, source.file));
   const char** no_headers = nullptr;
   void* program = nullptr;
   check(call("CreateProgram", &program, text.c_str(), source.file, 0, no_headers, no_headers));

@@ -2,7 +2,6 @@
 
 #include <cctype>
 #include <cstdlib>
-#include <map>
 #include <optional>
 
 #include <assay/solution.h>
@@ -91,7 +90,10 @@ class Gpu final : public Device,
   }
 
   Gpu(uint32_t index, const Value& /*options*/)
-      : properties_(driver().properties(existing(index))), context_(index) {}
+      : index_(existing(index)), properties_(driver().properties(index)) {
+    driver().select(index_);
+    stream_ = driver().create_stream();
+  }
 
   ~Gpu() override {
     try {
@@ -102,7 +104,7 @@ class Gpu final : public Device,
   }
 
   std::unique_ptr<Buffer> allocate(uint64_t bytes, uint32_t place, uint32_t peer) override {
-    context_.make_current();
+    driver().select(index_);
     Owned taken = take(std::max<uint64_t>(bytes, 1), place, peer);
     if (!taken) throw Unsupported("the host cannot give " + bytes_text(bytes) + " of its memory");
     return std::make_unique<Memory>(std::move(taken), bytes, place);
@@ -130,7 +132,7 @@ class Gpu final : public Device,
 
   void sync() override {
     if (gated_) gated_->before_waiting();
-    context_.make_current();
+    driver().select(index_);
     driver().synchronise();
   }
 
@@ -170,7 +172,7 @@ class Gpu final : public Device,
   }
 
   std::unique_ptr<Kernel> compile(const assay_source& source) override {
-    context_.make_current();
+    driver().select(index_);
     return std::make_unique<LoadedKernel>(source, properties_);
   }
 
@@ -227,7 +229,8 @@ class Gpu final : public Device,
  private:
   static constexpr uint64_t flush_threads = 256;
   static constexpr uint64_t flush_block_bytes = 16 * flush_threads;
-  /// Caches hash addresses and do not evict strictly by age, so one cache's worth leaves some lines.
+  /// Caches hash addresses and do not evict strictly by age, so one cache's worth leaves some
+  /// lines.
   uint64_t flush_bytes() const { return round_up(3 * properties_.cache_bytes, flush_block_bytes); }
 
   void* stream() const { return stream_.get(); }
@@ -252,25 +255,29 @@ class Gpu final : public Device,
   }
 
   Owned take_from_peer(uint64_t bytes, uint32_t peer) {
-    const uint32_t own = context_.device();
-    if (peer == own) throw Invalid("a device is not its own peer; name another");
+    if (peer == index_) throw Invalid("a device is not its own peer; name another");
     // Without a direct path the driver would copy through the host, and call it a peer copy.
-    if (!driver().can_reach(own, existing(peer)) || !driver().can_reach(peer, own)) {
-      throw Unsupported(fmt::format("devices {} and {} cannot reach each other's memory", own, peer));
+    if (!driver().can_reach(index_, existing(peer)) || !driver().can_reach(peer, index_)) {
+      throw Unsupported(
+          fmt::format("devices {} and {} cannot reach each other's memory", index_, peer));
     }
-    const Owned come_back(this, [own](void*) { driver().select(own); });
-    const Context& other = peers_.try_emplace(peer, peer).first->second;
-    context_.make_current();
+    Owned taken;
+    try {
+      driver().select(peer);
+      driver().enable_peer(index_);
+      taken = take_from_current_device(bytes);
+    } catch (const Error&) {
+      driver().select(index_);
+      throw;
+    }
+    driver().select(index_);
     driver().enable_peer(peer);
-    other.make_current();
-    driver().enable_peer(own);
-    return take_from_current_device(bytes);
+    return taken;
   }
 
+  uint32_t index_;
   Properties properties_;
-  Context context_;
-  std::map<uint32_t, Context> peers_;
-  Owned stream_ = driver().create_stream();
+  Owned stream_;
   std::optional<StagingRing> staging_;
   std::optional<GatedTimer> gated_;
   Owned flush_lines_;

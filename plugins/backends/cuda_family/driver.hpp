@@ -54,11 +54,9 @@ class Driver {
   virtual bool can_reach(uint32_t device, uint32_t peer) const = 0;
   virtual const Compiler& compiler() const = 0;
 
-  /// Keeps the device's primary context alive.
-  virtual Owned retain(uint32_t device) = 0;
-  /// Makes a retained device the one that this thread's further calls are about.
-  virtual int select(uint32_t device) const noexcept = 0;
-  virtual void check(int result, const char* doing) const = 0;
+  /// Makes the device's primary context the one that this thread's further calls are about.
+  /// Vendors' libraries share it and keep their kernels in it, so it lasts as long as the process.
+  virtual void select(uint32_t device) = 0;
 
   virtual void enable_peer(uint32_t peer) const = 0;
   virtual void synchronise() const = 0;
@@ -87,21 +85,6 @@ class Driver {
 /// Defined by each plugin. Opens its driver on first use, or throws Unavailable. It is never
 /// destroyed, as a device may be closed while the process exits.
 Driver& driver();
-
-/// A device's primary context, which vendors' libraries and users' code share with us.
-class Context {
- public:
-  explicit Context(uint32_t device) : device_(device), retained_(driver().retain(device)) {
-    make_current();
-  }
-
-  uint32_t device() const { return device_; }
-  void make_current() const { driver().check(driver().select(device_), "selecting the device"); }
-
- private:
-  uint32_t device_;
-  Owned retained_;
-};
 
 /// Room that the backend cannot do without.
 inline Owned require_pinned(uint64_t bytes) {

@@ -12,7 +12,8 @@ class LoadedKernel : public Kernel {
   /// Loads the code now, not at its first launch: loading waits for the device, so behind a closed
   /// gate it would never end.
   LoadedKernel(const assay_source& source, const Properties& device)
-      : device_(device), function_(driver().load(driver().compiler().build(source, device.target))) {}
+      : device_(device),
+        function_(driver().load(driver().compiler().build(source, device.target))) {}
 
   void launch(const assay_launch& shape, void** arguments, void* stream) {
     check_limits(shape);

@@ -13,10 +13,17 @@ using gpu::Owned;
 /// HIP reports only the L2, and most chips have an Infinity Cache behind it. These are the largest
 /// that each target is built with. 0 is unknown.
 uint64_t last_cache_bytes(std::string_view target, uint64_t l2) {
-  constexpr std::array<std::pair<std::string_view, uint64_t>, 11> mebibytes{{
-      {"gfx942", 256}, {"gfx950", 256}, {"gfx1030", 128}, {"gfx1031", 96}, {"gfx1032", 32},
-      {"gfx1034", 16}, {"gfx1100", 96}, {"gfx1101", 64}, {"gfx1102", 32}, {"gfx1200", 32},
-      {"gfx1201", 64}}};
+  constexpr std::array<std::pair<std::string_view, uint64_t>, 11> mebibytes{{{"gfx942", 256},
+                                                                             {"gfx950", 256},
+                                                                             {"gfx1030", 128},
+                                                                             {"gfx1031", 96},
+                                                                             {"gfx1032", 32},
+                                                                             {"gfx1034", 16},
+                                                                             {"gfx1100", 96},
+                                                                             {"gfx1101", 64},
+                                                                             {"gfx1102", 32},
+                                                                             {"gfx1200", 32},
+                                                                             {"gfx1201", 64}}};
   for (const auto& [known, size] : mebibytes) {
     if (target.starts_with(known)) return size << 20U;
   }
@@ -81,14 +88,8 @@ class HipDriver final : public gpu::Driver, Runtime {
     return hiprtc;
   }
 
-  Owned retain(uint32_t /*device*/) override { return nullptr; }  // HIP keeps its contexts itself.
-
-  int select(uint32_t device) const noexcept override {
-    return hipSetDevice(static_cast<int>(device));
-  }
-
-  void check(int result, const char* doing) const override {
-    if (result != success) throw Failed(fmt::format("{}: {}", doing, hipGetErrorName(result)));
+  void select(uint32_t device) override {
+    check(hipSetDevice(static_cast<int>(device)), "selecting the device");
   }
 
   void enable_peer(uint32_t peer) const override {
@@ -162,6 +163,10 @@ class HipDriver final : public gpu::Driver, Runtime {
   }
 
  private:
+  void check(int result, const char* doing) const {
+    if (result != success) throw Failed(fmt::format("{}: {}", doing, hipGetErrorName(result)));
+  }
+
   template <class Make, class... Arguments>
   Owned create(Make make, int (*destroy)(void*), const char* doing, bool may_lack_room,
                Arguments... arguments) const {

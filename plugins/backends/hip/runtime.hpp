@@ -54,8 +54,7 @@ inline gpu::Compiler open_hiprtc(const Library& runtime) {
 }
 
 // NOLINTNEXTLINE(bugprone-macro-parentheses): the arguments form a declaration.
-#define ASSAY_HIP(name, ...) \
-  int (*name)(__VA_ARGS__) = library.require<int (*)(__VA_ARGS__)>(#name)
+#define ASSAY_HIP(name, ...) int (*name)(__VA_ARGS__) = library.require<int (*)(__VA_ARGS__)>(#name)
 
 struct Runtime {
   Library library = open_runtime();

@@ -66,7 +66,8 @@ Owned<cublasLtMatrixLayout_t> transposed_layout(const Tensor& tensor) {
 /// The ways of computing that are narrower than the inputs' type, or imitate it.
 uint64_t narrower_than(assay_dtype dtype) {
   uint64_t flags = CUBLASLT_NUMERICAL_IMPL_FLAGS_ACCUMULATOR_16F |
-                   CUBLASLT_NUMERICAL_IMPL_FLAGS_INPUT_TF32 | CUBLASLT_NUMERICAL_IMPL_FLAGS_INPUT_8I;
+                   CUBLASLT_NUMERICAL_IMPL_FLAGS_INPUT_TF32 |
+                   CUBLASLT_NUMERICAL_IMPL_FLAGS_INPUT_8I;
   if (dtype_bytes(dtype) > 2) {
     flags |= CUBLASLT_NUMERICAL_IMPL_FLAGS_INPUT_16F | CUBLASLT_NUMERICAL_IMPL_FLAGS_INPUT_16BF;
   }
@@ -190,7 +191,8 @@ class Gemm : public Operation {
         stream_(static_cast<cudaStream_t>(job.native_handle("queue"))) {
     const uint64_t rank = knobs["algorithm"].count();
     if (rank >= product_.algorithms.size()) {
-      throw Unsupported(fmt::format("cuBLAS offers {} algorithms here", product_.algorithms.size()));
+      throw Unsupported(
+          fmt::format("cuBLAS offers {} algorithms here", product_.algorithms.size()));
     }
     chosen_ = product_.algorithms[rank];
     if (chosen_.workspaceSize > 0) workspace_ = job.native(job.workspace(chosen_.workspaceSize));

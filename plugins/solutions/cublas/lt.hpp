@@ -16,10 +16,8 @@ template <class Handle>
 using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, cublasStatus_t (*)(Handle)>;
 
 struct Lt {
-  /// cuBLAS reads these as it starts, and they would make it compute in another type than asked.
   static Library open() {
-    cuda::forget_variables({"NVIDIA_TF32_OVERRIDE", "CUBLAS_EMULATE_SINGLE_PRECISION",
-                            "CUBLAS_EMULATE_DOUBLE_PRECISION"});
+    cuda::forget_precision_overrides();
     const std::string built_for = fmt::format("libcublasLt.so.{}", CUBLAS_VER_MAJOR);
     return {cuda::toolkit_files({built_for, "libcublasLt.so.13", "libcublasLt.so.12"}),
             "install the CUDA Toolkit's cuBLAS, or set CUDA_HOME to it"};
@@ -67,8 +65,9 @@ Owned<Handle> create(Create make, cublasStatus_t (*destroy)(Handle), Arguments..
 
 /// `Stored` must be the type that the header gives for the attribute.
 template <class Stored, class Attribute, class Handle>
-void set(const std::type_identity_t<Owned<Handle>>& handle, cublasStatus_t (*setter)(Handle, Attribute, const void*, size_t),
-         Attribute attribute, Stored value) {
+void set(const std::type_identity_t<Owned<Handle>>& handle,
+         cublasStatus_t (*setter)(Handle, Attribute, const void*, size_t), Attribute attribute,
+         Stored value) {
   check(setter(handle.get(), attribute, &value, sizeof value), "describing the product");
 }
 
