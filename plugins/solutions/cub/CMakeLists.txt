@@ -1,0 +1,27 @@
+# CUB chooses its kernels and their shapes in host code, which only nvcc can compile. That part is a
+# library of its own, with CUDA's runtime inside, and the plugin opens it on first use.
+set(ASSAY_CUB_TARGETS "-gencode=arch=compute_75,code=compute_75;-gencode=arch=compute_90,code=[sm_90,compute_90]"
+  CACHE STRING "What nvcc compiles CUB for; the driver finishes the PTX on other cards")
+
+set(nvcc "${CUDAToolkit_NVCC_EXECUTABLE}" -ccbin "${CMAKE_CXX_COMPILER}" -std=c++17)
+if(TARGET cuda_toolkit AND CUDAToolkit_NVCC_EXECUTABLE AND NOT ASSAY_NVCC_WORKS)
+  execute_process(COMMAND ${nvcc} -E -x cu -include cub/version.cuh /dev/null
+    RESULT_VARIABLE failed OUTPUT_QUIET ERROR_QUIET)
+  if(NOT failed)
+    set(ASSAY_NVCC_WORKS TRUE CACHE INTERNAL "")
+  endif()
+endif()
+assay_needs(ASSAY_NVCC_WORKS "CUB, and an nvcc that accepts this C++ compiler")
+
+cmake_path(GET ASSAY_PLUGIN_FOLDER PARENT_PATH folder)
+set(library "${folder}/libassay_cub.so")
+add_custom_command(OUTPUT "${library}"
+  COMMAND ${nvcc} ${ASSAY_CUB_TARGETS} -O2 -DNDEBUG --shared -Xcompiler=-fPIC,-fvisibility=hidden
+          -L "${ASSAY_CUDA_LIBRARIES}" -o "${library}" "${CMAKE_CURRENT_SOURCE_DIR}/reduce.cu"
+  DEPENDS reduce.cu reduce.hpp
+  COMMENT "Building CUB's reductions with nvcc"
+  VERBATIM)
+add_custom_target(cub_reductions DEPENDS "${library}")
+
+assay_add_plugin(cub SOURCES cub.cpp)
+add_dependencies(cub_plugin cub_reductions)

@@ -1,0 +1,81 @@
+// reduction through cub::DeviceReduce.
+#include <assay/library.hpp>
+#include <assay/solution.hpp>
+
+#include "reduce.hpp"
+
+namespace assay::cub {
+namespace {
+
+struct Compiled {
+  /// It lies above the plugins' folder, where the host does not take it for a plugin.
+  static std::string file() {
+    Dl_info plugin{};
+    dladdr(reinterpret_cast<void*>(&file), &plugin);
+    const std::string path = plugin.dli_fname;
+    return path.substr(0, path.rfind('/') + 1) + "../libassay_cub.so";
+  }
+
+  Library library{{file()}, "keep it with the plugins' folder"};
+  ASSAY_IMPORT(library, assay_cub_reduce);
+  ASSAY_IMPORT(library, assay_cub_version);
+};
+
+const Compiled& compiled() {
+  static const Compiled opened;
+  return opened;
+}
+
+Type type_of(assay_dtype dtype) {
+  switch (dtype) {
+    case ASSAY_F32: return Type::f32;
+    case ASSAY_F64: return Type::f64;
+    case ASSAY_F16: return Type::f16;
+    case ASSAY_BF16: return Type::bf16;
+    default: throw Unsupported("CUB is not compiled for " + dtype_name(dtype));
+  }
+}
+
+class Reduce : public Operation {
+ public:
+  Reduce(const Job& job, const Value& /*knobs*/)
+      : reduction_{.type = type_of(job.tensor("x").dtype),
+                   .is_max = job.params()["op"].text() == "max",
+                   .x = job.address("x"),
+                   .y = job.address("y"),
+                   .count = job.params()["n"].integer(),
+                   .stream = job.native_handle("queue"),
+                   .workspace = nullptr,
+                   .workspace_bytes = 0} {
+    call_cub();
+    reduction_.workspace = job.native(job.workspace(reduction_.workspace_bytes));
+  }
+
+  void enqueue() override { call_cub(); }
+
+ private:
+  void call_cub() {
+    if (const char* cause = compiled().assay_cub_reduce(&reduction_)) {
+      throw Failed(std::string("CUB: ") + cause);
+    }
+  }
+
+  Reduction reduction_;
+};
+
+std::string version() {
+  const int number = compiled().assay_cub_version();
+  return "CUB " + std::to_string(number / 100000) + "." + std::to_string(number / 100 % 1000) +
+         "." + std::to_string(number % 100);
+}
+
+}  // namespace
+}  // namespace assay::cub
+
+ASSAY_PLUGIN(plugin) {
+  assay::add_solution<assay::cub::Reduce>(plugin, {.name = "cub",
+                                                   .help = "NVIDIA's cub::DeviceReduce",
+                                                   .workload = "reduction",
+                                                   .backend = "cuda",
+                                                   .library = assay::cub::version});
+}

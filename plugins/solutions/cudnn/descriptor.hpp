@@ -1,0 +1,141 @@
+// cuDNN, opened on first use, and the descriptors of which its graph API makes everything.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <memory>
+
+#include <cudnn.h>
+#include <fmt/core.h>
+
+#include <assay/library.hpp>
+
+#include "cuda/toolkit.hpp"
+
+namespace assay::cudnn {
+
+struct Api {
+  static Library open() {
+    cuda::forget_precision_overrides();
+    return {cuda::toolkit_files({"libcudnn.so.9"}), "install cuDNN 9"};
+  }
+
+  Library library = open();
+  ASSAY_IMPORT(library, cudnnGetVersion);
+  ASSAY_IMPORT(library, cudnnGetErrorString);
+  ASSAY_IMPORT(library, cudnnGetLastErrorString);
+  ASSAY_IMPORT(library, cudnnCreate);
+  ASSAY_IMPORT(library, cudnnDestroy);
+  ASSAY_IMPORT(library, cudnnSetStream);
+  ASSAY_IMPORT(library, cudnnBackendCreateDescriptor);
+  ASSAY_IMPORT(library, cudnnBackendDestroyDescriptor);
+  ASSAY_IMPORT(library, cudnnBackendSetAttribute);
+  ASSAY_IMPORT(library, cudnnBackendGetAttribute);
+  ASSAY_IMPORT(library, cudnnBackendFinalize);
+  ASSAY_IMPORT(library, cudnnBackendExecute);
+};
+
+inline const Api& api() {
+  static const Api opened;
+  return opened;
+}
+
+inline void check(cudnnStatus_t status) {
+  if (status == CUDNN_STATUS_SUCCESS) return;
+  std::array<char, 512> cause{};
+  api().cudnnGetLastErrorString(cause.data(), cause.size() - 1);
+  const bool refused = CUDNN_STATUS_CATEGORY(status) == CUDNN_STATUS_NOT_SUPPORTED;
+  throw Error(refused ? ASSAY_UNSUPPORTED : ASSAY_FAILED,
+              fmt::format("cuDNN: {} {}", api().cudnnGetErrorString(status), cause.data()));
+}
+
+/// Copies share one descriptor, which keeps alive those that it was given.
+class Descriptor {
+ public:
+  using Name = cudnnBackendAttributeName_t;
+
+  explicit Descriptor(cudnnBackendDescriptorType_t kind) {
+    check(api().cudnnBackendCreateDescriptor(kind, &state_->handle));
+  }
+
+  cudnnBackendDescriptor_t get() const { return state_->handle; }
+
+  template <class Element>
+  Descriptor& set(Name name, const std::vector<Element>& elements) {
+    return set(name, type_of<Element>(), std::ssize(elements), elements.data());
+  }
+  template <class Element>
+  Descriptor& set(Name name, const Element& element) {
+    return set(name, type_of<Element>(), 1, &element);
+  }
+  Descriptor& set(Name name, const Descriptor& part) {
+    state_->parts.push_back(part.state_);
+    return set(name, CUDNN_TYPE_BACKEND_DESCRIPTOR, 1, &part.state_->handle);
+  }
+  Descriptor& finish() {
+    check(api().cudnnBackendFinalize(get()));
+    return *this;
+  }
+
+  template <class Element>
+  std::vector<Element> read(Name name, int64_t most) const {
+    std::vector<Element> elements(most);
+    elements.resize(read(name, type_of<Element>(), most, elements.data()));
+    return elements;
+  }
+  int64_t number(Name name) const { return read<int64_t>(name, 1).at(0); }
+
+  /// The descriptors of that kind that an attribute holds.
+  std::vector<Descriptor> parts(Name name, cudnnBackendDescriptorType_t kind, int64_t most) const {
+    std::vector<Descriptor> found;
+    std::vector<cudnnBackendDescriptor_t> handles;
+    while (std::ssize(found) < most) {
+      handles.push_back(found.emplace_back(kind).get());
+      found.back().state_->parts.push_back(state_);
+    }
+    const int64_t count = read(name, CUDNN_TYPE_BACKEND_DESCRIPTOR, most, handles.data());
+    found.erase(found.begin() + count, found.end());
+    return found;
+  }
+
+ private:
+  struct State {
+    State() = default;
+    State(const State&) = delete;
+    State& operator=(const State&) = delete;
+    ~State() {
+      if (handle != nullptr) api().cudnnBackendDestroyDescriptor(handle);
+    }
+    cudnnBackendDescriptor_t handle = nullptr;
+    std::vector<std::shared_ptr<State>> parts;
+  };
+
+  template <class Element>
+  static cudnnBackendAttributeType_t type_of() {
+    return type_of(static_cast<Element*>(nullptr));
+  }
+  static auto type_of(bool* /*tag*/) { return CUDNN_TYPE_BOOLEAN; }
+  static auto type_of(int64_t* /*tag*/) { return CUDNN_TYPE_INT64; }
+  static auto type_of(float* /*tag*/) { return CUDNN_TYPE_FLOAT; }
+  static auto type_of(double* /*tag*/) { return CUDNN_TYPE_DOUBLE; }
+  static auto type_of(void** /*tag*/) { return CUDNN_TYPE_VOID_PTR; }
+  static auto type_of(cudnnHandle_t* /*tag*/) { return CUDNN_TYPE_HANDLE; }
+  static auto type_of(cudnnDataType_t* /*tag*/) { return CUDNN_TYPE_DATA_TYPE; }
+  static auto type_of(cudnnConvolutionMode_t* /*tag*/) { return CUDNN_TYPE_CONVOLUTION_MODE; }
+  static auto type_of(cudnnBackendHeurMode_t* /*tag*/) { return CUDNN_TYPE_HEUR_MODE; }
+  static auto type_of(cudnnBackendNumericalNote_t* /*tag*/) { return CUDNN_TYPE_NUMERICAL_NOTE; }
+
+  Descriptor& set(Name name, cudnnBackendAttributeType_t type, int64_t count, const void* from) {
+    check(api().cudnnBackendSetAttribute(get(), name, type, count, from));
+    return *this;
+  }
+  int64_t read(Name name, cudnnBackendAttributeType_t type, int64_t most, void* to) const {
+    int64_t count = 0;
+    check(api().cudnnBackendGetAttribute(get(), name, type, most, &count, to));
+    return std::min(count, most);
+  }
+
+  std::shared_ptr<State> state_ = std::make_shared<State>();
+};
+
+}  // namespace assay::cudnn
