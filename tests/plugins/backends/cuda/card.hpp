@@ -1,0 +1,134 @@
+// A device driven through the C ABI, as the host drives it.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <functional>
+
+#include <assay/abilities/compiler.h>
+#include <assay/abilities/copy.h>
+#include <assay/abilities/flush.h>
+#include <assay/abilities/memory.h>
+#include <assay/abilities/timers.h>
+#include <assay/error.hpp>
+
+#include "tests/support/rig.hpp"
+
+namespace assay::test {
+
+/// The mock driver knows this kernel by its name.
+inline constexpr const char* counting = R"(
+template <class Number>
+__global__ void count_from(Number* out, Number first) {
+  const unsigned thread = blockIdx.x * blockDim.x + threadIdx.x;
+  out[thread] = first + thread;
+})";
+
+struct Shape {
+  std::array<uint64_t, 3> grid{1, 1, 1};
+  std::array<uint64_t, 3> block{64, 1, 1};
+  uint64_t shared_bytes = 0;
+};
+
+class Card {
+ public:
+  explicit Card(const char* backend, uint32_t index = 0) : backend_(backend_named(backend)) {
+    call(backend_.open, backend_.data, index, nullptr, &device_);
+  }
+  Card(const Card&) = delete;
+  Card& operator=(const Card&) = delete;
+  ~Card() {
+    for (assay_kernel* kernel : kernels_) compiler().release(device_, kernel);
+    for (assay_buffer* buffer : buffers_) backend_.release(device_, buffer);
+    backend_.close(device_);
+  }
+
+  assay_buffer* allocate(uint64_t bytes, uint32_t place = ASSAY_PLACE_DEVICE, uint32_t peer = 0) {
+    assay_buffer* buffer = nullptr;
+    call(backend_.allocate, device_, bytes, place, peer, &buffer);
+    return buffers_.emplace_back(buffer);
+  }
+  void release(assay_buffer* buffer) {
+    std::erase(buffers_, buffer);
+    backend_.release(device_, buffer);
+  }
+  void write(assay_buffer* buffer, uint64_t offset_bytes, const std::string& bytes) {
+    call(backend_.write, device_, buffer, offset_bytes, bytes.data(), bytes.size());
+  }
+  std::string read(assay_buffer* buffer, uint64_t offset_bytes, uint64_t length) {
+    std::string bytes(length, '?');
+    call(backend_.read, device_, buffer, offset_bytes, bytes.data(), length);
+    return bytes;
+  }
+  uint32_t read_number(assay_buffer* buffer, uint64_t offset_bytes) {
+    uint32_t number = 0;
+    call(backend_.read, device_, buffer, offset_bytes, &number, sizeof number);
+    return number;
+  }
+  void sync() { call(backend_.sync, device_); }
+  void flush() { call(ability<assay_flush>(ASSAY_FLUSH).flush, device_); }
+  void copy(assay_buffer* to, uint64_t to_offset, assay_buffer* from, uint64_t bytes) {
+    call(ability<assay_copy>(ASSAY_COPY).copy, device_, to, to_offset, from, uint64_t{0}, bytes);
+  }
+  uint64_t free_bytes() {
+    uint64_t bytes = 0;
+    call(ability<assay_memory>(ASSAY_MEMORY).free_bytes, device_, &bytes);
+    return bytes;
+  }
+
+  assay_kernel* compile(const std::string& text = counting,
+                        const char* entry = "count_from<unsigned>", const Value& defines = {},
+                        std::vector<const char*> flags = {}) {
+    flags.push_back(nullptr);
+    const ValueView view(defines);
+    const assay_source source{sizeof source, backend_.name, "mine.cu",   text.c_str(),
+                              entry,         view.get(),    flags.data()};
+    assay_kernel* kernel = nullptr;
+    call(compiler().compile, device_, &source, &kernel);
+    return kernels_.emplace_back(kernel);
+  }
+
+  void launch(assay_kernel* kernel, assay_buffer* out, uint32_t first, const Shape& shape = {},
+              uint64_t offset_bytes = 0) {
+    const assay_argument part{sizeof part, out, offset_bytes, 4, nullptr};
+    const assay_argument scalar{sizeof scalar, nullptr, 0, sizeof first, &first};
+    const std::array<const assay_argument*, 3> arguments{&part, &scalar, nullptr};
+    assay_launch request{sizeof request, {}, {}, shape.shared_bytes, arguments.data()};
+    std::ranges::copy(shape.grid, request.grid);
+    std::ranges::copy(shape.block, request.block);
+    call(compiler().launch, device_, kernel, &request);
+  }
+
+  /// Three spans' times from the timer of that name.
+  std::vector<double> time(
+      std::string_view name, const std::function<void()>& enqueue,
+      const std::function<void()>& prepare = [] {}, uint64_t flags = 0) {
+    using Steps = std::array<std::function<void()>, 2>;
+    Steps steps{prepare, enqueue};
+    const assay_spans spans{sizeof spans, &steps, 3, flags, run_step<Steps, 0>, run_step<Steps, 1>};
+    std::vector<double> times_ns(spans.count);
+    for (const assay_timer* timer : listed(ability<assay_timers>(ASSAY_TIMERS).timers)) {
+      if (timer->name == name) call(timer->time, timer->data, device_, &spans, times_ns.data());
+    }
+    return times_ns;
+  }
+
+ private:
+  template <class Steps, size_t Step>
+  static assay_status run_step(void* steps) {
+    Reply reply;
+    return guarded(reply.sink(), (*static_cast<Steps*>(steps))[Step]);
+  }
+  template <class Table>
+  const Table& ability(const char* name) const {
+    return *static_cast<const Table*>(backend_.ability(backend_.data, name));
+  }
+  const assay_compiler& compiler() const { return ability<assay_compiler>(ASSAY_COMPILER); }
+
+  const assay_backend& backend_;
+  assay_device* device_ = nullptr;
+  std::vector<assay_buffer*> buffers_;
+  std::vector<assay_kernel*> kernels_;
+};
+
+}  // namespace assay::test

@@ -1,0 +1,40 @@
+// A stand-in for libcuda.so.1, and what tests and other mocks may ask of it.
+//
+// Its devices are an H200, a second one that the first can reach, an A100, and a card newer than
+// NVRTC. Each stream is a thread behind a queue of bounded depth. The host cannot touch its device
+// memory. It loads real code, and runs a kernel by its name, from a few that it knows.
+//
+// Its clock is scripted: a kernel or a copy takes `work_ns`; a gate, a flush, and a stream's wait
+// for the host each take `distraction_ns`.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+struct MockDriver {
+  static constexpr double work_ns = 1000;
+  static constexpr double distraction_ns = 1e6;
+  static constexpr uint64_t memory_bytes = 1ULL << 30U;
+  static constexpr int cache_bytes = 1 << 20;
+  static constexpr size_t queue_depth = 1024;
+
+  int start_result = 0;  ///< What cuInit returns.
+  int version = 13000;
+
+  std::atomic<int> contexts_made = 0;
+  std::atomic<int> live_handles = 0;  ///< Memory, streams, events and modules.
+  std::atomic<int> misuses = 0;       ///< Calls refused for a wrong context, handle or argument.
+  std::atomic<uint64_t> pinned_bytes = 0;
+  std::atomic<uint64_t> flushed_bytes = 0;
+  std::string last_code;  ///< The first bytes of the last module.
+
+  /// Puts a library's kernel on a stream. Returns a CUresult.
+  int (*enqueue)(void* stream, std::function<void()> kernel) = nullptr;
+  /// Where a kernel finds those bytes, or null unless they lie within one allocation.
+  void* (*reach)(const void* address, uint64_t bytes) = nullptr;
+};
+
+extern "C" MockDriver& mock_driver();

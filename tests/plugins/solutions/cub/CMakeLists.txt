@@ -1,0 +1,6 @@
+if(NOT TARGET cub_plugin)
+  return()
+endif()
+
+assay_add_test(cub SOURCES cub_test.cpp LIBRARIES test_rig PLUGINS cuda cub reduction)
+add_dependencies(cub_test mock_driver)

@@ -1,0 +1,11 @@
+if(NOT TARGET cublas_plugin)
+  return()
+endif()
+
+file(STRINGS "${ASSAY_CUBLAS_HEADERS}/cublas_api.h" major REGEX "^#define CUBLAS_VER_MAJOR")
+string(REGEX MATCH "[0-9]+" major "${major}")
+assay_add_stand_in(mock_cublas libcublasLt.so.${major} mock_cublas.cpp)
+target_include_directories(mock_cublas SYSTEM PRIVATE "${ASSAY_CUBLAS_HEADERS}")
+
+assay_add_test(cublas SOURCES cublas_test.cpp LIBRARIES test_rig PLUGINS cuda cublas gemm)
+add_dependencies(cublas_test mock_driver mock_cublas)

@@ -1,0 +1,107 @@
+#include <cstdlib>
+
+#include "tests/plugins/backends/cuda/platform.hpp"
+
+namespace assay::test {
+namespace {
+
+class Cublas : public OnPlatform {
+ protected:
+  void SetUp() override {
+    OnPlatform::SetUp();
+    if (mock != nullptr) open_stand_in("mock_cublas");
+  }
+
+  /// The sizes differ, so that no confusion of two of them can pass.
+  static TrialOutcome multiply(const Value::Map& changes, bool cold = false) {
+    Value params = Value::Map{{"m", 24}, {"n", 16}, {"k", 40}};
+    for (const auto& [name, value] : changes) params.set(name, value);
+    return run_trial({.workload = "gemm",
+                      .params = params,
+                      .solution = "cublas",
+                      .backend = "cuda",
+                      .cold = cold});
+  }
+
+  static void expect_right(const Value::Map& changes) {
+    const TrialOutcome outcome = multiply(changes);
+    EXPECT_EQ(outcome.status, "ok") << outcome.message;
+  }
+
+  /// A real cuBLAS has some epilogues for some types and cards only.
+  void expect_right_if_offered(const Value::Map& changes) const {
+    const TrialOutcome outcome = multiply(changes);
+    if (mock == nullptr && outcome.status == "skipped") return;
+    EXPECT_EQ(outcome.status, "ok") << outcome.message;
+  }
+};
+
+TEST_P(Cublas, MultipliesRowMajorMatricesWithEveryTransposeBatchAndPadding) {
+  for (const bool trans_a : {false, true}) {
+    for (const bool trans_b : {false, true}) {
+      SCOPED_TRACE(testing::Message() << trans_a << trans_b);
+      expect_right({{"trans_a", trans_a}, {"trans_b", trans_b}});
+      expect_right({{"trans_a", trans_a},
+                    {"trans_b", trans_b},
+                    {"batch", 3},
+                    {"lda", 43},
+                    {"ldb", 47},
+                    {"ldc", 19},
+                    {"ldd", 21},
+                    {"alpha", 0.5},
+                    {"beta", -2.0}});
+    }
+  }
+  expect_right({{"m", 1}, {"n", 1}, {"k", 1}});
+  expect_right({{"m", 13}, {"n", 1}, {"k", 7}});
+}
+
+TEST_P(Cublas, ComputesInThePrecisionAskedForWhateverTheEnvironmentSays) {
+  setenv("NVIDIA_TF32_OVERRIDE", "1", 1);
+  for (const char* dtype : {"f32", "f64", "f16", "bf16"}) {
+    SCOPED_TRACE(dtype);
+    expect_right({{"dtype", dtype}, {"alpha", 0.3}, {"beta", 0.7}});
+    if (mock == nullptr) expect_right({{"dtype", dtype}, {"m", 128}, {"n", 128}, {"k", 16384}});
+  }
+  expect_right({{"dtype", "bf16"}, {"out_dtype", "f32"}});
+}
+
+TEST_P(Cublas, AppliesBiasFactorsAndActivationsAlongTheRightAxis) {
+  expect_right({{"bias", "f32"}});
+  expect_right({{"bias", "f16"}, {"dtype", "f16"}, {"activation", "relu"}});
+  expect_right_if_offered(
+      {{"bias", "bf16"}, {"dtype", "bf16"}, {"activation", "gelu"}, {"batch", 2}});
+  expect_right_if_offered({{"activation", "gelu"}});
+  expect_right_if_offered({{"factor_dim", "n"}, {"beta", 1.0}, {"batch", 2}});
+}
+
+TEST_P(Cublas, SaysWhatItCannotExpress) {
+  const std::vector<std::pair<Value::Map, std::string>> refusals{
+      {{{"acc_dtype", "f64"}}, "accumulates f32 in f32 only"},
+      {{{"out_dtype", "f16"}}, "cannot store a product of f32 as f16"},
+      {{{"bias", "f16"}}, "bias of the output's type"},
+      {{{"factor_dim", "m"}}, "along n only"},
+      {{{"factor_dim", "n"}, {"alpha", 2.0}}, "not both"},
+      {{{"m", 1}, {"lda", 1LL << 31}}, "lda up to 2^31 - 1"}};
+  for (const auto& [changes, reason] : refusals) {
+    const TrialOutcome outcome = multiply(changes);
+    EXPECT_EQ(outcome.status, "skipped") << reason;
+    EXPECT_THAT(outcome.message, testing::HasSubstr(reason));
+  }
+}
+
+TEST_P(Cublas, IsTimedBehindTheGateWithAColdCache) {
+  const TrialOutcome outcome = multiply({}, true);
+  ASSERT_EQ(outcome.status, "ok") << outcome.message;
+  EXPECT_EQ(outcome.timer, "events");
+  if (mock == nullptr) return;
+  EXPECT_THAT(outcome.samples_ns, testing::Each(testing::DoubleNear(MockDriver::work_ns, 1)));
+  EXPECT_GT(mock->flushed_bytes, 0U);
+}
+
+INSTANTIATE_TEST_SUITE_P(Mock, Cublas, testing::Values(Platform{"cuda", "cuda", true}),
+                         platform_name);
+INSTANTIATE_TEST_SUITE_P(Gpu, Cublas, testing::Values(Platform{"cuda", "cuda"}), platform_name);
+
+}  // namespace
+}  // namespace assay::test

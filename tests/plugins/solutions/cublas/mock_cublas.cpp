@@ -1,0 +1,249 @@
+// A stand-in for cuBLASLt that computes as its manual says, by columns, on the mock driver's
+// stream.
+//
+// Like the real one it prefers speed: unless it is told not to, it offers first an algorithm that
+// rounds f32 inputs to TF32, and one that adds a split sum's parts in the output's type.
+#include <cmath>
+#include <map>
+
+#include <cublasLt.h>
+
+#include <assay/dtype.hpp>
+
+#include "tests/plugins/backends/cuda/mock_driver.hpp"
+
+namespace {
+
+constexpr cublasStatus_t done = CUBLAS_STATUS_SUCCESS;
+constexpr cublasStatus_t invalid = CUBLAS_STATUS_INVALID_VALUE;
+constexpr uint64_t workspace_bytes = 4096;
+enum Algorithm : uint64_t { exact, tf32, narrow_sums };
+
+/// Every kind of descriptor. The defaults that are not 0 are put in as it is made.
+using Attributes = std::map<int, uint64_t>;
+Attributes& attributes(void* handle) { return *static_cast<Attributes*>(handle); }
+
+template <class Handle>
+cublasStatus_t create(Handle* handle, Attributes defaults) {
+  ++mock_driver().live_handles;
+  *handle = reinterpret_cast<Handle>(new Attributes(std::move(defaults)));
+  return done;
+}
+cublasStatus_t destroy(void* handle) {
+  --mock_driver().live_handles;
+  delete &attributes(handle);
+  return done;
+}
+cublasStatus_t set(void* handle, int attribute, const void* value, size_t bytes, bool is_wide) {
+  if (bytes != (is_wide ? 8 : 4)) return invalid;
+  std::memcpy(&(attributes(handle)[attribute] = 0), value, bytes);
+  return done;
+}
+
+assay_dtype dtype_of(uint64_t type) {
+  if (type == CUDA_R_16F) return ASSAY_F16;
+  if (type == CUDA_R_16BF) return ASSAY_BF16;
+  return type == CUDA_R_32F ? ASSAY_F32 : ASSAY_F64;
+}
+
+struct Matrix {
+  Matrix(const void* first, assay_dtype type, uint64_t length)
+      : dtype(type), rows(length), ld(length) {
+    place(first);
+  }
+  Matrix(const void* first, void* layout, bool transposed = false) : turned(transposed) {
+    Attributes& has = attributes(layout);
+    dtype = dtype_of(has[CUBLASLT_MATRIX_LAYOUT_TYPE]);
+    rows = has[CUBLASLT_MATRIX_LAYOUT_ROWS];
+    columns = has[CUBLASLT_MATRIX_LAYOUT_COLS];
+    ld = has[CUBLASLT_MATRIX_LAYOUT_LD];
+    batches = has[CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT];
+    stride = has[CUBLASLT_MATRIX_LAYOUT_STRIDED_BATCH_OFFSET];
+    if (ld >= rows) place(first);
+    if (turned) std::swap(rows, columns);
+  }
+
+  void place(const void* first) {
+    const uint64_t extent = (batches - 1) * stride + (columns - 1) * ld + rows;
+    data = static_cast<char*>(mock_driver().reach(first, extent * assay::dtype_bytes(dtype)));
+  }
+  char* at(uint64_t batch, uint64_t row, uint64_t column) const {
+    if (turned) std::swap(row, column);
+    return data + (batch * stride + column * ld + row) * assay::dtype_bytes(dtype);
+  }
+  double get(uint64_t batch, uint64_t row, uint64_t column) const {
+    double value = 0;
+    assay::decode(dtype, at(batch, row, column), {&value, 1});
+    return value;
+  }
+
+  assay_dtype dtype = 0;
+  uint64_t rows = 0, columns = 1, ld = 0, batches = 1, stride = 0;
+  bool turned = false;
+  char* data = nullptr;
+};
+
+double rounded(assay_dtype dtype, double value) {
+  uint64_t stored = 0;
+  assay::encode(dtype, {&value, 1}, &stored);
+  assay::decode(dtype, &stored, {&value, 1});
+  return value;
+}
+
+struct Product {
+  Matrix a, b, c, d, bias, alphas;
+  double alpha, beta;
+  uint64_t epilogue, algorithm;
+
+  double element(uint64_t batch, uint64_t row, uint64_t column) const {
+    double sum = 0;
+    for (uint64_t step = 0; step < a.columns; ++step) {
+      const double left = a.get(batch, row, step);
+      sum += (algorithm == tf32 ? rounded(ASSAY_F16, left) : left) * b.get(batch, step, column);
+      if (algorithm == narrow_sums) sum = rounded(d.dtype, sum);
+    }
+    double x = sum * (alphas.data != nullptr ? alphas.get(0, row, 0) : alpha);
+    if (beta != 0) x += beta * c.get(batch, row, column);
+    if ((epilogue & CUBLASLT_EPILOGUE_BIAS) != 0) x += bias.get(0, row, 0);
+    if ((epilogue & CUBLASLT_EPILOGUE_RELU) != 0) return std::max(x, 0.0);
+    if ((epilogue & CUBLASLT_EPILOGUE_GELU) == 0) return x;
+    return x / 2 * (1 + std::tanh(std::sqrt(2 / M_PI) * (x + 0.044715 * x * x * x)));
+  }
+
+  void operator()() const {
+    for (uint64_t index = 0; index < d.batches * d.columns * d.rows; ++index) {
+      const uint64_t batch = index / d.rows / d.columns;
+      const uint64_t column = index / d.rows % d.columns;
+      const double value = element(batch, index % d.rows, column);
+      assay::encode(d.dtype, {&value, 1}, d.at(batch, index % d.rows, column));
+    }
+  }
+
+  bool is_consistent() const {
+    for (const Matrix* each : {&a, &b, &c, &d}) {
+      if (each->data == nullptr || each->batches != d.batches) return false;
+    }
+    return a.rows == d.rows && a.columns == b.rows && b.columns == d.columns && c.rows == d.rows &&
+           c.columns == d.columns && c.dtype == d.dtype && a.dtype == b.dtype;
+  }
+};
+
+}  // namespace
+
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
+extern "C" {
+
+size_t cublasLtGetVersion() { return 130102; }
+const char* cublasLtGetStatusString(cublasStatus_t /*status*/) { return "the mock refuses"; }
+cublasStatus_t cublasLtCreate(cublasLtHandle_t* handle) { return create(handle, {}); }
+cublasStatus_t cublasLtDestroy(cublasLtHandle_t handle) { return destroy(handle); }
+
+cublasStatus_t cublasLtMatmulDescCreate(cublasLtMatmulDesc_t* handle, cublasComputeType_t compute,
+                                        cudaDataType_t scale) {
+  if (compute != (scale == CUDA_R_64F ? CUBLAS_COMPUTE_64F : CUBLAS_COMPUTE_32F)) return invalid;
+  return create(handle, {{CUBLASLT_MATMUL_DESC_SCALE_TYPE, scale}});
+}
+cublasStatus_t cublasLtMatmulDescDestroy(cublasLtMatmulDesc_t handle) { return destroy(handle); }
+cublasStatus_t cublasLtMatmulDescSetAttribute(cublasLtMatmulDesc_t handle,
+                                              cublasLtMatmulDescAttributes_t attribute,
+                                              const void* value, size_t bytes) {
+  return set(handle, attribute, value, bytes, attribute == CUBLASLT_MATMUL_DESC_BIAS_POINTER);
+}
+
+cublasStatus_t cublasLtMatrixLayoutCreate(cublasLtMatrixLayout_t* handle, cudaDataType type,
+                                          uint64_t rows, uint64_t columns, int64_t ld) {
+  return create(handle, {{CUBLASLT_MATRIX_LAYOUT_TYPE, type},
+                         {CUBLASLT_MATRIX_LAYOUT_ROWS, rows},
+                         {CUBLASLT_MATRIX_LAYOUT_COLS, columns},
+                         {CUBLASLT_MATRIX_LAYOUT_LD, ld},
+                         {CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT, 1}});
+}
+cublasStatus_t cublasLtMatrixLayoutDestroy(cublasLtMatrixLayout_t handle) {
+  return destroy(handle);
+}
+cublasStatus_t cublasLtMatrixLayoutSetAttribute(cublasLtMatrixLayout_t handle,
+                                                cublasLtMatrixLayoutAttribute_t attribute,
+                                                const void* value, size_t bytes) {
+  return set(handle, attribute, value, bytes, attribute != CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT);
+}
+
+cublasStatus_t cublasLtMatmulPreferenceCreate(cublasLtMatmulPreference_t* handle) {
+  return create(handle,
+                {{CUBLASLT_MATMUL_PREF_REDUCTION_SCHEME_MASK, CUBLASLT_REDUCTION_SCHEME_MASK}});
+}
+cublasStatus_t cublasLtMatmulPreferenceDestroy(cublasLtMatmulPreference_t handle) {
+  return destroy(handle);
+}
+cublasStatus_t cublasLtMatmulPreferenceSetAttribute(cublasLtMatmulPreference_t handle,
+                                                    cublasLtMatmulPreferenceAttributes_t attribute,
+                                                    const void* value, size_t bytes) {
+  return set(handle, attribute, value, bytes,
+             attribute != CUBLASLT_MATMUL_PREF_REDUCTION_SCHEME_MASK);
+}
+
+/// It ignores the mask of implementations, so that the solution's own look at them is tested.
+cublasStatus_t cublasLtMatmulAlgoGetHeuristic(
+    cublasLtHandle_t /*handle*/, cublasLtMatmulDesc_t /*operation*/, cublasLtMatrixLayout_t a,
+    cublasLtMatrixLayout_t /*b*/, cublasLtMatrixLayout_t /*c*/, cublasLtMatrixLayout_t d,
+    cublasLtMatmulPreference_t wishes, int /*room*/, cublasLtMatmulHeuristicResult_t* found,
+    int* count) {
+  *count = 0;
+  const auto offer = [&](Algorithm algorithm) {
+    found[(*count)++] = {{{algorithm}}, workspace_bytes, done, 1, {}};
+  };
+  const uint64_t schemes = attributes(wishes)[CUBLASLT_MATMUL_PREF_REDUCTION_SCHEME_MASK];
+  const bool narrow = assay::dtype_bytes(Matrix(nullptr, d).dtype) == 2;
+  if (Matrix(nullptr, a).dtype == ASSAY_F32) offer(tf32);
+  if (narrow && schemes != CUBLASLT_REDUCTION_SCHEME_COMPUTE_TYPE) offer(narrow_sums);
+  if (attributes(wishes)[CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES] >= workspace_bytes) offer(exact);
+  return done;
+}
+
+cublasStatus_t cublasLtMatmulAlgoCapGetAttribute(const cublasLtMatmulAlgo_t* algorithm,
+                                                 cublasLtMatmulAlgoCapAttributes_t attribute,
+                                                 void* value, size_t bytes, size_t* /*written*/) {
+  if (attribute != CUBLASLT_ALGO_CAP_NUMERICAL_IMPL_FLAGS || bytes != 8) return invalid;
+  *static_cast<uint64_t*>(value) =
+      algorithm->data[0] == tf32 ? CUBLASLT_NUMERICAL_IMPL_FLAGS_INPUT_TF32 : 0;
+  return done;
+}
+cublasStatus_t cublasLtMatmulAlgoConfigGetAttribute(
+    const cublasLtMatmulAlgo_t* algorithm, cublasLtMatmulAlgoConfigAttributes_t /*attribute*/,
+    void* value, size_t bytes, size_t* /*written*/) {
+  std::memcpy(value, algorithm->data, bytes);
+  return done;
+}
+
+cublasStatus_t cublasLtMatmul(cublasLtHandle_t /*handle*/, cublasLtMatmulDesc_t operation,
+                              const void* alpha, const void* a, cublasLtMatrixLayout_t a_layout,
+                              const void* b, cublasLtMatrixLayout_t b_layout, const void* beta,
+                              const void* c, cublasLtMatrixLayout_t c_layout, void* d,
+                              cublasLtMatrixLayout_t d_layout,
+                              const cublasLtMatmulAlgo_t* algorithm, void* workspace, size_t room,
+                              cudaStream_t stream) {
+  Attributes& has = attributes(operation);
+  const assay_dtype scale = dtype_of(has[CUBLASLT_MATMUL_DESC_SCALE_TYPE]);
+  const bool vector =
+      has[CUBLASLT_MATMUL_DESC_POINTER_MODE] == CUBLASLT_POINTER_MODE_ALPHA_DEVICE_VECTOR_BETA_HOST;
+  const Matrix out(d, d_layout);
+  const auto* bias = reinterpret_cast<void*>(has[CUBLASLT_MATMUL_DESC_BIAS_POINTER]);
+  const bool forced = std::getenv("NVIDIA_TF32_OVERRIDE") != nullptr && out.dtype == ASSAY_F32;
+  Product product{.a = {a, a_layout, has[CUBLASLT_MATMUL_DESC_TRANSA] == CUBLAS_OP_T},
+                  .b = {b, b_layout, has[CUBLASLT_MATMUL_DESC_TRANSB] == CUBLAS_OP_T},
+                  .c = {c, c_layout},
+                  .d = out,
+                  .bias = {bias, out.dtype, out.rows},
+                  .alphas = {vector ? alpha : nullptr, scale, out.rows},
+                  .alpha = 0,
+                  .beta = 0,
+                  .epilogue = has[CUBLASLT_MATMUL_DESC_EPILOGUE],
+                  .algorithm = forced ? tf32 : algorithm->data[0]};
+  if (!vector) assay::decode(scale, alpha, {&product.alpha, 1});
+  assay::decode(scale, beta, {&product.beta, 1});
+  const bool roomy = room >= workspace_bytes && mock_driver().reach(workspace, room) != nullptr;
+  if (!product.is_consistent() || !roomy) return invalid;
+  return mock_driver().enqueue(stream, product) == 0 ? done : CUBLAS_STATUS_EXECUTION_FAILED;
+}
+
+}  // extern "C"
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)

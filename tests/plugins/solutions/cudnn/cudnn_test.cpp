@@ -1,0 +1,124 @@
+// Given a device's description instead of a device, the real cuDNN still checks descriptors and
+// suggests engines. Only running them needs a card.
+#include "plugins/solutions/cudnn/engines.hpp"
+#include "plugins/solutions/cudnn/operations.hpp"
+#include "tests/plugins/backends/cuda/platform.hpp"
+
+namespace assay::cudnn {
+namespace {
+
+using test::Refuses;
+using testing::IsEmpty;
+using testing::Not;
+
+/// Every size differs from the others, so that cuDNN's own checks notice axes that changed places.
+Value convolving(const char* dtype) {
+  return Value::Map{{"batch", 2},    {"h", 19},     {"w", 23},     {"c", 32},
+                    {"k", 48},       {"r", 3},      {"s", 5},      {"pad", 1},
+                    {"dilation", 2}, {"stride", 2}, {"groups", 2}, {"dtype", dtype}};
+}
+Value attending(const char* dtype) {
+  return Value::Map{{"batch", 3},    {"heads", 4},     {"kv_heads", 2}, {"seq", 100},
+                    {"kv_seq", 150}, {"head_dim", 64}, {"dtype", dtype}};
+}
+
+/// The operation for the real workload's tensors.
+Descriptor describe(const std::string& name, const Value& changes) {
+  const Value params = test::with_defaults(name, changes);
+  const assay_workload& workload = test::workload_named(name);
+  const assay_problem* problem = nullptr;
+  call(workload.pose, workload.data, ValueView(params).get(), &problem);
+  std::vector<Tensor> tensors;
+  for (const Tensor* tensor : listed(problem->tensors)) tensors.push_back(*tensor);
+  problem->destroy(problem->state);
+  return name == "conv2d" ? convolution(params, tensors) : attention(params, tensors);
+}
+
+TEST(Cudnn, AcceptsTheConvolutionsDescriptorsInEveryType) {
+  for (const char* dtype : {"f32", "f64", "f16", "bf16"}) {
+    EXPECT_NO_THROW(describe("conv2d", convolving(dtype))) << dtype;
+  }
+}
+
+#if CUDNN_VERSION >= 91301
+Descriptor heuristic_for_an_h200(const Descriptor& operation) {
+  // cuDNN offers the engines that it compiles at run time only if some libcuda is there.
+  dlopen(ASSAY_CUDA_STUB, RTLD_NOW);
+  constexpr std::string_view h200 = R"({"deviceVer": 900, "deviceName": "NVIDIA H200",
+    "multiProcessorCount": 132, "warpSize": 32, "maxSharedMemoryPerBlock": 49152,
+    "maxSharedMemoryPerBlockOptin": 232448, "reservedSharedMemoryPerBlock": 1024,
+    "maxRegistersPerSM": 65536, "maxCtasPerSM": 32, "maxThreadsPerBlock": 1024,
+    "maxThreadsPerSM": 2048, "regsPerBlock": 65536, "maxBlockSize": [1024, 1024, 64],
+    "maxGridSize": [2147483647, 65535, 65535], "pciDeviceId": 0, "isTccDriver": 0,
+    "supportCoopLaunch": 1, "smClockRateKHz": 1980000, "memClockRateKHz": 3201000,
+    "l2CacheSize": 62914560, "totalGlobalMem": 150000000000, "cudaDeviceId": 0,
+    "driverVer": 13000})";
+  Descriptor device(CUDNN_BACKEND_DEVICEPROP_DESCRIPTOR);
+  check(api().cudnnBackendSetAttribute(device.get(), CUDNN_ATTR_DEVICEPROP_JSON_REPRESENTATION,
+                                       CUDNN_TYPE_CHAR, h200.size() + 1, h200.data()));
+  Descriptor graph(CUDNN_BACKEND_OPERATIONGRAPH_DESCRIPTOR);
+  graph.set(CUDNN_ATTR_OPERATIONGRAPH_OPS, operation).finish();
+  return Descriptor(CUDNN_BACKEND_ENGINEHEUR_DESCRIPTOR)
+      .set(CUDNN_ATTR_ENGINEHEUR_OPERATION_GRAPH, graph)
+      .set(CUDNN_ATTR_ENGINEHEUR_MODE, CUDNN_HEUR_MODE_A)
+      .set(CUDNN_ATTR_ENGINEHEUR_DEVICEPROP, device.finish());
+}
+
+TEST(Cudnn, HasEnginesForF32OnceThoseWithTf32AreLeftOut) {
+  const Descriptor layer = describe("conv2d", Value::Map{{"batch", 64}, {"c", 128}, {"pad", 1}});
+  const auto exact = candidates_from(heuristic_for_an_h200(layer), ASSAY_F32);
+  const auto with_tensor_cores = candidates_from(heuristic_for_an_h200(layer), ASSAY_BF16);
+  ASSERT_THAT(exact, Not(IsEmpty()));
+  EXPECT_NE(exact.front().engine, with_tensor_cores.front().engine);
+}
+
+TEST(Cudnn, HasEnginesForOddShapesInEveryType) {
+  for (const char* dtype : {"f32", "f64", "f16", "bf16"}) {
+    const Descriptor heuristic = heuristic_for_an_h200(describe("conv2d", convolving(dtype)));
+    EXPECT_THAT(candidates_from(heuristic, dtype_named(dtype)), Not(IsEmpty())) << dtype;
+  }
+  for (const char* dtype : {"f16", "bf16"}) {
+    const Descriptor heuristic = heuristic_for_an_h200(describe("attention", attending(dtype)));
+    EXPECT_THAT(candidates_from(heuristic, dtype_named(dtype)), Not(IsEmpty())) << dtype;
+  }
+}
+
+TEST(Cudnn, SaysWhichAttentionItCannotRun) {
+  const auto with = [](const char* name, const Value& value) {
+    Value params = attending("bf16");
+    params.set(name, value);
+    return [params] { describe("attention", params); };
+  };
+  EXPECT_THAT(with("dtype", "f32"), Refuses<Unsupported>("f16 and bf16 only"));
+  EXPECT_THAT(with("head_dim", 20), Refuses<Unsupported>("multiple of 8"));
+  EXPECT_THAT(with("causal", true), Refuses<Unsupported>("causal"));
+}
+#endif
+
+class CudnnOnACard : public test::OnPlatform {
+ protected:
+  static void expect_right(const char* workload, const Value& params) {
+    const auto outcome = test::run_trial(
+        {.workload = workload, .params = params, .solution = "cudnn", .backend = "cuda"});
+    EXPECT_EQ(outcome.status, "ok") << params["dtype"].text() << ": " << outcome.message;
+    EXPECT_EQ(outcome.timer, "events");
+  }
+};
+
+TEST_P(CudnnOnACard, ConvolvesInThePrecisionAskedFor) {
+  setenv("NVIDIA_TF32_OVERRIDE", "1", 1);
+  for (const char* dtype : {"f32", "f64", "f16", "bf16"}) {
+    expect_right("conv2d", convolving(dtype));
+    expect_right("conv2d", Value::Map{{"batch", 8}, {"c", 128}, {"pad", 1}, {"dtype", dtype}});
+  }
+}
+
+TEST_P(CudnnOnACard, AttendsWithGroupedHeads) {
+  for (const char* dtype : {"f16", "bf16"}) expect_right("attention", attending(dtype));
+}
+
+INSTANTIATE_TEST_SUITE_P(Gpu, CudnnOnACard, testing::Values(test::Platform{"cuda", "cuda"}),
+                         test::platform_name);
+
+}  // namespace
+}  // namespace assay::cudnn
