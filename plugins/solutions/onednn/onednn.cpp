@@ -37,12 +37,10 @@ class Gemm : public Operation {
   static Value accept(const Job& job) {
     require_what_all_kernels_take(job);
     const Value& params = job.params();
-    for (const Tensor& tensor : job.tensors()) {
-      // oneDNN 3 can take such a matrix for a dense one, and multiply its padding.
-      if (tensor.rank > 1 && tensor.sizes[tensor.rank - 1] == 1 &&
-          tensor.strides[tensor.rank - 2] > 1) {
-        throw Unsupported("onednn takes no padding after rows of one element");
-      }
+    // oneDNN 3.11 leaves the padding out of such a batch's stride, and multiplies it.
+    const Tensor& b = job.tensor("b");
+    if (b.rank == 3 && b.sizes[1] == 1 && b.strides[0] > b.sizes[2]) {
+      throw Unsupported("onednn takes no batch of b with one padded row each");
     }
     if (params["acc_dtype"].text() != "f32") throw Unsupported("oneDNN sums in f32");
     if (job.find("c") != nullptr) throw Unsupported("onednn takes no beta");

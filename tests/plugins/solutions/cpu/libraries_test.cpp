@@ -59,11 +59,8 @@ TEST(OneDnn, MultipliesRandomShapesWithABiasAndAnActivation) {
   Draws draws(2);
   for (uint64_t turn = 0; turn < 30; ++turn) {
     Value params = draws.plain_gemm("f32");
-    for (const auto& [leading, length] : {std::pair{"lda", params["trans_a"].flag() ? "m" : "k"},
-                                          {"ldb", params["trans_b"].flag() ? "k" : "n"},
-                                          {"ldd", "n"}}) {
-      if (params[length].count() == 1) params.set(leading, 1);
-    }
+    const bool trans_b = params["trans_b"].flag();
+    if (params[trans_b ? "n" : "k"].count() == 1) params.set("ldb", params[trans_b ? "k" : "n"]);
     if (params["alpha"].real() == 1 && draws.coin()) params.set("bias", "f32");
     params.set("activation", draws.one_of({"none", "relu", "gelu"}));
     EXPECT_NE(check("onednn", "gemm", params, turn).details["kernel"].text(), "");
@@ -79,7 +76,7 @@ TEST(OneDnn, SkipsWhatItCannotExpress) {
   expect_skipped("onednn", {{"dtype", "f64"}}, "no f64");
   expect_skipped("onednn", {{"beta", 1.0}}, "no beta");
   expect_skipped("onednn", {{"factor_dim", "n"}}, "no factor");
-  expect_skipped("onednn", {{"k", 1}, {"lda", 6}}, "rows of one element");
+  expect_skipped("onednn", {{"batch", 2}, {"k", 1}, {"ldb", 9}}, "one padded row");
 }
 
 /// Calls `look` while the solution's GEMM is alive, after it has run.
