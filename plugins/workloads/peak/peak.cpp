@@ -85,5 +85,6 @@ ASSAY_PLUGIN(plugin) {
                                      .range(1, 0x1p24)
                                      .fallback("dtype == 'bf16' ? 256 : 2048"),
                                  size_field("n", "independent chains")
-                                     .fallback("device.compute_units * 268435456 / steps")}});
+                                     .fallback("first_known(device.compute_units, device.kind == "
+                                               "'gpu' ? 64 : 4) * 2^28 / steps")}});
 }

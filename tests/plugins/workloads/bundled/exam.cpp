@@ -42,7 +42,7 @@ void run_backwards(void* /*context*/, uint64_t count, void (*task)(void*, uint64
 }  // namespace
 
 Exam::Exam(const std::string& workload, const Value::Map& params)
-    : params_(with_defaults(workload, params, Value::Map{{"compute_units", 2}})) {
+    : params_(with_defaults(workload, params, Value::Map{{"kind", "cpu"}, {"compute_units", 2}})) {
   const assay_workload& table = workload_named(workload);
   call(table.pose, table.data, ValueView(params_).get(), &problem_);
 }

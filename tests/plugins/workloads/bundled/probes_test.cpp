@@ -4,6 +4,7 @@
 #include <assay/floating.hpp>
 
 #include "exam.hpp"
+#include "tests/support/rig.hpp"
 
 namespace assay::test {
 namespace {
@@ -76,6 +77,7 @@ TEST(Peak, PassesOnlyTheRightNumberOfStepsInTheRightType) {
 
 TEST(Peak, TakesItsSizeFromTheDeviceAndRefusesStepsThatItCannotCount) {
   EXPECT_EQ(Exam("peak", {}).problem().flops, uint64_t{2} * 2 << 28U);
+  EXPECT_EQ(with_defaults("peak", {}, Value::Map{{"kind", "gpu"}})["n"].count(), 64 * 131072);
   EXPECT_THAT(refusal("peak", {{"dtype", "bf16"}, {"steps", 257}}), StartsWith("steps "));
 }
 
