@@ -1,5 +1,5 @@
-// A run is cut into four parts that are read side by side, two vectors at a time. One stream alone
-// does not keep enough misses in flight, and eight sums hide the latency of adding.
+// Each stream is read two vectors at a time, into sums of their own, which hides the latency of
+// adding.
 #include "kernels/cpu/fold.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -7,6 +7,7 @@
 #include <hwy/foreach_target.h>
 
 #include "kernels/cpu/stored-inl.hpp"
+#include "kernels/cpu/streams.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace assay::cpu::HWY_NAMESPACE {
@@ -23,21 +24,18 @@ HWY_INLINE Vector<Stored> absorbed(Vector<Stored> total, const Stored* a, const 
 
 template <class Stored, FoldOp Op>
 double fold(const void* a_tensor, const void* b_tensor, size_t first, size_t count) {
-  constexpr size_t parts = 4;
   constexpr size_t step = lanes<Stored>;
   const Tag<Stored> tag;
   const Stored* a = static_cast<const Stored*>(a_tensor) + first;
   const Stored* b = Op == FoldOp::dot ? static_cast<const Stored*>(b_tensor) + first : a;
   const Stored neutral = Op == FoldOp::max ? a[0] : Stored();
 
-  Vector<Stored> totals[2 * parts];
+  Vector<Stored> totals[2 * streams];
   for (auto& total : totals) total = hn::Set(tag, neutral);
-  // Parts a power of two apart would all fall on the same sets of a cache; an odd count cannot.
-  const size_t pairs = count / (parts * 2 * step);
-  const size_t length = (pairs == 0 ? 0 : (pairs - 1) | 1U) * 2 * step;
+  const size_t length = stream_length(count, 2 * step);
   for (size_t at = 0; at < length; at += 2 * step) {
 #pragma GCC unroll 8
-    for (size_t i = 0; i < 2 * parts; ++i) {
+    for (size_t i = 0; i < 2 * streams; ++i) {
       const size_t offset = i / 2 * length + at + i % 2 * step;
       totals[i] = absorbed<Op>(totals[i], a + offset, b + offset);
     }
@@ -45,7 +43,7 @@ double fold(const void* a_tensor, const void* b_tensor, size_t first, size_t cou
 
   auto total = hn::Set(tag, neutral);
   for (const auto& part : totals) total = joined<Op>(total, part);
-  size_t at = parts * length;
+  size_t at = streams * length;
   for (; at + step <= count; at += step) total = absorbed<Op>(total, a + at, b + at);
   if (at < count) {
     std::array<Stored, step> last_a;

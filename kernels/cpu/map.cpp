@@ -5,6 +5,8 @@
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/cpu/map.cpp"
 #include <hwy/foreach_target.h>
+// Highway's other headers must follow it.
+#include <hwy/contrib/math/math-inl.h>
 
 #include "kernels/cpu/activation-inl.hpp"
 #include "kernels/cpu/transform-inl.hpp"
@@ -20,7 +22,7 @@ struct Formula {
     if constexpr (Op == MapOp::scale) return hn::Mul(a, hn::Set(Tag<Real>(), 3));
     if constexpr (Op == MapOp::relu) return relu<Real>(a);
     if constexpr (Op == MapOp::gelu) return tanh_gelu<Real>(a);
-    if constexpr (Op == MapOp::silu) return gated<Real>(a, hn::Neg(a));
+    if constexpr (Op == MapOp::silu) return silu<Real>(a);
     if constexpr (Op == MapOp::exp) return hn::Exp(Tag<Real>(), a);
     return a;
   }

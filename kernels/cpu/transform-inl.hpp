@@ -7,6 +7,7 @@
 #endif
 
 #include "kernels/cpu/stored-inl.hpp"
+#include "kernels/cpu/streams.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace assay::cpu::HWY_NAMESPACE {
@@ -19,13 +20,21 @@ HWY_INLINE void transform(size_t count, bool streaming, Stored* out, const Funct
   constexpr size_t step = lanes<Stored>;
   size_t at = 0;
   if (streaming) {
+    constexpr size_t line = 64 / sizeof(Stored);  // Written whole, or it would leave in pieces.
+    const size_t length = stream_length(count, line);
+    for (size_t along = 0; along < length; along += line) {
+      for (size_t start = along; start < streams * length; start += length) {
 #pragma GCC unroll 2
-    for (; at + step <= count; at += step) stream(function(load(in + at)...), out + at);
+        for (size_t i = 0; i < line; i += step) {
+          stream(function(load(in + start + i)...), out + start + i);
+        }
+      }
+    }
+    at = streams * length;
     hwy::FlushStream();
-  } else {
-#pragma GCC unroll 4
-    for (; at + step <= count; at += step) store(function(load(in + at)...), out + at);
   }
+#pragma GCC unroll 4
+  for (; at + step <= count; at += step) store(function(load(in + at)...), out + at);
   if (at < count) store_first(count - at, function(load_first(count - at, in + at)...), out + at);
 }
 
