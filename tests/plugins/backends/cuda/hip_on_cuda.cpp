@@ -153,9 +153,8 @@ hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned grid_x, unsign
 }
 
 #define SAME(name, parameters, arguments) \
-  auto hiprtc##name parameters { return nvrtc##name arguments; }
+  int hiprtc##name parameters { return nvrtc##name arguments; }
 SAME(Version, (int* major, int* minor), (major, minor))
-SAME(GetErrorString, (nvrtcResult result), (result))
 SAME(CreateProgram,
      (nvrtcProgram * program, const char* text, const char* file, int count, const char** headers,
       const char** names),
@@ -166,6 +165,7 @@ SAME(GetLoweredName, (nvrtcProgram program, const char* name, const char** symbo
      (program, name, symbol))
 SAME(GetProgramLogSize, (nvrtcProgram program, size_t* bytes), (program, bytes))
 SAME(GetProgramLog, (nvrtcProgram program, char* log), (program, log))
+const char* hiprtcGetErrorString(nvrtcResult result) { return nvrtcGetErrorString(result); }
 int hiprtcGetCodeSize(nvrtcProgram program, size_t* bytes) {
   return nvrtcGetCUBINSize(program, bytes);
 }

@@ -201,13 +201,12 @@ MockStream::Command kernel_named(const std::string& name, uint64_t threads, void
 
 }  // namespace
 
-extern "C" {
-
 MockDriver& mock_driver() {
   static MockDriver mock{.last_code = "", .enqueue = enqueue, .reach = reach};
   return mock;
 }
 
+extern "C" {
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
 CUresult cuInit(unsigned flags) {
   REQUIRE(flags == 0, INVALID_VALUE);

@@ -37,4 +37,5 @@ struct MockDriver {
   void* (*reach)(const void* address, uint64_t bytes) = nullptr;
 };
 
-extern "C" MockDriver& mock_driver();
+/// Its symbol is plain, for dlsym.
+MockDriver& mock_driver() __asm__("mock_driver");
