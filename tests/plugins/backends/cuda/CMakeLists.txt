@@ -30,6 +30,6 @@ set_target_properties(hip_on_cuda PROPERTIES
   BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "${ASSAY_CUDA_LIBRARIES}")
 
 assay_add_test(cuda SOURCES backend_test.cpp driver_test.cpp
-  LIBRARIES test_rig cuda_toolkit PLUGINS cuda hip)
+  LIBRARIES test_rig cuda_toolkit PLUGINS cuda hip transfer copy)
 target_compile_definitions(cuda_test PRIVATE ASSAY_CUDA_STUB="${ASSAY_CUDA_STUB}")
 add_dependencies(cuda_test mock_driver hip_on_cuda)

@@ -195,6 +195,22 @@ TEST_P(Backend, OpensTheGateWhenTheOperationFails) {
   EXPECT_THAT(card.time("events", [&] { card.launch(kernel, out, 0); }), Each(lasts(1)));
 }
 
+TEST_P(Backend, LetsTheAutomaticTimerFallBackWithAWarningForPageableMemoryOnly) {
+  for (const std::string memory : {"pinned", "pageable"}) {
+    const TrialOutcome outcome = run_trial(
+        {.workload = "transfer",
+         .params = Value::Map{{"bytes", 100'003}, {"direction", "d2h"}, {"memory", memory}},
+         .solution = "portable",
+         .backend = backend,
+         .cold = true});
+    ASSERT_EQ(outcome.status, "ok") << outcome.message;
+    const bool pageable = memory == "pageable";
+    const auto warns = testing::Contains(testing::HasSubstr("behind a gate"));
+    EXPECT_EQ(outcome.timer, pageable ? "ungated" : "events");
+    EXPECT_EQ(testing::Matches(warns)(outcome.warnings), pageable);
+  }
+}
+
 INSTANTIATE_TEST_SUITE_P(Mock, Backend,
                          testing::Values(Platform{"cuda", "cuda", true},
                                          Platform{"hip_on_cuda", "hip", true, true}),

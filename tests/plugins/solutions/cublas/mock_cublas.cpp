@@ -227,7 +227,8 @@ cublasStatus_t cublasLtMatmul(cublasLtHandle_t /*handle*/, cublasLtMatmulDesc_t 
       has[CUBLASLT_MATMUL_DESC_POINTER_MODE] == CUBLASLT_POINTER_MODE_ALPHA_DEVICE_VECTOR_BETA_HOST;
   const Matrix out(d, d_layout);
   const auto* bias = reinterpret_cast<void*>(has[CUBLASLT_MATMUL_DESC_BIAS_POINTER]);
-  const bool forced = std::getenv("NVIDIA_TF32_OVERRIDE") != nullptr && out.dtype == ASSAY_F32;
+  static const bool overridden = std::getenv("NVIDIA_TF32_OVERRIDE") != nullptr;  // Read once.
+  const bool forced = overridden && out.dtype == ASSAY_F32;
   Product product{.a = {a, a_layout, has[CUBLASLT_MATMUL_DESC_TRANSA] == CUBLAS_OP_T},
                   .b = {b, b_layout, has[CUBLASLT_MATMUL_DESC_TRANSB] == CUBLAS_OP_T},
                   .c = {c, c_layout},
