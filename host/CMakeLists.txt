@@ -1,14 +1,29 @@
 find_package(Boost 1.74 CONFIG REQUIRED)
+find_package(CLI11 REQUIRED)
+# The archive, where there is one: the shared library's name differs between distributions.
+find_library(YAML_CPP_LIBRARY NAMES libyaml-cpp.a yaml-cpp REQUIRED)
 
 # All of the program but main(), so that tests can link its parts.
 file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
 add_library(assay_host STATIC ${sources})
 target_include_directories(assay_host PUBLIC "${PROJECT_SOURCE_DIR}")
-target_compile_definitions(assay_host PRIVATE BOOST_DLL_USE_STD_FS)
+target_compile_definitions(assay_host
+  PUBLIC ASSAY_VERSION="${PROJECT_VERSION}"
+  PRIVATE BOOST_DLL_USE_STD_FS)
 target_link_libraries(assay_host
   PUBLIC assay::sdk
-  PRIVATE Boost::headers fmt::fmt Threads::Threads)
+  PRIVATE Boost::headers fmt::fmt nlohmann_json::nlohmann_json Threads::Threads ${YAML_CPP_LIBRARY})
 
 # These go over every byte of every tensor.
 set_source_files_properties(verify/guarded_tensor.cpp verify/inspection.cpp
   PROPERTIES COMPILE_OPTIONS -O3)
+
+add_executable(assay main.cpp)
+target_link_libraries(assay PRIVATE assay_host CLI11::CLI11)
+set_target_properties(assay PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+
+configure_file(../plugins/catalogue.yaml "${ASSAY_DATA_FOLDER}/catalogue.yaml" COPYONLY)
+file(GLOB suites CONFIGURE_DEPENDS ../suites/*.yaml)
+foreach(suite IN LISTS suites)
+  configure_file("${suite}" "${ASSAY_DATA_FOLDER}/suites/" COPYONLY)
+endforeach()

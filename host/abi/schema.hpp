@@ -44,9 +44,7 @@ Words copy_texts(const char* const* texts);
 /// The `name` of each.
 Words names_of_each(const auto& named) {
   Words names;
-  for (const auto& each : named) {
-    if (!contains(names, each.name)) names.push_back(each.name);
-  }
+  for (const auto& each : named) add_once(names, each.name);
   return names;
 }
 

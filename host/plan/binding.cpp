@@ -130,7 +130,7 @@ class Binder {
 
 }  // namespace
 
-Bound bind(const FieldSpecs& schema, const Spellings& given, const Value& facts,
+Bound bind_fields(const FieldSpecs& schema, const Spellings& given, const Value& facts,
            const Words& fact_names) {
   for (const auto& [name, text] : given) {
     if (find_named(schema, name) == nullptr) {

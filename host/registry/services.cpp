@@ -5,7 +5,7 @@
 #include <assay/error.hpp>
 #include <assay/services.h>
 
-#include "host/registry/compile_cache.hpp"
+#include "host/registry/disk_cache.hpp"
 #include "host/suite/expression.hpp"
 #include "host/system/log.hpp"
 
@@ -24,16 +24,17 @@ void plugin_log(uint32_t level, const char* text) noexcept {
     return;
   }
   const std::lock_guard lock(warning);
-  if (warnings.size() < most_warnings && !contains(warnings, text)) warnings.emplace_back(text);
+  if (warnings.size() < most_warnings ) add_once(warnings, text);
 }
 
 constexpr assay_compile_cache compile_cache{
     sizeof compile_cache,
     [](const char* key, void (*found)(void*, const void*, uint64_t), void* context) noexcept {
-      if (const auto code = load_compiled(key)) found(context, code->data(), code->size());
+      if (const auto code = load_cached("compiled", key))
+        found(context, code->data(), code->size());
     },
     [](const char* key, const void* code, uint64_t bytes) noexcept {
-      store_compiled(key, {static_cast<const char*>(code), bytes});
+      store_cached("compiled", key, {static_cast<const char*>(code), bytes});
     }};
 
 constexpr assay_expressions expressions{

@@ -16,11 +16,18 @@ enum class Status { ok, missed, wrong, failed, crashed, timeout, skipped };
 constexpr std::array<std::string_view, 7> names_of(Status /*type*/) {
   return {"ok", "missed", "wrong", "failed", "crashed", "timeout", "skipped"};
 }
-/// Whether it has a time that may be shown.
-constexpr bool is_measured(Status status) {
-  return status == Status::ok || status == Status::missed;
-}
 constexpr bool is_fault(Status status) { return status != Status::ok && status != Status::skipped; }
+
+/// The status of a case that a plugin's call ended.
+constexpr Status status_for(assay_status ending) {
+  switch (ending) {
+    case ASSAY_OK: return Status::ok;
+    case ASSAY_UNSUPPORTED:
+    case ASSAY_UNAVAILABLE: return Status::skipped;
+    case ASSAY_WRONG: return Status::wrong;
+    default: return Status::failed;
+  }
+}
 
 /// In the order of workload.h's ASSAY_CEILING values.
 enum class Ceiling { none, arithmetic, memory, apart };
@@ -36,6 +43,8 @@ struct Work {
   uint64_t tensor_bytes = 0;  ///< All that must stay in a cache for it to run from there.
   std::string arithmetic;     ///< The type of the FLOPs.
   Ceiling measures = Ceiling::none;
+
+  double bytes_moved() const { return static_cast<double>(read_bytes) + static_cast<double>(write_bytes); }
 
   static void fields(auto& self, auto&& field) {
     field("flops", self.flops);

@@ -40,6 +40,9 @@ Descriptor memory_file(const char* purpose);
 
 void write_all(int descriptor, std::string_view data, std::string_view what);
 
+/// To standard output.
+void print(std::string_view text);
+
 /// Appends what one read gives, and returns its length: 0 at the end.
 size_t read_some(int descriptor, std::string& to, std::string_view what);
 

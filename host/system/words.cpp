@@ -69,6 +69,12 @@ bool contains(const Words& words, std::string_view word) {
   return std::find(words.begin(), words.end(), word) != words.end();
 }
 
+bool add_once(Words& words, std::string_view word) {
+  if (contains(words, word)) return false;
+  words.emplace_back(word);
+  return true;
+}
+
 std::string in_quotes(std::string_view text) {
   const bool cut = text.size() > longest_quote;
   return "\"" + std::string(text.substr(0, longest_quote)) + (cut ? "...\"" : "\"");

@@ -16,6 +16,8 @@ std::string_view trim(std::string_view text);
 Words split(std::string_view text, char separator);
 std::string join(const Words& words, std::string_view separator = ", ");
 bool contains(const Words& words, std::string_view word);
+/// Returns whether it was new.
+bool add_once(Words& words, std::string_view word);
 
 /// In quotes, and cut short if it is long.
 std::string in_quotes(std::string_view text);

@@ -97,9 +97,7 @@ void Verifier::check(const std::string& when, Look look) {
     inspect_outputs(subject_.tensors);
     const Value said =
         ask_workload(subject_.problem, subject_.tensors, inputs_, derive_seed(~seed_, checks_++));
-    if (said.has("coverage") && !contains(coverage_, said["coverage"].text())) {
-      coverage_.push_back(said["coverage"].text());
-    }
+    if (said.has("coverage")) add_once(coverage_, said["coverage"].text());
     if (said.has("error_of_bound")) {
       error_of_bound_ = std::max(error_of_bound_.value_or(0), said["error_of_bound"].real());
     }

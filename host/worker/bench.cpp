@@ -165,16 +165,6 @@ class Bench {
 
 }  // namespace
 
-Status status_for(assay_status ending) {
-  switch (ending) {
-    case ASSAY_OK: return Status::ok;
-    case ASSAY_UNSUPPORTED:
-    case ASSAY_UNAVAILABLE: return Status::skipped;
-    case ASSAY_WRONG: return Status::wrong;
-    default: return Status::failed;
-  }
-}
-
 Round run_round(const OpenDevice& device, const assay_workload& workload,
                 const assay_solution& solution, const Assignment& assignment, Slate& slate) {
   Round round;

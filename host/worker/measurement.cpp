@@ -62,9 +62,9 @@ void measure_with(Stopwatch& stopwatch, Duration untimed_run, const Method& meth
   round.samples_ns = std::move(samples.times_ns);
   round.converged = samples.converged;
   if (logs(LogLevel::debug)) log_samples(round.samples_ns);
-  if (samples.failure) throw Error(*samples.failure);
+  if (samples.failure) throw_for(samples.failure->status(), samples.failure->what());
   if (median(round.samples_ns) <= 0) {
-    throw Error(ASSAY_UNSUPPORTED, "it gave times of zero");
+    throw Unsupported("it gave times of zero");
   }
   round.metrics.set("enqueue_ns", median(samples.enqueue_ns));
 }
@@ -94,8 +94,7 @@ void measure(const Measurand& measurand, const Method& method, Slate& slate, Rou
     Stopwatch stopwatch(device, measurand.operation, timer, method.sync_after_op, prepare);
     try {
       return measure_with(stopwatch, measurand.untimed_run, method, slate, round);
-    } catch (const Error& error) {
-      if (error.status() != ASSAY_UNSUPPORTED) throw;
+    } catch (const Unsupported& error) {
       const std::string cause =
           "the timer " + stopwatch.name() + " cannot time it: " + error.what();
       if (&timer == &timers.back()) throw Unsupported(cause);

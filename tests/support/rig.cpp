@@ -92,7 +92,7 @@ Value::List devices_of(const std::string& backend) {
 Value with_defaults(const std::string& workload, const Value& params, const Value& facts) {
   host::Spellings given;
   for (const auto& [name, value] : params.map()) given.emplace_back(name, host::spell(value));
-  return host::bind(host::copy_schema(workload_named(workload).params), given, facts).values;
+  return host::bind_fields(host::copy_schema(workload_named(workload).params), given, facts).values;
 }
 
 TrialOutcome run_trial(const Trial& trial) {

@@ -29,6 +29,17 @@ using Unavailable = ErrorOf<ASSAY_UNAVAILABLE>;
 using Invalid = ErrorOf<ASSAY_INVALID>;
 using Wrong = ErrorOf<ASSAY_WRONG>;
 
+/// Throws the one of these that the status stands for.
+[[noreturn]] inline void throw_for(assay_status status, const std::string& cause) {
+    switch (status) {
+      case ASSAY_UNSUPPORTED: throw Unsupported(cause);
+      case ASSAY_UNAVAILABLE: throw Unavailable(cause);
+      case ASSAY_INVALID: throw Invalid(cause);
+      case ASSAY_WRONG: throw Wrong(cause);
+      default: throw Failed(cause);
+    }
+  }
+
 /// The callee's side: runs `body`, and turns whatever it throws into a status and an explanation.
 template <class Body>
 assay_status guarded(const assay_sink* sink, Body&& body) noexcept {
@@ -72,13 +83,7 @@ class Reply {
     std::string cause = std::exchange(cause_, {});
     if (cause.empty())
       cause = "a plugin returned status " + std::to_string(status) + " unexplained";
-    switch (status) {
-      case ASSAY_UNSUPPORTED: throw Unsupported(cause);
-      case ASSAY_UNAVAILABLE: throw Unavailable(cause);
-      case ASSAY_INVALID: throw Invalid(cause);
-      case ASSAY_WRONG: throw Wrong(cause);
-      default: throw Failed(cause);
-    }
+    throw_for(status, cause);
   }
 
   static void keep_cause(void* context, const char* text) noexcept {

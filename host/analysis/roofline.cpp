@@ -1,0 +1,127 @@
+#include "host/analysis/roofline.hpp"
+
+#include <assay/text.hpp>
+
+#include "host/system/record.hpp"
+
+namespace assay::host {
+namespace {
+
+constexpr const char* memory_fact = "peak_gbps";
+/// Up to this many times the cache's size, enough stays in it to flatter the memory.
+constexpr uint64_t flattering_multiple = 3;
+
+std::string arithmetic_fact(const Work& work) { return "peak_gflops_" + work.arithmetic; }
+
+std::optional<uint64_t> threads_of(const Result& result) {
+  return from_value<std::optional<uint64_t>>(result.found.method["threads"]);
+}
+
+std::string key_of(const std::string& device, std::optional<uint64_t> threads, const std::string& fact) {
+  return device + "/" + std::to_string(threads.value_or(0)) + "/" + fact;
+}
+
+/// Nothing for a device that does not state its cache.
+std::optional<bool> is_within_cache(const Work& work, const Value& facts, uint64_t multiple) {
+  if (!facts.has("cache_bytes")) return std::nullopt;
+  return work.tensor_bytes <= multiple * facts["cache_bytes"].count();
+}
+
+/// Where the cache is not stated, it is taken to be less than this.
+bool cache_may_flatter(const Work& work, const Value& facts) {
+  constexpr uint64_t unstated_bytes = 128 << 20;
+  return is_within_cache(work, facts, flattering_multiple).value_or(work.tensor_bytes < unstated_bytes);
+}
+
+}  // namespace
+
+Words ceiling_facts(const Work& work) {
+  Words facts;
+  if (work.measures == Ceiling::apart) return facts;
+  if (work.flops > 0) facts.push_back(arithmetic_fact(work));
+  if (work.bytes_moved() > 0) facts.emplace_back(memory_fact);
+  return facts;
+}
+
+std::optional<MeasuredCeiling> ceiling_measured_by(const Result& result, const Value& facts) {
+  if (!result.time || !result.found.work) return std::nullopt;
+  const Work& work = *result.found.work;
+  const bool is_memory = work.measures == Ceiling::memory && !cache_may_flatter(work, facts);
+  if (!is_memory && work.measures != Ceiling::arithmetic) return std::nullopt;
+  const Value& rate = result.found.metrics[is_memory ? "gbps" : "gflops"];
+  if (rate.is_null() || result.found.validation["verdict"] != "passed") return std::nullopt;
+  return MeasuredCeiling{result.about.device_id(), threads_of(result),
+                         is_memory ? memory_fact : arithmetic_fact(work), rate.real(),
+                         "measured by " + result.about.id + " at " + result.found.started};
+}
+
+Rooflines::Rooflines(const Value& devices, std::vector<MeasuredCeiling> measured,
+                     const std::vector<Result>& results) {
+  for (const Value& device : devices.list()) facts_.emplace(device["id"].text(), device);
+  for (const Result& result : results) {
+    if (auto ceiling = ceiling_measured_by(result, facts_of(result))) measured.push_back(*ceiling);
+  }
+  for (const MeasuredCeiling& ceiling : measured) {
+    MeasuredCeiling& best = best_[key_of(ceiling.device, ceiling.threads, ceiling.fact)];
+    if (ceiling.rate > best.rate) best = ceiling;
+  }
+}
+
+const Value& Rooflines::facts_of(const Result& result) const {
+  static const Value none;
+  const auto found = facts_.find(result.about.device_id());
+  return found != facts_.end() ? found->second : none;
+}
+
+std::optional<Rooflines::Roof> Rooflines::roof(const Result& result, const std::string& fact) const {
+  if (!contains(ceiling_facts(result.found.work.value_or(Work{})), fact)) return std::nullopt;
+  if (const Value& stated = facts_of(result)[fact]; stated.is_number() && stated.real() > 0) {
+    return Roof{stated.real(), "stated by the backend", true};
+  }
+  const auto measured = best_.find(key_of(result.about.device_id(), threads_of(result), fact));
+  if (measured == best_.end()) return std::nullopt;
+  return Roof{measured->second.rate, measured->second.source, false};
+}
+
+void Rooflines::place(Result& result) const {
+  if (!result.time || !result.found.work) return;
+  const Work& work = *result.found.work;
+  const Value& facts = facts_of(result);
+  Value& metrics = result.found.metrics;
+  if (facts.has("compute_units")) metrics.set("compute_units", facts["compute_units"]);
+  if (ceiling_facts(work).empty()) return;
+  if (work.bytes_moved() > 0) {
+    metrics.set("arithmetic_intensity", static_cast<double>(work.flops) / work.bytes_moved());
+  }
+  result.roofline.set("fits_in_cache", to_value(is_within_cache(work, facts, 1)));
+
+  // The ceiling that the result is nearest to is the one that binds.
+  size_t known = 0;
+  double efficiency = 0;
+  const auto hold_to = [&](const std::string& fact, const std::string& rate, const char* name) {
+    const auto ceiling = roof(result, fact);
+    if (!ceiling) return;
+    ++known;
+    metrics.set("peak_" + rate, ceiling->rate);
+    result.roofline.set("peak_" + rate + "_source", ceiling->source);
+    const double share = metrics[rate].real() / ceiling->rate;
+    if (share > 1 && ceiling->is_stated && !(fact == memory_fact && cache_may_flatter(work, facts))) {
+      result.found.warnings.push_back("its " + rate + " of " + short_number_text(metrics[rate].real()) +
+                                      " is above the device's limit of " + short_number_text(ceiling->rate) +
+                                      "; the timer may be missing some of its work");
+    }
+    if (share <= efficiency) return;
+    efficiency = share;
+    result.roofline.set("bound", name);
+  };
+  hold_to(arithmetic_fact(work), "gflops", "arithmetic");
+  hold_to(memory_fact, "gbps", "memory");
+
+  if (known == ceiling_facts(work).size()) {
+    metrics.set("efficiency", efficiency);
+  } else {
+    result.roofline.set("bound", {});
+  }
+}
+
+}  // namespace assay::host

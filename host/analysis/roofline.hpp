@@ -1,0 +1,40 @@
+// A result beside the most that its device could do.
+#pragma once
+
+#include <map>
+
+#include "host/results/journal.hpp"
+#include "host/results/result.hpp"
+
+namespace assay::host {
+
+/// The facts that would state the ceilings of this work: "peak_gbps", "peak_gflops_f32".
+Words ceiling_facts(const Work& work);
+
+/// The ceiling that a result measures, if it is a probe: one of memory only out of the cache.
+std::optional<MeasuredCeiling> ceiling_measured_by(const Result& result, const Value& facts);
+
+class Rooflines {
+ public:
+  /// `devices` are the run's. A ceiling is what the device states; or else the best of `measured`
+  /// and of the probes among `results`, with as many threads.
+  Rooflines(const Value& devices, std::vector<MeasuredCeiling> measured, const std::vector<Result>& results);
+
+  /// Adds the ceilings, the efficiency against the one that binds, and where each came from.
+  void place(Result& result) const;
+
+ private:
+  struct Roof {
+    double rate;
+    std::string source;
+    bool is_stated;
+  };
+
+  const Value& facts_of(const Result& result) const;
+  std::optional<Roof> roof(const Result& result, const std::string& fact) const;
+
+  std::map<std::string, Value> facts_;
+  std::map<std::string, MeasuredCeiling> best_;
+};
+
+}  // namespace assay::host

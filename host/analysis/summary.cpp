@@ -1,0 +1,95 @@
+#include "host/analysis/summary.hpp"
+
+#include <algorithm>
+
+namespace assay::host {
+namespace {
+
+void append(std::vector<double>& to, const std::vector<double>& more) {
+  to.insert(to.end(), more.begin(), more.end());
+}
+
+/// A peak is the largest of the rounds', and any other metric their median.
+Value merge_metrics(const std::vector<Round>& rounds) {
+  Value merged = Value::Map{};
+  for (const auto& [name, first] : rounds.front().metrics.map()) {
+    std::vector<double> values;
+    Value largest = first;
+    for (const Round& round : rounds) {
+      const Value& value = round.metrics[name];
+      if (!value.is_number()) continue;
+      values.push_back(value.real());
+      if (value.real() > largest.real()) largest = value;
+    }
+    const bool is_peak = name.starts_with("peak_");
+    merged.set(name, is_peak || median(values) == largest.real() ? largest : median(values));
+  }
+  return merged;
+}
+
+void merge_into(Round& all, const Round& next, size_t number) {
+  for (const std::string& warning : next.warnings) add_once(all.warnings, warning);
+  append(all.samples_ns, next.samples_ns);
+  if (all.warmup_ns && next.warmup_ns) append(*all.warmup_ns, *next.warmup_ns);
+  all.warmup_iterations += next.warmup_iterations;
+  all.converged = all.converged && next.converged;
+  if (all.status == Status::ok && next.status != Status::ok) {
+    all.status = next.status;
+    all.message = "in round " + std::to_string(number) + ": " + next.message;
+    all.validation = next.validation;
+  }
+}
+
+TimeSummary summarise_time(const std::vector<double>& samples, const std::vector<double>& medians) {
+  const auto ascending = sorted(samples);
+  return {.median = median(medians),
+          .min = ascending.front(),
+          .max = ascending.back(),
+          .mean = mean(samples),
+          .stddev = standard_deviation(samples),
+          .p95 = quantile(ascending, 0.95),
+          .p99 = quantile(ascending, 0.99),
+          .interval = medians.size() > 1 ? interval_over_rounds(medians) : median_interval(samples)};
+}
+
+/// Per nanosecond is billions per second.
+Value rates_of(const Work& work, double time_ns) {
+  Value rates = Value::Map{};
+  if (work.flops > 0) rates.set("gflops", static_cast<double>(work.flops) / time_ns);
+  if (work.bytes_moved() > 0) rates.set("gbps", work.bytes_moved() / time_ns);
+  return rates;
+}
+
+}  // namespace
+
+Result summarise(RecordedCase recorded) {
+  std::vector<Round>& rounds = recorded.rounds;
+  Result result;
+  result.about = std::move(recorded.about);
+  for (const Round& round : rounds) {
+    if (!round.samples_ns.empty()) result.round_samples.push_back(round.samples_ns.size());
+    if (round.status == Status::ok) result.round_medians_ns.push_back(median(round.samples_ns));
+  }
+  const Value own_metrics = merge_metrics(rounds);
+  Round& found = result.found = std::move(rounds.front());
+  for (size_t index = 1; index < rounds.size(); ++index) merge_into(found, rounds[index], index + 1);
+
+  found.metrics = {};
+  if (found.status != Status::ok) {
+    found.converged = false;
+    return result;
+  }
+  if (rounds.size() < result.about.rounds) {
+    found.converged = false;
+    found.warnings.push_back("the run ended after " + std::to_string(rounds.size()) + " of its " +
+                             counted(result.about.rounds, "round"));
+  }
+  result.time = summarise_time(found.samples_ns, result.round_medians_ns);
+  found.metrics = rates_of(found.work.value_or(Work{}), result.time->median);
+  for (const auto& [name, value] : own_metrics.map()) {
+    if (!found.metrics.has(name)) found.metrics.set(name, value);
+  }
+  return result;
+}
+
+}  // namespace assay::host

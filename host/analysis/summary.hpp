@@ -1,0 +1,12 @@
+#pragma once
+
+#include "host/results/journal.hpp"
+#include "host/results/result.hpp"
+
+namespace assay::host {
+
+/// A case's rounds as one result, with its time and its rates. One round that ends badly takes the
+/// time from all of them.
+Result summarise(RecordedCase recorded);
+
+}  // namespace assay::host

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "host/system/words.hpp"
+
+namespace assay::host {
+
+/// Rows of cells in aligned columns, with the last column wrapped to fit 100. Any text is safe.
+std::string in_columns(const std::vector<Words>& rows);
+
+}  // namespace assay::host

@@ -1,0 +1,47 @@
+// The commands, and what their command lines say. Each returns the exit status.
+#pragma once
+
+#include <string>
+
+#include "host/plan/plan.hpp"
+#include "host/suite/overrides.hpp"
+
+namespace assay::host {
+
+inline constexpr int exit_success = 0;
+inline constexpr int exit_failure = 1;
+inline constexpr int exit_bad_input = 2;
+inline constexpr int exit_signal_base = 128;
+
+/// What `run` and `validate` share.
+struct SuiteArguments {
+  Words suites;
+  std::string workload;
+  Words params;
+  SuiteFlags flags;
+  Words plugin_folders;
+};
+
+struct RunArguments : SuiteArguments {
+  Selection selection;
+  Words formats;
+  std::string out;
+  bool dry_run = false;
+  Words command;
+};
+
+struct ListArguments {
+  std::string what;
+  std::string format = "table";
+  Words backends;
+  Words plugin_folders;
+};
+
+int run_command(const RunArguments& arguments);
+int validate_command(const SuiteArguments& arguments);
+int list_command(const ListArguments& arguments);
+
+/// What `list` can list.
+Words listable();
+
+}  // namespace assay::host

@@ -1,0 +1,49 @@
+#include <algorithm>
+
+#include "host/cli/columns.hpp"
+#include "host/cli/commands.hpp"
+#include "host/cli/listings.hpp"
+#include "host/plan/targets.hpp"
+#include "host/results/serial.hpp"
+#include "host/system/descriptor.hpp"
+
+namespace assay::host {
+namespace {
+
+std::vector<const BackendOffer*> backends_among(const Words& written, Survey& survey) {
+  Diagnostics diagnostics;
+  Words names;
+  for (const std::string& each : written) {
+    if (lower(each) == "all") return backends_among({}, survey);
+    diagnostics.attempt(Position::of("--backend"),
+                        [&] { names.push_back(backend_called(each, survey.inventory(false))); });
+  }
+  diagnostics.require_none();
+  std::vector<const BackendOffer*> backends;
+  for (const BackendOffer& backend : survey.registry().backends) {
+    if (names.empty() || contains(names, backend.name)) backends.push_back(&backend);
+  }
+  return backends;
+}
+
+}  // namespace
+
+Words listable() { return names_of_each(listers()); }
+
+int list_command(const ListArguments& arguments) {
+  const auto lister = std::find_if(listers().begin(), listers().end(),
+                                   [&](const Lister& each) { return each.name == lower(arguments.what); });
+  if (lister == listers().end()) throw InputError({}, unknown_name("list", arguments.what, listable()));
+  const Words formats{"table", "json"};
+  const std::string format = lower(arguments.format);
+  if (!contains(formats, format)) {
+    throw InputError(Position::of("--format"), unknown_name("format", arguments.format, formats));
+  }
+
+  Survey survey(arguments.plugin_folders);
+  const Listing listing = lister->list(survey, backends_among(arguments.backends, survey));
+  print(format == "json" ? to_json(listing.objects, /*indented=*/true) + "\n" : in_columns(listing.rows));
+  return exit_success;
+}
+
+}  // namespace assay::host

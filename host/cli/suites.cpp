@@ -1,0 +1,34 @@
+#include "host/cli/suites.hpp"
+
+#include "host/suite/source.hpp"
+#include "host/suite/top_level.hpp"
+#include "host/system/log.hpp"
+
+namespace assay::host {
+
+std::vector<Suite> read_suites(const SuiteArguments& arguments, Diagnostics& diagnostics) {
+  if (arguments.suites.empty() && arguments.workload.empty()) {
+    throw InputError({}, "name a suite, such as one of `assay list suites`, or give --workload");
+  }
+  const NodePtr overrides = overrides_from(arguments.flags, diagnostics);
+  std::vector<Suite> suites;
+  for (const std::string& argument : arguments.suites) {
+    suites.push_back(read_suite(*load_suite_tree(argument, diagnostics), *overrides, diagnostics));
+  }
+  if (!arguments.workload.empty()) {
+    const NodePtr tree = suite_of_one(arguments.workload, arguments.params, diagnostics);
+    suites.push_back(read_suite(*tree, *overrides, diagnostics));
+  }
+  return suites;
+}
+
+void report_diagnostics(const Diagnostics& diagnostics, const Registry& registry) {
+  for (const FoundPlugin& plugin : registry.plugins) {
+    if (plugin.state != PluginState::refused) continue;
+    log(LogLevel::terse, plugin.file + ": warning: not used, as " + plugin.reason);
+  }
+  for (const std::string& warning : diagnostics.warnings()) log(LogLevel::terse, warning);
+  diagnostics.require_none();
+}
+
+}  // namespace assay::host

@@ -1,0 +1,25 @@
+#include <assay/text.hpp>
+
+#include "host/cli/suites.hpp"
+#include "host/report/request.hpp"
+#include "host/run/survey.hpp"
+#include "host/system/descriptor.hpp"
+
+namespace assay::host {
+
+int validate_command(const SuiteArguments& arguments) {
+  Diagnostics diagnostics;
+  const std::vector<Suite> suites = read_suites(arguments, diagnostics);
+  Survey survey(arguments.plugin_folders);
+  std::string verdicts;
+  for (const Suite& suite : suites) {
+    read_report_requests(suite.output.formats, survey.registry(), diagnostics);
+    const Plan plan = make_plan(suite, {}, survey.inventory(/*with_devices=*/false), diagnostics);
+    verdicts += printable(suite.name) + ": valid, with " + counted(plan.size(), "problem") + "\n";
+  }
+  report_diagnostics(diagnostics, survey.registry());
+  print(verdicts);
+  return exit_success;
+}
+
+}  // namespace assay::host

@@ -1,0 +1,169 @@
+// The command line. It is all here, as its library is slow to compile.
+#include <CLI/CLI.hpp>
+#include <fcntl.h>
+
+#include "host/cli/commands.hpp"
+#include "host/run/interrupt.hpp"
+#include "host/system/log.hpp"
+#include "host/system/record.hpp"
+#include "host/system/version.hpp"
+#include "host/worker/serve.hpp"
+
+namespace assay::host {
+namespace {
+
+/// One value for each use of the flag, so that a suite's name may follow it.
+CLI::Option* add_repeated(CLI::App& command, const char* flag, Words& to, const char* value,
+                          const std::string& help) {
+  return command.add_option(flag, to, help)->allow_extra_args(false)->option_text(value);
+}
+
+CLI::Option* add_single(CLI::App& command, const char* flag, std::string& to, const char* value,
+                        const std::string& help) {
+  const auto refuse_empty = [](const std::string& text) {
+    return text.empty() ? "it needs a value" : "";
+  };
+  return command.add_option(flag, to, help)->option_text(value)->check(refuse_empty);
+}
+
+void add_suite_options(CLI::App& command, SuiteArguments& to) {
+  command.add_option("SUITE", to.suites, "A file, - for standard input, or a bundled suite's name")
+      ->option_text("...");
+  CLI::Option* workload =
+      add_single(command, "--workload", to.workload, "NAME", "One workload, with no file");
+  add_repeated(command, "--param", to.params, "KEY=VALUE",
+               "A parameter of --workload; KEY=[1,2] sweeps it")
+      ->needs(workload);
+  add_single(command, "--preset", to.flags.preset, "NAME", "standard, quick, thorough or ci");
+  add_repeated(command, "--backend", to.flags.backends, "A,B", "These backends, or all, or gpu")
+      ->delimiter(',');
+  add_repeated(command, "--device", to.flags.devices, "N,M", "These devices of each backend")
+      ->delimiter(',');
+  add_repeated(command, "--set", to.flags.assignments, "KEY=VALUE",
+               "A suite key, such as measure.iterations=10");
+}
+
+class CommandLine {
+ public:
+  CommandLine() {
+    app_.set_version_flag("--version", std::string("assay ") + version);
+    app_.require_subcommand(0, 1);
+    app_.footer("Try `assay run quick`, or `assay COMMAND --help`.");
+    add_single(app_, "--log-level", log_level_, "LEVEL", join(all_names<LogLevel>()));
+    add_run();
+    add_suite_options(
+        add_command("validate", "Check suites, without devices", validate_.plugin_folders,
+                    [this] { return validate_command(validate_); }),
+        validate_);
+    add_list();
+    // Only the supervisor starts this one.
+    app_.add_subcommand("worker")->group("")->fallthrough()->callback(
+        [this] { act_ = []() -> int { serve(); }; });
+  }
+
+  int run(int count, char** arguments) {
+    run_.command.assign(arguments, arguments + count);
+    try {
+      app_.parse(count, arguments);
+    } catch (const CLI::Success& request) {
+      return app_.exit(request);
+    } catch (const CLI::ExtrasError&) {
+      throw InputError({}, explain_extra());
+    } catch (const CLI::ParseError& fault) {
+      throw InputError({}, std::string(fault.what()) + "; see --help");
+    }
+    const auto level = enum_named<LogLevel>(lower(log_level_));
+    if (!level) {
+      throw InputError(Position::of("--log-level"),
+                       unknown_name("level", log_level_, all_names<LogLevel>()));
+    }
+    set_log_level(*level);
+    if (act_) return act_();
+    std::cerr << app_.help();
+    return exit_bad_input;
+  }
+
+ private:
+  CLI::App& add_command(const char* name, const char* help, Words& plugin_folders,
+                        std::function<int()> act) {
+    CLI::App& command = *app_.add_subcommand(name, help);
+    add_repeated(command, "--plugin-path", plugin_folders, "DIR", "Look for plugins here first");
+    add_single(command, "--log-level", log_level_, "LEVEL", join(all_names<LogLevel>()));
+    command.callback([this, act = std::move(act)] { act_ = act; });
+    return command;
+  }
+
+  void add_run() {
+    CLI::App& command = add_command("run", "Measure suites, check every answer, and report",
+                                    run_.plugin_folders, [this] { return run_command(run_); });
+    add_suite_options(command, run_);
+    add_repeated(command, "--solution", run_.selection.solutions, "A,B",
+                 "Only the cases of these solutions")
+        ->delimiter(',');
+    add_repeated(command, "--filter", run_.selection.filters, "GLOB",
+                 "Only the cases whose id matches; * and ? are special");
+    add_repeated(command, "--format", run_.formats, "NAME[:PATH]",
+                 "A report; to standard output without a path");
+    add_single(command, "--out", run_.out, "DIR", "Save journal.jsonl and results.json here");
+    command.add_flag("--dry-run", run_.dry_run, "Print the cases' ids, and run none");
+  }
+
+  void add_list() {
+    CLI::App& command = add_command("list", "Show what is installed", list_.plugin_folders,
+                                    [this] { return list_command(list_); });
+    add_single(command, "WHAT", list_.what, " ", join(listable()))->required();
+    add_single(command, "--format", list_.format, "NAME", "table or json");
+    add_repeated(command, "--backend", list_.backends, "A,B", "Look at these backends only")
+        ->delimiter(',');
+  }
+
+  std::string explain_extra() {
+    const std::string extra = app_.remaining(/*recurse=*/true).at(0);
+    const auto chosen = app_.get_subcommands();
+    Words known;
+    if (chosen.empty() && !extra.starts_with('-')) {
+      for (const CLI::App* command : app_.get_subcommands({})) {
+        if (!command->get_group().empty()) known.push_back(command->get_name());
+      }
+      return unknown_name("command", extra, known);
+    }
+    if (!extra.starts_with('-')) return in_quotes(extra) + " is one argument too many; see --help";
+    for (const CLI::Option* option : (chosen.empty() ? &app_ : chosen.front())->get_options()) {
+      if (option->nonpositional()) known.push_back(option->get_name());
+    }
+    return unknown_name("option", extra.substr(0, extra.find('=')), known);
+  }
+
+  CLI::App app_{"Benchmarks compute devices, and checks every answer.", "assay"};
+  std::string log_level_ = name_of(LogLevel::normal);
+  RunArguments run_;
+  SuiteArguments validate_;
+  ListArguments list_;
+  std::function<int()> act_;
+};
+
+/// If a standard stream were closed, the next file to be opened would get what is meant for it.
+void fill_standard_streams() {
+  for (int stream = 0; stream <= 2; ++stream) {
+    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", O_RDONLY);
+  }
+}
+
+}  // namespace
+}  // namespace assay::host
+
+int main(int count, char** arguments) {
+  using namespace assay::host;
+  fill_standard_streams();
+  try {
+    return CommandLine().run(count, arguments);
+  } catch (const InputError& error) {
+    for (const std::string& message : error.messages) log(LogLevel::error, message);
+    return exit_bad_input;
+  } catch (const Interrupted& interrupted) {
+    return exit_signal_base + interrupted.signal;
+  } catch (const std::exception& error) {
+    log(LogLevel::error, std::string("assay: ") + error.what());
+    return exit_failure;
+  }
+}

@@ -1,0 +1,20 @@
+// A benchmark's `baseline`: "NAME" on each case's own device, or "BACKEND:DEVICE/NAME".
+#pragma once
+
+#include "host/plan/plan.hpp"
+
+namespace assay::host {
+
+struct Baseline {
+  std::string solution;
+  std::string device;  ///< Empty for each case's own.
+};
+
+/// Nothing if it has none, or after an error.
+std::optional<Baseline> read_baseline(const Benchmark& benchmark, const WorkloadOffer& workload,
+                                      const Inventory& inventory, Diagnostics& diagnostics);
+
+/// Tells each case the id of the one that it is compared with, where there is one.
+void set_baselines(Heat& heat, const Baseline& baseline);
+
+}  // namespace assay::host

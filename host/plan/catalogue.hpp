@@ -1,0 +1,32 @@
+// The names that the host needs and does not know itself, read from catalogue.yaml.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "host/suite/node.hpp"
+
+namespace assay::host {
+
+struct Catalogue {
+  /// A backend or a solution that may be absent.
+  struct Known {
+    std::string name;
+    std::string hint;  ///< How to get it.
+    Words aliases;
+    Words backends;  ///< A solution's, as are the workloads.
+    Words workloads;
+  };
+
+  std::string default_backend;
+  std::string default_reporter;
+  std::string results_reporter;  ///< It writes a saved run's results.json.
+  std::vector<Known> backends;
+  std::vector<Known> solutions;
+  NodePtr probes;  ///< For each fact that states a ceiling, the entry of a suite that measures it.
+};
+
+/// Throws Failed if the installation lacks it.
+Catalogue load_catalogue();
+
+}  // namespace assay::host

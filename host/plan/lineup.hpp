@@ -1,0 +1,27 @@
+// Which solutions of a benchmark run on which device.
+#pragma once
+
+#include "host/plan/targets.hpp"
+
+namespace assay::host {
+
+struct Entrant {
+  std::string name;
+  const SolutionOffer* offer = nullptr;  ///< Null if there is a verdict.
+  Value knobs{};
+  bool is_named = true;
+  std::optional<Verdict> verdict{};
+};
+
+/// Each target's entrants. Every target, and every solution that the suite names, is there at least
+/// once, if only to be skipped with the reason.
+std::vector<std::vector<Entrant>> line_up(const Benchmark& benchmark, const WorkloadOffer& workload,
+                                          const std::vector<Target>& targets,
+                                          const Inventory& inventory, Diagnostics& diagnostics);
+
+/// The solution's own name, for another letter case. Throws Invalid if the workload has no such
+/// solution; with no `workload`, if none has.
+std::string solution_called(const std::string& written, const WorkloadOffer* workload,
+                            const Inventory& inventory);
+
+}  // namespace assay::host

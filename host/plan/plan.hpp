@@ -1,0 +1,37 @@
+// A suite and what is installed, as the cases to run.
+#pragma once
+
+#include "host/plan/inventory.hpp"
+#include "host/suite/suite.hpp"
+
+namespace assay::host {
+
+/// It points into the suite and the inventory, which must outlive it.
+struct PlannedCase {
+  Case about;
+  Value knobs;
+  const Settings* settings = nullptr;
+  std::optional<Verdict> verdict;  ///< If there is one, nothing runs, and what follows may be null.
+  const BackendOffer* backend = nullptr;
+  const WorkloadOffer* workload = nullptr;
+  const SolutionOffer* solution = nullptr;
+  const Value* facts = nullptr;
+  std::optional<uint64_t> threads;
+};
+
+/// The cases of one combination of parameters, on every device. Their rounds alternate.
+using Heat = std::vector<PlannedCase>;
+using Plan = std::vector<Heat>;
+
+/// Picks among a suite's cases. An empty list picks all.
+struct Selection {
+  Words solutions{};
+  Words filters{};  ///< Globs over ids.
+};
+
+Plan make_plan(const Suite& suite, const Selection& selection, const Inventory& inventory,
+               Diagnostics& diagnostics);
+
+uint64_t count_cases(const Plan& plan);
+
+}  // namespace assay::host

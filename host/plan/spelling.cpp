@@ -1,0 +1,74 @@
+#include "host/plan/spelling.hpp"
+
+#include "host/results/result.hpp"
+
+namespace assay::host {
+namespace {
+
+void add_new(Words& to, const Words& more) {
+  for (const std::string& word : more) add_once(to, word);
+}
+
+Words metrics_of(const WorkloadOffer& workload, const Registry& registry) {
+  Words metrics{"time"};
+  add_new(metrics, host_metrics());
+  add_new(metrics, names_of_each(workload.metrics));
+  for (const SolutionOffer& solution : registry.solutions) {
+    if (solution.workload == workload.name) add_new(metrics, names_of_each(solution.metrics));
+  }
+  return metrics;
+}
+
+/// A backend that is known and not installed may have timers that nothing here has.
+bool may_have_other_timers(const Settings& settings, const Inventory& inventory) {
+  for (const Spelt& backend : settings.backends) {
+    const std::string name = lower(backend.text);
+    if (find_named(inventory.catalogue.backends, name) != nullptr &&
+        find_named(inventory.registry.backends, name) == nullptr) {
+      return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace
+
+const WorkloadOffer* find_workload(const Spelt& name, const Inventory& inventory,
+                                   Diagnostics& diagnostics) {
+  const auto& workloads = inventory.registry.workloads;
+  for (const WorkloadOffer& workload : workloads) {
+    if (lower(workload.name) == lower(name.text)) return &workload;
+  }
+  diagnostics.error(name.at, unknown_name("workload", name.text, names_of_each(workloads)));
+  return nullptr;
+}
+
+bool check_names(const Benchmark& benchmark, const WorkloadOffer& workload,
+                 const Inventory& inventory, Diagnostics& diagnostics) {
+  const auto check = [&](const std::string& what, const Spelt& name, const Words& known) {
+    if (!contains(known, name.text))
+      diagnostics.error(name.at, unknown_name(what, name.text, known));
+    return contains(known, name.text);
+  };
+
+  const Words metrics = metrics_of(workload, inventory.registry);
+  for (const auto& [expectation, at] : benchmark.expect)
+    check("metric", {expectation.metric, at}, metrics);
+
+  const Settings& settings = benchmark.settings;
+  if (settings.method.timer && !may_have_other_timers(settings, inventory)) {
+    Words timers{"auto", wall_timer};
+    for (const BackendOffer& backend : inventory.registry.backends) add_new(timers, backend.timers);
+    check("timer", {*settings.method.timer, settings.timer_at}, timers);
+  }
+
+  bool all_known = true;
+  const Words params = names_of_each(workload.params);
+  for (const Grid& grid : benchmark.params) {
+    for (const Axis& axis : grid)
+      all_known &= check(workload.name + " parameter", axis.name, params);
+  }
+  return all_known;
+}
+
+}  // namespace assay::host

@@ -1,0 +1,18 @@
+// Holding the names in a benchmark to those that the plugins declare.
+#pragma once
+
+#include "host/plan/inventory.hpp"
+#include "host/suite/suite.hpp"
+
+namespace assay::host {
+
+/// Null, with an error, if there is none of that name.
+const WorkloadOffer* find_workload(const Spelt& name, const Inventory& inventory,
+                                   Diagnostics& diagnostics);
+
+/// Checks the names of its parameters, its metrics and its timer. Returns whether those of its
+/// parameters are all known.
+bool check_names(const Benchmark& benchmark, const WorkloadOffer& workload,
+                 const Inventory& inventory, Diagnostics& diagnostics);
+
+}  // namespace assay::host

@@ -1,0 +1,122 @@
+#include "host/plan/targets.hpp"
+
+#include <algorithm>
+
+namespace assay::host {
+namespace {
+
+class Chooser {
+ public:
+  Chooser(const Settings& settings, const Inventory& inventory)
+      : settings_(settings), inventory_(inventory) {}
+
+  void add(const std::string& written) {
+    if (lower(written) == "all") {
+      for (const BackendOffer& offer : inventory_.registry.backends) add_devices(offer, false);
+    } else if (lower(written) == "gpu") {
+      add_gpus();
+    } else {
+      add_named(backend_called(written, inventory_));
+    }
+  }
+
+  std::vector<Target> take() { return std::move(targets_); }
+
+ private:
+  Verdict missing(const std::string& reason, bool is_named) const {
+    return {is_named && !settings_.skip_unavailable ? Status::failed : Status::skipped, reason};
+  }
+
+  bool is_wanted(uint64_t device) const {
+    const auto& wanted = settings_.devices;
+    return wanted.empty() || std::find(wanted.begin(), wanted.end(), device) != wanted.end();
+  }
+
+  void add_target(Target target) {
+    for (Target& known : targets_) {
+      if (known.backend != target.backend || known.device != target.device) continue;
+      if (target.absence && target.absence->status != Status::skipped) known = target;
+      return;
+    }
+    targets_.push_back(std::move(target));
+  }
+
+  void add_named(const std::string& name) {
+    if (const BackendOffer* offer = find_named(inventory_.registry.backends, name)) {
+      return add_devices(*offer, true);
+    }
+    const std::string& hint = find_named(inventory_.catalogue.backends, name)->hint;
+    add_target({.backend = name,
+                .absence = missing("the backend " + name + " is not installed: " + hint, true)});
+  }
+
+  void add_devices(const BackendOffer& offer, bool is_named) {
+    if (!inventory_.devices_of) return add_target({offer.name, &offer});
+    const DeviceList& list = inventory_.devices_of(offer);
+    if (list.absence) {
+      const bool is_broken = list.absence->status != Status::skipped;
+      return add_target({offer.name, &offer, std::nullopt, nullptr,
+                         is_broken ? *list.absence : missing(list.absence->message, is_named)});
+    }
+    for (uint64_t device = 0; device < list.devices.size(); ++device) {
+      if (is_wanted(device)) add_target({offer.name, &offer, device, &list.devices[device]});
+    }
+    for (const uint64_t device : settings_.devices) {
+      if (device < list.devices.size()) continue;
+      const std::string reason = "there is no device " + std::to_string(device) + ": " +
+                                 offer.name + " has " + counted(list.devices.size(), "device") +
+                                 ", counted from 0";
+      add_target({offer.name, &offer, device, nullptr, missing(reason, is_named)});
+    }
+  }
+
+  void add_gpus() {
+    if (!inventory_.devices_of) return add("all");
+    bool found = false;
+    for (const BackendOffer& offer : inventory_.registry.backends) {
+      const DeviceList& list = inventory_.devices_of(offer);
+      if (list.absence && list.absence->status != Status::skipped) add_devices(offer, false);
+      for (uint64_t device = 0; device < list.devices.size(); ++device) {
+        if (list.devices[device]["kind"] != "gpu" || !is_wanted(device)) continue;
+        add_target({offer.name, &offer, device, &list.devices[device]});
+        found = true;
+      }
+    }
+    if (found) return;
+    add_target({.backend = "gpu",
+                .absence = missing("no such GPU was found; `assay list backends` says why", true)});
+  }
+
+  const Settings& settings_;
+  const Inventory& inventory_;
+  std::vector<Target> targets_;
+};
+
+}  // namespace
+
+std::string backend_called(const std::string& written, const Inventory& inventory) {
+  Words known = names_of_each(inventory.registry.backends);
+  for (const std::string& name : known) {
+    if (lower(name) == lower(written)) return name;
+  }
+  for (const Catalogue::Known& backend : inventory.catalogue.backends) {
+    if (backend.name == lower(written) || contains(backend.aliases, lower(written)))
+      return backend.name;
+    add_once(known, backend.name);
+    known.insert(known.end(), backend.aliases.begin(), backend.aliases.end());
+  }
+  known.insert(known.end(), {"all", "gpu"});
+  throw Invalid(unknown_name("backend", written, known));
+}
+
+std::vector<Target> choose_targets(const Settings& settings, const Inventory& inventory,
+                                   Diagnostics& diagnostics) {
+  Chooser chooser(settings, inventory);
+  if (settings.backends.empty()) chooser.add(inventory.catalogue.default_backend);
+  for (const Spelt& backend : settings.backends) {
+    diagnostics.attempt(backend.at, [&] { chooser.add(backend.text); });
+  }
+  return chooser.take();
+}
+
+}  // namespace assay::host

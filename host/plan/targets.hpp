@@ -1,0 +1,23 @@
+// A suite's `backends` and `devices`, as the devices that they mean.
+#pragma once
+
+#include "host/plan/inventory.hpp"
+#include "host/suite/suite.hpp"
+
+namespace assay::host {
+
+struct Target {
+  std::string backend;
+  const BackendOffer* offer = nullptr;  ///< Null if it is not installed.
+  std::optional<uint64_t> device{};
+  const Value* facts = nullptr;      ///< Null without a device.
+  std::optional<Verdict> absence{};  ///< Why there is none.
+};
+
+std::vector<Target> choose_targets(const Settings& settings, const Inventory& inventory,
+                                   Diagnostics& diagnostics);
+
+/// The backend's own name, for an alias or another letter case. Throws Invalid if it is unknown.
+std::string backend_called(const std::string& written, const Inventory& inventory);
+
+}  // namespace assay::host

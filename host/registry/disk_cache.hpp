@@ -1,0 +1,14 @@
+// Data by key, on a shelf in the user's cache folder. What is damaged, or cannot be written, is a
+// miss.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace assay::host {
+
+std::optional<std::string> load_cached(const std::string& shelf, std::string_view key);
+void store_cached(const std::string& shelf, std::string_view key, std::string_view data);
+
+}  // namespace assay::host

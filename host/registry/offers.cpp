@@ -1,0 +1,56 @@
+#include "host/registry/offers.hpp"
+
+#include <assay/abilities/compiler.h>
+#include <assay/abilities/timers.h>
+
+#include "host/abi/device.hpp"
+#include "host/registry/loader.hpp"
+
+namespace assay::host {
+namespace {
+
+std::string text_or_none(const char* text) { return text != nullptr ? text : ""; }
+
+BackendOffer describe(const assay_backend& backend, const Offer& offer) {
+  BackendOffer described{offer, copy_schema(backend.facts), {}, {}};
+  if (const auto timers = ability_of<assay_timers>(backend, ASSAY_TIMERS)) {
+    for (const assay_timer* timer : listed(timers->timers))
+      described.timers.emplace_back(timer->name);
+  }
+  if (const auto compiler = ability_of<assay_compiler>(backend, ASSAY_COMPILER)) {
+    described.languages = copy_texts(compiler->languages);
+  }
+  return described;
+}
+
+WorkloadOffer describe(const assay_workload& workload, const Offer& offer) {
+  return {offer, copy_schema(workload.params), copy_schema(workload.metrics)};
+}
+
+SolutionOffer describe(const assay_solution& solution, const Offer& offer) {
+  return {offer, solution.workload, text_or_none(solution.backend), text_or_none(solution.language),
+          copy_schema(solution.metrics)};
+}
+
+ReporterOffer describe(const assay_reporter& reporter, const Offer& offer) {
+  return {offer, copy_texts(reporter.kinds), copy_schema(reporter.options)};
+}
+
+}  // namespace
+
+PluginOffers describe_plugin(const std::string& file) {
+  const LoadedPlugin& plugin = load_plugin(file);
+  const auto describe_all = [&](const auto& tables, auto& offers) {
+    for (const auto& table : tables) {
+      offers.push_back(describe(table, {table.name, table.help, file, offers.size()}));
+    }
+  };
+  PluginOffers offers{{}, plugin.name, plugin.version};
+  describe_all(plugin.backends, offers.backends);
+  describe_all(plugin.workloads, offers.workloads);
+  describe_all(plugin.solutions, offers.solutions);
+  describe_all(plugin.reporters, offers.reporters);
+  return offers;
+}
+
+}  // namespace assay::host

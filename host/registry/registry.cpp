@@ -1,0 +1,90 @@
+#include "host/registry/registry.hpp"
+
+#include <algorithm>
+
+#include "host/system/files.hpp"
+#include "host/system/places.hpp"
+
+namespace assay::host {
+namespace {
+
+bool is_same(const Offer& one, const Offer& other) { return one.name == other.name; }
+bool is_same(const SolutionOffer& one, const SolutionOffer& other) {
+  return one.name == other.name && one.workload == other.workload && one.backend == other.backend &&
+         one.language == other.language;
+}
+
+template <class Offered>
+void take_new(std::vector<Offered>& offers, std::vector<Offered>& to, Words& losses) {
+  for (Offered& offer : offers) {
+    const auto earlier = std::find_if(to.begin(), to.end(),
+                                      [&](const Offered& each) { return is_same(each, offer); });
+    if (earlier == to.end()) {
+      to.push_back(std::move(offer));
+    } else {
+      losses.push_back("its " + in_quotes(offer.name) + " is shadowed by " + earlier->file);
+    }
+  }
+}
+
+}  // namespace
+
+Words plugin_files(Words folders) {
+  for (const std::string& folder : split(environment("ASSAY_PLUGIN_PATH").value_or(""), ':')) {
+    if (!folder.empty()) folders.push_back(folder);
+  }
+  if (const auto data = user_data_folder()) folders.push_back(*data + "/plugins");
+  folders.push_back(installed_plugin_folder());
+
+  Words searched;
+  Words files;
+  for (const std::string& folder : folders) {
+    if (!add_once(searched, real_path(folder))) continue;
+    for (std::string& file : files_in(searched.back(), ".so")) files.push_back(std::move(file));
+  }
+  return files;
+}
+
+void Registry::add(const std::string& file, PluginOffers offers) {
+  FoundPlugin found{offers.name, offers.version, file, PluginState::loaded, ""};
+  const auto earlier = std::find_if(plugins.begin(), plugins.end(), [&](const FoundPlugin& each) {
+    return each.state == PluginState::loaded && each.name == found.name;
+  });
+  if (earlier != plugins.end()) {
+    found.state = PluginState::shadowed;
+    found.reason = earlier->file + " has the same name, and comes first";
+  } else {
+    Words losses;
+    take_new(offers.backends, backends, losses);
+    take_new(offers.workloads, workloads, losses);
+    take_new(offers.solutions, solutions, losses);
+    take_new(offers.reporters, reporters, losses);
+    found.reason = join(losses, "; ");
+  }
+  plugins.push_back(std::move(found));
+}
+
+void Registry::refuse(const std::string& file, const std::string& reason) {
+  plugins.push_back({stem_of(file), "", file, PluginState::refused, reason});
+}
+
+std::vector<const SolutionOffer*> Registry::solutions_for(const std::string& workload,
+                                                          const BackendOffer& backend) const {
+  std::vector<const SolutionOffer*> fitting;
+  Words names;
+  for (const SolutionOffer& solution : solutions) {
+    if (solution.workload != workload || !solution.runs_on(backend)) continue;
+    if (add_once(names, solution.name)) fitting.push_back(&solution);
+  }
+  return fitting;
+}
+
+Words Registry::fact_names() const {
+  Words names = standard_facts();
+  for (const BackendOffer& backend : backends) {
+    for (const FieldSpec& fact : backend.facts) add_once(names, fact.name);
+  }
+  return names;
+}
+
+}  // namespace assay::host

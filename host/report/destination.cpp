@@ -1,0 +1,57 @@
+#include "host/report/destination.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <assay/error.hpp>
+#include <assay/reporter.h>
+
+#include "host/system/terminal.hpp"
+
+namespace assay::host {
+namespace {
+
+bool is_stream(const std::string& path) {
+  if (path.empty() || path.starts_with("/dev/fd/") || path.starts_with("/dev/std")) return true;
+  struct stat about {};
+  return stat(path.c_str(), &about) == 0 && !S_ISREG(about.st_mode);
+}
+
+}  // namespace
+
+Destination::Destination(std::string path) : path_(std::move(path)) {
+  if (is_stream(path_)) {
+    spool_ = memory_file("assay report");
+  } else {
+    file_.emplace(path_);
+  }
+}
+
+std::string Destination::what() const {
+  return "cannot write " + (path_.empty() ? "to standard output" : path_);
+}
+
+uint64_t Destination::flags() const {
+  return (path_.empty() && wants_colour(STDOUT_FILENO) ? ASSAY_OUTPUT_COLOUR : 0) |
+         (wants_unicode() ? ASSAY_OUTPUT_UNICODE : 0);
+}
+
+void Destination::write(std::string_view data) const {
+  write_all(file_ ? file_->descriptor() : spool_.get(), data, what());
+}
+
+void Destination::commit() {
+  if (file_) return file_->commit();
+  if (path_.empty()) return copy_contents(spool_.get(), STDOUT_FILENO, what());
+  const Descriptor stream(open(path_.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC), what());
+  copy_contents(spool_.get(), stream.get(), what());
+}
+
+void require_writable(const std::string& path) {
+  if (is_folder(path) || path.ends_with('/')) throw Failed(path + " is a folder; name a file");
+  if (exists(path) && access(path.c_str(), W_OK) != 0) fail_system("cannot write " + path);
+  const Destination trial(path);
+}
+
+}  // namespace assay::host

@@ -1,0 +1,78 @@
+// What a case is, and how its rounds are to be judged: all that the journal needs besides them.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <assay/value.hpp>
+
+namespace assay::host {
+
+enum class RankBy { median, min, mean };
+constexpr std::array<std::string_view, 3> names_of(RankBy /*type*/) {
+  return {"median", "min", "mean"};
+}
+
+struct Expectation {
+  std::string metric;  ///< Or "time": the median, in nanoseconds.
+  std::optional<double> min;
+  std::optional<double> max;
+
+  static void fields(auto& self, auto&& field) {
+    field("metric", self.metric);
+    field("min", self.min);
+    field("max", self.max);
+  }
+};
+
+/// What an id shows where a part of a skipped case is unknown.
+inline constexpr const char* unknown_part = "-";
+
+/// "cuda:0"
+inline std::string device_name(const std::string& backend, std::optional<uint64_t> device) {
+  return backend + ":" + (device ? std::to_string(*device) : unknown_part);
+}
+
+struct Case {
+  uint64_t index = 0;  ///< Its place in the plan.
+  std::string id;
+  std::string problem;  ///< The id's first part: the workload and its parameters.
+  std::string workload;
+  Value params;
+  std::string backend;
+  std::optional<uint64_t> device;
+  std::string solution;
+  std::string settings;  ///< The id's part after the @.
+  bool is_named = true;  ///< False if the suite asked for every solution that serves the problem.
+  uint64_t rounds = 1;
+  RankBy rank_by = RankBy::median;
+  std::optional<std::string> baseline;  ///< Another case's id, or its own.
+  std::vector<Expectation> expect;
+
+  std::string device_id() const { return device_name(backend, device); }
+  /// Cases with the same one are ranked together.
+  std::string contest() const {
+    return problem + "/" + device_id() + (settings.empty() ? "" : "@" + settings);
+  }
+
+  static void fields(auto& self, auto&& field) {
+    field("index", self.index);
+    field("id", self.id);
+    field("problem", self.problem);
+    field("workload", self.workload);
+    field("params", self.params);
+    field("backend", self.backend);
+    field("device", self.device);
+    field("solution", self.solution);
+    field("settings", self.settings);
+    field("is_named", self.is_named);
+    field("rounds", self.rounds);
+    field("rank_by", self.rank_by);
+    field("baseline", self.baseline);
+    field("expect", self.expect);
+  }
+};
+
+}  // namespace assay::host

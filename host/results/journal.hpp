@@ -1,0 +1,71 @@
+// The only record of a run: JSON Lines, appended as it goes. docs/results.md has the format.
+#pragma once
+
+#include <vector>
+
+#include "host/results/case.hpp"
+#include "host/results/round.hpp"
+#include "host/system/clock.hpp"
+#include "host/system/descriptor.hpp"
+
+namespace assay::host {
+
+inline constexpr uint64_t journal_format = 1;
+
+/// The best rate that a probe reached on a device.
+struct MeasuredCeiling {
+  std::string device;  ///< "cpu:0"
+  std::optional<uint64_t> threads;
+  std::string fact;  ///< The fact that would state it: "peak_gbps", "peak_gflops_f32".
+  double rate = 0;
+  std::string source;
+
+  static void fields(auto& self, auto&& field) {
+    field("device", self.device);
+    field("threads", self.threads);
+    field("fact", self.fact);
+    field("rate", self.rate);
+    field("source", self.source);
+  }
+};
+
+struct RecordedCase {
+  Case about;
+  std::vector<Round> rounds;
+};
+
+struct RecordedRun {
+  Value run;
+  bool complete = false;
+  std::vector<RecordedCase> cases;  ///< In the plan's order.
+  std::vector<MeasuredCeiling> ceilings;
+};
+
+/// Failures throw Failed.
+class Journal {
+ public:
+  /// One that lasts as long as this object.
+  Journal();
+  /// In a new file.
+  explicit Journal(const std::string& path);
+
+  void begin(const Value& run);
+  void add(const Case& about, const Round& round);
+  void add(const MeasuredCeiling& ceiling);
+  /// Says that every round is there.
+  void end();
+  /// Makes all of it outlive a power cut. Adding does that too, but once a second at most.
+  void sync();
+
+  /// A last line that was cut off is left out.
+  RecordedRun read() const;
+
+ private:
+  void append(const Value& record);
+
+  std::string name_;
+  Descriptor file_;
+  Clock::time_point synced_ = Clock::now();
+};
+
+}  // namespace assay::host

@@ -1,0 +1,49 @@
+// A case with its rounds summed up, and the form that it has in the results document.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "host/measure/statistics.hpp"
+#include "host/results/case.hpp"
+#include "host/results/round.hpp"
+
+namespace assay::host {
+
+/// In nanoseconds.
+struct TimeSummary {
+  double median = 0;  ///< Of the rounds' medians, so that every process weighs the same.
+  double min = 0;
+  double max = 0;
+  double mean = 0;
+  std::optional<double> stddev;
+  double p95 = 0;
+  double p99 = 0;
+  std::optional<Interval> interval;  ///< Of the median.
+};
+
+struct Result {
+  Case about;
+  Round found;  ///< All its rounds as one, with the metrics that follow from them.
+  std::vector<double> round_medians_ns;
+  std::vector<uint64_t> round_samples;  ///< How many of the samples each round took.
+  std::optional<TimeSummary> time;      ///< Only for a case that is right and measured.
+  int64_t rank = -1;
+  Value roofline;
+};
+
+/// The cases that are ranked together: the fastest first, and those without a time last.
+using Contest = std::vector<Result>;
+
+struct RunResults {
+  Value run;
+  std::vector<Contest> contests;
+};
+
+/// An element of the document's `results`.
+Value result_document(const Result& result);
+
+/// The names that the host itself may put into `metrics`.
+const Words& host_metrics();
+
+}  // namespace assay::host

@@ -1,0 +1,98 @@
+#include "host/run/ceilings.hpp"
+
+#include <fmt/core.h>
+
+#include "host/analysis/roofline.hpp"
+#include "host/analysis/summary.hpp"
+#include "host/registry/disk_cache.hpp"
+#include "host/results/serial.hpp"
+#include "host/run/header.hpp"
+#include "host/run/supervisor.hpp"
+#include "host/suite/benchmark.hpp"
+#include "host/suite/quantity.hpp"
+#include "host/system/log.hpp"
+#include "host/system/record.hpp"
+#include "host/system/version.hpp"
+
+namespace assay::host {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr const char* shelf = "ceilings";
+
+/// A new driver, or anything else that changes a fact, makes it another device. The date is in it
+/// so that a probe that met a busy machine does not mislead for longer than a day.
+std::string cache_key(const PlannedCase& on, const std::string& fact) {
+  return fmt::format("{} {} {} {} {} {} {}", version, utc_now().substr(0, 10), machine_name(), on.about.device_id(),
+                     on.threads.value_or(0), fact, to_json(*on.facts));
+}
+
+Suite probe_suite(const Node& entry, const PlannedCase& on) {
+  Diagnostics diagnostics;
+  Benchmark probe = read_benchmark(Reader(diagnostics), entry);
+  probe.settings.backends = {{on.about.backend, entry.at}};
+  probe.settings.devices = {on.about.device.value_or(0)};
+  if (on.threads) probe.settings.threads = {*on.threads};
+  probe.settings.method.warmup = {.automatic = false, .iterations = 1, .min_time = 10ms};
+  probe.settings.method.stop = {.strategy = Strategy::fixed, .iterations = 5, .min_time = 50ms, .max_time = 1s};
+  Suite suite;
+  suite.benchmarks.push_back(std::move(probe));
+  return suite;
+}
+
+Plan plan_probe(const Suite& suite, const Inventory& inventory) {
+  try {
+    Diagnostics diagnostics;
+    Plan plan = make_plan(suite, {}, inventory, diagnostics);
+    diagnostics.require_none();
+    return plan;
+  } catch (const InputError& error) {  // The probe's plugin is not installed, or is another's.
+    log(LogLevel::verbose, error.what());
+    return {};
+  }
+}
+
+std::optional<MeasuredCeiling> probe(const PlannedCase& on, const std::string& fact, const Inventory& inventory) {
+  const Node::Member* entry = inventory.catalogue.probes->find(fact);
+  if (entry == nullptr) return std::nullopt;
+  const Suite suite = probe_suite(*entry->value, on);
+
+  std::optional<MeasuredCeiling> best;
+  run_plan(plan_probe(suite, inventory), [&](const PlannedCase& planned, const Round& round) {
+    auto ceiling = ceiling_measured_by(summarise({planned.about, {round}}), *on.facts);
+    if (ceiling && ceiling->fact == fact && (!best || ceiling->rate > best->rate)) best = std::move(ceiling);
+    if (is_fault(round.status)) {
+      log(LogLevel::terse, "warning: the probe " + planned.about.id + ": " + name_of(round.status) + ": " + round.message);
+    }
+  });
+  if (best) store_cached(shelf, cache_key(on, fact), to_json(to_value(*best)));
+  return best;
+}
+
+}  // namespace
+
+void CeilingFinder::note(const PlannedCase& planned, const Round& round) {
+  if (round.status != Status::ok || !round.work) return;
+  for (const std::string& fact : ceiling_facts(*round.work)) {
+    if (planned.facts->has(fact)) continue;
+    const std::string key = planned.about.device_id() + "@" + spell(round.method["threads"]);
+    needs_.try_emplace(key, Need{&planned, {}}).first->second.facts.insert(fact);
+  }
+}
+
+std::vector<MeasuredCeiling> CeilingFinder::find(const Inventory& inventory) const {
+  std::vector<MeasuredCeiling> ceilings;
+  for (const auto& [key, need] : needs_) {
+    for (const std::string& fact : need.facts) {
+      if (const auto kept = load_cached(shelf, cache_key(*need.example, fact))) {
+        ceilings.push_back(from_value<MeasuredCeiling>(from_json(*kept)));
+      } else if (auto measured = probe(*need.example, fact, inventory)) {
+        ceilings.push_back(std::move(*measured));
+      }
+    }
+  }
+  return ceilings;
+}
+
+}  // namespace assay::host

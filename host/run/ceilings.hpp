@@ -1,0 +1,29 @@
+// Measuring the ceilings that a run's rooflines need, and that its devices do not state.
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "host/plan/plan.hpp"
+#include "host/results/journal.hpp"
+
+namespace assay::host {
+
+class CeilingFinder {
+ public:
+  /// Told of each round of the run.
+  void note(const PlannedCase& planned, const Round& round);
+
+  /// Each comes from the user's cache folder, or is measured now by the catalogue's probe and kept
+  /// there. One that no probe can measure is left out. Throws Interrupted.
+  std::vector<MeasuredCeiling> find(const Inventory& inventory) const;
+
+ private:
+  struct Need {
+    const PlannedCase* example;  ///< On that device, with those threads.
+    std::set<std::string> facts;
+  };
+  std::map<std::string, Need> needs_;
+};
+
+}  // namespace assay::host

@@ -1,0 +1,64 @@
+#include "host/run/header.hpp"
+
+#include <set>
+
+#include <sys/utsname.h>
+
+#include "host/run/survey.hpp"
+#include "host/suite/top_level.hpp"
+#include "host/system/places.hpp"
+#include "host/system/record.hpp"
+#include "host/system/version.hpp"
+
+namespace assay::host {
+namespace {
+
+utsname system_names() {
+  utsname names{};
+  uname(&names);
+  return names;
+}
+
+Value describe_machine() {
+  const utsname names = system_names();
+  return Value::Map{{"name", machine_name()},
+                    {"system", std::string(names.sysname) + " " + names.release},
+                    {"architecture", names.machine}};
+}
+
+}  // namespace
+
+std::string machine_name() { return environment("SLURMD_NODENAME").value_or(system_names().nodename); }
+
+Value describe_run(const Suite& suite, const Plan& plan, const Registry& registry, const Words& command) {
+  Value::List devices;
+  std::set<const Value*> described;
+  std::set<std::string> files;
+  for (const Heat& heat : plan) {
+    for (const PlannedCase& each : heat) {
+      if (each.facts != nullptr && described.insert(each.facts).second) {
+        devices.push_back(describe_device(each.about.backend, each.about.device.value_or(0), *each.facts));
+      }
+      if (!each.verdict) files.insert({each.backend->file, each.workload->file, each.solution->file});
+    }
+  }
+  Value::List plugins;
+  for (const FoundPlugin& plugin : registry.plugins) {
+    if (!files.contains(plugin.file)) continue;
+    plugins.emplace_back(Value::Map{{"name", plugin.name}, {"version", plugin.version}, {"file", plugin.file}});
+  }
+  return Value::Map{{"suite", suite.name},
+                    {"description", suite.description},
+                    {"started", utc_now()},
+                    {"complete", false},
+                    {"version", version},
+                    {"seed", suite.benchmarks.front().settings.seed},
+                    {"machine", describe_machine()},
+                    {"devices", devices},
+                    {"plugins", plugins},
+                    {"metadata", suite.metadata},
+                    {"command", to_value(command)},
+                    {"resolved_suite", spell_suite(suite)}};
+}
+
+}  // namespace assay::host

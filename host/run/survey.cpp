@@ -1,0 +1,120 @@
+#include "host/run/survey.hpp"
+
+#include "host/results/case.hpp"
+#include "host/run/worker.hpp"
+#include "host/system/files.hpp"
+#include "host/system/log.hpp"
+#include "host/system/record.hpp"
+#include "host/worker/protocol.hpp"
+
+namespace assay::host {
+namespace {
+
+constexpr Duration quick_limit = std::chrono::seconds(10);  // For what opens no driver.
+constexpr Duration driver_limit = std::chrono::seconds(60);
+
+Value request(const char* task, const TableAddress& table) {
+  return Value::Map{{"do", task}, {"table", to_value(table)}};
+}
+
+/// The rest of the host reads the standard facts without looking at their types again.
+void check_facts(const Value& facts) {
+  if (facts.type() != ASSAY_VALUE_MAP || !facts["name"].is_text() || !facts["kind"].is_text()) {
+    throw Failed("a device's facts must be a map with a name and a kind");
+  }
+  for (const auto& [name, value] : facts.map()) {
+    const bool is_count = name.ends_with("_bytes") || name == "alignment" || name == "threads";
+    const bool fits = value.is_null() || (value.is_integer() && value.real() >= 0);
+    if (is_count && contains(standard_facts(), name) && !fits) {
+      throw Failed("the fact " + name + " must be an integer of 0 or more");
+    }
+  }
+}
+
+}  // namespace
+
+Survey::Survey(const Words& folders) {
+  for (const std::string& folder : folders) {
+    if (!is_folder(folder)) {
+      throw InputError(Position::of("--plugin-path"), "there is no folder " + in_quotes(folder));
+    }
+  }
+  for (const std::string& file : plugin_files(folders)) {
+    try {
+      registry_.add(file, from_value<PluginOffers>(ask(request("describe", {file}), quick_limit)));
+    } catch (const Error& refusal) {
+      registry_.refuse(file, refusal.what());
+    }
+  }
+}
+
+Survey::~Survey() = default;
+
+void Survey::rest() { worker_.reset(); }
+
+Value Survey::ask(const Value& request, Duration limit) {
+  if (!worker_) worker_ = std::make_unique<Worker>();
+  try {
+    return worker_->ask(request, limit);
+  } catch (const WorkerLost&) {
+    worker_.reset();
+    throw;
+  }
+}
+
+const DeviceList& Survey::devices_of(const BackendOffer& backend) {
+  if (const auto known = devices_.find(backend.name); known != devices_.end()) return known->second;
+  DeviceList list;
+  try {
+    const Value answer = Worker().ask(request("devices", TableAddress::of(backend)), driver_limit);
+    if (answer.type() == ASSAY_VALUE_LIST) list.devices = answer.list();
+    if (list.devices.empty()) throw Unavailable(backend.name + " has no device");
+    for (const Value& facts : list.devices) check_facts(facts);
+  } catch (const Error& error) {
+    list = {{}, Verdict{status_for(error), error.what()}};
+  }
+  return devices_.emplace(backend.name, std::move(list)).first->second;
+}
+
+Value Survey::library_of(const SolutionOffer& solution) {
+  return ask(request("library", TableAddress::of(solution)), driver_limit);
+}
+
+void Survey::check_problem(const WorkloadOffer& workload, const Value& params) {
+  if (contains(unaskable_, workload.name)) return;
+  Value question = request("pose", TableAddress::of(workload));
+  question.set("params", params);
+  try {
+    ask(question, quick_limit);
+  } catch (const Invalid&) {
+    throw;
+  } catch (const WorkerLost&) {
+    unaskable_.push_back(workload.name);
+  } catch (const Error& error) {
+    // It is no fault of the suite's, and the case will end the same way.
+    log(LogLevel::debug, workload.name + ": " + error.what());
+  }
+}
+
+Inventory Survey::inventory(bool with_devices) {
+  Inventory inventory{registry_, catalogue_, {}, {}};
+  if (with_devices) {
+    inventory.devices_of = [this](const BackendOffer& backend) -> const DeviceList& {
+      return devices_of(backend);
+    };
+  }
+  inventory.check_problem = [this](const WorkloadOffer& workload, const Value& params) {
+    check_problem(workload, params);
+  };
+  return inventory;
+}
+
+Value describe_device(const std::string& backend, uint64_t index, const Value& facts) {
+  Value device = Value::Map{{"id", device_name(backend, index)}, {"backend", backend}, {"index", index}};
+  for (const auto& [name, value] : facts.map()) {
+    if (!device.has(name)) device.set(name, value);
+  }
+  return device;
+}
+
+}  // namespace assay::host

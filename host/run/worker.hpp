@@ -1,0 +1,54 @@
+// A worker as its supervisor sees it.
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include <assay/error.hpp>
+
+#include "host/results/round.hpp"
+#include "host/run/chatter.hpp"
+#include "host/run/process.hpp"
+#include "host/worker/slate.hpp"
+
+namespace assay::host {
+
+/// The worker crashed or ran out of time, and is of no more use.
+struct WorkerLost : Failed {
+  WorkerLost(Status how, const std::string& cause) : Failed(cause), ending(how) {}
+  Status ending;
+};
+
+/// The status of a case that a request ended with this.
+Status status_for(const Error& error);
+
+class Worker {
+ public:
+  Worker();
+  /// Lets an idle one close its device, and then kills it with all that it has started.
+  ~Worker();
+
+  /// Returns the answer. Throws what the worker threw, or WorkerLost, or Interrupted. `step_limit`
+  /// is for each step that it writes on its slate. `while_waiting` is called a few times a second.
+  Value ask(const Value& request, Duration step_limit, const std::function<void()>& while_waiting = {});
+
+  Slate& slate() { return slate_; }
+
+ private:
+  std::optional<Value> next_reply();
+  void exchange(std::string_view& unsent, Duration wait);
+  void hear_chatter(Duration wait);
+  [[noreturn]] void lose(Status how, const std::string& cause);
+  [[noreturn]] void lose_to_crash();
+
+  Slate slate_;
+  Descriptor channel_;
+  Descriptor printed_;
+  Descriptor lifeline_;
+  std::optional<Process> process_;
+  std::string received_;
+  Chatter chatter_;
+  bool is_idle_ = true;
+};
+
+}  // namespace assay::host

@@ -1,0 +1,165 @@
+#include "host/suite/benchmark.hpp"
+
+#include "host/suite/settings.hpp"
+
+namespace assay::host {
+namespace {
+
+using Member = Node::Member;
+
+/// {from: 256, to: 4Ki, times: 4}, or with `step` to add. Both ends may be among its values.
+std::vector<Spelt> read_range(const Reader& reader, const Member& member) {
+  const Node& range = reader.map(&member, {"from", "to", "times", "step"});
+  const bool multiplies = range.find("times") != nullptr;
+  if (range.find("from") == nullptr || range.find("to") == nullptr ||
+      multiplies == (range.find("step") != nullptr)) {
+    reader.refuse(member, "a range needs from, to, and either times or step");
+    return {};
+  }
+  const auto end = [](std::string_view text) { return parse_integer(text, Counting::bytes); };
+  const auto from = reader.value(range.find("from"), end);
+  const auto to = reader.value(range.find("to"), end);
+  const auto by =
+      reader.value(range.find(multiplies ? "times" : "step"), [&](std::string_view text) {
+        const int64_t least = multiplies ? 2 : 1;
+        if (end(text) < least) throw Invalid("it must be at least " + std::to_string(least));
+        return end(text);
+      });
+  if (!from || !to || !by) return {};
+  if (*from > *to || (multiplies && *from < 1)) {
+    reader.refuse(member, "a range goes upwards, and with times it starts at 1 or more");
+    return {};
+  }
+  const uint64_t width = static_cast<uint64_t>(*to) - static_cast<uint64_t>(*from);
+  if (!multiplies && width / static_cast<uint64_t>(*by) >= most_cases) {
+    throw InputError(range.at, member.key.text + ": the range makes more than 1,000,000 cases");
+  }
+
+  std::vector<Spelt> values;
+  for (int64_t value = *from; value <= *to;) {
+    values.push_back({std::to_string(value), range.at});
+    if (multiplies ? __builtin_mul_overflow(value, *by, &value)
+                   : __builtin_add_overflow(value, *by, &value)) {
+      break;
+    }
+  }
+  return values;
+}
+
+Grid read_grid(const Reader& reader, const Member* member) {
+  Grid grid;
+  for (const Member& axis : reader.map(member).members) {
+    std::vector<Spelt>& values = grid.emplace_back(Axis{axis.key, {}}).values;
+    for (const Member& item : reader.items(&axis)) {
+      const auto more =
+          item.value->is(Node::Kind::map) ? read_range(reader, item) : reader.words(&item);
+      values.insert(values.end(), more.begin(), more.end());
+      if (values.size() > most_cases) {
+        throw InputError(axis.key.at, axis.key.text + " makes more than 1,000,000 cases");
+      }
+    }
+  }
+  return grid;
+}
+
+void read_solution(const Reader& reader, const Member& item, std::vector<SolutionChoice>& to) {
+  if (!item.value->is(Node::Kind::map)) {
+    if (const auto name = reader.word(&item)) to.push_back({*name, {}});
+    return;
+  }
+  const Node& solution = reader.map(&item, {"name", "knobs"});
+  if (solution.find("name") == nullptr) reader.refuse(item, "this solution needs a name");
+  if (const auto name = reader.word(solution.find("name"))) {
+    to.push_back({*name, read_grid(reader, solution.find("knobs"))});
+  }
+}
+
+WrittenExpectation read_expectation(const Reader& reader, const Member& member) {
+  const std::string& metric = member.key.text;
+  const auto parse = [&](std::string_view text) {
+    // A name that ends with its unit takes a bare number too.
+    const bool has_unit = !text.empty() && text.back() > '9';
+    if (metric == "time" || (metric.ends_with("_ns") && has_unit)) return to_ns(parse_time(text));
+    return text.ends_with('%') ? parse_fraction(text) : parse_real(text, Counting::bytes);
+  };
+  const Node& limits = reader.map(&member, {"min", "max"});
+  const Expectation expectation{metric, reader.value(limits.find("min"), parse),
+                                reader.value(limits.find("max"), parse)};
+  if (limits.members.empty() && !member.value->is(Node::Kind::scalar)) {
+    reader.refuse(member, "give a min, a max, or both");
+  }
+  if (expectation.min && expectation.max && *expectation.min > *expectation.max) {
+    reader.refuse(member, "its min is above its max, so nothing could meet it");
+  }
+  return {expectation, member.key.at};
+}
+
+Value spell_grid(const Grid& grid) {
+  Value axes = Value::Map{};
+  for (const Axis& axis : grid) {
+    Value::List values;
+    for (const Spelt& value : axis.values) values.emplace_back(value.text);
+    axes.set(axis.name.text, values.size() == 1 ? values.front() : Value(values));
+  }
+  return axes;
+}
+
+Value spell_limits(const Expectation& expectation) {
+  Value limits;
+  for (const auto& [key, limit] : {std::pair{"min", expectation.min}, {"max", expectation.max}}) {
+    if (!limit) continue;
+    limits.set(key, expectation.metric == "time" ? Value(spell_time(from_ns(*limit))) : *limit);
+  }
+  return limits;
+}
+
+}  // namespace
+
+const Words& benchmark_keys() {
+  static const Words keys{"workload", "params", "solutions", "baseline", "expect"};
+  return keys;
+}
+
+Benchmark read_benchmark(const Reader& reader, const Node& entry) {
+  Benchmark benchmark;
+  benchmark.workload = reader.word(entry.find("workload")).value_or(Spelt{});
+  for (const Member& item : reader.items(entry.find("params"))) {
+    benchmark.params.push_back(read_grid(reader, &item));
+  }
+  if (benchmark.params.empty()) benchmark.params.emplace_back();
+  for (const Member& item : reader.items(entry.find("solutions"))) {
+    read_solution(reader, item, benchmark.solutions);
+  }
+  benchmark.baseline = reader.word(entry.find("baseline"));
+  for (const Member& member : reader.map(entry.find("expect")).members) {
+    benchmark.expect.push_back(read_expectation(reader, member));
+  }
+  return benchmark;
+}
+
+Value spell_benchmark(const Benchmark& benchmark) {
+  Value entry = Value::Map{{"workload", benchmark.workload.text}};
+  Value::List params;
+  for (const Grid& grid : benchmark.params) params.push_back(spell_grid(grid));
+  entry.set("params", params);
+
+  Value::List solutions;
+  for (const SolutionChoice& choice : benchmark.solutions) {
+    solutions.emplace_back(
+        Value::Map{{"name", choice.name.text}, {"knobs", spell_grid(choice.knobs)}});
+  }
+  if (!solutions.empty()) entry.set("solutions", solutions);
+  if (benchmark.baseline) entry.set("baseline", benchmark.baseline->text);
+
+  Value expect;
+  for (const auto& each : benchmark.expect) {
+    expect.set(each.expectation.metric, spell_limits(each.expectation));
+  }
+  if (!expect.is_null()) entry.set("expect", expect);
+
+  const Value settings = spell_settings(benchmark.settings);
+  for (const auto& [key, value] : settings.map()) entry.set(key, value);
+  return entry;
+}
+
+}  // namespace assay::host

@@ -1,0 +1,18 @@
+// One entry of `benchmarks`: what to measure.
+#pragma once
+
+#include "host/suite/reading.hpp"
+#include "host/suite/suite.hpp"
+
+namespace assay::host {
+
+/// Its keys besides the settings.
+const Words& benchmark_keys();
+
+/// All but its settings.
+Benchmark read_benchmark(const Reader& reader, const Node& entry);
+
+/// As an entry that reads back the same.
+Value spell_benchmark(const Benchmark& benchmark);
+
+}  // namespace assay::host

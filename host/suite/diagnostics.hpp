@@ -1,0 +1,69 @@
+// Faults in what the user wrote, gathered so that one run shows them all.
+#pragma once
+
+#include <memory>
+#include <set>
+#include <stdexcept>
+#include <string>
+
+#include <assay/error.hpp>
+
+#include "host/system/words.hpp"
+
+namespace assay::host {
+
+struct Position {
+  std::shared_ptr<const std::string> file;  ///< Or the flag that gave the text.
+  int line = 0;                             ///< From 1; 0 for a flag, or for a whole file.
+  int column = 0;
+
+  static Position of(std::string source) {
+    return {std::make_shared<const std::string>(std::move(source))};
+  }
+  /// FILE:LINE:COLUMN
+  std::string text() const;
+};
+
+/// A word of the user's, and where it stands.
+struct Spelt {
+  std::string text;
+  Position at;
+};
+
+/// The command line or an input file is wrong. Nothing has been measured.
+struct InputError : std::runtime_error {
+  explicit InputError(Words faults) : runtime_error(faults.front()), messages(std::move(faults)) {}
+  InputError(const Position& at, const std::string& fault)
+      : InputError({at.text() + ": " + fault}) {}
+  Words messages;
+};
+
+/// Each message is kept once, however many cases lead to it.
+class Diagnostics {
+ public:
+  void error(const Position& at, const std::string& fault);
+  void warning(const Position& at, const std::string& fault);
+
+  /// Runs `body`; an Invalid that it throws becomes an error at `at`. Returns whether none did.
+  template <class Body>
+  bool attempt(const Position& at, const Body& body) {
+    try {
+      body();
+      return true;
+    } catch (const Invalid& fault) {
+      error(at, fault.what());
+      return false;
+    }
+  }
+
+  const Words& warnings() const { return warnings_; }
+  /// Throws InputError if there has been an error.
+  void require_none() const;
+
+ private:
+  Words errors_;
+  Words warnings_;
+  std::set<std::string> said_;
+};
+
+}  // namespace assay::host

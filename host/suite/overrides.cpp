@@ -1,0 +1,78 @@
+#include "host/suite/overrides.hpp"
+
+#include "host/suite/yaml.hpp"
+
+namespace assay::host {
+namespace {
+
+Node::Member scalar_member(const std::string& key, const std::string& text, const Position& at) {
+  return {{key, at}, share({Node::Kind::scalar, at, text})};
+}
+
+Node::Member list_member(const std::string& key, const Words& texts, const Position& at) {
+  Node list{Node::Kind::list, at};
+  for (const std::string& text : texts) {
+    list.items.push_back(share({Node::Kind::scalar, at, std::string(trim(text))}));
+  }
+  return {{key, at}, share(std::move(list))};
+}
+
+/// KEY=VALUE
+Node::Member read_assignment(const std::string& flag, const std::string& text,
+                             Diagnostics& diagnostics) {
+  const Position at = Position::of(flag + " " + text);
+  const size_t equals = text.find('=');
+  if (equals == std::string::npos || equals == 0) throw InputError(at, "expected KEY=VALUE");
+  return {{text.substr(0, equals), at}, parse_flag_value(text.substr(equals + 1), at, diagnostics)};
+}
+
+/// Dots in the key reach into maps.
+void put_at_path(Node& map, Node::Member member) {
+  const size_t dot = member.key.text.find('.');
+  if (dot == std::string::npos) return map.put(member);
+  const Spelt outer{member.key.text.substr(0, dot), member.key.at};
+  member.key.text.erase(0, dot + 1);
+  const Node::Member* existing = map.find(outer.text);
+  Node inner = existing != nullptr ? *existing->value : Node{Node::Kind::map, outer.at};
+  put_at_path(inner, std::move(member));
+  map.put({outer, share(std::move(inner))});
+}
+
+}  // namespace
+
+NodePtr overrides_from(const SuiteFlags& flags, Diagnostics& diagnostics) {
+  Node top{Node::Kind::map, {}};
+  for (const std::string& text : flags.assignments) {
+    put_at_path(top, read_assignment("--set", text, diagnostics));
+  }
+  if (!flags.preset.empty())
+    top.put(scalar_member("preset", flags.preset, Position::of("--preset")));
+  if (!flags.backends.empty()) {
+    top.put(list_member("backends", flags.backends, Position::of("--backend")));
+  }
+  if (!flags.devices.empty())
+    top.put(list_member("devices", flags.devices, Position::of("--device")));
+  return share(std::move(top));
+}
+
+NodePtr suite_of_one(const std::string& workload, const Words& params, Diagnostics& diagnostics) {
+  const Position at = Position::of("--workload");
+  Node grid{Node::Kind::map, at};
+  for (const std::string& text : params) {
+    const Node::Member param = read_assignment("--param", text, diagnostics);
+    if (grid.find(param.key.text) != nullptr) {
+      diagnostics.error(param.key.at, "it is given twice; for several values write KEY=[1,2]");
+    }
+    grid.put(param);
+  }
+  Node entry{Node::Kind::map, at};
+  entry.put(scalar_member("workload", workload, at));
+  entry.put({{"params", at}, share(std::move(grid))});
+
+  Node top{Node::Kind::map, at};
+  top.put(scalar_member("name", workload, at));
+  top.put({{"benchmarks", at}, share(std::move(entry))});
+  return share(std::move(top));
+}
+
+}  // namespace assay::host

@@ -1,0 +1,234 @@
+#include "host/suite/settings.hpp"
+
+#include <algorithm>
+
+#include "host/suite/yaml.hpp"
+
+namespace assay::host {
+namespace {
+
+constexpr std::string_view presets = R"(
+standard:
+  warmup: {iterations: 10, min_time: 100ms}
+  measure: {strategy: fixed, iterations: 100, min_time: 1s, max_time: 60s}
+quick:
+  warmup: {iterations: 3, min_time: 10ms}
+  measure: {strategy: fixed, iterations: 10, min_time: 100ms, max_time: 5s}
+thorough:
+  warmup: {iterations: 50, min_time: 500ms}
+  measure: {strategy: fixed, iterations: 1000, min_time: 5s, max_time: 300s}
+  track_memory: true
+ci:
+  warmup: {iterations: 10, min_time: 50ms}
+  measure: {strategy: fixed, iterations: 50, min_time: 500ms, max_time: 30s, rounds: 5}
+  output: {save: true, formats: [json]}
+)";
+
+/// The keys of `measure` that only one strategy reads.
+constexpr std::array<std::pair<std::string_view, Strategy>, 5> strategy_keys{{
+    {"iterations", Strategy::fixed},
+    {"window", Strategy::stable},
+    {"threshold", Strategy::stable},
+    {"max_iterations", Strategy::stable},
+    {"precision", Strategy::precise},
+}};
+
+double parse_share(std::string_view text) {
+  const double share = parse_fraction(text);
+  if (share > 0 && share < 1) return share;
+  throw Invalid("it must be above 0 and below 1, as 0.05 or 5% is, not " + std::string(text));
+}
+
+Duration parse_limit(std::string_view text) {
+  const Duration time = parse_time(text);
+  if (time.count() == 0) throw Invalid("it must be more than 0");
+  return time;
+}
+
+template <class Parse>
+auto or_auto(Parse parse) {
+  return [parse](std::string_view text) {
+    return lower(text) == "auto" ? std::nullopt : std::optional(parse(text));
+  };
+}
+
+Warmup read_warmup(const Layers& layers) {
+  const Reader& reader = layers.reader();
+  Warmup warmup;
+  for (const Node* layer : layers.maps()) {
+    const Node::Member* member = layer->find("warmup");
+    if (member == nullptr || member->value->is(Node::Kind::empty)) continue;
+    if (member->value->is(Node::Kind::scalar)) {
+      if (!says(*member->value, "auto")) {
+        reader.refuse(*member, "expected auto, or a map such as {iterations: 10, min_time: 100ms}");
+      }
+      warmup = {};
+      continue;
+    }
+    const Layers keys(reader, {&reader.map(member, {"iterations", "min_time", "discard"})});
+    warmup.automatic = false;
+    keys.read("iterations", CountFrom{0, most_samples}, warmup.iterations);
+    keys.read("min_time", parse_time, warmup.min_time);
+    keys.read("discard", parse_flag, warmup.discard);
+  }
+  return warmup;
+}
+
+Strategy choose_strategy(const Layers& measure) {
+  Strategy strategy = Strategy::precise;
+  int chosen_at = measure.level_of("strategy");
+  if (chosen_at >= 0) {
+    measure.read("strategy", parse_choice<Strategy>, strategy);
+  } else {
+    for (const auto& [key, reader] : strategy_keys) {
+      if (key != "max_iterations" && measure.level_of(key) > chosen_at) {
+        chosen_at = measure.level_of(key);
+        strategy = reader;
+      }
+    }
+  }
+  // A key beneath the layer that chose the strategy was meant for another.
+  for (const auto& [key, reader] : strategy_keys) {
+    if (reader == strategy || measure.level_of(key) < std::max(chosen_at, 0)) continue;
+    measure.reader().diagnostics().warning(
+        measure.find(key)->key.at, "the strategy " + name_of(strategy) + " does not read " +
+                                       in_quotes(key) + "; remove it, or use " + name_of(reader));
+  }
+  return strategy;
+}
+
+void read_stable_keys(const Layers& measure, StopRule& rule) {
+  measure.read("window", CountFrom{2, most_samples}, rule.window);
+  measure.read("threshold", parse_share, rule.threshold);
+  measure.read("max_iterations", CountFrom{2, most_samples}, rule.max_iterations);
+  if (rule.max_iterations >= rule.window) return;
+  const Node::Member* cap = measure.find("max_iterations");
+  measure.reader().diagnostics().error((cap != nullptr ? cap : measure.find("window"))->value->at,
+                                       "max_iterations is " + std::to_string(rule.max_iterations) +
+                                           ", and must be at least the window of " +
+                                           std::to_string(rule.window));
+}
+
+StopRule read_stop_rule(const Layers& measure) {
+  StopRule rule = StopRule::defaults(choose_strategy(measure));
+  switch (rule.strategy) {
+    case Strategy::fixed:
+      measure.read("iterations", CountFrom{1, most_samples}, rule.iterations);
+      break;
+    case Strategy::stable: read_stable_keys(measure, rule); break;
+    case Strategy::precise: measure.read("precision", parse_share, rule.precision); break;
+  }
+  measure.read("min_time", parse_time, rule.min_time);
+  measure.read("max_time", parse_time, rule.max_time);
+  if (rule.min_time > rule.max_time && measure.find("min_time") != nullptr) {
+    measure.reader().diagnostics().warning(
+        measure.find("min_time")->key.at,
+        "max_time (" + spell_time(rule.max_time) + ") ends each round before min_time; raise it");
+  }
+  return rule;
+}
+
+void read_measure(const Layers& layers, Settings& settings) {
+  const Layers measure = layers.within(
+      "measure", split("strategy iterations window threshold max_iterations precision "
+                       "min_time max_time rounds cache timer batch sync_after_op rank_by",
+                       ' '));
+  Method& method = settings.method;
+  method.stop = read_stop_rule(measure);
+  measure.read("cache", or_auto(parse_choice<Cache>), method.cache);
+  measure.read("timer", or_auto(lower), method.timer);
+  measure.read("batch", or_auto(CountFrom{1, 100'000'000}), method.batch);
+  measure.read("sync_after_op", parse_flag, method.sync_after_op);
+  measure.read("rounds", CountFrom{1, 10'000}, settings.rounds);
+  measure.read("rank_by", parse_choice<RankBy>, settings.rank_by);
+  if (const Node::Member* timer = measure.find("timer")) settings.timer_at = timer->value->at;
+}
+
+/// A list of numbers, each once. The word `none_word` gives none.
+std::vector<uint64_t> read_counts(const Layers& layers, std::string_view key,
+                                  std::string_view none_word, CountFrom parse) {
+  const Node::Member* member = layers.find(key);
+  std::vector<uint64_t> counts;
+  for (const Node::Member& item : layers.reader().items(member)) {
+    if (says(*item.value, none_word)) return {};
+    const auto count = layers.reader().value(&item, parse);
+    if (count && std::find(counts.begin(), counts.end(), *count) == counts.end()) {
+      counts.push_back(*count);
+    }
+  }
+  return counts;
+}
+
+Value spell_measure(const Settings& settings) {
+  const Method& method = settings.method;
+  const Value rule = to_value(method.stop);
+  Value measure = Value::Map{{"strategy", rule["strategy"]}};
+  for (const auto& [key, reader] : strategy_keys) {
+    if (reader == method.stop.strategy) measure.set(key, rule[key]);
+  }
+  measure.set("min_time", spell_time(method.stop.min_time));
+  measure.set("max_time", spell_time(method.stop.max_time));
+  measure.set("rounds", settings.rounds);
+  measure.set("cache", to_value(method.cache).otherwise("auto"));
+  measure.set("timer", to_value(method.timer).otherwise("auto"));
+  measure.set("batch", to_value(method.batch).otherwise("auto"));
+  measure.set("sync_after_op", method.sync_after_op);
+  measure.set("rank_by", name_of(settings.rank_by));
+  return measure;
+}
+
+}  // namespace
+
+const Words& settings_keys() {
+  static const Words keys = split(
+      "backends devices threads skip_unavailable seed timeout verify track_memory warmup measure",
+      ' ');
+  return keys;
+}
+
+Settings read_settings(const Layers& layers) {
+  Settings settings;
+  settings.backends = layers.reader().words(layers.find("backends"));
+  settings.devices = read_counts(layers, "devices", "all", {0, UINT32_MAX});
+  settings.threads = read_counts(layers, "threads", "auto", {1, 4096});
+  layers.read("skip_unavailable", parse_flag, settings.skip_unavailable);
+  layers.read("seed", CountFrom{}, settings.seed);
+  layers.read("timeout", parse_limit, settings.timeout);
+  layers.read("verify", parse_flag, settings.verify);
+  layers.read("track_memory", parse_flag, settings.track_memory);
+  settings.method.warmup = read_warmup(layers);
+  read_measure(layers, settings);
+  return settings;
+}
+
+NodePtr preset_named(std::string_view name) {
+  Diagnostics none;
+  const NodePtr all = parse_yaml(presets, Position::of("presets"), none);
+  if (const Node::Member* preset = all->find(lower(name))) return preset->value;
+  Words names;
+  for (const Node::Member& preset : all->members) names.push_back(preset.key.text);
+  throw Invalid(unknown_name("preset", name, names));
+}
+
+Value spell_settings(const Settings& settings) {
+  Value keys;
+  Words backends;
+  for (const Spelt& backend : settings.backends) backends.push_back(backend.text);
+  if (!backends.empty()) keys.set("backends", to_value(backends));
+  keys.set("devices", settings.devices.empty() ? "all" : to_value(settings.devices));
+  keys.set("threads", settings.threads.empty() ? "auto" : to_value(settings.threads));
+  keys.set("skip_unavailable", settings.skip_unavailable);
+  keys.set("seed", settings.seed);
+  keys.set("timeout", spell_time(settings.timeout));
+  keys.set("verify", settings.verify);
+  keys.set("track_memory", settings.track_memory);
+  const Warmup& warmup = settings.method.warmup;
+  const Value counted_warmup = Value::Map{{"iterations", warmup.iterations},
+                                          {"min_time", spell_time(warmup.min_time)},
+                                          {"discard", warmup.discard}};
+  keys.set("warmup", warmup.automatic ? "auto" : counted_warmup);
+  keys.set("measure", spell_measure(settings));
+  return keys;
+}
+
+}  // namespace assay::host

@@ -1,0 +1,81 @@
+#include "host/suite/source.hpp"
+
+#include <unistd.h>
+
+#include "host/suite/reading.hpp"
+#include "host/suite/yaml.hpp"
+#include "host/system/files.hpp"
+#include "host/system/places.hpp"
+
+namespace assay::host {
+namespace {
+
+constexpr std::string_view standard_input = "-";
+
+/// A file wins over a bundled suite of the same name.
+std::string locate(const Spelt& name, const std::string& folder) {
+  std::string path = path_from(folder, name.text);
+  if (exists(path) && !is_folder(path)) return path;
+  Words names;
+  for (std::string& file : bundled_suites()) {
+    if (stem_of(file) == name.text) return file;
+    names.push_back(stem_of(file));
+  }
+  if (is_folder(path))
+    throw InputError(name.at, in_quotes(path) + " is a folder; name a suite's file");
+  const std::string no_file = "there is no file " + in_quotes(path);
+  if (name.text.find_first_of("./") != std::string::npos) throw InputError(name.at, no_file);
+  throw InputError(name.at,
+                   no_file + ", and it is an " + unknown_name("bundled suite", name.text, names));
+}
+
+NodePtr read_top_level(const std::string& path, const Position& named_at,
+                       Diagnostics& diagnostics) {
+  std::string bytes;
+  try {
+    bytes = path == standard_input ? read_to_end(STDIN_FILENO, "standard input", largest_file_bytes)
+                                   : read_file(path, largest_file_bytes);
+  } catch (const Failed& failure) {
+    throw InputError(named_at, failure.what());
+  }
+  NodePtr top =
+      parse_yaml(bytes, Position::of(path == standard_input ? "<stdin>" : path), diagnostics);
+  if (!top->is(Node::Kind::map)) {
+    throw InputError(top->at, "this is no suite; the least is `benchmarks: [{workload: NAME}]`");
+  }
+  return top;
+}
+
+Node with_bases(const Node& top, const std::string& path, Words& chain, Diagnostics& diagnostics) {
+  const auto base_name = Reader(diagnostics).word(top.find("extends"));
+  if (!base_name) return top;
+  const std::string base_path = locate(*base_name, folder_of(path));
+  chain.push_back(real_path(path));
+  if (contains(chain, real_path(base_path))) {
+    throw InputError(base_name->at,
+                     in_quotes(base_name->text) + " extends itself, through this file");
+  }
+  const NodePtr base = read_top_level(base_path, base_name->at, diagnostics);
+  Node merged = with_bases(*base, base_path, chain, diagnostics);
+  merged.at = top.at;
+  for (const Node::Member& member : top.members) merged.put(member);
+  return merged;
+}
+
+}  // namespace
+
+Words bundled_suites() { return files_in(installed_data_folder() + "/suites", ".yaml"); }
+
+NodePtr load_suite_tree(const std::string& argument, Diagnostics& diagnostics) {
+  const std::string path = argument == standard_input ? argument : locate({argument, {}}, ".");
+  const NodePtr own = read_top_level(path, {}, diagnostics);
+  Words chain;
+  Node top = with_bases(*own, path, chain, diagnostics);
+  if (own->find("name") == nullptr) {
+    const std::string name = path == standard_input ? "stdin" : stem_of(path);
+    top.put({{"name", top.at}, share({Node::Kind::scalar, top.at, name})});
+  }
+  return share(std::move(top));
+}
+
+}  // namespace assay::host

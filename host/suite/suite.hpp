@@ -1,0 +1,73 @@
+// A suite as it was written, checked as far as that can be done without knowing the plugins.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "host/measure/method.hpp"
+#include "host/results/case.hpp"
+#include "host/suite/diagnostics.hpp"
+
+namespace assay::host {
+
+inline constexpr uint64_t most_cases = 1'000'000;
+
+/// A parameter or a knob, and the values that it takes in turn.
+struct Axis {
+  Spelt name;
+  std::vector<Spelt> values;
+};
+/// Every combination of its axes.
+using Grid = std::vector<Axis>;
+
+/// What holds for one benchmark, after the preset, the top level, the entry and the flags.
+struct Settings {
+  std::vector<Spelt> backends;    ///< None for the default one.
+  std::vector<uint64_t> devices;  ///< None for all.
+  std::vector<uint64_t> threads;  ///< None for the device's default.
+  bool skip_unavailable = true;
+  uint64_t seed = 1;
+  Duration timeout = std::chrono::seconds(60);
+  bool verify = true;
+  bool track_memory = false;
+  Method method;
+  Position timer_at;
+  uint64_t rounds = 1;
+  RankBy rank_by = RankBy::median;
+};
+
+struct SolutionChoice {
+  Spelt name;
+  Grid knobs;
+};
+
+struct WrittenExpectation {
+  Expectation expectation;
+  Position at;
+};
+
+struct Benchmark {
+  Spelt workload;
+  std::vector<Grid> params;
+  std::vector<SolutionChoice> solutions;  ///< None for all that serve the problem.
+  std::optional<Spelt> baseline;
+  std::vector<WrittenExpectation> expect;
+  Settings settings;
+};
+
+struct OutputSettings {
+  std::vector<Spelt> formats;  ///< NAME or NAME:PATH. None for the default one.
+  bool save = false;
+  std::string folder = "benchmark_results";
+};
+
+struct Suite {
+  std::string name;
+  std::string description;
+  Value metadata = Value::Map{};
+  bool measure_ceilings = true;
+  OutputSettings output;
+  std::vector<Benchmark> benchmarks;
+};
+
+}  // namespace assay::host

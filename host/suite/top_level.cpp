@@ -1,0 +1,130 @@
+#include "host/suite/top_level.hpp"
+
+#include "host/suite/benchmark.hpp"
+#include "host/suite/settings.hpp"
+#include "host/system/files.hpp"
+
+namespace assay::host {
+namespace {
+
+Words with_settings(Words keys) {
+  keys.insert(keys.end(), settings_keys().begin(), settings_keys().end());
+  return keys;
+}
+
+void check_top_keys(const Reader& reader, Node top, const Node& overrides) {
+  Words known = with_settings({"name", "description", "metadata", "preset", "output", "ceilings"});
+  reader.check_keys(overrides, known);
+  known.insert(known.end(), {"extends", "benchmarks"});
+  std::erase_if(top.members, [](const auto& member) { return member.key.text.starts_with("x-"); });
+  reader.check_keys(top, known);
+}
+
+Value as_text_tree(const Node& node) {
+  switch (node.kind) {
+    case Node::Kind::scalar: return node.text;
+    case Node::Kind::list: {
+      Value::List items;
+      for (const NodePtr& item : node.items) items.push_back(as_text_tree(*item));
+      return items;
+    }
+    case Node::Kind::map: {
+      Value::Map members;
+      for (const auto& [key, value] : node.members)
+        members.emplace_back(key.text, as_text_tree(*value));
+      return members;
+    }
+    default: return {};
+  }
+}
+
+/// A path in a file is taken from that file's folder, and one in a flag from the working folder.
+std::string path_beside(const Position& at, const std::string& path) {
+  return at.line == 0 ? path : path_from(folder_of(*at.file), path);
+}
+
+OutputSettings read_output(const Layers& layers) {
+  const Reader& reader = layers.reader();
+  const Layers keys = layers.within("output", {"formats", "save", "dir"});
+  OutputSettings output;
+  output.formats = reader.words(keys.find("formats"));
+  for (Spelt& format : output.formats) {
+    const size_t path = format.text.find(':') + 1;
+    if (path == 0 || path == format.text.size() || format.text.ends_with(":-")) continue;
+    format.text = format.text.substr(0, path) + path_beside(format.at, format.text.substr(path));
+  }
+  keys.read("save", parse_flag, output.save);
+  if (const auto folder = reader.word(keys.find("dir"))) {
+    output.folder = path_beside(folder->at, folder->text);
+  }
+  return output;
+}
+
+}  // namespace
+
+Suite read_suite(const Node& top, const Node& overrides, Diagnostics& diagnostics) {
+  const Reader reader(diagnostics);
+  check_top_keys(reader, top, overrides);
+
+  const NodePtr nothing = share({});
+  const NodePtr own_preset = reader.value(top.find("preset"), preset_named).value_or(nothing);
+  const NodePtr flag_preset =
+      reader.value(overrides.find("preset"), preset_named).value_or(nothing);
+  const Node* beneath = (flag_preset == nothing ? own_preset : nothing).get();
+  const auto layers_around = [&](const Node& entry) {
+    return Layers(reader, {beneath, &top, &entry, flag_preset.get(), &overrides});
+  };
+
+  Suite suite;
+  const Layers layers = layers_around(*nothing);
+  const auto as_written = [](std::string_view text) { return std::string(text); };
+  layers.read("name", as_written, suite.name);
+  layers.read("description", as_written, suite.description);
+  layers.read("ceilings", parse_flag, suite.measure_ceilings);
+  suite.output = read_output(layers);
+  for (const Node* layer : layers.maps()) {
+    for (const auto& [key, value] : reader.map(layer->find("metadata")).members) {
+      suite.metadata.set(key.text, as_text_tree(*value));
+    }
+  }
+
+  const Node::Member* entries = top.find("benchmarks");
+  if (entries == nullptr)
+    diagnostics.error(top.at, "the suite has no \"benchmarks\"; add a list of them");
+  const Words entry_keys = with_settings(benchmark_keys());
+  for (const Node::Member& item : reader.items(entries)) {
+    const Node& entry = reader.map(&item, entry_keys);
+    if (entry.find("workload") == nullptr) reader.refuse(item, "each entry needs a \"workload\"");
+    Benchmark benchmark = read_benchmark(reader, entry);
+    benchmark.settings = read_settings(layers_around(entry));
+    if (benchmark.workload.at.file) suite.benchmarks.push_back(std::move(benchmark));
+  }
+  return suite;
+}
+
+Suite join_suites(std::vector<Suite> suites) {
+  Suite joined = std::move(suites.front());
+  for (size_t index = 1; index < suites.size(); ++index) {
+    Suite& next = suites[index];
+    joined.name += "+" + next.name;
+    joined.description.clear();
+    for (const auto& [key, value] : next.metadata.map()) {
+      if (!joined.metadata.has(key)) joined.metadata.set(key, value);
+    }
+    std::move(next.benchmarks.begin(), next.benchmarks.end(),
+              std::back_inserter(joined.benchmarks));
+  }
+  return joined;
+}
+
+Value spell_suite(const Suite& suite) {
+  Value::List entries;
+  for (const Benchmark& benchmark : suite.benchmarks) entries.push_back(spell_benchmark(benchmark));
+  return Value::Map{{"name", suite.name},
+                    {"description", suite.description},
+                    {"metadata", suite.metadata},
+                    {"ceilings", suite.measure_ceilings},
+                    {"benchmarks", std::move(entries)}};
+}
+
+}  // namespace assay::host

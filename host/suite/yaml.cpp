@@ -1,0 +1,281 @@
+// Only yaml-cpp's events are used. Its own tree keeps the first of two equal keys, merges nothing,
+// follows alias cycles, and converts numbers by the locale.
+#include "host/suite/yaml.hpp"
+
+#include <algorithm>
+#include <map>
+#include <optional>
+#include <sstream>
+
+#include <yaml-cpp/eventhandler.h>
+#include <yaml-cpp/exceptions.h>
+#include <yaml-cpp/parser.h>
+
+#include "host/suite/encoding.hpp"
+
+namespace assay::host {
+namespace {
+
+constexpr size_t deepest = 64;
+constexpr uint64_t most_nodes = 10'000'000;
+constexpr auto npos = std::string_view::npos;
+constexpr const char* unclosed_quote = "this quote is not closed; end the text with another";
+
+/// Where the quoted text that opens at `open` ends, or npos.
+size_t closing_quote(std::string_view text, size_t open) {
+  const char quote = text[open];
+  for (size_t at = open + 1; at < text.size(); ++at) {
+    const bool escapes = quote == '"' ? text[at] == '\\' : text.substr(at, 2) == "''";
+    if (!escapes && text[at] == quote) return at;
+    if (escapes) ++at;
+  }
+  return npos;
+}
+
+/// Whether a later line of `quoted` starts no further in than `column`, as the next key would.
+bool swallows_keys(std::string_view quoted, int column) {
+  for (size_t end = quoted.find('\n'); end != npos; end = quoted.find('\n', end + 1)) {
+    const size_t first = quoted.find_first_not_of(' ', end + 1);
+    if (first != npos && quoted[first] != '\n' && static_cast<int>(first - end) <= column)
+      return true;
+  }
+  return false;
+}
+
+class TreeBuilder : public YAML::EventHandler {
+ public:
+  TreeBuilder(std::string_view text, Position file, bool has_lines, Diagnostics& diagnostics)
+      : text_(text), file_(std::move(file)), has_lines_(has_lines), diagnostics_(diagnostics) {}
+
+  NodePtr root() const { return root_ ? root_ : share({.at = position({})}); }
+
+  Position position(const YAML::Mark& mark) const {
+    return has_lines_
+               ? Position{file_.file, std::max(mark.line, 0) + 1, std::max(mark.column, 0) + 1}
+               : file_;
+  }
+
+  void OnDocumentStart(const YAML::Mark& mark) override { document_ = mark; }
+  void OnDocumentEnd() override {}
+
+  void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+    if (open_.empty()) return;
+    // An empty value's mark is that of whatever follows it.
+    const Spelt* key = open_.back().key ? &*open_.back().key : nullptr;
+    finish({share({.at = key != nullptr ? key->at : position(mark)})}, anchor);
+  }
+
+  void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
+                const std::string& text) override {
+    check_start(mark, tag);
+    if (tag == "!") check_quote(static_cast<size_t>(mark.pos));
+    finish({share({Node::Kind::scalar, position(mark), text})}, anchor);
+  }
+
+  void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+    const auto known = anchors_.find(anchor);
+    if (known == anchors_.end()) {
+      throw InputError(position(mark), "this alias stands inside its own anchor, so it has no end");
+    }
+    count(known->second.nodes - 1, known->second.depth, position(mark));
+    finish(known->second, YAML::NullAnchor);
+  }
+
+  void OnSequenceStart(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
+                       YAML::EmitterStyle::value style) override {
+    begin(Node::Kind::list, mark, tag, anchor, style);
+  }
+  void OnMapStart(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
+                  YAML::EmitterStyle::value style) override {
+    begin(Node::Kind::map, mark, tag, anchor, style);
+  }
+  void OnSequenceEnd() override { end(); }
+  void OnMapEnd() override { end(); }
+
+ private:
+  /// With its size after aliases.
+  struct Built {
+    NodePtr node;
+    uint64_t nodes = 1;
+    size_t depth = 0;
+  };
+  struct Open {
+    Node node;
+    YAML::anchor_t anchor;
+    bool is_block;
+    uint64_t nodes_before;
+    size_t depth = 0;
+    std::optional<Spelt> key{};  ///< One that waits for its value.
+    std::map<std::string, Position> keys{};
+    std::vector<NodePtr> merged{};
+  };
+
+  void check_start(const YAML::Mark& mark, const std::string& tag) {
+    if (root_) {
+      throw InputError(position(document_),
+                       "a second document starts here, or text follows the first; a file holds one "
+                       "suite, so split it and name each file");
+    }
+    if (tag.size() > 1 && !tag.starts_with("tag:yaml.org,2002:")) {
+      diagnostics_.error(position(mark),
+                         "the tag " + in_quotes(tag) + " means nothing here; remove it");
+    }
+  }
+
+  void check_quote(size_t open) const {
+    if (open < text_.size() && text_[open] == '&') {
+      open = text_.find_first_not_of(" \n", text_.find_first_of(" \n", open));
+    }
+    if (open >= text_.size() || (text_[open] != '"' && text_[open] != '\'')) return;
+    const size_t close = closing_quote(text_, open);
+    const bool follows_key = !open_.empty() && open_.back().is_block && open_.back().key;
+    if (close == npos || (follows_key && swallows_keys(text_.substr(open, close - open + 1),
+                                                       open_.back().key->at.column))) {
+      throw InputError(has_lines_ ? position_in(text_, open, file_) : file_, unclosed_quote);
+    }
+  }
+
+  void count(uint64_t nodes, size_t depth, const Position& at) {
+    nodes_ += nodes;
+    if (nodes_ > most_nodes) {
+      throw InputError(at, "with its aliases, the file has more than 10,000,000 nodes");
+    }
+    if (open_.size() + depth > deepest) throw InputError(at, "this is more than 64 levels deep");
+  }
+
+  void begin(Node::Kind kind, const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
+             YAML::EmitterStyle::value style) {
+    check_start(mark, tag);
+    count(0, 1, position(mark));
+    open_.push_back({{kind, position(mark)}, anchor, style == YAML::EmitterStyle::Block, nodes_});
+  }
+
+  void end() {
+    Open done = std::move(open_.back());
+    open_.pop_back();
+    for (const NodePtr& source : done.merged) {
+      if (!source->is(Node::Kind::map)) diagnostics_.error(source->at, "<< merges maps only");
+      for (const Node::Member& member : source->members) {
+        if (done.keys.emplace(member.key.text, member.key.at).second) {
+          done.node.members.push_back(member);
+        }
+      }
+    }
+    finish({share(std::move(done.node)), nodes_ - done.nodes_before + 1, done.depth + 1},
+           done.anchor);
+  }
+
+  void finish(const Built& built, YAML::anchor_t anchor) {
+    count(1, 0, built.node->at);
+    if (anchor != YAML::NullAnchor) anchors_[anchor] = built;
+    if (open_.empty()) {
+      root_ = built.node;
+      return;
+    }
+    Open& parent = open_.back();
+    parent.depth = std::max(parent.depth, built.depth);
+    if (parent.node.is(Node::Kind::list)) {
+      parent.node.items.push_back(built.node);
+    } else if (parent.key) {
+      add_member(parent, {*std::exchange(parent.key, std::nullopt), built.node});
+    } else if (built.node->is(Node::Kind::scalar)) {
+      parent.key = {built.node->text, built.node->at};
+    } else {
+      throw InputError(built.node->at, "expected a key here: a plain word, followed by a colon");
+    }
+  }
+
+  void add_member(Open& map, const Node::Member& member) {
+    const auto [first, is_new] = map.keys.emplace(member.key.text, member.key.at);
+    if (!is_new) {
+      diagnostics_.error(member.key.at, "the key " + in_quotes(member.key.text) +
+                                            " is repeated; keep this or the one at " +
+                                            first->second.text());
+    } else if (member.key.text != "<<") {
+      map.node.members.push_back(member);
+    } else {
+      map.merged =
+          member.value->is(Node::Kind::list) ? member.value->items : std::vector{member.value};
+    }
+  }
+
+  std::string_view text_;
+  Position file_;
+  bool has_lines_;
+  Diagnostics& diagnostics_;
+  YAML::Mark document_;
+  std::vector<Open> open_;
+  std::map<YAML::anchor_t, Built> anchors_;
+  uint64_t nodes_ = 0;
+  NodePtr root_;
+};
+
+/// yaml-cpp reads some lines that a tab indents as if nothing did.
+void refuse_tabs(std::string_view text, const Position& file, bool after_spaces) {
+  if (trim(text).starts_with('{')) return;  // JSON, where they are harmless.
+  for (size_t start = 0; start < text.size();
+       start = std::min(text.find('\n', start), text.size()) + 1) {
+    const size_t first = text.find_first_not_of(" \t", start);
+    if (first == npos || text[first] == '\n' || text[first] == '#') continue;
+    const size_t tab = text.substr(start, first - start).find('\t');
+    if (tab == 0 || (after_spaces && tab != npos)) {
+      throw InputError(position_in(text, start + tab, file),
+                       "a tab cannot indent YAML; use spaces");
+    }
+  }
+}
+
+std::string explain(const std::string& message) {
+  namespace says = YAML::ErrorMsg;
+  if (message == says::EOF_IN_SCALAR) return "a quote before here is not closed";
+  if (message == says::END_OF_SEQ_FLOW) return "a [ before here is not closed; add its ]";
+  if (message == says::END_OF_MAP_FLOW) return "a { before here is not closed; add its }";
+  if (message == says::END_OF_MAP || message == says::END_OF_SEQ || message == says::MAP_VALUE) {
+    return "this does not fit what comes before it; look at its indentation, and for a missing "
+           "colon or quote; put text that holds \": \" in quotes";
+  }
+  if (message.starts_with(says::UNKNOWN_ANCHOR)) {
+    return "this alias has no anchor before it; put text that starts with * in quotes";
+  }
+  return "this is not valid YAML: " + message;
+}
+
+NodePtr parse(const std::string& text, const Position& file, bool has_lines,
+              Diagnostics& diagnostics) {
+  TreeBuilder builder(text, file, has_lines, diagnostics);
+  std::istringstream stream(text + "\n");
+  try {
+    YAML::Parser parser(stream);
+    // Empty documents are harmless, but after a stray comma yaml-cpp finds them without end.
+    for (int documents = 0; parser.HandleNextDocument(builder); ++documents) {
+      if (documents > 8) {
+        throw InputError(has_lines ? position_in(text, text.find_last_of(",]}"), file) : file,
+                         "a stray comma or bracket follows the document; remove it");
+      }
+    }
+  } catch (const YAML::Exception& fault) {
+    if (has_lines) refuse_tabs(text, file, /*after_spaces=*/true);
+    throw InputError(builder.position(fault.mark), explain(fault.msg));
+  }
+  return builder.root();
+}
+
+}  // namespace
+
+NodePtr parse_yaml(std::string_view bytes, const Position& file, Diagnostics& diagnostics) {
+  if (bytes.size() > largest_file_bytes) {
+    throw InputError({file.file, 1, 1}, "the file is larger than 16 MiB; use sweeps, or split it");
+  }
+  const std::string text = plain_text(bytes, file);
+  refuse_tabs(text, file, /*after_spaces=*/false);
+  return parse(text, file, /*has_lines=*/true, diagnostics);
+}
+
+NodePtr parse_flag_value(const std::string& text, const Position& flag, Diagnostics& diagnostics) {
+  if (text.starts_with('[') || text.starts_with('{')) {
+    return parse(text, flag, /*has_lines=*/false, diagnostics);
+  }
+  return share({Node::Kind::scalar, flag, text});
+}
+
+}  // namespace assay::host

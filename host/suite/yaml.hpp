@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string_view>
+
+#include "host/suite/node.hpp"
+
+namespace assay::host {
+
+inline constexpr uint64_t largest_file_bytes = 16 << 20;
+
+/// One YAML document. Throws InputError where reading cannot go on; other faults go to
+/// `diagnostics`.
+NodePtr parse_yaml(std::string_view bytes, const Position& file, Diagnostics& diagnostics);
+
+/// The value of a flag: a single value as it stands, or YAML if it opens a list or a map. Every
+/// position in it is the flag's.
+NodePtr parse_flag_value(const std::string& text, const Position& flag, Diagnostics& diagnostics);
+
+}  // namespace assay::host

@@ -1,0 +1,7 @@
+#pragma once
+
+namespace assay::host {
+
+inline constexpr const char* version = ASSAY_VERSION;
+
+}  // namespace assay::host

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <assay/value.hpp>
+
+#include "host/measure/method.hpp"
+
+namespace assay::host {
+
+/// What a worker is told of a case, besides its plugins and its device.
+struct Assignment {
+  Value params;
+  Value knobs;  ///< Those that the suite sets.
+  Method method;
+  uint64_t seed = 0;
+  bool verify = true;
+  bool track_memory = false;
+
+  static void fields(auto& self, auto&& field) {
+    field("params", self.params);
+    field("knobs", self.knobs);
+    field("method", self.method);
+    field("seed", self.seed);
+    field("verify", self.verify);
+    field("track_memory", self.track_memory);
+  }
+};
+
+}  // namespace assay::host

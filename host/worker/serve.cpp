@@ -1,0 +1,154 @@
+#include "host/worker/serve.hpp"
+
+#include <csignal>
+#include <cstdio>
+#include <mutex>
+
+#include <fcntl.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include "host/abi/problem.hpp"
+#include "host/registry/loader.hpp"
+#include "host/registry/services.hpp"
+#include "host/system/log.hpp"
+#include "host/system/record.hpp"
+#include "host/worker/bench.hpp"
+#include "host/worker/open_report.hpp"
+#include "host/worker/protocol.hpp"
+
+namespace assay::host {
+namespace {
+
+template <class Table>
+const Table& table_at(std::vector<Table> LoadedPlugin::*role, const TableAddress& address) {
+  return (load_plugin(address.file).*role).at(address.index);
+}
+
+class Server {
+ public:
+  Value answer(const Value& request) {
+    slate_.begin_step("loading plugins");
+    const std::string& task = request["do"].text();
+    const auto address = from_value<TableAddress>(request["table"]);
+    if (task == "round") return to_value(run(from_value<RoundRequest>(request)));
+    if (task == "describe") return to_value(describe_plugin(address.file));
+    if (task == "devices") return devices(table_at(&LoadedPlugin::backends, address));
+    if (task == "library") return library(table_at(&LoadedPlugin::solutions, address));
+    if (task == "pose") return pose(table_at(&LoadedPlugin::workloads, address), request["params"]);
+    if (task == "open_report")
+      return open_report(table_at(&LoadedPlugin::reporters, address), request);
+
+    slate_.begin_step("reporting");
+    if (task == "events") return report_.value().send(request["events"].list());
+    if (task == "close_report") return report_.value().close();
+    throw Failed("a worker cannot " + task);
+  }
+
+ private:
+  Value devices(const assay_backend& backend) {
+    slate_.begin_step("listing devices");
+    return call(backend.list_devices, backend.data);
+  }
+
+  static Value library(const assay_solution& solution) {
+    return solution.library != nullptr ? call(solution.library, solution.data) : Value();
+  }
+
+  Value pose(const assay_workload& workload, const Value& params) {
+    slate_.begin_step("posing a problem");
+    const PosedProblem posed(workload, params);
+    return {};
+  }
+
+  Value open_report(const assay_reporter& reporter, const Value& request) {
+    slate_.begin_step("reporting");
+    report_.emplace(reporter, request["kind"].text(), request["options"], request["flags"].count());
+    return {};
+  }
+
+  Round run(const RoundRequest& request) {
+    const assay_workload& workload = table_at(&LoadedPlugin::workloads, request.workload);
+    const assay_solution& solution = table_at(&LoadedPlugin::solutions, request.solution);
+    if (!device_) {
+      // A suite's time limit may be set for its operations, and be less than a driver needs.
+      slate_.begin_step("opening the device", std::chrono::seconds(5));
+      device_.emplace(table_at(&LoadedPlugin::backends, request.backend), request.device,
+                      request.facts);
+      device_warnings_ = take_plugin_warnings();
+    }
+    Round round = run_round(*device_, workload, solution, request.assignment, slate_);
+    round.warnings.insert(round.warnings.begin(), device_warnings_.begin(), device_warnings_.end());
+    return round;
+  }
+
+  Slate slate_{Descriptor(slate_descriptor, "the slate")};
+  std::optional<OpenDevice> device_;
+  Words device_warnings_;  ///< From opening it, so they hold for every case on it.
+  std::optional<OpenReport> report_;
+};
+
+void send(const Value& message) {
+  static std::mutex sending;  // A plugin's threads may log.
+  const std::lock_guard lock(sending);
+  write_all(channel_descriptor, frame(message), "cannot reach the supervisor");
+}
+
+/// Nothing is ever written to the lifeline, so its only event is the supervisor's death, which then
+/// kills this process and all that it has started.
+void die_with_supervisor() {
+  fcntl(lifeline_descriptor, F_SETOWN, -getpid());
+  fcntl(lifeline_descriptor, F_SETSIG, SIGKILL);
+  fcntl(lifeline_descriptor, F_SETFL, O_ASYNC);
+  prctl(PR_SET_PDEATHSIG, SIGKILL);  // In case a plugin closes the lifeline.
+}
+
+/// When memory runs out, the kernel is to take the case and not the run.
+void volunteer_for_oom_killer() {
+  if (FILE* score = std::fopen("/proc/self/oom_score_adj", "we")) {
+    std::fputs("1000", score);
+    std::fclose(score);
+  }
+}
+
+Value reply_to(const Value& request, Server& server) {
+  Value reply;
+  Reply failure;
+  try {
+    failure.check(guarded(failure.sink(), [&] { reply.set("answer", server.answer(request)); }));
+  } catch (const Error& error) {
+    reply = Value::Map{{"cause", error.what()}, {"status", error.status()}};
+  }
+  for (const std::string& warning : take_plugin_warnings())
+    log(LogLevel::terse, "warning: " + warning);
+  return reply;
+}
+
+}  // namespace
+
+void serve() {
+  prctl(PR_SET_NAME, "assay worker");
+  die_with_supervisor();
+  volunteer_for_oom_killer();
+  for (const int ours : {channel_descriptor, slate_descriptor, lifeline_descriptor}) {
+    fcntl(ours, F_SETFD, FD_CLOEXEC);
+  }
+  std::setvbuf(stdout, nullptr, _IOLBF, 0);
+  divert_log([](LogLevel level, std::string_view text) {
+    send(Value::Map{{"log", text}, {"level", name_of(level)}});
+  });
+  {
+    Server server;
+    std::string received;
+    while (read_some(channel_descriptor, received, "cannot hear the supervisor") > 0) {
+      if (const auto request = take_message(received)) {
+        const Value reply = reply_to(*request, server);
+        std::fflush(stdout);
+        send(reply);
+      }
+    }
+  }
+  _exit(0);  // Drivers' exit handlers may hang or crash, and have nothing left to do.
+}
+
+}  // namespace assay::host

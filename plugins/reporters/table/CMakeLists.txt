@@ -1,0 +1,1 @@
+assay_add_plugin(table SOURCES cells.cpp page.cpp table.cpp)

@@ -1,0 +1,38 @@
+// Lines of at most 100 columns, in colour where the reader wants it.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include <assay/reporter.hpp>
+
+namespace assay::table {
+
+inline constexpr size_t page_width = 100;
+
+enum class Ink { plain, bold, faint, green, yellow, red };
+
+class Page {
+ public:
+  explicit Page(Output output) : output_(output) {}
+
+  bool unicode() const { return output_.unicode(); }
+  size_t column() const { return column_; }
+
+  /// Adds to the line. Any text is safe.
+  void put(std::string_view text, Ink ink = Ink::plain);
+  /// Moves right to that column, if the line is not past it.
+  void move_to(size_t column);
+  /// Ends the text at that column, or further right to keep a space before it.
+  void put_before(size_t column, std::string_view text, Ink ink = Ink::plain);
+  void end_line();
+  /// Whole lines, wrapped. The first goes on from where the line is.
+  void paragraph(size_t indent, std::string_view text, Ink ink = Ink::plain);
+
+ private:
+  Output output_;
+  std::string line_;
+  size_t column_ = 0;
+};
+
+}  // namespace assay::table
