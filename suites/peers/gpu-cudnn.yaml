@@ -9,6 +9,6 @@ benchmarks:
     solutions: [portable, cudnn]
     baseline: cudnn
   - workload: attention
-    params: {batch: 4, heads: 16, seq: 4096, head_dim: 128, dtype: bf16}
+    params: {batch: 4, heads: 16, seq: 4096, head_dim: 128, causal: [false, true], dtype: bf16}
     solutions: [portable, cudnn]
     baseline: cudnn

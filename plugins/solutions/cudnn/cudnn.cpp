@@ -1,13 +1,10 @@
 // conv2d and attention through cuDNN's graph API.
-#include <cmath>
 
 #include <assay/solution.hpp>
 
+#include "attention.hpp"
+#include "convolution.hpp"
 #include "engines.hpp"
-#include "operations.hpp"
-
-// Later versions would rather have a handle only at execution, but every cuDNN 9 takes these.
-#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 
 namespace assay::cudnn {
 namespace {
@@ -28,9 +25,9 @@ struct Plan {
 };
 
 /// The plan of that rank among those that build. A heuristic suggests some that do not.
-Plan plan_for(cudnnHandle_t handle, const Descriptor& operation, assay_dtype dtype, uint64_t rank) {
+Plan plan_for(cudnnHandle_t handle, const Graph& problem, assay_dtype dtype, uint64_t rank) {
   Descriptor graph(CUDNN_BACKEND_OPERATIONGRAPH_DESCRIPTOR);
-  graph.set(CUDNN_ATTR_OPERATIONGRAPH_OPS, operation)
+  graph.set(CUDNN_ATTR_OPERATIONGRAPH_OPS, problem.operations)
       .set(CUDNN_ATTR_OPERATIONGRAPH_HANDLE, handle)
       .finish();
 
@@ -65,7 +62,7 @@ Plan plan_for(cudnnHandle_t handle, const Descriptor& operation, assay_dtype dty
       fmt::format("cuDNN has {} plans for this in the precision asked for{}", built, refusal));
 }
 
-template <Descriptor (*Describe)(const Value&, const std::vector<Tensor>&)>
+template <Graph (*Describe)(const Value&, const std::vector<Tensor>&)>
 class Planned : public Operation {
  public:
   /// Building a plan may compile it, so it is left to the constructor to find how many there are.
@@ -76,18 +73,17 @@ class Planned : public Operation {
 
   Planned(const Job& job, const Value& knobs)
       : handle_(handle_for(job)),
-        plan_(plan_for(handle_.get(), Describe(job.params(), job.tensors()), job.tensors()[0].dtype,
-                       knobs["plan"].count())) {
+        graph_(Describe(job.params(), job.tensors())),
+        plan_(plan_for(handle_.get(), graph_, job.tensors()[0].dtype, knobs["plan"].count())) {
     std::vector<int64_t> ids;
     std::vector<void*> addresses;
-    for (const Tensor& tensor : job.tensors()) {
-      ids.push_back(std::ssize(ids));
-      addresses.push_back(job.address(tensor.name));
+    for (const auto& [id, name] : graph_.tensors) {
+      ids.push_back(id);
+      addresses.push_back(job.address(name));
     }
-    if (const Value& width = job.params()["head_dim"]; !width.is_null()) {
-      scale_ = static_cast<float>(1 / std::sqrt(width.real()));
-      ids.push_back(scale_id);
-      addresses.push_back(&scale_);
+    for (auto& [id, scalar] : graph_.scalars) {
+      ids.push_back(id);
+      addresses.push_back(&scalar);
     }
     const int64_t bytes = plan_.descriptor.number(CUDNN_ATTR_EXECUTION_PLAN_WORKSPACE_SIZE);
     void* workspace = bytes > 0 ? job.native(job.workspace(bytes)) : nullptr;
@@ -104,8 +100,8 @@ class Planned : public Operation {
 
  private:
   Handle handle_;
+  Graph graph_;
   Plan plan_;
-  float scale_ = 0;
   Descriptor arguments_{CUDNN_BACKEND_VARIANT_PACK_DESCRIPTOR};
 };
 

@@ -12,6 +12,9 @@
 
 #include "cuda/toolkit.hpp"
 
+// Parts of the graph API that cuDNN 9 calls deprecated have no replacement in all its versions.
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+
 namespace assay::cudnn {
 
 struct Api {
@@ -68,10 +71,15 @@ class Descriptor {
   Descriptor& set(Name name, const Element& element) {
     return set(name, type_of<Element>(), 1, &element);
   }
-  Descriptor& set(Name name, const Descriptor& part) {
-    state_->parts.push_back(part.state_);
-    return set(name, CUDNN_TYPE_BACKEND_DESCRIPTOR, 1, &part.state_->handle);
+  Descriptor& set(Name name, const std::vector<Descriptor>& parts) {
+    std::vector<cudnnBackendDescriptor_t> handles;
+    for (const Descriptor& part : parts) {
+      handles.push_back(part.get());
+      state_->parts.push_back(part.state_);
+    }
+    return set(name, CUDNN_TYPE_BACKEND_DESCRIPTOR, std::ssize(handles), handles.data());
   }
+  Descriptor& set(Name name, const Descriptor& part) { return set(name, std::vector{part}); }
   Descriptor& finish() {
     check(api().cudnnBackendFinalize(get()));
     return *this;
@@ -122,6 +130,8 @@ class Descriptor {
   static auto type_of(cudnnHandle_t* /*tag*/) { return CUDNN_TYPE_HANDLE; }
   static auto type_of(cudnnDataType_t* /*tag*/) { return CUDNN_TYPE_DATA_TYPE; }
   static auto type_of(cudnnConvolutionMode_t* /*tag*/) { return CUDNN_TYPE_CONVOLUTION_MODE; }
+  static auto type_of(cudnnPointwiseMode_t* /*tag*/) { return CUDNN_TYPE_POINTWISE_MODE; }
+  static auto type_of(cudnnReduceTensorOp_t* /*tag*/) { return CUDNN_TYPE_REDUCTION_OPERATOR_TYPE; }
   static auto type_of(cudnnBackendHeurMode_t* /*tag*/) { return CUDNN_TYPE_HEUR_MODE; }
   static auto type_of(cudnnBackendNumericalNote_t* /*tag*/) { return CUDNN_TYPE_NUMERICAL_NOTE; }
 

@@ -1,7 +1,8 @@
 // Given a device's description instead of a device, the real cuDNN still checks descriptors and
 // suggests engines. Only running them needs a card.
+#include "plugins/solutions/cudnn/attention.hpp"
+#include "plugins/solutions/cudnn/convolution.hpp"
 #include "plugins/solutions/cudnn/engines.hpp"
-#include "plugins/solutions/cudnn/operations.hpp"
 #include "tests/plugins/backends/cuda/platform.hpp"
 
 namespace assay::cudnn {
@@ -17,13 +18,25 @@ Value convolving(const char* dtype) {
                     {"k", 48},       {"r", 3},      {"s", 5},      {"pad", 1},
                     {"dilation", 2}, {"stride", 2}, {"groups", 2}, {"dtype", dtype}};
 }
-Value attending(const char* dtype) {
-  return Value::Map{{"batch", 3},    {"heads", 4},     {"kv_heads", 2}, {"seq", 100},
-                    {"kv_seq", 150}, {"head_dim", 64}, {"dtype", dtype}};
+std::vector<Value> attending(const char* dtype) {
+  std::vector<Value> problems;
+  for (const bool causal : {false, true}) {
+    for (const int seq : {1, 100, 150}) {
+      problems.emplace_back(Value::Map{{"batch", 3},
+                                       {"heads", 4},
+                                       {"kv_heads", 2},
+                                       {"seq", seq},
+                                       {"kv_seq", 150},
+                                       {"head_dim", 64},
+                                       {"causal", causal},
+                                       {"dtype", dtype}});
+    }
+  }
+  return problems;
 }
 
-/// The operation for the real workload's tensors.
-Descriptor describe(const std::string& name, const Value& changes) {
+/// The graph for the real workload's tensors.
+Graph describe(const std::string& name, const Value& changes) {
   const Value params = test::with_defaults(name, changes);
   const assay_workload& workload = test::workload_named(name);
   const assay_problem* problem = nullptr;
@@ -40,8 +53,8 @@ TEST(Cudnn, AcceptsTheConvolutionsDescriptorsInEveryType) {
   }
 }
 
-#if CUDNN_VERSION >= 91301
-Descriptor heuristic_for_an_h200(const Descriptor& operation) {
+#if CUDNN_VERSION >= 90800  // Earlier versions take no description.
+Descriptor heuristic_for_an_h200(const Graph& problem) {
   // cuDNN offers the engines that it compiles at run time only if some libcuda is there.
   dlopen(ASSAY_CUDA_STUB, RTLD_NOW);
   constexpr std::string_view h200 = R"({"deviceVer": 900, "deviceName": "NVIDIA H200",
@@ -57,7 +70,7 @@ Descriptor heuristic_for_an_h200(const Descriptor& operation) {
   check(api().cudnnBackendSetAttribute(device.get(), CUDNN_ATTR_DEVICEPROP_JSON_REPRESENTATION,
                                        CUDNN_TYPE_CHAR, h200.size() + 1, h200.data()));
   Descriptor graph(CUDNN_BACKEND_OPERATIONGRAPH_DESCRIPTOR);
-  graph.set(CUDNN_ATTR_OPERATIONGRAPH_OPS, operation).finish();
+  graph.set(CUDNN_ATTR_OPERATIONGRAPH_OPS, problem.operations).finish();
   return Descriptor(CUDNN_BACKEND_ENGINEHEUR_DESCRIPTOR)
       .set(CUDNN_ATTR_ENGINEHEUR_OPERATION_GRAPH, graph)
       .set(CUDNN_ATTR_ENGINEHEUR_MODE, CUDNN_HEUR_MODE_A)
@@ -65,7 +78,7 @@ Descriptor heuristic_for_an_h200(const Descriptor& operation) {
 }
 
 TEST(Cudnn, HasEnginesForF32OnceThoseWithTf32AreLeftOut) {
-  const Descriptor layer = describe("conv2d", Value::Map{{"batch", 64}, {"c", 128}, {"pad", 1}});
+  const Graph layer = describe("conv2d", Value::Map{{"batch", 64}, {"c", 128}, {"pad", 1}});
   const auto exact = candidates_from(heuristic_for_an_h200(layer), ASSAY_F32);
   const auto with_tensor_cores = candidates_from(heuristic_for_an_h200(layer), ASSAY_BF16);
   ASSERT_THAT(exact, Not(IsEmpty()));
@@ -78,20 +91,22 @@ TEST(Cudnn, HasEnginesForOddShapesInEveryType) {
     EXPECT_THAT(candidates_from(heuristic, dtype_named(dtype)), Not(IsEmpty())) << dtype;
   }
   for (const char* dtype : {"f16", "bf16"}) {
-    const Descriptor heuristic = heuristic_for_an_h200(describe("attention", attending(dtype)));
-    EXPECT_THAT(candidates_from(heuristic, dtype_named(dtype)), Not(IsEmpty())) << dtype;
+    for (const Value& params : attending(dtype)) {
+      const Descriptor heuristic = heuristic_for_an_h200(describe("attention", params));
+      EXPECT_THAT(candidates_from(heuristic, dtype_named(dtype)), Not(IsEmpty()))
+          << dtype << " " << params["seq"].count() << " " << params["causal"].flag();
+    }
   }
 }
 
 TEST(Cudnn, SaysWhichAttentionItCannotRun) {
   const auto with = [](const char* name, const Value& value) {
-    Value params = attending("bf16");
+    Value params = attending("bf16").front();
     params.set(name, value);
     return [params] { describe("attention", params); };
   };
   EXPECT_THAT(with("dtype", "f32"), Refuses<Unsupported>("f16 and bf16 only"));
   EXPECT_THAT(with("head_dim", 20), Refuses<Unsupported>("multiple of 8"));
-  EXPECT_THAT(with("causal", true), Refuses<Unsupported>("causal"));
 }
 #endif
 
@@ -113,8 +128,10 @@ TEST_P(CudnnOnACard, ConvolvesInThePrecisionAskedFor) {
   }
 }
 
-TEST_P(CudnnOnACard, AttendsWithGroupedHeads) {
-  for (const char* dtype : {"f16", "bf16"}) expect_right("attention", attending(dtype));
+TEST_P(CudnnOnACard, AttendsWithGroupedHeadsWithAndWithoutAMask) {
+  for (const char* dtype : {"f16", "bf16"}) {
+    for (const Value& params : attending(dtype)) expect_right("attention", params);
+  }
 }
 
 INSTANTIATE_TEST_SUITE_P(Gpu, CudnnOnACard, testing::Values(test::Platform{"cuda", "cuda"}),

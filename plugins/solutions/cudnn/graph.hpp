@@ -1,0 +1,83 @@
+// A cuDNN graph as it is put together: its operations, and what execution must be given.
+#pragma once
+
+#include <bit>
+#include <map>
+
+#include <assay/tensor.hpp>
+
+#include "descriptor.hpp"
+
+namespace assay::cudnn {
+
+inline cudnnDataType_t type_of(assay_dtype dtype) {
+  switch (dtype) {
+    case ASSAY_F32: return CUDNN_DATA_FLOAT;
+    case ASSAY_F64: return CUDNN_DATA_DOUBLE;
+    case ASSAY_F16: return CUDNN_DATA_HALF;
+    case ASSAY_BF16: return CUDNN_DATA_BFLOAT16;
+    default: throw Unsupported("cuDNN does not compute in " + dtype_name(dtype));
+  }
+}
+
+struct Operand {
+  Descriptor descriptor;
+  std::vector<int64_t> sizes;
+};
+
+/// Every operand's address is a multiple of this.
+constexpr int64_t alignment_bytes = 16;
+
+struct alignas(alignment_bytes) Scalar {
+  uint32_t bits;
+};
+
+class Graph {
+ public:
+  std::vector<Descriptor> operations;
+  std::map<int64_t, std::string> tensors;  ///< The problem's names, by the graph's ids.
+  std::map<int64_t, Scalar> scalars;       ///< cuDNN reads these from the host.
+
+  /// cuDNN fixes the order in which it lists an operand's axes, and learns the layout from their
+  /// strides. `axes` has, for each of its four, ours.
+  Operand stored(const Tensor& tensor, std::array<int, 4> axes) {
+    std::vector<int64_t> sizes;
+    std::vector<int64_t> strides;
+    for (const int axis : axes) {
+      sizes.push_back(static_cast<int64_t>(tensor.sizes[axis]));
+      strides.push_back(static_cast<int64_t>(tensor.strides[axis]));
+    }
+    tensors[next_id_] = tensor.name;
+    return {begin(type_of(tensor.dtype), sizes, strides).finish(), sizes};
+  }
+
+  template <class Number>
+  Operand scalar(Number number) {
+    const cudnnDataType_t type = std::is_integral_v<Number> ? CUDNN_DATA_INT32 : CUDNN_DATA_FLOAT;
+    const std::vector<int64_t> ones(4, 1);
+    scalars[next_id_] = {std::bit_cast<uint32_t>(number)};
+    return {begin(type, ones, ones).set(CUDNN_ATTR_TENSOR_IS_BY_VALUE, true).finish(), ones};
+  }
+
+  /// A result that passes from one operation to another, and is never in memory.
+  Operand passing(const std::vector<int64_t>& sizes, cudnnDataType_t type = CUDNN_DATA_FLOAT) {
+    const std::vector<int64_t> strides{sizes[1] * sizes[2] * sizes[3], sizes[2] * sizes[3],
+                                       sizes[3], 1};
+    return {begin(type, sizes, strides).set(CUDNN_ATTR_TENSOR_IS_VIRTUAL, true).finish(), sizes};
+  }
+
+ private:
+  Descriptor begin(cudnnDataType_t type, const std::vector<int64_t>& sizes,
+                   const std::vector<int64_t>& strides) {
+    return Descriptor(CUDNN_BACKEND_TENSOR_DESCRIPTOR)
+        .set(CUDNN_ATTR_TENSOR_UNIQUE_ID, next_id_++)
+        .set(CUDNN_ATTR_TENSOR_DATA_TYPE, type)
+        .set(CUDNN_ATTR_TENSOR_DIMENSIONS, sizes)
+        .set(CUDNN_ATTR_TENSOR_STRIDES, strides)
+        .set(CUDNN_ATTR_TENSOR_BYTE_ALIGNMENT, alignment_bytes);
+  }
+
+  int64_t next_id_ = 1;
+};
+
+}  // namespace assay::cudnn
