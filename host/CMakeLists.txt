@@ -25,5 +25,6 @@ set_target_properties(assay PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINAR
 configure_file(../plugins/catalogue.yaml "${ASSAY_DATA_FOLDER}/catalogue.yaml" COPYONLY)
 file(GLOB suites CONFIGURE_DEPENDS ../suites/*.yaml)
 foreach(suite IN LISTS suites)
-  configure_file("${suite}" "${ASSAY_DATA_FOLDER}/suites/" COPYONLY)
+  get_filename_component(name "${suite}" NAME)
+  configure_file("${suite}" "${ASSAY_DATA_FOLDER}/suites/${name}" COPYONLY)
 endforeach()

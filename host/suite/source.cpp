@@ -26,7 +26,7 @@ std::string locate(const Spelt& name, const std::string& folder) {
   const std::string no_file = "there is no file " + in_quotes(path);
   if (name.text.find_first_of("./") != std::string::npos) throw InputError(name.at, no_file);
   throw InputError(name.at,
-                   no_file + ", and it is an " + unknown_name("bundled suite", name.text, names));
+                   unknown_name("file or bundled suite", name.text, names));
 }
 
 NodePtr read_top_level(const std::string& path, const Position& named_at,
