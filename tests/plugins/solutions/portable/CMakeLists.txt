@@ -1,0 +1,13 @@
+if(NOT TARGET opencl_plugin)
+  return()
+endif()
+
+find_file(OCLGRIND_ICD liboclgrind-rt-icd.so PATHS /usr/lib /usr/local/lib PATH_SUFFIXES oclgrind)
+
+set(plugins portable opencl
+  attention bandwidth conv2d elementwise gemm latency launch peak reduction vector_add)
+assay_add_test(portable SOURCES portable_test.cpp LIBRARIES test_rig PLUGINS ${plugins})
+
+# A program of its own, as the ICD loader chooses its drivers once for a process.
+assay_add_test(oclgrind SOURCES oclgrind_test.cpp LIBRARIES test_rig PLUGINS ${plugins})
+target_compile_definitions(oclgrind_test PRIVATE OCLGRIND_ICD="${OCLGRIND_ICD}")
