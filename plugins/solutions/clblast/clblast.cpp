@@ -1,0 +1,211 @@
+// CLBlast on the opencl backend's queue: gemm, copy, dot and sum, in f32 and f64.
+#include <cstdlib>
+#include <functional>
+
+#include <clblast_c.h>
+
+#include <assay/library.hpp>
+#include <assay/solution.hpp>
+
+namespace assay {
+namespace {
+
+const Library& library() {
+  static const Library opened({"libclblast.so.1"}, "install libclblast1");
+  return opened;
+}
+
+/// CLBlast tells its version only in its file's name.
+std::string library_version() {
+  Dl_info found{};
+  if (dladdr(library().require<void*>("CLBlastSgemm"), &found) == 0) return "CLBlast";
+  const std::unique_ptr<char, decltype(&std::free)> path(realpath(found.dli_fname, nullptr),
+                                                         &std::free);
+  const std::string file = path ? path.get() : "";
+  const size_t suffix = file.rfind(".so.");
+  return suffix == std::string::npos ? "CLBlast" : "CLBlast " + file.substr(suffix + 4);
+}
+
+/// The routine of that name for Real, given the f32 and the f64 one as the header declares them.
+template <class Real, class Single, class Double>
+auto routine(const std::string& name) {
+  constexpr bool single = std::is_same_v<Real, float>;
+  return library().require<std::conditional_t<single, Single, Double>>(
+      ((single ? "CLBlastS" : "CLBlastD") + name).c_str());
+}
+#define ROUTINE(name) routine<Real, decltype(&CLBlastS##name), decltype(&CLBlastD##name)>(#name)
+
+void check(CLBlastStatusCode status) {
+  if (status == CLBlastSuccess) return;
+  if (status == CLBlastNoDoublePrecision) throw Unsupported("the device has no f64 arithmetic");
+  throw Failed("CLBlast failed with status " + std::to_string(status) + "; see clblast_c.h");
+}
+
+/// A tensor as CLBlast takes it. The counts are of elements.
+struct Operand {
+  Operand(const Job& job, const Tensor& tensor)
+      : memory(static_cast<cl_mem>(job.native(tensor.buffer))),
+        offset(tensor.offset_bytes / dtype_bytes(tensor.dtype)),
+        pitch(tensor.rank > 1 ? tensor.strides[tensor.rank - 2] : 0),
+        batch_stride(tensor.rank > 2 ? tensor.strides[0] : 0) {}
+
+  cl_mem memory;
+  size_t offset;
+  size_t pitch;
+  size_t batch_stride;
+};
+
+/// An operation that is a list of calls.
+class Calls : public Operation {
+ public:
+  void enqueue() final {
+    for (const auto& each : calls_) check(each());
+  }
+
+ protected:
+  explicit Calls(const Job& job)
+      : queue_(static_cast<cl_command_queue>(job.native_handle("queue"))) {}
+
+  static void require_plain_tensors(const Job& job) {
+    const assay_dtype dtype = job.tensors().front().dtype;
+    if (dtype != ASSAY_F32 && dtype != ASSAY_F64) {
+      throw Unsupported("CLBlast has no " + dtype_name(dtype) + " routines that compute in f32");
+    }
+    if (dtype == ASSAY_F64 && job.facts()["f64"] == false) check(CLBlastNoDoublePrecision);
+    for (const Tensor& tensor : job.tensors()) {
+      if (tensor.dtype != dtype) throw Unsupported("CLBlast needs one type for every tensor");
+      // Its kernels index with an int, which must also hold the offset and a grid's last stride.
+      if (extent_bytes(tensor) / dtype_bytes(dtype) > 2'000'000'000) {
+        throw Unsupported("CLBlast takes tensors of at most 2,000,000,000 elements");
+      }
+    }
+  }
+
+  /// Every routine ends with a queue and an event, so these are left out of `arguments`.
+  template <class Routine, class... Arguments>
+  void add(Routine function, Arguments... arguments) {
+    add_call([=, this] { return function(arguments..., &queue_, nullptr); });
+  }
+  void add_call(std::function<CLBlastStatusCode()> each) { calls_.push_back(std::move(each)); }
+
+  cl_command_queue queue_;
+
+ private:
+  std::vector<std::function<CLBlastStatusCode()>> calls_;
+};
+
+class Gemm : public Calls {
+ public:
+  static Value accept(const Job& job) {
+    const Value& params = job.params();
+    if (job.find("bias") != nullptr || job.find("factor") != nullptr ||
+        params["activation"] != "none") {
+      throw Unsupported("CLBlast has no bias, factor or activation");
+    }
+    require_plain_tensors(job);
+    if (params["acc_dtype"] != params["dtype"]) {
+      throw Unsupported("CLBlast accumulates in the type of its inputs");
+    }
+    return {};
+  }
+
+  Gemm(const Job& job, const Value& /*knobs*/) : Calls(job) {
+    job.tensor("a").dtype == ASSAY_F32 ? plan<float>(job) : plan<double>(job);
+  }
+
+ private:
+  template <class Real>
+  void plan(const Job& job) {
+    const Value& params = job.params();
+    const auto transposed = [&](const char* name) {
+      return params[name].flag() ? CLBlastTransposeYes : CLBlastTransposeNo;
+    };
+    const CLBlastLayout layout = CLBlastLayoutRowMajor;
+    const CLBlastTranspose trans_a = transposed("trans_a");
+    const CLBlastTranspose trans_b = transposed("trans_b");
+    const size_t m = params["m"].count();
+    const size_t n = params["n"].count();
+    const size_t k = params["k"].count();
+    const size_t batch = params["batch"].count();
+    const auto alpha = static_cast<Real>(params["alpha"].real());
+    const auto beta = static_cast<Real>(params["beta"].real());
+    const Operand a(job, job.tensor("a"));
+    const Operand b(job, job.tensor("b"));
+    const Operand d(job, job.tensor("d"));
+
+    if (job.find("c") != nullptr) {  // BLAS adds in place, so the copy is part of the operation.
+      const Operand c(job, job.tensor("c"));
+      add(ROUTINE(omatcopy), layout, CLBlastTransposeNo, batch * m, n, Real{1}, c.memory, c.offset,
+          c.pitch, d.memory, d.offset, d.pitch);
+      details.set("copies_c", true);
+    }
+    if (batch > 1) {
+      add(ROUTINE(gemmStridedBatched), layout, trans_a, trans_b, m, n, k, alpha, a.memory, a.offset,
+          a.pitch, a.batch_stride, b.memory, b.offset, b.pitch, b.batch_stride, beta, d.memory,
+          d.offset, d.pitch, d.batch_stride, batch);
+      return;
+    }
+    // Without a workspace it would allocate one inside every timed call.
+    size_t bytes = 0;
+    check(ROUTINE(GemmTempBufferSize)(layout, trans_a, trans_b, m, n, k, a.offset, a.pitch,
+                                      b.offset, b.pitch, d.offset, d.pitch, &queue_, &bytes));
+    auto* workspace = static_cast<cl_mem>(bytes != 0 ? job.native(job.workspace(bytes)) : nullptr);
+    add_call([=, this, gemm = ROUTINE(gemmWithTempBuffer)] {
+      return gemm(layout, trans_a, trans_b, m, n, k, alpha, a.memory, a.offset, a.pitch, b.memory,
+                  b.offset, b.pitch, beta, d.memory, d.offset, d.pitch, &queue_, nullptr,
+                  workspace);
+    });
+  }
+};
+
+/// The operations of bandwidth and reduction that are one routine, which moves the same bytes.
+class Vectors : public Calls {
+ public:
+  static Value accept(const Job& job) {
+    const std::string& op = job.params()["op"].text();
+    if (op != "copy" && op != "dot" && op != "sum") {
+      throw Unsupported("CLBlast has no routine for " + op + "; it has copy, dot and sum");
+    }
+    require_plain_tensors(job);
+    return {};
+  }
+
+  Vectors(const Job& job, const Value& /*knobs*/) : Calls(job) {
+    job.tensors().front().dtype == ASSAY_F32 ? plan<float>(job) : plan<double>(job);
+  }
+
+ private:
+  template <class Real>
+  void plan(const Job& job) {
+    const size_t n = element_count(job.tensors().front());
+    const Operand x(job, job.tensors().front());
+    const Operand out(job, job.tensors().back());
+    const std::string& op = job.params()["op"].text();
+    if (op == "copy") {
+      add(ROUTINE(copy), n, x.memory, x.offset, 1, out.memory, out.offset, 1);
+    } else if (op == "sum") {
+      add(ROUTINE(sum), n, out.memory, out.offset, x.memory, x.offset, 1);
+    } else {
+      const Operand y(job, job.tensor("b"));
+      add(ROUTINE(dot), n, out.memory, out.offset, x.memory, x.offset, 1, y.memory, y.offset, 1);
+    }
+  }
+};
+
+template <class Derived>
+void offer(Plugin& plugin, const char* workload, const char* help) {
+  add_solution<Derived>(plugin, {.name = "clblast",
+                                 .help = help,
+                                 .workload = workload,
+                                 .backend = "opencl",
+                                 .library = library_version});
+}
+
+}  // namespace
+}  // namespace assay
+
+ASSAY_PLUGIN(plugin) {
+  assay::offer<assay::Gemm>(plugin, "gemm", "CLBlast's GEMM, with the tuning that it ships");
+  assay::offer<assay::Vectors>(plugin, "bandwidth", "CLBlast's copy and dot");
+  assay::offer<assay::Vectors>(plugin, "reduction", "CLBlast's sum");
+}
