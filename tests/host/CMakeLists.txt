@@ -1,0 +1,4 @@
+assay_add_test(host
+  SOURCES analysis_test.cpp measure_test.cpp plan_test.cpp storage_test.cpp suite_test.cpp
+  LIBRARIES test_program
+  PLUGINS cpu)

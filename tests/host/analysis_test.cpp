@@ -1,0 +1,189 @@
+#include "host/analysis/analysis.hpp"
+
+#include <gmock/gmock.h>
+
+#include "tests/support/printing.hpp"
+
+namespace assay::host {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using Rounds = std::vector<std::vector<double>>;
+
+const Work some_work{1000, 300, 100, 400, "f32"};
+
+RecordedCase recorded(const std::string& solution, const Rounds& rounds,
+                      const Work& work = some_work) {
+  RecordedCase each;
+  each.about.id = each.about.solution = solution;
+  each.about.backend = "d";
+  each.about.device = 0;
+  each.about.rounds = rounds.size();
+  for (const auto& samples : rounds) {
+    Round& round = each.rounds.emplace_back();
+    round.samples_ns = samples;
+    round.converged = true;
+    round.work = work;
+    round.validation = Value::Map{{"verdict", "passed"}};
+  }
+  return each;
+}
+
+/// The documents of all the results, in their order.
+Value::List analysed(const std::vector<RecordedCase>& cases, Value facts = {},
+                     const std::vector<MeasuredCeiling>& ceilings = {}) {
+  facts.set("id", "d:0");
+  Value::List documents;
+  for (const Contest& contest :
+       analyse({Value::Map{{"devices", Value::List(1, facts)}}, true, cases, ceilings}).contests) {
+    for (const Result& result : contest) documents.push_back(result_document(result));
+  }
+  return documents;
+}
+
+Words ids_of(const Value::List& results) {
+  Words ids;
+  for (const Value& result : results)
+    ids.push_back(result["id"].text() + std::to_string(result["rank"].integer()));
+  return ids;
+}
+
+TEST(Summary, OfThreeSamplesHasNoIntervalAndRatesFromTheMedian) {
+  const Value result =
+      analysed({recorded("a", {{310, 305, 320}}, {4096, 32768, 16384, 0, "f32"})}).at(0);
+  const Value& time = result["time_ns"];
+  EXPECT_EQ(time["median"], 310.0);
+  EXPECT_EQ(time["min"], 305.0);
+  EXPECT_NEAR(time["mean"].real(), 311.67, 0.01);
+  EXPECT_NEAR(time["stddev"].real(), 7.64, 0.01);
+  EXPECT_NEAR(time["p95"].real(), 319, 1e-9);
+  EXPECT_NEAR(time["p99"].real(), 319.8, 1e-9);
+  EXPECT_TRUE(time["ci_low"].is_null());
+  EXPECT_NEAR(result["metrics"]["gflops"].real(), 13.21, 0.01);
+  EXPECT_NEAR(result["metrics"]["gbps"].real(), 158.55, 0.01);
+}
+
+TEST(Summary, OfRoundsWeighsEachTheSameAndIsAsUnsureAsTheyDiffer) {
+  const Value time =
+      analysed({recorded("a", {std::vector(100, 10.0), {20}, {30}})}).at(0)["time_ns"];
+  EXPECT_EQ(time["median"], 20.0);
+  EXPECT_LT(time["ci_low"].real(), 10);
+  EXPECT_GT(time["ci_high"].real(), 30);
+}
+
+TEST(Summary, OneBadRoundTakesTheTimeFromAll) {
+  RecordedCase each = recorded("a", {{10}, {11}});
+  each.rounds[1].status = Status::wrong;
+  each.rounds[1].message = "c[0] is off";
+  const Value result = analysed({each}).at(0);
+  EXPECT_EQ(result["message"], "in round 2: c[0] is off");
+  EXPECT_TRUE(result["time_ns"].is_null());
+  EXPECT_EQ(result["samples_ns"].list().size(), 2);
+}
+
+TEST(Summary, OfACaseThatLacksRoundsSaysSo) {
+  RecordedCase each = recorded("a", {{10}});
+  each.about.rounds = 5;
+  const Value result = analysed({each}).at(0);
+  EXPECT_EQ(result["converged"], false);
+  EXPECT_THAT(result["warnings"].list(), ElementsAre("the run ended after 1 of its 5 rounds"));
+}
+
+TEST(Speedup, RestsOnPairedRoundsSoDriftCancels) {
+  RecordedCase ours = recorded("ours", {{10}, {100}, {20}, {50}, {10}, {80}});
+  ours.about.baseline = "theirs";
+  const Value metrics =
+      analysed({ours, recorded("theirs", {{12}, {110}, {23}, {60}, {13}, {100}})}).at(0)["metrics"];
+  EXPECT_EQ(metrics["speedup"], 1.2);
+  EXPECT_EQ(metrics["speedup_low"], 1.1);
+  EXPECT_EQ(metrics["speedup_high"], 1.3);
+}
+
+TEST(Speedup, IsAbsentWithAWarningForABaselineThatFailedOrSolvedAnotherProblem) {
+  RecordedCase ours = recorded("ours", {{10}});
+  ours.about.baseline = "theirs";
+  RecordedCase failed = recorded("theirs", {{20}});
+  RecordedCase other = failed;
+  failed.rounds[0].status = Status::wrong;
+  other.about.params = Value::Map{{"n", 2}};
+  for (const RecordedCase& theirs : {failed, other}) {
+    const Value result = analysed({ours, theirs}).at(0);
+    EXPECT_FALSE(result["metrics"].has("speedup"));
+    EXPECT_THAT(result["warnings"].list().at(0).text(), HasSubstr("no speed-up"));
+  }
+}
+
+TEST(Ranking, IsByTheChosenStatisticAndWithinOneSetOfSettings) {
+  std::vector cases{recorded("steady", {{10, 10, 10}}), recorded("apart", {{50}}),
+                    recorded("lucky", {{5, 11, 11}})};
+  cases[1].about.settings = "threads=1";
+  EXPECT_THAT(ids_of(analysed(cases)), ElementsAre("steady0", "lucky1", "apart0"));
+  for (RecordedCase& each : cases) each.about.rank_by = RankBy::min;
+  EXPECT_THAT(ids_of(analysed(cases)), ElementsAre("lucky0", "steady1", "apart0"));
+}
+
+TEST(Ranking, LeavesOutAnUnnamedSolutionThatDeclinedUnlessAllDid) {
+  RecordedCase declined = recorded("declined", {{}});
+  declined.rounds[0].status = Status::skipped;
+  declined.rounds[0].declined = true;
+  EXPECT_THAT(ids_of(analysed({declined, recorded("a", {{1}})})), ElementsAre("a0", "declined-1"));
+  declined.about.is_named = false;
+  EXPECT_THAT(ids_of(analysed({declined, recorded("a", {{1}})})), ElementsAre("a0"));
+  EXPECT_THAT(ids_of(analysed({declined})), ElementsAre("declined-1"));
+}
+
+TEST(Expectations, IncludeTheirLimitsAndAreMissedByAMetricThatIsAbsent) {
+  RecordedCase each = recorded("a", {{100}});
+  each.about.expect = {{"gflops", 10, 10}, {"time", 100, 100}};
+  EXPECT_EQ(analysed({each}).at(0)["status"], "ok");
+  each.about.expect = {{"gflops", 10.001, {}}, {"speedup", 1, {}}};
+  EXPECT_EQ(analysed({each}).at(0)["message"],
+            "gflops is 10, and at least 10.001 is expected; it has no speedup to hold to what is "
+            "expected");
+}
+
+TEST(Roofline, HoldsAResultToTheCeilingThatBinds) {
+  const auto against = [](double gflops, double gbps) {
+    return analysed(
+               {recorded("a", {{100}})},
+               Value::Map{{"peak_gflops_f32", gflops}, {"peak_gbps", gbps}, {"cache_bytes", 100}})
+        .at(0);
+  };
+  const Value by_arithmetic = against(20, 40);
+  EXPECT_EQ(by_arithmetic["metrics"]["efficiency"], 0.5);
+  EXPECT_EQ(by_arithmetic["metrics"]["arithmetic_intensity"], 2.5);
+  EXPECT_EQ(by_arithmetic["roofline"]["bound"], "arithmetic");
+  EXPECT_EQ(by_arithmetic["roofline"]["fits_in_cache"], false);
+  EXPECT_EQ(by_arithmetic["roofline"]["peak_gbps_source"], "stated by the backend");
+  EXPECT_THAT(by_arithmetic["warnings"].list(), ElementsAre());
+  EXPECT_EQ(against(20, 5)["metrics"]["efficiency"], 0.8);
+  EXPECT_EQ(against(20, 5)["roofline"]["bound"], "memory");
+  EXPECT_THAT(against(20, 2)["warnings"].list().at(0).text(),
+              HasSubstr("above the device's limit of 2.00"));
+}
+
+TEST(Roofline, HasNoEfficiencyWhileACeilingIsUnknown) {
+  const Value result =
+      analysed({recorded("a", {{100}})}, {},
+               {{"d:0", {}, "peak_gbps", 8, "probe"}, {"d:0", 2, "peak_gflops_f32", 8, ""}})
+          .at(0);
+  EXPECT_EQ(result["metrics"]["peak_gbps"], 8.0);
+  EXPECT_FALSE(result["metrics"].has("peak_gflops"));
+  EXPECT_FALSE(result["metrics"].has("efficiency"));
+}
+
+TEST(Roofline, TakesAMemoryCeilingOnlyFromAProbeThatIsOutOfCache) {
+  const auto probe = [](const char* name, uint64_t bytes) {
+    return recorded(name, {{static_cast<double>(bytes * bytes)}},
+                    {0, bytes, 0, bytes, "f32", Ceiling::memory});
+  };
+  const Value result =
+      analysed({probe("small", 100), probe("large", 1000)}, Value::Map{{"cache_bytes", 100}}).at(0);
+  EXPECT_EQ(result["metrics"]["peak_gbps"], 0.001);
+  EXPECT_EQ(result["roofline"]["fits_in_cache"], true);
+  EXPECT_THAT(result["roofline"]["peak_gbps_source"].text(), HasSubstr("measured by large"));
+}
+
+}  // namespace
+}  // namespace assay::host

@@ -1,0 +1,175 @@
+#include "host/plan/plan.hpp"
+
+#include <map>
+
+#include <gmock/gmock.h>
+
+#include "host/suite/top_level.hpp"
+#include "host/suite/yaml.hpp"
+#include "host/system/record.hpp"
+
+namespace assay::host {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+/// A machine with a CPU, two cards, and a backend that has no driver.
+class Planning : public testing::Test {
+ protected:
+  Planning() {
+    for (const char* name : {"proc", "card", "dark"})
+      registry_.backends.push_back({{name, "", "", 0}, {}, {}, {}});
+    registry_.backends[1].languages = registry_.backends[2].languages = {"kernel"};
+    registry_.workloads.push_back({{"w", "", "", 0},
+                                   {{.name = "m", .is_size = true, .fallback = "8", .minimum = 1},
+                                    {.name = "k", .is_size = true, .fallback = "m"},
+                                    {.type = ASSAY_FIELD_CHOICE,
+                                     .name = "dtype",
+                                     .fallback = "f32",
+                                     .choices = {"f32", "f64"}},
+                                    {.type = ASSAY_FIELD_PEER, .name = "peer", .fallback = "none"}},
+                                   {}});
+    registry_.solutions = {{{"tuned", "", "", 0}, "w", "proc", "", {}},
+                           {{"portable", "", "", 0}, "w", "", "kernel", {}}};
+    catalogue_.default_backend = "proc";
+    catalogue_.backends = {{"proc", "", {"simd"}, {}, {}}, {"absent", "build it", {}, {}, {}}};
+    catalogue_.solutions = {{"vendor", "buy it", {}, {"card"}, {"w"}}};
+    const Value card = Value::Map{{"kind", "gpu"}, {"cache_bytes", 100}};
+    devices_["proc"].devices = {Value::Map{{"kind", "cpu"}, {"threads", 4}}};
+    devices_["card"].devices = {card, card};
+    devices_["dark"].absence = {Status::skipped, "no driver"};
+  }
+
+  /// Each case's id, with why it will not run and what it is compared with; or else the errors.
+  Words plan(const std::string& keys, const Selection& selection = {}, bool with_devices = true) {
+    Inventory inventory{registry_, catalogue_, {}, [](const WorkloadOffer&, const Value& params) {
+                          if (params["k"] == 13) throw Invalid("k is unlucky");
+                        }};
+    if (with_devices) {
+      inventory.devices_of = [&](const BackendOffer& backend) -> const DeviceList& {
+        return devices_[backend.name];
+      };
+    }
+    Words lines;
+    try {
+      Diagnostics diagnostics;
+      const NodePtr top =
+          parse_yaml("benchmarks: [{workload: w, " + keys + "}]", Position::of("s"), diagnostics);
+      const Suite suite = read_suite(*top, {}, diagnostics);
+      for (const Heat& heat : make_plan(suite, selection, inventory, diagnostics)) {
+        for (const PlannedCase& each : heat) {
+          lines.push_back(each.about.id);
+          if (each.verdict)
+            lines.back() += " " + name_of(each.verdict->status) + ": " + each.verdict->message;
+          if (each.about.baseline) lines.back() += " against " + *each.about.baseline;
+        }
+      }
+      diagnostics.require_none();
+    } catch (const InputError& error) {
+      return error.messages;
+    }
+    return lines;
+  }
+
+ private:
+  Registry registry_;
+  Catalogue catalogue_;
+  std::map<std::string, DeviceList> devices_;
+};
+
+TEST_F(Planning, AMapIsEveryCombinationAndAListJustThose) {
+  EXPECT_THAT(plan("params: {m: [1, 2], k: {from: 4, to: 1Ki, times: 64}}"),
+              ElementsAre("w[k=4,m=1]/proc:0/tuned", "w[k=256,m=1]/proc:0/tuned",
+                          "w[k=4,m=2]/proc:0/tuned", "w[k=256,m=2]/proc:0/tuned"));
+  EXPECT_THAT(plan("params: [{m: 1}, {m: 1e1, k: 2 * m + 1}]"),
+              ElementsAre("w[k=1,m=1]/proc:0/tuned", "w[k=21,m=10]/proc:0/tuned"));
+}
+
+TEST_F(Planning, AnIdShowsSizesAlwaysAndTheRestOnlyOffTheirDefaults) {
+  EXPECT_THAT(plan("params: {dtype: [F32, f64]}"),
+              ElementsAre("w[k=8,m=8]/proc:0/tuned", "w[dtype=f64,k=8,m=8]/proc:0/tuned"));
+}
+
+TEST_F(Planning, ThreadsMultiplyOnlyTheDevicesThatTakeThem) {
+  EXPECT_THAT(plan("backends: [SIMD, card], devices: 0, threads: [1, 2]"),
+              ElementsAre("w[k=8,m=8]/proc:0/tuned@threads=1", "w[k=8,m=8]/proc:0/tuned@threads=2",
+                          "w[k=8,m=8]/card:0/portable"));
+}
+
+TEST_F(Planning, AllIsEveryInstalledBackendAndGpuEveryGpu) {
+  EXPECT_THAT(plan("backends: [all, proc]"),
+              ElementsAre(HasSubstr("proc:0"), HasSubstr("card:0"), HasSubstr("card:1"),
+                          "w[k=8,m=8]/dark:-/- skipped: no driver"));
+  EXPECT_THAT(plan("backends: gpu"), ElementsAre(HasSubstr("card:0"), HasSubstr("card:1")));
+  EXPECT_THAT(plan("backends: gpu, devices: 5, skip_unavailable: false"),
+              ElementsAre(HasSubstr("gpu:-/- failed: no such GPU")));
+}
+
+TEST_F(Planning, WhatIsKnownButUnavailableIsSkippedWithTheReason) {
+  EXPECT_THAT(
+      plan("backends: absent, solutions: tuned, params: {m: device.cache_bytes}"),
+      ElementsAre(
+          "w[k=-,m=-]/absent:-/tuned skipped: the backend absent is not installed: build it"));
+  EXPECT_THAT(plan("backends: [proc, card], devices: 0, solutions: [tuned, vendor]"),
+              ElementsAre("w[k=8,m=8]/proc:0/tuned",
+                          "w[k=8,m=8]/card:0/vendor skipped: vendor is not installed: buy it"));
+  EXPECT_THAT(plan("solutions: portable"),
+              ElementsAre(HasSubstr("skipped: portable does not run on proc")));
+  EXPECT_THAT(plan("backends: card, devices: 2"),
+              ElementsAre(HasSubstr("card:2/- skipped: there is no device 2")));
+  EXPECT_THAT(plan("backends: dark, skip_unavailable: false"),
+              ElementsAre(HasSubstr("failed: no driver")));
+}
+
+TEST_F(Planning, ASizeMayRestOnADevicesFacts) {
+  EXPECT_THAT(plan("backends: [card, proc], devices: 0, params: {m: 4 * device.cache_bytes}"),
+              ElementsAre("w[k=400,m=400]/card:0/portable",
+                          HasSubstr("skipped: proc:0 does not state its cache_bytes")));
+}
+
+TEST_F(Planning, EachPeerIsAProblemOfItsOwn) {
+  EXPECT_THAT(plan("backends: [card, proc], params: {peer: each}"),
+              ElementsAre("w[k=8,m=8,peer=1]/card:0/portable", "w[k=8,m=8,peer=0]/card:1/portable",
+                          HasSubstr("has no other device")));
+}
+
+TEST_F(Planning, ABaselineHasTheSameSettingsWhereItCan) {
+  EXPECT_THAT(plan("threads: [1, 2], baseline: tuned").at(1),
+              HasSubstr("against w[k=8,m=8]/proc:0/tuned@threads=2"));
+  EXPECT_THAT(plan("backends: [proc, card], threads: 2, baseline: 'card:1/portable'").at(0),
+              HasSubstr("against w[k=8,m=8]/card:1/portable"));
+}
+
+TEST_F(Planning, ASelectionPicksAmongTheCasesAndAnIdMatchesItself) {
+  const std::string keys = "backends: [proc, card], devices: 0, params: {m: [1, 10]}";
+  EXPECT_THAT(plan(keys, {.filters = {"w[k=1,m=1]/card:0/portable"}}),
+              ElementsAre("w[k=1,m=1]/card:0/portable"));
+  EXPECT_THAT(plan(keys, {{"tuned"}, {"*m=1?]*"}}), ElementsAre("w[k=10,m=10]/proc:0/tuned"));
+}
+
+TEST_F(Planning, AMistakeIsFoundWithOrWithoutDevices) {
+  const std::vector<std::pair<std::string, std::string>> mistakes{
+      {"params: {dtpye: f32}", R"(s:1:37: unknown w parameter "dtpye"; did you mean "dtype"?)"},
+      {"params: {dtype: f31}", R"(s:1:44: dtype: unknown choice "f31"; did you mean "f32"?)"},
+      {"params: {m: [1, 0]}", "s:1:44: m: it must be at least 1, not 0"},
+      {"params: {k: 13}", "s:1:40: k is unlucky"},
+      {"params: {m: device.cache_byte}", R"(did you mean "cache_bytes"?)"},
+      {"params: {m: [1Ki, 1024]}", "two cases have the id w[k=1024,m=1024]/proc:"},
+      {"params: {m: 2}}, {workload: w, params: {k: 2, m: 2}",
+       "as the entry at s:1:25 has it already"},
+      {"params: {m: {from: 1, to: 1001, step: 1}, k: {from: 1, to: 1000, step: 1}}",
+       "more than 1,000,000 cases"},
+      {"backends: crad", R"(did you mean "card"?)"},
+      {"solutions: tunned", R"(did you mean "tuned"?)"},
+      {"solutions: tuned, baseline: portable", "is not among the solutions"},
+      {"expect: {gflop: {min: 1}}", R"(did you mean "gflops"?)"},
+      {"measure: {timer: wal}", R"(did you mean "wall"?)"}};
+  for (const auto& [keys, message] : mistakes) {
+    EXPECT_THAT(plan(keys), ElementsAre(HasSubstr(message)));
+    EXPECT_THAT(plan(keys, {}, /*with_devices=*/false), ElementsAre(HasSubstr(message)));
+  }
+}
+
+}  // namespace
+}  // namespace assay::host

@@ -1,0 +1,250 @@
+#include <gmock/gmock.h>
+
+#include "host/suite/expression.hpp"
+#include "host/suite/overrides.hpp"
+#include "host/suite/top_level.hpp"
+#include "host/suite/yaml.hpp"
+#include "tests/support/printing.hpp"
+
+namespace assay::host {
+namespace {
+
+using namespace std::chrono_literals;
+using namespace std::string_literals;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using Examples = std::vector<std::pair<std::string, std::string>>;
+
+const std::string one_entry = "benchmarks: [{workload: w}]\n";
+
+Suite read(const std::string& text, const SuiteFlags& flags = {}, Words* warnings = nullptr) {
+  Diagnostics diagnostics;
+  Suite suite = read_suite(*parse_yaml(text, Position::of("s"), diagnostics),
+                           *overrides_from(flags, diagnostics), diagnostics);
+  diagnostics.require_none();
+  if (warnings != nullptr) *warnings = diagnostics.warnings();
+  return suite;
+}
+
+Settings settings_of(const std::string& text, const SuiteFlags& flags = {}) {
+  return read(text, flags).benchmarks.at(0).settings;
+}
+
+template <class Read>
+void expect_refusals(const Examples& examples, const Read& read_text) {
+  for (const auto& [text, message] : examples) {
+    try {
+      read_text(text);
+      ADD_FAILURE() << "it took " << text;
+    } catch (const std::runtime_error& error) {
+      EXPECT_THAT(error.what(), HasSubstr(message)) << text;
+    }
+  }
+}
+
+TEST(Quantities, HaveManySpellingsAndAreExact) {
+  for (const char* text :
+       {"1048576", "1_048_576", "2^20", "1Mi", "1024 Ki", "1.048576e6", "+1048576.0"}) {
+    EXPECT_EQ(parse_integer(text), 1 << 20) << text;
+  }
+  EXPECT_EQ(parse_integer("9007199254740993"), 9007199254740993);
+  EXPECT_EQ(parse_integer("0"), 0);
+  EXPECT_EQ(parse_integer("-1.5Ki"), -1536);
+  EXPECT_EQ(parse_integer("256MiB", Counting::bytes), 256 << 20);
+  EXPECT_EQ(parse_integer("80GB", Counting::bytes), 80'000'000'000);
+  EXPECT_EQ(parse_real("-2.5e-1"), -0.25);
+  EXPECT_EQ(parse_fraction("5%"), parse_fraction("0.05"));
+  EXPECT_EQ(parse_time("1.5s"), 1500ms);
+  EXPECT_EQ(parse_time("250us"), parse_time("250 \u00b5s"));
+  EXPECT_EQ(parse_time("2min"), 120s);
+  EXPECT_EQ(parse_time("0"), 0s);
+  EXPECT_EQ(spell_time(1500ms), "1500ms");
+}
+
+TEST(Quantities, ThatAreAmbiguousOrImpossibleAreRefused) {
+  expect_refusals({{"64k", "write 64Ki for powers of 1024, or 64e3"},
+                   {"1M", "1Mi"},
+                   {"010", "octal"},
+                   {"1,024", "ambiguous"},
+                   {"1.5", "not a whole number"},
+                   {"4MiB", "this is a count"},
+                   {"2^63", "too large"},
+                   {"1e19", "too large"},
+                   {"9223372036854775808", "too large"},
+                   {"1e999", "too large"},
+                   {"0x10", "not a number"},
+                   {".nan", "not a number"},
+                   {"", "not a number"}},
+                  [](const std::string& text) { parse_integer(text); });
+  expect_refusals({{"5", "write 5s or 5ms"},
+                   {"5m", "the units are"},
+                   {"-1s", "negative"},
+                   {"1e9h", "too long"}},
+                  parse_time);
+}
+
+TEST(Expressions, FollowCsPrecedence) {
+  const Value names =
+      Value::Map{{"n", 10}, {"t", true}, {"type", "f64"}, {"device", Value::Map{{"units", 4}}}};
+  const std::vector<std::pair<std::string, Value>> examples{
+      {"1 + 2 * 3", 7},
+      {"(1 + 2) * 3", 9},
+      {"n - 3 - 2", 5},
+      {"n / 4 * 4 + n % 4", 10},
+      {"-2^2", -4},
+      {"2^3^2", 512},
+      {"ceil_div(n, 4) + round_up(n, 8)", 19},
+      {"min(n, 1Ki) * max(2, device.units)", 40},
+      {"n <= 10 && n != 3 || 0", 1},
+      {"!t ? 1 : n > 5 ? 2 : 3", 2},
+      {"type == 'f64' ? 'wide' : 'narrow'", "wide"},
+      {"0 && 1 / 0", 0},
+      {"t ? 5 : 1 / 0", 5}};
+  for (const auto& [text, value] : examples)
+    EXPECT_EQ(evaluate(text, names_in(names)), value) << text;
+  expect_refusals({{"n / (n - 10)", "divides by zero"},
+                   {"2^62 * 2", "overflows"},
+                   {"n +", "at the end"},
+                   {"n n", "expected an operator"},
+                   {"device.unit", "did you mean \"units\""},
+                   {"0 ? missing : 1", "unknown name"},
+                   {"type + 1", "not a whole number"},
+                   {std::string(100'000, '('), "64 levels"}},
+                  [&](const std::string& text) { evaluate(text, names_in(names)); });
+}
+
+TEST(Expressions, ThatRestOnWhatIsNotKnownAreNotKnown) {
+  const Names nothing = [](std::string_view) { return Value(); };
+  EXPECT_TRUE(evaluate("x > 1 ? 4 * x : 1", nothing).is_null());
+  EXPECT_EQ(evaluate("2 * first_known(x / 2, 8)", nothing), 16);
+}
+
+TEST(Yaml, AsEditorsSaveItGivesTheSameSuite) {
+  const std::string clean = "name: Gr\u00f6\u00dfe\nseed: 7\n" + one_entry;
+  std::string utf16 = "\xff\xfe";
+  for (const char letter :
+       "name: Gr\xf6\xdf"
+       "e\r\nseed: 7\r\n" +
+           one_entry)
+    utf16 += {letter, '\0'};
+  for (
+      const std::string& text :
+      {"\xef\xbb\xbfname: Gr\u00f6\u00dfe\r\nseed: 7\r\n" + one_entry, utf16,
+       "---\n# a comment\n" + clean + "...\n", clean + "---\n",
+       "x-a: &a {seed: 1, name: \"Gr\u00f6\u00dfe\"}\n<<: [*a, {name: other}]\nseed: '7'\nbenchmarks: {workload: w}"s}) {
+    EXPECT_EQ(spell_suite(read(text)), spell_suite(read(clean))) << text;
+  }
+}
+
+TEST(Yaml, ThatYamlCppWouldMisreadIsRefusedWithItsPlace) {
+  std::string bomb = "x-0: &0 [a, a, a, a, a, a, a, a, a, a]\n";
+  for (int level = 1; level < 9; ++level) {
+    const Words aliases(10, "*" + std::to_string(level - 1));
+    bomb +=
+        "x-" + std::to_string(level) + ": &" + std::to_string(level) + " [" + join(aliases) + "]\n";
+  }
+  expect_refusals(
+      {{"seed: 1\nseed: 2\n" + one_entry, "s:2:1: the key \"seed\" is repeated"},
+       {one_entry + "name: \"open\nseed: 2\n", "s:2:7: this quote is not closed"},
+       {"name: 'open\ndescription: x'\n" + one_entry, "s:1:7: this quote is not closed"},
+       {one_entry + "---\n" + one_entry, "s:2:1: a second document"},
+       {"{benchmarks: {workload: w}},", "stray comma"},
+       {"measure:\n\trounds: 2\n" + one_entry, "s:2:1: a tab"},
+       {"benchmarks: &all\n  - *all\n", "s:2:5: this alias stands inside its own anchor"},
+       {"name: caf\xe9\n", "s:1:10: the byte \\xe9 is not text"},
+       {"threads: [1, 2\n" + one_entry, "[ before here is not closed"},
+       {"x-deep: " + std::string(65, '[') + std::string(65, ']'), "64 levels"},
+       {bomb, "10,000,000 nodes"},
+       {std::string((16 << 20) + 1, '#'), "16 MiB"}},
+      [](const std::string& text) { read(text); });
+}
+
+TEST(Suites, WithAWrongValueAreRefusedWithItsPlaceAndKey) {
+  const auto read_with_entry = [](const std::string& text) { read(text + "\n" + one_entry); };
+  expect_refusals({{"measure: {iterations: 0}", "s:1:23: iterations: it must be at least 1"},
+                   {"measure: {window: 1}", "window: it must be at least 2"},
+                   {"measure: {threshold: 1.0}", "threshold: it must be above 0 and below 1"},
+                   {"measure: {window: 5, max_iterations: 3}", "s:1:38: max_iterations is 3"},
+                   {"measure: {precision: 0}", "precision: it must be above 0"},
+                   {"measure: {strategy: stabel}", "did you mean \"stable\"?"},
+                   {"measure: fixed", "measure: expected keys with values"},
+                   {"warmup: {iterations: -1}", "at least 0"},
+                   {"warmup: 10", "expected auto, or a map"},
+                   {"timeout: 0", "more than 0"},
+                   {"verify: maybe", "neither true nor false"},
+                   {"threads: []", "the list is empty"},
+                   {"seed:", "s:1:1: seed: expected a single value, and found nothing"},
+                   {"backend: cpu", "did you mean \"backends\"?"}},
+                  read_with_entry);
+  expect_refusals({{"{params: {n: 1}}", "needs a \"workload\""},
+                   {"{workload: w, params: {n: {from: 1, to: 8}}}", "either times or step"},
+                   {"{workload: w, params: {n: {from: 0, to: 8, times: 2}}}", "starts at 1"},
+                   {"{workload: w, params: {n: {from: 1, to: 2^62, step: 1}}}", "1,000,000 cases"},
+                   {"{workload: w, expect: {time: {max: 2}}}", "has no unit"},
+                   {"{workload: w, expect: {gbps: {}}}", "give a min, a max, or both"},
+                   {"{workload: w, expect: {gbps: {min: 2, max: 1}}}", "nothing could meet it"}},
+                  [](const std::string& entry) { read("benchmarks: [" + entry + "]"); });
+}
+
+TEST(Suites, ChooseAStrategyByTheirKeysAndWarnOfThoseThatItDoesNotRead) {
+  const auto rule = [](const std::string& keys) {
+    return settings_of(keys + "\n" + one_entry).method.stop;
+  };
+  EXPECT_EQ(rule("").strategy, Strategy::precise);
+  EXPECT_EQ(rule("").max_time, 2s);
+  EXPECT_EQ(rule("measure: {iterations: 4}").strategy, Strategy::fixed);
+  EXPECT_EQ(rule("measure: {iterations: 4}").min_time, 0s);
+  EXPECT_EQ(rule("measure: {threshold: 2%}").strategy, Strategy::stable);
+  EXPECT_EQ(rule("preset: quick\nmeasure: {window: 4}").strategy, Strategy::fixed);
+
+  Words warnings;
+  read("measure: {strategy: Fixed, max_iterations: 0}\n" + one_entry, {}, &warnings);
+  EXPECT_THAT(warnings,
+              ElementsAre(HasSubstr(
+                  "s:1:28: warning: the strategy fixed does not read \"max_iterations\"")));
+  read("preset: quick\nmeasure: {strategy: stable}\n" + one_entry, {}, &warnings);
+  EXPECT_THAT(warnings, ElementsAre());
+}
+
+TEST(Suites, PutAFlagOverAnEntryOverTheTopLevelOverThePreset) {
+  const std::string text =
+      "preset: thorough\nmeasure: {iterations: 7, min_time: 2s, rounds: 2}\nbackends: a\n"
+      "benchmarks: [{workload: w, backends: b, measure: {iterations: 8}, warmup: {iterations: 1}}]";
+  const Settings own = settings_of(text);
+  EXPECT_EQ(own.method.stop.iterations, 8);
+  EXPECT_EQ(own.method.stop.min_time, 2s);
+  EXPECT_EQ(own.method.stop.max_time, 300s);
+  EXPECT_EQ(own.method.warmup.min_time, 500ms);
+  EXPECT_EQ(own.backends.at(0).text, "b");
+  EXPECT_TRUE(own.track_memory);
+
+  const Settings flagged =
+      settings_of(text, {"quick", {"c"}, {}, {"measure.max_time=9s", "warmup=auto"}});
+  EXPECT_EQ(flagged.method.stop.iterations, 10);
+  EXPECT_EQ(flagged.method.stop.max_time, 9s);
+  EXPECT_EQ(flagged.rounds, 2);
+  EXPECT_EQ(flagged.backends.at(0).text, "c");
+  EXPECT_TRUE(flagged.method.warmup.automatic);
+  EXPECT_FALSE(flagged.track_memory);
+}
+
+TEST(Suites, PresetsAreAsDocumented) {
+  const auto numbers = [](const std::string& preset) {
+    const Method method = settings_of("preset: " + preset + "\n" + one_entry).method;
+    return join({std::to_string(method.stop.iterations), std::to_string(method.warmup.iterations),
+                 spell_time(method.warmup.min_time), spell_time(method.stop.min_time),
+                 spell_time(method.stop.max_time)},
+                " ");
+  };
+  EXPECT_EQ(numbers("standard"), "100 10 100ms 1s 1min");
+  EXPECT_EQ(numbers("quick"), "10 3 10ms 100ms 5s");
+  EXPECT_EQ(numbers("thorough"), "1000 50 500ms 5s 5min");
+  EXPECT_EQ(numbers("CI"), "50 10 50ms 500ms 30s");
+  const Suite ci = read("preset: ci\n" + one_entry);
+  EXPECT_TRUE(ci.output.save);
+  EXPECT_EQ(ci.output.formats.at(0).text, "json");
+  EXPECT_EQ(ci.benchmarks.at(0).settings.rounds, 5);
+}
+
+}  // namespace
+}  // namespace assay::host

@@ -1,0 +1,13 @@
+# Real plugins for the host's tests: some misbehave, and one is a device whose clock is scripted.
+set(folder "${PROJECT_BINARY_DIR}/tests/hostile")
+assay_add_plugin(misbehaving SOURCES misbehaving.cpp FOLDER "${folder}/plugins")
+assay_add_plugin(toy SOURCES toy.cpp FOLDER "${folder}/plugins")
+assay_add_plugin(plain_c SOURCES plain_c.c FOLDER "${folder}/plugins")
+foreach(plugin misbehaving toy)
+  target_compile_options(${plugin}_plugin PRIVATE -O0)
+endforeach()
+
+foreach(fault crashes future incomplete)
+  assay_add_plugin(${fault} SOURCES unloadable.c FOLDER "${folder}/unloadable")
+  target_compile_definitions(${fault}_plugin PRIVATE FAULT="${fault}")
+endforeach()

@@ -1,0 +1,1 @@
+add_test(NAME Layers.PointOneWay COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/check" "${PROJECT_BINARY_DIR}")
