@@ -3,6 +3,12 @@ backends: [cpu, cuda]
 preset: quick
 benchmarks:
   - workload: vector_add
-    params: {n: [64Ki, 16Mi]}
+    params: {n: [16Ki, 8Mi]}
   - workload: gemm
     params: {m: [256, 1024]}
+  - workload: reduction
+    params: {n: 16Mi}
+  - workload: conv2d
+    params: {h: 28, c: 128, pad: 1}
+  - workload: attention
+    params: {seq: 512}

@@ -61,8 +61,9 @@ Samples take_samples(const StopRule& rule, uint64_t batch, const Timer& timer,
       samples.enqueue_ns.push_back(timing.enqueue_ns);
       elapsed += timing.cost;
     } catch (const Error& error) {
+      const std::string when = "iteration " + std::to_string(index) + ": ";
       samples.failure.emplace(error.status(),
-                              "iteration " + std::to_string(index) + ": " + error.what());
+                              (error.status() == ASSAY_FAILED ? when : "") + error.what());
       break;
     }
     observer(index, samples.times_ns.back(), judge.coefficient(samples.times_ns));
