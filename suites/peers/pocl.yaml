@@ -2,6 +2,7 @@
 description: The portable kernels on PoCL beside native code on the same cores
 backends: [cpu, opencl]
 devices: [0]
+ceilings: false
 warmup: {iterations: 1, min_time: 10ms}
 measure: {rounds: 30, strategy: fixed, iterations: 3, min_time: 20ms, timer: wall}
 benchmarks:

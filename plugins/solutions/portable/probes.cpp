@@ -60,7 +60,11 @@ class Peak : public Kernels {
     if (dtype_bytes(dtype) > 2) return true;
     const std::string_view language = language_of(job);
     if (language == "opencl") return dtype == ASSAY_F16 && job.facts()["f16"] == true;
-    return dtype == ASSAY_F16 || language == "cuda";
+    if (dtype == ASSAY_F16) return true;
+    // NVIDIA's bf16 arithmetic came with sm_80.
+    const std::string architecture = job.facts()["architecture"].otherwise("sm_80").text();
+    return language == "cuda" && !architecture.starts_with("sm_5") &&
+           !architecture.starts_with("sm_6") && !architecture.starts_with("sm_7");
   }
 };
 

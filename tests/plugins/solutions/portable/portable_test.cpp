@@ -214,7 +214,8 @@ TEST_P(Portable, PeakInSixteenBitsRunsOnlyWhereTheDeviceComputesInThem) {
   for (const Target& target : targets()) {
     for (const std::string dtype : {"f16", "bf16"}) {
       const bool native =
-          target.backend == "cuda" ||
+          (target.backend == "cuda" &&
+           (dtype == "f16" || std::stoi(target.facts["architecture"].text().substr(3)) >= 80)) ||
           (dtype == "f16" && (target.backend == "hip" || target.facts["f16"] == true));
       const TrialOutcome outcome =
           run_on(target, {.workload = "peak",
