@@ -1,7 +1,8 @@
-# A baseline must solve the same problem, so divide the first rate by the second.
+# One pair of tests/benchmarks/attention-beside-gemm.
 description: tuned attention beside tuned GEMM with the same number of FLOP
+ceilings: false
 warmup: {iterations: 1, min_time: 10ms}
-measure: {rounds: 30, strategy: fixed, iterations: 3, min_time: 20ms}
+measure: {strategy: fixed, iterations: 1, min_time: 30ms}
 benchmarks:
   - workload: attention
     params: {heads: 8, seq: 2048, head_dim: 64}

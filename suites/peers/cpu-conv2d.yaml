@@ -1,6 +1,7 @@
 description: tuned conv2d beside oneDNN, on ResNet-50's 3×3 layers in NHWC
+ceilings: false
 warmup: {iterations: 1, min_time: 10ms}
-measure: {rounds: 30, strategy: fixed, iterations: 3, min_time: 20ms}
+measure: {rounds: 30, strategy: fixed, iterations: 1, min_time: 30ms}
 benchmarks:
   - workload: conv2d
     params:
