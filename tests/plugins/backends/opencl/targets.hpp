@@ -76,7 +76,7 @@ class OnDevices : public testing::TestWithParam<std::string> {
       try {
         for (const Target& target : targets_with(backend, "kind", "gpu"))
           targets_.push_back(target);
-      } catch (const Error& error) {
+      } catch (const Unavailable& error) {
         reasons += "; " + backend + ": " + error.what();
       }
     }

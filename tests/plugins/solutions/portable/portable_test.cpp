@@ -21,7 +21,7 @@ Value merged(Value settings, const Map& more) {
 
 class Portable : public OnDevices {
  protected:
-  Portable() : OnDevices({"cuda", "hip", "opencl"}) {}
+  Portable() : OnDevices({BUILT_BACKENDS}) {}
 
   void check(const char* workload, const Value& params, const Value& knobs = {}) {
     expect_right_on_all({.workload = workload,
