@@ -12,7 +12,8 @@ namespace assay::host {
 RunResults analyse(RecordedRun recorded) {
   std::vector<Result> results;
   results.reserve(recorded.cases.size());
-  for (RecordedCase& each : std::exchange(recorded.cases, {})) results.push_back(summarise(std::move(each)));
+  for (RecordedCase& each : std::exchange(recorded.cases, {}))
+    results.push_back(summarise(std::move(each)));
 
   add_speedups(results);
   const Rooflines rooflines(recorded.run["devices"], recorded.ceilings, results);
@@ -20,7 +21,8 @@ RunResults analyse(RecordedRun recorded) {
   for (Result& result : results) {
     rooflines.place(result);
     judge_expectations(result);
-    if (const Value& library = result.found.details["library"]; library.is_text()) add_once(libraries, library.text());
+    if (const Value& library = result.found.details["library"]; library.is_text())
+      add_once(libraries, library.text());
   }
 
   recorded.run.set("complete", recorded.complete);

@@ -19,12 +19,16 @@ double score(const Result& result, RankBy by) {
 }
 
 void order(Contest& contest) {
-  const auto is_bystander = [](const Result& each) { return each.found.declined && !each.about.is_named; };
-  if (!std::all_of(contest.begin(), contest.end(), is_bystander)) std::erase_if(contest, is_bystander);
+  const auto is_bystander = [](const Result& each) {
+    return each.found.declined && !each.about.is_named;
+  };
+  if (!std::all_of(contest.begin(), contest.end(), is_bystander))
+    std::erase_if(contest, is_bystander);
 
   const RankBy by = contest.front().about.rank_by;
   std::sort(contest.begin(), contest.end(), [&](const Result& one, const Result& other) {
-    return std::pair(score(one, by), one.about.index) < std::pair(score(other, by), other.about.index);
+    return std::pair(score(one, by), one.about.index) <
+           std::pair(score(other, by), other.about.index);
   });
   const Value& winners_timer = contest.front().found.method["timer"];
   int64_t place = 0;
@@ -33,7 +37,8 @@ void order(Contest& contest) {
     result.rank = place++;
     if (const Value& timer = result.found.method["timer"]; timer != winners_timer) {
       result.found.warnings.push_back("it was timed by " + spell(timer) + ", and the fastest by " +
-                                      spell(winners_timer) + "; set measure.timer to rank like with like");
+                                      spell(winners_timer) +
+                                      "; set measure.timer to rank like with like");
     }
   }
 }

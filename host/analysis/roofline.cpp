@@ -17,7 +17,8 @@ std::optional<uint64_t> threads_of(const Result& result) {
   return from_value<std::optional<uint64_t>>(result.found.method["threads"]);
 }
 
-std::string key_of(const std::string& device, std::optional<uint64_t> threads, const std::string& fact) {
+std::string key_of(const std::string& device, std::optional<uint64_t> threads,
+                   const std::string& fact) {
   return device + "/" + std::to_string(threads.value_or(0)) + "/" + fact;
 }
 
@@ -30,7 +31,8 @@ std::optional<bool> is_within_cache(const Work& work, const Value& facts, uint64
 /// Where the cache is not stated, it is taken to be less than this.
 bool cache_may_flatter(const Work& work, const Value& facts) {
   constexpr uint64_t unstated_bytes = 128 << 20;
-  return is_within_cache(work, facts, flattering_multiple).value_or(work.tensor_bytes < unstated_bytes);
+  return is_within_cache(work, facts, flattering_multiple)
+      .value_or(work.tensor_bytes < unstated_bytes);
 }
 
 }  // namespace
@@ -41,6 +43,10 @@ Words ceiling_facts(const Work& work) {
   if (work.flops > 0) facts.push_back(arithmetic_fact(work));
   if (work.bytes_moved() > 0) facts.emplace_back(memory_fact);
   return facts;
+}
+
+std::optional<std::string> stand_in_for(const std::string& fact) {
+  return fact.ends_with("f16") ? std::optional("peak_gflops_f32") : std::nullopt;
 }
 
 std::optional<MeasuredCeiling> ceiling_measured_by(const Result& result, const Value& facts) {
@@ -73,14 +79,17 @@ const Value& Rooflines::facts_of(const Result& result) const {
   return found != facts_.end() ? found->second : none;
 }
 
-std::optional<Rooflines::Roof> Rooflines::roof(const Result& result, const std::string& fact) const {
-  if (!contains(ceiling_facts(result.found.work.value_or(Work{})), fact)) return std::nullopt;
+std::optional<Rooflines::Roof> Rooflines::roof(const Result& result,
+                                               const std::string& fact) const {
   if (const Value& stated = facts_of(result)[fact]; stated.is_number() && stated.real() > 0) {
     return Roof{stated.real(), "stated by the backend", true};
   }
   const auto measured = best_.find(key_of(result.about.device_id(), threads_of(result), fact));
-  if (measured == best_.end()) return std::nullopt;
-  return Roof{measured->second.rate, measured->second.source, false};
+  if (measured != best_.end()) return Roof{measured->second.rate, measured->second.source, false};
+  const auto stand_in = stand_in_for(fact);
+  const auto wider = stand_in ? roof(result, *stand_in) : std::nullopt;
+  if (!wider) return std::nullopt;
+  return Roof{wider->rate, "f32's, as none is known for 16 bits: " + wider->source, false};
 }
 
 void Rooflines::place(Result& result) const {
@@ -89,7 +98,8 @@ void Rooflines::place(Result& result) const {
   const Value& facts = facts_of(result);
   Value& metrics = result.found.metrics;
   if (facts.has("compute_units")) metrics.set("compute_units", facts["compute_units"]);
-  if (ceiling_facts(work).empty()) return;
+  const Words wanted = ceiling_facts(work);
+  if (wanted.empty()) return;
   if (work.bytes_moved() > 0) {
     metrics.set("arithmetic_intensity", static_cast<double>(work.flops) / work.bytes_moved());
   }
@@ -99,16 +109,18 @@ void Rooflines::place(Result& result) const {
   size_t known = 0;
   double efficiency = 0;
   const auto hold_to = [&](const std::string& fact, const std::string& rate, const char* name) {
-    const auto ceiling = roof(result, fact);
+    const auto ceiling = contains(wanted, fact) ? roof(result, fact) : std::nullopt;
     if (!ceiling) return;
     ++known;
     metrics.set("peak_" + rate, ceiling->rate);
     result.roofline.set("peak_" + rate + "_source", ceiling->source);
     const double share = metrics[rate].real() / ceiling->rate;
-    if (share > 1 && ceiling->is_stated && !(fact == memory_fact && cache_may_flatter(work, facts))) {
-      result.found.warnings.push_back("its " + rate + " of " + short_number_text(metrics[rate].real()) +
-                                      " is above the device's limit of " + short_number_text(ceiling->rate) +
-                                      "; the timer may be missing some of its work");
+    if (share > 1 && ceiling->is_stated &&
+        !(fact == memory_fact && cache_may_flatter(work, facts))) {
+      result.found.warnings.push_back(
+          "its " + rate + " of " + short_number_text(metrics[rate].real()) +
+          " is above the device's limit of " + short_number_text(ceiling->rate) +
+          "; the timer may be missing some of its work");
     }
     if (share <= efficiency) return;
     efficiency = share;
@@ -117,7 +129,7 @@ void Rooflines::place(Result& result) const {
   hold_to(arithmetic_fact(work), "gflops", "arithmetic");
   hold_to(memory_fact, "gbps", "memory");
 
-  if (known == ceiling_facts(work).size()) {
+  if (known == wanted.size()) {
     metrics.set("efficiency", efficiency);
   } else {
     result.roofline.set("bound", {});

@@ -11,6 +11,10 @@ namespace assay::host {
 /// The facts that would state the ceilings of this work: "peak_gbps", "peak_gflops_f32".
 Words ceiling_facts(const Work& work);
 
+/// The ceiling that serves where this one is not known: a device with no 16-bit arithmetic works in
+/// f32.
+std::optional<std::string> stand_in_for(const std::string& fact);
+
 /// The ceiling that a result measures, if it is a probe: one of memory only out of the cache.
 std::optional<MeasuredCeiling> ceiling_measured_by(const Result& result, const Value& facts);
 
@@ -18,7 +22,8 @@ class Rooflines {
  public:
   /// `devices` are the run's. A ceiling is what the device states; or else the best of `measured`
   /// and of the probes among `results`, with as many threads.
-  Rooflines(const Value& devices, std::vector<MeasuredCeiling> measured, const std::vector<Result>& results);
+  Rooflines(const Value& devices, std::vector<MeasuredCeiling> measured,
+            const std::vector<Result>& results);
 
   /// Adds the ceilings, the efficiency against the one that binds, and where each came from.
   void place(Result& result) const;

@@ -42,14 +42,15 @@ void merge_into(Round& all, const Round& next, size_t number) {
 
 TimeSummary summarise_time(const std::vector<double>& samples, const std::vector<double>& medians) {
   const auto ascending = sorted(samples);
-  return {.median = median(medians),
-          .min = ascending.front(),
-          .max = ascending.back(),
-          .mean = mean(samples),
-          .stddev = standard_deviation(samples),
-          .p95 = quantile(ascending, 0.95),
-          .p99 = quantile(ascending, 0.99),
-          .interval = medians.size() > 1 ? interval_over_rounds(medians) : median_interval(samples)};
+  return {
+      .median = median(medians),
+      .min = ascending.front(),
+      .max = ascending.back(),
+      .mean = mean(samples),
+      .stddev = standard_deviation(samples),
+      .p95 = quantile(ascending, 0.95),
+      .p99 = quantile(ascending, 0.99),
+      .interval = medians.size() > 1 ? interval_over_rounds(medians) : median_interval(samples)};
 }
 
 /// Per nanosecond is billions per second.
@@ -72,7 +73,8 @@ Result summarise(RecordedCase recorded) {
   }
   const Value own_metrics = merge_metrics(rounds);
   Round& found = result.found = std::move(rounds.front());
-  for (size_t index = 1; index < rounds.size(); ++index) merge_into(found, rounds[index], index + 1);
+  for (size_t index = 1; index < rounds.size(); ++index)
+    merge_into(found, rounds[index], index + 1);
 
   found.metrics = {};
   if (found.status != Status::ok) {

@@ -31,9 +31,11 @@ std::vector<const BackendOffer*> backends_among(const Words& written, Survey& su
 Words listable() { return names_of_each(listers()); }
 
 int list_command(const ListArguments& arguments) {
-  const auto lister = std::find_if(listers().begin(), listers().end(),
-                                   [&](const Lister& each) { return each.name == lower(arguments.what); });
-  if (lister == listers().end()) throw InputError({}, unknown_name("list", arguments.what, listable()));
+  const auto lister = std::find_if(listers().begin(), listers().end(), [&](const Lister& each) {
+    return each.name == lower(arguments.what);
+  });
+  if (lister == listers().end())
+    throw InputError({}, unknown_name("list", arguments.what, listable()));
   const Words formats{"table", "json"};
   const std::string format = lower(arguments.format);
   if (!contains(formats, format)) {
@@ -42,7 +44,8 @@ int list_command(const ListArguments& arguments) {
 
   Survey survey(arguments.plugin_folders);
   const Listing listing = lister->list(survey, backends_among(arguments.backends, survey));
-  print(format == "json" ? to_json(listing.objects, /*indented=*/true) + "\n" : in_columns(listing.rows));
+  print(format == "json" ? to_json(listing.objects, /*indented=*/true) + "\n"
+                         : in_columns(listing.rows));
   return exit_success;
 }
 

@@ -23,7 +23,8 @@ std::string type_of(const FieldSpec& field) {
 Value describe(const FieldSpecs& schema) {
   Value::List fields;
   for (const FieldSpec& field : schema) {
-    Value described = Value::Map{{"name", field.name}, {"type", type_of(field)}, {"help", field.help}};
+    Value described =
+        Value::Map{{"name", field.name}, {"type", type_of(field)}, {"help", field.help}};
     if (field.fallback) described.set("default", *field.fallback);
     if (!field.unit.empty()) described.set("unit", field.unit);
     if (!field.choices.empty()) described.set("choices", to_value(field.choices));
@@ -46,10 +47,12 @@ Listing list_devices(Survey& survey, const Backends& backends) {
   for (const BackendOffer* backend : backends) {
     uint64_t index = 0;
     for (const Value& facts : survey.devices_of(*backend).devices) {
-      const Value& device = listing.objects.emplace_back(describe_device(backend->name, index++, facts));
-      const std::string memory = facts.has("memory_bytes") ? bytes_text(facts["memory_bytes"].count()) : "-";
-      listing.rows.push_back(
-          {device["id"].text(), spell(facts["kind"]), memory, spell(facts["compute_units"]), spell(facts["name"])});
+      const Value& device =
+          listing.objects.emplace_back(describe_device(backend->name, index++, facts));
+      const std::string memory =
+          facts.has("memory_bytes") ? bytes_text(facts["memory_bytes"].count()) : "-";
+      listing.rows.push_back({device["id"].text(), spell(facts["kind"]), memory,
+                              spell(facts["compute_units"]), spell(facts["name"])});
     }
   }
   return listing;
@@ -88,7 +91,8 @@ Listing list_workloads(Survey& survey, const Backends& /*backends*/) {
   Listing listing{{Words{"workload", "about, and its parameters"}}};
   for (const WorkloadOffer& workload : survey.registry().workloads) {
     listing.rows.push_back({workload.name, workload.help});
-    for (const FieldSpec& field : workload.params) listing.rows.push_back({"  " + field.name, explain(field)});
+    for (const FieldSpec& field : workload.params)
+      listing.rows.push_back({"  " + field.name, explain(field)});
     listing.objects.emplace_back(Value::Map{{"name", workload.name},
                                             {"help", workload.help},
                                             {"params", describe(workload.params)},
@@ -97,7 +101,8 @@ Listing list_workloads(Survey& survey, const Backends& /*backends*/) {
   return listing;
 }
 
-void add_solution(Listing& listing, Survey& survey, const SolutionOffer& solution, const Words& runs_on) {
+void add_solution(Listing& listing, Survey& survey, const SolutionOffer& solution,
+                  const Words& runs_on) {
   Value object = Value::Map{{"name", solution.name},
                             {"workload", solution.workload},
                             {"backends", to_value(runs_on)},
@@ -123,7 +128,8 @@ Listing list_solutions(Survey& survey, const Backends& backends) {
     for (const SolutionOffer& solution : survey.registry().solutions) {
       Words runs_on;
       for (const BackendOffer* backend : backends) {
-        if (solution.workload == workload.name && solution.runs_on(*backend)) runs_on.push_back(backend->name);
+        if (solution.workload == workload.name && solution.runs_on(*backend))
+          runs_on.push_back(backend->name);
       }
       if (!runs_on.empty()) add_solution(listing, survey, solution, runs_on);
     }
@@ -146,7 +152,8 @@ Listing list_reporters(Survey& survey, const Backends& /*backends*/) {
 Listing list_plugins(Survey& survey, const Backends& /*backends*/) {
   Listing listing{{Words{"plugin", "version", "status", "file"}}};
   for (const FoundPlugin& plugin : survey.registry().plugins) {
-    listing.rows.push_back({plugin.name, plugin.version, name_of(plugin.state), plugin.file + "\n" + plugin.reason});
+    listing.rows.push_back(
+        {plugin.name, plugin.version, name_of(plugin.state), plugin.file + "\n" + plugin.reason});
     listing.objects.emplace_back(Value::Map{{"name", plugin.name},
                                             {"version", plugin.version},
                                             {"file", plugin.file},
@@ -164,7 +171,8 @@ Listing list_suites(Survey& /*survey*/, const Backends& /*backends*/) {
     const Node::Member* member = top->find("description");
     const std::string description = member != nullptr ? member->value->text : "";
     listing.rows.push_back({stem_of(file), description});
-    listing.objects.emplace_back(Value::Map{{"name", stem_of(file)}, {"description", description}, {"file", file}});
+    listing.objects.emplace_back(
+        Value::Map{{"name", stem_of(file)}, {"description", description}, {"file", file}});
   }
   return listing;
 }

@@ -26,10 +26,12 @@ bool log_outcome(const RunResults& results, Duration took) {
 
   const bool any_ok = counts.contains(Status::ok);
   if (!any_ok && !any_fault) {
-    log(LogLevel::error, "assay: nothing was measured" + (a_skip != nullptr ? ": " + a_skip->message : ""));
+    log(LogLevel::error,
+        "assay: nothing was measured" + (a_skip != nullptr ? ": " + a_skip->message : ""));
   }
   Words parts;
-  for (const auto& [status, count] : counts) parts.push_back(std::to_string(count) + " " + name_of(status));
+  for (const auto& [status, count] : counts)
+    parts.push_back(std::to_string(count) + " " + name_of(status));
   if (!parts.empty()) log(LogLevel::terse, join(parts) + " in " + time_text(to_ns(took)));
   return any_ok && !any_fault;
 }

@@ -24,14 +24,16 @@ std::optional<RunFolder> folder_for(const RunArguments& arguments, const Suite& 
   return std::nullopt;
 }
 
-std::vector<Spelt> formats_for(const RunArguments& arguments, const Suite& suite, const Catalogue& catalogue,
-                               const std::optional<RunFolder>& folder) {
+std::vector<Spelt> formats_for(const RunArguments& arguments, const Suite& suite,
+                               const Catalogue& catalogue, const std::optional<RunFolder>& folder) {
   std::vector<Spelt> formats;
-  for (const std::string& format : arguments.formats) formats.push_back({format, Position::of("--format")});
+  for (const std::string& format : arguments.formats)
+    formats.push_back({format, Position::of("--format")});
   if (formats.empty()) formats = suite.output.formats;
   if (formats.empty()) formats.push_back({catalogue.default_reporter, {}});
   // The saved results come first: they matter most if the reports are cut short.
-  if (folder) formats.insert(formats.begin(), {catalogue.results_reporter + ":" + folder->results(), {}});
+  if (folder)
+    formats.insert(formats.begin(), {catalogue.results_reporter + ":" + folder->results(), {}});
   return formats;
 }
 
@@ -41,7 +43,8 @@ void print_plan(const Plan& plan) {
     for (const PlannedCase& each : heat) {
       ids += printable(each.about.id) + "\n";
       if (!each.verdict) continue;
-      log(LogLevel::normal, each.about.id + ": " + name_of(each.verdict->status) + ": " + each.verdict->message);
+      log(LogLevel::normal,
+          each.about.id + ": " + name_of(each.verdict->status) + ": " + each.verdict->message);
     }
   }
   print(ids);
@@ -49,7 +52,8 @@ void print_plan(const Plan& plan) {
 }
 
 /// Refuses, before anything is measured, what is known to be unable to take the results.
-Journal prepare_output(const std::optional<RunFolder>& folder, const std::vector<ReportRequest>& reports) {
+Journal prepare_output(const std::optional<RunFolder>& folder,
+                       const std::vector<ReportRequest>& reports) {
   Position at;
   try {
     if (folder) folder->claim();
@@ -75,7 +79,8 @@ std::optional<int> measure(const Suite& suite, const Plan& plan, Survey& survey,
       journal.add(planned.about, round);
       if (suite.measure_ceilings) ceilings.note(planned, round);
     });
-    for (const MeasuredCeiling& ceiling : ceilings.find(survey.inventory(true))) journal.add(ceiling);
+    for (const MeasuredCeiling& ceiling : ceilings.find(survey.inventory(true)))
+      journal.add(ceiling);
     journal.end();
     journal.sync();
     return std::nullopt;
@@ -95,7 +100,8 @@ bool write_reports(const std::vector<ReportRequest>& reports, const RunResults& 
     try {
       write_report(report, results);
     } catch (const Error& error) {
-      log(LogLevel::error, "assay: the " + report.reporter->name + " report was not written: " + error.what());
+      log(LogLevel::error,
+          "assay: the " + report.reporter->name + " report was not written: " + error.what());
       all_written = false;
     }
   }
@@ -108,16 +114,19 @@ int run_command(const RunArguments& arguments) {
   const auto started = Clock::now();
   Diagnostics diagnostics;
   const Suite suite = join_suites(read_suites(arguments, diagnostics));
-  catch_interrupts();  // Not before: reading may wait on a terminal, where Ctrl-C should just end it.
+  catch_interrupts();  // Not before: reading may wait on a terminal, where Ctrl-C should just end
+                       // it.
   Survey survey(arguments.plugin_folders);
   const auto folder = folder_for(arguments, suite);
-  const auto reports = read_report_requests(formats_for(arguments, suite, survey.catalogue(), folder),
-                                            survey.registry(), diagnostics);
-  Plan plan = make_plan(suite, arguments.selection, survey.inventory(/*with_devices=*/true), diagnostics);
+  const auto reports = read_report_requests(
+      formats_for(arguments, suite, survey.catalogue(), folder), survey.registry(), diagnostics);
+  Plan plan =
+      make_plan(suite, arguments.selection, survey.inventory(/*with_devices=*/true), diagnostics);
   report_diagnostics(diagnostics, survey.registry());
   survey.rest();
   if (plan.empty()) {
-    log(LogLevel::error, "assay: --solution and --filter leave no case; --dry-run without them lists the ids");
+    log(LogLevel::error,
+        "assay: --solution and --filter leave no case; --dry-run without them lists the ids");
     return exit_failure;
   }
   if (arguments.dry_run) {

@@ -131,7 +131,7 @@ class Binder {
 }  // namespace
 
 Bound bind_fields(const FieldSpecs& schema, const Spellings& given, const Value& facts,
-           const Words& fact_names) {
+                  const Words& fact_names) {
   for (const auto& [name, text] : given) {
     if (find_named(schema, name) == nullptr) {
       throw Invalid(unknown_name("parameter", name, names_of_each(schema)));

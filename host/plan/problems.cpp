@@ -25,7 +25,7 @@ std::vector<PlannedProblem> ProblemPoser::pose(const WorkloadOffer& workload,
   std::vector<PlannedProblem> problems;
   try {
     const Bound bound = bind_fields(workload.params, combination.spellings(),
-                             target.facts != nullptr ? *target.facts : Value(), fact_names_);
+                                    target.facts != nullptr ? *target.facts : Value(), fact_names_);
     for (Bound& each : with_peers(workload, bound, target)) {
       PlannedProblem problem{workload.name + bracketed(each.shown), each.values,
                              is_known(workload, each), lacks(workload, each, target)};

@@ -24,7 +24,7 @@ void plugin_log(uint32_t level, const char* text) noexcept {
     return;
   }
   const std::lock_guard lock(warning);
-  if (warnings.size() < most_warnings ) add_once(warnings, text);
+  if (warnings.size() < most_warnings) add_once(warnings, text);
 }
 
 constexpr assay_compile_cache compile_cache{

@@ -11,17 +11,21 @@ ReportRequest read_request(const Spelt& format, const Registry& registry) {
   const std::string name = format.text.substr(0, colon);
   const ReporterOffer* reporter = find_named(registry.reporters, name);
   if (reporter == nullptr) reporter = find_named(registry.reporters, lower(name));
-  if (reporter == nullptr) throw Invalid(unknown_name("format", name, names_of_each(registry.reporters)));
+  if (reporter == nullptr)
+    throw Invalid(unknown_name("format", name, names_of_each(registry.reporters)));
   if (!contains(reporter->kinds, run_stream)) throw Invalid(name + " does not report runs");
-  if (colon + 1 == format.text.size()) throw Invalid("a path must follow the colon in " + in_quotes(format.text));
+  if (colon + 1 == format.text.size())
+    throw Invalid("a path must follow the colon in " + in_quotes(format.text));
 
   const std::string path = colon < format.text.size() ? format.text.substr(colon + 1) : "";
-  return {reporter, path == "-" ? "" : path, bind_fields(reporter->options, {}, {}).values, format.at};
+  return {reporter, path == "-" ? "" : path, bind_fields(reporter->options, {}, {}).values,
+          format.at};
 }
 
 }  // namespace
 
-std::vector<ReportRequest> read_report_requests(const std::vector<Spelt>& formats, const Registry& registry,
+std::vector<ReportRequest> read_report_requests(const std::vector<Spelt>& formats,
+                                                const Registry& registry,
                                                 Diagnostics& diagnostics) {
   std::vector<ReportRequest> requests;
   Words paths;

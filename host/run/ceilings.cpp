@@ -21,10 +21,9 @@ using namespace std::chrono_literals;
 
 constexpr const char* shelf = "ceilings";
 
-/// A new driver, or anything else that changes a fact, makes it another device. The date is in it
-/// so that a probe that met a busy machine does not mislead for longer than a day.
+/// A new driver, or anything else that changes a fact, makes it another device.
 std::string cache_key(const PlannedCase& on, const std::string& fact) {
-  return fmt::format("{} {} {} {} {} {} {}", version, utc_now().substr(0, 10), machine_name(), on.about.device_id(),
+  return fmt::format("{} {} {} {} {} {}", version, machine_name(), on.about.device_id(),
                      on.threads.value_or(0), fact, to_json(*on.facts));
 }
 
@@ -34,8 +33,11 @@ Suite probe_suite(const Node& entry, const PlannedCase& on) {
   probe.settings.backends = {{on.about.backend, entry.at}};
   probe.settings.devices = {on.about.device.value_or(0)};
   if (on.threads) probe.settings.threads = {*on.threads};
+  probe.settings.timeout =
+      10s;  // Nobody asked for it, so a simulated device must not cost minutes.
   probe.settings.method.warmup = {.automatic = false, .iterations = 1, .min_time = 10ms};
-  probe.settings.method.stop = {.strategy = Strategy::fixed, .iterations = 5, .min_time = 50ms, .max_time = 1s};
+  probe.settings.method.stop = {
+      .strategy = Strategy::fixed, .iterations = 5, .min_time = 50ms, .max_time = 1s};
   Suite suite;
   suite.benchmarks.push_back(std::move(probe));
   return suite;
@@ -53,7 +55,8 @@ Plan plan_probe(const Suite& suite, const Inventory& inventory) {
   }
 }
 
-std::optional<MeasuredCeiling> probe(const PlannedCase& on, const std::string& fact, const Inventory& inventory) {
+std::optional<MeasuredCeiling> probe(const PlannedCase& on, const std::string& fact,
+                                     const Inventory& inventory) {
   const Node::Member* entry = inventory.catalogue.probes->find(fact);
   if (entry == nullptr) return std::nullopt;
   const Suite suite = probe_suite(*entry->value, on);
@@ -61,13 +64,27 @@ std::optional<MeasuredCeiling> probe(const PlannedCase& on, const std::string& f
   std::optional<MeasuredCeiling> best;
   run_plan(plan_probe(suite, inventory), [&](const PlannedCase& planned, const Round& round) {
     auto ceiling = ceiling_measured_by(summarise({planned.about, {round}}), *on.facts);
-    if (ceiling && ceiling->fact == fact && (!best || ceiling->rate > best->rate)) best = std::move(ceiling);
+    if (ceiling && ceiling->fact == fact && (!best || ceiling->rate > best->rate))
+      best = std::move(ceiling);
     if (is_fault(round.status)) {
-      log(LogLevel::terse, "warning: the probe " + planned.about.id + ": " + name_of(round.status) + ": " + round.message);
+      log(LogLevel::terse, "warning: the probe " + planned.about.id + ": " + name_of(round.status) +
+                               ": " + round.message);
     }
   });
-  if (best) store_cached(shelf, cache_key(on, fact), to_json(to_value(*best)));
   return best;
+}
+
+/// An answer lasts for its day, so that a probe that met a busy machine does not mislead for long.
+std::optional<MeasuredCeiling> recall_or_probe(const PlannedCase& on, const std::string& fact,
+                                               const Inventory& inventory) {
+  const std::string key = cache_key(on, fact);
+  const std::string today = utc_now().substr(0, 10);
+  Value kept = from_json(load_cached(shelf, key).value_or("null"));
+  if (kept["day"] != today) {
+    kept = Value::Map{{"day", today}, {"ceiling", to_value(probe(on, fact, inventory))}};
+    store_cached(shelf, key, to_json(kept));
+  }
+  return from_value<std::optional<MeasuredCeiling>>(kept["ceiling"]);
 }
 
 }  // namespace
@@ -85,11 +102,12 @@ std::vector<MeasuredCeiling> CeilingFinder::find(const Inventory& inventory) con
   std::vector<MeasuredCeiling> ceilings;
   for (const auto& [key, need] : needs_) {
     for (const std::string& fact : need.facts) {
-      if (const auto kept = load_cached(shelf, cache_key(*need.example, fact))) {
-        ceilings.push_back(from_value<MeasuredCeiling>(from_json(*kept)));
-      } else if (auto measured = probe(*need.example, fact, inventory)) {
-        ceilings.push_back(std::move(*measured));
+      auto ceiling = recall_or_probe(*need.example, fact, inventory);
+      if (const auto stand_in = stand_in_for(fact);
+          !ceiling && stand_in && !need.example->facts->has(*stand_in)) {
+        ceiling = recall_or_probe(*need.example, *stand_in, inventory);
       }
+      if (ceiling) ceilings.push_back(std::move(*ceiling));
     }
   }
   return ceilings;

@@ -30,7 +30,8 @@ void Chatter::end_line() {
   if (logged_bytes_ < most_bytes) {
     log(LogLevel::normal, line_);
     logged_bytes_ += line_.size() + 1;
-    if (logged_bytes_ >= most_bytes) log(LogLevel::normal, "(the plugin printed more, which is left out)");
+    if (logged_bytes_ >= most_bytes)
+      log(LogLevel::normal, "(the plugin printed more, which is left out)");
   }
   last_line_.swap(line_);
   line_.clear();

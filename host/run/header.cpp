@@ -28,24 +28,30 @@ Value describe_machine() {
 
 }  // namespace
 
-std::string machine_name() { return environment("SLURMD_NODENAME").value_or(system_names().nodename); }
+std::string machine_name() {
+  return environment("SLURMD_NODENAME").value_or(system_names().nodename);
+}
 
-Value describe_run(const Suite& suite, const Plan& plan, const Registry& registry, const Words& command) {
+Value describe_run(const Suite& suite, const Plan& plan, const Registry& registry,
+                   const Words& command) {
   Value::List devices;
   std::set<const Value*> described;
   std::set<std::string> files;
   for (const Heat& heat : plan) {
     for (const PlannedCase& each : heat) {
       if (each.facts != nullptr && described.insert(each.facts).second) {
-        devices.push_back(describe_device(each.about.backend, each.about.device.value_or(0), *each.facts));
+        devices.push_back(
+            describe_device(each.about.backend, each.about.device.value_or(0), *each.facts));
       }
-      if (!each.verdict) files.insert({each.backend->file, each.workload->file, each.solution->file});
+      if (!each.verdict)
+        files.insert({each.backend->file, each.workload->file, each.solution->file});
     }
   }
   Value::List plugins;
   for (const FoundPlugin& plugin : registry.plugins) {
     if (!files.contains(plugin.file)) continue;
-    plugins.emplace_back(Value::Map{{"name", plugin.name}, {"version", plugin.version}, {"file", plugin.file}});
+    plugins.emplace_back(
+        Value::Map{{"name", plugin.name}, {"version", plugin.version}, {"file", plugin.file}});
   }
   return Value::Map{{"suite", suite.name},
                     {"description", suite.description},

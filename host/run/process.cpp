@@ -27,7 +27,8 @@ class Spawner {
     posix_spawnattr_setsigmask(&attributes_, &signals);
     sigfillset(&signals);
     posix_spawnattr_setsigdefault(&attributes_, &signals);
-    posix_spawnattr_setflags(&attributes_, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+    posix_spawnattr_setflags(
+        &attributes_, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
   }
   Spawner(const Spawner&) = delete;
   Spawner& operator=(const Spawner&) = delete;
@@ -38,7 +39,8 @@ class Spawner {
 
   void pass(int ours, int theirs) {
     constexpr int out_of_the_way = 16;  // Or passing one descriptor could overwrite the next.
-    const Descriptor& copy = copies_.emplace_back(fcntl(ours, F_DUPFD_CLOEXEC, out_of_the_way), what);
+    const Descriptor& copy =
+        copies_.emplace_back(fcntl(ours, F_DUPFD_CLOEXEC, out_of_the_way), what);
     posix_spawn_file_actions_adddup2(&actions_, copy.get(), theirs);
   }
 
@@ -85,8 +87,9 @@ std::optional<std::string> Process::ending() const {
   const int code = info.si_status;
   if (info.si_code == CLD_EXITED) return "exited with status " + std::to_string(code);
   const char* name = sigabbrev_np(code);
-  return "was killed by " + (name != nullptr ? "SIG" + std::string(name) : "signal " + std::to_string(code)) +
-         " (" + (code == SIGKILL ? "as when memory runs out" : lower(strsignal(code))) + ")";
+  return "was killed by " +
+         (name != nullptr ? "SIG" + std::string(name) : "signal " + std::to_string(code)) + " (" +
+         (code == SIGKILL ? "as when memory runs out" : lower(strsignal(code))) + ")";
 }
 
 }  // namespace assay::host

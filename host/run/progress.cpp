@@ -15,7 +15,8 @@ namespace {
 
 std::string time_left(const ProgressState& state) {
   if (state.done == 0) return "";
-  const double share_left = static_cast<double>(state.total - state.done) / static_cast<double>(state.done);
+  const double share_left =
+      static_cast<double>(state.total - state.done) / static_cast<double>(state.done);
   const auto seconds = static_cast<int64_t>(std::ceil(to_ns(state.elapsed) * share_left / 1e9));
   if (seconds < 60) return fmt::format(", {} s left", seconds);
   if (seconds < 3600) return fmt::format(", {} min {:02} s left", seconds / 60, seconds % 60);
@@ -28,15 +29,18 @@ std::string progress_line(const ProgressState& state, size_t columns) {
   constexpr uint64_t width = 20;
   std::string bar(width * state.done / std::max<uint64_t>(state.total, 1), '#');
   bar.resize(width, '.');
-  std::string line = fmt::format("[{}] {}/{}{}  {}", bar, state.done, state.total, time_left(state), printable(state.current));
+  std::string line = fmt::format("[{}] {}/{}{}  {}", bar, state.done, state.total, time_left(state),
+                                 printable(state.current));
   // A line that wrapped could not be erased. No character is wider than its bytes.
   size_t end = std::min(line.size(), columns - 1);
-  while (end < line.size() && end > 0 && (static_cast<unsigned char>(line[end]) & 0xc0U) == 0x80) --end;
+  while (end < line.size() && end > 0 && (static_cast<unsigned char>(line[end]) & 0xc0U) == 0x80)
+    --end;
   line.resize(end);
   return line;
 }
 
-Progress::Progress(uint64_t rounds) : is_shown_(logs(LogLevel::normal) && is_terminal(STDERR_FILENO)) {
+Progress::Progress(uint64_t rounds)
+    : is_shown_(logs(LogLevel::normal) && is_terminal(STDERR_FILENO)) {
   state_.total = rounds;
 }
 

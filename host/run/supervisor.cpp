@@ -18,14 +18,13 @@ namespace {
 
 Value request_for(const PlannedCase& planned) {
   const Settings& settings = *planned.settings;
-  RoundRequest request{
-      .backend = TableAddress::of(*planned.backend),
-      .device = static_cast<uint32_t>(planned.about.device.value_or(0)),
-      .facts = *planned.facts,
-      .workload = TableAddress::of(*planned.workload),
-      .solution = TableAddress::of(*planned.solution),
-      .assignment = {planned.about.params, planned.knobs, settings.method, settings.seed, settings.verify,
-                     settings.track_memory}};
+  RoundRequest request{.backend = TableAddress::of(*planned.backend),
+                       .device = static_cast<uint32_t>(planned.about.device.value_or(0)),
+                       .facts = *planned.facts,
+                       .workload = TableAddress::of(*planned.workload),
+                       .solution = TableAddress::of(*planned.solution),
+                       .assignment = {planned.about.params, planned.knobs, settings.method,
+                                      settings.seed, settings.verify, settings.track_memory}};
   if (planned.threads) request.facts.set("threads", *planned.threads);
   Value message = to_value(request);
   message.set("do", "round");
@@ -50,7 +49,8 @@ void log_round(const Case& about, uint64_t number, const Round& round) {
   if (!logs(LogLevel::verbose)) return;
   const std::string which = about.rounds > 1 ? ", round " + std::to_string(number + 1) : "";
   const std::string outcome = round.status == Status::ok
-                                  ? time_text(median(round.samples_ns)) + " from " + counted(round.samples_ns.size(), "sample")
+                                  ? time_text(median(round.samples_ns)) + " from " +
+                                        counted(round.samples_ns.size(), "sample")
                                   : name_of(round.status) + ": " + round.message;
   log(LogLevel::verbose, about.id + which + ": " + outcome);
 }
@@ -73,7 +73,8 @@ class Supervisor {
     for (uint64_t number = 0; number < rounds && !running.empty(); ++number) {
       if (rounds > 1) {
         posts_.clear();
-        shuffle(running, derive_seed(heat.front().settings->seed + heat.front().about.index, number));
+        shuffle(running,
+                derive_seed(heat.front().settings->seed + heat.front().about.index, number));
       }
       for (const PlannedCase* each : std::exchange(running, {})) {
         if (run_round(*each, number)) running.push_back(each);
@@ -121,8 +122,8 @@ class Supervisor {
   Round ask(Worker& worker, const PlannedCase& planned) {
     worker.slate().clear_samples();
     try {
-      return from_value<Round>(
-          worker.ask(request_for(planned), planned.settings->timeout, [this] { progress_.draw(); }));
+      return from_value<Round>(worker.ask(request_for(planned), planned.settings->timeout,
+                                          [this] { progress_.draw(); }));
     } catch (const Error& error) {
       Round round;
       round.status = status_for(error);

@@ -110,7 +110,8 @@ Inventory Survey::inventory(bool with_devices) {
 }
 
 Value describe_device(const std::string& backend, uint64_t index, const Value& facts) {
-  Value device = Value::Map{{"id", device_name(backend, index)}, {"backend", backend}, {"index", index}};
+  Value device =
+      Value::Map{{"id", device_name(backend, index)}, {"backend", backend}, {"index", index}};
   for (const auto& [name, value] : facts.map()) {
     if (!device.has(name)) device.set(name, value);
   }

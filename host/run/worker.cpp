@@ -56,7 +56,8 @@ Worker::~Worker() {
   chatter_.flush();
 }
 
-Value Worker::ask(const Value& request, Duration step_limit, const std::function<void()>& while_waiting) {
+Value Worker::ask(const Value& request, Duration step_limit,
+                  const std::function<void()>& while_waiting) {
   // Waking takes a core from the operation that is being timed, so it is rare.
   const Duration wait = std::clamp<Duration>(step_limit / 4, 10ms, 250ms);
   const std::string framed = frame(request);
@@ -82,7 +83,8 @@ Value Worker::ask(const Value& request, Duration step_limit, const std::function
       step = now_at;
       step_seen = Clock::now();
     } else if (Clock::now() - step_seen > step_limit + slate_.expected()) {
-      lose(Status::timeout, "timed out after " + spell_time(step_limit) + " while " + slate_.step());
+      lose(Status::timeout,
+           "timed out after " + spell_time(step_limit) + " while " + slate_.step());
     }
     if (while_waiting) while_waiting();
   }
@@ -106,7 +108,8 @@ void Worker::exchange(std::string_view& unsent, Duration wait) {
   if (poll(watched.data(), watched.size(), in_milliseconds(wait)) <= 0) return;
   if (watched[1].revents != 0) hear_chatter({});
   if ((watched[0].revents & POLLOUT) != 0) {
-    const ssize_t sent = send(channel_.get(), unsent.data(), unsent.size(), MSG_DONTWAIT | MSG_NOSIGNAL);
+    const ssize_t sent =
+        send(channel_.get(), unsent.data(), unsent.size(), MSG_DONTWAIT | MSG_NOSIGNAL);
     if (sent > 0) unsent.remove_prefix(static_cast<size_t>(sent));
   }
   if ((watched[0].revents & ~POLLOUT) == 0) return;
@@ -129,8 +132,8 @@ void Worker::lose_to_crash() {
   // Its channel closes a moment before its end can be learnt.
   const auto deadline = Clock::now() + 2s;
   while (!process_->ending() && Clock::now() < deadline) std::this_thread::sleep_for(200us);
-  lose(Status::crashed,
-       "the worker " + process_->ending().value_or("closed its channel") + " while " + slate_.step());
+  lose(Status::crashed, "the worker " + process_->ending().value_or("closed its channel") +
+                            " while " + slate_.step());
 }
 
 void Worker::lose(Status how, const std::string& cause) {

@@ -25,8 +25,7 @@ std::string locate(const Spelt& name, const std::string& folder) {
     throw InputError(name.at, in_quotes(path) + " is a folder; name a suite's file");
   const std::string no_file = "there is no file " + in_quotes(path);
   if (name.text.find_first_of("./") != std::string::npos) throw InputError(name.at, no_file);
-  throw InputError(name.at,
-                   unknown_name("file or bundled suite", name.text, names));
+  throw InputError(name.at, unknown_name("file or bundled suite", name.text, names));
 }
 
 NodePtr read_top_level(const std::string& path, const Position& named_at,

@@ -50,7 +50,9 @@ void write_all(int descriptor, std::string_view data, std::string_view what) {
   }
 }
 
-void print(std::string_view text) { write_all(STDOUT_FILENO, text, "cannot write to standard output"); }
+void print(std::string_view text) {
+  write_all(STDOUT_FILENO, text, "cannot write to standard output");
+}
 
 size_t read_some(int descriptor, std::string& to, std::string_view what) {
   std::array<char, 65536> block;

@@ -173,6 +173,17 @@ TEST(Roofline, HasNoEfficiencyWhileACeilingIsUnknown) {
   EXPECT_FALSE(result["metrics"].has("efficiency"));
 }
 
+TEST(Roofline, Holds16BitWorkToF32sCeilingWhereItHasNoneOfItsOwn) {
+  const RecordedCase halves = recorded("a", {{100}}, {1000, 0, 0, 0, "bf16"});
+  const Value result = analysed({halves}, Value::Map{{"peak_gflops_f32", 5}}).at(0);
+  EXPECT_EQ(result["metrics"]["efficiency"], 2.0);
+  EXPECT_THAT(result["roofline"]["peak_gflops_source"].text(), HasSubstr("f32's"));
+  EXPECT_THAT(result["warnings"].list(), ElementsAre());
+  EXPECT_EQ(analysed({halves}, Value::Map{{"peak_gflops_f32", 5}, {"peak_gflops_bf16", 40}})
+                .at(0)["metrics"]["efficiency"],
+            0.25);
+}
+
 TEST(Roofline, TakesAMemoryCeilingOnlyFromAProbeThatIsOutOfCache) {
   const auto probe = [](const char* name, uint64_t bytes) {
     return recorded(name, {{static_cast<double>(bytes * bytes)}},

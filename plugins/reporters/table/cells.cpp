@@ -75,6 +75,8 @@ Cells cells_of(const Value& result, const Value& slowest_ns, bool unicode) {
       roofline["fits_in_cache"] == true && result["method"]["cache"] == "warm";
   if (runs_from_cache && roofline["bound"] != "arithmetic") {
     cells.efficiency = "in cache";  // Its rate is no memory bandwidth.
+  } else if (metrics["efficiency"] == 1.0) {
+    cells.efficiency = "sets it";  // It is the probe that measured the ceiling.
   } else if (metrics.has("efficiency")) {
     const char* ceiling = roofline["bound"] == "memory" ? "% mem" : "% flop";
     cells.efficiency = std::to_string(std::llround(100 * metrics["efficiency"].real())) + ceiling;
