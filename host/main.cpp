@@ -161,6 +161,7 @@ int main(int count, char** arguments) {
     for (const std::string& message : error.messages) log(LogLevel::error, message);
     return exit_bad_input;
   } catch (const Interrupted& interrupted) {
+    log(LogLevel::error, "assay: interrupted; no further report is written");
     return exit_signal_base + interrupted.signal;
   } catch (const std::exception& error) {
     log(LogLevel::error, std::string("assay: ") + error.what());

@@ -71,8 +71,8 @@ Journal prepare_output(const std::optional<RunFolder>& folder,
   }
 }
 
-/// Returns the exit status if the run was cut short. The journal keeps what had finished.
-std::optional<int> measure(const Suite& suite, const Plan& plan, Survey& survey, Journal& journal) {
+/// Returns whether it got to the end. Either way, the journal keeps what had finished.
+bool measure(const Suite& suite, const Plan& plan, Survey& survey, Journal& journal) {
   try {
     CeilingFinder ceilings;
     run_plan(plan, [&](const PlannedCase& planned, const Round& round) {
@@ -83,14 +83,14 @@ std::optional<int> measure(const Suite& suite, const Plan& plan, Survey& survey,
       journal.add(ceiling);
     journal.end();
     journal.sync();
-    return std::nullopt;
-  } catch (const Interrupted& interrupted) {
+    return true;
+  } catch (const Interrupted&) {
     log(LogLevel::error, "assay: interrupted; reporting the cases that had finished");
-    return exit_signal_base + interrupted.signal;
+    
   } catch (const Failed& failure) {
     log(LogLevel::error, std::string("assay: the run cannot go on: ") + failure.what());
-    return exit_failure;
   }
+  return false;
 }
 
 /// A report that fails costs only itself.
@@ -136,12 +136,14 @@ int run_command(const RunArguments& arguments) {
 
   Journal journal = prepare_output(folder, reports);
   journal.begin(describe_run(suite, plan, survey.registry(), arguments.command));
-  const auto cut_short = measure(suite, std::exchange(plan, {}), survey, journal);
+  const bool is_complete = measure(suite, std::exchange(plan, {}), survey, journal);
+  defer_interrupts();
   const RunResults results = analyse(journal.read());
   const bool all_written = write_reports(reports, results);
   const bool succeeded = log_outcome(results, Clock::now() - started);
   if (folder) log(LogLevel::terse, "saved in " + folder->path);
-  return cut_short.value_or(succeeded && all_written ? exit_success : exit_failure);
+  if (first_interrupt() != 0) return exit_signal_base + first_interrupt();
+  return is_complete && succeeded && all_written ? exit_success : exit_failure;
 }
 
 }  // namespace assay::host

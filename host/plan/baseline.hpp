@@ -14,7 +14,7 @@ struct Baseline {
 std::optional<Baseline> read_baseline(const Benchmark& benchmark, const WorkloadOffer& workload,
                                       const Inventory& inventory, Diagnostics& diagnostics);
 
-/// Tells each case the id of the one that it is compared with, where there is one.
+/// Tells each case the id of the one that it is compared with, even if there is no such case.
 void set_baselines(Heat& heat, const Baseline& baseline);
 
 }  // namespace assay::host

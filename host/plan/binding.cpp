@@ -66,16 +66,11 @@ void check_range(const FieldSpec& field, const Value& value) {
   if (!value.is_number()) return;
   const double least = field.minimum.value_or(field.type == ASSAY_FIELD_PEER ? 0 : value.real());
   const double most = field.maximum.value_or(value.real());
-  const auto whole_text = [](double limit) {
-    return limit == std::floor(limit) && std::abs(limit) < 0x1p63
-               ? std::to_string(static_cast<int64_t>(limit))
-               : number_text(limit);
-  };
   if (value.real() < least) {
-    throw Invalid("it must be at least " + whole_text(least) + ", not " + spell(value));
+    throw Invalid("it must be at least " + number_text(least) + ", not " + spell(value));
   }
   if (value.real() > most) {
-    throw Invalid("it must be at most " + whole_text(most) + ", not " + spell(value));
+    throw Invalid("it must be at most " + number_text(most) + ", not " + spell(value));
   }
 }
 

@@ -10,7 +10,7 @@ namespace {
 
 /// Only the worker knows a knob's values, so one that starts as a number does is taken for one.
 Value read_knob(const Spelt& value, Diagnostics& diagnostics) {
-  Value knob = value.text;
+  Value knob = lower(value.text);
   const bool is_plain = value.text.find_first_not_of("0123456789_^eKMGi") == std::string::npos;
   if (is_plain && !value.text.empty() && value.text[0] <= '9') {
     diagnostics.attempt(value.at, [&] { knob = parse_integer(value.text); });

@@ -21,12 +21,11 @@ struct Entry {
   std::optional<Baseline> baseline{};
 };
 
-/// A device that takes no threads has one case, however many counts the suite lists.
+/// A device that takes no threads has one case, however many counts the suite lists. One that is
+/// only imagined, to check a suite, may take them.
 std::vector<std::optional<uint64_t>> thread_counts(const Settings& settings, const Target& target) {
-  if (settings.threads.empty() || target.facts == nullptr || !target.facts->has("threads")) {
-    return {std::nullopt};
-  }
-  return {settings.threads.begin(), settings.threads.end()};
+  const bool takes_threads = target.facts != nullptr ? target.facts->has("threads") : !target.absence;
+  return takes_threads ? settings.threads : std::vector<std::optional<uint64_t>>(1);
 }
 
 uint64_t count_cases(const Entry& entry) {
@@ -105,7 +104,7 @@ class Planner {
           for (const Entrant& entrant : entry.entrants[index]) {
             PlannedCase planned = make_case(entry, problem, target, threads, entrant);
             const bool is_whole = problem.is_known && entrant.offer != nullptr &&
-                                  (target.facts != nullptr || is_alone(entry));
+                                  !target.absence;
             if (claim_id(planned.about.id, is_whole, at)) heat.push_back(std::move(planned));
           }
         }
@@ -116,12 +115,6 @@ class Planner {
   }
 
  private:
-  /// Without devices, entries that name some may differ in what an id cannot show yet.
-  bool is_alone(const Entry& entry) const {
-    const Settings& settings = entry.benchmark.settings;
-    return !inventory_.devices_of && settings.devices.empty() && settings.threads.empty();
-  }
-
   /// Whether the id is new. If it is not, and has no unknown part, that is an error.
   bool claim_id(const std::string& id, bool is_whole, const Position& at) {
     const auto [first, is_new] = ids_.emplace(id, is_whole ? &at : nullptr);

@@ -51,7 +51,11 @@ class Chooser {
   }
 
   void add_devices(const BackendOffer& offer, bool is_named) {
-    if (!inventory_.devices_of) return add_target({offer.name, &offer});
+    if (!inventory_.devices_of) {  // Imagine those that are asked for, or else the first.
+      if (settings_.devices.empty()) add_target({offer.name, &offer, 0});
+      for (const uint64_t device : settings_.devices) add_target({offer.name, &offer, device});
+      return;
+    }
     const DeviceList& list = inventory_.devices_of(offer);
     if (list.absence) {
       const bool is_broken = list.absence->status != Status::skipped;

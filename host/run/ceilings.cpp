@@ -29,10 +29,11 @@ std::string cache_key(const PlannedCase& on, const std::string& fact) {
 
 Suite probe_suite(const Node& entry, const PlannedCase& on) {
   Diagnostics diagnostics;
-  Benchmark probe = read_benchmark(Reader(diagnostics), entry);
+  uint64_t cases = 0;
+  Benchmark probe = read_benchmark(Reader(diagnostics), entry, cases);
   probe.settings.backends = {{on.about.backend, entry.at}};
   probe.settings.devices = {on.about.device.value_or(0)};
-  if (on.threads) probe.settings.threads = {*on.threads};
+  probe.settings.threads = {on.threads};
   probe.settings.timeout =
       10s;  // Nobody asked for it, so a simulated device must not cost minutes.
   probe.settings.method.warmup = {.automatic = false, .iterations = 1, .min_time = 10ms};

@@ -3,10 +3,15 @@
 #include <atomic>
 #include <csignal>
 
+#include "host/system/clock.hpp"
+
 namespace assay::host {
 namespace {
 
 std::atomic<int> caught = 0;
+int first_signal = 0;
+Clock::time_point first_seen;
+bool is_deferring = false;
 
 }  // namespace
 
@@ -24,7 +29,16 @@ void catch_interrupts() {
 }
 
 void check_interrupt() {
-  if (const int signal = caught.exchange(0)) throw Interrupted{signal};
+  const int signal = caught.exchange(0);
+  if (signal == 0) return;
+  if (first_signal == 0) {
+    first_signal = signal;
+    first_seen = Clock::now();
+  }
+  if (!is_deferring || Clock::now() - first_seen >= std::chrono::seconds(1)) throw Interrupted{signal};
 }
+
+void defer_interrupts() { is_deferring = true; }
+int first_interrupt() { return first_signal != 0 ? first_signal : caught.load(); }
 
 }  // namespace assay::host

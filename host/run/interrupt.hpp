@@ -13,4 +13,10 @@ void catch_interrupts();
 /// Throws Interrupted, once for each signal.
 void check_interrupt();
 
+/// From now on a signal is only noted, so that what was measured gets reported. One that comes a
+/// second or more after the first is the user insisting, and interrupts.
+void defer_interrupts();
+/// The first signal that came, or 0.
+int first_interrupt();
+
 }  // namespace assay::host

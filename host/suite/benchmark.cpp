@@ -16,7 +16,11 @@ std::vector<Spelt> read_range(const Reader& reader, const Member& member) {
     reader.refuse(member, "a range needs from, to, and either times or step");
     return {};
   }
-  const auto end = [](std::string_view text) { return parse_integer(text, Counting::bytes); };
+  std::string unit;  // Passed on, as only the parameter knows whether it counts bytes.
+  const auto end = [&](std::string_view text) {
+    if (text.ends_with('B')) unit = "B";
+    return parse_integer(text, Counting::bytes);
+  };
   const auto from = reader.value(range.find("from"), end);
   const auto to = reader.value(range.find("to"), end);
   const auto by =
@@ -37,7 +41,7 @@ std::vector<Spelt> read_range(const Reader& reader, const Member& member) {
 
   std::vector<Spelt> values;
   for (int64_t value = *from; value <= *to;) {
-    values.push_back({std::to_string(value), range.at});
+    values.push_back({std::to_string(value) + unit, range.at});
     if (multiplies ? __builtin_mul_overflow(value, *by, &value)
                    : __builtin_add_overflow(value, *by, &value)) {
       break;
@@ -46,7 +50,7 @@ std::vector<Spelt> read_range(const Reader& reader, const Member& member) {
   return values;
 }
 
-Grid read_grid(const Reader& reader, const Member* member) {
+Grid read_grid(const Reader& reader, const Member* member, uint64_t& least_cases) {
   Grid grid;
   for (const Member& axis : reader.map(member).members) {
     std::vector<Spelt>& values = grid.emplace_back(Axis{axis.key, {}}).values;
@@ -54,15 +58,16 @@ Grid read_grid(const Reader& reader, const Member* member) {
       const auto more =
           item.value->is(Node::Kind::map) ? read_range(reader, item) : reader.words(&item);
       values.insert(values.end(), more.begin(), more.end());
-      if (values.size() > most_cases) {
-        throw InputError(axis.key.at, axis.key.text + " makes more than 1,000,000 cases");
+      least_cases += more.empty() ? 0 : more.size() - 1;
+      if (least_cases > most_cases) {
+        throw InputError(axis.key.at, "with " + axis.key.text + " the suite has more than 1,000,000 cases");
       }
     }
   }
   return grid;
 }
 
-void read_solution(const Reader& reader, const Member& item, std::vector<SolutionChoice>& to) {
+void read_solution(const Reader& reader, const Member& item, std::vector<SolutionChoice>& to, uint64_t& least_cases) {
   if (!item.value->is(Node::Kind::map)) {
     if (const auto name = reader.word(&item)) to.push_back({*name, {}});
     return;
@@ -70,7 +75,7 @@ void read_solution(const Reader& reader, const Member& item, std::vector<Solutio
   const Node& solution = reader.map(&item, {"name", "knobs"});
   if (solution.find("name") == nullptr) reader.refuse(item, "this solution needs a name");
   if (const auto name = reader.word(solution.find("name"))) {
-    to.push_back({*name, read_grid(reader, solution.find("knobs"))});
+    to.push_back({*name, read_grid(reader, solution.find("knobs"), least_cases)});
   }
 }
 
@@ -80,7 +85,8 @@ WrittenExpectation read_expectation(const Reader& reader, const Member& member) 
     // A name that ends with its unit takes a bare number too.
     const bool has_unit = !text.empty() && text.back() > '9';
     if (metric == "time" || (metric.ends_with("_ns") && has_unit)) return to_ns(parse_time(text));
-    return text.ends_with('%') ? parse_fraction(text) : parse_real(text, Counting::bytes);
+    if (text.ends_with('%')) return parse_fraction(text);
+    return parse_real(text, metric.ends_with("_bytes") ? Counting::bytes : Counting::things);
   };
   const Node& limits = reader.map(&member, {"min", "max"});
   const Expectation expectation{metric, reader.value(limits.find("min"), parse),
@@ -120,15 +126,15 @@ const Words& benchmark_keys() {
   return keys;
 }
 
-Benchmark read_benchmark(const Reader& reader, const Node& entry) {
+Benchmark read_benchmark(const Reader& reader, const Node& entry, uint64_t& least_cases) {
   Benchmark benchmark;
   benchmark.workload = reader.word(entry.find("workload")).value_or(Spelt{});
   for (const Member& item : reader.items(entry.find("params"))) {
-    benchmark.params.push_back(read_grid(reader, &item));
+    benchmark.params.push_back(read_grid(reader, &item, least_cases));
   }
   if (benchmark.params.empty()) benchmark.params.emplace_back();
   for (const Member& item : reader.items(entry.find("solutions"))) {
-    read_solution(reader, item, benchmark.solutions);
+    read_solution(reader, item, benchmark.solutions, least_cases);
   }
   benchmark.baseline = reader.word(entry.find("baseline"));
   for (const Member& member : reader.map(entry.find("expect")).members) {

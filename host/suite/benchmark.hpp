@@ -9,8 +9,9 @@ namespace assay::host {
 /// Its keys besides the settings.
 const Words& benchmark_keys();
 
-/// All but its settings.
-Benchmark read_benchmark(const Reader& reader, const Node& entry);
+/// All but its settings. What its ranges make is added to `least_cases`, so that a suite is refused
+/// before they fill the memory.
+Benchmark read_benchmark(const Reader& reader, const Node& entry, uint64_t& least_cases);
 
 /// As an entry that reads back the same.
 Value spell_benchmark(const Benchmark& benchmark);

@@ -103,7 +103,7 @@ int64_t unit_factor(std::string_view text, const Quantity& quantity, Counting co
   if (const auto factor = factor_of(count_units, quantity.unit)) return *factor;
   if (const auto factor = factor_of(byte_units, quantity.unit)) {
     if (counting == Counting::bytes) return *factor;
-    refuse(text, "is in bytes, but this is a count; write it as 4096, 1e6 or 1Mi");
+    refuse(text, "is in bytes, but this is not; write a number such as 4096, 1e6 or 1Mi");
   }
   constexpr std::string_view prefixes = "kmgt";
   const std::string unit = lower(quantity.unit);

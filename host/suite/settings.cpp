@@ -7,6 +7,8 @@
 namespace assay::host {
 namespace {
 
+using Choices = std::vector<std::optional<uint64_t>>;
+
 constexpr std::string_view presets = R"(
 standard:
   warmup: {iterations: 10, min_time: 100ms}
@@ -144,19 +146,17 @@ void read_measure(const Layers& layers, Settings& settings) {
   if (const Node::Member* timer = measure.find("timer")) settings.timer_at = timer->value->at;
 }
 
-/// A list of numbers, each once. The word `none_word` gives none.
-std::vector<uint64_t> read_counts(const Layers& layers, std::string_view key,
-                                  std::string_view none_word, CountFrom parse) {
-  const Node::Member* member = layers.find(key);
-  std::vector<uint64_t> counts;
-  for (const Node::Member& item : layers.reader().items(member)) {
-    if (says(*item.value, none_word)) return {};
-    const auto count = layers.reader().value(&item, parse);
-    if (count && std::find(counts.begin(), counts.end(), *count) == counts.end()) {
-      counts.push_back(*count);
-    }
+/// Numbers, each once. `word` is the one that is no number.
+Choices read_choices(const Layers& layers, std::string_view key, const char* word, CountFrom parse) {
+  const auto parse_choice = [&](std::string_view text) {
+    return lower(text) == word ? std::nullopt : std::optional(parse(text));
+  };
+  Choices choices;
+  for (const Node::Member& item : layers.reader().items(layers.find(key))) {
+    const auto choice = layers.reader().value(&item, parse_choice);
+    if (choice && std::find(choices.begin(), choices.end(), *choice) == choices.end()) choices.push_back(*choice);
   }
-  return counts;
+  return choices.empty() ? Choices{std::nullopt} : choices;
 }
 
 Value spell_measure(const Settings& settings) {
@@ -189,8 +189,11 @@ const Words& settings_keys() {
 Settings read_settings(const Layers& layers) {
   Settings settings;
   settings.backends = layers.reader().words(layers.find("backends"));
-  settings.devices = read_counts(layers, "devices", "all", {0, UINT32_MAX});
-  settings.threads = read_counts(layers, "threads", "auto", {1, 4096});
+  const Choices devices = read_choices(layers, "devices", "all", {0, UINT32_MAX});
+  if (std::find(devices.begin(), devices.end(), std::nullopt) == devices.end()) {
+    for (const auto& device : devices) settings.devices.push_back(device.value_or(0));
+  }
+  settings.threads = read_choices(layers, "threads", "auto", {1, 4096});
   layers.read("skip_unavailable", parse_flag, settings.skip_unavailable);
   layers.read("seed", CountFrom{}, settings.seed);
   layers.read("timeout", parse_limit, settings.timeout);
@@ -216,7 +219,9 @@ Value spell_settings(const Settings& settings) {
   for (const Spelt& backend : settings.backends) backends.push_back(backend.text);
   if (!backends.empty()) keys.set("backends", to_value(backends));
   keys.set("devices", settings.devices.empty() ? "all" : to_value(settings.devices));
-  keys.set("threads", settings.threads.empty() ? "auto" : to_value(settings.threads));
+  Value::List threads;
+  for (const auto& count : settings.threads) threads.push_back(to_value(count).otherwise("auto"));
+  keys.set("threads", threads);
   keys.set("skip_unavailable", settings.skip_unavailable);
   keys.set("seed", settings.seed);
   keys.set("timeout", spell_time(settings.timeout));

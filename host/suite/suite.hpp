@@ -24,7 +24,7 @@ using Grid = std::vector<Axis>;
 struct Settings {
   std::vector<Spelt> backends;    ///< None for the default one.
   std::vector<uint64_t> devices;  ///< None for all.
-  std::vector<uint64_t> threads;  ///< None for the device's default.
+  std::vector<std::optional<uint64_t>> threads{std::nullopt};  ///< Unset for the device's default.
   bool skip_unavailable = true;
   uint64_t seed = 1;
   Duration timeout = std::chrono::seconds(60);

@@ -3,6 +3,7 @@
 #include "host/suite/benchmark.hpp"
 #include "host/suite/settings.hpp"
 #include "host/system/files.hpp"
+#include "host/system/places.hpp"
 
 namespace assay::host {
 namespace {
@@ -38,12 +39,12 @@ Value as_text_tree(const Node& node) {
   }
 }
 
-/// A path in a file is taken from that file's folder, and one in a flag from the working folder.
+/// A path is taken from its file's folder; from the working folder for a flag or a bundled suite.
 std::string path_beside(const Position& at, const std::string& path) {
-  return at.line == 0 ? path : path_from(folder_of(*at.file), path);
+  return at.line == 0 || at.file->starts_with(installed_data_folder()) ? path : path_from(folder_of(*at.file), path);
 }
 
-OutputSettings read_output(const Layers& layers) {
+OutputSettings read_output(const Layers& layers, const Position& suite) {
   const Reader& reader = layers.reader();
   const Layers keys = layers.within("output", {"formats", "save", "dir"});
   OutputSettings output;
@@ -54,9 +55,8 @@ OutputSettings read_output(const Layers& layers) {
     format.text = format.text.substr(0, path) + path_beside(format.at, format.text.substr(path));
   }
   keys.read("save", parse_flag, output.save);
-  if (const auto folder = reader.word(keys.find("dir"))) {
-    output.folder = path_beside(folder->at, folder->text);
-  }
+  const Spelt folder = reader.word(keys.find("dir")).value_or(Spelt{output.folder, suite});
+  output.folder = path_beside(folder.at, folder.text);
   return output;
 }
 
@@ -81,21 +81,21 @@ Suite read_suite(const Node& top, const Node& overrides, Diagnostics& diagnostic
   layers.read("name", as_written, suite.name);
   layers.read("description", as_written, suite.description);
   layers.read("ceilings", parse_flag, suite.measure_ceilings);
-  suite.output = read_output(layers);
-  for (const Node* layer : layers.maps()) {
-    for (const auto& [key, value] : reader.map(layer->find("metadata")).members) {
-      suite.metadata.set(key.text, as_text_tree(*value));
-    }
+  suite.output = read_output(layers, top.at);
+  suite.metadata = as_text_tree(reader.map(top.find("metadata"))).otherwise(suite.metadata);
+  for (const auto& [key, value] : reader.map(overrides.find("metadata")).members) {
+    suite.metadata.set(key.text, as_text_tree(*value));
   }
 
   const Node::Member* entries = top.find("benchmarks");
   if (entries == nullptr)
     diagnostics.error(top.at, "the suite has no \"benchmarks\"; add a list of them");
+  uint64_t least_cases = 0;
   const Words entry_keys = with_settings(benchmark_keys());
   for (const Node::Member& item : reader.items(entries)) {
     const Node& entry = reader.map(&item, entry_keys);
     if (entry.find("workload") == nullptr) reader.refuse(item, "each entry needs a \"workload\"");
-    Benchmark benchmark = read_benchmark(reader, entry);
+    Benchmark benchmark = read_benchmark(reader, entry, least_cases);
     benchmark.settings = read_settings(layers_around(entry));
     if (benchmark.workload.at.file) suite.benchmarks.push_back(std::move(benchmark));
   }

@@ -17,6 +17,14 @@ std::string exact_bytes(uint64_t bytes) {
   return fmt::format("{} bytes ({})", bytes, bytes_text(bytes));
 }
 
+/// From a line such as "VmHWM:  1234 kB".
+std::optional<uint64_t> bytes_in(const char* file, std::string_view label) {
+  const std::string text = try_read_file(file).value_or("");
+  const size_t at = text.find(label);
+  if (at == std::string::npos) return std::nullopt;
+  return std::stoull(text.substr(at + label.size())) * 1024;
+}
+
 bool reset_peak() {
   try {
     const Descriptor file(open("/proc/self/clear_refs", O_WRONLY | O_CLOEXEC), "clear_refs");
@@ -31,24 +39,29 @@ bool reset_peak() {
 
 uint64_t require_room(const OpenDevice& device, const std::vector<Tensor>& tensors) {
   const Value& facts = device.facts();
-  uint64_t needed = 0;
+  const uint64_t most_bytes = facts["max_buffer_bytes"].otherwise(UINT64_MAX).count();
+  uint64_t on_device = 0;
+  uint64_t on_host = 0;
   for (const Tensor& tensor : tensors) {
-    if (tensor.place != ASSAY_PLACE_DEVICE && !device.is_cpu()) continue;
+    if (tensor.place == ASSAY_PLACE_PEER) continue;
+    const bool is_on_device = tensor.place == ASSAY_PLACE_DEVICE || device.is_cpu();
     const uint64_t bytes = GuardedTensor::bytes_needed(device, tensor);
-    if (facts.has("max_buffer_bytes") && bytes > facts["max_buffer_bytes"].count()) {
+    if (is_on_device && bytes > most_bytes) {
       throw Unsupported(fmt::format("{} needs {}, and a buffer on this device holds at most {}",
-                                    tensor.name, exact_bytes(bytes),
-                                    exact_bytes(facts["max_buffer_bytes"].count())));
+                                    tensor.name, exact_bytes(bytes), exact_bytes(most_bytes)));
     }
-    if (__builtin_add_overflow(needed, bytes, &needed)) needed = UINT64_MAX;
+    uint64_t& total = is_on_device ? on_device : on_host;
+    if (__builtin_add_overflow(total, bytes, &total)) total = UINT64_MAX;
   }
+
+  const auto require = [](uint64_t needed, const char* where, uint64_t room, const char* how) {
+    if (needed <= room) return;
+    throw Unsupported(fmt::format("it needs {}, and the {} has {} {}", exact_bytes(needed), where, exact_bytes(room), how));
+  };
   const auto free_bytes = device.free_bytes();
-  const uint64_t room = free_bytes.value_or(facts["memory_bytes"].otherwise(UINT64_MAX).count());
-  if (needed > room) {
-    throw Unsupported(fmt::format("it needs {}, and the device has {} {}", exact_bytes(needed),
-                                  exact_bytes(room), free_bytes ? "free" : "in all"));
-  }
-  return needed;
+  require(on_device, "device", free_bytes.value_or(facts["memory_bytes"].otherwise(UINT64_MAX).count()), free_bytes ? "free" : "in all");
+  if (on_host > 0) require(on_host, "host", bytes_in("/proc/meminfo", "MemAvailable:").value_or(UINT64_MAX), "free");
+  return on_device;
 }
 
 MemoryWatch::MemoryWatch(const OpenDevice& device)
@@ -58,11 +71,7 @@ MemoryWatch::MemoryWatch(const OpenDevice& device)
       peak_was_reset_(reset_peak()) {}
 
 std::optional<uint64_t> MemoryWatch::peak_host_bytes() const {
-  constexpr std::string_view label = "VmHWM:";
-  const std::string status = try_read_file("/proc/self/status").value_or("");
-  const size_t at = status.find(label);
-  if (!peak_was_reset_ || at == std::string::npos) return std::nullopt;
-  return std::stoull(status.substr(at + label.size())) * 1024;
+  return peak_was_reset_ ? bytes_in("/proc/self/status", "VmHWM:") : std::nullopt;
 }
 
 uint64_t MemoryWatch::peak_device_bytes(uint64_t allocated_bytes) const {

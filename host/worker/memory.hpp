@@ -10,7 +10,8 @@
 
 namespace assay::host {
 
-/// The bytes that the tensors take on the device. Throws Unsupported if it has no room for them.
+/// The bytes that the tensors take on the device. Throws Unsupported if it, or the host, has no
+/// room for its share of them.
 uint64_t require_room(const OpenDevice& device, const std::vector<Tensor>& tensors);
 
 /// Watches from when it is made.

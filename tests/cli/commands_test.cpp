@@ -55,6 +55,8 @@ TEST(Run, SavedRunsAndReportsLieBesideTheSuite) {
   EXPECT_EQ(run_in(scratch, {"run", "suites/a b.yaml", "--set", "output.dir=runs"}).out, "");
   EXPECT_EQ(run_in(scratch, {"run", "suites/a b.yaml", "--set", "output.dir=runs"}).status, 0);
   EXPECT_EQ(host::files_in(scratch.path("runs"), "").size(), 2);
+  run_in(scratch, {"run", "suites/a b.yaml"});
+  EXPECT_EQ(host::files_in(scratch.path("suites/benchmark_results"), "").size(), 1);
   EXPECT_EQ(host::from_json(host::read_file(scratch.path("suites/all.json")))["run"]["suite"],
             "a b");
 }

@@ -106,6 +106,12 @@ TEST(Fault, AReporterThatCrashesOrFailsCostsOnlyItsOwnReportAndLeavesNoFile) {
   EXPECT_EQ(host::read_file(earlier), "earlier");
 }
 
+TEST(Fault, ASignalWhileReportingLosesNoReport) {
+  const Ended ended = run_suite(sums("honest"), {"--format", "impatient:/dev/null", "--format", "json"});
+  EXPECT_EQ(ended.status, 128 + SIGINT);
+  EXPECT_EQ(ended.result("honest")["status"], "ok");
+}
+
 TEST(Fault, AReportThatCannotBeWrittenFailsTheRun) {
   const Ended ended = run_suite(sums("honest"), {"--format", "json:/dev/full"});
   EXPECT_EQ(ended.status, 1);

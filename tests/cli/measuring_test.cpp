@@ -126,6 +126,24 @@ TEST(Measuring, ABaselineMayBeOnAnotherDevice) {
   EXPECT_EQ(results.list().at(1)["rank"], 0);
 }
 
+TEST(Measuring, ABaselineThatIsNotThereGivesAWarningAndNoOtherSpeedup) {
+  const Ended ended = run_suite(ticks("solutions: [fast, slow], baseline: toy:1/fast"), {});
+  EXPECT_THAT(ended.out, HasSubstr("no speed-up: the baseline was not measured"));
+  EXPECT_THAT(ended.out, Not(testing::ContainsRegex("2\\.00(x|\u00d7)")));
+}
+
+TEST(Measuring, AnExpectedSpeedupIsNotAskedOfTheBaselineItself) {
+  const std::string keys = "solutions: [fast, slow], baseline: slow, expect: {speedup: {min: ";
+  EXPECT_EQ(run_suite(ticks(keys + "1.5}}")).status, 0);
+  EXPECT_EQ(run_suite(ticks(keys + "2.5}}")).result("fast")["status"], "missed");
+}
+
+TEST(Measuring, WithNoWarmUpTheBatchStillRestsOnTheTimersOwnReading) {
+  const Value result = fast("params: {ns: 10, in_out: false}, measure: {timer: coarse, batch: auto, cache: warm}");
+  EXPECT_EQ(result["method"]["batch"], 20);
+  EXPECT_EQ(result["warmup_iterations"], 0);
+}
+
 TEST(Measuring, EachCombinationOfKnobsIsACase) {
   const Value results =
       run_suite(ticks("solutions: [{name: fast, knobs: {delay: [1Ki, 3, 7]}}]")).json()["results"];
@@ -151,6 +169,7 @@ TEST(Measuring, AProblemThatIsTooLargeIsSkippedWithTheBytes) {
       fast("params: {n: 1Mi}")["message"].text(),
       HasSubstr(
           "needs 4202496 bytes (4.01 MiB), and the device has 1048576 bytes (1.00 MiB) free"));
+  EXPECT_THAT(fast("params: {n: 2^50, on_host: true}")["message"].text(), HasSubstr("(4.00 PiB), and the host has "));
 }
 
 TEST(Measuring, TrackedMemoryIsThatOfTheCaseAndNotOfAnEarlierOne) {

@@ -97,6 +97,10 @@ TEST_F(Planning, ThreadsMultiplyOnlyTheDevicesThatTakeThem) {
                           "w[k=8,m=8]/card:0/portable"));
 }
 
+TEST_F(Planning, TheDefaultThreadsMayStandAmongCounts) {
+  EXPECT_THAT(plan("threads: [1, auto]"), ElementsAre("w[k=8,m=8]/proc:0/tuned@threads=1", "w[k=8,m=8]/proc:0/tuned"));
+}
+
 TEST_F(Planning, AllIsEveryInstalledBackendAndGpuEveryGpu) {
   EXPECT_THAT(plan("backends: [all, proc]"),
               ElementsAre(HasSubstr("proc:0"), HasSubstr("card:0"), HasSubstr("card:1"),
@@ -155,6 +159,11 @@ TEST_F(Planning, AMistakeIsFoundWithOrWithoutDevices) {
       {"params: {m: [1, 0]}", "s:1:44: m: it must be at least 1, not 0"},
       {"params: {k: 13}", "s:1:40: k is unlucky"},
       {"params: {m: device.cache_byte}", R"(did you mean "cache_bytes"?)"},
+      {"threads: 1, devices: 0, solutions: [tuned, tuned]", "two cases have the id"},
+      {"solutions: {name: tuned, knobs: {a: [Fast, fast]}}", "two cases have the id"},
+      {"params: {m: {from: 1MiB, to: 1MiB, times: 2}}", "is in bytes, but this is not"},
+      {"expect: {gbps: {max: 50GB}}", "is in bytes, but this is not"},
+      {"devices: [all, junk]", "is not a number"},
       {"params: {m: [1Ki, 1024]}", "two cases have the id w[k=1024,m=1024]/proc:"},
       {"params: {m: 2}}, {workload: w, params: {k: 2, m: 2}",
        "as the entry at s:1:25 has it already"},

@@ -67,7 +67,7 @@ TEST(Quantities, ThatAreAmbiguousOrImpossibleAreRefused) {
                    {"010", "octal"},
                    {"1,024", "ambiguous"},
                    {"1.5", "not a whole number"},
-                   {"4MiB", "this is a count"},
+                   {"4MiB", "is in bytes, but this is not"},
                    {"2^63", "too large"},
                    {"1e19", "too large"},
                    {"9223372036854775808", "too large"},
@@ -180,7 +180,8 @@ TEST(Suites, WithAWrongValueAreRefusedWithItsPlaceAndKey) {
                    {"{workload: w, params: {n: {from: 1, to: 8}}}", "either times or step"},
                    {"{workload: w, params: {n: {from: 0, to: 8, times: 2}}}", "starts at 1"},
                    {"{workload: w, params: {n: {from: 1, to: 2^62, step: 1}}}", "1,000,000 cases"},
-                   {"{workload: w, expect: {time: {max: 2}}}", "has no unit"},
+                   {"&a {workload: w, params: {n: {from: 1, to: 6e5, step: 1}}}, *a", "1,000,000 cases"},
+{"{workload: w, expect: {time: {max: 2}}}", "has no unit"},
                    {"{workload: w, expect: {gbps: {}}}", "give a min, a max, or both"},
                    {"{workload: w, expect: {gbps: {min: 2, max: 1}}}", "nothing could meet it"}},
                   [](const std::string& entry) { read("benchmarks: [" + entry + "]"); });

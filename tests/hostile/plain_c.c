@@ -1,6 +1,8 @@
-/* The C headers alone: a reporter that lists the events, one that crashes and one that fails. */
+/* The C headers alone: a reporter that lists the events, and three that misbehave too. */
 #include <signal.h>
 #include <string.h>
+
+#include <unistd.h>
 
 #include <assay/plugin.h>
 #include <assay/reporter.h>
@@ -22,6 +24,7 @@ static assay_status event(assay_report* report, const char* name, const assay_va
                           const assay_sink* sink) {
   (void)report;
   if (strcmp(manner, "crashing") == 0) raise(SIGSEGV);
+  if (strcmp(manner, "impatient") == 0 && strcmp(name, "run") == 0) kill(getppid(), SIGINT);
   destination->write(destination->context, data->type == ASSAY_VALUE_MAP ? " " : "?", 1, sink);
   return destination->write(destination->context, name, strlen(name), sink);
 }
@@ -35,9 +38,9 @@ static uint64_t close_report(assay_report* report, const assay_sink* sink) {
 
 static const void* table(const char* role, uint32_t index) {
   static const char* const kinds[] = {"run", NULL};
-  static char names[][9] = {"events", "crashing", "failing"};
-  static assay_reporter reporters[3];
-  if (strcmp(role, ASSAY_REPORTER) != 0 || index >= 3) return NULL;
+  static char names[][10] = {"events", "crashing", "failing", "impatient"};
+  static assay_reporter reporters[4];
+  if (strcmp(role, ASSAY_REPORTER) != 0 || index >= 4) return NULL;
   reporters[index] = (assay_reporter){.size = sizeof(assay_reporter),
                                       .data = names[index],
                                       .name = names[index],

@@ -93,6 +93,7 @@ struct Tick : assay::Problem {
     if (params["in_out"].flag()) {
       tensors = {assay::make_tensor("x", ASSAY_ROLE_IN_OUT, ASSAY_F32, {params["n"].count()})};
     }
+    if (params["on_host"].flag()) tensors.at(0).place = ASSAY_PLACE_PAGEABLE;
     flops = params["flops"].count();
     read_bytes = write_bytes = params["n"].count() * sizeof(float);
   }
@@ -176,13 +177,13 @@ ASSAY_PLUGIN(plugin) {
   assay::add_backend<Toy>(
       plugin, {.name = "toy",
                .help = "",
-               .timers = {{"exact", "", 0, time_exactly}, {"rough", "", 0, time_roughly}}});
+               .timers = {{"exact", "", 0, time_exactly}, {"rough", "", 0, time_roughly}, {"coarse", "", 1, time_exactly}}});
   assay::add_workload<Tick>(plugin, {.name = "tick",
                                      .help = "",
                                      .params = {assay::size_field("n", "").fallback("500"),
                                                 assay::integer_field("ns", "").fallback("1000"),
                                                 assay::integer_field("flops", "").fallback("n"),
-                                                assay::bool_field("in_out", "").fallback("true")},
+                                                assay::bool_field("in_out", "").fallback("true"), assay::bool_field("on_host", "")},
                                      .metrics = {assay::real_field("tick_ns", "")}});
   offer<Ticker<2>>(plugin, "slow");
   offer<Ticker<1>>(plugin, "fast");

@@ -83,6 +83,12 @@ TEST(Text, HasThreeDigitsInASensibleUnit) {
   EXPECT_EQ(bytes_text(3 << 29), "1.50 GiB");
 }
 
+TEST(Text, OfANumberIsPlainAndExact) {
+  EXPECT_EQ(number_text(1e5), "100000");
+  EXPECT_EQ(number_text(-0.0001), "-0.0001");
+  EXPECT_EQ(number_text(1e300), "1e+300");
+}
+
 TEST(Text, CannotSteerATerminal) {
   EXPECT_EQ(printable("Gr\u00f6\u00dfe \u4e2d"), "Gr\u00f6\u00dfe \u4e2d");
   EXPECT_EQ(printable("\033[2J\n\xff\xc2\x9b\xe4\xb8"), R"(\x1b[2J\x0a\xff\xc2\x9b\xe4\xb8)");

@@ -13,10 +13,12 @@
 
 namespace assay {
 
-/// The shortest text that reads back as the same number.
+/// The fewest digits that read back as the same number, with no exponent unless it is extreme.
 inline std::string number_text(double number) {
-  std::array<char, 32> text{};
-  return {text.data(), std::to_chars(text.begin(), text.end(), number).ptr};
+  const bool is_extreme = number != 0 && !(std::abs(number) >= 1e-12 && std::abs(number) < 1e21);
+  const auto format = is_extreme ? std::chars_format::scientific : std::chars_format::fixed;
+  std::array<char, 40> text{};
+  return {text.data(), std::to_chars(text.begin(), text.end(), number, format).ptr};
 }
 
 /// Three significant digits, or the whole part if that is longer: "0.0123", "12.3", "1234".
