@@ -25,7 +25,8 @@ struct Allowances {
     const Precision narrow = dtype == wide ? Precision{} : precision_of(dtype);
     const auto count = static_cast<double>(keys);
     score = product_tolerance(dtype, wide, head_dim);
-    product = product_tolerance(dtype, wide, keys);
+    // Sums of one 16-bit weight and its negative are exact, so matrix units truncate nothing.
+    product = equal_weights ? sum_tolerance(wide) : product_tolerance(dtype, wide, keys);
     weight = equal_weights ? 0 : 64 * roundoff + narrow.roundoff;
     underflow = equal_weights ? 0 : 8 * std::sqrt(count) * narrow.underflow;
     // The weights all have one sign, so their sum's errors grow with its length.

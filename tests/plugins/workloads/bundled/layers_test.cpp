@@ -180,6 +180,37 @@ TEST(Attention, PassesAnOnlineSoftmaxAndFailsAWrongScaleMaskOrKey) {
   }
 }
 
+TEST(Attention, In16BitsFailsOneLostKeyAmongVeryMany) {
+  for (const auto& [dtype, digits] : {std::pair{"f16", 11}, {"bf16", 8}}) {
+    const Value::Map params{
+        {"heads", 1}, {"seq", 1}, {"head_dim", 16}, {"kv_seq", 65536}, {"dtype", dtype}};
+    EXPECT_THAT(grade_attention(params, {.weight_digits = digits}), passes());
+    EXPECT_THAT(grade_attention(params, {.lost_key = 65535}), fails());
+  }
+}
+
+TEST(Attention, OnEqualWeightsPassesSplitsThatAreEachNormalised) {
+  constexpr int64_t keys = 100003, width = 8;
+  const Exam exam(
+      "attention",
+      {{"heads", 1}, {"seq", 1}, {"head_dim", width}, {"kv_seq", keys}, {"dtype", "f16"}});
+  Tensors t = exam.inputs(1);
+  for (const int64_t split : {1, 96, 30011}) {
+    Numbers& o = t["o"] = Numbers(width);
+    for (int64_t first = 0; first < keys; first += split) {
+      const int64_t count = std::min(split, keys - first);
+      Numbers part(width);
+      attend(t["q"].data(), &t["k"][first * width], &t["v"][first * width], count, width, width, {},
+             part.data());
+      const float share = static_cast<float>(count) / static_cast<float>(first + count);
+      for (int64_t i = 0; i < width; ++i) {
+        o[i] = static_cast<float>(o[i] + share * static_cast<float>(part[i] - o[i]));
+      }
+    }
+    EXPECT_THAT(exam.check(t, 1), passes()) << split;
+  }
+}
+
 TEST(Attention, FailsANarrowerType) {
   Value::Map params{{"batch", 2}, {"heads", 1}, {"seq", 4}, {"kv_seq", 1024}};
   EXPECT_THAT(grade_attention(params), passes());
