@@ -7,7 +7,23 @@ namespace assay {
 namespace {
 
 /// One element decides a maximum, so each pattern plants it where a kernel may fail to look.
-enum MaxPattern : uint64_t { anywhere, first_and_negative, last, max_patterns };
+/// Those without a name plant it at random. One of them is last, as the host reseeds that pattern.
+enum MaxPattern : uint64_t { first_and_negative = 1, at_the_end = 2, max_patterns = 6 };
+
+/// Turns 0 to 3 lie a quarter of the vector apart, and each in another lane of four.
+uint64_t scattered_place(const Random& random, uint64_t turn, uint64_t n) {
+  const uint64_t groups = ceil_div(n, 4);
+  const uint64_t group = (random.choose(0, groups) + turn * groups / 4) % groups;
+  const uint64_t place = group * 4 + (random.choose(1, 4) + turn) % 4;
+  if (place < n) return place;
+  return place >= 4 ? place - 4 : place % n;
+}
+
+uint64_t place_of_largest(const Random& random, uint64_t pattern, uint64_t n) {
+  if (pattern == first_and_negative) return 0;
+  if (pattern == at_the_end) return n - 1;
+  return scattered_place(random, pattern == 0 ? 0 : pattern - at_the_end, n);
+}
 
 class Reduction : public Problem {
  public:
@@ -31,8 +47,7 @@ class Reduction : public Problem {
     const double centre = pattern == first_and_negative ? -8 : 0;
     fill_random(into, dtype_, seed, Uniform{1, centre});
     const Random random(seed, 1);
-    const uint64_t edge = pattern == last ? n_ - 1 : 0;
-    plant(into, dtype_, pattern == anywhere ? random.choose(0, n_) : edge,
+    plant(into, dtype_, place_of_largest(random, pattern, n_),
           Uniform{1, centre + 3}(random[0], double{}));
   }
 
