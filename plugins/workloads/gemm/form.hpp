@@ -48,8 +48,8 @@ struct Form {
         dtype(dtype_named(params["dtype"].text())),
         out_dtype(dtype_named(params["out_dtype"].text())),
         acc_dtype(dtype_named(params["acc_dtype"].text())),
-        alpha(coefficient(params, "alpha")),
-        beta(coefficient(params, "beta")),
+        alpha(coefficient(params, "alpha", 32 * static_cast<double>(k))),
+        beta(coefficient(params, "beta", 4)),
         factor_by_row(params["factor_dim"].text() == "m"),
         a{0, m, k, !params["trans_a"].flag()},
         b{1, n, k, params["trans_b"].flag()} {
@@ -72,12 +72,14 @@ struct Form {
   }
 
  private:
-  double coefficient(const Value& params, const std::string& name) const {
+  /// `scaled` is the most that it multiplies: no input is above 4, and no factor above 2.
+  double coefficient(const Value& params, const std::string& name, double scaled) const {
     const double value = params[name].real();
-    const double held = rounded(acc_dtype, value);
-    if (value != 0 &&
-        !(std::isfinite(held) && std::abs(held) >= precision_of(acc_dtype).underflow)) {
-      throw Invalid(name + " is outside the range of " + dtype_name(acc_dtype) +
+    const Precision sums = precision_of(acc_dtype);
+    const double most = sums.largest / 4 / scaled;  // Room to add alpha's part to beta's.
+    const double least = sums.underflow / (sums.roundoff * sums.roundoff);
+    if (value != 0 && !(std::abs(value) >= least && std::abs(value) <= most)) {
+      throw Invalid(name + " can take its products outside the range of " + dtype_name(acc_dtype) +
                     ", the acc_dtype; bring it nearer to 1");
     }
     return value;

@@ -51,7 +51,7 @@ class Gemm : public Problem {
     for (size_t input = 0; input < form_.d; ++input) read_bytes += element_bytes(tensors[input]);
     write_bytes = element_bytes(tensors[form_.d]);
     arithmetic = form_.acc_dtype == ASSAY_F64 ? ASSAY_F64 : form_.dtype;
-    patterns = 2;
+    patterns = pattern_count(form_);
   }
 
   void fill(uint64_t pattern, uint64_t seed, const assay_elements& into) const override {
@@ -59,7 +59,7 @@ class Gemm : public Problem {
   }
 
   Checked check(const Evidence& evidence) const override {
-    const bool on_integers = evidence.pattern() == integer_pattern;
+    const bool on_integers = evidence.pattern() == integer_pattern(form_);
     const Epilogue epilogue(form_, on_integers);
     const uint64_t side = tile_side(form_);
     Reached reached(evidence, form_);

@@ -1,4 +1,4 @@
-// A GEMM's two patterns of input: reals, which show precision, and integers, which show every term.
+// A GEMM's patterns of input: reals, which show precision, and integers, which show every term.
 #pragma once
 
 #include <assay/random.hpp>
@@ -8,7 +8,25 @@
 
 namespace assay::gemm {
 
-constexpr uint64_t integer_pattern = 1;
+/// A sum's bound grows as k, and the error of narrowed inputs only as sqrt(k), so a long f32
+/// product gets a pattern of sparse reals between the dense ones and the integers.
+inline uint64_t pattern_count(const Form& form) {
+  return form.dtype == ASSAY_F32 && form.k > 16384 ? 3 : 2;
+}
+
+/// The last, which the host runs again with new inputs.
+inline uint64_t integer_pattern(const Form& form) { return pattern_count(form) - 1; }
+
+/// Uniform, with all but a share of the elements made zero.
+struct SparseReals {
+  double density;
+
+  template <class Real>
+  Real operator()(uint32_t word, Real type) const {
+    const uint32_t lot = word * 0x9e3779b1U;  // Scrambled, or only small values would be kept.
+    return lot < density * 0x1p32 ? Uniform{}(word, type) : 0;
+  }
+};
 
 /// An activation would hide negative sums, so under one every term is made positive.
 inline int sign_to_offset(const Form& form, double coefficient) {
@@ -55,8 +73,10 @@ inline void fill_integers(const Form& form, uint64_t seed, const assay_elements&
 
 inline void fill_input(const Form& form, uint64_t pattern, uint64_t seed,
                        const assay_elements& into) {
-  if (pattern == integer_pattern) {
+  if (pattern == integer_pattern(form)) {
     fill_integers(form, seed, into);
+  } else if (pattern > 0 && into.tensor == form.a.tensor) {
+    fill_random(into, form.dtype, seed, SparseReals{64 / static_cast<double>(form.k)});
   } else {
     // Factors stay clear of zero, where they would hide a row or a column.
     const Uniform shape = into.tensor == form.factor ? Uniform{0.5, 1} : Uniform{};

@@ -159,6 +159,19 @@ TEST(Gemm, RefusalsStartWithTheParameterToChange) {
   EXPECT_THAT(refusal("gemm", {{"m", 1 << 30}}), HasSubstr("2^63"));
 }
 
+TEST(Gemm, RefusesACoefficientWhoseProductsCanLeaveTheAccumulatorsRange) {
+  for (const std::string name : {"alpha", "beta"}) {
+    for (const double value : {3e38, -3e38, 2e-38}) {
+      EXPECT_THAT(refusal("gemm", sized(5, 5, 1, {{name, value}})), StartsWith(name + " "));
+      EXPECT_EQ(refusal("gemm", {{name, value}, {"acc_dtype", "f64"}}), "accepted");
+    }
+    EXPECT_THAT(refusal("gemm", {{name, 1e308}, {"dtype", "f64"}}), StartsWith(name + " "));
+  }
+  EXPECT_THAT(refusal("gemm", sized(5, 5, 33, {{"alpha", 1e37}, {"out_dtype", "f64"}})),
+              StartsWith("alpha "));
+  EXPECT_EQ(refusal("gemm", sized(5, 5, 33, {{"alpha", 1e34}, {"beta", 1e-20}})), "accepted");
+}
+
 TEST(Gemm, PassesHonestSumsAndFailsTf32AndALostTermAtAnyDepth) {
   for (const size_t k : {1, 2, 61, 4096, 65536}) {
     SCOPED_TRACE(k);
@@ -169,6 +182,12 @@ TEST(Gemm, PassesHonestSumsAndFailsTf32AndALostTermAtAnyDepth) {
     EXPECT_THAT(exam.grade(gemm(exam, tf32)), fails());
     EXPECT_THAT(exam.grade(gemm(exam, without_the_last)), fails());
   }
+}
+
+TEST(Gemm, FailsTf32WhereALongSumsBoundWouldHideIt) {
+  const Exam exam("gemm", sized(2, 1, 1 << 21));
+  EXPECT_THAT(exam.grade(gemm(exam)), passes());
+  EXPECT_THAT(exam.grade(gemm(exam, tf32)), fails());
 }
 
 TEST(Gemm, HoldsAWiderAccumulatorToItsOwnPrecision) {
@@ -235,6 +254,35 @@ TEST(Gemm, AProjectionFindsOneWrongElementThatTheSampleMisses) {
       element -= 2;
     }
     EXPECT_THAT(verdicts, HasSubstr("rows that fail a projection: 1"));
+  }
+}
+
+TEST(Gemm, UnderAnActivationIntegersShowARowOrColumnTakenFromItsNeighbour) {
+  for (const char* dtype : {"f32", "f16", "bf16"}) {
+    for (const size_t k : {4, 64, 512, 1024, 1025, 5000}) {
+      const Exam exam("gemm", sized(2, 2, k, {{"dtype", dtype}, {"activation", "relu"}}));
+      SCOPED_TRACE(exam.layout());
+      Tensors t = exam.inputs(1);
+      gemm(exam)(t);
+      EXPECT_THAT(exam.check(t, 1), passes());
+      const Numbers d = t["d"];
+      t["d"] = {d[2], d[3], d[2], d[3]};
+      EXPECT_THAT(exam.check(t, 1), fails());
+      t["d"] = {d[1], d[1], d[3], d[3]};
+      EXPECT_THAT(exam.check(t, 1), fails());
+    }
+  }
+}
+
+TEST(Gemm, UnderAnActivationPassesAKernelThatScalesEachTerm) {
+  const Summation scaling = [](const double* a, const double* b, size_t k) {
+    float sum = 0;
+    for (size_t p = 0; p < k; ++p) sum += static_cast<float>(0.7 * a[p] * b[p]);
+    return sum / 0.7;
+  };
+  for (const size_t k : {256, 1024, 4000}) {
+    const Exam exam("gemm", sized(9, 7, k, {{"alpha", 0.7}, {"activation", "relu"}}));
+    EXPECT_THAT(exam.grade(gemm(exam, scaling)), passes());
   }
 }
 
