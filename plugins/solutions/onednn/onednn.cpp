@@ -1,4 +1,6 @@
 // GEMM and convolution by oneDNN.
+#include <algorithm>
+
 #include <assay/solution.hpp>
 
 #include "primitive.hpp"
@@ -98,6 +100,14 @@ class Conv2d : public Operation {
  public:
   static Value accept(const Job& job) {
     require_what_all_kernels_take(job);
+    // oneDNN works the geometry out in int. The filter's span is no more than the padded image.
+    const auto size = [&](const char* name) { return job.params()[name].count(); };
+    const auto require_int = [](uint64_t value, const std::string& what) {
+      if (value > INT32_MAX) throw Unsupported("onednn takes " + what + " below 2^31");
+    };
+    require_int(size("stride"), "a stride");
+    require_int(size("dilation"), "a dilation");
+    require_int(std::max(size("h"), size("w")) + 2 * size("pad"), "h and w, with their padding,");
     return {};
   }
 

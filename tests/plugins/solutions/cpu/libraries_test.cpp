@@ -79,6 +79,24 @@ TEST(OneDnn, SkipsWhatItCannotExpress) {
   expect_skipped("onednn", {{"batch", 2}, {"k", 1}, {"ldb", 9}}, "one padded row");
 }
 
+TEST(OneDnn, ConvolvesUpToTheLimitsOfItsGeometryAndNamesThem) {
+  constexpr int64_t limit = int64_t{1} << 31U;
+  const auto expect_limit = [](Value params, const char* name, int64_t most, const char* reason) {
+    params.set("h", 3);
+    params.set(name, most);
+    check("onednn", "conv2d", params, 0);
+    params.set(name, most + 1);
+    const TrialOutcome outcome =
+        run_trial({.workload = "conv2d", .params = params, .solution = "onednn"});
+    EXPECT_EQ(outcome.status, "skipped") << name;
+    EXPECT_THAT(outcome.message, HasSubstr(reason));
+  };
+  expect_limit(Value::Map{{"r", 1}}, "stride", limit - 1, "a stride below 2^31");
+  expect_limit(Value::Map{{"r", 1}}, "dilation", limit - 1, "a dilation below 2^31");
+  expect_limit(Value::Map{{"r", 3}, {"dilation", limit / 2 - 2}}, "pad", limit / 2 - 2,
+               "padding, below 2^31");
+}
+
 /// Calls `look` while the solution's GEMM is alive, after it has run.
 template <class Look>
 void during_gemm(const std::string& name, OpenCpu& cpu, const Look& look) {
