@@ -209,7 +209,15 @@ class CudaDriver final : public gpu::Driver {
   }
 
   void check(CUresult result, const char* doing) const {
-    if (result != CUDA_SUCCESS) throw Failed(fmt::format("{}: {}", doing, explain(result)));
+    if (result == CUDA_SUCCESS) return;
+    const std::string cause = fmt::format("{}: {}", doing, explain(result));
+    switch (result) {
+      case CUDA_ERROR_UNSUPPORTED_PTX_VERSION:
+        throw Unavailable(cause + "; update NVIDIA's driver, or install an NVRTC no newer than it");
+      case CUDA_ERROR_NO_BINARY_FOR_GPU:
+        throw Unavailable(cause + "; compile for this card's architecture");
+      default: throw Failed(cause);
+    }
   }
 
   std::string explain(CUresult result) const {

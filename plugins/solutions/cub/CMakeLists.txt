@@ -23,5 +23,5 @@ add_custom_command(OUTPUT "${library}"
   VERBATIM)
 add_custom_target(cub_reductions DEPENDS "${library}")
 
-assay_add_plugin(cub SOURCES cub.cpp)
+assay_add_plugin(cub SOURCES cub.cpp LIBRARIES cuda_toolkit)
 add_dependencies(cub_plugin cub_reductions)

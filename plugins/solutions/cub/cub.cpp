@@ -2,6 +2,7 @@
 #include <assay/library.hpp>
 #include <assay/solution.hpp>
 
+#include "errors.hpp"
 #include "reduce.hpp"
 
 namespace assay::cub {
@@ -18,6 +19,7 @@ struct Compiled {
 
   Library library{{file()}, "keep it with the plugins' folder"};
   ASSAY_IMPORT(library, assay_cub_reduce);
+  ASSAY_IMPORT(library, assay_cub_explain);
   ASSAY_IMPORT(library, assay_cub_version);
 };
 
@@ -55,9 +57,8 @@ class Reduce : public Operation {
 
  private:
   void call_cub() {
-    if (const char* cause = compiled().assay_cub_reduce(&reduction_)) {
-      throw Failed(std::string("CUB: ") + cause);
-    }
+    const cudaError_t result = compiled().assay_cub_reduce(&reduction_);
+    if (result != cudaSuccess) throw_error(result, compiled().assay_cub_explain(result));
   }
 
   Reduction reduction_;

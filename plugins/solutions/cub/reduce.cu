@@ -55,9 +55,15 @@ cudaError_t reduce_any(Reduction& job) {
 
 }  // namespace
 
-const char* assay_cub_reduce(Reduction* reduction) {
-  const cudaError_t result = reduce_any(*reduction);
-  return result == cudaSuccess ? nullptr : cudaGetErrorString(result);
+cudaError_t assay_cub_reduce(Reduction* reduction) {
+  if (reduction->workspace == nullptr) {
+    // CUB reports any failure of the runtime to start, an old driver too, as an invalid device.
+    int device = 0;
+    if (const cudaError_t started = cudaGetDevice(&device)) return started;
+  }
+  return reduce_any(*reduction);
 }
+
+const char* assay_cub_explain(cudaError_t error) { return cudaGetErrorString(error); }
 
 int assay_cub_version() { return CUB_VERSION; }

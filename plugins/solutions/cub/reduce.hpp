@@ -4,6 +4,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include <driver_types.h>
+
 namespace assay::cub {
 
 enum class Type { f32, f64, f16, bf16 };
@@ -24,9 +26,10 @@ struct Reduction {
 #pragma GCC visibility push(default)
 extern "C" {
 
-/// Enqueues it; or, if it has no workspace, only sets `workspace_bytes`. Returns what went wrong,
-/// or null.
-const char* assay_cub_reduce(assay::cub::Reduction* reduction);
+/// Enqueues it; or, if it has no workspace, only sets `workspace_bytes`.
+cudaError_t assay_cub_reduce(assay::cub::Reduction* reduction);
+
+const char* assay_cub_explain(cudaError_t error);
 
 /// 300001 is 3.0.1.
 int assay_cub_version();

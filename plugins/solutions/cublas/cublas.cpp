@@ -88,7 +88,7 @@ struct Product {
   }
 
   bool wide;
-  Owned<cublasLtHandle_t> handle = create(lt().cublasLtCreate, lt().cublasLtDestroy);
+  Owned<cublasLtHandle_t> handle = start();
   Owned<cublasLtMatmulDesc_t> operation =
       create(lt().cublasLtMatmulDescCreate, lt().cublasLtMatmulDescDestroy,
              wide ? CUBLAS_COMPUTE_64F : CUBLAS_COMPUTE_32F, wide ? CUDA_R_64F : CUDA_R_32F);

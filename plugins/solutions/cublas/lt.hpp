@@ -1,6 +1,7 @@
 // cuBLASLt, opened on first use.
 #pragma once
 
+#include <algorithm>
 #include <memory>
 
 #include <cublasLt.h>
@@ -8,6 +9,7 @@
 
 #include <assay/library.hpp>
 
+#include "cuda/driver_age.hpp"
 #include "cuda/toolkit.hpp"
 
 namespace assay::cublas {
@@ -15,16 +17,27 @@ namespace assay::cublas {
 template <class Handle>
 using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, cublasStatus_t (*)(Handle)>;
 
+/// Those that the driver runs come first. A newer one is opened only to say that it is too new.
+inline std::vector<std::string> sonames_for(int driver_major) {
+  std::vector<int> majors{CUBLAS_VER_MAJOR, 13, 12};
+  std::stable_partition(majors.begin(), majors.end(),
+                        [&](int each) { return each <= driver_major; });
+  std::vector<std::string> sonames;
+  sonames.reserve(majors.size());
+  for (const int major : majors) sonames.push_back("libcublasLt.so." + std::to_string(major));
+  return sonames;
+}
+
 struct Lt {
   static Library open() {
     cuda::forget_precision_overrides();
-    const std::string built_for = fmt::format("libcublasLt.so.{}", CUBLAS_VER_MAJOR);
-    return {cuda::toolkit_files({built_for, "libcublasLt.so.13", "libcublasLt.so.12"}),
+    return {cuda::toolkit_files(sonames_for(cuda::driver_major())),
             "install the CUDA Toolkit's cuBLAS, or set CUDA_HOME to it"};
   }
 
   Library library = open();
   ASSAY_IMPORT(library, cublasLtGetVersion);
+  ASSAY_IMPORT(library, cublasLtGetCudartVersion);
   ASSAY_IMPORT(library, cublasLtGetStatusString);
   ASSAY_IMPORT(library, cublasLtCreate);
   ASSAY_IMPORT(library, cublasLtDestroy);
@@ -61,6 +74,17 @@ Owned<Handle> create(Create make, cublasStatus_t (*destroy)(Handle), Arguments..
   Handle handle = nullptr;
   check(make(&handle, arguments...), "creating a handle");
   return {handle, destroy};
+}
+
+inline Owned<cublasLtHandle_t> start() {
+  cuda::require_driver_for("cuBLAS", lt().cublasLtGetCudartVersion());
+  cublasLtHandle_t handle = nullptr;
+  const cublasStatus_t status = lt().cublasLtCreate(&handle);
+  if (status == CUBLAS_STATUS_ARCH_MISMATCH) {
+    throw Unavailable("this cuBLAS has no kernels for the card; install a version that has");
+  }
+  check(status, "starting");
+  return {handle, lt().cublasLtDestroy};
 }
 
 /// `Stored` must be the type that the header gives for the attribute.

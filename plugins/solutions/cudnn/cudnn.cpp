@@ -4,6 +4,7 @@
 
 #include "attention.hpp"
 #include "convolution.hpp"
+#include "cuda/driver_age.hpp"
 #include "engines.hpp"
 
 namespace assay::cudnn {
@@ -12,6 +13,7 @@ namespace {
 using Handle = std::unique_ptr<cudnnContext, cudnnStatus_t (*)(cudnnHandle_t)>;
 
 Handle handle_for(const Job& job) {
+  cuda::require_driver_for("cuDNN", api().cudnnGetCudartVersion());
   cudnnHandle_t created = nullptr;
   check(api().cudnnCreate(&created));
   Handle handle(created, api().cudnnDestroy);

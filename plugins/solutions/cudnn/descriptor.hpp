@@ -25,6 +25,7 @@ struct Api {
 
   Library library = open();
   ASSAY_IMPORT(library, cudnnGetVersion);
+  ASSAY_IMPORT(library, cudnnGetCudartVersion);
   ASSAY_IMPORT(library, cudnnGetErrorString);
   ASSAY_IMPORT(library, cudnnGetLastErrorString);
   ASSAY_IMPORT(library, cudnnCreate);
@@ -47,9 +48,18 @@ inline void check(cudnnStatus_t status) {
   if (status == CUDNN_STATUS_SUCCESS) return;
   std::array<char, 512> cause{};
   api().cudnnGetLastErrorString(cause.data(), cause.size() - 1);
+  const auto text = fmt::format("cuDNN: {} {}", api().cudnnGetErrorString(status), cause.data());
+  switch (status) {
+    case CUDNN_STATUS_NOT_SUPPORTED_INCOMPATIBLE_CUDA_DRIVER:
+      throw Unavailable(text + "; update NVIDIA's driver");
+    case CUDNN_STATUS_NOT_SUPPORTED_ARCH_MISMATCH:
+      throw Unavailable(text + "; it takes a cuDNN with kernels for this card");
+    case CUDNN_STATUS_SUBLIBRARY_LOADING_FAILED:
+      throw Unavailable(text + "; put all of cuDNN's libraries on the loader's path");
+    default: break;
+  }
   const bool refused = CUDNN_STATUS_CATEGORY(status) == CUDNN_STATUS_NOT_SUPPORTED;
-  throw Error(refused ? ASSAY_UNSUPPORTED : ASSAY_FAILED,
-              fmt::format("cuDNN: {} {}", api().cudnnGetErrorString(status), cause.data()));
+  throw_for(refused ? ASSAY_UNSUPPORTED : ASSAY_FAILED, text);
 }
 
 /// Copies share one descriptor, which keeps alive those that it was given.

@@ -91,6 +91,17 @@ TEST(CudaDriver, ReportsAKernelsFaultAndStillReleasesEverything) {
   EXPECT_EQ(mock.live_handles, 0);
 }
 
+TEST(CudaDriver, TellsCodeThatItCannotLoadFromAFaultOfTheDevice) {
+  MockDriver& mock = use_mock_driver();
+  Card card("cuda");
+  mock.load_result = CUDA_ERROR_UNSUPPORTED_PTX_VERSION;
+  EXPECT_THAT([&] { card.compile(); }, Refuses<Unavailable>("update NVIDIA's driver"));
+  mock.load_result = CUDA_ERROR_NO_BINARY_FOR_GPU;
+  EXPECT_THAT([&] { card.compile(); }, Refuses<Unavailable>("this card's architecture"));
+  mock.load_result = CUDA_ERROR_ECC_UNCORRECTABLE;
+  EXPECT_THAT([&] { card.compile(); }, Refuses<Failed>("loading the compiled code"));
+}
+
 TEST(CudaDriver, PinsOnlyASmallRingForALargeWrite) {
   const MockDriver& mock = use_mock_driver();
   Card card("cuda");

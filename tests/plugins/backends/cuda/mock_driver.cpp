@@ -381,6 +381,7 @@ CUresult cuEventElapsedTime(float* time_ms, CUevent start, CUevent stop) {
 
 CUresult cuModuleLoadData(CUmodule* module, const void* code) {
   if (const CUresult result = cuCtxSynchronize()) return result;  // As loading does.
+  if (mock_driver().load_result != 0) return static_cast<CUresult>(mock_driver().load_result);
   const auto* text = static_cast<const char*>(code);
   const auto* elf = static_cast<const Elf64_Ehdr*>(code);
   const bool cubin = std::strncmp(text, ELFMAG, SELFMAG) == 0;

@@ -23,6 +23,9 @@ struct MockDriver {
 
   int start_result = 0;  ///< What cuInit returns.
   int version = 13000;
+  int load_result = 0;           ///< What cuModuleLoadData returns.
+  int library_version = 13000;   ///< The CUDA that a mock library says it is for.
+  int library_start_result = 0;  ///< What creating its handle returns.
 
   std::atomic<int> contexts_made = 0;
   std::atomic<int> live_handles = 0;  ///< Memory, streams, events and modules.

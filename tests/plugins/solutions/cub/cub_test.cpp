@@ -1,3 +1,4 @@
+#include "plugins/solutions/cub/errors.hpp"
 #include "tests/plugins/backends/cuda/platform.hpp"
 
 namespace assay::test {
@@ -9,12 +10,24 @@ TrialOutcome reduce(const Value::Map& params) {
 }
 
 // CUDA's runtime needs more of a driver than the mock has.
-TEST(Cub, FindsItsKernelsLibraryAndReportsADriverThatItsRuntimeRefuses) {
-  const MockDriver& mock = use_mock_driver();
+TEST(Cub, FindsItsKernelsLibraryAndSkipsOnADriverThatItsRuntimeRefuses) {
+  MockDriver& mock = use_mock_driver();
+  mock.version = 12000;
   const TrialOutcome outcome = reduce({{"n", 1000}});
-  EXPECT_EQ(outcome.status, "failed");
-  EXPECT_THAT(outcome.message, testing::HasSubstr("CUB: "));
+  EXPECT_EQ(outcome.status, "skipped");
+  EXPECT_THAT(outcome.message, testing::HasSubstr("update NVIDIA's driver"));
   EXPECT_EQ(mock.live_handles, 0);
+}
+
+TEST(Cub, TellsAMissingKernelImageFromAFaultOfTheDevice) {
+  const auto meeting = [](cudaError_t error) {
+    return [error] { cub::throw_error(error, "why"); };
+  };
+  EXPECT_THAT(meeting(cudaErrorNoKernelImageForDevice), Refuses<Unavailable>("ASSAY_CUB_TARGETS"));
+  EXPECT_THAT(meeting(cudaErrorUnsupportedPtxVersion), Refuses<Unavailable>("update NVIDIA's"));
+  for (const auto fault : {cudaErrorIllegalAddress, cudaErrorECCUncorrectable, cudaErrorUnknown}) {
+    EXPECT_THAT(meeting(fault), Refuses<Failed>("CUB: why"));
+  }
 }
 
 using CubOnACard = OnPlatform;

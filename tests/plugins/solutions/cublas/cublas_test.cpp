@@ -1,5 +1,6 @@
 #include <cstdlib>
 
+#include "plugins/solutions/cublas/lt.hpp"
 #include "tests/plugins/backends/cuda/platform.hpp"
 
 namespace assay::test {
@@ -99,6 +100,30 @@ TEST_P(Cublas, IsTimedBehindTheGateWithAColdCache) {
   EXPECT_GT(mock->flushed_bytes, 0U);
 }
 
+TEST(CublasLibrary, IsOneThatTheDriverRunsIfThereIsOne) {
+  EXPECT_EQ(cublas::sonames_for(12).front(), "libcublasLt.so.12");
+  EXPECT_THAT(cublas::sonames_for(12), testing::Contains("libcublasLt.so.13"));
+}
+
+using CublasStarting = Cublas;
+
+TEST_P(CublasStarting, SkipsOnAnOldDriverOrAnUnknownCardAndFailsOnABrokenOne) {
+  const auto expect = [&](cublasStatus_t started, const char* status, const char* text) {
+    mock->library_start_result = started;
+    const TrialOutcome outcome = multiply({});
+    EXPECT_EQ(outcome.status, status) << text;
+    EXPECT_THAT(outcome.message, testing::HasSubstr(text));
+  };
+  expect(CUBLAS_STATUS_NOT_INITIALIZED, "failed", "cuBLAS, starting");
+  expect(CUBLAS_STATUS_ARCH_MISMATCH, "skipped", "no kernels for the card");
+  mock->version = 12080;
+  expect(CUBLAS_STATUS_NOT_INITIALIZED, "skipped", "the driver, or install cuBLAS for CUDA 12");
+  mock->library_version = 12090;
+  expect(CUBLAS_STATUS_SUCCESS, "ok", "");
+}
+
+INSTANTIATE_TEST_SUITE_P(Mock, CublasStarting, testing::Values(Platform{"cuda", "cuda", true}),
+                         platform_name);
 INSTANTIATE_TEST_SUITE_P(Mock, Cublas, testing::Values(Platform{"cuda", "cuda", true}),
                          platform_name);
 INSTANTIATE_TEST_SUITE_P(Gpu, Cublas, testing::Values(Platform{"cuda", "cuda"}), platform_name);

@@ -134,8 +134,12 @@ struct Product {
 extern "C" {
 
 size_t cublasLtGetVersion() { return 130102; }
+size_t cublasLtGetCudartVersion() { return mock_driver().library_version; }
 const char* cublasLtGetStatusString(cublasStatus_t /*status*/) { return "the mock refuses"; }
-cublasStatus_t cublasLtCreate(cublasLtHandle_t* handle) { return create(handle, {}); }
+cublasStatus_t cublasLtCreate(cublasLtHandle_t* handle) {
+  const auto status = static_cast<cublasStatus_t>(mock_driver().library_start_result);
+  return status == done ? create(handle, {}) : status;
+}
 cublasStatus_t cublasLtDestroy(cublasLtHandle_t handle) { return destroy(handle); }
 
 cublasStatus_t cublasLtMatmulDescCreate(cublasLtMatmulDesc_t* handle, cublasComputeType_t compute,

@@ -53,6 +53,23 @@ TEST(Cudnn, AcceptsTheConvolutionsDescriptorsInEveryType) {
   }
 }
 
+TEST(Cudnn, SkipsOnADriverForAnOlderCuda) {
+  MockDriver& mock = test::use_mock_driver();
+  test::devices_of("cuda");  // The backend would refuse a driver for CUDA 11 itself.
+  mock.version = static_cast<int>(api().cudnnGetCudartVersion()) - 1000;
+  const auto outcome = test::run_trial(
+      {.workload = "conv2d", .params = convolving("f32"), .solution = "cudnn", .backend = "cuda"});
+  EXPECT_EQ(outcome.status, "skipped");
+  EXPECT_THAT(outcome.message, testing::HasSubstr("update the driver, or install cuDNN for CUDA"));
+}
+
+TEST(Cudnn, TellsMissingKernelsFromAFaultOfTheDevice) {
+  EXPECT_THAT([] { check(CUDNN_STATUS_NOT_SUPPORTED_ARCH_MISMATCH); },
+              Refuses<Unavailable>("kernels for this card"));
+  EXPECT_THAT([] { check(CUDNN_STATUS_EXECUTION_FAILED_CUDART); },
+              Refuses<Failed>("EXECUTION_FAILED"));
+}
+
 #if CUDNN_VERSION >= 90800  // Earlier versions take no description.
 Descriptor heuristic_for_an_h200(const Graph& problem) {
   // cuDNN offers the engines that it compiles at run time only if some libcuda is there.
