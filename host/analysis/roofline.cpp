@@ -35,6 +35,16 @@ bool cache_may_flatter(const Work& work, const Value& facts) {
       .value_or(work.tensor_bytes < unstated_bytes);
 }
 
+std::string explain_excess(double ceiling, bool is_stated) {
+  if (is_stated) {
+    return "the device's limit of " + short_number_text(ceiling) +
+           "; the timer may be missing some of its work";
+  }
+  return "the ceiling of " + short_number_text(ceiling) +
+         ", so efficiencies are too high; that was measured on a busy machine, or is not of the "
+         "units that this solution uses";
+}
+
 }  // namespace
 
 Words ceiling_facts(const Work& work) {
@@ -43,6 +53,11 @@ Words ceiling_facts(const Work& work) {
   if (work.flops > 0) facts.push_back(arithmetic_fact(work));
   if (work.bytes_moved() > 0) facts.emplace_back(memory_fact);
   return facts;
+}
+
+double rate_shown(const std::string& fact, const Work& work, double time_ns, const Value& facts) {
+  if (fact != memory_fact) return static_cast<double>(work.flops) / time_ns;
+  return cache_may_flatter(work, facts) ? 0 : work.bytes_moved() / time_ns;
 }
 
 std::optional<std::string> stand_in_for(const std::string& fact) {
@@ -115,12 +130,10 @@ void Rooflines::place(Result& result) const {
     metrics.set("peak_" + rate, ceiling->rate);
     result.roofline.set("peak_" + rate + "_source", ceiling->source);
     const double share = metrics[rate].real() / ceiling->rate;
-    if (share > 1 && ceiling->is_stated &&
-        !(fact == memory_fact && cache_may_flatter(work, facts))) {
-      result.found.warnings.push_back(
-          "its " + rate + " of " + short_number_text(metrics[rate].real()) +
-          " is above the device's limit of " + short_number_text(ceiling->rate) +
-          "; the timer may be missing some of its work");
+    const double shown = rate_shown(fact, work, result.time->median, facts);
+    if (ceiling->is_stated ? shown > ceiling->rate : discredits(shown, ceiling->rate)) {
+      result.found.warnings.push_back("its " + rate + " is above " +
+                                      explain_excess(ceiling->rate, ceiling->is_stated));
     }
     if (share <= efficiency) return;
     efficiency = share;

@@ -11,6 +11,13 @@ namespace assay::host {
 /// The facts that would state the ceilings of this work: "peak_gbps", "peak_gflops_f32".
 Words ceiling_facts(const Work& work);
 
+/// The rate that this work shows to be possible under that ceiling: 0 for one of memory, if the
+/// cache may have served it.
+double rate_shown(const std::string& fact, const Work& work, double time_ns, const Value& facts);
+
+/// Whether a rate is further above a measured ceiling than a probe's noise explains.
+constexpr bool discredits(double rate, double ceiling) { return rate > 1.15 * ceiling; }
+
 /// The ceiling that serves where this one is not known: a device with no 16-bit arithmetic works in
 /// f32.
 std::optional<std::string> stand_in_for(const std::string& fact);

@@ -75,17 +75,22 @@ std::optional<MeasuredCeiling> probe(const PlannedCase& on, const std::string& f
   return best;
 }
 
-/// An answer lasts for its day, so that a probe that met a busy machine does not mislead for long.
+/// A probe that met a busy machine must not mislead for long: its answer lasts for that day, and
+/// only until a round shows a better rate.
 std::optional<MeasuredCeiling> recall_or_probe(const PlannedCase& on, const std::string& fact,
-                                               const Inventory& inventory) {
+                                               double shown, const Inventory& inventory) {
   const std::string key = cache_key(on, fact);
   const std::string today = utc_now().substr(0, 10);
-  Value kept = from_json(load_cached(shelf, key).value_or("null"));
-  if (kept["day"] != today) {
-    kept = Value::Map{{"day", today}, {"ceiling", to_value(probe(on, fact, inventory))}};
-    store_cached(shelf, key, to_json(kept));
+  const Value kept = from_json(load_cached(shelf, key).value_or("null"));
+  std::optional<MeasuredCeiling> ceiling;
+  if (kept["day"] == today) {
+    ceiling = from_value<std::optional<MeasuredCeiling>>(kept["ceiling"]);
+    if (!ceiling || !discredits(shown, ceiling->rate)) return ceiling;
   }
-  return from_value<std::optional<MeasuredCeiling>>(kept["ceiling"]);
+  if (auto fresh = probe(on, fact, inventory); fresh && (!ceiling || fresh->rate > ceiling->rate))
+    ceiling = std::move(fresh);
+  store_cached(shelf, key, to_json(Value::Map{{"day", today}, {"ceiling", to_value(ceiling)}}));
+  return ceiling;
 }
 
 }  // namespace
@@ -95,18 +100,19 @@ void CeilingFinder::note(const PlannedCase& planned, const Round& round) {
   for (const std::string& fact : ceiling_facts(*round.work)) {
     if (planned.facts->has(fact)) continue;
     const std::string key = planned.about.device_id() + "@" + spell(round.method["threads"]);
-    needs_.try_emplace(key, Need{&planned, {}}).first->second.facts.insert(fact);
+    double& best = needs_.try_emplace(key, Need{&planned, {}}).first->second.rates_shown[fact];
+    best = std::max(best, rate_shown(fact, *round.work, median(round.samples_ns), *planned.facts));
   }
 }
 
 std::vector<MeasuredCeiling> CeilingFinder::find(const Inventory& inventory) const {
   std::vector<MeasuredCeiling> ceilings;
   for (const auto& [key, need] : needs_) {
-    for (const std::string& fact : need.facts) {
-      auto ceiling = recall_or_probe(*need.example, fact, inventory);
+    for (const auto& [fact, shown] : need.rates_shown) {
+      auto ceiling = recall_or_probe(*need.example, fact, shown, inventory);
       if (const auto stand_in = stand_in_for(fact);
           !ceiling && stand_in && !need.example->facts->has(*stand_in)) {
-        ceiling = recall_or_probe(*need.example, *stand_in, inventory);
+        ceiling = recall_or_probe(*need.example, *stand_in, shown, inventory);
       }
       if (ceiling) ceilings.push_back(std::move(*ceiling));
     }

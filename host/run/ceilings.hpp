@@ -2,7 +2,6 @@
 #pragma once
 
 #include <map>
-#include <set>
 
 #include "host/plan/plan.hpp"
 #include "host/results/journal.hpp"
@@ -20,8 +19,8 @@ class CeilingFinder {
 
  private:
   struct Need {
-    const PlannedCase* example;  ///< On that device, with those threads.
-    std::set<std::string> facts;
+    const PlannedCase* example;                 ///< On that device, with those threads.
+    std::map<std::string, double> rates_shown;  ///< By fact: the best that a round reached.
   };
   std::map<std::string, Need> needs_;
 };

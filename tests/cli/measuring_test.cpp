@@ -1,6 +1,7 @@
 // The toy backend's clock is a counter, so these know every time exactly.
 #include <set>
 
+#include "host/registry/disk_cache.hpp"
 #include "host/results/serial.hpp"
 #include "host/system/files.hpp"
 #include "tests/cli/suites.hpp"
@@ -139,7 +140,8 @@ TEST(Measuring, AnExpectedSpeedupIsNotAskedOfTheBaselineItself) {
 }
 
 TEST(Measuring, WithNoWarmUpTheBatchStillRestsOnTheTimersOwnReading) {
-  const Value result = fast("params: {ns: 10, in_out: false}, measure: {timer: coarse, batch: auto, cache: warm}");
+  const Value result =
+      fast("params: {ns: 10, in_out: false}, measure: {timer: coarse, batch: auto, cache: warm}");
   EXPECT_EQ(result["method"]["batch"], 20);
   EXPECT_EQ(result["warmup_iterations"], 0);
 }
@@ -169,7 +171,8 @@ TEST(Measuring, AProblemThatIsTooLargeIsSkippedWithTheBytes) {
       fast("params: {n: 1Mi}")["message"].text(),
       HasSubstr(
           "needs 4202496 bytes (4.01 MiB), and the device has 1048576 bytes (1.00 MiB) free"));
-  EXPECT_THAT(fast("params: {n: 2^50, on_host: true}")["message"].text(), HasSubstr("(4.00 PiB), and the host has "));
+  EXPECT_THAT(fast("params: {n: 2^50, on_host: true}")["message"].text(),
+              HasSubstr("(4.00 PiB), and the host has "));
 }
 
 TEST(Measuring, TrackedMemoryIsThatOfTheCaseAndNotOfAnEarlierOne) {
@@ -191,7 +194,7 @@ TEST(Measuring, AnUnverifiedResultSaysSo) {
   EXPECT_EQ(result["validation"]["verdict"], "not_run");
 }
 
-TEST(Measuring, CeilingsThatNoDeviceStatesAreMeasuredOnceAndKept) {
+TEST(Measuring, CeilingsThatNoDeviceStatesAreKeptUntilAResultPassesThem) {
   const Scratch cache;
   const Invocation invocation{
       .command =
@@ -208,6 +211,19 @@ TEST(Measuring, CeilingsThatNoDeviceStatesAreMeasuredOnceAndKept) {
   const Ended second = Program(invocation).wait();
   EXPECT_THAT(second.err, Not(HasSubstr("bandwidth[")));
   EXPECT_EQ(second.result("tuned")["metrics"]["peak_gbps"], result["metrics"]["peak_gbps"]);
+
+  // As if the probes had met a very busy machine. A file holds a checksum, its key, a zero, and
+  // JSON.
+  setenv("XDG_CACHE_HOME", cache.path().c_str(), 1);
+  for (const std::string& file : host::files_in(cache.path("assay/ceilings"), "")) {
+    const Words parts = host::split(host::read_file(file).substr(16), '\0');
+    Value kept = host::from_json(parts.at(1));
+    Value ceiling = kept["ceiling"];
+    ceiling.set("rate", 1e-6);
+    kept.set("ceiling", ceiling);
+    host::store_cached("ceilings", parts.at(0), host::to_json(kept));
+  }
+  EXPECT_GT(Program(invocation).wait().result("tuned")["metrics"]["peak_gflops"].real(), 1e-6);
 }
 
 }  // namespace

@@ -178,7 +178,7 @@ TEST(Roofline, Holds16BitWorkToF32sCeilingWhereItHasNoneOfItsOwn) {
   const Value result = analysed({halves}, Value::Map{{"peak_gflops_f32", 5}}).at(0);
   EXPECT_EQ(result["metrics"]["efficiency"], 2.0);
   EXPECT_THAT(result["roofline"]["peak_gflops_source"].text(), HasSubstr("f32's"));
-  EXPECT_THAT(result["warnings"].list(), ElementsAre());
+  EXPECT_THAT(result["warnings"].list().at(0).text(), HasSubstr("efficiencies are too high"));
   EXPECT_EQ(analysed({halves}, Value::Map{{"peak_gflops_f32", 5}, {"peak_gflops_bf16", 40}})
                 .at(0)["metrics"]["efficiency"],
             0.25);

@@ -138,6 +138,7 @@ void offer(assay::Plugin& plugin, const char* name, std::string (*library)() = n
 
 }  // namespace
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it is a template's argument.
 #define OFFER(function) offer<Adder<function>>(plugin, #function)
 
 ASSAY_PLUGIN(plugin) {
