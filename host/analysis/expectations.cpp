@@ -24,7 +24,8 @@ void judge_expectations(Result& result) {
   if (!result.time) return;
   Words misses;
   for (const Expectation& expected : result.about.expect) {
-    if (expected.metric.starts_with("speedup") && result.about.baseline == result.about.id) continue;
+    if (expected.metric.starts_with("speedup") && result.about.baseline == result.about.id)
+      continue;
     const Value found =
         expected.metric == "time" ? result.time->median : result.found.metrics[expected.metric];
     if (auto text = miss(expected, found)) misses.push_back(std::move(*text));

@@ -86,7 +86,7 @@ bool measure(const Suite& suite, const Plan& plan, Survey& survey, Journal& jour
     return true;
   } catch (const Interrupted&) {
     log(LogLevel::error, "assay: interrupted; reporting the cases that had finished");
-    
+
   } catch (const Failed& failure) {
     log(LogLevel::error, std::string("assay: the run cannot go on: ") + failure.what());
   }

@@ -61,9 +61,9 @@ void set_baselines(Heat& heat, const Baseline& baseline) {
   for (PlannedCase& each : heat) {
     Case& about = each.about;
     const std::string device = baseline.device.empty() ? about.device_id() : baseline.device;
-    const Case* chosen =
-        baseline_of(about, candidates, device);
-    about.baseline = chosen != nullptr ? chosen->id : about.problem + "/" + device + "/" + baseline.solution;
+    const Case* chosen = baseline_of(about, candidates, device);
+    about.baseline =
+        chosen != nullptr ? chosen->id : about.problem + "/" + device + "/" + baseline.solution;
   }
 }
 

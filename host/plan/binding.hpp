@@ -23,6 +23,6 @@ struct Bound {
 /// `facts` are a device's, or null without one; `fact_names` are all that some device may have.
 /// Throws Invalid, with a message that starts with the field's name if there is such a field.
 Bound bind_fields(const FieldSpecs& schema, const Spellings& given, const Value& facts,
-           const Words& fact_names = standard_facts());
+                  const Words& fact_names = standard_facts());
 
 }  // namespace assay::host

@@ -24,7 +24,8 @@ struct Entry {
 /// A device that takes no threads has one case, however many counts the suite lists. One that is
 /// only imagined, to check a suite, may take them.
 std::vector<std::optional<uint64_t>> thread_counts(const Settings& settings, const Target& target) {
-  const bool takes_threads = target.facts != nullptr ? target.facts->has("threads") : !target.absence;
+  const bool takes_threads =
+      target.facts != nullptr ? target.facts->has("threads") : !target.absence;
   return takes_threads ? settings.threads : std::vector<std::optional<uint64_t>>(1);
 }
 
@@ -103,8 +104,7 @@ class Planner {
         for (const auto threads : thread_counts(entry.benchmark.settings, target)) {
           for (const Entrant& entrant : entry.entrants[index]) {
             PlannedCase planned = make_case(entry, problem, target, threads, entrant);
-            const bool is_whole = problem.is_known && entrant.offer != nullptr &&
-                                  !target.absence;
+            const bool is_whole = problem.is_known && entrant.offer != nullptr && !target.absence;
             if (claim_id(planned.about.id, is_whole, at)) heat.push_back(std::move(planned));
           }
         }

@@ -17,7 +17,7 @@ struct ReportRequest {
 inline constexpr const char* run_stream = "run";
 
 /// Checks the names, and that no two reports go to one file.
-std::vector<ReportRequest> read_report_requests(const std::vector<Spelt>& formats, const Registry& registry,
-                                                Diagnostics& diagnostics);
+std::vector<ReportRequest> read_report_requests(const std::vector<Spelt>& formats,
+                                                const Registry& registry, Diagnostics& diagnostics);
 
 }  // namespace assay::host

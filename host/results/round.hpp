@@ -44,7 +44,9 @@ struct Work {
   std::string arithmetic;     ///< The type of the FLOPs.
   Ceiling measures = Ceiling::none;
 
-  double bytes_moved() const { return static_cast<double>(read_bytes) + static_cast<double>(write_bytes); }
+  double bytes_moved() const {
+    return static_cast<double>(read_bytes) + static_cast<double>(write_bytes);
+  }
 
   static void fields(auto& self, auto&& field) {
     field("flops", self.flops);

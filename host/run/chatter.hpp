@@ -6,7 +6,8 @@
 
 namespace assay::host {
 
-/// What plugins print in one worker. It goes to the log line by line, up to a limit for each request.
+/// What plugins print in one worker. It goes to the log line by line, up to a limit for each
+/// request.
 class Chatter {
  public:
   void take(std::string_view printed);

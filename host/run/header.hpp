@@ -5,7 +5,8 @@
 namespace assay::host {
 
 /// The `run` of the results document: enough to tell runs apart, and to repeat one.
-Value describe_run(const Suite& suite, const Plan& plan, const Registry& registry, const Words& command);
+Value describe_run(const Suite& suite, const Plan& plan, const Registry& registry,
+                   const Words& command);
 
 /// Slurm's name for this node, or else its host name.
 std::string machine_name();

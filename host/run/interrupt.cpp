@@ -35,7 +35,8 @@ void check_interrupt() {
     first_signal = signal;
     first_seen = Clock::now();
   }
-  if (!is_deferring || Clock::now() - first_seen >= std::chrono::seconds(1)) throw Interrupted{signal};
+  if (!is_deferring || Clock::now() - first_seen >= std::chrono::seconds(1))
+    throw Interrupted{signal};
 }
 
 void defer_interrupts() { is_deferring = true; }

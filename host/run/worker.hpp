@@ -30,7 +30,8 @@ class Worker {
 
   /// Returns the answer. Throws what the worker threw, or WorkerLost, or Interrupted. `step_limit`
   /// is for each step that it writes on its slate. `while_waiting` is called a few times a second.
-  Value ask(const Value& request, Duration step_limit, const std::function<void()>& while_waiting = {});
+  Value ask(const Value& request, Duration step_limit,
+            const std::function<void()>& while_waiting = {});
 
   Slate& slate() { return slate_; }
 

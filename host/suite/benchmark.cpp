@@ -60,14 +60,16 @@ Grid read_grid(const Reader& reader, const Member* member, uint64_t& least_cases
       values.insert(values.end(), more.begin(), more.end());
       least_cases += more.empty() ? 0 : more.size() - 1;
       if (least_cases > most_cases) {
-        throw InputError(axis.key.at, "with " + axis.key.text + " the suite has more than 1,000,000 cases");
+        throw InputError(axis.key.at,
+                         "with " + axis.key.text + " the suite has more than 1,000,000 cases");
       }
     }
   }
   return grid;
 }
 
-void read_solution(const Reader& reader, const Member& item, std::vector<SolutionChoice>& to, uint64_t& least_cases) {
+void read_solution(const Reader& reader, const Member& item, std::vector<SolutionChoice>& to,
+                   uint64_t& least_cases) {
   if (!item.value->is(Node::Kind::map)) {
     if (const auto name = reader.word(&item)) to.push_back({*name, {}});
     return;

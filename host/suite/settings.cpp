@@ -147,14 +147,16 @@ void read_measure(const Layers& layers, Settings& settings) {
 }
 
 /// Numbers, each once. `word` is the one that is no number.
-Choices read_choices(const Layers& layers, std::string_view key, const char* word, CountFrom parse) {
+Choices read_choices(const Layers& layers, std::string_view key, const char* word,
+                     CountFrom parse) {
   const auto parse_choice = [&](std::string_view text) {
     return lower(text) == word ? std::nullopt : std::optional(parse(text));
   };
   Choices choices;
   for (const Node::Member& item : layers.reader().items(layers.find(key))) {
     const auto choice = layers.reader().value(&item, parse_choice);
-    if (choice && std::find(choices.begin(), choices.end(), *choice) == choices.end()) choices.push_back(*choice);
+    if (choice && std::find(choices.begin(), choices.end(), *choice) == choices.end())
+      choices.push_back(*choice);
   }
   return choices.empty() ? Choices{std::nullopt} : choices;
 }

@@ -22,8 +22,8 @@ using Grid = std::vector<Axis>;
 
 /// What holds for one benchmark, after the preset, the top level, the entry and the flags.
 struct Settings {
-  std::vector<Spelt> backends;    ///< None for the default one.
-  std::vector<uint64_t> devices;  ///< None for all.
+  std::vector<Spelt> backends;                                 ///< None for the default one.
+  std::vector<uint64_t> devices;                               ///< None for all.
   std::vector<std::optional<uint64_t>> threads{std::nullopt};  ///< Unset for the device's default.
   bool skip_unavailable = true;
   uint64_t seed = 1;

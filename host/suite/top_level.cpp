@@ -41,7 +41,9 @@ Value as_text_tree(const Node& node) {
 
 /// A path is taken from its file's folder; from the working folder for a flag or a bundled suite.
 std::string path_beside(const Position& at, const std::string& path) {
-  return at.line == 0 || at.file->starts_with(installed_data_folder()) ? path : path_from(folder_of(*at.file), path);
+  return at.line == 0 || at.file->starts_with(installed_data_folder())
+             ? path
+             : path_from(folder_of(*at.file), path);
 }
 
 OutputSettings read_output(const Layers& layers, const Position& suite) {

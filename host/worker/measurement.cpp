@@ -50,7 +50,8 @@ void measure_with(Stopwatch& stopwatch, Duration untimed_run, const Method& meth
   round.warmup_iterations = warmed.operations;
   if (!method.warmup.discard) round.warmup_ns = std::move(warmed.times_ns);
 
-  // A first run is too cold to say how short an operation is, and three more of a short one cost nothing.
+  // A first run is too cold to say how short an operation is, and three more of a short one cost
+  // nothing.
   if (!warmed.estimate && !method.batch && untimed_run < std::chrono::milliseconds(20)) {
     warmed = warm_up({.automatic = false, .iterations = 3, .min_time = {}}, timer);
   }

@@ -56,11 +56,16 @@ uint64_t require_room(const OpenDevice& device, const std::vector<Tensor>& tenso
 
   const auto require = [](uint64_t needed, const char* where, uint64_t room, const char* how) {
     if (needed <= room) return;
-    throw Unsupported(fmt::format("it needs {}, and the {} has {} {}", exact_bytes(needed), where, exact_bytes(room), how));
+    throw Unsupported(fmt::format("it needs {}, and the {} has {} {}", exact_bytes(needed), where,
+                                  exact_bytes(room), how));
   };
   const auto free_bytes = device.free_bytes();
-  require(on_device, "device", free_bytes.value_or(facts["memory_bytes"].otherwise(UINT64_MAX).count()), free_bytes ? "free" : "in all");
-  if (on_host > 0) require(on_host, "host", bytes_in("/proc/meminfo", "MemAvailable:").value_or(UINT64_MAX), "free");
+  require(on_device, "device",
+          free_bytes.value_or(facts["memory_bytes"].otherwise(UINT64_MAX).count()),
+          free_bytes ? "free" : "in all");
+  if (on_host > 0)
+    require(on_host, "host", bytes_in("/proc/meminfo", "MemAvailable:").value_or(UINT64_MAX),
+            "free");
   return on_device;
 }
 

@@ -107,7 +107,8 @@ TEST(Fault, AReporterThatCrashesOrFailsCostsOnlyItsOwnReportAndLeavesNoFile) {
 }
 
 TEST(Fault, ASignalWhileReportingLosesNoReport) {
-  const Ended ended = run_suite(sums("honest"), {"--format", "impatient:/dev/null", "--format", "json"});
+  const Ended ended =
+      run_suite(sums("honest"), {"--format", "impatient:/dev/null", "--format", "json"});
   EXPECT_EQ(ended.status, 128 + SIGINT);
   EXPECT_EQ(ended.result("honest")["status"], "ok");
 }

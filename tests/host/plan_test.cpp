@@ -98,7 +98,8 @@ TEST_F(Planning, ThreadsMultiplyOnlyTheDevicesThatTakeThem) {
 }
 
 TEST_F(Planning, TheDefaultThreadsMayStandAmongCounts) {
-  EXPECT_THAT(plan("threads: [1, auto]"), ElementsAre("w[k=8,m=8]/proc:0/tuned@threads=1", "w[k=8,m=8]/proc:0/tuned"));
+  EXPECT_THAT(plan("threads: [1, auto]"),
+              ElementsAre("w[k=8,m=8]/proc:0/tuned@threads=1", "w[k=8,m=8]/proc:0/tuned"));
 }
 
 TEST_F(Planning, AllIsEveryInstalledBackendAndGpuEveryGpu) {

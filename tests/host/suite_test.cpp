@@ -176,15 +176,16 @@ TEST(Suites, WithAWrongValueAreRefusedWithItsPlaceAndKey) {
                    {"seed:", "s:1:1: seed: expected a single value, and found nothing"},
                    {"backend: cpu", "did you mean \"backends\"?"}},
                   read_with_entry);
-  expect_refusals({{"{params: {n: 1}}", "needs a \"workload\""},
-                   {"{workload: w, params: {n: {from: 1, to: 8}}}", "either times or step"},
-                   {"{workload: w, params: {n: {from: 0, to: 8, times: 2}}}", "starts at 1"},
-                   {"{workload: w, params: {n: {from: 1, to: 2^62, step: 1}}}", "1,000,000 cases"},
-                   {"&a {workload: w, params: {n: {from: 1, to: 6e5, step: 1}}}, *a", "1,000,000 cases"},
-{"{workload: w, expect: {time: {max: 2}}}", "has no unit"},
-                   {"{workload: w, expect: {gbps: {}}}", "give a min, a max, or both"},
-                   {"{workload: w, expect: {gbps: {min: 2, max: 1}}}", "nothing could meet it"}},
-                  [](const std::string& entry) { read("benchmarks: [" + entry + "]"); });
+  expect_refusals(
+      {{"{params: {n: 1}}", "needs a \"workload\""},
+       {"{workload: w, params: {n: {from: 1, to: 8}}}", "either times or step"},
+       {"{workload: w, params: {n: {from: 0, to: 8, times: 2}}}", "starts at 1"},
+       {"{workload: w, params: {n: {from: 1, to: 2^62, step: 1}}}", "1,000,000 cases"},
+       {"&a {workload: w, params: {n: {from: 1, to: 6e5, step: 1}}}, *a", "1,000,000 cases"},
+       {"{workload: w, expect: {time: {max: 2}}}", "has no unit"},
+       {"{workload: w, expect: {gbps: {}}}", "give a min, a max, or both"},
+       {"{workload: w, expect: {gbps: {min: 2, max: 1}}}", "nothing could meet it"}},
+      [](const std::string& entry) { read("benchmarks: [" + entry + "]"); });
 }
 
 TEST(Suites, ChooseAStrategyByTheirKeysAndWarnOfThoseThatItDoesNotRead) {

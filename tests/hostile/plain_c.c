@@ -1,7 +1,6 @@
 /* The C headers alone: a reporter that lists the events, and three that misbehave too. */
 #include <signal.h>
 #include <string.h>
-
 #include <unistd.h>
 
 #include <assay/plugin.h>

@@ -174,16 +174,18 @@ void offer(assay::Plugin& plugin, const char* name) {
 }  // namespace
 
 ASSAY_PLUGIN(plugin) {
-  assay::add_backend<Toy>(
-      plugin, {.name = "toy",
-               .help = "",
-               .timers = {{"exact", "", 0, time_exactly}, {"rough", "", 0, time_roughly}, {"coarse", "", 1, time_exactly}}});
+  assay::add_backend<Toy>(plugin, {.name = "toy",
+                                   .help = "",
+                                   .timers = {{"exact", "", 0, time_exactly},
+                                              {"rough", "", 0, time_roughly},
+                                              {"coarse", "", 1, time_exactly}}});
   assay::add_workload<Tick>(plugin, {.name = "tick",
                                      .help = "",
                                      .params = {assay::size_field("n", "").fallback("500"),
                                                 assay::integer_field("ns", "").fallback("1000"),
                                                 assay::integer_field("flops", "").fallback("n"),
-                                                assay::bool_field("in_out", "").fallback("true"), assay::bool_field("on_host", "")},
+                                                assay::bool_field("in_out", "").fallback("true"),
+                                                assay::bool_field("on_host", "")},
                                      .metrics = {assay::real_field("tick_ns", "")}});
   offer<Ticker<2>>(plugin, "slow");
   offer<Ticker<1>>(plugin, "fast");

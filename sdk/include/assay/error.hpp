@@ -31,14 +31,14 @@ using Wrong = ErrorOf<ASSAY_WRONG>;
 
 /// Throws the one of these that the status stands for.
 [[noreturn]] inline void throw_for(assay_status status, const std::string& cause) {
-    switch (status) {
-      case ASSAY_UNSUPPORTED: throw Unsupported(cause);
-      case ASSAY_UNAVAILABLE: throw Unavailable(cause);
-      case ASSAY_INVALID: throw Invalid(cause);
-      case ASSAY_WRONG: throw Wrong(cause);
-      default: throw Failed(cause);
-    }
+  switch (status) {
+    case ASSAY_UNSUPPORTED: throw Unsupported(cause);
+    case ASSAY_UNAVAILABLE: throw Unavailable(cause);
+    case ASSAY_INVALID: throw Invalid(cause);
+    case ASSAY_WRONG: throw Wrong(cause);
+    default: throw Failed(cause);
   }
+}
 
 /// The callee's side: runs `body`, and turns whatever it throws into a status and an explanation.
 template <class Body>
