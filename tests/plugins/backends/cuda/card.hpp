@@ -1,4 +1,4 @@
-// A device driven through the C ABI, as the host drives it.
+// A device of the cuda or hip backend, with a kernel that counts.
 #pragma once
 
 #include <algorithm>
@@ -12,7 +12,7 @@
 #include <assay/abilities/timers.h>
 #include <assay/error.hpp>
 
-#include "tests/support/rig.hpp"
+#include "tests/support/held_device.hpp"
 
 namespace assay::test {
 
@@ -30,42 +30,15 @@ struct Shape {
   uint64_t shared_bytes = 0;
 };
 
-class Card {
+class Card : public HeldDevice {
  public:
-  explicit Card(const char* backend, uint32_t index = 0) : backend_(backend_named(backend)) {
-    call(backend_.open, backend_.data, index, nullptr, &device_);
-  }
-  Card(const Card&) = delete;
-  Card& operator=(const Card&) = delete;
-  ~Card() {
-    for (assay_kernel* kernel : kernels_) compiler().release(device_, kernel);
-    for (assay_buffer* buffer : buffers_) backend_.release(device_, buffer);
-    backend_.close(device_);
-  }
+  explicit Card(const char* backend, uint32_t index = 0) : HeldDevice(backend, index) {}
 
-  assay_buffer* allocate(uint64_t bytes, uint32_t place = ASSAY_PLACE_DEVICE, uint32_t peer = 0) {
-    assay_buffer* buffer = nullptr;
-    call(backend_.allocate, device_, bytes, place, peer, &buffer);
-    return buffers_.emplace_back(buffer);
-  }
-  void release(assay_buffer* buffer) {
-    std::erase(buffers_, buffer);
-    backend_.release(device_, buffer);
-  }
-  void write(assay_buffer* buffer, uint64_t offset_bytes, const std::string& bytes) {
-    call(backend_.write, device_, buffer, offset_bytes, bytes.data(), bytes.size());
-  }
-  std::string read(assay_buffer* buffer, uint64_t offset_bytes, uint64_t length) {
-    std::string bytes(length, '?');
-    call(backend_.read, device_, buffer, offset_bytes, bytes.data(), length);
-    return bytes;
-  }
   uint32_t read_number(assay_buffer* buffer, uint64_t offset_bytes) {
     uint32_t number = 0;
     call(backend_.read, device_, buffer, offset_bytes, &number, sizeof number);
     return number;
   }
-  void sync() { call(backend_.sync, device_); }
   void flush() { call(ability<assay_flush>(ASSAY_FLUSH).flush, device_); }
   void copy(assay_buffer* to, uint64_t to_offset, assay_buffer* from, uint64_t bytes) {
     call(ability<assay_copy>(ASSAY_COPY).copy, device_, to, to_offset, from, uint64_t{0}, bytes);
@@ -83,9 +56,7 @@ class Card {
     const ValueView view(defines);
     const assay_source source{sizeof source, backend_.name, "mine.cu",   text.c_str(),
                               entry,         view.get(),    flags.data()};
-    assay_kernel* kernel = nullptr;
-    call(compiler().compile, device_, &source, &kernel);
-    return kernels_.emplace_back(kernel);
+    return compile_source(source);
   }
 
   void launch(assay_kernel* kernel, assay_buffer* out, uint32_t first, const Shape& shape = {},
@@ -119,16 +90,6 @@ class Card {
     Reply reply;
     return guarded(reply.sink(), (*static_cast<Steps*>(steps))[Step]);
   }
-  template <class Table>
-  const Table& ability(const char* name) const {
-    return *static_cast<const Table*>(backend_.ability(backend_.data, name));
-  }
-  const assay_compiler& compiler() const { return ability<assay_compiler>(ASSAY_COMPILER); }
-
-  const assay_backend& backend_;
-  assay_device* device_ = nullptr;
-  std::vector<assay_buffer*> buffers_;
-  std::vector<assay_kernel*> kernels_;
 };
 
 }  // namespace assay::test

@@ -9,6 +9,7 @@
 #include <assay/error.hpp>
 
 #include "lavapipe.hpp"
+#include "tests/support/held_device.hpp"
 
 namespace assay::test {
 
@@ -32,31 +33,9 @@ inline std::string outcome_of(const std::function<void()>& action) {
   }
 }
 
-class OpenDevice {
+class OpenDevice : public HeldDevice {
  public:
-  explicit OpenDevice(uint32_t index = lavapipe_index()) {
-    call(backend_.open, backend_.data, index, nullptr, &device_);
-  }
-  OpenDevice(const OpenDevice&) = delete;
-  OpenDevice& operator=(const OpenDevice&) = delete;
-  ~OpenDevice() {
-    for (assay_kernel* kernel : kernels_) compiler().release(device_, kernel);
-    for (assay_buffer* buffer : buffers_) backend_.release(device_, buffer);
-    backend_.close(device_);
-  }
-
-  assay_device* get() const { return device_; }
-
-  template <class Table>
-  const Table& ability(const char* name) const {
-    return *static_cast<const Table*>(backend_.ability(backend_.data, name));
-  }
-
-  assay_buffer* allocate(uint64_t bytes, uint32_t place = ASSAY_PLACE_DEVICE) {
-    assay_buffer* buffer = nullptr;
-    call(backend_.allocate, device_, bytes, place, 0U, &buffer);
-    return buffers_.emplace_back(buffer);
-  }
+  explicit OpenDevice(uint32_t index = lavapipe_index()) : HeldDevice("wgpu", index) {}
 
   template <class Element>
   void write(assay_buffer* buffer, uint64_t offset_bytes, const std::vector<Element>& from) {
@@ -70,15 +49,11 @@ class OpenDevice {
     return to;
   }
 
-  void sync() { call(backend_.sync, device_); }
-
   assay_kernel* compile(const std::string& text, const Value& defines = {}) {
     const ValueView view(defines);
     const assay_source source{sizeof source, "wgsl",     "mine.wgsl", text.c_str(),
                               "main",        view.get(), nullptr};
-    assay_kernel* kernel = nullptr;
-    call(compiler().compile, device_, &source, &kernel);
-    return kernels_.emplace_back(kernel);
+    return compile_source(source);
   }
 
   void launch(assay_kernel* kernel, const std::vector<assay_argument>& arguments,
@@ -106,14 +81,6 @@ class OpenDevice {
     call(timer.time, timer.data, device_, &spans, &time_ns);
     return time_ns;
   }
-
- private:
-  const assay_compiler& compiler() const { return ability<assay_compiler>(ASSAY_COMPILER); }
-
-  const assay_backend& backend_ = backend_named("wgpu");
-  assay_device* device_ = nullptr;
-  std::vector<assay_buffer*> buffers_;
-  std::vector<assay_kernel*> kernels_;
 };
 
 /// Adds one to the first word of its buffer.
