@@ -16,7 +16,9 @@ class Job {
               .backend = &device.backend(),
               .device = device.handle(),
               .facts = facts_view_.get(),
-              .workspace = workspace};
+              .workspace = workspace,
+              .max_workspace_bytes = UINT64_MAX,
+              .flags = 0};
   }
 
   const assay_job* get() const { return &table_; }

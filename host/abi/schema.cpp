@@ -35,7 +35,8 @@ Words copy_texts(const char* const* texts) {
 const Words& standard_facts() {
   static const Words facts = split(
       "name vendor driver kind uuid pci memory_bytes max_buffer_bytes alignment cache_bytes "
-      "compute_units threads peak_gbps peak_gflops_f32 peak_gflops_f64 peak_gflops_f16 "
+      "compute_units wave_size simds_per_unit threads peak_gbps peak_gflops_f32 peak_gflops_f64 "
+      "peak_gflops_f16 "
       "peak_gflops_bf16",
       ' ');
   return facts;

@@ -6,8 +6,7 @@
 #include <vector>
 
 #include <assay/base.h>
-
-#include "host/system/words.hpp"
+#include <assay/words.hpp>
 
 namespace assay::host {
 

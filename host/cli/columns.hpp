@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "host/system/words.hpp"
+#include <assay/words.hpp>
 
 namespace assay::host {
 

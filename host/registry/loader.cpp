@@ -6,10 +6,10 @@
 #include <boost/dll/shared_library.hpp>
 
 #include <assay/error.hpp>
+#include <assay/words.hpp>
 
 #include "host/registry/services.hpp"
 #include "host/system/log.hpp"
-#include "host/system/words.hpp"
 
 namespace assay::host {
 namespace {

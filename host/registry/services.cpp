@@ -38,8 +38,14 @@ constexpr assay_compile_cache compile_cache{
     }};
 
 constexpr assay_expressions expressions{
-    sizeof expressions, [](const char* text, const assay_value* names, const assay_sink* sink) {
+    sizeof expressions,
+    [](const char* text, const assay_value* names, const assay_sink* sink) {
       return guarded(sink, [&] { give(sink, evaluate(text, names_in(copy_of(names)))); });
+    },
+    [](const char* text, const assay_sink* sink) {
+      return guarded(sink, [&] {
+        give(sink, trim(text).ends_with('%') ? parse_fraction(text) : parse_real(text));
+      });
     }};
 
 const void* find_service(const char* name) noexcept {

@@ -2,8 +2,7 @@
 #pragma once
 
 #include <assay/plugin.h>
-
-#include "host/system/words.hpp"
+#include <assay/words.hpp>
 
 namespace assay::host {
 

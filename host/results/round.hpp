@@ -7,8 +7,7 @@
 #include <vector>
 
 #include <assay/value.hpp>
-
-#include "host/system/words.hpp"
+#include <assay/words.hpp>
 
 namespace assay::host {
 

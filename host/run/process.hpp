@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "host/system/words.hpp"
+#include <assay/words.hpp>
 
 namespace assay::host {
 

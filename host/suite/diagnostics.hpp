@@ -7,8 +7,7 @@
 #include <string>
 
 #include <assay/error.hpp>
-
-#include "host/system/words.hpp"
+#include <assay/words.hpp>
 
 namespace assay::host {
 

@@ -4,8 +4,7 @@
 #include <array>
 
 #include <assay/error.hpp>
-
-#include "host/system/words.hpp"
+#include <assay/words.hpp>
 
 namespace assay::host {
 namespace {
@@ -207,11 +206,8 @@ Names names_in(const Value& map) {
     const Value* found = &map;
     for (const std::string& part : split(name, '.')) {
       if (found->type() != ASSAY_VALUE_MAP) throw Invalid(unknown_name("name", name, {}));
-      if (!found->has(part)) {
-        Words known;
-        for (const auto& member : found->map()) known.push_back(member.first);
-        throw Invalid(unknown_name("name", part, known));
-      }
+      const Words known = keys_of(*found);
+      if (!contains(known, part)) throw Invalid(unknown_name("name", part, known));
       found = &(*found)[part];
     }
     return *found;

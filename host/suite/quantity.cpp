@@ -8,8 +8,7 @@
 
 #include <assay/error.hpp>
 #include <assay/text.hpp>
-
-#include "host/system/words.hpp"
+#include <assay/words.hpp>
 
 namespace assay::host {
 namespace {

@@ -5,8 +5,9 @@
 #include <optional>
 #include <string>
 
+#include <assay/words.hpp>
+
 #include "host/system/descriptor.hpp"
-#include "host/system/words.hpp"
 
 namespace assay::host {
 

@@ -5,8 +5,7 @@
 #include <string>
 
 #include <assay/text.hpp>
-
-#include "host/system/words.hpp"
+#include <assay/words.hpp>
 
 namespace assay::host {
 namespace {

@@ -3,8 +3,9 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include <assay/words.hpp>
+
 #include "host/system/places.hpp"
-#include "host/system/words.hpp"
 
 namespace assay::host {
 

@@ -4,7 +4,8 @@
 
 #include <fmt/core.h>
 
-#include "host/system/words.hpp"
+#include <assay/words.hpp>
+
 #include "host/verify/faults.hpp"
 #include "host/verify/parallel.hpp"
 

@@ -3,8 +3,9 @@
 
 #include <functional>
 
+#include <assay/words.hpp>
+
 #include "host/abi/operation.hpp"
-#include "host/system/words.hpp"
 #include "host/verify/inspection.hpp"
 
 namespace assay::host {

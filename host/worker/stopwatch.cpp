@@ -2,8 +2,9 @@
 
 #include <cmath>
 
+#include <assay/words.hpp>
+
 #include "host/measure/method.hpp"
-#include "host/system/words.hpp"
 
 namespace assay::host {
 

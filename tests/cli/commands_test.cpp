@@ -45,7 +45,7 @@ TEST(Run, OutSavesTheJournalAndTheResultsAndIsNotOverwritten) {
   EXPECT_EQ(second.status, 2);
   EXPECT_THAT(second.err, HasSubstr("holds a run already"));
   EXPECT_EQ(host::read_file(scratch.path("new/out/results.json")), first.out);
-  EXPECT_EQ(host::split(host::read_file(scratch.path("new/out/journal.jsonl")), '\n').size(), 3);
+  EXPECT_EQ(split(host::read_file(scratch.path("new/out/journal.jsonl")), '\n').size(), 3);
 }
 
 TEST(Run, SavedRunsAndReportsLieBesideTheSuite) {
@@ -136,7 +136,7 @@ TEST(Validate, NamesEveryFaultWithItsPlaceAndItsMend) {
     EXPECT_EQ(ended.status, 2);
     EXPECT_EQ(ended.out, "");
     EXPECT_THAT(
-        host::split(ended.err, '\n'),
+        split(ended.err, '\n'),
         ElementsAre(R"(nightly.yaml:3:3: unknown key "treshold"; did you mean "threshold"?)",
                     R"(nightly.yaml:5:15: unknown workload "gem"; did you mean "gemm"?)",
                     HasSubstr(R"(nightly.yaml:7:17: m: "64k" is ambiguous; write 64Ki)"),

@@ -100,8 +100,7 @@ TEST(Measuring, RoundsAlternateInFreshProcessesAndGiveTheIntervals) {
 
   Words order;
   std::set<int64_t> processes;
-  for (const std::string& line :
-       host::split(host::read_file(scratch.path("journal.jsonl")), '\n')) {
+  for (const std::string& line : split(host::read_file(scratch.path("journal.jsonl")), '\n')) {
     const Value record = host::from_json(line);
     if (record["record"] != "round") continue;
     order.push_back(record["case"]["solution"].text());
@@ -216,7 +215,7 @@ TEST(Measuring, CeilingsThatNoDeviceStatesAreKeptUntilAResultPassesThem) {
   // JSON.
   setenv("XDG_CACHE_HOME", cache.path().c_str(), 1);
   for (const std::string& file : host::files_in(cache.path("assay/ceilings"), "")) {
-    const Words parts = host::split(host::read_file(file).substr(16), '\0');
+    const Words parts = split(host::read_file(file).substr(16), '\0');
     Value kept = host::from_json(parts.at(1));
     Value ceiling = kept["ceiling"];
     ceiling.set("rate", 1e-6);

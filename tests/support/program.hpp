@@ -5,14 +5,12 @@
 #include <string>
 
 #include <assay/value.hpp>
+#include <assay/words.hpp>
 
 #include "host/system/clock.hpp"
 #include "host/system/descriptor.hpp"
-#include "host/system/words.hpp"
 
 namespace assay::test {
-
-using host::Words;
 
 /// A folder that is removed with all that it holds.
 class Scratch {

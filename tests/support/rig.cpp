@@ -40,11 +40,11 @@ const Table& find_table(std::vector<Table> LoadedPlugin::*role, const std::strin
 const assay_solution& solution_for(const Trial& trial) {
   const auto compiler =
       host::ability_of<assay_compiler>(backend_named(trial.backend), ASSAY_COMPILER);
-  const host::Words languages = host::copy_texts(compiler ? compiler->languages : nullptr);
+  const Words languages = host::copy_texts(compiler ? compiler->languages : nullptr);
   return find_table(&LoadedPlugin::solutions, trial.solution, [&](const assay_solution& solution) {
     if (solution.workload != trial.workload) return false;
     if (solution.backend != nullptr) return solution.backend == trial.backend;
-    return solution.language == nullptr || host::contains(languages, solution.language);
+    return solution.language == nullptr || contains(languages, solution.language);
   });
 }
 

@@ -22,6 +22,8 @@ typedef struct assay_device assay_device;
  *   alignment              in bytes, for a tensor's offset in its buffer (256 if absent)
  *   cache_bytes            its last-level cache, all slices together
  *   compute_units          cores or multiprocessors
+ *   wave_size              the threads that run in step, and
+ *   simds_per_unit         how many such waves a compute unit runs at once
  *   threads                how many host threads it uses by default, if it takes that option
  *   peak_gbps              its memory's bandwidth, as its maker states it
  *   peak_gflops_f32        and _f64, _f16, _bf16: the same for its arithmetic in that type */

@@ -7,6 +7,7 @@
 
 #include <assay/abilities/compiler.h>
 #include <assay/abilities/copy.h>
+#include <assay/abilities/counters.h>
 #include <assay/abilities/flush.h>
 #include <assay/abilities/memory.h>
 #include <assay/abilities/native.h>
@@ -71,6 +72,7 @@ class Spans {
  public:
   explicit Spans(const assay_spans* spans) : spans_(whole(spans)) {}
 
+  uint64_t count() const { return spans_.count; }
   uint64_t operation_flags() const { return spans_.operation_flags; }
   void prepare() const {
     if (spans_.prepare != nullptr) pass_on(spans_.prepare(spans_.context));
@@ -82,6 +84,10 @@ class Spans {
     if (status != ASSAY_OK) throw Error(status, "the timed operation failed");
   }
   assay_spans spans_;
+};
+
+struct HasCounters {
+  virtual Value count(const std::vector<std::string>& names, const Spans& spans) = 0;
 };
 
 template <class Derived>
@@ -99,6 +105,7 @@ struct BackendInfo {
   std::vector<Field> facts{};
   std::vector<TimerInfo<Derived>> timers{};  ///< The most exact first.
   std::vector<const char*> languages{};      ///< With HasCompiler.
+  std::vector<Field> counters{};             ///< With HasCounters: the usual ones.
 };
 
 namespace detail {
@@ -111,6 +118,7 @@ class BackendTables {
     add_timers();
     add_abilities();
     if constexpr (std::derived_from<Derived, HasCompiler>) add_compiler();
+    if constexpr (std::derived_from<Derived, HasCounters>) add_counters();
   }
 
   const assay_backend* get() const { return &backend_; }
@@ -234,6 +242,19 @@ class BackendTables {
         },
         [](assay_device*, Kernel* kernel) { delete kernel; }};
     abilities_.emplace_back(ASSAY_COMPILER, &table);
+  }
+
+  void add_counters() {
+    const auto count = [](assay_device* device, const char* const* names, const assay_spans* spans,
+                          Sink sink) {
+      return guarded(sink, [&] {
+        const auto list = listed(names);
+        give(sink, self(device).count({list.begin(), list.end()}, Spans(spans)));
+      });
+    };
+    static const Schema usual(info_.counters);
+    static const assay_counters table{sizeof table, usual.get(), count};
+    abilities_.emplace_back(ASSAY_COUNTERS, &table);
   }
 
   BackendInfo<Derived> info_;

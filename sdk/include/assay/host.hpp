@@ -17,6 +17,12 @@ template <class Table>
 const Table* service(const char* name) {
   return host != nullptr ? static_cast<const Table*>(host->service(name)) : nullptr;
 }
+
+inline const assay_expressions& expressions() {
+  const auto* table = service<assay_expressions>(ASSAY_EXPRESSIONS);
+  if (table == nullptr) throw Unavailable("this host evaluates no expressions");
+  return *table;
+}
 }  // namespace detail
 
 inline void log(uint32_t level, const std::string& text) {
@@ -44,9 +50,11 @@ std::string cached(const std::string& key, Compile&& compile) {
 }
 
 inline Value evaluate(const std::string& expression, const Value& names) {
-  const auto* expressions = detail::service<assay_expressions>(ASSAY_EXPRESSIONS);
-  if (expressions == nullptr) throw Unavailable("this host evaluates no expressions");
-  return call(expressions->evaluate, expression.c_str(), ValueView(names).get());
+  return call(detail::expressions().evaluate, expression.c_str(), ValueView(names).get());
+}
+
+inline double read_number(const std::string& text) {
+  return call(detail::expressions().number, text.c_str()).real();
 }
 
 }  // namespace assay

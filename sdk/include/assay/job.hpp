@@ -23,6 +23,9 @@ class Job {
   assay_device* device() const { return job_.device; }
   const assay_backend& backend() const { return *job_.backend; }
 
+  uint64_t max_workspace_bytes() const { return job_.max_workspace_bytes; }
+  bool is_exhaustive() const { return (job_.flags & ASSAY_JOB_EXHAUSTIVE) != 0; }
+
   const std::vector<Tensor>& tensors() const { return tensors_; }
   /// Null if this problem does not use it.
   const Tensor* find(std::string_view name) const {

@@ -25,12 +25,28 @@ typedef struct assay_report assay_report;
 
 /* A stream of the kind "run" is grouped and ranked already. Each event's data is a map.
  *
- *   run            the `run` object of the results document
- *     problem      one problem on one device with one set of settings: `index`, `count`, `id`,
- *                  `workload`, `params`, `backend`, `device`, `settings`, `results` (how many)
- *       result     an element of the document's `results`
+ *   run                the `run` object of the results document
+ *     problem          one problem on one device with one set of settings: `index`, `count`, `id`,
+ *                      `workload`, `params`, `backend`, `device`, `settings`, `results` (how many)
+ *       solution       `index` and `count` within the problem, the case's `id`, and a short `label`
+ *         warmup       `operations`, and `times_ns` if they were kept              (with `samples`)
+ *         warmup_end
+ *         sync         one sample: its `index`, their `count`, and its `round`     (with `samples`)
+ *           enqueues   the `count` of operations in it
+ *           enqueues_end
+ *         sync_end     `time_ns`, of one operation
+ *         log          `level` and `text`                                   (up to the `log_level`)
+ *         tensor       around a wrong answer: `name`, `first`, `values`  (at the `log_level` debug)
+ *         result       an element of the document's `results`
+ *       solution_end
  *     problem_end
  *   run_end
+ *
+ * A stream of the kind "comparison" has the parts of the comparison document.
+ *
+ *   comparison         all of it but the cases
+ *     case             an element of its `cases`
+ *   comparison_end
  *
  * Later versions add events and keys: pass over those that you do not know. Text in them comes from
  * users and other plugins, so escape it for your format. */
@@ -42,7 +58,8 @@ typedef struct assay_reporter {
   const char* const* kinds; /* The kinds of stream that it takes. */
   const assay_field* const* options;
 
-  /* `options` is a map with every field of the schema. */
+  /* `options` is a map with every field of the schema. It may give a map of what more it wants:
+   * `samples`, true or false; and `log_level`, from "error" (the default) to "debug". */
   assay_status (*open)(void* data, const char* kind, const assay_value* options,
                        const assay_output* output, assay_report** report, const assay_sink* sink);
   assay_status (*event)(assay_report* report, const char* name, const assay_value* data,

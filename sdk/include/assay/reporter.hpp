@@ -27,6 +27,8 @@ class Output {
 
 /// The derived class has a constructor `(Output output, const Value& options)`.
 struct Report {
+  Value wants;  ///< The `samples` and the `log_level` of reporter.h.
+
   virtual ~Report() = default;
   virtual void event(std::string_view name, const Value& data) = 0;
   virtual void finish() {}
@@ -45,7 +47,9 @@ void add_reporter(Plugin& plugin, ReporterInfo info) {
   const auto open = [](void*, const char*, const assay_value* options, const assay_output* output,
                        assay_report** report, const assay_sink* sink) {
     return guarded(sink, [&] {
-      *report = reinterpret_cast<assay_report*>(new Derived(Output(output), copy_of(options)));
+      auto made = std::make_unique<Derived>(Output(output), copy_of(options));
+      give(sink, made->wants);
+      *report = reinterpret_cast<assay_report*>(made.release());
     });
   };
   const auto event = [](assay_report* report, const char* name, const assay_value* data,

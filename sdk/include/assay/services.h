@@ -25,10 +25,14 @@ ASSAY_PIN(assay_compile_cache, store, 16);
 /* The integer expressions of suites, such as "ceil_div(n, BLOCK)". */
 typedef struct assay_expressions {
   uint64_t size;
-  /* Gives the value. `names` is a map; a dotted name looks into the maps within it. */
+  /* Gives the value. `names` is a map; a dotted name looks into the maps within it. A name whose
+   * value is null is not known yet, and neither is what rests on it: that serves to check a text.
+   */
   assay_status (*evaluate)(const char* text, const assay_value* names, const assay_sink* sink);
+  /* Gives the real number that a suite means by "-1.5", "1e-9", "4Ki" or "1%". */
+  assay_status (*number)(const char* text, const assay_sink* sink);
 } assay_expressions;
-ASSAY_PIN(assay_expressions, evaluate, 8);
+ASSAY_PIN(assay_expressions, number, 16);
 
 ASSAY_END_C
 #endif

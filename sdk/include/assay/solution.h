@@ -10,6 +10,10 @@ ASSAY_BEGIN_C
 
 #define ASSAY_SOLUTION "assay.solution/1"
 
+/* Knobs are being searched, or the case sets some. Offer every value that the library has, by its
+ * own exhaustive search where it has one. A value must mean the same with and without this flag. */
+#define ASSAY_JOB_EXHAUSTIVE 1u
+
 /* A problem on an open device. The one that `create` gets lives until the operation's end. */
 typedef struct assay_job {
   uint64_t size;
@@ -23,8 +27,10 @@ typedef struct assay_job {
    * releases it after `destroy`. */
   assay_status (*workspace)(void* context, uint64_t bytes, assay_buffer** buffer,
                             const assay_sink* sink);
+  uint64_t max_workspace_bytes; /* For all of it together: more is ASSAY_UNSUPPORTED. */
+  uint64_t flags;
 } assay_job;
-ASSAY_PIN(assay_job, workspace, 56);
+ASSAY_PIN(assay_job, flags, 72);
 
 /* `enqueue` waits for the device, which rules out timers that hold the queue or record it. */
 #define ASSAY_OPERATION_SYNCHRONISES 1u
@@ -65,7 +71,13 @@ typedef struct assay_solution {
    * NULL. */
   assay_status (*accept)(void* data, const assay_job* job, const assay_sink* sink);
   /* Compiles and plans. `knobs` has a value for each. It may give a map of details for the result,
-   * such as the instruction set or the algorithm that it chose. */
+   * such as the instruction set that it chose. The host understands two:
+   *
+   *   library_index   the library's own number for the algorithm
+   *   tile            a map: `extent`, the two sizes of the output that it tiles; `size`, those of
+   * a tile; `batch` and `split_k` (1 if absent); and `threads` in a block
+   *
+   * Values of knobs that do not fit together are ASSAY_UNSUPPORTED. */
   assay_status (*create)(void* data, const assay_job* job, const assay_value* knobs,
                          const assay_operation** operation, const assay_sink* sink);
 } assay_solution;

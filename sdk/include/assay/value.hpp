@@ -128,6 +128,12 @@ class Value {
   std::variant<std::monostate, bool, int64_t, uint64_t, double, std::string, List, Map> data_;
 };
 
+inline std::vector<std::string> keys_of(const Value& map) {
+  std::vector<std::string> keys;
+  for (const auto& member : map.map()) keys.push_back(member.first);
+  return keys;
+}
+
 /// A deep copy. NULL, and a type from a later version, are null.
 inline Value copy_of(const assay_value* theirs) {
   if (theirs == nullptr) return {};

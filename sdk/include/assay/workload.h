@@ -66,9 +66,10 @@ typedef struct assay_problem {
   assay_status (*fill)(void* state, uint64_t pattern, uint64_t seed, const assay_elements* into,
                        const assay_sink* sink);
   /* Returns ASSAY_WRONG, explaining with the tensor, the index, what was found, what was expected
-   * and how many are off. Otherwise gives a map: `coverage`, a few words on what it looked at, and
-   * optionally `error_of_bound`, the worst error as a share of its bound. The host has already
-   * looked for NaN, and at the guard bands. NULL if nothing can be checked. */
+   * and how many are off, and gives a map of that `tensor` and `index` as numbers. Otherwise gives
+   * a map: `coverage`, a few words on what it looked at, and optionally `error_of_bound`, the worst
+   * error as a share of its bound. The host has already looked for NaN, and at the guard bands.
+   * NULL if nothing can be checked. */
   assay_status (*check)(void* state, const assay_evidence* evidence, const assay_sink* sink);
   /* Gives a map of its own metrics for an operation that took this long. May be NULL. */
   assay_status (*metrics)(void* state, double time_ns, const assay_sink* sink);
@@ -88,8 +89,11 @@ typedef struct assay_workload {
    * ASSAY_INVALID; start the explanation with the name of the one to change. */
   assay_status (*pose)(void* data, const assay_value* params, const assay_problem** problem,
                        const assay_sink* sink);
+  /* Gives a map of the parameters that make a problem whose largest tensor has about this many
+   * elements; the others keep their defaults. May be NULL. */
+  assay_status (*shape)(void* data, uint64_t elements, const assay_sink* sink);
 } assay_workload;
-ASSAY_PIN(assay_workload, pose, 48);
+ASSAY_PIN(assay_workload, shape, 56);
 
 ASSAY_END_C
 #endif

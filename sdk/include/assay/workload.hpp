@@ -112,6 +112,7 @@ struct WorkloadInfo {
   const char* help;
   std::vector<Field> params{};
   std::vector<Field> metrics{};
+  Value (*shape)(uint64_t elements) = nullptr;
 };
 
 namespace detail {
@@ -176,10 +177,15 @@ void add_workload(Plugin& plugin, WorkloadInfo info) {
       *problem = (new detail::PosedProblem(std::make_unique<Derived>(copy_of(params))))->get();
     });
   };
+  static const auto shaper = info.shape;
+  const auto shape = [](void*, uint64_t elements, const assay_sink* sink) {
+    return guarded(sink, [&] { give(sink, shaper(elements)); });
+  };
   static const Schema params(std::move(info.params));
   static const Schema metrics(std::move(info.metrics));
-  static const assay_workload table{sizeof table, nullptr,       info.name, info.help,
-                                    params.get(), metrics.get(), pose};
+  static const assay_workload table{
+      sizeof table, nullptr,       info.name, info.help,
+      params.get(), metrics.get(), pose,      shaper != nullptr ? +shape : nullptr};
   plugin.add(ASSAY_WORKLOAD, &table);
 }
 

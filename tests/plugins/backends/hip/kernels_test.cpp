@@ -63,9 +63,11 @@ class CompilingBackend {
     const std::unique_ptr<void, void (*)(void*)> posed(problem->state, problem->destroy);
 
     const auto no_workspace = [](void*, uint64_t, assay_buffer**, const assay_sink*) { return 0; };
-    const assay_job job{sizeof job,       nullptr,     params_view.get(),
-                        problem->tensors, &backend_,   reinterpret_cast<assay_device*>(this),
-                        facts_view.get(), no_workspace};
+    const assay_job job{sizeof job,        nullptr,
+                        params_view.get(), problem->tensors,
+                        &backend_,         reinterpret_cast<assay_device*>(this),
+                        facts_view.get(),  no_workspace,
+                        UINT64_MAX,        0};
     const Value offered = call(solution.accept, solution.data, &job);
     Value knobs;
     for (const auto& [name, values] : offered.map()) knobs.set(name, values.list().at(0));

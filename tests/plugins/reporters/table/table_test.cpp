@@ -44,7 +44,7 @@ TEST(Table, UsesColourAndUnicodeOnlyWhereTheyAreWanted) {
 TEST(Table, Fits100ColumnsAndShowsAnyNameAsText) {
   const std::string table = report("table", with_name("\033]0;\a\xff\r" + std::string(300, 'w')));
   EXPECT_THAT(table, HasSubstr(R"(\x1b]0;\x07\xff\x0d)"));
-  for (const std::string& line : host::split(table, '\n')) EXPECT_LE(text_width(line), 100) << line;
+  for (const std::string& line : split(table, '\n')) EXPECT_LE(text_width(line), 100) << line;
 }
 
 TEST(Json, IsOneDocumentWithEveryResultWhateverTheNames) {

@@ -117,7 +117,8 @@ void during_gemm(const std::string& name, OpenCpu& cpu, const Look& look) {
   const ValueView params_view(params);
   const ValueView facts_view(facts);
   const assay_job job{sizeof job,   &cpu,       params_view.get(), list.data(),
-                      &cpu.backend, cpu.device, facts_view.get(),  workspace};
+                      &cpu.backend, cpu.device, facts_view.get(),  workspace,
+                      UINT64_MAX,   0};
 
   static const assay_host host{sizeof host, ASSAY_ABI_MAJOR, ASSAY_ABI_MINOR,
                                [](uint32_t, const char* text) { ADD_FAILURE() << text; },
