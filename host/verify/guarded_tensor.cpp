@@ -6,6 +6,7 @@
 
 #include <assay/words.hpp>
 
+#include "host/verify/dump.hpp"
 #include "host/verify/faults.hpp"
 #include "host/verify/parallel.hpp"
 
@@ -31,6 +32,7 @@ std::array<std::byte, 2> filler_for(const Tensor& tensor, size_t index) {
 GuardedTensor::GuardedTensor(const OpenDevice& device, const Tensor& tensor, size_t index)
     : device_(&device),
       tensor_(tensor),
+      index_(index),
       width_(dtype_bytes(tensor.dtype)),
       buffer_bytes_(bytes_needed(device, tensor)),
       filler_(filler_for(tensor, index)),
@@ -121,8 +123,10 @@ void GuardedTensor::inspect(const Visit& look) const {
     walk(offset, chunk, look, compare);
   });
   if (strays.count() > 0) {
-    throw Wrong(fmt::format("it wrote {}; {} outside the tensor changed",
-                            describe_place(strays.first()), counted(strays.count(), "byte")));
+    const uint64_t nearest = std::max<uint64_t>(elements_before(strays.first()), 1) - 1;
+    throw WrongAt(index_, nearest,
+                  fmt::format("it wrote {}; {} outside the tensor changed",
+                              describe_place(strays.first()), counted(strays.count(), "byte")));
   }
 }
 

@@ -26,11 +26,12 @@ class GuardedTensor {
 
   /// With its buffer and offset.
   const Tensor& tensor() const { return tensor_; }
+  size_t index() const { return index_; }
 
   /// Writes the whole buffer.
   void write(const Visit& make) const;
   void write_element(uint64_t index, std::span<const std::byte> element) const;
-  /// Shows every element to `look`. Throws Wrong if the filler has changed.
+  /// Shows every element to `look`. Throws WrongAt if the filler has changed.
   void inspect(const Visit& look) const;
   void read(uint64_t first, std::span<std::byte> to) const;
 
@@ -51,6 +52,7 @@ class GuardedTensor {
 
   const OpenDevice* device_;
   Tensor tensor_;
+  size_t index_;
   uint64_t width_;  ///< The bytes of an element.
   uint64_t buffer_bytes_;
   std::array<std::byte, 2> filler_;

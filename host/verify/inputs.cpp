@@ -4,13 +4,6 @@
 
 namespace assay::host {
 
-uint64_t derive_seed(uint64_t seed, uint64_t use) {
-  uint64_t bits = seed + (use + 1) * 0x9e3779b97f4a7c15U;  // SplitMix64.
-  bits = (bits ^ bits >> 30U) * 0xbf58476d1ce4e5b9U;
-  bits = (bits ^ bits >> 27U) * 0x94d049bb133111ebU;
-  return bits ^ bits >> 31U;
-}
-
 Inputs::Inputs(const PosedProblem& problem, uint64_t pattern, uint64_t seed)
     : problem_(&problem), pattern_(pattern), seed_(seed), changes_(problem.tensors().size()) {}
 

@@ -22,10 +22,14 @@ class Inputs {
   void change_a_few();
   const std::vector<uint64_t>& changed(size_t tensor) const { return changes_[tensor].indices; }
 
+  bool operator==(const Inputs& other) const = default;
+
  private:
   struct Changes {
     std::vector<uint64_t> indices;
     std::vector<std::vector<std::byte>> elements;
+
+    bool operator==(const Changes& other) const = default;
   };
 
   void fill(uint64_t seed, size_t tensor, uint64_t first, std::span<std::byte> to) const;
@@ -38,6 +42,11 @@ class Inputs {
 };
 
 /// A seed of its own for each use of the suite's.
-uint64_t derive_seed(uint64_t seed, uint64_t use);
+constexpr uint64_t derive_seed(uint64_t seed, uint64_t use) {
+  uint64_t bits = seed + (use + 1) * 0x9e3779b97f4a7c15U;  // SplitMix64.
+  bits = (bits ^ bits >> 30U) * 0xbf58476d1ce4e5b9U;
+  bits = (bits ^ bits >> 27U) * 0x94d049bb133111ebU;
+  return bits ^ bits >> 31U;
+}
 
 }  // namespace assay::host

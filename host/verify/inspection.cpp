@@ -1,12 +1,14 @@
 #include "host/verify/inspection.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <cstring>
 
 #include <fmt/core.h>
 
 #include <assay/text.hpp>
 
+#include "host/verify/dump.hpp"
 #include "host/verify/faults.hpp"
 #include "host/verify/parallel.hpp"
 
@@ -40,9 +42,15 @@ std::vector<std::byte> room_for_one(const Tensor& tensor) {
 }
 
 std::string element_text(const Tensor& tensor, const std::vector<std::byte>& element) {
-  double number = 0;
-  decode(tensor.dtype, element.data(), {&number, 1});
-  return fmt::format("{:.9g}", number);
+  try {
+    double number = 0;
+    decode(tensor.dtype, element.data(), {&number, 1});
+    return fmt::format("{:.9g}", number);
+  } catch (const Unsupported&) {
+    uint64_t bits = 0;
+    std::memcpy(&bits, element.data(), std::min(element.size(), sizeof bits));
+    return fmt::format("{:#x}", bits);
+  }
 }
 
 void inspect_output(const GuardedTensor& output) {
@@ -55,10 +63,11 @@ void inspect_output(const GuardedTensor& output) {
   auto element = room_for_one(tensor);
   output.read(nans.first(), element);
   const bool untouched = element == std::vector(element.size(), poison_byte);
-  throw Wrong(fmt::format("{} {}; {} of {} elements are unwritten or NaN",
-                          element_name(tensor, nans.first()),
-                          untouched ? "was not written, or was read first" : "is NaN", nans.count(),
-                          element_count(tensor)));
+  throw WrongAt(output.index(), nans.first(),
+                fmt::format("{} {}; {} of {} elements are unwritten or NaN",
+                            element_name(tensor, nans.first()),
+                            untouched ? "was not written, or was read first" : "is NaN",
+                            nans.count(), element_count(tensor)));
 }
 
 void inspect_input(const GuardedTensor& input, size_t index, const Inputs& inputs) {
@@ -79,9 +88,33 @@ void inspect_input(const GuardedTensor& input, size_t index, const Inputs& input
   auto given = room_for_one(tensor);
   input.read(changes.first(), found);
   inputs.make(index, changes.first(), given);
-  throw Wrong(fmt::format("it changed its input: {} is {}, and was {}; {} of {} elements changed",
-                          element_name(tensor, changes.first()), element_text(tensor, found),
-                          element_text(tensor, given), changes.count(), element_count(tensor)));
+  throw WrongAt(index, changes.first(),
+                fmt::format("it changed its input: {} is {}, and was {}; {} of {} elements changed",
+                            element_name(tensor, changes.first()), element_text(tensor, found),
+                            element_text(tensor, given), changes.count(), element_count(tensor)));
+}
+
+/// A sum, so that the order in which threads add their parts does not matter.
+template <class Word>
+uint64_t hash_words(uint64_t key, uint64_t first, std::span<const std::byte> bytes) {
+  uint64_t sum = 0;
+  for (uint64_t at = 0; at < bytes.size() / sizeof(Word); ++at) {
+    Word word = 0;
+    std::memcpy(&word, &bytes[at * sizeof word], sizeof word);
+    sum += derive_seed(key ^ word, first + at);
+  }
+  return sum;
+}
+
+uint64_t hash_elements(const GuardedTensor& output, uint64_t first,
+                       std::span<const std::byte> bytes) {
+  const uint64_t key = derive_seed(0, output.index());
+  switch (const uint64_t width = dtype_bytes(output.tensor().dtype)) {
+    case 2: return hash_words<uint16_t>(key, first, bytes);
+    case 4: return hash_words<uint32_t>(key, first, bytes);
+    case 8: return hash_words<uint64_t>(key, first, bytes);
+    default: return hash_words<uint8_t>(key, first * width, bytes);
+  }
 }
 
 /// What stands behind an assay_evidence.
@@ -144,6 +177,17 @@ void inspect_inputs(const GuardedTensors& tensors, const Inputs& inputs) {
   }
 }
 
+uint64_t checksum_of_outputs(const GuardedTensors& tensors) {
+  std::atomic<uint64_t> sum = 0;
+  for (const GuardedTensor& each : tensors) {
+    if (each.tensor().role == ASSAY_ROLE_IN) continue;
+    each.inspect([&](uint64_t first, std::span<std::byte> elements) {
+      sum += hash_elements(each, first, elements);
+    });
+  }
+  return sum;
+}
+
 Value ask_workload(const PosedProblem& problem, const GuardedTensors& tensors, const Inputs& inputs,
                    uint64_t seed) {
   Witness witness{tensors, inputs};
@@ -155,7 +199,18 @@ Value ask_workload(const PosedProblem& problem, const GuardedTensors& tensors, c
                                 .read_output = Witness::read_output,
                                 .changed = Witness::changed,
                                 .parallel = Witness::parallel};
-  return call(problem.table().check, problem.table().state, &evidence);
+  Reply reply;
+  try {
+    reply.check(problem.table().check(problem.table().state, &evidence, reply.sink()));
+  } catch (const Wrong& wrong) {
+    const Value place = reply.take();
+    if (place.type() != ASSAY_VALUE_MAP || !place["tensor"].is_integer() ||
+        !place["index"].is_integer()) {
+      throw;
+    }
+    throw WrongAt(place["tensor"].count(), place["index"].count(), wrong.what());
+  }
+  return reply.take();
 }
 
 }  // namespace assay::host

@@ -1,4 +1,4 @@
-// Looking at what an operation left. Each function throws Wrong.
+// Looking at what an operation left. Each function throws Wrong: WrongAt, where it knows the place.
 #pragma once
 
 #include <vector>
@@ -18,6 +18,9 @@ void inspect_outputs(const GuardedTensors& tensors);
 
 /// The inputs, and what lies around them, are as they were written.
 void inspect_inputs(const GuardedTensors& tensors, const Inputs& inputs);
+
+/// A hash of the outputs' elements and their indices. Padding and the device do not enter it.
+uint64_t checksum_of_outputs(const GuardedTensors& tensors);
 
 /// Has the workload check the outputs, and returns what it says of its check.
 Value ask_workload(const PosedProblem& problem, const GuardedTensors& tensors, const Inputs& inputs,

@@ -5,6 +5,21 @@
 #include "host/system/record.hpp"
 
 namespace assay::host {
+namespace {
+
+/// Runs `look`, and adds `when` and a dump to what it finds.
+template <class Look>
+auto with_dump(const GuardedTensors& tensors, const std::string& when, const Look& look) {
+  try {
+    return look();
+  } catch (const WrongAt& wrong) {
+    throw WrongAnswer(when + wrong.what(), dump_around(tensors, wrong));
+  } catch (const Wrong& wrong) {
+    throw WrongAnswer(when + wrong.what(), Value::List{});
+  }
+}
+
+}  // namespace
 
 Verifier::Verifier(Subject subject, uint64_t seed, bool enabled)
     : subject_(std::move(subject)),
@@ -14,11 +29,21 @@ Verifier::Verifier(Subject subject, uint64_t seed, bool enabled)
 
 void Verifier::before_timing() {
   for (uint64_t pattern = enabled_ ? patterns() : 1; pattern-- > 0;) {
-    load(Inputs(subject_.problem, pattern, derive_seed(seed_, 0)));
+    load(first_inputs(pattern));
     subject_.run();
     if (enabled_) check("", checks_ == 0 ? Look::inputs_too : Look::outputs);
   }
   if (enabled_) poison_outputs();
+}
+
+void Verifier::between_timings() {
+  if (!enabled_) return;
+  check("while running: ", Look::inputs_too);
+  if (inputs_ == first_inputs()) {
+    poison_outputs();
+  } else {
+    load(first_inputs());
+  }
 }
 
 void Verifier::after_timing() {
@@ -31,6 +56,10 @@ void Verifier::after_timing() {
   check("with new inputs after timing: ", Look::outputs);
   // On random inputs, a few changed terms can hide within a long sum's bound.
   if (patterns() > 1) check_with_a_few_changes();
+}
+
+uint64_t Verifier::checksum() const {
+  return with_dump(subject_.tensors, "", [&] { return checksum_of_outputs(subject_.tensors); });
 }
 
 bool Verifier::has_in_out() const {
@@ -51,6 +80,10 @@ Value Verifier::validation() const {
                     {"checks", checks_},
                     {"coverage", join(coverage_, "; ")},
                     {"error_of_bound", to_value(error_of_bound_)}};
+}
+
+Inputs Verifier::first_inputs(uint64_t pattern) const {
+  return {subject_.problem, pattern, derive_seed(seed_, 0)};
 }
 
 void Verifier::load(Inputs inputs) {
@@ -92,7 +125,7 @@ void Verifier::check_with_a_few_changes() {
 
 void Verifier::check(const std::string& when, Look look) {
   subject_.begin_step("checking the answer");
-  try {
+  with_dump(subject_.tensors, when, [&] {
     if (look == Look::inputs_too) inspect_inputs(subject_.tensors, inputs_);
     inspect_outputs(subject_.tensors);
     const Value said =
@@ -101,9 +134,7 @@ void Verifier::check(const std::string& when, Look look) {
     if (said.has("error_of_bound")) {
       error_of_bound_ = std::max(error_of_bound_.value_or(0), said["error_of_bound"].real());
     }
-  } catch (const Wrong& wrong) {
-    throw Wrong(when + wrong.what());
-  }
+  });
 }
 
 uint64_t Verifier::patterns() const {

@@ -6,10 +6,12 @@
 #include <assay/words.hpp>
 
 #include "host/abi/operation.hpp"
+#include "host/verify/dump.hpp"
 #include "host/verify/inspection.hpp"
 
 namespace assay::host {
 
+/// A wrong answer is thrown as WrongAnswer.
 class Verifier {
  public:
   /// What it needs of the case that it checks.
@@ -24,10 +26,15 @@ class Verifier {
   /// If it is not `enabled`, or the workload has no check, it only sets the inputs up.
   Verifier(Subject subject, uint64_t seed, bool enabled);
 
-  /// Runs the operation at least once, and leaves the inputs that are to be timed. Throws Wrong.
+  /// Runs the operation at least once, and leaves the inputs that are to be timed.
   void before_timing();
-  /// Throws Wrong.
+  /// Checks what one or more operations left, and readies the timed inputs for more of them.
+  void between_timings();
+  /// Checks what one or more operations left, and then runs it on other inputs.
   void after_timing();
+
+  /// A hash of the outputs' elements. Take it before a check, which leaves other ones.
+  uint64_t checksum() const;
 
   bool has_in_out() const;
   /// Gives the in-out tensors their inputs again.
@@ -39,6 +46,8 @@ class Verifier {
  private:
   enum class Look { outputs, inputs_too };
 
+  /// Those of pattern 0 are the ones that are timed.
+  Inputs first_inputs(uint64_t pattern = 0) const;
   void load(Inputs inputs);
   void write_input(size_t tensor) const;
   void poison_outputs() const;

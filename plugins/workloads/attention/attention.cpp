@@ -1,6 +1,7 @@
 // o = softmax(q k / sqrt(head_dim)) v, for each head.
 #include <assay/random.hpp>
 #include <assay/sampling.hpp>
+#include <assay/shaping.hpp>
 #include <assay/tally.hpp>
 
 #include "reference.hpp"
@@ -135,6 +136,19 @@ std::vector<Field> fields() {
   };
 }
 
+/// The work grows as the square of a sequence, so sequences stop at 1024 and then grow in number.
+Value shape(uint64_t elements) {
+  const double wanted = within_reach(elements);
+  const uint64_t head_dim = power_of_two_size(std::sqrt(wanted), 64);
+  const double rows = wanted / static_cast<double>(head_dim);
+  const double heads = std::min(std::ceil(rows / 1024), 8.0);
+  const double batch = std::ceil(rows / 1024 / heads);
+  return Value::Map{{"batch", static_cast<uint64_t>(batch)},
+                    {"heads", static_cast<uint64_t>(heads)},
+                    {"seq", round_size(rows / heads / batch)},
+                    {"head_dim", head_dim}};
+}
+
 }  // namespace
 }  // namespace assay::attention
 
@@ -142,5 +156,6 @@ ASSAY_PLUGIN(plugin) {
   assay::add_workload<assay::attention::Attention>(plugin,
                                                    {.name = "attention",
                                                     .help = "o = softmax(q k / sqrt(head_dim)) v",
-                                                    .params = assay::attention::fields()});
+                                                    .params = assay::attention::fields(),
+                                                    .shape = assay::attention::shape});
 }

@@ -1,6 +1,7 @@
 // STREAM's four loops and a dot product, with STREAM's byte counts.
 #include <assay/long_sum.hpp>
 #include <assay/random.hpp>
+#include <assay/shaping.hpp>
 #include <assay/tally.hpp>
 
 namespace assay {
@@ -70,5 +71,6 @@ ASSAY_PLUGIN(plugin) {
                           choice_field("op", "c = a, 3a, a + b, a + 3b, or the sum of a * b",
                                        {"copy", "scale", "add", "triad", "dot"})
                               .fallback("triad"),
-                          dtype_field()}});
+                          dtype_field()},
+               .shape = vector_shape});
 }

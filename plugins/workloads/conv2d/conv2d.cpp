@@ -1,6 +1,7 @@
 // A two-dimensional convolution (a cross-correlation, as in every neural network), in NHWC.
 #include <assay/random.hpp>
 #include <assay/sampling.hpp>
+#include <assay/shaping.hpp>
 #include <assay/whole_products.hpp>
 
 #include "geometry.hpp"
@@ -120,6 +121,24 @@ std::vector<Field> fields() {
   };
 }
 
+/// A 3x3 layer that keeps its images' size. Images grow to 56x56, and then grow in number.
+Value shape(uint64_t elements) {
+  const double wanted = within_reach(elements);
+  const uint64_t channels = power_of_two_size(std::sqrt(wanted / 16), 128);
+  const double pixels = wanted / static_cast<double>(channels);
+  const double batch = std::ceil(pixels / (56 * 56));
+  const double h = std::round(std::sqrt(pixels / batch));
+  const uint64_t taps = wanted < 9 ? 1 : 3;
+  return Value::Map{{"batch", static_cast<uint64_t>(batch)},
+                    {"h", static_cast<uint64_t>(h)},
+                    {"w", static_cast<uint64_t>(std::round(pixels / batch / h))},
+                    {"c", channels},
+                    {"k", channels},
+                    {"r", taps},
+                    {"s", taps},
+                    {"pad", taps / 2}};
+}
+
 }  // namespace
 }  // namespace assay::conv2d
 
@@ -127,5 +146,6 @@ ASSAY_PLUGIN(plugin) {
   assay::add_workload<assay::conv2d::Conv2d>(
       plugin, {.name = "conv2d",
                .help = "a convolution of images x (NHWC) with filters f (KRSC)",
-               .params = assay::conv2d::fields()});
+               .params = assay::conv2d::fields(),
+               .shape = assay::conv2d::shape});
 }

@@ -1,6 +1,7 @@
 // y = op(x), for the activations of neural networks.
 #include <assay/activation.hpp>
 #include <assay/random.hpp>
+#include <assay/shaping.hpp>
 #include <assay/tally.hpp>
 
 namespace assay {
@@ -49,5 +50,6 @@ ASSAY_PLUGIN(plugin) {
        .help = "y = op(x)",
        .params = {size_field("n", "elements").fallback("1Mi"),
                   choice_field("op", "gelu is the tanh form", {"relu", "gelu", "silu", "exp"}),
-                  dtype_field()}});
+                  dtype_field()},
+       .shape = vector_shape});
 }

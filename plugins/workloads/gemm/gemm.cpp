@@ -1,5 +1,6 @@
 // d = activation(alpha factor a b + beta c + bias), and how much of d each check looks at.
 #include <assay/sampling.hpp>
+#include <assay/shaping.hpp>
 #include <assay/tally.hpp>
 
 #include "epilogue.hpp"
@@ -110,6 +111,11 @@ std::vector<Field> fields() {
   };
 }
 
+Value shape(uint64_t elements) {
+  const uint64_t side = round_size(std::sqrt(within_reach(elements)));
+  return Value::Map{{"m", side}, {"n", side}, {"k", side}};
+}
+
 }  // namespace
 }  // namespace assay::gemm
 
@@ -117,5 +123,6 @@ ASSAY_PLUGIN(plugin) {
   assay::add_workload<assay::gemm::Gemm>(
       plugin, {.name = "gemm",
                .help = "d = activation(alpha * factor * a b + beta * c + bias)",
-               .params = assay::gemm::fields()});
+               .params = assay::gemm::fields(),
+               .shape = assay::gemm::shape});
 }

@@ -48,8 +48,9 @@ class Latency : public Problem {
     std::array<uint32_t, 2> y{};
     evidence.raw_output(1, 0, y.size(), y.data());
     if (y[0] >= nodes_ * spacing_) {
-      throw Wrong("y[0] is " + std::to_string(y[0]) + ", expected an index of next, below " +
-                  std::to_string(nodes_ * spacing_));
+      throw WrongElement("y", 0,
+                         "y[0] is " + std::to_string(y[0]) + ", expected an index of next, below " +
+                             std::to_string(nodes_ * spacing_));
     }
     uint32_t at = y[0];
     for (uint64_t load = 0; load < loads_; ++load) evidence.raw_input(0, at, 1, &at);
@@ -81,8 +82,10 @@ class Latency : public Problem {
     if (!first_start_) first_start_ = start;
     moved_ = moved_ || start != *first_start_;
     if (++checks_ >= 3 && !moved_ && loads_ < nodes_) {
-      throw Wrong("y[0] is " + std::to_string(start) +
-                  " after every operation, expected each to start at the y[1] of the last");
+      throw WrongElement(
+          "y", 0,
+          "y[0] is " + std::to_string(start) +
+              " after every operation, expected each to start at the y[1] of the last");
     }
   }
 

@@ -1,6 +1,7 @@
 // The sum or the largest of a vector's elements.
 #include <assay/long_sum.hpp>
 #include <assay/random.hpp>
+#include <assay/shaping.hpp>
 #include <assay/tally.hpp>
 
 namespace assay {
@@ -83,5 +84,6 @@ ASSAY_PLUGIN(plugin) {
       {.name = "reduction",
        .help = "y = the sum or the largest of x",
        .params = {size_field("n", "elements").fallback("1Mi"),
-                  choice_field("op", "how elements combine", {"sum", "max"}), dtype_field()}});
+                  choice_field("op", "how elements combine", {"sum", "max"}), dtype_field()},
+       .shape = vector_shape});
 }

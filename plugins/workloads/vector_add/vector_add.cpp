@@ -1,5 +1,6 @@
 // c = a + b.
 #include <assay/random.hpp>
+#include <assay/shaping.hpp>
 #include <assay/tally.hpp>
 
 namespace assay {
@@ -41,5 +42,6 @@ ASSAY_PLUGIN(plugin) {
   add_workload<VectorAdd>(plugin,
                           {.name = "vector_add",
                            .help = "c = a + b",
-                           .params = {size_field("n", "elements").fallback("1Mi"), dtype_field()}});
+                           .params = {size_field("n", "elements").fallback("1Mi"), dtype_field()},
+                           .shape = vector_shape});
 }

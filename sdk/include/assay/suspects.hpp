@@ -40,9 +40,10 @@ class Suspects {
   void settle(const Tally& compared, const char* rows, Checked& checked) const {
     try {
       compared.verdict();
-    } catch (const Wrong& wrong) {
-      throw Wrong(wrong.what() + ("; " + std::string(rows)) +
-                  " that fail a projection: " + std::to_string(count_));
+    } catch (const WrongElement& wrong) {
+      throw WrongElement(wrong.tensor, wrong.index,
+                         wrong.what() + ("; " + std::string(rows)) +
+                             " that fail a projection: " + std::to_string(count_));
     }
     if (count_ == first_.size()) checked.coverage = "every element of integers, by projection";
   }

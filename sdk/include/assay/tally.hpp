@@ -59,7 +59,7 @@ class Tally {
   uint64_t compared() const { return compared_; }
   uint64_t off() const { return off_; }
 
-  /// Throws Wrong, naming the lowest index that is off, whatever the order of the comparisons.
+  /// Throws WrongElement for the lowest index that is off, whatever the order of the comparisons.
   Checked verdict() const {
     const bool all = compared_ == element_count(*output_);
     if (off_ == 0) return {all ? "every element" : "a sample", worst_};
@@ -67,9 +67,11 @@ class Tally {
     const std::string wanted =
         expected.bound == 0 ? "exactly " + text(rounded(output_->dtype, expected.value))
                             : text(expected.value) + " within " + brief_text(allowance(expected));
-    throw Wrong(element_name(*output_, first_.index) + " is " + text(first_.found) + ", expected " +
-                wanted + "; " + std::to_string(off_) + " of " + (all ? "" : "a sample of ") +
-                std::to_string(compared_) + (off_ == 1 ? " is off" : " are off"));
+    throw WrongElement(output_->name, first_.index,
+                       element_name(*output_, first_.index) + " is " + text(first_.found) +
+                           ", expected " + wanted + "; " + std::to_string(off_) + " of " +
+                           (all ? "" : "a sample of ") + std::to_string(compared_) +
+                           (off_ == 1 ? " is off" : " are off"));
   }
 
  private:

@@ -90,6 +90,15 @@ struct Checked {
   double error_of_bound = 0;  ///< The worst error, as a share of its bound.
 };
 
+/// A check's finding, with the place of the first bad element.
+struct WrongElement : Wrong {
+  WrongElement(std::string tensor_name, uint64_t at, const std::string& cause)
+      : Wrong(cause), tensor(std::move(tensor_name)), index(at) {}
+
+  std::string tensor;
+  uint64_t index;
+};
+
 /// The derived class has a constructor `(const Value& params)`, which sets the members below.
 struct Problem {
   std::vector<Tensor> tensors;
@@ -99,10 +108,11 @@ struct Problem {
   assay_dtype arithmetic = ASSAY_F32;
   uint32_t ceiling = ASSAY_CEILING_NONE;
   uint64_t patterns = 1;
+  bool knows_answer = true;  ///< Without it, or without outputs, the verdict is `not_run`.
 
   virtual ~Problem() = default;
   virtual void fill(uint64_t pattern, uint64_t seed, const assay_elements& into) const = 0;
-  /// Throws Wrong. Never called for a problem without outputs, whose verdict is `not_run`.
+  /// Throws WrongElement, or Wrong where no element is to blame.
   virtual Checked check(const Evidence& evidence) const = 0;
   virtual Value metrics(double /*time_ns*/) const { return {}; }
 };
@@ -136,7 +146,7 @@ class PosedProblem {
               .ceiling = problem_->ceiling,
               .patterns = problem_->patterns,
               .fill = fill,
-              .check = has_output ? check : nullptr,
+              .check = has_output && problem_->knows_answer ? check : nullptr,
               .metrics = metrics,
               .destroy = [](void* state) { delete static_cast<PosedProblem*>(state); }};
   }
@@ -152,9 +162,18 @@ class PosedProblem {
   }
   static assay_status check(void* state, const assay_evidence* evidence, const assay_sink* sink) {
     return guarded(sink, [&] {
-      const Checked checked = self(state).check(Evidence(evidence, self(state).tensors));
-      give(sink,
-           Value::Map{{"coverage", checked.coverage}, {"error_of_bound", checked.error_of_bound}});
+      const std::vector<Tensor>& tensors = self(state).tensors;
+      try {
+        const Checked checked = self(state).check(Evidence(evidence, tensors));
+        give(sink, Value::Map{{"coverage", checked.coverage},
+                              {"error_of_bound", checked.error_of_bound}});
+      } catch (const WrongElement& wrong) {
+        for (size_t tensor = 0; tensor < tensors.size(); ++tensor) {
+          if (wrong.tensor != tensors[tensor].name) continue;
+          give(sink, Value::Map{{"tensor", tensor}, {"index", wrong.index}});
+        }
+        throw;
+      }
     });
   }
   static assay_status metrics(void* state, double time_ns, const assay_sink* sink) {
@@ -168,14 +187,17 @@ class PosedProblem {
 
 }  // namespace detail
 
+/// What `pose` hands the host, which destroys it.
+inline const assay_problem* hand_over(std::unique_ptr<Problem> problem) {
+  return (new detail::PosedProblem(std::move(problem)))->get();
+}
+
 /// Offers `Derived` as a workload; once for each class.
 template <std::derived_from<Problem> Derived>
 void add_workload(Plugin& plugin, WorkloadInfo info) {
   const auto pose = [](void*, const assay_value* params, const assay_problem** problem,
                        const assay_sink* sink) {
-    return guarded(sink, [&] {
-      *problem = (new detail::PosedProblem(std::make_unique<Derived>(copy_of(params))))->get();
-    });
+    return guarded(sink, [&] { *problem = hand_over(std::make_unique<Derived>(copy_of(params))); });
   };
   static const auto shaper = info.shape;
   const auto shape = [](void*, uint64_t elements, const assay_sink* sink) {

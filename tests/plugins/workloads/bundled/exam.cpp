@@ -88,9 +88,14 @@ std::string Exam::check(const Tensors& tensors, uint64_t pattern, uint64_t chang
   }
   const assay_evidence evidence{sizeof evidence, &stored,      pattern, 7, read, read,
                                 list_changed,    run_backwards};
+  Reply reply;
   try {
-    return "passed: " + call(problem_->check, problem_->state, &evidence)["coverage"].text();
+    reply.check(problem_->check(problem_->state, &evidence, reply.sink()));
+    return "passed: " + reply.take()["coverage"].text();
   } catch (const Wrong& wrong) {
+    const Value place = reply.take();
+    const Tensor& blamed = *stored.tensors.at(place["tensor"].count());
+    EXPECT_THAT(wrong.what(), testing::StartsWith(element_name(blamed, place["index"].count())));
     return std::string("wrong: ") + wrong.what();
   }
 }

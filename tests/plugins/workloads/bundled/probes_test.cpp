@@ -2,6 +2,7 @@
 #include <set>
 
 #include <assay/floating.hpp>
+#include <assay/tensor.hpp>
 
 #include "exam.hpp"
 #include "tests/support/rig.hpp"
@@ -122,6 +123,27 @@ TEST(Latency, ReportsTheTimeOfOneLoad) {
   EXPECT_EQ(call(exam.problem().metrics, exam.problem().state, 80000.0)["load_ns"].real(), 80);
   EXPECT_THAT(refusal("latency", {{"stride", 6}}), StartsWith("stride "));
   EXPECT_THAT(refusal("latency", {{"bytes", 32}}), StartsWith("bytes "));
+}
+
+TEST(Shape, GivesAValidProblemWhoseLargestTensorIsNearTheSizeAskedFor) {
+  for (const char* name :
+       {"vector_add", "bandwidth", "elementwise", "reduction", "gemm", "conv2d", "attention"}) {
+    const assay_workload& workload = workload_named(name);
+    const auto largest_for = [&](uint64_t elements) {
+      const Exam exam(name, call(workload.shape, workload.data, elements).map());
+      uint64_t largest = 0;
+      for (const Tensor* tensor : listed(exam.problem().tensors)) {
+        largest = std::max(largest, element_count(*tensor));
+      }
+      return static_cast<double>(largest);
+    };
+    for (uint64_t elements = 1; elements < uint64_t{1} << 40U; elements += elements / 3 + 1) {
+      const auto wanted = static_cast<double>(elements);
+      EXPECT_NEAR(largest_for(elements) / wanted, 1, elements < 1000 ? 0.5 : 0.15)
+          << name << " " << elements;
+    }
+    EXPECT_GT(largest_for(UINT64_MAX), 1e12) << name;
+  }
 }
 
 }  // namespace
