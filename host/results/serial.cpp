@@ -1,10 +1,37 @@
 #include "host/results/serial.hpp"
 
+#include <nlohmann/json.hpp>
+
 #include <assay/error.hpp>
 #include <assay/json.hpp>
 
 namespace assay::host {
 namespace {
+
+using Json = nlohmann::ordered_json;
+
+Json as_json(const Value& value) {
+  switch (value.type()) {
+    case ASSAY_VALUE_BOOL: return value.flag();
+    case ASSAY_VALUE_SIGNED: return value.integer();
+    case ASSAY_VALUE_UNSIGNED: return value.count();
+    case ASSAY_VALUE_REAL: return value.real();
+    case ASSAY_VALUE_TEXT: return value.text();
+    case ASSAY_VALUE_LIST: {
+      Json::array_t items;
+      items.reserve(value.list().size());
+      for (const Value& item : value.list()) items.push_back(as_json(item));
+      return items;
+    }
+    case ASSAY_VALUE_MAP: {
+      Json::object_t members;
+      members.reserve(value.map().size());
+      for (const auto& [key, member] : value.map()) members.emplace_back(key, as_json(member));
+      return members;
+    }
+    default: return nullptr;
+  }
+}
 
 /// Builds a Value from the parser's events, with no tree of the library's in between.
 class Builder {

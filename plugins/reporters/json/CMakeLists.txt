@@ -1,1 +1,1 @@
-assay_add_plugin(json SOURCES json.cpp LIBRARIES nlohmann_json::nlohmann_json)
+assay_add_plugin(json SOURCES json.cpp)

@@ -1,10 +1,11 @@
-// The results document, written as it streams by. A line holds each key of the run, and each
-// result.
+// The results document or the comparison document, written as it streams by. A line holds each key
+// of the head, and each result or case.
 #include <assay/json.hpp>
 #include <assay/reporter.hpp>
 
 namespace {
 
+using assay::json_text;
 using assay::Value;
 
 class JsonReport : public assay::Report {
@@ -12,23 +13,31 @@ class JsonReport : public assay::Report {
   JsonReport(assay::Output output, const Value& /*options*/) : output_(output) {}
 
   void event(std::string_view name, const Value& data) override {
-    if (name == "run") {
-      output_.write("{\"format\": 1,\n \"run\": {");
-      for (const auto& [key, value] : data.map()) item(text(key) + ": " + text(value));
-      output_.write("},\n \"results\": [");
-      is_first_ = true;
-    } else if (name == "result") {
-      item(text(data));
-    } else if (name == "run_end") {
-      output_.write("]}\n");
-    }
+    if (name == "run") open_run(data);
+    if (name == "comparison") open_comparison(data);
+    if (name == "result" || name == "case") item(json_text(data));
+    if (name == "run_end" || name == "comparison_end") output_.write("]}\n");
   }
 
  private:
-  static std::string text(const Value& value) { return assay::json_text(value); }
+  void open_run(const Value& run) {
+    output_.write("{\"format\": 1,\n \"run\": {");
+    for (const auto& [key, value] : run.map()) item(json_text(key) + ": " + json_text(value));
+    output_.write("},\n \"results\": [");
+    is_first_ = true;
+  }
+
+  void open_comparison(const Value& comparison) {
+    output_.write("{\"format\": 1,\n");
+    for (const auto& [key, value] : comparison.map()) {
+      if (key != "format") output_.write(" " + json_text(key) + ": " + json_text(value) + ",\n");
+    }
+    output_.write(" \"cases\": [");
+  }
 
   void item(const std::string& json) {
-    output_.write((std::exchange(is_first_, false) ? "\n  " : ",\n  ") + json);
+    output_.write(std::exchange(is_first_, false) ? "\n  " : ",\n  ");
+    output_.write(json);
   }
 
   assay::Output output_;
@@ -38,6 +47,7 @@ class JsonReport : public assay::Report {
 }  // namespace
 
 ASSAY_PLUGIN(plugin) {
-  assay::add_reporter<JsonReport>(
-      plugin, {.name = "json", .help = "The results document, with every sample"});
+  assay::add_reporter<JsonReport>(plugin, {.name = "json",
+                                           .help = "The whole document, with every sample",
+                                           .kinds = {"run", "comparison"}});
 }

@@ -41,23 +41,28 @@ struct ReporterInfo {
   std::vector<Field> options{};
 };
 
-/// Offers `Derived` as a reporter; once for each class.
-template <std::derived_from<Report> Derived>
+/// Offers `Derived` as a reporter; once for each class. Comparisons may have a class of their own.
+template <std::derived_from<Report> Derived, std::derived_from<Report> ForComparisons = Derived>
 void add_reporter(Plugin& plugin, ReporterInfo info) {
-  const auto open = [](void*, const char*, const assay_value* options, const assay_output* output,
-                       assay_report** report, const assay_sink* sink) {
+  const auto open = [](void*, const char* kind, const assay_value* options,
+                       const assay_output* output, assay_report** report, const assay_sink* sink) {
     return guarded(sink, [&] {
-      auto made = std::make_unique<Derived>(Output(output), copy_of(options));
+      std::unique_ptr<Report> made;
+      if (std::string_view(kind) == "comparison") {
+        made = std::make_unique<ForComparisons>(Output(output), copy_of(options));
+      } else {
+        made = std::make_unique<Derived>(Output(output), copy_of(options));
+      }
       give(sink, made->wants);
       *report = reinterpret_cast<assay_report*>(made.release());
     });
   };
   const auto event = [](assay_report* report, const char* name, const assay_value* data,
                         const assay_sink* sink) {
-    return guarded(sink, [&] { reinterpret_cast<Derived*>(report)->event(name, copy_of(data)); });
+    return guarded(sink, [&] { reinterpret_cast<Report*>(report)->event(name, copy_of(data)); });
   };
   const auto close = [](assay_report* report, const assay_sink* sink) -> uint64_t {
-    const std::unique_ptr<Derived> owned(reinterpret_cast<Derived*>(report));
+    const std::unique_ptr<Report> owned(reinterpret_cast<Report*>(report));
     return guarded(sink, [&] { owned->finish(); }) == ASSAY_OK ? 0 : 1;
   };
   info.kinds.push_back(nullptr);
