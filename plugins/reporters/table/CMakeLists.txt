@@ -1,1 +1,1 @@
-assay_add_plugin(table SOURCES cells.cpp page.cpp table.cpp)
+assay_add_plugin(table SOURCES page.cpp table.cpp LIBRARIES report_wording)

@@ -4,18 +4,34 @@
 
 #include <assay/text.hpp>
 
+#include "wording/excerpt.hpp"
+
 namespace assay::table {
+namespace {
+
+/// Nearly all text is, and needs neither escaping nor decoding.
+bool is_plain(std::string_view text) {
+  return std::all_of(text.begin(), text.end(),
+                     [](char each) { return each >= ' ' && each <= '~'; });
+}
+
+}  // namespace
+
+size_t width_of(std::string_view text) {
+  return is_plain(text) ? text.size() : text_width(printable(text));
+}
 
 void Page::put(std::string_view text, Ink ink) {
   constexpr std::array codes{"", "\033[1m", "\033[2m", "\033[32m", "\033[33m", "\033[31m"};
-  const std::string shown = printable(text);
-  const bool is_inked = output_.colour() && ink != Ink::plain && !shown.empty();
-  line_ += is_inked ? codes.at(static_cast<size_t>(ink)) + shown + "\033[0m" : shown;
-  column_ += text_width(shown);
+  const bool is_inked = output_.colour() && ink != Ink::plain && !text.empty();
+  if (is_inked) line_ += codes.at(static_cast<size_t>(ink));
+  line_ += is_plain(text) ? text : std::string_view(printable(text));
+  if (is_inked) line_ += "\033[0m";
+  column_ += width_of(text);
 }
 
 void Page::move_to(size_t column) {
-  if (column > column_) put(std::string(column - column_, ' '));
+  if (column > column_) line_.append(column - std::exchange(column_, column), ' ');
 }
 
 void Page::put_before(size_t column, std::string_view text, Ink ink) {
@@ -26,16 +42,33 @@ void Page::put_before(size_t column, std::string_view text, Ink ink) {
 
 void Page::end_line() {
   line_.erase(line_.find_last_not_of(' ') + 1);
-  output_.write(std::exchange(line_, {}) + "\n");
+  output_.write(line_ += '\n');
+  line_.clear();
   column_ = 0;
 }
 
 void Page::paragraph(size_t indent, std::string_view text, Ink ink) {
-  for (const std::string& line : wrapped(text, page_width - std::max(indent, column_))) {
+  const auto print = [&](std::string_view line) {
     move_to(indent);
     put(line, ink);
     end_line();
-  }
+  };
+  const size_t width = page_width - std::min(std::max(indent, column_), page_width / 2);
+  if (text.size() <= width && is_plain(text)) return print(text);
+  for (const std::string& line : wrapped(text, width)) print(line);
+}
+
+void Page::label(size_t indent, size_t limit, std::string_view text, Ink ink) {
+  move_to(indent);
+  if (column_ + width_of(text) > limit) return paragraph(indent, text, ink);
+  put(text, ink);
+}
+
+void Page::message(size_t indent, std::string_view text, bool whole, Ink ink) {
+  constexpr size_t most_lines = 12;
+  for (const std::string& line :
+       whole ? wording::lines_of(text) : wording::excerpt(text, most_lines))
+    paragraph(indent, line, std::exchange(ink, Ink::plain));
 }
 
 }  // namespace assay::table

@@ -12,6 +12,9 @@ inline constexpr size_t page_width = 100;
 
 enum class Ink { plain, bold, faint, green, yellow, red };
 
+/// The columns that any text takes on a page.
+size_t width_of(std::string_view text);
+
 class Page {
  public:
   explicit Page(Output output) : output_(output) {}
@@ -28,6 +31,10 @@ class Page {
   void end_line();
   /// Whole lines, wrapped. The first goes on from where the line is.
   void paragraph(size_t indent, std::string_view text, Ink ink = Ink::plain);
+  /// The start of a row. If it would pass the column `limit`, it takes lines of its own.
+  void label(size_t indent, size_t limit, std::string_view text, Ink ink = Ink::plain);
+  /// Why something failed, in an excerpt unless it is wanted `whole`. The first line is inked.
+  void message(size_t indent, std::string_view text, bool whole, Ink ink);
 
  private:
   Output output_;

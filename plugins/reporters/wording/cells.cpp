@@ -1,122 +1,128 @@
 #include "cells.hpp"
 
-#include <algorithm>
-#include <array>
-
 #include <assay/text.hpp>
 
-namespace assay::table {
+#include "figures.hpp"
+
+namespace assay::wording {
 namespace {
 
-std::string time_with_unit(double time_ns, bool unicode) {
-  std::string text = time_text(time_ns);
-  if (unicode && text.ends_with("us")) text.replace(text.size() - 2, 1, "\u00b5");
-  return text;
+/// Those with a cell of their own, and those that only a program would read.
+bool is_left_out(std::string_view metric) {
+  constexpr std::array<std::string_view, 17> names{
+      "gflops",        "gbps",           "speedup",      "speedup_low",   "speedup_high",
+      "enqueue_ns",    "peak_gflops",    "peak_gbps",    "compute_units", "arithmetic_intensity",
+      "efficiency",    "fastest_gflops", "fastest_gbps", "tiles_per_cu",  "gflops_per_cu",
+      "joules_per_op", "gflops_per_watt"};
+  return std::find(names.begin(), names.end(), metric) != names.end() ||
+         metric.ends_with("_granularity");
 }
 
-/// By its further end, so that it is never narrower than the truth.
-std::string margin(double value, const Value& low, const Value& high, bool unicode) {
-  if (!low.is_number() || !high.is_number()) return "";
-  const double percent = 100 * std::max(value - low.real(), high.real() - value) / value;
-  const std::string sign = unicode ? "\u00b1" : "+-";
-  if (percent > 999) return sign + "999%+";
-  const auto tenths = static_cast<int>(std::ceil(percent * 10 - 1e-9));
-  if (tenths > 99) return sign + std::to_string((tenths + 9) / 10) + "%";
-  return sign + std::to_string(tenths / 10) + "." + std::to_string(tenths % 10) + "%";
+std::string metric_note(const std::string& name, const Value& value, bool unicode) {
+  std::string words = name.substr(0, name.rfind('_'));
+  std::replace(words.begin(), words.end(), '_', ' ');
+  if (name.ends_with("_ns")) return words + " " + time_figure(value, unicode);
+  if (name.ends_with("_bytes") && value.real() >= 0 && value.real() < 1e19)
+    return words + " " + bytes_text(static_cast<uint64_t>(value.real()));
+  return name + " " + short_number_text(value.real());
 }
 
-std::string rate(const Value& billions, const std::string& unit) {
-  if (!billions.is_number()) return "";
-  return scaled_text(billions.real() * 1e6, 1000, {"k", "M", "G", "T", "P"}) + unit;
-}
+std::string whole_figure(double number) { return number_text(std::round(number)); }
 
-std::vector<std::string> other_metrics(const Value& metrics, bool unicode) {
-  constexpr std::array<std::string_view, 11> shown_elsewhere{
-      "gflops",     "gbps",        "speedup",   "speedup_low",   "speedup_high",
-      "enqueue_ns", "peak_gflops", "peak_gbps", "compute_units", "arithmetic_intensity",
-      "efficiency"};
-  std::vector<std::string> others;
+Words notes_of(const Value& result, bool unicode) {
+  constexpr double well_filled = 0.9;
+  const Value& metrics = result["metrics"];
+  Words notes;
   for (const auto& [name, value] : metrics.map()) {
-    if (!value.is_number() || std::count(shown_elsewhere.begin(), shown_elsewhere.end(), name) > 0)
-      continue;
-    std::string text = name.substr(0, name.rfind('_'));
-    std::replace(text.begin(), text.end(), '_', ' ');
-    if (name.ends_with("_ns")) {
-      text += " " + time_with_unit(value.real(), unicode);
-    } else if (name.ends_with("_bytes") && value.real() >= 0) {
-      text += " " + bytes_text(static_cast<uint64_t>(value.real()));
-    } else {
-      text = name + " " + short_number_text(value.real());
-    }
-    others.push_back(text);
+    if (is_finite(value) && !is_left_out(name)) notes.push_back(metric_note(name, value, unicode));
   }
-  return others;
+  if (const Value& fill = metrics["total_granularity"];
+      is_finite(fill) && fill.real() < well_filled)
+    notes.push_back("its tiles fill " + whole_figure(100 * fill.real()) + "% of the device");
+  if (result["details"]["repacks_inputs"] == true) notes.emplace_back("inputs repacked, untimed");
+  if (result["validation"]["verdict"] != "passed") notes.emplace_back("answer not checked");
+  return notes;
 }
 
-std::string threads_text(const Value& threads) {
-  return std::to_string(threads.count()) + (threads.count() == 1 ? " thread" : " threads");
+std::string efficiency_of(const Value& result) {
+  const Value& roofline = result["roofline"];
+  const Value& efficiency = result["metrics"]["efficiency"];
+  const bool runs_from_cache =
+      roofline["fits_in_cache"] == true && result["method"]["cache"] == "warm";
+  // Its rate is no memory bandwidth.
+  if (runs_from_cache && roofline["bound"] != "arithmetic") return "in cache";
+  if (efficiency == 1.0) return "sets it";  // It is the probe that measured the ceiling.
+  if (!is_finite(efficiency)) return "";
+  return whole_figure(100 * efficiency.real()) +
+         (roofline["bound"] == "memory" ? "% mem" : "% flop");
+}
+
+Words troubles_of(const Value& sensors) {
+  Words troubles;
+  Words causes;
+  for (const Value& cause : sensors["throttle"].list()) causes.push_back(cause.text());
+  if (!causes.empty()) troubles.push_back("throttled: " + join(causes));
+  for (const std::string kind : {"corrected", "uncorrected"}) {
+    if (const Value& errors = sensors["ecc_" + kind]; is_finite(errors) && errors.real() > 0)
+      troubles.push_back(kind + " ECC errors: " + whole_figure(errors.real()));
+  }
+  return troubles;
+}
+
+void add_sensors(const Value& result, bool unicode, Cells& cells) {
+  const Value& sensors = result["sensors"];
+  const Value& metrics = result["metrics"];
+  Words parts;
+  if (const Value& power = sensors["power_w"]["mean"]; is_finite(power))
+    parts.push_back(short_number_text(power.real()) + " W");
+  if (const Value& joules = metrics["joules_per_op"]; is_finite(joules)) {
+    const char* micro = unicode ? "\u00b5J" : "uJ";
+    parts.push_back(scaled_text(joules.real() * 1e9, 1000, {"nJ", micro, "mJ", "J"}) + "/op");
+  }
+  if (is_finite(metrics["gflops_per_watt"]))
+    parts.push_back(rate_figure(metrics["gflops_per_watt"], "FLOP/s/W"));
+  if (const Value& top = sensors["temperature_c"]["max"]; is_finite(top))
+    parts.push_back("up to " + whole_figure(top.real()) + (unicode ? " \u00b0C" : " C"));
+
+  const Words troubles = troubles_of(sensors);
+  if (parts.empty() && troubles.empty()) return;  // A clock alone is not worth a line.
+  if (const Value& clock = sensors["core_clock_mhz"]["mean"]; is_finite(clock))
+    parts.push_back(whole_figure(clock.real()) + " MHz");
+  parts.insert(parts.end(), troubles.begin(), troubles.end());
+  cells.sensors = join(parts);
+  cells.is_hampered = !troubles.empty();
 }
 
 }  // namespace
 
-Cells cells_of(const Value& result, const Value& slowest_ns, bool unicode) {
+Cells cells_of(const Value& result, bool unicode) {
   const Value& time = result["time_ns"];
   const Value& metrics = result["metrics"];
-  const double median = time["median"].real();
   Cells cells;
-  cells.time = time_with_unit(median, unicode);
-  cells.interval = margin(median, time["ci_low"], time["ci_high"], unicode);
-  cells.arithmetic = rate(metrics["gflops"], "FLOP/s");
-  cells.memory = rate(metrics["gbps"], "B/s");
-  cells.others = other_metrics(metrics, unicode);
+  cells.time = (result["converged"] == false ? "~" : "") + time_figure(time["median"], unicode);
+  cells.interval = margin_figure(time["median"].real(), time["ci_low"], time["ci_high"], unicode);
+  cells.arithmetic = rate_figure(metrics["gflops"], "FLOP/s");
+  cells.memory = rate_figure(metrics["gbps"], "B/s");
+  cells.efficiency = efficiency_of(result);
+  cells.notes = notes_of(result, unicode);
+  add_sensors(result, unicode, cells);
 
-  const Value& roofline = result["roofline"];
-  const bool runs_from_cache =
-      roofline["fits_in_cache"] == true && result["method"]["cache"] == "warm";
-  if (runs_from_cache && roofline["bound"] != "arithmetic") {
-    cells.efficiency = "in cache";  // Its rate is no memory bandwidth.
-  } else if (metrics["efficiency"] == 1.0) {
-    cells.efficiency = "sets it";  // It is the probe that measured the ceiling.
-  } else if (metrics.has("efficiency")) {
-    const char* ceiling = roofline["bound"] == "memory" ? "% mem" : "% flop";
-    cells.efficiency = std::to_string(std::llround(100 * metrics["efficiency"].real())) + ceiling;
-  }
-
-  const std::string times = unicode ? "\u00d7" : "x";
   if (result["baseline"] == result["id"]) {
     cells.speedup = "baseline";
-  } else if (metrics.has("speedup")) {
+  } else if (is_finite(metrics["speedup"])) {
     const double speedup = metrics["speedup"].real();
-    cells.speedup = short_number_text(speedup) + times;
+    cells.speedup = short_number_text(speedup) + times_sign(unicode);
     cells.speedup_interval =
-        margin(speedup, metrics["speedup_low"], metrics["speedup_high"], unicode);
-  } else if (!result.has("baseline") && slowest_ns.is_number()) {
-    cells.speedup = short_number_text(slowest_ns.real() / median) + times;
+        margin_figure(speedup, metrics["speedup_low"], metrics["speedup_high"], unicode);
   }
   return cells;
-}
-
-std::string label_of(const Value& result, const Value& problem) {
-  std::string_view label = result["id"].text();
-  const std::string& settings = problem["settings"].text();
-  label.remove_prefix(label.find('/', problem["id"].text().size() + 1) + 1);
-  if (!settings.empty()) label.remove_suffix(settings.size() + 1);
-  return std::string(label);
 }
 
 std::string method_of(const Value& result) {
   const Value& method = result["method"];
   if (!method["cache"].is_text() || !method["timer"].is_text()) return "";
   return method["cache"].text() + " cache, " + method["timer"].text() + " timer" +
-         (method.has("threads") ? ", " + threads_text(method["threads"]) : "");
+         (method.has("threads") ? ", " + counted(method["threads"].count(), "thread") : "");
 }
 
-std::string summary_of_device(const Value& device) {
-  std::string summary = device["name"].text();
-  if (device.has("threads")) summary += ", " + threads_text(device["threads"]);
-  if (device.has("memory_bytes")) summary += ", " + bytes_text(device["memory_bytes"].count());
-  if (device["driver"].is_text()) summary += ", " + device["driver"].text();
-  return summary;
-}
-
-}  // namespace assay::table
+}  // namespace assay::wording

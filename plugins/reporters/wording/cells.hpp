@@ -1,34 +1,30 @@
-// A result's numbers as the table words them. What is not known is empty.
+// A result's numbers, worded for a row of a table. What is not known is empty.
 #pragma once
 
 #include <string>
-#include <vector>
 
 #include <assay/value.hpp>
+#include <assay/words.hpp>
 
-namespace assay::table {
+namespace assay::wording {
 
 struct Cells {
-  std::string time;
+  std::string time;  ///< It starts with ~ if a cap ended the measurement.
   std::string interval;
   std::string arithmetic;
   std::string memory;
   std::string efficiency;
-  std::string speedup;
+  std::string speedup;  ///< Over the baseline.
   std::string speedup_interval;
-  std::vector<std::string> others;  ///< The plugins' own metrics, and the memory that was used.
+  Words notes;               ///< The plugins' own metrics, the memory that was used, and caveats.
+  std::string sensors;       ///< Such as "312 W, 41.2 mJ/op, up to 71 C, 1755 MHz".
+  bool is_hampered = false;  ///< The sensors saw throttling or errors of memory.
 };
 
-/// With no baseline, the speed-up is against `slowest_ns`, if there is one.
-Cells cells_of(const Value& result, const Value& slowest_ns, bool unicode);
-
-/// The solution, with the knobs that the suite set.
-std::string label_of(const Value& result, const Value& problem);
+/// The result must have a time.
+Cells cells_of(const Value& result, bool unicode);
 
 /// Such as "warm cache, wall timer, 2 threads".
 std::string method_of(const Value& result);
 
-/// Such as "AMD EPYC, 2 threads, 23.5 GiB".
-std::string summary_of_device(const Value& device);
-
-}  // namespace assay::table
+}  // namespace assay::wording

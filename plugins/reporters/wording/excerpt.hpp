@@ -1,0 +1,21 @@
+// The part of a long message, such as a compiler's, that says what is wrong.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include <assay/words.hpp>
+
+namespace assay::wording {
+
+/// Without blank lines, and with spaces for tabs.
+Words lines_of(std::string_view message);
+
+/// At most `most` of its lines, 2 or more: the first, and those from its first error on. Long lines
+/// are cut, and a line stands for each run of lines that is left out.
+Words excerpt(std::string_view message, size_t most);
+
+/// The first line that tells of an error, or else the first.
+std::string gist(std::string_view message);
+
+}  // namespace assay::wording

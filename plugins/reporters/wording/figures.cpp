@@ -1,0 +1,61 @@
+#include "figures.hpp"
+
+#include <assay/text.hpp>
+
+namespace assay::wording {
+namespace {
+
+constexpr double slack = 1e-9;  // Keeps 1.05, which a double cannot hold, from rounding up.
+
+/// Thousandths near 1, where verdicts are made, and three or four digits far from it.
+template <class Rounding>
+std::string ratio_digits(double ratio, Rounding round) {
+  int decimals = ratio < 10 ? 3 : ratio < 100 ? 1 : 0;
+  for (double scaled = ratio; scaled > 0 && scaled < 0.01 && decimals < 9; scaled *= 10) ++decimals;
+  const double scale = std::pow(10.0, decimals);
+  const double rounded = std::max(0.0, round(ratio * scale) / scale);
+  const auto format = ratio < 1e6 ? std::chars_format::fixed : std::chars_format::scientific;
+  std::array<char, 32> text{};
+  return {text.data(),
+          std::to_chars(text.begin(), text.end(), rounded, format, ratio < 1e6 ? decimals : 1).ptr};
+}
+
+}  // namespace
+
+bool is_finite(const Value& value) { return value.is_number() && std::isfinite(value.real()); }
+
+std::string time_figure(const Value& time_ns, bool unicode) {
+  if (!is_finite(time_ns)) return "";
+  std::string text = time_text(time_ns.real());
+  if (unicode && text.ends_with("us")) text.replace(text.size() - 2, 1, "\u00b5");
+  return text;
+}
+
+std::string rate_figure(const Value& billions, const std::string& unit) {
+  if (!is_finite(billions)) return "";
+  return scaled_text(billions.real() * 1e6, 1000, {"k", "M", "G", "T", "P"}) + unit;
+}
+
+std::string margin_figure(double value, const Value& low, const Value& high, bool unicode) {
+  if (!low.is_number() || !high.is_number()) return "";
+  const double percent = 100 * std::max(value - low.real(), high.real() - value) / value;
+  if (std::isnan(percent)) return "";
+  const std::string sign = unicode ? "\u00b1" : "+-";
+  if (std::abs(percent) > 999) return sign + "999%+";
+  const auto tenths = static_cast<int>(std::ceil(percent * 10 - slack));
+  if (tenths > 99) return sign + std::to_string((tenths + 9) / 10) + "%";
+  return sign + std::to_string(tenths / 10) + "." + std::to_string(tenths % 10) + "%";
+}
+
+std::string ratio_figure(const Value& ratio, bool unicode) {
+  if (!is_finite(ratio)) return "";
+  return ratio_digits(ratio.real(), [](double x) { return std::round(x); }) + times_sign(unicode);
+}
+
+std::string range_figure(const Value& low, const Value& high) {
+  if (!is_finite(low) || !is_finite(high)) return "";
+  return ratio_digits(low.real(), [](double x) { return std::floor(x + slack); }) + " to " +
+         ratio_digits(high.real(), [](double x) { return std::ceil(x - slack); });
+}
+
+}  // namespace assay::wording

@@ -1,0 +1,136 @@
+#include "groups.hpp"
+
+#include <assay/text.hpp>
+
+#include "excerpt.hpp"
+#include "figures.hpp"
+#include "headings.hpp"
+
+namespace assay::wording {
+namespace {
+
+/// The solution, with the knobs that the suite set.
+std::string label_in(std::string_view id, const std::string& problem) {
+  id.remove_prefix(id.find('/', problem.size() + 1) + 1);
+  return std::string(id.substr(0, id.rfind('@')));
+}
+
+/// Candidates that fail alike differ in the numbers that they quote.
+std::string without_digits(std::string text) {
+  std::erase_if(text, [](char letter) { return (letter >= '-' && letter <= '9'); });
+  return text;
+}
+
+std::string summary_of(const std::map<std::string, size_t>& dropped, uint64_t candidates) {
+  size_t total = 0;
+  Words fates;
+  for (const auto& [fate, count] : dropped) {
+    total += count;
+    fates.push_back(std::to_string(count) + " " + fate);
+  }
+  if (total == 0) return "";
+  return std::to_string(total) + " more tried" +
+         (candidates > 0 ? ", of " + counted(candidates, "candidate") : "") + ": " + join(fates);
+}
+
+}  // namespace
+
+void GroupedReport::event(std::string_view name, const Value& data) {
+  if (name == "run") open_run(data);
+  if (name == "problem") open_problem(data);
+  if (name == "solution") label_ = text_in(data["label"]);
+  if (name == "result") take(data);
+  if (name == "problem_end") close_problem();
+  if (name == "run_end") close_run();
+}
+
+void GroupedReport::open_run(const Value& run) {
+  is_tuning_ = run.has("tuning");
+  for (const Value& problem : run["tuning"]["problems"].list()) {
+    if (problem["winner"].is_text() && problem["candidates"].is_integer())
+      candidates_[problem["winner"].text()] = problem["candidates"].count();
+  }
+  begin(run);
+}
+
+void GroupedReport::open_problem(const Value& problem) {
+  const Value& device = problem["device"];
+  now_ = {};
+  now_.group.title = problem["id"].text();
+  now_.group.place =
+      text_in(problem["backend"]) + ":" + (device.is_null() ? "-" : std::to_string(device.count()));
+}
+
+void GroupedReport::take(const Value& result) {
+  const std::string& id = result["id"].text();
+  const std::string label =
+      label_.empty() ? label_in(id, now_.group.title) : std::exchange(label_, {});
+  for (const Value& warning : result["warnings"].list())
+    ending_.warnings.add(warning.text(), name_of_result(result));
+  if (result.has("time_ns") && result["validation"]["verdict"] == "passed") ++verified_;
+  if (const auto space = candidates_.find(id); space != candidates_.end())
+    now_.candidates = space->second;
+
+  const bool is_candidate = is_tuning_ && (result.has("tuning") || !result.has("time_ns"));
+  if (result["status"] == "skipped") {
+    ending_.skips.add(text_in(result["message"]), name_of_result(result));
+  } else if (is_candidate && result["tuning"] != "finalist" && !all_) {
+    drop(result, label);
+  } else {
+    add_row(result, label);
+  }
+}
+
+void GroupedReport::add_row(const Value& result, const std::string& label) {
+  Row row{label, result["status"].text(), text_in(result["message"]), {}, result["rank"] == 0};
+  const std::string method = method_of(result);
+  if (now_.group.rows.empty()) now_.method = method;
+  double median_ns = 0;
+  if (result.has("time_ns")) {
+    median_ns = result["time_ns"]["median"].real();
+    row.cells = cells_of(result, unicode_);
+    if (result["tuning"] == "screened") row.cells->notes.emplace_back("screened out");
+    if (!method.empty() && method != now_.method) row.cells->notes.push_back(method);
+    ++now_.timed;
+    now_.slowest_ns = std::max(now_.slowest_ns, median_ns);
+    any_unsettled_ = any_unsettled_ || result["converged"] == false;
+  }
+  now_.unmatched_ns.push_back(result.has("baseline") ? 0 : median_ns);
+  now_.group.rows.push_back(std::move(row));
+}
+
+void GroupedReport::drop(const Value& result, const std::string& label) {
+  const std::string& status = result["status"].text();
+  ++now_.dropped[result.has("time_ns") ? "screened out" : status];
+  if (result.has("time_ns")) return;
+  const std::string cause = status + ": " + gist(text_in(result["message"]));
+  now_.group.failures.add(cause, label, without_digits(cause));
+}
+
+void GroupedReport::close_problem() {
+  Group& group = now_.group;
+  group.rest = summary_of(now_.dropped, now_.candidates);
+  if (group.rows.empty() && group.rest.empty()) return;
+  if (!now_.method.empty()) group.place += ", " + now_.method;
+  for (size_t index = 0; index < group.rows.size(); ++index) {
+    Row& row = group.rows[index];
+    row.has_won = row.has_won && (now_.timed > 1 || !group.rest.empty());
+    any_won_ = any_won_ || row.has_won;
+    const double time_ns = now_.unmatched_ns[index];
+    if (row.cells && row.cells->speedup.empty() && time_ns > 0 && now_.timed > 1)
+      row.cells->speedup = short_number_text(now_.slowest_ns / time_ns) + times_sign(unicode_);
+  }
+  any_shown_ = true;
+  show(group);
+}
+
+void GroupedReport::close_run() {
+  if (any_shown_) ending_.legend.push_back(counted(verified_, "answer") + " verified.");
+  if (any_won_)
+    ending_.legend.back() += "  * fastest; speed-up is over the baseline, or else the slowest.";
+  if (any_unsettled_)
+    ending_.legend.emplace_back("~ stopped by max_time or max_iterations before its rule was met.");
+  end(ending_);
+}
+
+}  // namespace assay::wording
