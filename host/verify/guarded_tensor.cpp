@@ -1,6 +1,7 @@
 #include "host/verify/guarded_tensor.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 #include <fmt/core.h>
 
@@ -15,16 +16,25 @@ namespace {
 
 constexpr uint64_t chunk_bytes = 512 << 10;
 
-uint64_t guard_bytes(const OpenDevice& device) {
-  return round_up(4096, std::max<uint64_t>(device.facts()["alignment"].otherwise(256).count(), 1));
+constexpr uint64_t stretch_bytes = 4096;
+
+uint64_t front_guard_bytes(const OpenDevice& device) {
+  const uint64_t alignment = device.facts()["alignment"].otherwise(256).count();
+  return round_up(16 << 10, std::max<uint64_t>(alignment, 1));
+}
+
+/// A wrong stride or a tile too many lands further out in a larger tensor.
+uint64_t back_guard_bytes(const Tensor& tensor) {
+  return std::clamp<uint64_t>(round_up(extent_bytes(tensor) + 1, 4096), 64 << 10, 1 << 20);
 }
 
 /// Around an input it reads as NaN in every floating type, so using it spoils the answer. Around an
 /// output it is a small number, so adding to it shows. No two neighbours share one, so neither does
 /// copying go unseen.
-std::array<std::byte, 2> filler_for(const Tensor& tensor, size_t index) {
-  const auto low = static_cast<std::byte>(0xf8 + index % 7);
-  return {low, std::byte(tensor.role == ASSAY_ROLE_IN ? 0x7f : 0xa5)};
+std::vector<std::byte> filler_for(const Tensor& tensor, size_t index) {
+  std::vector filler(stretch_bytes + 1, std::byte(tensor.role == ASSAY_ROLE_IN ? 0x7f : 0xa5));
+  for (size_t at = 0; at < filler.size(); at += 2) filler[at] = std::byte(0xf8 + index % 7);
+  return filler;
 }
 
 }  // namespace
@@ -38,11 +48,11 @@ GuardedTensor::GuardedTensor(const OpenDevice& device, const Tensor& tensor, siz
       filler_(filler_for(tensor, index)),
       buffer_(device.allocate(buffer_bytes_, tensor.place, tensor.peer)) {
   tensor_.buffer = buffer_.get();
-  tensor_.offset_bytes = guard_bytes(device);
+  tensor_.offset_bytes = front_guard_bytes(device);
 }
 
 uint64_t GuardedTensor::bytes_needed(const OpenDevice& device, const Tensor& tensor) {
-  return round_up(extent_bytes(tensor), 16) + 2 * guard_bytes(device);
+  return front_guard_bytes(device) + round_up(extent_bytes(tensor), 16) + back_guard_bytes(tensor);
 }
 
 GuardedTensor::Run GuardedTensor::run_from(uint64_t index) const {
@@ -100,7 +110,9 @@ void GuardedTensor::walk(uint64_t offset_bytes, std::span<std::byte> chunk, cons
 
 void GuardedTensor::write(const Visit& make) const {
   const VisitBytes fill = [&](uint64_t offset, std::span<std::byte> gap) {
-    for (size_t at = 0; at < gap.size(); ++at) gap[at] = filler_[(offset + at) % 2];
+    for (size_t at = 0; at < gap.size(); at += stretch_bytes) {
+      std::memcpy(&gap[at], &filler_[offset % 2], std::min(stretch_bytes, gap.size() - at));
+    }
   };
   for_each_chunk([&](uint64_t offset, std::span<std::byte> chunk) {
     walk(offset, chunk, make, fill);
@@ -115,8 +127,12 @@ void GuardedTensor::write_element(uint64_t index, std::span<const std::byte> ele
 void GuardedTensor::inspect(const Visit& look) const {
   Faults strays;
   const VisitBytes compare = [&](uint64_t offset, std::span<std::byte> gap) {
-    strays.scan(offset, gap.size(),
-                [&](size_t at) { return gap[at] != filler_[(offset + at) % 2]; });
+    const std::byte* filler = &filler_[offset % 2];
+    for (size_t done = 0; done < gap.size(); done += stretch_bytes) {
+      const uint64_t bytes = std::min(stretch_bytes, gap.size() - done);
+      if (std::memcmp(&gap[done], filler, bytes) == 0) continue;
+      strays.scan(offset + done, bytes, [&](size_t at) { return gap[done + at] != filler[at]; });
+    }
   };
   for_each_chunk([&](uint64_t offset, std::span<std::byte> chunk) {
     device_->read(buffer_.get(), offset, chunk);
@@ -138,6 +154,12 @@ void GuardedTensor::read(uint64_t first, std::span<std::byte> to) const {
     to = to.subspan(bytes);
     first += run.count;
   }
+}
+
+std::vector<std::byte> GuardedTensor::read_element(uint64_t index) const {
+  std::vector<std::byte> element(width_);
+  read(index, element);
+  return element;
 }
 
 std::string GuardedTensor::describe_place(uint64_t offset_bytes) const {

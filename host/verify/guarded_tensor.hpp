@@ -3,9 +3,9 @@
 //   | guard band | row | padding | row | padding | row | guard band |
 #pragma once
 
-#include <array>
 #include <functional>
 #include <span>
+#include <vector>
 
 #include <assay/tensor.hpp>
 
@@ -34,6 +34,7 @@ class GuardedTensor {
   /// Shows every element to `look`. Throws WrongAt if the filler has changed.
   void inspect(const Visit& look) const;
   void read(uint64_t first, std::span<std::byte> to) const;
+  std::vector<std::byte> read_element(uint64_t index) const;
 
  private:
   /// Elements that lie back to back.
@@ -55,7 +56,7 @@ class GuardedTensor {
   size_t index_;
   uint64_t width_;  ///< The bytes of an element.
   uint64_t buffer_bytes_;
-  std::array<std::byte, 2> filler_;
+  std::vector<std::byte> filler_;  ///< A stretch of it, to copy and compare with.
   OpenDevice::Buffer buffer_;
 };
 

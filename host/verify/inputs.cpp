@@ -1,8 +1,50 @@
 #include "host/verify/inputs.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace assay::host {
+namespace {
+
+using Element = std::vector<std::byte>;
+
+constexpr uint64_t lanes = 32;
+
+bool has_small_factor(uint64_t number) {
+  for (uint64_t factor = 2; factor < 1024 && factor * factor <= number; ++factor) {
+    if (number % factor == 0) return true;
+  }
+  return false;
+}
+
+/// One of the `count` indices from `first` on. No stride from the start meets a prime, and since
+/// all the changes share a `lane`, a stride from elsewhere is little likelier to meet them than
+/// one.
+uint64_t unwatched_index(uint64_t first, uint64_t count, uint64_t chance, uint64_t lane) {
+  for (const uint64_t period : {lanes, uint64_t{1}}) {
+    for (uint64_t step = 0; step < std::min<uint64_t>(count, 4096); ++step) {
+      const uint64_t index = first + (chance % count + step) % count;
+      if (index % period == lane % period && !has_small_factor(index)) return index;
+    }
+  }
+  return first + chance % count;
+}
+
+/// Above zero for any two that differ.
+double distance(assay_dtype dtype, const Element& one, const Element& other) {
+  if (one == other) return 0;
+  double from = 0;
+  double to = 0;
+  try {
+    decode(dtype, one.data(), {&from, 1});
+    decode(dtype, other.data(), {&to, 1});
+  } catch (const Unsupported&) {
+    return 1;
+  }
+  return std::fmax(std::abs(to - from), 0x1p-1022);
+}
+
+}  // namespace
 
 Inputs::Inputs(const PosedProblem& problem, uint64_t pattern, uint64_t seed)
     : problem_(&problem), pattern_(pattern), seed_(seed), changes_(problem.tensors().size()) {}
@@ -25,29 +67,32 @@ void Inputs::make(size_t tensor, uint64_t first, std::span<std::byte> to) const 
   }
 }
 
-void Inputs::change_a_few() {
-  for (size_t tensor = 0; tensor < changes_.size(); ++tensor) {
-    if (problem_->tensors()[tensor].role == ASSAY_ROLE_OUT) continue;
-    const uint64_t count = element_count(problem_->tensors()[tensor]);
-    const uint64_t spared = count > 2 ? 1 : 0;
-    const uint64_t few = std::clamp<uint64_t>(count / 16, 1, 8);
-    const uint64_t stretch = (count - 2 * spared) / few;
-    for (uint64_t each = 0; each < few; ++each) {
-      const uint64_t chance = derive_seed(~seed_, tensor * 8 + each);
-      change(tensor, spared + each * stretch + chance % stretch);
-    }
+void Inputs::change_a_few(size_t tensor) {
+  const uint64_t count = element_count(problem_->tensors()[tensor]);
+  const uint64_t spared = count > 2 ? 1 : 0;
+  const uint64_t few = std::clamp<uint64_t>(count / 16, 1, 8);
+  const uint64_t stretch = (count - 2 * spared) / few;
+  const uint64_t chance = derive_seed(~seed_, tensor);
+  for (uint64_t each = 0; each < few; ++each) {
+    change(tensor, unwatched_index(spared + each * stretch, stretch, derive_seed(chance, each),
+                                   seed_ % lanes | 1U));
   }
 }
 
-/// Takes the element from another seed's inputs, so that it is one that the workload could make.
+/// Takes the element from other seeds' inputs, so that it is one that the workload could make, and
+/// of those the furthest, so that it moves the answer most.
 void Inputs::change(size_t tensor, uint64_t index) {
-  constexpr uint64_t attempts = 16;
-  std::vector<std::byte> before(dtype_bytes(problem_->tensors()[tensor].dtype));
+  constexpr uint64_t candidates = 16;
+  const assay_dtype dtype = problem_->tensors()[tensor].dtype;
+  Element before(dtype_bytes(dtype));
   fill(seed_, tensor, index, before);
-  auto after = before;
-  for (uint64_t attempt = 0; attempt < attempts && after == before; ++attempt) {
-    fill(derive_seed(seed_, attempt), tensor, index, after);
+  Element after = before;
+  Element candidate = before;
+  for (uint64_t each = 0; each < candidates; ++each) {
+    fill(derive_seed(seed_, each), tensor, index, candidate);
+    if (distance(dtype, before, candidate) > distance(dtype, before, after)) after = candidate;
   }
+  if (after == before) return;
   changes_[tensor].indices.push_back(index);
   changes_[tensor].elements.push_back(std::move(after));
 }

@@ -17,9 +17,10 @@ class Inputs {
   /// Any thread may call it.
   void make(size_t tensor, uint64_t first, std::span<std::byte> to) const;
 
-  /// Gives a few scattered elements of each input other values. It spares the first and the last,
-  /// which a kernel would look at to guess that nothing has changed.
-  void change_a_few();
+  /// Gives a few scattered elements of an input other values, where a kernel is least likely to
+  /// look when it guesses that nothing has changed. Once for each tensor. An input that is the same
+  /// for every seed stays as it is.
+  void change_a_few(size_t tensor);
   const std::vector<uint64_t>& changed(size_t tensor) const { return changes_[tensor].indices; }
 
   bool operator==(const Inputs& other) const = default;

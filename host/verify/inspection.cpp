@@ -8,7 +8,6 @@
 
 #include <assay/text.hpp>
 
-#include "host/verify/dump.hpp"
 #include "host/verify/faults.hpp"
 #include "host/verify/parallel.hpp"
 
@@ -37,10 +36,6 @@ void scan_for_nan(Faults& faults, assay_dtype dtype, uint64_t first, std::span<s
   }
 }
 
-std::vector<std::byte> room_for_one(const Tensor& tensor) {
-  return std::vector<std::byte>(dtype_bytes(tensor.dtype));
-}
-
 std::string element_text(const Tensor& tensor, const std::vector<std::byte>& element) {
   try {
     double number = 0;
@@ -53,21 +48,20 @@ std::string element_text(const Tensor& tensor, const std::vector<std::byte>& ele
   }
 }
 
-void inspect_output(const GuardedTensor& output) {
+std::optional<WrongAt> inspect_output(const GuardedTensor& output) {
   const Tensor& tensor = output.tensor();
   Faults nans;
   output.inspect([&](uint64_t first, std::span<std::byte> elements) {
     scan_for_nan(nans, tensor.dtype, first, elements);
   });
-  if (nans.count() == 0) return;
-  auto element = room_for_one(tensor);
-  output.read(nans.first(), element);
+  if (nans.count() == 0) return std::nullopt;
+  const auto element = output.read_element(nans.first());
   const bool untouched = element == std::vector(element.size(), poison_byte);
-  throw WrongAt(output.index(), nans.first(),
-                fmt::format("{} {}; {} of {} elements are unwritten or NaN",
-                            element_name(tensor, nans.first()),
-                            untouched ? "was not written, or was read first" : "is NaN",
-                            nans.count(), element_count(tensor)));
+  return WrongAt(output.index(), nans.first(),
+                 fmt::format("{} {}; {} of {} elements are unwritten or NaN",
+                             element_name(tensor, nans.first()),
+                             untouched ? "was not written, or was read first" : "is NaN",
+                             nans.count(), element_count(tensor)));
 }
 
 void inspect_input(const GuardedTensor& input, size_t index, const Inputs& inputs) {
@@ -84,9 +78,8 @@ void inspect_input(const GuardedTensor& input, size_t index, const Inputs& input
     });
   });
   if (changes.count() == 0) return;
-  auto found = room_for_one(tensor);
-  auto given = room_for_one(tensor);
-  input.read(changes.first(), found);
+  const auto found = input.read_element(changes.first());
+  std::vector<std::byte> given(width);
   inputs.make(index, changes.first(), given);
   throw WrongAt(index, changes.first(),
                 fmt::format("it changed its input: {} is {}, and was {}; {} of {} elements changed",
@@ -159,16 +152,24 @@ struct Witness {
 
 }  // namespace
 
-void poison(const GuardedTensor& output) {
-  output.write([](uint64_t, std::span<std::byte> elements) {
-    std::fill(elements.begin(), elements.end(), poison_byte);
+bool has_nan(assay_dtype dtype) {
+  return dtype == ASSAY_F16 || dtype == ASSAY_BF16 || dtype == ASSAY_F32 || dtype == ASSAY_F64;
+}
+
+void poison(const GuardedTensor& output, uint64_t turn) {
+  const std::byte byte =
+      has_nan(output.tensor().dtype) || turn % 2 == 0 ? poison_byte : std::byte{};
+  output.write([byte](uint64_t, std::span<std::byte> elements) {
+    std::fill(elements.begin(), elements.end(), byte);
   });
 }
 
-void inspect_outputs(const GuardedTensors& tensors) {
+std::optional<WrongAt> inspect_outputs(const GuardedTensors& tensors) {
   for (const GuardedTensor& each : tensors) {
-    if (each.tensor().role != ASSAY_ROLE_IN) inspect_output(each);
+    if (each.tensor().role == ASSAY_ROLE_IN) continue;
+    if (auto nan = inspect_output(each)) return nan;
   }
+  return std::nullopt;
 }
 
 void inspect_inputs(const GuardedTensors& tensors, const Inputs& inputs) {

@@ -1,8 +1,10 @@
 // Looking at what an operation left. Each function throws Wrong: WrongAt, where it knows the place.
 #pragma once
 
+#include <optional>
 #include <vector>
 
+#include "host/verify/dump.hpp"
 #include "host/verify/guarded_tensor.hpp"
 #include "host/verify/inputs.hpp"
 
@@ -10,11 +12,14 @@ namespace assay::host {
 
 using GuardedTensors = std::vector<GuardedTensor>;
 
-/// Sets every bit of an output's elements: NaN in every floating type.
-void poison(const GuardedTensor& output);
+bool has_nan(assay_dtype dtype);
 
-/// No element is poison or NaN, and nothing around them has changed.
-void inspect_outputs(const GuardedTensors& tensors);
+/// Sets every bit of an output's elements: NaN in every floating type. To an integer any poison may
+/// be the right answer, so on odd turns it gets zeros.
+void poison(const GuardedTensor& output, uint64_t turn);
+
+/// Nothing around the outputs has changed. Returns the first element that is poison or NaN.
+std::optional<WrongAt> inspect_outputs(const GuardedTensors& tensors);
 
 /// The inputs, and what lies around them, are as they were written.
 void inspect_inputs(const GuardedTensors& tensors, const Inputs& inputs);

@@ -2,10 +2,29 @@
 
 #include <algorithm>
 
+#include "host/system/clock.hpp"
 #include "host/system/record.hpp"
+#include "host/verify/decoys.hpp"
 
 namespace assay::host {
 namespace {
+
+uint64_t elements_in(const PosedProblem& problem) {
+  uint64_t elements = 0;
+  for (const Tensor& tensor : problem.tensors()) elements += element_count(tensor);
+  return elements;
+}
+
+/// Whether a run and a check cost so little that there may be more of them.
+bool is_small(const PosedProblem& problem) {
+  return elements_in(problem) <= 1 << 19 && problem.table().flops <= 1 << 26;
+}
+
+/// Changing inputs one at a time shows a solution that watches some of them and not the others.
+/// Watching a whole input saves time only where the work is much more than reading it.
+size_t groups_to_change(const PosedProblem& problem) {
+  return is_small(problem) || problem.table().flops / 16 > elements_in(problem) ? 5 : 1;
+}
 
 /// Runs `look`, and adds `when` and a dump to what it finds.
 template <class Look>
@@ -49,13 +68,14 @@ void Verifier::between_timings() {
 void Verifier::after_timing() {
   if (!enabled_) return;
   check("after timing: ", Look::inputs_too);
-  check_with_a_few_changes();
+  check_with_a_few_changes(groups_to_change(subject_.problem));
+  check_with_decoys();
 
   load(Inputs(subject_.problem, patterns() - 1, derive_seed(seed_, 1)));
   subject_.run();
   check("with new inputs after timing: ", Look::outputs);
   // On random inputs, a few changed terms can hide within a long sum's bound.
-  if (patterns() > 1) check_with_a_few_changes();
+  if (patterns() > 1) check_with_a_few_changes(1);
 }
 
 uint64_t Verifier::checksum() const {
@@ -101,40 +121,84 @@ void Verifier::write_input(size_t tensor) const {
       [&](uint64_t first, std::span<std::byte> to) { inputs_.make(tensor, first, to); });
 }
 
-void Verifier::poison_outputs() const {
+void Verifier::poison_outputs() {
   for (const GuardedTensor& each : subject_.tensors) {
-    if (each.tensor().role == ASSAY_ROLE_OUT) poison(each);
+    if (each.tensor().role == ASSAY_ROLE_OUT) poison(each, poisonings_);
+  }
+  ++poisonings_;
+}
+
+void Verifier::check_with_a_few_changes(size_t groups) {
+  std::vector<size_t> inputs;
+  for (const GuardedTensor& each : subject_.tensors) {
+    if (each.tensor().role != ASSAY_ROLE_OUT) inputs.push_back(each.index());
+  }
+  for (size_t group = 0; group < groups; ++group) {
+    subject_.begin_step("making inputs");
+    bool changed = false;
+    for (size_t at = group; at < inputs.size(); at += groups) {
+      if (change_a_few(inputs[at])) changed = true;
+    }
+    if (!changed) continue;
+    restore();
+    subject_.operation.repack();
+    subject_.run();
+    check("with a few inputs changed and the old output left in place: ", Look::outputs);
   }
 }
 
-void Verifier::check_with_a_few_changes() {
-  subject_.begin_step("making inputs");
-  inputs_.change_a_few();
-  for (size_t tensor = 0; tensor < subject_.tensors.size(); ++tensor) {
-    std::vector<std::byte> element(dtype_bytes(subject_.tensors[tensor].tensor().dtype));
-    for (const uint64_t index : inputs_.changed(tensor)) {
-      inputs_.make(tensor, index, element);
-      subject_.tensors[tensor].write_element(index, element);
-    }
+bool Verifier::change_a_few(size_t tensor) {
+  inputs_.change_a_few(tensor);
+  std::vector<std::byte> element(dtype_bytes(subject_.tensors[tensor].tensor().dtype));
+  for (const uint64_t index : inputs_.changed(tensor)) {
+    inputs_.make(tensor, index, element);
+    subject_.tensors[tensor].write_element(index, element);
   }
-  restore();
-  subject_.operation.repack();
-  subject_.run();
-  check("with a few inputs changed and the old output left in place: ", Look::outputs);
+  return !inputs_.changed(tensor).empty();
+}
+
+/// Once with each sign; a quick operation goes on, which shows one that skips a call in many.
+void Verifier::check_with_decoys() {
+  const std::string when = "with the same inputs and a few wrong outputs: ";
+  const uint64_t runs = is_small(subject_.problem) ? 16 : 2;
+  const auto enough = Clock::now() + std::chrono::milliseconds(250);
+  for (uint64_t run = 0; run < runs && (run < 2 || Clock::now() < enough); ++run) {
+    subject_.begin_step("making inputs");
+    restore();
+    const Decoys decoys(subject_.tensors, derive_seed(seed_, 2 + run), run % 2 == 1);
+    subject_.run();
+    const auto survivor = decoys.survivor();
+    if (!survivor) continue;
+    // An integer output may carry state from one operation to the next; the workload knows.
+    if (!has_nan(subject_.tensors[survivor->tensor].tensor().dtype)) {
+      check(when, Look::outputs);
+      continue;
+    }
+    throw WrongAnswer(when + survivor->what(), dump_around(subject_.tensors, *survivor));
+  }
 }
 
 void Verifier::check(const std::string& when, Look look) {
   subject_.begin_step("checking the answer");
-  with_dump(subject_.tensors, when, [&] {
-    if (look == Look::inputs_too) inspect_inputs(subject_.tensors, inputs_);
-    inspect_outputs(subject_.tensors);
-    const Value said =
-        ask_workload(subject_.problem, subject_.tensors, inputs_, derive_seed(~seed_, checks_++));
-    if (said.has("coverage")) add_once(coverage_, said["coverage"].text());
-    if (said.has("error_of_bound")) {
-      error_of_bound_ = std::max(error_of_bound_.value_or(0), said["error_of_bound"].real());
+  const Value said = with_dump(subject_.tensors, when, [&] {
+    if (look == Look::inputs_too || is_small(subject_.problem)) {
+      inspect_inputs(subject_.tensors, inputs_);
     }
+    const auto nan = inspect_outputs(subject_.tensors);
+    // The workload is asked even so: it fails if the NaN is the fault of its own reference.
+    try {
+      const uint64_t seed = derive_seed(~seed_, checks_++);
+      Value passed = ask_workload(subject_.problem, subject_.tensors, inputs_, seed);
+      if (!nan) return passed;
+    } catch (const Wrong&) {
+      if (!nan) throw;
+    }
+    throw WrongAt(*nan);
   });
+  if (said.has("coverage")) add_once(coverage_, said["coverage"].text());
+  if (said.has("error_of_bound")) {
+    error_of_bound_ = std::max(error_of_bound_.value_or(0), said["error_of_bound"].real());
+  }
 }
 
 uint64_t Verifier::patterns() const {

@@ -50,8 +50,12 @@ class Verifier {
   Inputs first_inputs(uint64_t pattern = 0) const;
   void load(Inputs inputs);
   void write_input(size_t tensor) const;
-  void poison_outputs() const;
-  void check_with_a_few_changes();
+  void poison_outputs();
+  /// Deals the inputs into this many groups, and changes one group for each check.
+  void check_with_a_few_changes(size_t groups);
+  /// Returns whether any changed.
+  bool change_a_few(size_t tensor);
+  void check_with_decoys();
   void check(const std::string& when, Look look);
   uint64_t patterns() const;
 
@@ -60,6 +64,7 @@ class Verifier {
   bool enabled_;
   Inputs inputs_;
   uint64_t checks_ = 0;
+  uint64_t poisonings_ = 0;
   Words coverage_;
   std::optional<double> error_of_bound_;
 };

@@ -2,11 +2,13 @@
 #pragma once
 
 #include <cmath>
-#include <span>
+#include <optional>
 #include <vector>
 
 #include <assay/tally.hpp>
 #include <assay/whole_products.hpp>
+
+#include "form.hpp"
 
 namespace assay::attention {
 
@@ -18,20 +20,25 @@ struct Allowances {
   double common;     ///< Of the answer: the sum of the weights, and whatever they all share.
   double underflow;  ///< Absolute: weights that f16 cannot hold.
 
-  /// With `equal_weights` every score is zero, so the weights' roundings are all the same one.
-  Allowances(assay_dtype dtype, uint64_t head_dim, uint64_t keys, bool equal_weights) {
+  Allowances(const Form& form, uint64_t keys, uint64_t pattern) {
+    const assay_dtype dtype = form.dtype;
+    // Every score is then zero, so the weights' roundings are all the same one.
+    const bool equal = pattern == equal_weights;
     const assay_dtype wide = computed_in(dtype);
     const double roundoff = precision_of(wide).roundoff;
     const Precision narrow = dtype == wide ? Precision{} : precision_of(dtype);
     const auto count = static_cast<double>(keys);
-    score = product_tolerance(dtype, wide, head_dim);
+    score = product_tolerance(dtype, wide, form.head_dim);
+    // One product is far the largest, and each of the others is rounded to its last place.
+    if (pattern == far_scores)
+      score += 4 * std::sqrt(static_cast<double>(form.head_dim)) * roundoff;
     // Sums of one 16-bit weight and its negative are exact, so matrix units truncate nothing.
-    product = equal_weights ? sum_tolerance(wide) : product_tolerance(dtype, wide, keys);
-    weight = equal_weights ? 0 : 64 * roundoff + narrow.roundoff;
-    underflow = equal_weights ? 0 : 8 * std::sqrt(count) * narrow.underflow;
+    product = equal ? sum_tolerance(wide) : product_tolerance(dtype, wide, keys);
+    weight = equal ? 0 : 64 * roundoff + narrow.roundoff;
+    underflow = equal ? 0 : 8 * std::sqrt(count) * narrow.underflow;
     // The weights all have one sign, so their sum's errors grow with its length.
     common = (16 + 4 * std::sqrt(count)) * roundoff;
-    if (equal_weights) common += narrow.roundoff + count * narrow.underflow;
+    if (equal) common += narrow.roundoff + count * narrow.underflow;
   }
 };
 
@@ -44,10 +51,12 @@ class Row {
     for (double& element : query_) element *= scale;
   }
 
-  /// Scores are far too small to overflow a double, so no maximum is taken off.
+  /// A row's scores lie close together, so taking off the first keeps exp within range.
   void add(const double* key, const double* value, const Allowances& allowed) {
     const size_t width = query_.size();
-    const double weight = std::exp(dot(query_.data(), key, width));
+    const double score = dot(query_.data(), key, width);
+    if (!first_score_) first_score_ = score;
+    const double weight = std::exp(score - *first_score_);
     const double error =
         weight * (allowed.score * absolute_dot(query_.data(), key, width) + allowed.weight);
     total_ += weight;
@@ -69,6 +78,7 @@ class Row {
   std::vector<double> query_;
   std::vector<double> sums_;
   std::vector<double> errors_;
+  std::optional<double> first_score_;
   double total_ = 0;
   double total_error_ = 0;
 };

@@ -24,6 +24,9 @@ class Epilogue {
         roundoff_(precision_of(form.acc_dtype).roundoff) {
     if (on_integers && is_small_integer(alpha_) && is_small_integer(beta_)) return;
     tolerance_ = product_tolerance(form.dtype, form.acc_dtype, form.k);
+    // A sum that starts from beta c or the bias rounds to their last place at every step.
+    addend_tolerance_ =
+        sum_tolerance(form.acc_dtype) + 4 * std::sqrt(static_cast<double>(form.k)) * roundoff_;
     // Few distinct values round alike, again and again, so the reals' bound is too tight for them.
     // Their task is only to tell one whole sum from the next.
     if (on_integers) slack_ = 0.25;
@@ -35,7 +38,7 @@ class Epilogue {
     const double addends = std::abs(beta_ * extras.c) + std::abs(extras.bias);
     const Expected linear{
         scale * sum + beta_ * extras.c + extras.bias,
-        std::abs(scale) * (tolerance_ * magnitudes + slack_) + tolerance_ * addends};
+        std::abs(scale) * (tolerance_ * magnitudes + slack_) + addend_tolerance_ * addends};
     switch (activation_) {
       case Activation::relu: return expected_relu(linear);
       case Activation::gelu:
@@ -62,6 +65,7 @@ class Epilogue {
   Activation activation_;
   double roundoff_;
   double tolerance_ = 0;
+  double addend_tolerance_ = 0;
   double slack_ = 0;
 };
 

@@ -55,6 +55,7 @@ class LongSum {
 
  private:
   static constexpr uint64_t piece = 512;
+  static constexpr uint64_t spike = 16384;
 
   struct Part {
     double sum = 0;
@@ -86,11 +87,21 @@ class LongSum {
       return static_cast<int32_t>((word & mask) | 1U) - half;
     });
     for (uint64_t i = first % 2; i < count; i += 2) levels[i] *= 2;
+    if (dtype_ == ASSAY_F32 && top_level_ < spike) add_spikes(random, first, count, levels);
     const auto end = [&](uint64_t which) {
       return static_cast<double>(top_level_ + random.choose(which, top_level_));
     };
     if (first == 0) levels[0] = -end(0);
     if (first + count == n_ + 1) levels[count - 1] = end(1);
+  }
+
+  /// A long sum's levels are so low that TF32 or f16 would hold every step, and its bound on reals
+  /// hides their rounding. So 16 levels stand high enough to need 16 bits.
+  void add_spikes(const Random& random, uint64_t first, uint64_t count, double* levels) const {
+    const uint64_t period = n_ / 16;
+    for (uint64_t at = round_up(first, period) - first; at < count; at += period) {
+      levels[at] += 2.0 * static_cast<double>(spike + random.choose(first + at, spike));
+    }
   }
 
   /// With two inputs the second is signs, which are put into the first as well to cancel.

@@ -68,8 +68,8 @@ typedef struct assay_problem {
   /* Returns ASSAY_WRONG, explaining with the tensor, the index, what was found, what was expected
    * and how many are off, and gives a map of that `tensor` and `index` as numbers. Otherwise gives
    * a map: `coverage`, a few words on what it looked at, and optionally `error_of_bound`, the worst
-   * error as a share of its bound. The host has already looked for NaN, and at the guard bands.
-   * NULL if nothing can be checked. */
+   * error as a share of its bound. The host looks at the guard bands, and fails a NaN in an
+   * output unless this returns ASSAY_FAILED to take the blame. NULL if nothing can be checked. */
   assay_status (*check)(void* state, const assay_evidence* evidence, const assay_sink* sink);
   /* Gives a map of its own metrics for an operation that took this long. May be NULL. */
   assay_status (*metrics)(void* state, double time_ns, const assay_sink* sink);

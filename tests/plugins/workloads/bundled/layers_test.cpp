@@ -190,11 +190,11 @@ TEST(Attention, In16BitsFailsOneLostKeyAmongVeryMany) {
 }
 
 TEST(Attention, OnEqualWeightsPassesSplitsThatAreEachNormalised) {
-  constexpr int64_t keys = 100003, width = 8;
+  constexpr int64_t keys = 100003, width = 8, equal_weights = 2;
   const Exam exam(
       "attention",
       {{"heads", 1}, {"seq", 1}, {"head_dim", width}, {"kv_seq", keys}, {"dtype", "f16"}});
-  Tensors t = exam.inputs(1);
+  Tensors t = exam.inputs(equal_weights);
   for (const int64_t split : {1, 96, 30011}) {
     Numbers& o = t["o"] = Numbers(width);
     for (int64_t first = 0; first < keys; first += split) {
@@ -207,7 +207,7 @@ TEST(Attention, OnEqualWeightsPassesSplitsThatAreEachNormalised) {
         o[i] = static_cast<float>(o[i] + share * static_cast<float>(part[i] - o[i]));
       }
     }
-    EXPECT_THAT(exam.check(t, 1), passes()) << split;
+    EXPECT_THAT(exam.check(t, equal_weights), passes()) << split;
   }
 }
 
@@ -220,9 +220,9 @@ TEST(Attention, FailsANarrowerType) {
   EXPECT_THAT(grade_attention(params), fails());
 }
 
-TEST(Attention, SamplesALargeProblem) {
+TEST(Attention, SamplesALargeProblemAndThenCoversItWithEqualWeights) {
   const Value::Map params{{"heads", 1}, {"seq", 700}, {"head_dim", 2}, {"causal", true}};
-  EXPECT_THAT(grade_attention(params), "passed: a sample");
+  EXPECT_THAT(grade_attention(params), "passed: every element of equal weights");
   EXPECT_THAT(grade_attention(params, {.lost_key = 699}), StartsWith("wrong: o[0, 699, 0, "));
 }
 
