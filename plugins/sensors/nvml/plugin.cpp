@@ -1,0 +1,10 @@
+#include "watch.hpp"
+
+ASSAY_PLUGIN(plugin) {
+  using namespace assay;
+  add_sensors<sensing::NvmlWatch>(
+      plugin, {.name = "nvml",
+               .help = "NVIDIA's GPUs, through the driver's management library",
+               .readings = {
+                   real_field("card_power_w", "of the card that holds a MIG instance").unit("W")}});
+}

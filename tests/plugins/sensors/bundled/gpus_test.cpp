@@ -1,0 +1,351 @@
+#include <array>
+#include <cstring>
+#include <thread>
+
+#include <dlfcn.h>
+#include <sys/wait.h>
+
+#include "amdgpu/watch.hpp"
+#include "machine.hpp"
+#include "mock_nvml.hpp"
+#include "nvml/watch.hpp"
+#include "tests/support/held_device.hpp"
+
+namespace assay::test {
+namespace {
+
+using namespace std::chrono_literals;
+using sensing::AmdgpuWatch;
+using sensing::NvmlWatch;
+using sensing::Readings;
+using testing::ElementsAre;
+using testing::IsEmpty;
+using testing::Optional;
+
+class Nvml : public Machine {
+ protected:
+  Nvml() { mock_ = {}; }
+
+  static MockNvml& open_mock() {
+    const std::string file = build_folder() + "/tests/stand_ins/mock_nvml.so";
+    return *reinterpret_cast<decltype(&mock_nvml)>(
+        dlsym(dlopen(file.c_str(), RTLD_NOW), "mock_nvml"))();
+  }
+  void start(const char* fact = "uuid", const char* value = MockNvml::card_uuid) {
+    watch<NvmlWatch>({{"kind", "gpu"}, {"vendor", "NVIDIA Corporation"}, {fact, value}});
+  }
+
+  MockNvml& mock_ = open_mock();
+};
+
+TEST_F(Nvml, GivesEveryReadingInItsUnitByUuidOrByPciAddress) {
+  for (const bool by_uuid : {true, false}) {
+    by_uuid ? start() : start("pci", MockNvml::card_pci);
+    const Readings readings = next();
+    expect_numbers(readings, {{"temperature_c", 61},
+                              {"core_clock_mhz", 1410},
+                              {"memory_clock_mhz", 2619},
+                              {"max_core_clock_mhz", 1980},
+                              {"power_w", 350.5},
+                              {"energy_j", 5000000.25},
+                              {"fan_percent", 40},
+                              {"fan_rpm", 1500},
+                              {"utilisation", 0.75},
+                              {"memory_used_bytes", 1000},
+                              {"ecc_corrected", 3},
+                              {"ecc_uncorrected", 0}});
+    EXPECT_THAT(readings.throttle, Optional(IsEmpty()));
+    EXPECT_THAT(readings.warnings, IsEmpty());
+  }
+  watch_.reset();
+  EXPECT_EQ(mock_.sessions, 0);
+}
+
+TEST_F(Nvml, FallsBackOnOlderQueries) {
+  mock_.lacking = {"nvmlDeviceGetTemperatureV", "nvmlDeviceGetFieldValues",
+                   "nvmlDeviceGetMemoryInfo_v2"};
+  start();
+  const Value numbers = next().numbers;
+  EXPECT_EQ(numbers["temperature_c"], 62.0);
+  EXPECT_EQ(numbers["power_w"], 300.0);
+  EXPECT_EQ(numbers["memory_used_bytes"], 1024.0);
+}
+
+TEST_F(Nvml, LeavesOutWhatIsNotSupportedAndWarnsOfALostCard) {
+  mock_.query_status = sensing::nvml::not_supported;
+  start();
+  const Readings readings = next();
+  expect_numbers(readings, {});
+  EXPECT_FALSE(readings.throttle);
+  EXPECT_THAT(readings.warnings, IsEmpty());
+  mock_.query_status = sensing::nvml::lost;
+  EXPECT_THAT(next().warnings, warns_of("fallen off the bus"));
+}
+
+TEST_F(Nvml, DoesNotPassOffACardsEnergyAsAMigInstances) {
+  start("uuid", MockNvml::instance_uuid);
+  const Value instance = next().numbers;
+  EXPECT_EQ(instance["memory_used_bytes"], 300.0);
+  start("pci", MockNvml::divided_pci);
+  const Value unknown_instance = next().numbers;
+  EXPECT_FALSE(unknown_instance.has("memory_used_bytes"));
+  for (const Value& numbers : {instance, unknown_instance}) {
+    EXPECT_EQ(numbers["temperature_c"], 72.0);
+    EXPECT_EQ(numbers["card_power_w"], 350.5);
+    EXPECT_FALSE(numbers.has("energy_j") || numbers.has("power_w") || numbers.has("utilisation"));
+  }
+}
+
+TEST_F(Nvml, StartsOnlyForADeviceThatMayBeItsOwnAndNeverGuesses) {
+  EXPECT_THROW(start("pci", "0000:99:00.0"), Unsupported);
+  EXPECT_THROW(start("uuid", "ffffffff-0000-0000-0000-000000000000"), Unsupported);
+  EXPECT_EQ(mock_.sessions, 0);
+  mock_.start_status = 9;
+  EXPECT_THAT([&] { start(); },
+              testing::ThrowsMessage<Unavailable>(testing::HasSubstr("Driver Not Loaded")));
+  EXPECT_THROW(start("name", "has no address"), Unsupported);
+  EXPECT_THROW(watch<NvmlWatch>({{"vendor", "AMD"}, {"pci", MockNvml::card_pci}}), Unsupported);
+  put("sys/bus/pci/devices/0000:03:00.0/", {{"vendor", "0x1002"}});
+  EXPECT_THROW(watch<NvmlWatch>({{"pci", "0000:03:00.0"}}), Unsupported);
+}
+
+TEST_F(Nvml, NamesWhyTheClockIsHeldDown) {
+  start();
+  const auto with = [&](uint64_t reasons) {
+    mock_.reasons = reasons;
+    return next();
+  };
+  EXPECT_THAT(with(0x04).warnings, warns_of("power limit"));
+  EXPECT_THAT(with(0x24).throttle, Optional(ElementsAre("power", "thermal")));
+  EXPECT_THAT(with(0x48).warnings, warns_of("too hot"));
+  EXPECT_THAT(with(0x88).throttle, Optional(ElementsAre("power_brake")));
+  EXPECT_THAT(with(0x08).throttle, Optional(ElementsAre("hardware")));
+  EXPECT_THAT(with(0x03).throttle, Optional(ElementsAre("clock_setting")));
+  EXPECT_THAT(with(0x03).warnings, IsEmpty());
+}
+
+TEST_F(Nvml, WarnsOfAProcessThatStaysAndIsNotOurs) {
+  leave_containers();
+  start();
+  sensing::ProcessIds ours;
+  for (uint32_t id = 100; id < 140; ++id) ours.push_back(mock_.computing.emplace_back(id));
+  next(ours);
+  EXPECT_THAT(next(ours).warnings, IsEmpty());
+  ours.pop_back();
+  EXPECT_THAT(next(ours).warnings, IsEmpty()) << "a worker may just be ending";
+  EXPECT_THAT(next(ours).warnings, warns_of("another process"));
+  mock_.computing.pop_back();
+  EXPECT_THAT(next(ours).warnings, IsEmpty());
+  mock_.drawing = {7};
+  next(ours);
+  EXPECT_THAT(next(ours).warnings, warns_of("another process"));
+}
+
+using Container = Machine;
+
+TEST_F(Container, AGpusProcessesAreCountedAgainstOursThatHaveItOpen) {
+  const std::string device = "/dev/zero";
+  std::array<int, 2> life{};
+  ASSERT_EQ(pipe(life.data()), 0);
+  const auto start_worker = [&] {
+    const pid_t id = fork();
+    if (char byte = 0; id == 0) _exit(close(life[1]) + static_cast<int>(read(life[0], &byte, 1)));
+    return id;
+  };
+  const pid_t elsewhere = start_worker();
+  const sensing::SystemFile held(device);
+  const pid_t on_gpu = start_worker();
+
+  const sensing::ProcessIds ours{getpid(), elsewhere, on_gpu};
+  sensing::Tenants tenants({device});
+  tenants.has_stranger({900001, 900001}, ours);
+  EXPECT_FALSE(tenants.has_stranger({900001, 900001}, ours));
+  EXPECT_FALSE(tenants.has_stranger({900001, 900002}, ours));
+  EXPECT_TRUE(tenants.has_stranger({900001, 900002}, ours));
+  EXPECT_FALSE(tenants.has_stranger({900001}, {getpid()})) << "a worker may just be ending";
+  EXPECT_TRUE(tenants.has_stranger({900001}, {getpid()}));
+
+  close(life[1]);
+  for (const pid_t worker : {elsewhere, on_gpu}) waitpid(worker, nullptr, 0);
+}
+
+const std::string card = "sys/bus/pci/devices/0000:c3:00.0/";
+const std::string monitor = card + "hwmon/hwmon4/";
+
+class Amdgpu : public Machine {
+ protected:
+  Amdgpu() {
+    put(card, {{"uevent", "DRIVER=amdgpu\nPCI_CLASS=30000"},
+               {"pp_dpm_sclk", "S: 19Mhz *\n0: 500Mhz \n1: 2400Mhz "},
+               {"pp_dpm_mclk", "0: 96Mhz \n1: 456Mhz *\n2: 1249Mhz "},
+               {"pp_dpm_socclk", "0: 500Mhz \n1: 1200Mhz *"},
+               {"gpu_busy_percent", "87"},
+               {"mem_info_vram_used", "17179869184"},
+               {"power_dpm_force_performance_level", "auto"},
+               {"ras/umc_err_count", "ue: 1\nce: 4"},
+               {"ras/gfx_err_count", "ue: 0\nce: 2\nde: 9"},
+               {"ras/sdma_err_count", "Query currently inaccessible"}});
+    put(monitor, {{"name", "amdgpu"},
+                  {"temp1_input", "55000"},
+                  {"temp2_input", "70000"},
+                  {"temp2_crit", "110000"},
+                  {"temp3_input", "64000"},
+                  {"power1_average", "212000000"},
+                  {"energy1_input", "9500000"},
+                  {"fan1_input", "0"},
+                  {"pwm1", "51"},
+                  {"freq1_input", "2310000000"}});
+  }
+
+  void start() { watch<AmdgpuWatch>({{"kind", "gpu"}, {"pci", "0000:c3:00.0"}}); }
+
+  /// The status is the last eight bytes of the revisions that are used here.
+  void put_metrics(char format, char content, size_t bytes, uint64_t status) {
+    std::string metrics(bytes, '\xff');
+    metrics.replace(0, 4, {static_cast<char>(bytes), 0, format, content});
+    std::memcpy(&metrics[bytes - sizeof status], &status, sizeof status);
+    root_.write(card + "gpu_metrics", metrics);
+  }
+};
+
+TEST_F(Amdgpu, GivesEveryReadingInItsUnit) {
+  start();
+  const Readings readings = next();
+  expect_numbers(readings, {{"temperature_c", 55},
+                            {"hotspot_temperature_c", 70},
+                            {"memory_temperature_c", 64},
+                            {"core_clock_mhz", 2310},
+                            {"memory_clock_mhz", 456},
+                            {"soc_clock_mhz", 1200},
+                            {"max_core_clock_mhz", 2400},
+                            {"power_w", 212},
+                            {"energy_j", 9.5},
+                            {"fan_rpm", 0},
+                            {"fan_percent", 20},
+                            {"utilisation", 0.87},
+                            {"memory_used_bytes", 17179869184},
+                            {"ecc_corrected", 6},
+                            {"ecc_uncorrected", 1}});
+  EXPECT_FALSE(readings.throttle);
+  EXPECT_THAT(readings.warnings, IsEmpty());
+}
+
+TEST_F(Amdgpu, TakesWhatACardHasInPlaceOfWhatItLacks) {
+  put(monitor, {{"power1_input", "99000000"}, {"temp1_input", ""}, {"freq1_input", "0"}});
+  start();
+  const Value numbers = next().numbers;
+  EXPECT_EQ(numbers["power_w"], 99.0);
+  EXPECT_EQ(numbers["temperature_c"], 70.0);
+  EXPECT_EQ(numbers["core_clock_mhz"], 19.0);
+}
+
+TEST_F(Amdgpu, LeavesOutWhatIsMissingEmptyOrNonsense) {
+  put(card, {{"gpu_metrics", ""}});
+  for (const std::string& text : nonsense) {
+    spoil_all(text);
+    start();
+    expect_numbers(next(), {});
+    EXPECT_FALSE(next().throttle);
+  }
+  put("sys/bus/pci/devices/0000:04:00.0/",
+      {{"uevent", "DRIVER=amdgpu"}, {"gpu_busy_percent/a", ""}});
+  watch<AmdgpuWatch>({{"pci", "0000:04:00.0"}});
+  expect_numbers(next(), {});
+}
+
+TEST_F(Amdgpu, WatchesNoCardOfAnotherDriverOrAddress) {
+  EXPECT_THROW(watch<AmdgpuWatch>({{"vendor", "AMD"}}), Unsupported);
+  EXPECT_THROW(watch<AmdgpuWatch>({{"pci", "0000:c4:00.0"}}), Unsupported);
+  put(card, {{"uevent", "DRIVER=radeon"}});
+  EXPECT_THROW(start(), Unsupported);
+}
+
+TEST_F(Amdgpu, BelievesThrottleBitsOnlyInAKnownLayoutAndWithASecondSign) {
+  constexpr uint64_t power_and_hot_spot = 1 | uint64_t{1} << 36U;
+  put_metrics(1, 3, 120, power_and_hot_spot);
+  start();
+  EXPECT_THAT(next().throttle, Optional(ElementsAre("power")));
+  EXPECT_THAT(next().warnings, warns_of("power or current limit"));
+  put(card, {{"gpu_busy_percent", "2"}});
+  EXPECT_THAT(next().throttle, Optional(IsEmpty()));
+  put(monitor, {{"temp2_input", "108000"}});
+  EXPECT_THAT(next().warnings, warns_of("too hot"));
+  put_metrics(2, 2, 128, uint64_t{1} << 32U);
+  EXPECT_THAT(next().throttle, Optional(ElementsAre("thermal")));
+  put_metrics(2, 2, 128, ~uint64_t{0});
+  EXPECT_FALSE(next().throttle);
+  put_metrics(1, 4, 120, power_and_hot_spot);
+  EXPECT_FALSE(next().throttle);
+  put_metrics(1, 3, 64, power_and_hot_spot);
+  EXPECT_FALSE(next().throttle);
+}
+
+TEST_F(Amdgpu, WarnsOfALevelThatIsForcedLow) {
+  start();
+  put(card, {{"power_dpm_force_performance_level", "low"}});
+  EXPECT_THAT(next().warnings, warns_of("forced to low"));
+}
+
+TEST_F(Amdgpu, WarnsOfAnotherProcessWithAQueueOnThisCard) {
+  leave_containers();
+  put("sys/class/kfd/kfd/", {{"topology/nodes/0/properties", "location_id 0\ndomain 0"},
+                             {"topology/nodes/0/gpu_id", "0"},
+                             {"topology/nodes/1/properties", "location_id 49920\ndomain 1"},
+                             {"topology/nodes/1/gpu_id", "111"},
+                             {"topology/nodes/2/properties", "location_id 49920\ndomain 0"},
+                             {"topology/nodes/2/gpu_id", "222"},
+                             {"proc/50/queues/0/gpuid", "222"},
+                             {"proc/60/queues/0/gpuid", "111"}});
+  start();
+  next({50});
+  EXPECT_THAT(next({50}).warnings, IsEmpty());
+  put("sys/class/kfd/kfd/", {{"proc/60/queues/1/gpuid", "222"}});
+  next({50});
+  EXPECT_THAT(next({50}).warnings, warns_of("another process"));
+}
+
+class GpuNvml : public testing::Test {
+ protected:
+  void SetUp() override {
+    try {
+      facts_ = devices_of("cuda").at(0);
+    } catch (const std::exception& error) {
+      GTEST_SKIP() << "no NVIDIA GPU: " << error.what();
+    }
+  }
+
+  Value facts_;
+};
+
+TEST_F(GpuNvml, TheReadingsFitTheCard) {
+  NvmlWatch watch(facts_);
+  const Value first = watch.read({getpid()});
+  EXPECT_GT(first["temperature_c"].real(), 5);
+  EXPECT_LT(first["temperature_c"].real(), 110);
+  EXPECT_GT(first["max_core_clock_mhz"].real(), 500);
+  EXPECT_LE(first["core_clock_mhz"].real(), first["max_core_clock_mhz"].real());
+  EXPECT_TRUE(first.has("throttle"));
+  if (!first.has("energy_j")) return;
+  std::this_thread::sleep_for(2s);
+  const Value last = watch.read({getpid()});
+  const double mean_w = (last["energy_j"].real() - first["energy_j"].real()) / 2;
+  EXPECT_GT(mean_w, std::min(first["power_w"].real(), last["power_w"].real()) / 2);
+  EXPECT_LT(mean_w, std::max(first["power_w"].real(), last["power_w"].real()) * 2);
+}
+
+TEST_F(GpuNvml, TheUuidAndThePciAddressEachFindTheCard) {
+  NvmlWatch by_uuid(Value::Map{{"uuid", facts_["uuid"]}});
+  NvmlWatch by_pci(Value::Map{{"pci", facts_["pci"]}});
+  EXPECT_NEAR(by_uuid.read({})["temperature_c"].real(), by_pci.read({})["temperature_c"].real(), 2);
+}
+
+TEST_F(GpuNvml, MemoryInUseRisesWithABuffer) {
+  constexpr uint64_t bytes = 256 << 20;
+  HeldDevice device("cuda", 0);
+  const double before = NvmlWatch(facts_).read({})["memory_used_bytes"].real();
+  device.allocate(bytes);
+  EXPECT_NEAR(NvmlWatch(facts_).read({})["memory_used_bytes"].real() - before, bytes, bytes / 4.0);
+}
+
+}  // namespace
+}  // namespace assay::test

@@ -1,0 +1,136 @@
+#include "mock_nvml.hpp"
+
+#include "plugins/sensors/nvml/api.hpp"
+
+using namespace assay::sensing::nvml;
+
+struct assay::sensing::nvml::OpaqueDevice {
+  uint32_t degrees;
+  uint64_t used_bytes;
+  Device parent = nullptr;
+};
+
+namespace {
+
+constexpr auto not_started = static_cast<Status>(1);
+constexpr auto invalid = static_cast<Status>(2);
+constexpr auto wrong_version = static_cast<Status>(25);
+
+MockNvml mock;
+OpaqueDevice card{61, 1000};
+OpaqueDevice divided{72, 2000};
+OpaqueDevice instance{0, 300, &divided};
+
+template <class Answer, class Given>
+Status give(const char* function, Answer* answer, const Given& given) {
+  if (mock.sessions == 0) return not_started;
+  if (mock.lacking.contains(function)) return not_supported;
+  if (mock.query_status == success) *answer = static_cast<Answer>(given);
+  return static_cast<Status>(mock.query_status);
+}
+
+/// An instance has no such sensor of its own.
+template <class Answer, class Given>
+Status give_of_card(const char* function, Device device, Answer* answer, const Given& given) {
+  return device->parent != nullptr ? invalid : give(function, answer, given);
+}
+
+Status list(const std::vector<uint32_t>& ids, uint32_t* count, Process* processes) {
+  const bool fits = ids.size() <= *count;
+  if (const Status status = give("", count, ids.size()); status != success) return status;
+  if (!fits) return too_small;
+  for (const uint32_t id : ids) *processes++ = {id, 0, 0, 0};
+  return success;
+}
+
+Status found(Device device, Device* answer) {
+  *answer = device;
+  return success;
+}
+
+}  // namespace
+
+extern "C" {
+
+MockNvml* mock_nvml() { return &mock; }
+
+const char* nvmlErrorString(Status /*status*/) { return "Driver Not Loaded"; }
+Status nvmlInit_v2() {
+  if (mock.start_status == success) ++mock.sessions;
+  return static_cast<Status>(mock.start_status);
+}
+Status nvmlShutdown() { return mock.sessions-- > 0 ? success : not_started; }
+
+Status nvmlDeviceGetHandleByUUID(const char* uuid, Device* device) {
+  if (uuid == "GPU-" + std::string(MockNvml::card_uuid)) return found(&card, device);
+  if (uuid == "MIG-" + std::string(MockNvml::instance_uuid)) return found(&instance, device);
+  return not_found;
+}
+Status nvmlDeviceGetHandleByPciBusId_v2(const char* address, Device* device) {
+  if (address == std::string(MockNvml::card_pci)) return found(&card, device);
+  return address == std::string(MockNvml::divided_pci) ? found(&divided, device) : not_found;
+}
+Status nvmlDeviceGetDeviceHandleFromMigDeviceHandle(Device device, Device* parent) {
+  return device->parent != nullptr ? found(device->parent, parent) : invalid;
+}
+Status nvmlDeviceGetMigMode(Device device, uint32_t* mode, uint32_t* pending) {
+  *mode = *pending = 1;
+  return device == &divided ? success : not_supported;
+}
+
+Status nvmlDeviceGetTemperatureV(Device device, Temperature* temperature) {
+  if (temperature->version != 0x100000c) return wrong_version;
+  return give_of_card(__func__, device, &temperature->degrees, device->degrees);
+}
+Status nvmlDeviceGetTemperature(Device device, int /*sensor*/, uint32_t* degrees) {
+  return give_of_card(__func__, device, degrees, device->degrees + 1);
+}
+Status nvmlDeviceGetClockInfo(Device device, int type, uint32_t* mhz) {
+  return give_of_card(__func__, device, mhz, type == 1 ? 1410 : type == 2 ? 2619 : 7);
+}
+Status nvmlDeviceGetMaxClockInfo(Device device, int type, uint32_t* mhz) {
+  return give_of_card(__func__, device, mhz, type == 1 ? 1980 : 7);
+}
+Status nvmlDeviceGetFieldValues(Device device, int /*count*/, FieldValue* value) {
+  value->type = 1;
+  value->status = value->field == 186 ? give_of_card(__func__, device, &value->unsigned_int, 350500)
+                                      : not_supported;
+  return success;
+}
+Status nvmlDeviceGetPowerUsage(Device device, uint32_t* mw) {
+  return give_of_card(__func__, device, mw, 300000);
+}
+Status nvmlDeviceGetTotalEnergyConsumption(Device device, uint64_t* mj) {
+  return give_of_card(__func__, device, mj, 5'000'000'250);
+}
+Status nvmlDeviceGetFanSpeed(Device device, uint32_t* percent) {
+  return give_of_card(__func__, device, percent, 40);
+}
+Status nvmlDeviceGetFanSpeedRPM(Device device, FanSpeed* speed) {
+  if (speed->version != 0x100000c) return wrong_version;
+  return give_of_card(__func__, device, &speed->rpm, 1500);
+}
+Status nvmlDeviceGetUtilizationRates(Device device, Utilisation* rates) {
+  return device == &card ? give(__func__, rates, Utilisation{75, 10}) : not_supported;
+}
+Status nvmlDeviceGetMemoryInfo_v2(Device device, Memory* memory) {
+  if (memory->version != 0x2000028) return wrong_version;
+  return give(__func__, &memory->used, device->used_bytes);
+}
+Status nvmlDeviceGetMemoryInfo(Device device, OldMemory* memory) {
+  return give(__func__, &memory->used, device->used_bytes + 24);
+}
+/// It has only the older name of this one.
+Status nvmlDeviceGetCurrentClocksThrottleReasons(Device device, uint64_t* reasons) {
+  return give_of_card(__func__, device, reasons, mock.reasons);
+}
+Status nvmlDeviceGetTotalEccErrors(Device device, int type, int /*since*/, uint64_t* count) {
+  return give_of_card(__func__, device, count, type == 0 ? 3 : 0);
+}
+Status nvmlDeviceGetComputeRunningProcesses_v3(Device /*device*/, uint32_t* count, Process* to) {
+  return list(mock.computing, count, to);
+}
+Status nvmlDeviceGetGraphicsRunningProcesses_v3(Device /*device*/, uint32_t* count, Process* to) {
+  return list(mock.drawing, count, to);
+}
+}

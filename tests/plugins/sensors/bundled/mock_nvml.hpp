@@ -1,0 +1,24 @@
+// What the stand-in for NVML answers. It has two cards, and the second holds a MIG instance.
+#pragma once
+
+#include <cstdint>
+#include <set>
+#include <string>
+#include <vector>
+
+struct MockNvml {
+  static constexpr const char* card_uuid = "00000000-0000-0000-0000-00000000000a";
+  static constexpr const char* instance_uuid = "00000000-0000-0000-0000-00000000000c";
+  static constexpr const char* card_pci = "0000:3b:00.0";
+  static constexpr const char* divided_pci = "0000:5e:00.0";
+
+  int start_status = 0;
+  int sessions = 0;
+  int query_status = 0;           ///< Of every query about a card's state.
+  std::set<std::string> lacking;  ///< Functions that say "not supported".
+  uint64_t reasons = 1;           ///< Idle.
+  std::vector<uint32_t> computing;
+  std::vector<uint32_t> drawing;
+};
+
+extern "C" MockNvml* mock_nvml();
