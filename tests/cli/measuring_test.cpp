@@ -169,7 +169,7 @@ TEST(Measuring, AProblemThatIsTooLargeIsSkippedWithTheBytes) {
   EXPECT_THAT(
       fast("params: {n: 1Mi}")["message"].text(),
       HasSubstr(
-          "needs 4202496 bytes (4.01 MiB), and the device has 1048576 bytes (1.00 MiB) free"));
+          "needs 5259264 bytes (5.02 MiB), and the device has 1048576 bytes (1.00 MiB) free"));
   EXPECT_THAT(fast("params: {n: 2^50, on_host: true}")["message"].text(),
               HasSubstr("(4.00 PiB), and the host has "));
 }
@@ -181,7 +181,7 @@ TEST(Measuring, TrackedMemoryIsThatOfTheCaseAndNotOfAnEarlierOne) {
                             .json()["results"];
   const Value large = results.list().at(0)["metrics"];
   const Value small = results.list().at(1)["metrics"];
-  EXPECT_EQ(large["peak_device_bytes"], 3 * ((32 << 20) + 8192));
+  EXPECT_EQ(large["peak_device_bytes"], 3 * ((33 << 20) + (16 << 10)));
   EXPECT_GT(large["peak_host_bytes"].count(), 96 << 20);
   EXPECT_LT(small["peak_host_bytes"].count() + (64 << 20), large["peak_host_bytes"].count());
   EXPECT_FALSE(fast("seed: 2")["metrics"].has("peak_host_bytes"));
