@@ -105,7 +105,7 @@ class RunTable : public wording::GroupedReport {
   }
 
   void print_rest(const wording::Group& group) {
-    constexpr size_t most_causes = 8;
+    using wording::most_causes;
     any_rest_ = true;
     page_.paragraph(2, group.rest, Ink::faint);
     const std::vector<wording::Remark>& causes = group.failures.all();

@@ -7,24 +7,14 @@
 namespace assay::wording {
 namespace {
 
-/// Those with a cell of their own, and those that only a program would read.
-bool is_left_out(std::string_view metric) {
-  constexpr std::array<std::string_view, 17> names{
-      "gflops",        "gbps",           "speedup",      "speedup_low",   "speedup_high",
-      "enqueue_ns",    "peak_gflops",    "peak_gbps",    "compute_units", "arithmetic_intensity",
-      "efficiency",    "fastest_gflops", "fastest_gbps", "tiles_per_cu",  "gflops_per_cu",
-      "joules_per_op", "gflops_per_watt"};
-  return std::find(names.begin(), names.end(), metric) != names.end() ||
-         metric.ends_with("_granularity");
-}
-
 std::string metric_note(const std::string& name, const Value& value, bool unicode) {
   std::string words = name.substr(0, name.rfind('_'));
   std::replace(words.begin(), words.end(), '_', ' ');
   if (name.ends_with("_ns")) return words + " " + time_figure(value, unicode);
   if (name.ends_with("_bytes") && value.real() >= 0 && value.real() < 1e19)
     return words + " " + bytes_text(static_cast<uint64_t>(value.real()));
-  return name + " " + short_number_text(value.real());
+  const bool is_whole = value.real() == std::round(value.real());
+  return name + " " + (is_whole ? number_text(value.real()) : short_number_text(value.real()));
 }
 
 std::string whole_figure(double number) { return number_text(std::round(number)); }
@@ -34,7 +24,7 @@ Words notes_of(const Value& result, bool unicode) {
   const Value& metrics = result["metrics"];
   Words notes;
   for (const auto& [name, value] : metrics.map()) {
-    if (is_finite(value) && !is_left_out(name)) notes.push_back(metric_note(name, value, unicode));
+    if (is_finite(value) && !is_routine(name)) notes.push_back(metric_note(name, value, unicode));
   }
   if (const Value& fill = metrics["total_granularity"];
       is_finite(fill) && fill.real() < well_filled)
@@ -94,6 +84,16 @@ void add_sensors(const Value& result, bool unicode, Cells& cells) {
 }
 
 }  // namespace
+
+bool is_routine(std::string_view metric) {
+  constexpr std::array<std::string_view, 17> names{
+      "gflops",        "gbps",           "speedup",      "speedup_low",   "speedup_high",
+      "enqueue_ns",    "peak_gflops",    "peak_gbps",    "compute_units", "arithmetic_intensity",
+      "efficiency",    "fastest_gflops", "fastest_gbps", "tiles_per_cu",  "gflops_per_cu",
+      "joules_per_op", "gflops_per_watt"};
+  return std::find(names.begin(), names.end(), metric) != names.end() ||
+         metric.ends_with("_granularity");
+}
 
 Cells cells_of(const Value& result, bool unicode) {
   const Value& time = result["time_ns"];

@@ -21,6 +21,9 @@ struct Cells {
   bool is_hampered = false;  ///< The sensors saw throttling or errors of memory.
 };
 
+/// Whether the host works it out for every case that it can: a rate, a ceiling, a granularity.
+bool is_routine(std::string_view metric);
+
 /// The result must have a time.
 Cells cells_of(const Value& result, bool unicode);
 

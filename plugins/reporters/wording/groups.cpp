@@ -15,22 +15,27 @@ std::string label_in(std::string_view id, const std::string& problem) {
   return std::string(id.substr(0, id.rfind('@')));
 }
 
-/// Candidates that fail alike differ in the numbers that they quote.
+/// Candidates that fail alike differ in the numbers that they quote: digits, signs and points.
 std::string without_digits(std::string text) {
-  std::erase_if(text, [](char letter) { return (letter >= '-' && letter <= '9'); });
+  std::erase_if(text, [](char letter) {
+    return (letter >= '0' && letter <= '9') || letter == '-' || letter == '.';
+  });
   return text;
+}
+
+std::string listing(const std::map<std::string, size_t>& counts) {
+  Words parts;
+  for (const auto& [word, count] : counts) parts.push_back(std::to_string(count) + " " + word);
+  return join(parts);
 }
 
 std::string summary_of(const std::map<std::string, size_t>& dropped, uint64_t candidates) {
   size_t total = 0;
-  Words fates;
-  for (const auto& [fate, count] : dropped) {
-    total += count;
-    fates.push_back(std::to_string(count) + " " + fate);
-  }
+  for (const auto& fate : dropped) total += fate.second;
   if (total == 0) return "";
   return std::to_string(total) + " more tried" +
-         (candidates > 0 ? ", of " + counted(candidates, "candidate") : "") + ": " + join(fates);
+         (candidates > 0 ? ", of " + counted(candidates, "candidate") : "") + ": " +
+         listing(dropped);
 }
 
 }  // namespace
@@ -65,6 +70,7 @@ void GroupedReport::take(const Value& result) {
   const std::string& id = result["id"].text();
   const std::string label =
       label_.empty() ? label_in(id, now_.group.title) : std::exchange(label_, {});
+  ++statuses_[result["status"].text()];
   for (const Value& warning : result["warnings"].list())
     ending_.warnings.add(warning.text(), name_of_result(result));
   if (result.has("time_ns") && result["validation"]["verdict"] == "passed") ++verified_;
@@ -125,6 +131,7 @@ void GroupedReport::close_problem() {
 }
 
 void GroupedReport::close_run() {
+  ending_.statuses = listing(statuses_);
   if (any_shown_) ending_.legend.push_back(counted(verified_, "answer") + " verified.");
   if (any_won_)
     ending_.legend.back() += "  * fastest; speed-up is over the baseline, or else the slowest.";

@@ -11,6 +11,9 @@
 
 namespace assay::wording {
 
+/// Of a tuning run's failures, for each problem.
+inline constexpr size_t most_causes = 8;
+
 struct Row {
   std::string label;
   std::string status;
@@ -28,6 +31,7 @@ struct Group {
 };
 
 struct Ending {
+  std::string statuses;  ///< Such as "12 ok, 1 wrong".
   Remarks skips;
   Remarks warnings;
   Words legend;  ///< Lines; none if no group was shown.
@@ -72,6 +76,7 @@ class GroupedReport : public Report {
   std::string label_;
   Gathered now_;
   Ending ending_;
+  std::map<std::string, size_t> statuses_;
   uint64_t verified_ = 0;
   bool any_shown_ = false;
   bool any_won_ = false;

@@ -1,0 +1,1 @@
+assay_add_plugin(junit SOURCES junit.cpp LIBRARIES report_wording)

@@ -1,0 +1,1 @@
+assay_add_plugin(markdown SOURCES markdown.cpp LIBRARIES report_wording)

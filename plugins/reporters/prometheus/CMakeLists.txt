@@ -1,0 +1,1 @@
+assay_add_plugin(prometheus SOURCES prometheus.cpp LIBRARIES report_wording)

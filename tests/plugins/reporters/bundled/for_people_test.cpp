@@ -1,0 +1,191 @@
+// The table and Markdown, the latter as GitHub's own parser reads it.
+#include "reports.hpp"
+
+namespace assay::test {
+namespace {
+
+/// So many cases of each verdict, of which only the slower fail.
+Events comparison_of(const Value::Map& counts) {
+  Events events = with({stream("comparison").front()}, "counts", counts);
+  for (const auto& [verdict, count] : counts) {
+    for (uint64_t index = 0; index < count.count(); ++index) {
+      events.push_back(event("case", Value::Map{{"id", verdict + "_" + std::to_string(index)},
+                                                {"verdict", verdict},
+                                                {"fails", verdict == "slower"},
+                                                {"ratio", 1.0}}));
+    }
+  }
+  events.push_back(event("comparison_end"));
+  return events;
+}
+
+class OneProblem {
+ public:
+  void add(const std::string& label, const std::string& keys, const std::string& message = "") {
+    Value result = parsed("{" + keys + "}");
+    result.set("id", "p/cpu:0/" + label);
+    result.set("message", message);
+    events_.push_back(event("solution", option("label", label)));
+    events_.push_back(event("result", result));
+  }
+
+  Events events() const {
+    Events all = events_;
+    all.insert(all.end(), {event("problem_end"), event("run_end")});
+    return all;
+  }
+
+ private:
+  Events events_{stream("run").front(),
+                 event("problem", parsed(R"({"id": "p", "backend": "cpu", "device": 0})"))};
+};
+
+Events tuning() {
+  OneProblem run;
+  const std::string timed = R"("status": "ok", "validation": {"verdict": "passed"}, )";
+  run.add("best", timed + R"("tuning": "finalist", "rank": 0, "time_ns": {"median": 100})");
+  run.add("second", timed + R"("tuning": "finalist", "rank": 1, "time_ns": {"median": 110})");
+  for (int index = 0; index < 100; ++index) {
+    const std::string number = std::to_string(index);
+    run.add("slow" + number, timed + R"("tuning": "screened", "time_ns": {"median": 900})");
+    if (index < 30) run.add("bad" + number, R"("status": "wrong")", "c[" + number + "] is off");
+    if (index < 5) run.add("big" + number, R"("status": "failed")", "no\nk.c:1: error: too big");
+  }
+  return with(
+      run.events(), "tuning",
+      parsed(R"({"problems": [{"id": "p", "candidates": 512, "winner": "p/cpu:0/best"}]})"));
+}
+
+TEST(Table, MatchesItsSnapshots) {
+  expect_snapshot("run.txt", report("table", stream("run")));
+  expect_snapshot("comparison.txt", report("table", stream("comparison")));
+  expect_snapshot("tuning.txt", report("table", tuning()));
+}
+
+TEST(Table, UsesColourAndUnicodeOnlyWhereTheyAreWanted) {
+  const std::string rich =
+      report("table", stream("run"), {}, ASSAY_OUTPUT_COLOUR | ASSAY_OUTPUT_UNICODE);
+  EXPECT_THAT(rich, HasSubstr("\033[31mwrong\033[0m"));
+  EXPECT_THAT(rich, HasSubstr("6.40 \u00b5s"));
+}
+
+TEST(Table, Fits100ColumnsAndShowsAnyNameAsText) {
+  for (const std::string& text : awkward_texts()) {
+    const std::string tables =
+        report("table", stream_of("run", text)) + report("table", stream_of("comparison", text));
+    EXPECT_TRUE(is_tame(tables)) << tables;
+    for (const std::string& line : split(tables, '\n')) EXPECT_LE(text_width(line), 100) << line;
+  }
+  EXPECT_THAT(report("table", stream_of("run", "\033]0;\a\xff")), HasSubstr(R"(\x1b]0;\x07\xff)"));
+}
+
+TEST(Table, StaysShortForThousandsOfCasesButShowsAllThatFail) {
+  const Events events = comparison_of({{"slower", 30}, {"unsure", 50}, {"same", 3000}});
+  const std::string table = report("table", events);
+  EXPECT_EQ(occurrences(table, "slower_"), 30);
+  EXPECT_EQ(occurrences(table, "unsure_"), 20);
+  EXPECT_EQ(occurrences(table, "same_"), 0);
+  EXPECT_THAT(table, HasSubstr("Not shown: 3000 same, 30 unsure."));
+  EXPECT_EQ(occurrences(report("table", events, option("all", true)), "same_"), 3000);
+}
+
+TEST(Table, CountsTheUnsureEvenIfThereAreNone) {
+  const Events events = with(comparison_of({{"same", 2}}), "passed", true);
+  EXPECT_THAT(report("table", events), HasSubstr("Passed: 2 same, 0 unsure."));
+  EXPECT_THAT(report("markdown", events), HasSubstr("Passed: 2 same, 0 unsure."));
+}
+
+TEST(Table, ShowsEveryCandidateOfATuningRunIfAsked) {
+  const std::string table = report("table", tuning(), option("all", true));
+  EXPECT_EQ(occurrences(table, "screened out"), 100);
+  EXPECT_EQ(occurrences(table, "is off"), 30);
+}
+
+TEST(Table, FindsTheErrorInALongMessageAndPrintsItOnce) {
+  std::string message = "k.c does not compile\n";
+  for (int line = 0; line < 200; ++line)
+    message += line == 80 ? "k.c:9: error: the cause\n" : "k.c:1: warning: noise\n";
+  OneProblem run;
+  run.add("one", R"("status": "failed")", message);
+  run.add("two", R"("status": "failed")", message);
+  const std::string table = report("table", run.events());
+  EXPECT_THAT(table, HasSubstr("compile\n    ... 80 more lines\n    k.c:9: error: the cause\n"));
+  EXPECT_THAT(table, HasSubstr("... 109 more lines\n"));
+  EXPECT_THAT(table, HasSubstr("failed  as above\n"));
+  EXPECT_EQ(occurrences(report("table", run.events(), option("all", true)), "noise"), 2 * 199);
+}
+
+TEST(Table, NamesEachOfTheRunsThatAreSideBySide) {
+  const std::string table = report("table", side_by_side());
+  EXPECT_THAT(table, testing::StartsWith("monday: nightly on node07"));
+  EXPECT_THAT(table, HasSubstr("\nfriday: nightly on node07"));
+  EXPECT_EQ(occurrences(table, "cut short"), 1);
+  EXPECT_EQ(occurrences(table, " friday: x"), 5);
+}
+
+std::string as_html(const std::string& markdown) {
+  return read_by({"cmark-gfm", "--unsafe", "-e", "table", "-e", "autolink", "-e", "strikethrough",
+                  "-e", "tasklist", "-e", "footnotes"},
+                 markdown);
+}
+
+/// Without its pieces of code, in which a forge looks for nothing.
+std::string outside_code(std::string html) {
+  for (size_t at = 0; (at = html.find("<code", at)) != std::string::npos;)
+    html.erase(at, html.find("</code>", at) + 7 - at);
+  return html;
+}
+
+/// The tags that give it its shape.
+Words tags_of(const std::string& html) {
+  Words tags;
+  for (const std::string& part : split(html, '<')) tags.push_back(part.substr(0, part.find('>')));
+  return tags;
+}
+
+TEST(Markdown, MatchesItsSnapshots) {
+  expect_snapshot("run.md", report("markdown", stream("run")));
+  expect_snapshot("comparison.md", report("markdown", stream("comparison")));
+  expect_snapshot("tuning.md", report("markdown", tuning()));
+}
+
+TEST(Markdown, LetsNoTextMakeMarkupLinksMentionsOrCells) {
+  for (const char* kind : {"run", "comparison"}) {
+    for (const std::string& text : awkward_texts()) {
+      const std::string harmless = text.find('\n') == std::string::npos ? "x" : "x\nx";
+      const std::string markdown = report("markdown", stream_of(kind, text));
+      const std::string html = outside_code(as_html(markdown));
+      EXPECT_TRUE(is_tame(markdown)) << markdown;
+      EXPECT_EQ(tags_of(html),
+                tags_of(outside_code(as_html(report("markdown", stream_of(kind, harmless))))))
+          << markdown;
+      for (const char* bait : {"@", "#", ":tada", "example", "1234567", "$", "`", "|"})
+        EXPECT_THAT(html, Not(HasSubstr(bait)));
+    }
+  }
+}
+
+TEST(Markdown, KeepsTheTextOfAName) {
+  EXPECT_THAT(as_html(report("markdown", stream_of("comparison", "`a|<b>` *c*"))),
+              HasSubstr("<td><code>`a|&lt;b&gt;` *c*</code></td>"));
+}
+
+TEST(Markdown, FitsACommentAndSaysWhatItLeftOut) {
+  OneProblem run;
+  for (int index = 0; index < 3000; ++index)
+    run.add("k" + std::to_string(index), R"("status": "ok", "time_ns": {"median": 5})");
+  run.add("last", R"("status": "wrong")", "the cause");
+  const std::string of_run = report("markdown", run.events());
+  EXPECT_LT(of_run.size(), 65536);
+  EXPECT_THAT(of_run, HasSubstr("the cause"));
+  EXPECT_THAT(of_run, HasSubstr(std::to_string(3001 - occurrences(of_run, "| `k")) + " rows."));
+  EXPECT_EQ(occurrences(report("markdown", run.events(), option("all", true)), "| `k"), 3000);
+
+  const std::string of_comparison = report("markdown", comparison_of({{"slower", 3000}}));
+  EXPECT_LT(of_comparison.size(), 65536);
+  EXPECT_THAT(of_comparison, HasSubstr("for want of room"));
+  EXPECT_THAT(of_comparison, HasSubstr("cannot see drift"));
+}
+
+}  // namespace
+}  // namespace assay::test
