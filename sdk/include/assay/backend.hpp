@@ -24,6 +24,8 @@ struct assay_buffer {
 };
 struct assay_kernel {
   virtual ~assay_kernel() = default;
+  /// As compiler.h describes them, or null.
+  virtual assay::Value parameters() const { return {}; }
 };
 
 namespace assay {
@@ -235,7 +237,11 @@ class BackendTables {
     static const assay_compiler table{
         sizeof table, info_.languages.data(),
         [](assay_device* device, const assay_source* source, Kernel** kernel, Sink sink) {
-          return guarded(sink, [&] { *kernel = self(device).compile(whole(source)).release(); });
+          return guarded(sink, [&] {
+            std::unique_ptr<Kernel> compiled = self(device).compile(whole(source));
+            give(sink, compiled->parameters());
+            *kernel = compiled.release();
+          });
         },
         [](assay_device* device, Kernel* kernel, const assay_launch* launch, Sink sink) {
           return guarded(sink, [&] { self(device).launch(*kernel, whole(launch)); });

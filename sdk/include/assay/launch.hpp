@@ -74,11 +74,14 @@ class Launch {
                             .entry = source.entry.c_str(),
                             .defines = defines.get(),
                             .flags = source.flags.data()};
-    call(compiler_.compile, device_, &view, &kernel_);
+    parameters_ = call(compiler_.compile, device_, &view, &kernel_);
   }
   Launch(const Launch&) = delete;
   Launch& operator=(const Launch&) = delete;
   ~Launch() { compiler_.release(device_, kernel_); }
+
+  /// As compiler.h describes them; null if the backend does not tell.
+  const Value& parameters() const { return parameters_; }
 
   void enqueue() { reply_.check(compiler_.launch(device_, kernel_, &launch_, reply_.sink())); }
 
@@ -89,6 +92,7 @@ class Launch {
   std::vector<const assay_argument*> list_;
   assay_launch launch_{};
   assay_kernel* kernel_ = nullptr;
+  Value parameters_;
   Reply reply_;
 };
 

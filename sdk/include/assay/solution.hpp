@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <tuple>
 
 #include <assay/error.hpp>
 #include <assay/job.hpp>
@@ -41,7 +42,9 @@ namespace detail {
 template <class Derived>
 class CreatedOperation {
  public:
-  CreatedOperation(const assay_job* job, const Value& knobs) : job_(job), operation_(job_, knobs) {}
+  template <class... Own>
+  CreatedOperation(const assay_job* job, const Value& knobs, const Own&... own)
+      : job_(job), operation_(job_, knobs, own...) {}
 
   const assay_operation* get() const { return &table_; }
   const Value& details() const { return operation_.details; }
@@ -71,47 +74,67 @@ class CreatedOperation {
                          .destroy = destroy};
 };
 
-struct OfferedSolution {
-  SolutionInfo info;
-  Schema metrics{info.metrics};
-  assay_solution table{};
+template <class Derived, class... Own>
+class OfferedSolution {
+ public:
+  explicit OfferedSolution(SolutionInfo info, Own... own)
+      : info_(std::move(info)), own_(std::move(own)...) {}
+
+  const assay_solution* get() const { return &table_; }
+
+ private:
+  static const OfferedSolution& self(void* data) { return *static_cast<OfferedSolution*>(data); }
 
   static assay_status library(void* data, const assay_sink* sink) {
-    return guarded(sink, [&] { give(sink, static_cast<OfferedSolution*>(data)->info.library()); });
+    return guarded(sink, [&] { give(sink, self(data).info_.library()); });
   }
+  static assay_status accept(void* data, const assay_job* job, const assay_sink* sink) {
+    const auto ask = [&](const Own&... own) { return Derived::accept(Job(job), own...); };
+    return guarded(sink, [&] { give(sink, std::apply(ask, self(data).own_)); });
+  }
+  static assay_status create(void* data, const assay_job* job, const assay_value* knobs,
+                             const assay_operation** operation, const assay_sink* sink) {
+    const auto make = [&](const Own&... own) {
+      return std::make_unique<CreatedOperation<Derived>>(job, copy_of(knobs), own...);
+    };
+    return guarded(sink, [&] {
+      auto created = std::apply(make, self(data).own_);
+      give(sink, created->details());
+      *operation = created.release()->get();
+    });
+  }
+
+  SolutionInfo info_;
+  std::tuple<Own...> own_;
+  Schema metrics_{info_.metrics};
+  assay_solution table_{.size = sizeof table_,
+                        .data = this,
+                        .name = info_.name,
+                        .help = info_.help,
+                        .workload = info_.workload,
+                        .backend = info_.backend,
+                        .language = info_.language,
+                        .metrics = metrics_.get(),
+                        .library = info_.library != nullptr ? library : nullptr,
+                        .accept = accept,
+                        .create = create};
 };
 
-inline std::vector<std::unique_ptr<OfferedSolution>> offered_solutions;
-
 }  // namespace detail
+
+/// A table for `Derived` that lives as long as the process, as a definer returns one. It keeps
+/// `own`, and passes it to the constructor and to `accept` after their usual arguments.
+template <std::derived_from<Operation> Derived, class... Own>
+const assay_solution* make_solution(const SolutionInfo& info, Own... own) {
+  using Offered = detail::OfferedSolution<Derived, Own...>;
+  static std::vector<std::unique_ptr<Offered>> offered;
+  return offered.emplace_back(std::make_unique<Offered>(info, std::move(own)...))->get();
+}
 
 /// Offers `Derived` as a solution. One class may serve several workloads, backends or languages.
 template <std::derived_from<Operation> Derived>
 void add_solution(Plugin& plugin, const SolutionInfo& info) {
-  const auto accept = [](void*, const assay_job* job, const assay_sink* sink) {
-    return guarded(sink, [&] { give(sink, Derived::accept(Job(job))); });
-  };
-  const auto create = [](void*, const assay_job* job, const assay_value* knobs,
-                         const assay_operation** operation, const assay_sink* sink) {
-    return guarded(sink, [&] {
-      auto created = std::make_unique<detail::CreatedOperation<Derived>>(job, copy_of(knobs));
-      give(sink, created->details());
-      *operation = created.release()->get();
-    });
-  };
-  auto& offered = *detail::offered_solutions.emplace_back(new detail::OfferedSolution{info});
-  offered.table = {.size = sizeof offered.table,
-                   .data = &offered,
-                   .name = info.name,
-                   .help = info.help,
-                   .workload = info.workload,
-                   .backend = info.backend,
-                   .language = info.language,
-                   .metrics = offered.metrics.get(),
-                   .library = info.library != nullptr ? detail::OfferedSolution::library : nullptr,
-                   .accept = accept,
-                   .create = create};
-  plugin.add(ASSAY_SOLUTION, &offered.table);
+  plugin.add(ASSAY_SOLUTION, make_solution<Derived>(info));
 }
 
 }  // namespace assay

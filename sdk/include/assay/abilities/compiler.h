@@ -8,6 +8,10 @@ ASSAY_BEGIN_C
 
 #define ASSAY_COMPILER "assay.compiler/1"
 
+/* A backend cannot tell which files a source includes, so it keeps no code of such a source, unless
+ * `defines` has this name. Its value must change whenever one of those files does. */
+#define ASSAY_INCLUDES_STAMP "ASSAY_INCLUDES"
+
 /* A backend's own handle to one compiled entry point. */
 typedef struct assay_kernel assay_kernel;
 
@@ -45,7 +49,9 @@ ASSAY_PIN(assay_launch, arguments, 64);
 typedef struct assay_compiler {
   uint64_t size;
   const char* const* languages; /* Such as "cuda", "hip", "opencl" and "wgsl". */
-  /* Explains a failure with the compiler's log. The caller releases the kernel. */
+  /* Explains a failure with the compiler's log. The caller releases the kernel. It may give a list
+   * of the entry's parameters, buffers and scalars each in their order. Each is a map of `name`,
+   * `buffer` (true or false) and, where known, `dtype`: a scalar's or an element's, as in "f32". */
   assay_status (*compile)(assay_device* device, const assay_source* source, assay_kernel** kernel,
                           const assay_sink* sink);
   /* Enqueues it. A launch beyond one of the device's limits is ASSAY_UNSUPPORTED. */
