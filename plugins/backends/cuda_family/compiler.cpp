@@ -45,8 +45,9 @@ bool has_flag(const assay_source& source, const std::vector<std::string>& starts
   });
 }
 
-/// Whether the code may depend on a file that is not the compiler's own. No key could name it.
+/// Whether the code may depend on a file that is not the compiler's own, and that no key names.
 bool reads_other_files(const assay_source& source) {
+  if (copy_of(source.defines).has(ASSAY_INCLUDES_STAMP)) return false;
   if (has_flag(source, {"-I", "-i", "--include", "--pre-include", "@"})) return true;
   constexpr std::string_view word = "include";
   const std::string_view text = source.text;

@@ -35,6 +35,7 @@ struct Api {
   ASSAY_IMPORT(library, clGetDeviceIDs);
   ASSAY_IMPORT(library, clGetDeviceInfo);
   ASSAY_IMPORT(library, clGetEventProfilingInfo);
+  ASSAY_IMPORT(library, clGetKernelArgInfo);
   ASSAY_IMPORT(library, clGetKernelInfo);
   ASSAY_IMPORT(library, clGetKernelWorkGroupInfo);
   ASSAY_IMPORT(library, clGetPlatformIDs);

@@ -6,6 +6,7 @@
 #include <assay/text.hpp>
 
 #include "buffer.hpp"
+#include "signatures.hpp"
 
 namespace assay::opencl {
 namespace {
@@ -36,14 +37,14 @@ std::string text_of(const assay_source& source) {
 }
 
 std::string options_of(const assay_source& source) {
-  std::string options;
-  for (const char* flag : listed(source.flags))
-    options.append(options.empty() ? "" : " ").append(flag);
+  std::string options = "-cl-kernel-arg-info";
+  for (const char* flag : listed(source.flags)) options.append(" ").append(flag);
   return options;
 }
 
 OwnedProgram from_text(const Session& session, const char* file, const std::string& text,
                        const std::string& options) {
+  log(ASSAY_LOG_VERBOSE, std::string("compiling ") + file);
   const char* start = text.c_str();
   OwnedProgram program(create("load a kernel's source", api().clCreateProgramWithSource,
                               session.context.get(), 1, &start, nullptr));
@@ -80,24 +81,33 @@ std::string binary_of(cl_program program) {
   return status == CL_SUCCESS ? binary : "";
 }
 
-OwnedProgram build(const Session& session, const assay_source& source) {
+OwnedProgram build(const Session& session, const assay_source& source, std::string& signatures) {
   const std::string text = text_of(source);
   const std::string options = options_of(source);
-  // OpenCL does not tell which files a source included, so a key could not cover them.
-  if ((text + options).find("include") != std::string::npos) {
-    return from_text(session, source.file, text, options);
+  OwnedProgram program;
+  const auto compile = [&] {
+    program = from_text(session, source.file, text, options);
+    signatures = signatures_of(program.get());
+  };
+  // OpenCL does not tell which files a source included, so no key of our own could cover them.
+  if ((text + options).find("include") != std::string::npos &&
+      !copy_of(source.defines).has(ASSAY_INCLUDES_STAMP)) {
+    compile();
+    return program;
   }
-  std::string key = "opencl\n";
+  std::string key = "opencl with signatures\n";
   for (const char* fact : {"platform", "name", "driver", "opencl_version"}) {
     key += session.facts[fact].text() + "\n";
   }
-  OwnedProgram program;
-  const std::string binary = cached(key + options + "\n" + text, [&] {
-    program = from_text(session, source.file, text, options);
-    return binary_of(program.get());
+  const std::string packed = cached(key + options + "\n" + text, [&] {
+    compile();
+    return signatures + '\0' + binary_of(program.get());
   });
-  if (program == nullptr) program = from_binary(session, binary, options);
-  return program != nullptr ? std::move(program) : from_text(session, source.file, text, options);
+  if (program != nullptr) return program;
+  signatures = packed.substr(0, packed.find('\0'));
+  program = from_binary(session, packed.substr(signatures.size() + 1), options);
+  if (program == nullptr) compile();
+  return program;
 }
 
 OwnedKernel kernel_of(cl_program program, const assay_source& source) {
@@ -115,12 +125,14 @@ OwnedKernel kernel_of(cl_program program, const assay_source& source) {
 CompiledKernel::CompiledKernel(const Session& session, const assay_source& source)
     : session_(session),
       entry_(source.entry),
-      program_(build(session, source)),
+      program_(build(session, source, signatures_)),
       kernel_(kernel_of(program_.get(), source)),
       parameters_(info<cl_uint>(api().clGetKernelInfo, kernel_.get(), CL_KERNEL_NUM_ARGS)),
       declared_shared_bytes_(info<cl_ulong>(api().clGetKernelWorkGroupInfo, kernel_.get(),
                                             session.device, CL_KERNEL_LOCAL_MEM_SIZE)),
       max_shared_bytes_(session.facts["shared_bytes"].count()) {}
+
+Value CompiledKernel::parameters() const { return parameters_in(signatures_, entry_); }
 
 void CompiledKernel::launch(const assay_launch& launch) {
   if (declared_shared_bytes_ + launch.shared_bytes > max_shared_bytes_) {
@@ -159,7 +171,8 @@ void CompiledKernel::set_arguments(const assay_launch& launch) {
   const bool dynamic = launch.shared_bytes != 0;
   if (given + (dynamic ? 1 : 0) != parameters_) {
     throw Failed(entry_ + " has " + std::to_string(parameters_) + " parameters, and is given " +
-                 std::to_string(given) + " arguments" + (dynamic ? " and local memory" : ""));
+                 std::to_string(given) + " arguments" + (dynamic ? " and local memory" : "") +
+                 "; shared memory is passed last, as one __local pointer");
   }
   const auto set = [&](cl_uint index, size_t bytes, const void* value) {
     const cl_int status = api().clSetKernelArg(kernel_.get(), index, bytes, value);

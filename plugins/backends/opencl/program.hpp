@@ -12,6 +12,8 @@ class CompiledKernel : public Kernel {
   /// Throws Failed with the build log.
   CompiledKernel(const Session& session, const assay_source& source);
 
+  Value parameters() const override;
+
   /// `shared_bytes`, unless it is 0, is a last argument: a __local pointer.
   void launch(const assay_launch& launch);
 
@@ -21,6 +23,7 @@ class CompiledKernel : public Kernel {
 
   const Session& session_;
   std::string entry_;
+  std::string signatures_;
   OwnedProgram program_;
   OwnedKernel kernel_;
   cl_uint parameters_;

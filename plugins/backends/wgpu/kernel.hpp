@@ -16,6 +16,8 @@ class Pipeline : public Kernel {
  public:
   Pipeline(Queue& queue, const assay_source& source);
 
+  Value parameters() const override { return interface_.parameters; }
+
   /// Checks and binds a launch the first time that it sees it, and afterwards only records it.
   void launch(const assay_launch& launch);
 

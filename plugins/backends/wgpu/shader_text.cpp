@@ -8,6 +8,7 @@
 
 #include <assay/error.hpp>
 #include <assay/text.hpp>
+#include <assay/words.hpp>
 
 namespace assay::wgpu {
 namespace {
@@ -42,8 +43,8 @@ bool is_in_word(char letter) {
          (letter >= 'A' && letter <= 'Z') || static_cast<unsigned char>(letter) >= 0x80;
 }
 
-/// Each declaration at the top level, up to its body: without comments, and with a space only
-/// between two words.
+/// Each declaration at the top level, up to a function's body: without comments, and with a space
+/// only between two words.
 std::vector<std::string> heads_in(std::string_view text) {
   std::vector<std::string> heads(1);
   int comments = 0;  // They nest.
@@ -62,8 +63,9 @@ std::vector<std::string> heads_in(std::string_view text) {
       at = std::min(text.find('\n', at), text.size());
     } else if (letter == '{' || letter == '}' || letter == ';') {
       braces += static_cast<int>(letter == '{') - static_cast<int>(letter == '}');
+      if (letter == '{' && heads.back().starts_with("struct ")) heads.back() += letter;
       if (braces == 0) heads.emplace_back();
-    } else if (braces == 0) {
+    } else if (braces == 0 || heads.back().starts_with("struct ")) {
       std::string& head = heads.back();
       if (follows_gap && !head.empty() && is_in_word(head.back()) && is_in_word(letter))
         head += ' ';
@@ -113,6 +115,47 @@ Binding binding_of(std::string_view head) {
                 std::string(head));
 }
 
+/// From "NAME:TYPE". It has a `dtype` if TYPE is a scalar, or for a buffer an array of them.
+Value parameter_of(std::string_view declared, bool is_buffer) {
+  const size_t colon = declared.find(':');
+  Value parameter = Value::Map{{"name", declared.substr(0, colon)}, {"buffer", is_buffer}};
+  std::string_view type = declared.substr(colon + 1);
+  if (is_buffer && type.starts_with("array<")) type = type.substr(6, type.find_first_of(",>") - 6);
+  if (type.size() == 3 && names_type(type)) parameter.set("dtype", type);
+  return parameter;
+}
+
+/// The uniform, or its members less any padding at the end. False unless all are plain scalars.
+bool add_scalars(const std::string& uniform, const Words& heads, Value::List& parameters) {
+  const std::string opening = "struct " + uniform.substr(uniform.find(':') + 1) + "{";
+  Words members{uniform};
+  for (const std::string& head : heads) {
+    if (head.starts_with(opening)) members = split(head.substr(opening.size()), ',');
+  }
+  while (members.size() > 1 &&
+         (members.back().starts_with('_') || members.back().starts_with("pad"))) {
+    members.pop_back();
+  }
+  for (const std::string& member : members) {
+    parameters.push_back(parameter_of(member, false));
+    if (member.starts_with('@') || !parameters.back().has("dtype")) return false;
+  }
+  return true;
+}
+
+Value parameters_of(const std::map<uint32_t, std::string>& variables, const Words& heads) {
+  Value::List parameters;
+  for (const auto& [number, head] : variables) {
+    const std::string declared = head.substr(head.find('>', head.find("var<")) + 1);
+    if (binding_of(head) != Binding::uniform) {
+      parameters.push_back(parameter_of(declared, true));
+    } else if (!add_scalars(declared, heads, parameters)) {
+      return {};
+    }
+  }
+  return parameters;
+}
+
 }  // namespace
 
 std::string with_constants(std::string text, const Value& defines) {
@@ -124,12 +167,17 @@ Interface interface_of(std::string_view text, std::string_view entry) {
   Interface found;
   std::map<uint32_t, Binding> numbered;
   const std::string opening = fmt::format("fn {}(", entry);
-  for (const std::string& head : heads_in(text)) {
+  std::map<uint32_t, std::string> variables;
+  size_t declarations = 0;  // Where entries declare one binding twice, either may be this one's.
+  const Words heads = heads_in(text);
+  for (const std::string& head : heads) {
     if (head.find(opening) != std::string::npos) {
       found.workgroup_size = arguments_of("@workgroup_size(", head);
     } else if (head.find("@binding(") != std::string::npos) {
       if (number_of("@group(", head) != 0) throw Invalid("put every buffer in @group(0)");
       const uint32_t number = number_of("@binding(", head);
+      variables.emplace(number, head);
+      ++declarations;
       if (numbered.emplace(number, binding_of(head)).first->second != binding_of(head)) {
         throw Invalid(fmt::format("@binding({}) is declared in two ways; keep one", number));
       }
@@ -144,6 +192,7 @@ Interface interface_of(std::string_view text, std::string_view entry) {
     }
     found.bindings.push_back(binding);
   }
+  if (variables.size() == declarations) found.parameters = parameters_of(variables, heads);
   return found;
 }
 

@@ -20,6 +20,7 @@ enum class Binding { read, read_write, uniform };
 struct Interface {
   std::vector<Binding> bindings;            ///< By their numbers.
   std::vector<std::string> workgroup_size;  ///< The entry's, as up to three expressions.
+  Value parameters;                         ///< As compiler.h describes them, or null.
 };
 
 /// Of valid WGSL. Throws Invalid unless its buffers are numbered from 0 in group 0.
