@@ -137,7 +137,11 @@ inline std::vector<std::string> keys_of(const Value& map) {
 /// A deep copy. NULL, and a type from a later version, are null.
 inline Value copy_of(const assay_value* theirs) {
   if (theirs == nullptr) return {};
-  const assay_value value = whole(theirs);
+  const assay_value value = theirs->size < sizeof value ? whole(theirs) : *theirs;
+  size_t count = 0;
+  if ((value.type == ASSAY_VALUE_LIST || value.type == ASSAY_VALUE_MAP) && value.items != nullptr) {
+    while (value.items[count] != nullptr) ++count;
+  }
   switch (value.type) {
     case ASSAY_VALUE_BOOL: return value.integer != 0;
     case ASSAY_VALUE_SIGNED: return value.integer;
@@ -146,12 +150,15 @@ inline Value copy_of(const assay_value* theirs) {
     case ASSAY_VALUE_TEXT: return value.text != nullptr ? value.text : "";
     case ASSAY_VALUE_LIST: {
       Value::List list;
-      for (const assay_value* item : listed(value.items)) list.push_back(copy_of(item));
+      list.reserve(count);
+      for (size_t index = 0; index < count; ++index) list.push_back(copy_of(value.items[index]));
       return list;
     }
     case ASSAY_VALUE_MAP: {
       Value::Map map;
-      for (const assay_value* item : listed(value.items)) {
+      map.reserve(count);
+      for (size_t index = 0; index < count; ++index) {
+        const assay_value* item = value.items[index];
         map.emplace_back(item->key != nullptr ? item->key : "", copy_of(item));
       }
       return map;
