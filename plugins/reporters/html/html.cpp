@@ -1,0 +1,109 @@
+// One page that works offline. This side only streams the data into it; page/ draws the report.
+#include <algorithm>
+
+#include <assay/reporter.hpp>
+
+#include "packer.hpp"
+#include "template.hpp"
+#include "thinning.hpp"
+
+namespace assay::html {
+namespace {
+
+/// The cases of a page share this many samples, and as many readings, so that it stays small.
+constexpr size_t points_in_a_page = 300'000;
+constexpr size_t fewest_points = 18;
+constexpr size_t most_points = 2000;
+constexpr size_t most_bins = 48;
+
+bool is_among(std::string_view key, std::initializer_list<std::string_view> keys) {
+  return std::find(keys.begin(), keys.end(), key) != keys.end();
+}
+
+size_t within_limits(size_t points) { return std::clamp(points, fewest_points, most_points); }
+
+size_t count_or_one(const Value& count) {
+  return count.is_integer() ? std::max<size_t>(count.count(), 1) : 1;
+}
+
+/// A case with no time keeps its sensors' columns, but no rates.
+Value thinned_series(const Value& series, bool has_time, size_t points) {
+  Value columns;
+  for (const auto& [name, column] : series.map()) {
+    if (!has_time && is_among(name, {"gflops", "gbps"})) continue;
+    columns.set(name, thinned(column.list(), within_limits(points / series.map().size())));
+  }
+  return columns;
+}
+
+class HtmlReport : public Report {
+ public:
+  HtmlReport(Output output, const Value& /*options*/) : output_(output) {}
+
+  void event(std::string_view name, const Value& data) override {
+    if (name == "run" || name == "comparison") {
+      output_.write(text_before_data());
+      output_.write(R"({"kind": ")" + std::string(name) + R"(", "head": )");
+      output_.write(packer_.pack(data));
+      output_.write(R"(, "cases": [0)");
+    } else if (name == "problem") {
+      problem_ = data;
+      contest_ = contest_.count() + 1;
+    } else if (name == "result") {
+      write_result(data);
+    } else if (name == "case") {
+      write_case(packer_.pack(data));
+    } else if (name == "run_end" || name == "comparison_end") {
+      output_.write("],\n" + packer_.tables() + "}");
+      output_.write(text_after_data());
+    }
+  }
+
+ private:
+  void write_case(std::string_view packed) {
+    output_.write(",\n");
+    output_.write(packed);
+  }
+
+  /// The result as it came, with its long lists thinned.
+  void write_result(const Value& result) {
+    const bool has_time = result.has("time_ns");
+    const size_t points =
+        points_in_a_page / count_or_one(problem_["count"]) / count_or_one(problem_["results"]);
+    const Value::List& all_samples = result["samples_ns"].list();
+    const Value samples = has_time ? thinned(all_samples, within_limits(points)) : Value();
+    const Value bins =
+        has_time ? histogram(all_samples, std::min(most_bins, within_limits(points) / 2)) : Value();
+    const Value series = thinned_series(result["series"], has_time, points);
+
+    members_ = {{"contest", &contest_},
+                {"problem", &problem_["id"]},
+                {"settings", &problem_["settings"]},
+                {"samples", &samples, Digits::six},
+                {"histogram", &bins, Digits::six},
+                {"series", &series, Digits::six}};
+    for (const auto& [key, value] : result.map()) {
+      if (is_among(key, {"problem", "settings", "samples_ns", "warmup_ns", "series"})) continue;
+      const bool is_timing = is_among(key, {"time_ns", "metrics", "round_medians_ns", "roofline"});
+      if (is_timing && !has_time) continue;
+      members_.push_back({key, &value, is_timing || key == "sensors" ? Digits::six : Digits::all});
+    }
+    write_case(packer_.pack(members_));
+  }
+
+  Output output_;
+  Packer packer_;
+  Value problem_;
+  Value contest_ = 0;  ///< Numbers the groups whose cases are ranked together.
+  std::vector<Member> members_;
+};
+
+}  // namespace
+}  // namespace assay::html
+
+ASSAY_PLUGIN(plugin) {
+  assay::add_reporter<assay::html::HtmlReport>(
+      plugin, {.name = "html",
+               .help = "One page that works offline, with charts and a table to sort and filter",
+               .kinds = {"run", "comparison"}});
+}

@@ -1,0 +1,59 @@
+// The table of a run's cases.
+import {showCase} from './case_view.js';
+import {efficiencyOf, efficiencyText, fullName, hasTime, settingsText, statusTone}
+  from './cases.js';
+import {badge, el, section} from './dom.js';
+import {joined, marginText, numberText, shortened, timesText, timeText} from './format.js';
+import {Table} from './table.js';
+
+const numeric = (title, key, cell) => ({title, key, cell, isNumeric: true});
+const metricColumn = (title, name) =>
+  numeric(title, (each) => each.metrics[name], (each) => numberText(each.metrics[name]));
+
+const behindFastest = (each) => each.fastest ? each.time / each.fastest.time : null;
+const marginOf = ({time, time_ns: {ci_low: low, ci_high: high}}) =>
+  low && high ? Math.max(time - low, high - time) / time : null;
+
+function statusCell(each) {
+  const doubt = joined([
+    each.tuning === 'screened' ? 'screened' : hasTime(each) && each.converged === false && 'capped',
+    hasTime(each) && each.validation.verdict !== 'passed' && 'unchecked',
+    each.warnings.length > 0 && 'warning']);
+  return [badge(statusTone(each.status), each.status), doubt && el('span.doubt', {}, doubt)];
+}
+
+function caseColumns() {
+  return [
+    {title: 'Problem', key: (each) => each.problem + settingsText(each)},
+    {title: 'Run', key: (each) => each.run},
+    {title: 'Device', key: (each) => each.place, cell: (each) => el('span.whole', {}, each.place)},
+    {title: 'Solution', key: (each) => each.label},
+    {title: 'Status', key: (each) => each.status, cell: statusCell},
+    numeric('Median', (each) => each.time, (each) => timeText(each.time)),
+    numeric('95% CI', marginOf,
+      ({time, time_ns: {ci_low: low, ci_high: high}}) => marginText(time, low, high)),
+    metricColumn('GFLOP/s', 'gflops'),
+    metricColumn('GB/s', 'gbps'),
+    numeric('Of peak', efficiencyOf, efficiencyText),
+    numeric('vs fastest', behindFastest,
+      (each) => each.fastest === each ? 'fastest' : timesText(behindFastest(each))),
+    numeric('Speed-up', (each) => each.metrics.speedup,
+      (each) => each.baseline === each.id ? 'baseline' : timesText(each.metrics.speedup)),
+  ];
+}
+
+export function casesSection(cases) {
+  const isUsed = ({title, key, cell = key}) => title === 'Median' || cases.some(cell);
+  const table = new Table({
+    name: 'cases',
+    rows: cases,
+    columns: caseColumns().filter(isUsed),
+    textOf: (each) => joined([fullName(each), each.status, each.message, each.tuning]),
+    facet: {title: 'status', of: (each) => each.status},
+    insteadOf: (each) => hasTime(each) ? null : shortened((each.message || '').split('\n')[0], 160),
+    choose: showCase,
+  });
+  return cases.length > 0 && section('cases', 'Cases',
+    'Choose a row to see its samples, or a heading to sort. A case is “capped” if it reached ' +
+    'max_time or max_iterations before its time settled.', table.parts);
+}

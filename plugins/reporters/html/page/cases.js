@@ -1,0 +1,66 @@
+// A run's results, with what the page derives from them.
+import {isNumber, joined, rateText, timeText} from './format.js';
+import {groupsOf} from './lists.js';
+
+const OPTIONAL_MAPS = ['params', 'knobs', 'method', 'metrics', 'roofline', 'validation', 'work',
+  'time_ns', 'series'];
+const NO_MEMBERS = Object.freeze({});
+
+/**
+ * Gives each result every map, and
+ *
+ *   time       its median, or null
+ *   place      its device's id
+ *   label      its solution with the knobs of its id
+ *   fastest    the case of rank 0, if it has a time and a rival with one
+ */
+export function enrich(results) {
+  results.forEach((each, index) => {
+    for (const key of OPTIONAL_MAPS) each[key] = each[key] || NO_MEMBERS;
+    const afterDevice = each.id.indexOf('/', (each.problem || '').length + 1) + 1;
+    const end = each.settings ? -each.settings.length - 1 : undefined;
+    each.index = index;
+    each.warnings = each.warnings || [];
+    each.time = isNumber(each.time_ns.median) ? each.time_ns.median : null;
+    each.place = `${each.backend}:${isNumber(each.device) ? each.device : '-'}`;
+    each.label = each.id.slice(afterDevice, end);
+  });
+  for (const rivals of groupsOf(results.filter(hasTime), (each) => each.contest)) {
+    if (rivals.length > 1) for (const each of rivals) each.fastest = rivals[0];
+  }
+  return results;
+}
+
+export const hasTime = (each) => each.time !== null;
+export const isFault = (each) => each.status !== 'ok' && each.status !== 'skipped';
+export const fullName = (each) => joined([each.run, each.id]);
+export const settingsText = (each) => each.settings ? `@${each.settings}` : '';
+
+export function statusTone(status) {
+  if (status === 'ok') return 'good';
+  if (status === 'skipped') return 'quiet';
+  return status === 'missed' ? 'warn' : 'bad';
+}
+
+/** Whether its rate in bytes is the cache's, and so no memory bandwidth. */
+export const ranFromCache = (each) =>
+  each.roofline.fits_in_cache === true && each.method.cache === 'warm';
+
+const escapesRoof = (each) => ranFromCache(each) && each.roofline.bound !== 'arithmetic';
+export const efficiencyOf = (each) => escapesRoof(each) ? null : each.metrics.efficiency;
+
+export function efficiencyText(each) {
+  const {efficiency} = each.metrics;
+  if (escapesRoof(each)) return 'in cache';
+  if (efficiency === 1) return 'sets it';
+  if (!isNumber(efficiency)) return '';
+  return `${Math.round(100 * efficiency)}% ${each.roofline.bound === 'memory' ? 'mem' : 'flop'}`;
+}
+
+/** What a chart says of a case on hover. */
+export const tipOf = (each) => [
+  each.problem,
+  joined([each.run, each.place, each.label, settingsText(each)]),
+  joined([timeText(each.time), rateText(each.metrics.gflops, 'FLOP'),
+    rateText(each.metrics.gbps, 'B'), efficiencyText(each)]),
+];

@@ -1,0 +1,129 @@
+// Figures that Chart.js draws, one at a time so that the page answers meanwhile.
+import {el, inSteps} from './dom.js';
+import {shortened} from './format.js';
+import {colour} from './palette.js';
+
+const describers = new WeakMap();
+const undrawn = [];
+
+/**
+ * `describe` gives `{datasets, x, y}`, and perhaps a `type`, `labels` and more `options`. A dataset
+ * with a `label` is in the legend. A point may have a `tip`, a function that gives lines to show on
+ * hover, and a function `choose` for a click.
+ */
+export function figure(title, note, describe, height = 300) {
+  const canvas = el('canvas', {role: 'img', 'aria-label': `${title}. ${note}`});
+  const plot = el('div.plot', {}, canvas);
+  plot.style.height = `${height}px`;
+  describers.set(canvas, describe);
+  if (undrawn.push(canvas) === 1) setTimeout(drawNext);
+  document.querySelector('main').setAttribute('aria-busy', 'true');
+  return el('figure.card', {},
+    el('figcaption', {}, el('h3', {}, title), note && el('p', {}, note)), plot);
+}
+
+/** `makers` are functions that give a figure. */
+export const gallery = (makers) => inSteps(el('div.gallery', {}), makers, 24, (make) => make());
+
+/** Frees the charts within an element that is about to be emptied. */
+export function discardCharts(element) {
+  for (const canvas of element.querySelectorAll('canvas')) {
+    const chart = Chart.getChart(canvas);
+    if (chart) chart.destroy();
+  }
+}
+
+/** The page is busy until every figure is drawn. */
+export function drawNext() {
+  const canvas = undrawn.shift();
+  if (undrawn.length > 0) setTimeout(drawNext);
+  if (canvas && canvas.isConnected) draw(canvas);
+  document.querySelector('main').setAttribute('aria-busy', String(undrawn.length > 0));
+}
+
+export function redrawAll() {
+  discardCharts(document);
+  document.querySelectorAll('canvas').forEach(draw);
+}
+
+/** Leaves out points that would be hidden behind another on logarithmic axes. */
+export function withoutOverlaps(points) {
+  const cells = new Set();
+  const cell = (value) => Math.round(Math.log(value) * 100);
+  return points.filter(({x, y, isHollow}) =>
+    cells.size < cells.add(`${cell(x)} ${cell(y)} ${isHollow}`).size);
+}
+
+function pointAt(chart, active) {
+  return active.length > 0 ? chart.data.datasets[active[0].datasetIndex].data[active[0].index] : {};
+}
+
+function legendItems(chart) {
+  return chart.data.datasets.map((dataset, datasetIndex) => ({
+    text: shortened(dataset.label || '', 44),
+    fillStyle: dataset.backgroundColor,
+    strokeStyle: dataset.borderColor,
+    fontColor: colour('text'),
+    lineWidth: 1.5,
+    pointStyle: dataset.pointStyle,
+    rotation: dataset.rotation,
+    hidden: !chart.isDatasetVisible(datasetIndex),
+    datasetIndex,
+  })).filter((item) => item.text !== '');
+}
+
+function draw(canvas) {
+  Object.assign(Chart.defaults, {color: colour('muted'), borderColor: colour('grid')});
+  Chart.defaults.font.family = getComputedStyle(document.body).fontFamily;
+  const {type = 'scatter', labels, datasets, x, y, options} = describers.get(canvas)();
+  return new Chart(canvas, {
+    type,
+    data: {labels, datasets},
+    options: {
+      animation: false,
+      locale: 'en-US',
+      maintainAspectRatio: false,
+      scales: {x, y},
+      elements: {line: {borderWidth: 2}, point: {radius: 4.5, hoverRadius: 6, hitRadius: 4}},
+      interaction: {mode: 'nearest', intersect: true},
+      onHover: (_, active, chart) => {
+        canvas.style.cursor = pointAt(chart, active).choose ? 'pointer' : '';
+      },
+      onClick: (_, active, chart) => {
+        const {choose} = pointAt(chart, active);
+        if (choose) choose();
+      },
+      plugins: {
+        legend: {
+          display: datasets.some((dataset) => dataset.label),
+          position: 'bottom',
+          align: 'start',
+          labels: {usePointStyle: true, boxWidth: 8, boxHeight: 8, generateLabels: legendItems},
+        },
+        tooltip: {
+          displayColors: false,
+          filter: (item) => item.raw.tip,
+          callbacks: {title: () => '', label: (item) => item.raw.tip().filter(Boolean)},
+        },
+      },
+      ...options,
+    },
+  });
+}
+
+/** A dataset that is a plain line between `[x, y]` pairs. A null between them breaks it. */
+export function guide(pairs, paint, more = {}) {
+  return {
+    type: 'scatter',
+    data: pairs.map((pair) => pair ? {x: pair[0], y: pair[1]} : {x: null, y: null}),
+    showLine: true,
+    borderColor: paint,
+    borderWidth: 1.5,
+    pointStyle: 'line',
+    pointRadius: 0,
+    pointHitRadius: 0,
+    pointHoverRadius: 0,
+    order: 1,
+    ...more,
+  };
+}

@@ -1,0 +1,91 @@
+// The page of a comparison.
+import {discardCharts} from './charts.js';
+import {badge, el, fill, masthead, section} from './dom.js';
+import {changeText, counted, countText, isNumber, joined, tickText, timeText} from './format.js';
+import {machineCard, runSummary} from './machine.js';
+import {allRatiosFigure, hasRatio, intervalText, namedRatiosFigure} from './ratios.js';
+import {Table} from './table.js';
+import {findings, message, verdictBox} from './verdict.js';
+
+const VERDICT_TONES = new Map([['slower', 'bad'], ['broken', 'bad'], ['missing', 'bad'],
+  ['unsure', 'warn'], ['faster', 'good'], ['same', 'quiet'], ['new', 'quiet']]);
+const CASES_IN_A_PAGE = 25;
+
+const verdictBadge = (verdict, text = verdict) =>
+  badge(VERDICT_TONES.get(verdict) || 'quiet', text);
+
+function comparisonVerdict(comparison, cases) {
+  const {passed, counts, warnings = [], notes = []} = comparison;
+  const failing = cases.filter((each) => each.fails);
+  const all = counted(cases.length, 'case');
+  const unsure = counts.unsure || 0;
+  let headline = `Passed on ${all}`;
+  if (unsure > 0) headline = `Passed, but the data cannot tell for ${countText(unsure)} of ${all}`;
+  if (!passed) {
+    headline = failing.length > 0 ? `Failed on ${countText(failing.length)} of ${all}` : 'Failed';
+  }
+  const shown = [...VERDICT_TONES.keys()].filter((name) => counts[name] > 0 || name === 'unsure');
+  const passingTone = unsure > 0 || warnings.length > 0 ? 'warn' : 'good';
+
+  return verdictBox(passed ? passingTone : 'bad', headline,
+    el('p.counts', {}, shown.map((name) => counts[name] > 0
+      ? verdictBadge(name, `${countText(counts[name])} ${name}`) : badge('quiet', `0 ${name}`))),
+    findings('What failed', failing, (each) => [verdictBadge(each.verdict), ` ${each.id} `,
+      el('strong', {}, changeText(each.ratio)),
+      message(joined([intervalText(each), each.message]))]),
+    findings('Warnings', warnings, (text) => text, {step: Infinity}),
+    findings('Notes', notes, (text) => text, {step: Infinity}));
+}
+
+function comparedColumns() {
+  const numeric = (title, key, text) =>
+    ({title, isNumeric: true, key: (each) => each[key], cell: (each) => text(each[key], each)});
+  const rounds = (count) => isNumber(count) ? countText(count) : '–';
+  return [
+    {title: 'Case', key: (each) => each.id, cell: (each) =>
+      [each.id, message(each.old_id && `was ${each.old_id}`), message(each.message)]},
+    {title: 'Verdict', key: (each) => each.verdict, cell: (each) =>
+      [verdictBadge(each.verdict), each.fails && el('span.doubt', {}, 'fails the gate')]},
+    numeric('Old', 'old_ns', (ns) => timeText(ns)),
+    numeric('New', 'new_ns', (ns) => timeText(ns)),
+    numeric('Change', 'ratio', changeText),
+    numeric('Interval', 'ratio_low', (_, each) => intervalText(each)),
+    numeric('Rounds', 'new_rounds',
+      (count, each) => `${rounds(each.old_rounds)} / ${rounds(count)}`),
+  ];
+}
+
+function comparedSection(cases, threshold) {
+  const chart = el('div', {});
+  const table = new Table({
+    name: 'cases',
+    rows: cases,
+    columns: comparedColumns(),
+    pageSize: CASES_IN_A_PAGE,
+    textOf: (each) => joined([each.id, each.old_id, each.verdict, each.message]),
+    facet: {title: 'verdict', of: (each) => each.verdict},
+    onPage: (page) => {
+      discardCharts(chart);
+      fill(chart, page.some(hasRatio) && namedRatiosFigure(page.filter(hasRatio), threshold));
+    },
+  });
+  const measured = cases.filter(hasRatio);
+  return section('cases', 'Cases', 'The change is of the new time against the old.',
+    measured.length > CASES_IN_A_PAGE && allRatiosFigure(measured, threshold),
+    table.controls, chart, table.sheet);
+}
+
+export function showComparison(main, comparison, cases) {
+  const {old, new: fresh, method, threshold, fail_on: failOn = []} = comparison;
+  const sections = [
+    comparedSection(cases, threshold),
+    section('machine', 'Machines', '', machineCard(old, 'Old'), machineCard(fresh, 'New')),
+  ];
+  const title = old.suite === fresh.suite ? old.suite : `${old.suite} → ${fresh.suite}`;
+  const lines = [
+    runSummary(old) && runSummary(fresh) && `${runSummary(old)} → ${runSummary(fresh)}`,
+    joined([method === 'alternating' ? 'Old and new alternated in one run' : 'Separate runs',
+      `threshold ${tickText(100 * threshold)}%`, `fails on ${failOn.join(', ') || 'nothing'}`])];
+  fill(main, masthead('assay comparison', title, lines, sections),
+    comparisonVerdict(comparison, cases), sections);
+}

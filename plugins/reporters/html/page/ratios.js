@@ -1,0 +1,83 @@
+// A comparison's ratios, with their intervals, against the threshold.
+import {countAxis, linearAxis} from './axes.js';
+import {figure, guide} from './charts.js';
+import {changeText, counted, isNumber, joined, shortened, tickText} from './format.js';
+import {greatest, groupBy, least} from './lists.js';
+import {colour, look} from './palette.js';
+
+/** For a verdict: its colour, and the slot of its shape. */
+const RATIO_MARKS = new Map([['slower', ['bad', 6]], ['faster', ['series-0', 7]],
+  ['unsure', ['series-4', 3]], ['same', ['muted', 0]]]);
+
+const percentOf = (ratio) => 100 * (ratio - 1);
+const percentTick = (percent) => `${percent > 0 ? '+' : ''}${tickText(percent)}%`.replace('-', '−');
+
+export const hasRatio = (each) => each.ratio > 0;
+export const intervalText = (each) => isNumber(each.ratio_low) && isNumber(each.ratio_high)
+  ? `${changeText(each.ratio_low)} to ${changeText(each.ratio_high)}` : '';
+
+/**
+ * Case i is at y = i + 1. The axis is fitted to the estimates, so that one wide interval cannot
+ * flatten the rest: such an interval runs off the edge.
+ */
+function ratioChart(cases, threshold, isDense) {
+  const estimates = cases.map((each) => percentOf(each.ratio));
+  const ends = cases.flatMap((each) => [each.ratio_low, each.ratio_high]).filter(isNumber)
+    .map(percentOf).concat(estimates);
+  const limit = 100 * threshold;
+  const reach = Math.max(4 * limit, 2 * greatest(estimates.map(Math.abs)), 1);
+  const left = Math.max(-100, 1.15 * Math.min(-1.5 * limit, -0.1, Math.max(least(ends), -reach)));
+  const right = 1.15 * Math.max(1.5 * limit, 0.1, Math.min(greatest(ends), reach));
+  const upright = (percent) => [[percent, 0.5], [percent, cases.length + 0.5]];
+
+  const placed = cases.map((each, index) => ({each, y: index + 1}));
+  const datasets = [...groupBy(placed, ({each}) => each.verdict)].flatMap(([label, rows]) => {
+    const [name, slot] = RATIO_MARKS.get(label) || ['muted', 2];
+    const marks = rows.map(({each, y}) => ({
+      x: percentOf(each.ratio),
+      y,
+      tip: () => [each.id, joined([label, changeText(each.ratio), intervalText(each)])],
+    }));
+    const intervals = rows.filter(({each}) => intervalText(each)).flatMap(({each, y}) =>
+      [[percentOf(each.ratio_low), y], [percentOf(each.ratio_high), y], null]);
+    return [
+      {label, ...look(slot), borderColor: colour(name), backgroundColor: colour(name), data: marks,
+        pointRadius: isDense ? 2 : 4.5},
+      guide(intervals, colour(name, isDense ? '50' : ''), {borderWidth: isDense ? 1 : 2})];
+  });
+  datasets.push(guide(upright(0), colour('muted'), {borderWidth: 1}),
+    guide([...upright(-limit), null, ...upright(limit)], colour('text'),
+      {label: `threshold, ±${tickText(limit)}%`, borderWidth: 1, borderDash: [4, 4]}));
+  const x = linearAxis('change in time: faster to the left, slower to the right', percentTick,
+    {min: left, max: right});
+  Object.assign(x.ticks, {includeBounds: false, maxTicksLimit: 10});
+  return {datasets, x};
+}
+
+/** A row for each of a few cases, with its name. */
+export function namedRatiosFigure(cases, threshold) {
+  const y = linearAxis('', tickText, {min: 0.5, max: cases.length + 0.5, reverse: true});
+  y.afterBuildTicks = (scale) => {
+    scale.ticks = cases.map((_, index) => ({value: index + 1}));
+  };
+  y.ticks = {autoSkip: false, padding: 8, callback(place) {
+    return shortened(cases[place - 1].id, Math.floor(this.chart.width / 17));
+  }};
+  return figure('The cases on this page of the table',
+    'A mark is the estimate, and its line the interval. A very wide one runs off the edge.',
+    () => ({...ratioChart(cases, threshold, false), y}), 100 + 24 * cases.length);
+}
+
+/** Many cases in order of their ratio. Beyond `most`, it draws evenly spaced ones and both ends. */
+export function allRatiosFigure(cases, threshold) {
+  const most = 600;
+  const sorted = [...cases].sort((a, b) => b.ratio - a.ratio);
+  const step = Math.max(1, (sorted.length - 1) / (most - 1));
+  const drawn = Array.from({length: Math.min(most, sorted.length)},
+    (_, index) => sorted[Math.round(index * step)]);
+  const note = step === 1 ? '' : `Thinned to ${most} at even steps, with the first and the last.`;
+  return figure(`All ${counted(cases.length, 'case')}, from the most slowed down`, note, () => ({
+    ...ratioChart(drawn, threshold, true),
+    y: {...countAxis('', 0, drawn.length + 1), reverse: true, display: false},
+  }));
+}

@@ -1,0 +1,36 @@
+// The page of a run, or of several side by side.
+import {casesSection} from './case_table.js';
+import {showLinkedCase} from './case_view.js';
+import {enrich} from './cases.js';
+import {el, fill, inSteps, masthead, section} from './dom.js';
+import {joined, shortened} from './format.js';
+import {machineCard, runSummary} from './machine.js';
+import {ratesSection} from './rates.js';
+import {rooflineSection} from './roofline.js';
+import {runVerdict} from './run_verdict.js';
+import {sideBySideSection} from './side_by_side.js';
+import {tracesSection} from './traces.js';
+import {tuningSection} from './tuning.js';
+
+export function showRun(main, run, results) {
+  const cases = enrich(results);
+  const sections = [
+    tuningSection(run, cases),
+    sideBySideSection(run, cases),
+    section('machine', run.runs ? 'Machines' : 'Machine', '',
+      inSteps(el('div.stack', {}), run.runs || [run], 4,
+        (each) => machineCard(each, run.runs && each.label))),
+    tracesSection(cases),
+    rooflineSection(run, cases),
+    ratesSection(cases),
+    casesSection(cases),
+  ].filter(Boolean);
+  const top = run.runs
+    ? masthead('assay runs', shortened(joined(run.runs.map((each) => each.label)), 80), [],
+      sections)
+    : masthead(run.tuning ? 'assay tuning' : 'assay run', run.suite,
+      [run.description, runSummary(run)], sections);
+  fill(main, top, runVerdict(run, cases), sections);
+  showLinkedCase(cases);
+  addEventListener('hashchange', () => showLinkedCase(cases));
+}

@@ -1,0 +1,57 @@
+// What a search found: each problem's winner, and how far behind the other candidates are.
+import {countAxis, fittedAxis} from './axes.js';
+import {showCase} from './case_view.js';
+import {hasTime, settingsText, tipOf} from './cases.js';
+import {figure, gallery} from './charts.js';
+import {section} from './dom.js';
+import {countText, joined, tickText, timesText, timeText, valueText} from './format.js';
+import {greatest, groupsOf, least} from './lists.js';
+import {look} from './palette.js';
+import {Table} from './table.js';
+
+function candidatesFigure(ranked) {
+  const [winner] = ranked;
+  const times = ranked.map((each) => each.time);
+  const points = ranked.map((each, index) => ({
+    x: index + 1, y: each.time, tip: () => tipOf(each), choose: () => showCase(each, ranked)}));
+  const dataset = (label, slot, pointRadius, isWanted) => ({
+    label, ...look(slot), pointRadius, data: points.filter((_, index) => isWanted(ranked[index]))});
+  return figure(winner.problem, joined([winner.run, winner.place, settingsText(winner)]), () => ({
+    datasets: [
+      dataset('winner', 1, 7, (each) => each === winner),
+      dataset('finalist', 2, 4, (each) => each !== winner && each.tuning !== 'screened'),
+      dataset('dropped after a few samples', 0, 2.5, (each) => each.tuning === 'screened'),
+    ].filter(({data}) => data.length > 0),
+    x: countAxis('rank', 0, ranked.length + 1),
+    y: fittedAxis('time', (ns) => timeText(ns, tickText), least(times), greatest(times)),
+  }));
+}
+
+export function tuningSection({tuning}, cases) {
+  if (!tuning) return null;
+  const contests = groupsOf(cases.filter(hasTime), (each) => each.contest);
+  const byWinner = new Map(contests.map((ranked) => [ranked[0].id, ranked]));
+  const rankedOf = (problem) => byWinner.get(problem.winner) || [{}];
+  const leadOf = (problem) => (rankedOf(problem)[1] || {}).time / rankedOf(problem)[0].time;
+  const table = new Table({
+    name: 'winners',
+    rows: tuning.problems,
+    columns: [
+      {title: 'Problem', key: (problem) => problem.id},
+      {title: 'Winner', key: (problem) => rankedOf(problem)[0].label || problem.winner || 'none'},
+      {title: 'Median', isNumeric: true, key: (problem) => rankedOf(problem)[0].time,
+        cell: (problem) => timeText(rankedOf(problem)[0].time)},
+      {title: 'Runner-up’s time', isNumeric: true, key: leadOf,
+        cell: (problem) => timesText(leadOf(problem))},
+      {title: 'Tried', isNumeric: true, key: (problem) => problem.tried,
+        cell: (problem) => `${countText(problem.tried)} of ${countText(problem.candidates)}`},
+    ],
+    choose: (problem) => {
+      if (byWinner.has(problem.winner)) showCase(rankedOf(problem)[0], rankedOf(problem));
+    },
+  });
+  return section('tuning', 'Tuning',
+    'Finalists were measured in full. The other candidates have only a few samples, so their ' +
+    `times are rough. Search: ${valueText({budget: tuning.budget, seed: tuning.seed})}.`,
+    table.parts, gallery(contests.map((ranked) => () => candidatesFigure(ranked))));
+}
