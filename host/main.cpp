@@ -39,6 +39,8 @@ void add_suite_options(CLI::App& command, SuiteArguments& to) {
       ->delimiter(',');
   add_repeated(command, "--device", to.flags.devices, "N,M", "These devices of each backend")
       ->delimiter(',');
+  add_single(command, "--max-workspace", to.flags.max_workspace, "BYTES",
+             "The most that a solution may ask for, such as 32MiB");
   add_repeated(command, "--set", to.flags.assignments, "KEY=VALUE",
                "A suite key, such as measure.iterations=10");
 }

@@ -5,8 +5,8 @@ namespace assay::host {
 /// Keeps all that an assay_job points to.
 class Job {
  public:
-  Job(const OpenDevice& device, Value params, std::vector<Tensor> tensors)
-      : device_(device), params_(std::move(params)), tensors_(std::move(tensors)) {
+  Job(const OpenDevice& device, const JobTerms& terms, std::vector<Tensor> tensors)
+      : device_(device), params_(terms.params), tensors_(std::move(tensors)) {
     for (const Tensor& tensor : tensors_) list_.push_back(&tensor);
     list_.push_back(nullptr);
     table_ = {.size = sizeof table_,
@@ -17,8 +17,8 @@ class Job {
               .device = device.handle(),
               .facts = facts_view_.get(),
               .workspace = workspace,
-              .max_workspace_bytes = UINT64_MAX,
-              .flags = 0};
+              .max_workspace_bytes = terms.max_workspace_bytes,
+              .flags = terms.flags};
   }
 
   const assay_job* get() const { return &table_; }
@@ -29,6 +29,12 @@ class Job {
                                 const assay_sink* sink) {
     return guarded(sink, [&] {
       Job& job = *static_cast<Job*>(context);
+      const uint64_t most = job.table_.max_workspace_bytes;
+      if (bytes > most - job.workspace_bytes_) {
+        throw Unsupported("it needs a workspace of " +
+                          std::to_string(job.workspace_bytes_ + bytes) +
+                          " bytes, and max_workspace is " + std::to_string(most));
+      }
       *buffer = job.workspaces_.emplace_back(job.device_.allocate(bytes > 0 ? bytes : 1)).get();
       job.workspace_bytes_ += bytes;
     });
@@ -45,15 +51,16 @@ class Job {
   assay_job table_{};
 };
 
-Value knobs_offered(const assay_solution& solution, const OpenDevice& device, const Value& params,
+Value knobs_offered(const assay_solution& solution, const OpenDevice& device, const JobTerms& terms,
                     const std::vector<Tensor>& tensors) {
   if (solution.accept == nullptr) return {};
-  return call(solution.accept, solution.data, Job(device, params, tensors).get());
+  return call(solution.accept, solution.data, Job(device, terms, tensors).get());
 }
 
 ReadyOperation::ReadyOperation(const assay_solution& solution, const OpenDevice& device,
-                               const Value& params, std::vector<Tensor> tensors, const Value& knobs)
-    : job_(std::make_unique<Job>(device, params, std::move(tensors))) {
+                               const JobTerms& terms, std::vector<Tensor> tensors,
+                               const Value& knobs)
+    : job_(std::make_unique<Job>(device, terms, std::move(tensors))) {
   const assay_operation* operation = nullptr;
   details_ = call(solution.create, solution.data, job_->get(), ValueView(knobs).get(), &operation);
   if (operation != nullptr) table_ = whole(operation);

@@ -10,9 +10,16 @@
 
 namespace assay::host {
 
+/// What a job has besides its device and its tensors.
+struct JobTerms {
+  Value params;
+  uint64_t max_workspace_bytes = UINT64_MAX;
+  uint64_t flags = 0;
+};
+
 /// Asks a solution whether it serves a problem, and returns the knobs that it offers. Throws
 /// Unsupported if it does not.
-Value knobs_offered(const assay_solution& solution, const OpenDevice& device, const Value& params,
+Value knobs_offered(const assay_solution& solution, const OpenDevice& device, const JobTerms& terms,
                     const std::vector<Tensor>& tensors);
 
 class Job;
@@ -20,7 +27,7 @@ class Job;
 /// A solution made ready on allocated tensors, with its workspace.
 class ReadyOperation {
  public:
-  ReadyOperation(const assay_solution& solution, const OpenDevice& device, const Value& params,
+  ReadyOperation(const assay_solution& solution, const OpenDevice& device, const JobTerms& terms,
                  std::vector<Tensor> tensors, const Value& knobs);
   ~ReadyOperation();
 

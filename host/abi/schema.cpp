@@ -32,6 +32,11 @@ Words copy_texts(const char* const* texts) {
   return {list.begin(), list.end()};
 }
 
+bool is_plain_name(std::string_view name) {
+  constexpr std::string_view letters = "abcdefghijklmnopqrstuvwxyz0123456789_-.+";
+  return !name.empty() && lower(name).find_first_not_of(letters) == std::string::npos;
+}
+
 const Words& standard_facts() {
   static const Words facts = split(
       "name vendor driver kind uuid pci memory_bytes max_buffer_bytes alignment cache_bytes "

@@ -56,6 +56,9 @@ const Named* find_named(const std::vector<Named>& named, std::string_view name) 
   return nullptr;
 }
 
+/// Whether it can be a part of an id and of a command line.
+bool is_plain_name(std::string_view name);
+
 /// The facts of backend.h, which any device may have.
 const Words& standard_facts();
 

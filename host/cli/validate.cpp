@@ -14,7 +14,8 @@ int validate_command(const SuiteArguments& arguments) {
   std::string verdicts;
   for (const Suite& suite : suites) {
     read_report_requests(suite.output.formats, survey.registry(), diagnostics);
-    const Plan plan = make_plan(suite, {}, survey.inventory(/*with_devices=*/false), diagnostics);
+    const Plan plan = make_plan(suite, {.most_settings = most_cases},
+                                survey.inventory(/*with_devices=*/false), diagnostics);
     verdicts += printable(suite.name) + ": valid, with " + counted(plan.size(), "problem") + "\n";
   }
   report_diagnostics(diagnostics, survey.registry());

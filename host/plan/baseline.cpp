@@ -38,8 +38,10 @@ std::optional<Baseline> read_baseline(const Benchmark& benchmark, const Workload
   diagnostics.attempt(benchmark.baseline->at, [&] {
     const size_t slash = text.find('/');
     const bool names_device = slash != std::string::npos;
+    Words own;
+    add_own_solutions(benchmark, own);
     const std::string name =
-        solution_called(text.substr(names_device ? slash + 1 : 0), &workload, inventory);
+        solution_called(text.substr(names_device ? slash + 1 : 0), &workload, inventory, own);
     const auto is_it = [&](const SolutionChoice& each) {
       return lower(each.name.text) == lower(name);
     };

@@ -26,8 +26,13 @@ struct Inventory {
   const Catalogue& catalogue;
   /// What it returns must outlive the plan. Without it a suite is only checked.
   std::function<const DeviceList&(const BackendOffer&)> devices_of;
-  /// Throws Invalid if a workload's parameters do not fit together.
-  std::function<void(const WorkloadOffer&, const Value& params)> check_problem;
+  /// Returns the names of the problem's tensors, if they can be learnt. Throws Invalid if a
+  /// workload's parameters do not fit together.
+  std::function<std::optional<Words>(const WorkloadOffer&, const Value& params)> check_problem;
+  /// Each takes a TableAddress's `definition`, and throws as a definer does. What they return must
+  /// outlive the plan.
+  std::function<const WorkloadOffer&(const Value& definition)> define_workload{};
+  std::function<const SolutionOffer&(const Value& definition)> define_solution{};
 };
 
 }  // namespace assay::host

@@ -1,22 +1,9 @@
 #include "host/plan/lineup.hpp"
 
-#include <algorithm>
-
-#include "host/plan/grid.hpp"
-#include "host/suite/quantity.hpp"
+#include "host/plan/own_parts.hpp"
 
 namespace assay::host {
 namespace {
-
-/// Only the worker knows a knob's values, so one that starts as a number does is taken for one.
-Value read_knob(const Spelt& value, Diagnostics& diagnostics) {
-  Value knob = lower(value.text);
-  const bool is_plain = value.text.find_first_not_of("0123456789_^eKMGi") == std::string::npos;
-  if (is_plain && !value.text.empty() && value.text[0] <= '9') {
-    diagnostics.attempt(value.at, [&] { knob = parse_integer(value.text); });
-  }
-  return knob;
-}
 
 class Lineup {
  public:
@@ -38,22 +25,28 @@ class Lineup {
   }
 
   void add(const SolutionChoice& choice) {
-    const std::string name = solution_called(choice.name.text, &workload_, inventory_);
-    if (combinations_in(choice.knobs) > most_cases) {
-      throw Invalid("its knobs make more than 1,000,000 cases");
+    const auto space = std::make_shared<const KnobSpace>(read_knob_space(
+        choice, names_of_each(workload_.params), inventory_.registry.fact_names(), diagnostics_));
+    Entrant named{.name = choice.name.text, .space = space};
+    if (choice.own) {
+      named.offer = define_solution(choice, workload_, nullptr, inventory_, diagnostics_);
+      if (named.offer == nullptr) return;
+    } else {
+      named.name = solution_called(named.name, &workload_, inventory_);
     }
+
     bool is_placed = false;
     for (size_t index = 0; index < targets_.size(); ++index) {
-      if (const auto entrant = entrant_on(targets_[index], name)) {
-        add_each_knob(*entrant, choice.knobs, entrants_[index]);
+      if (auto entrant = entrant_on(targets_[index], named)) {
+        entrants_[index].push_back(std::move(*entrant));
         is_placed = true;
       }
     }
     for (size_t index = 0; index < targets_.size() && !is_placed; ++index) {
-      const Verdict misplaced{Status::skipped,
-                              name + " does not run on " + targets_[index].backend};
-      const Entrant entrant{.name = name, .verdict = targets_[index].absence.value_or(misplaced)};
-      add_each_knob(entrant, choice.knobs, entrants_[index]);
+      const Verdict misplaced{Status::skipped, named.name + " does not run on " +
+                                                   targets_[index].backend + hint_for(named.offer)};
+      entrants_[index].push_back(
+          {.name = named.name, .verdict = targets_[index].absence.value_or(misplaced)});
     }
   }
 
@@ -70,31 +63,36 @@ class Lineup {
   }
 
  private:
+  /// Those of plugins are for the plugins' workloads, whatever a suite calls its own.
   std::vector<const SolutionOffer*> offers_on(const Target& target) const {
-    if (target.offer == nullptr) return {};
+    if (target.offer == nullptr || workload_.is_defined()) return {};
     return inventory_.registry.solutions_for(workload_.name, *target.offer);
   }
 
-  /// Nothing if the solution is not meant for that backend.
-  std::optional<Entrant> entrant_on(const Target& target, const std::string& name) const {
-    for (const SolutionOffer* offer : offers_on(target)) {
-      if (offer->name == name)
-        return Entrant{.name = name, .offer = offer, .verdict = target.absence};
+  std::string hint_for(const SolutionOffer* offer) const {
+    Words fitting;
+    for (const BackendOffer& backend : inventory_.registry.backends) {
+      if (offer != nullptr && offer->runs_on(backend)) fitting.push_back(backend.name);
     }
-    const Catalogue::Known* known = find_named(inventory_.catalogue.solutions, name);
-    if (known == nullptr || !contains(known->backends, target.backend)) return std::nullopt;
-    const Verdict absent{Status::skipped, name + " is not installed: " + known->hint};
-    return Entrant{.name = name, .verdict = target.absence.value_or(absent)};
+    return fitting.empty() ? "" : "; add " + join(fitting, " or ") + " to the backends";
   }
 
-  void add_each_knob(Entrant entrant, const Grid& knobs, std::vector<Entrant>& to) const {
-    for (uint64_t index = 0; index < combinations_in(knobs); ++index) {
-      const Combination combination(knobs, index);
-      for (const auto& [name, text] : combination.spellings()) {
-        entrant.knobs.set(name, read_knob({text, combination.position_of(name, {})}, diagnostics_));
-      }
-      to.push_back(entrant);
+  /// Nothing if the solution is not meant for that backend.
+  std::optional<Entrant> entrant_on(const Target& target, Entrant entrant) const {
+    entrant.verdict = target.absence;
+    if (entrant.offer != nullptr) {
+      const bool fits = target.offer != nullptr && entrant.offer->runs_on(*target.offer);
+      return fits ? std::optional(entrant) : std::nullopt;
     }
+    for (const SolutionOffer* offer : offers_on(target)) {
+      if (offer->name == entrant.name) entrant.offer = offer;
+    }
+    if (entrant.offer != nullptr) return entrant;
+    const Catalogue::Known* known = find_named(inventory_.catalogue.solutions, entrant.name);
+    if (known == nullptr || !contains(known->backends, target.backend)) return std::nullopt;
+    const Verdict absent{Status::skipped, entrant.name + " is not installed: " + known->hint};
+    entrant.verdict = target.absence.value_or(absent);
+    return entrant;
   }
 
   const WorkloadOffer& workload_;
@@ -107,21 +105,28 @@ class Lineup {
 }  // namespace
 
 std::string solution_called(const std::string& written, const WorkloadOffer* workload,
-                            const Inventory& inventory) {
-  Words known;
+                            const Inventory& inventory, Words known) {
+  const auto serves = [&](const Words& workloads) {
+    return workload == nullptr || (!workload->is_defined() && contains(workloads, workload->name));
+  };
   for (const SolutionOffer& offer : inventory.registry.solutions) {
-    const bool serves = workload == nullptr || offer.workload == workload->name;
-    if (serves) add_once(known, offer.name);
+    if (serves({offer.workload})) add_once(known, offer.name);
   }
   for (const Catalogue::Known& solution : inventory.catalogue.solutions) {
-    const bool serves = workload == nullptr || contains(solution.workloads, workload->name);
-    if (serves) add_once(known, solution.name);
+    if (serves(solution.workloads)) add_once(known, solution.name);
   }
+  if (contains(known, written)) return written;
   for (const std::string& name : known) {
     if (lower(name) == lower(written)) return name;
   }
   const std::string what = workload != nullptr ? workload->name + " solution" : "solution";
   throw Invalid(unknown_name(what, written, known));
+}
+
+void add_own_solutions(const Benchmark& benchmark, Words& to) {
+  for (const SolutionChoice& choice : benchmark.solutions) {
+    if (choice.own) add_once(to, choice.name.text);
+  }
 }
 
 std::vector<std::vector<Entrant>> line_up(const Benchmark& benchmark, const WorkloadOffer& workload,

@@ -1,6 +1,7 @@
 // Which solutions of a benchmark run on which device.
 #pragma once
 
+#include "host/plan/knobs.hpp"
 #include "host/plan/targets.hpp"
 
 namespace assay::host {
@@ -8,7 +9,7 @@ namespace assay::host {
 struct Entrant {
   std::string name;
   const SolutionOffer* offer = nullptr;  ///< Null if there is a verdict.
-  Value knobs{};
+  std::shared_ptr<const KnobSpace> space = std::make_shared<const KnobSpace>();
   bool is_named = true;
   std::optional<Verdict> verdict{};
 };
@@ -20,8 +21,11 @@ std::vector<std::vector<Entrant>> line_up(const Benchmark& benchmark, const Work
                                           const Inventory& inventory, Diagnostics& diagnostics);
 
 /// The solution's own name, for another letter case. Throws Invalid if the workload has no such
-/// solution; with no `workload`, if none has.
+/// solution; with no `workload`, if none has. `known` are those that a suite defines.
 std::string solution_called(const std::string& written, const WorkloadOffer* workload,
-                            const Inventory& inventory);
+                            const Inventory& inventory, Words known = {});
+
+/// The names of those that the benchmark defines.
+void add_own_solutions(const Benchmark& benchmark, Words& to);
 
 }  // namespace assay::host

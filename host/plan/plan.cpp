@@ -5,8 +5,10 @@
 
 #include "host/plan/baseline.hpp"
 #include "host/plan/lineup.hpp"
+#include "host/plan/own_parts.hpp"
 #include "host/plan/problems.hpp"
 #include "host/plan/spelling.hpp"
+#include "host/results/tunings.hpp"
 #include "host/system/record.hpp"
 
 namespace assay::host {
@@ -19,6 +21,7 @@ struct Entry {
   std::vector<Target> targets;
   std::vector<std::vector<Entrant>> entrants{};
   std::optional<Baseline> baseline{};
+  std::optional<Words> tensors{};  ///< All that its problems have, once one is posed.
 };
 
 /// A device that takes no threads has one case, however many counts the suite lists. One that is
@@ -29,15 +32,26 @@ std::vector<std::optional<uint64_t>> thread_counts(const Settings& settings, con
   return takes_threads ? settings.threads : std::vector<std::optional<uint64_t>>(1);
 }
 
-uint64_t count_cases(const Entry& entry) {
-  uint64_t each = 0;
+/// Knobs count only where each of their settings is sure to be a case.
+double count_cases(const Entry& entry, const Selection& selection) {
+  double each = 0;
   for (size_t index = 0; index < entry.targets.size(); ++index) {
-    each += thread_counts(entry.benchmark.settings, entry.targets[index]).size() *
-            entry.entrants[index].size();
+    const size_t threads = thread_counts(entry.benchmark.settings, entry.targets[index]).size();
+    for (const Entrant& entrant : entry.entrants[index]) {
+      const bool is_whole = selection.tuned == nullptr && entrant.space->constraints.empty() &&
+                            entrant.space->size() <= selection.most_settings;
+      each += static_cast<double>(threads) * (is_whole ? entrant.space->size() : 1);
+    }
   }
   uint64_t combinations = 0;
   for (const Grid& grid : entry.benchmark.params) combinations += combinations_in(grid);
-  return std::min(each, most_cases + 1) * std::min(combinations, most_cases + 1);
+  return each * static_cast<double>(combinations);
+}
+
+[[noreturn]] void refuse_as_too_large(const Benchmark& benchmark) {
+  throw InputError(benchmark.workload.at,
+                   "with this entry the suite has more than 1,000,000 cases; shorten its lists, or "
+                   "search its knobs with `assay tune --budget`");
 }
 
 PlannedCase make_case(const Entry& entry, const PlannedProblem& problem, const Target& target,
@@ -55,30 +69,42 @@ PlannedCase make_case(const Entry& entry, const PlannedProblem& problem, const T
   about.device = target.device;
   about.solution = entrant.name;
   about.settings = join(set, ",");
-  about.id = problem.name + "/" + about.device_id() + "/" + entrant.name +
-             bracketed(entrant.knobs) + (set.empty() ? "" : "@" + about.settings);
+  about.id = about.id_with("");
   about.is_named = entrant.is_named;
   about.rounds = settings.rounds;
   about.rank_by = settings.rank_by;
   for (const auto& written : entry.benchmark.expect) about.expect.push_back(written.expectation);
   return {.about = std::move(about),
-          .knobs = entrant.knobs,
+          .knobs = {},
           .settings = &settings,
           .verdict = entrant.verdict ? entrant.verdict : problem.verdict,
           .backend = target.offer,
           .workload = &entry.workload,
           .solution = entrant.offer,
           .facts = target.facts,
-          .threads = threads};
+          .threads = threads,
+          .space = entrant.space};
 }
 
 class Planner {
  public:
-  Planner(const Inventory& inventory, Diagnostics& diagnostics)
-      : inventory_(inventory), diagnostics_(diagnostics), poser_(inventory, diagnostics) {}
+  Planner(const Selection& selection, const Inventory& inventory, Diagnostics& diagnostics)
+      : selection_(selection),
+        inventory_(inventory),
+        diagnostics_(diagnostics),
+        poser_(inventory, diagnostics) {}
+
+  void define(const OwnPart& workload) {
+    const WorkloadOffer* offer = define_workload(workload, inventory_, diagnostics_);
+    if (!own_workloads_.emplace(workload.name.text, offer).second) {
+      diagnostics_.error(workload.name.at, "the workload " + in_quotes(workload.name.text) +
+                                               " is defined twice; rename one");
+    }
+  }
 
   std::optional<Entry> look_up(const Benchmark& benchmark) {
-    const WorkloadOffer* workload = find_workload(benchmark.workload, inventory_, diagnostics_);
+    const WorkloadOffer* workload =
+        find_workload(benchmark.workload, own_workloads_, inventory_, diagnostics_);
     auto targets = choose_targets(benchmark.settings, inventory_, diagnostics_);
     if (workload == nullptr || !check_names(benchmark, *workload, inventory_, diagnostics_)) {
       return std::nullopt;
@@ -86,26 +112,38 @@ class Planner {
     Entry entry{benchmark, *workload, std::move(targets)};
     entry.entrants = line_up(benchmark, *workload, entry.targets, inventory_, diagnostics_);
     entry.baseline = read_baseline(benchmark, *workload, inventory_, diagnostics_);
-    expected_cases_ += count_cases(entry);
-    if (expected_cases_ > most_cases) {
-      throw InputError(
-          benchmark.workload.at,
-          "with this entry the suite has more than 1,000,000 cases; shorten its lists");
-    }
+    expected_cases_ += count_cases(entry, selection_);
+    if (expected_cases_ > most_cases) refuse_as_too_large(benchmark);
     return entry;
   }
 
-  Heat make_heat(const Entry& entry, const Combination& combination) {
+  void expand(Entry& entry, Plan& plan) {
+    for (const Grid& grid : entry.benchmark.params) {
+      for (uint64_t index = 0; index < combinations_in(grid); ++index) {
+        plan.push_back(make_heat(entry, Combination(grid, index)));
+      }
+    }
+    if (!entry.tensors) return;
+    for (const SolutionChoice& choice : entry.benchmark.solutions) {
+      define_solution(choice, entry.workload, &*entry.tensors, inventory_, diagnostics_);
+    }
+  }
+
+ private:
+  Heat make_heat(Entry& entry, const Combination& combination) {
     const Position& at = entry.benchmark.workload.at;
     Heat heat;
     for (size_t index = 0; index < entry.targets.size(); ++index) {
       const Target& target = entry.targets[index];
       for (const PlannedProblem& problem : poser_.pose(entry.workload, combination, target, at)) {
+        note_tensors(problem, entry.tensors);
         for (const auto threads : thread_counts(entry.benchmark.settings, target)) {
           for (const Entrant& entrant : entry.entrants[index]) {
-            PlannedCase planned = make_case(entry, problem, target, threads, entrant);
             const bool is_whole = problem.is_known && entrant.offer != nullptr && !target.absence;
-            if (claim_id(planned.about.id, is_whole, at)) heat.push_back(std::move(planned));
+            for (PlannedCase& each :
+                 with_knobs(make_case(entry, problem, target, threads, entrant), entry.benchmark)) {
+              if (claim_id(each.about.id, is_whole, at)) heat.push_back(std::move(each));
+            }
           }
         }
       }
@@ -114,7 +152,52 @@ class Planner {
     return heat;
   }
 
- private:
+  static void note_tensors(const PlannedProblem& problem, std::optional<Words>& all) {
+    if (!problem.tensors) return;
+    if (!all) all.emplace();
+    for (const std::string& name : *problem.tensors) add_once(*all, name);
+  }
+
+  /// Tuned knobs are passed over, with a warning, if the suite has changed since so that they no
+  /// longer fit.
+  const Value* tuned_knobs(const PlannedCase& planned, const Position& at) {
+    if (selection_.tuned == nullptr || planned.verdict || planned.facts == nullptr) return nullptr;
+    const Value* knobs = selection_.tuned->knobs_for(planned.about, *planned.facts);
+    Words names = names_of_each(planned.space->knobs);
+    const bool fits =
+        knobs != nullptr &&
+        (!planned.solution->is_defined() || std::ranges::is_permutation(names, keys_of(*knobs))) &&
+        planned.space->allows(*knobs, planned.about.params, planned.facts);
+    if (fits) return knobs;
+    diagnostics_.warning(
+        at, planned.about.id +
+                (knobs == nullptr ? " is not in the --tuned file"
+                                  : " has other knobs or constraints than when it was tuned") +
+                ", so it runs untuned");
+    return nullptr;
+  }
+
+  Heat with_knobs(PlannedCase planned, const Benchmark& benchmark) {
+    if (planned.space->size() > selection_.most_settings) return {planned};
+    if (const Value* knobs = tuned_knobs(planned, benchmark.workload.at)) {
+      planned.set_knobs(*knobs);
+      return {planned};
+    }
+    const KnobSpace& space = *planned.space;
+    if (space.size() > most_cases) refuse_as_too_large(benchmark);
+    Heat cases;
+    Point point = space.first();
+    do {
+      Value knobs = space.at(point);
+      if (!space.allows(knobs, planned.about.params, planned.facts)) continue;
+      if (ids_.size() + cases.size() >= most_cases) refuse_as_too_large(benchmark);
+      cases.emplace_back(planned).set_knobs(std::move(knobs));
+    } while (space.advance(point));
+    if (!cases.empty()) return cases;
+    if (!planned.verdict) planned.verdict = Verdict{Status::skipped, no_knobs_allowed};
+    return {planned};
+  }
+
   /// Whether the id is new. If it is not, and has no unknown part, that is an error.
   bool claim_id(const std::string& id, bool is_whole, const Position& at) {
     const auto [first, is_new] = ids_.emplace(id, is_whole ? &at : nullptr);
@@ -127,19 +210,24 @@ class Planner {
     return is_new;
   }
 
+  const Selection& selection_;
   const Inventory& inventory_;
   Diagnostics& diagnostics_;
   ProblemPoser poser_;
-  uint64_t expected_cases_ = 0;
+  OwnWorkloads own_workloads_;
+  double expected_cases_ = 0;
   std::unordered_map<std::string, const Position*> ids_;
 };
 
-void keep_selected(Plan& plan, const Selection& selection, const Inventory& inventory,
-                   Diagnostics& diagnostics) {
+void keep_selected(Plan& plan, const Suite& suite, const Selection& selection,
+                   const Inventory& inventory, Diagnostics& diagnostics) {
+  Words own;
+  for (const Benchmark& benchmark : suite.benchmarks) add_own_solutions(benchmark, own);
   Words solutions;
   for (const std::string& name : selection.solutions) {
-    diagnostics.attempt(Position::of("--solution"),
-                        [&] { solutions.push_back(solution_called(name, nullptr, inventory)); });
+    diagnostics.attempt(Position::of("--solution"), [&] {
+      solutions.push_back(solution_called(name, nullptr, inventory, own));
+    });
   }
   const auto is_left_out = [&](const PlannedCase& each) {
     // A device that is missing or broken is so for every solution.
@@ -159,22 +247,22 @@ void keep_selected(Plan& plan, const Selection& selection, const Inventory& inve
 
 }  // namespace
 
+void PlannedCase::set_knobs(Value setting) {
+  about.id = about.id_with(bracketed(setting));
+  knobs = std::move(setting);
+}
+
 Plan make_plan(const Suite& suite, const Selection& selection, const Inventory& inventory,
                Diagnostics& diagnostics) {
-  Planner planner(inventory, diagnostics);
+  Planner planner(selection, inventory, diagnostics);
+  for (const OwnPart& workload : suite.workloads) planner.define(workload);
   std::vector<Entry> entries;  // All are counted before any is expanded.
   for (const Benchmark& benchmark : suite.benchmarks) {
     if (auto entry = planner.look_up(benchmark)) entries.push_back(std::move(*entry));
   }
   Plan plan;
-  for (const Entry& entry : entries) {
-    for (const Grid& grid : entry.benchmark.params) {
-      for (uint64_t index = 0; index < combinations_in(grid); ++index) {
-        plan.push_back(planner.make_heat(entry, Combination(grid, index)));
-      }
-    }
-  }
-  keep_selected(plan, selection, inventory, diagnostics);
+  for (Entry& entry : entries) planner.expand(entry, plan);
+  keep_selected(plan, suite, selection, inventory, diagnostics);
   return plan;
 }
 

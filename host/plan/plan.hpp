@@ -1,10 +1,14 @@
 // A suite and what is installed, as the cases to run.
 #pragma once
 
+#include <cmath>
+
 #include "host/plan/inventory.hpp"
-#include "host/suite/suite.hpp"
+#include "host/plan/knobs.hpp"
 
 namespace assay::host {
+
+class Tunings;
 
 /// It points into the suite and the inventory, which must outlive it.
 struct PlannedCase {
@@ -17,6 +21,10 @@ struct PlannedCase {
   const SolutionOffer* solution = nullptr;
   const Value* facts = nullptr;
   std::optional<uint64_t> threads;
+  std::shared_ptr<const KnobSpace> space;  ///< What the suite says of its knobs.
+
+  /// Also changes its id.
+  void set_knobs(Value setting);
 };
 
 /// The cases of one combination of parameters, on every device. Their rounds alternate.
@@ -27,6 +35,10 @@ using Plan = std::vector<Heat>;
 struct Selection {
   Words solutions{};
   Words filters{};  ///< Globs over ids.
+  /// A solution with more settings of its knobs than this is one case, whose knobs are to be
+  /// searched.
+  double most_settings = INFINITY;
+  const Tunings* tuned = nullptr;  ///< Where it has a solution's knobs, they are its only case.
 };
 
 Plan make_plan(const Suite& suite, const Selection& selection, const Inventory& inventory,

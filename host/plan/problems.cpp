@@ -29,9 +29,11 @@ std::vector<PlannedProblem> ProblemPoser::pose(const WorkloadOffer& workload,
     for (Bound& each : with_peers(workload, bound, target)) {
       PlannedProblem problem{workload.name + bracketed(each.shown), each.values,
                              is_known(workload, each), lacks(workload, each, target)};
-      if (problem.is_known && problem.name != last_checked_) {
-        inventory_.check_problem(workload, problem.params);
-        last_checked_ = problem.name;
+      if (problem.is_known) {
+        problem.tensors = problem.name == last_checked_.name
+                              ? last_checked_.tensors
+                              : inventory_.check_problem(workload, problem.params);
+        last_checked_ = problem;
       }
       problems.push_back(std::move(problem));
     }

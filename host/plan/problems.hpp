@@ -11,6 +11,7 @@ struct PlannedProblem {
   Value params;
   bool is_known = true;  ///< False if a size rests on a fact that there is no device to give.
   std::optional<Verdict> verdict{};
+  std::optional<Words> tensors{};  ///< Their names.
 };
 
 class ProblemPoser {
@@ -31,7 +32,7 @@ class ProblemPoser {
   const Inventory& inventory_;
   Diagnostics& diagnostics_;
   Words fact_names_ = inventory_.registry.fact_names();
-  std::string last_checked_;  ///< Most problems are the same on the next device.
+  PlannedProblem last_checked_;  ///< Most problems are the same on the next device.
 };
 
 }  // namespace assay::host

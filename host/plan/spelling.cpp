@@ -33,13 +33,18 @@ bool may_have_other_timers(const Settings& settings, const Inventory& inventory)
 
 }  // namespace
 
-const WorkloadOffer* find_workload(const Spelt& name, const Inventory& inventory,
-                                   Diagnostics& diagnostics) {
+const WorkloadOffer* find_workload(const Spelt& name, const OwnWorkloads& own,
+                                   const Inventory& inventory, Diagnostics& diagnostics) {
   const auto& workloads = inventory.registry.workloads;
+  Words known = names_of_each(workloads);
+  for (const auto& [called, workload] : own) {
+    if (lower(called) == lower(name.text)) return workload;
+    known.push_back(called);
+  }
   for (const WorkloadOffer& workload : workloads) {
     if (lower(workload.name) == lower(name.text)) return &workload;
   }
-  diagnostics.error(name.at, unknown_name("workload", name.text, names_of_each(workloads)));
+  diagnostics.error(name.at, unknown_name("workload", name.text, known));
   return nullptr;
 }
 

@@ -1,14 +1,19 @@
 // Holding the names in a benchmark to those that the plugins declare.
 #pragma once
 
+#include <map>
+
 #include "host/plan/inventory.hpp"
 #include "host/suite/suite.hpp"
 
 namespace assay::host {
 
-/// Null, with an error, if there is none of that name.
-const WorkloadOffer* find_workload(const Spelt& name, const Inventory& inventory,
-                                   Diagnostics& diagnostics);
+/// A suite's own workloads, each by its name: null for one that has an error.
+using OwnWorkloads = std::map<std::string, const WorkloadOffer*>;
+
+/// A suite's own wins over a plugin's. Null, with an error, if there is none of that name.
+const WorkloadOffer* find_workload(const Spelt& name, const OwnWorkloads& own,
+                                   const Inventory& inventory, Diagnostics& diagnostics);
 
 /// Checks the names of its parameters, its metrics and its timer. Returns whether those of its
 /// parameters are all known.

@@ -9,6 +9,7 @@
 #include <assay/words.hpp>
 
 #include "host/registry/services.hpp"
+#include "host/results/serial.hpp"
 #include "host/system/log.hpp"
 
 namespace assay::host {
@@ -28,28 +29,43 @@ bool is_complete(const assay_workload& it) { return all_set(it.pose); }
 bool is_complete(const assay_solution& it) { return all_set(it.workload, it.create); }
 bool is_complete(const assay_reporter& it) { return all_set(it.open, it.event, it.close); }
 
-/// Names are parts of ids and of command lines.
-bool is_plain_name(const char* name) {
-  constexpr std::string_view letters = "abcdefghijklmnopqrstuvwxyz0123456789_-.+";
-  return name != nullptr && *name != '\0' &&
-         lower(name).find_first_not_of(letters) == std::string::npos;
+bool is_complete(const assay_definer& it) { return all_set(it.role, it.define); }
+bool is_complete(const assay_sensors& it) { return all_set(it.watch, it.read, it.release); }
+
+template <class Table>
+Table checked(const void* theirs, const std::string& role) {
+  Table table = whole(static_cast<const Table*>(theirs));
+  if (table.name == nullptr || !is_plain_name(table.name)) {
+    throw Failed("a table of " + role + " needs a name of letters, digits and _ - . + alone");
+  }
+  if (!is_complete(table)) {
+    throw Failed("its " + role + " " + in_quotes(table.name) + " lacks a required field");
+  }
+  if (table.help == nullptr) table.help = "";
+  return table;
 }
 
 template <class Table>
 std::vector<Table> tables_of(const assay_plugin& plugin, const std::string& role) {
   std::vector<Table> tables;
   while (const void* theirs = plugin.table(role.c_str(), static_cast<uint32_t>(tables.size()))) {
-    Table& table = tables.emplace_back(whole(static_cast<const Table*>(theirs)));
-    if (!is_plain_name(table.name)) {
-      throw Failed("a table of " + role + " needs a name of letters, digits and _ - . + alone");
-    }
-    if (!is_complete(table)) {
-      throw Failed("its " + role + " " + in_quotes(table.name) + " lacks a required field");
-    }
-    if (table.help == nullptr) table.help = "";
+    tables.push_back(checked<Table>(theirs, role));
     if (tables.size() > most_tables) throw Failed("its list of " + role + " does not end");
   }
   return tables;
+}
+
+template <class Table>
+const Table& defined_at(const TableAddress& address) {
+  static std::map<std::string, Table> defined;
+  const std::string key = to_cbor(address.definition);
+  if (const auto known = defined.find(key); known != defined.end()) return known->second;
+  const assay_definer& definer = table_at(&LoadedPlugin::definers, address);
+  const void* theirs = nullptr;
+  call(definer.define, definer.data, ValueView(address.definition["tree"]).get(),
+       ValueView(address.definition["scope"]).get(), &theirs);
+  if (theirs == nullptr) throw Failed(std::string(definer.name) + " gave no table");
+  return defined.emplace(key, checked<Table>(theirs, definer.role)).first->second;
 }
 
 const assay_plugin* enter(const std::string& file) {
@@ -92,7 +108,9 @@ LoadedPlugin load(const std::string& file) {
           tables_of<assay_backend>(plugin, ASSAY_BACKEND),
           tables_of<assay_workload>(plugin, ASSAY_WORKLOAD),
           tables_of<assay_solution>(plugin, ASSAY_SOLUTION),
-          tables_of<assay_reporter>(plugin, ASSAY_REPORTER)};
+          tables_of<assay_reporter>(plugin, ASSAY_REPORTER),
+          tables_of<assay_definer>(plugin, ASSAY_DEFINER),
+          tables_of<assay_sensors>(plugin, ASSAY_SENSORS)};
 }
 
 }  // namespace
@@ -102,6 +120,16 @@ const LoadedPlugin& load_plugin(const std::string& file) {
   if (const auto known = loaded.find(file); known != loaded.end()) return known->second;
   if (logs(LogLevel::debug)) log(LogLevel::debug, "loading " + file);
   return loaded.emplace(file, load(file)).first->second;
+}
+
+const assay_workload& workload_at(const TableAddress& address) {
+  return address.definition.is_null() ? table_at(&LoadedPlugin::workloads, address)
+                                      : defined_at<assay_workload>(address);
+}
+
+const assay_solution& solution_at(const TableAddress& address) {
+  return address.definition.is_null() ? table_at(&LoadedPlugin::solutions, address)
+                                      : defined_at<assay_solution>(address);
 }
 
 }  // namespace assay::host

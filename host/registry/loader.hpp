@@ -5,9 +5,13 @@
 #include <vector>
 
 #include <assay/backend.h>
+#include <assay/definer.h>
 #include <assay/reporter.h>
+#include <assay/sensors.h>
 #include <assay/solution.h>
 #include <assay/workload.h>
+
+#include "host/registry/offers.hpp"
 
 namespace assay::host {
 
@@ -19,9 +23,20 @@ struct LoadedPlugin {
   std::vector<assay_workload> workloads;
   std::vector<assay_solution> solutions;
   std::vector<assay_reporter> reporters;
+  std::vector<assay_definer> definers;
+  std::vector<assay_sensors> sensors;
 };
 
 /// Loads a file once, for good. Throws Failed with the reason for refusing it.
 const LoadedPlugin& load_plugin(const std::string& file);
+
+template <class Table>
+const Table& table_at(std::vector<Table> LoadedPlugin::*role, const TableAddress& address) {
+  return (load_plugin(address.file).*role).at(address.index);
+}
+
+/// The plugin's own, or the one that its definer makes, once. They throw as the definer does.
+const assay_workload& workload_at(const TableAddress& address);
+const assay_solution& solution_at(const TableAddress& address);
 
 }  // namespace assay::host

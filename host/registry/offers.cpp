@@ -1,7 +1,7 @@
 #include "host/registry/offers.hpp"
 
 #include <assay/abilities/compiler.h>
-#include <assay/abilities/timers.h>
+#include <assay/abilities/counters.h>
 
 #include "host/abi/device.hpp"
 #include "host/registry/loader.hpp"
@@ -20,11 +20,15 @@ BackendOffer describe(const assay_backend& backend, const Offer& offer) {
   if (const auto compiler = ability_of<assay_compiler>(backend, ASSAY_COMPILER)) {
     described.languages = copy_texts(compiler->languages);
   }
+  if (const auto counters = ability_of<assay_counters>(backend, ASSAY_COUNTERS)) {
+    described.counters = copy_schema(counters->usual);
+  }
   return described;
 }
 
 WorkloadOffer describe(const assay_workload& workload, const Offer& offer) {
-  return {offer, copy_schema(workload.params), copy_schema(workload.metrics)};
+  return {offer, copy_schema(workload.params), copy_schema(workload.metrics),
+          workload.shape != nullptr};
 }
 
 SolutionOffer describe(const assay_solution& solution, const Offer& offer) {
@@ -36,13 +40,25 @@ ReporterOffer describe(const assay_reporter& reporter, const Offer& offer) {
   return {offer, copy_texts(reporter.kinds), copy_schema(reporter.options)};
 }
 
+DefinerOffer describe(const assay_definer& definer, const Offer& offer) {
+  return {offer, definer.role};
+}
+
+SensorsOffer describe(const assay_sensors& sensors, const Offer& offer) {
+  return {offer, copy_schema(sensors.readings)};
+}
+
+auto describe_at(const auto& table, const TableAddress& address) {
+  return describe(table, {table.name, table.help, address});
+}
+
 }  // namespace
 
 PluginOffers describe_plugin(const std::string& file) {
   const LoadedPlugin& plugin = load_plugin(file);
   const auto describe_all = [&](const auto& tables, auto& offers) {
     for (const auto& table : tables) {
-      offers.push_back(describe(table, {table.name, table.help, file, offers.size()}));
+      offers.push_back(describe_at(table, {file, offers.size()}));
     }
   };
   PluginOffers offers{{}, plugin.name, plugin.version};
@@ -50,7 +66,17 @@ PluginOffers describe_plugin(const std::string& file) {
   describe_all(plugin.workloads, offers.workloads);
   describe_all(plugin.solutions, offers.solutions);
   describe_all(plugin.reporters, offers.reporters);
+  describe_all(plugin.definers, offers.definers);
+  describe_all(plugin.sensors, offers.sensors);
   return offers;
+}
+
+WorkloadOffer describe_workload(const TableAddress& address) {
+  return describe_at(workload_at(address), address);
+}
+
+SolutionOffer describe_solution(const TableAddress& address) {
+  return describe_at(solution_at(address), address);
 }
 
 }  // namespace assay::host

@@ -22,7 +22,7 @@ void take_new(std::vector<Offered>& offers, std::vector<Offered>& to, Words& los
     if (earlier == to.end()) {
       to.push_back(std::move(offer));
     } else {
-      losses.push_back("its " + in_quotes(offer.name) + " is shadowed by " + earlier->file);
+      losses.push_back("its " + in_quotes(offer.name) + " is shadowed by " + earlier->table.file);
     }
   }
 }
@@ -59,6 +59,8 @@ void Registry::add(const std::string& file, PluginOffers offers) {
     take_new(offers.workloads, workloads, losses);
     take_new(offers.solutions, solutions, losses);
     take_new(offers.reporters, reporters, losses);
+    take_new(offers.definers, definers, losses);
+    take_new(offers.sensors, sensors, losses);
     found.reason = join(losses, "; ");
   }
   plugins.push_back(std::move(found));

@@ -14,7 +14,7 @@ class Stream {
  public:
   explicit Stream(const ReportRequest& request) : destination_(request.path) {
     worker_.ask(Value::Map{{"do", "open_report"},
-                           {"table", to_value(TableAddress::of(*request.reporter))},
+                           {"table", to_value(request.reporter->table)},
                            {"kind", run_stream},
                            {"options", request.options},
                            {"flags", destination_.flags()}},

@@ -52,6 +52,11 @@ struct Case {
   std::vector<Expectation> expect;
 
   std::string device_id() const { return device_name(backend, device); }
+  /// `knobs` are in brackets, or empty.
+  std::string id_with(const std::string& knobs) const {
+    return problem + "/" + device_id() + "/" + solution + knobs +
+           (settings.empty() ? "" : "@" + settings);
+  }
   /// Cases with the same one are ranked together.
   std::string contest() const {
     return problem + "/" + device_id() + (settings.empty() ? "" : "@" + settings);

@@ -107,6 +107,13 @@ std::string to_json(const Value& value, bool indented) { return json_text(value,
 
 Value from_json(std::string_view text) { return parse(text, Json::input_format_t::json); }
 
+void require_format(const Value& format, uint64_t newest) {
+  if (!format.is_integer() || format.real() < 1) throw Failed("it states no format");
+  if (format.count() <= newest) return;
+  throw Failed("it has format " + std::to_string(format.count()) + ", which is newer than " +
+               std::to_string(newest) + "; open it with a newer assay");
+}
+
 std::string to_cbor(const Value& value) {
   std::string bytes;
   Json::to_cbor(as_json(value), bytes);

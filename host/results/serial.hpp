@@ -12,6 +12,9 @@ namespace assay::host {
 std::string to_json(const Value& value, bool indented = false);
 Value from_json(std::string_view text);
 
+/// Throws Failed unless a stored `format` is one from 1 to `newest`.
+void require_format(const Value& format, uint64_t newest);
+
 /// For messages between processes, as it keeps every byte of a text.
 std::string to_cbor(const Value& value);
 Value from_cbor(std::string_view bytes);

@@ -44,7 +44,8 @@ Value describe_run(const Suite& suite, const Plan& plan, const Registry& registr
             describe_device(each.about.backend, each.about.device.value_or(0), *each.facts));
       }
       if (!each.verdict)
-        files.insert({each.backend->file, each.workload->file, each.solution->file});
+        files.insert(
+            {each.backend->table.file, each.workload->table.file, each.solution->table.file});
     }
   }
   Value::List plugins;

@@ -18,13 +18,15 @@ namespace {
 
 Value request_for(const PlannedCase& planned) {
   const Settings& settings = *planned.settings;
-  RoundRequest request{.backend = TableAddress::of(*planned.backend),
-                       .device = static_cast<uint32_t>(planned.about.device.value_or(0)),
-                       .facts = *planned.facts,
-                       .workload = TableAddress::of(*planned.workload),
-                       .solution = TableAddress::of(*planned.solution),
-                       .assignment = {planned.about.params, planned.knobs, settings.method,
-                                      settings.seed, settings.verify, settings.track_memory}};
+  RoundRequest request{
+      .backend = planned.backend->table,
+      .device = static_cast<uint32_t>(planned.about.device.value_or(0)),
+      .facts = *planned.facts,
+      .workload = planned.workload->table,
+      .solution = planned.solution->table,
+      .assignment = {planned.about.params, planned.knobs, settings.method, settings.seed,
+                     settings.verify, settings.track_memory, settings.max_workspace_bytes,
+                     settings.counters, planned.solution->is_defined()}};
   if (planned.threads) request.facts.set("threads", *planned.threads);
   Value message = to_value(request);
   message.set("do", "round");

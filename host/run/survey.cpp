@@ -1,5 +1,8 @@
 #include "host/run/survey.hpp"
 
+#include <assay/solution.h>
+#include <assay/workload.h>
+
 #include "host/results/case.hpp"
 #include "host/run/worker.hpp"
 #include "host/system/files.hpp"
@@ -66,7 +69,7 @@ const DeviceList& Survey::devices_of(const BackendOffer& backend) {
   if (const auto known = devices_.find(backend.name); known != devices_.end()) return known->second;
   DeviceList list;
   try {
-    const Value answer = Worker().ask(request("devices", TableAddress::of(backend)), driver_limit);
+    const Value answer = Worker().ask(request("devices", backend.table), driver_limit);
     if (answer.type() == ASSAY_VALUE_LIST) list.devices = answer.list();
     if (list.devices.empty()) throw Unavailable(backend.name + " has no device");
     for (const Value& facts : list.devices) check_facts(facts);
@@ -77,15 +80,15 @@ const DeviceList& Survey::devices_of(const BackendOffer& backend) {
 }
 
 Value Survey::library_of(const SolutionOffer& solution) {
-  return ask(request("library", TableAddress::of(solution)), driver_limit);
+  return ask(request("library", solution.table), driver_limit);
 }
 
-void Survey::check_problem(const WorkloadOffer& workload, const Value& params) {
-  if (contains(unaskable_, workload.name)) return;
-  Value question = request("pose", TableAddress::of(workload));
+std::optional<Words> Survey::check_problem(const WorkloadOffer& workload, const Value& params) {
+  if (contains(unaskable_, workload.name)) return std::nullopt;
+  Value question = request("pose", workload.table);
   question.set("params", params);
   try {
-    ask(question, quick_limit);
+    return from_value<Words>(ask(question, quick_limit));
   } catch (const Invalid&) {
     throw;
   } catch (const WorkerLost&) {
@@ -94,6 +97,20 @@ void Survey::check_problem(const WorkloadOffer& workload, const Value& params) {
     // It is no fault of the suite's, and the case will end the same way.
     log(LogLevel::debug, workload.name + ": " + error.what());
   }
+  return std::nullopt;
+}
+
+Value Survey::define(const char* task, std::string_view role, const Value& definition) {
+  std::string reason = "no plugin that reads such a definition is installed";
+  for (const DefinerOffer& definer : registry_.definers) {
+    if (definer.role != role) continue;
+    try {
+      return ask(request(task, {definer.table.file, definer.table.index, definition}), quick_limit);
+    } catch (const Unsupported& refusal) {
+      reason = refusal.what();
+    }
+  }
+  throw Failed(reason);
 }
 
 Inventory Survey::inventory(bool with_devices) {
@@ -104,7 +121,15 @@ Inventory Survey::inventory(bool with_devices) {
     };
   }
   inventory.check_problem = [this](const WorkloadOffer& workload, const Value& params) {
-    check_problem(workload, params);
+    return check_problem(workload, params);
+  };
+  inventory.define_workload = [this](const Value& definition) -> const WorkloadOffer& {
+    return defined_workloads_.emplace_back(
+        from_value<WorkloadOffer>(define("define_workload", ASSAY_WORKLOAD, definition)));
+  };
+  inventory.define_solution = [this](const Value& definition) -> const SolutionOffer& {
+    return defined_solutions_.emplace_back(
+        from_value<SolutionOffer>(define("define_solution", ASSAY_SOLUTION, definition)));
   };
   return inventory;
 }

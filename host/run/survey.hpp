@@ -1,6 +1,7 @@
 // Learning what is installed, and which devices there are, without running a plugin's code here.
 #pragma once
 
+#include <deque>
 #include <map>
 #include <memory>
 
@@ -34,11 +35,14 @@ class Survey {
 
  private:
   Value ask(const Value& request, Duration limit);
-  void check_problem(const WorkloadOffer& workload, const Value& params);
+  std::optional<Words> check_problem(const WorkloadOffer& workload, const Value& params);
+  Value define(const char* task, std::string_view role, const Value& definition);
 
   Catalogue catalogue_ = load_catalogue();
   Registry registry_;
   std::map<std::string, DeviceList> devices_;
+  std::deque<WorkloadOffer> defined_workloads_;
+  std::deque<SolutionOffer> defined_solutions_;
   Words unaskable_;  ///< Workloads that took their worker with them.
   std::unique_ptr<Worker> worker_;
 };

@@ -71,14 +71,18 @@ Grid read_grid(const Reader& reader, const Member* member, uint64_t& least_cases
 void read_solution(const Reader& reader, const Member& item, std::vector<SolutionChoice>& to,
                    uint64_t& least_cases) {
   if (!item.value->is(Node::Kind::map)) {
-    if (const auto name = reader.word(&item)) to.push_back({*name, {}});
+    if (const auto name = reader.word(&item)) to.push_back({*name});
     return;
   }
-  const Node& solution = reader.map(&item, {"name", "knobs"});
-  if (solution.find("name") == nullptr) reader.refuse(item, "this solution needs a name");
-  if (const auto name = reader.word(solution.find("name"))) {
-    to.push_back({*name, read_grid(reader, solution.find("knobs"), least_cases)});
-  }
+  const Node& keys = *item.value;
+  if (keys.find("name") == nullptr) reader.refuse(item, "this solution needs a name");
+  const auto name = reader.word(keys.find("name"));
+  if (!name) return;
+  SolutionChoice choice{*name, read_grid(reader, keys.find("knobs"), least_cases),
+                        reader.words(keys.find("constraints"))};
+  OwnPart part = read_own_part(reader, keys, {"knobs", "constraints"});
+  if (!part.keys->members.empty()) choice.own = std::move(part);
+  to.push_back(std::move(choice));
 }
 
 WrittenExpectation read_expectation(const Reader& reader, const Member& member) {
@@ -110,6 +114,15 @@ Value spell_grid(const Grid& grid) {
     axes.set(axis.name.text, values.size() == 1 ? values.front() : Value(values));
   }
   return axes;
+}
+
+Value spell_solution(const SolutionChoice& choice) {
+  Value keys = choice.own ? spell_own_part(*choice.own) : Value::Map{{"name", choice.name.text}};
+  keys.set("knobs", spell_grid(choice.knobs));
+  Value::List constraints;
+  for (const Spelt& constraint : choice.constraints) constraints.emplace_back(constraint.text);
+  if (!constraints.empty()) keys.set("constraints", constraints);
+  return keys;
 }
 
 Value spell_limits(const Expectation& expectation) {
@@ -152,10 +165,8 @@ Value spell_benchmark(const Benchmark& benchmark) {
   entry.set("params", params);
 
   Value::List solutions;
-  for (const SolutionChoice& choice : benchmark.solutions) {
-    solutions.emplace_back(
-        Value::Map{{"name", choice.name.text}, {"knobs", spell_grid(choice.knobs)}});
-  }
+  for (const SolutionChoice& choice : benchmark.solutions)
+    solutions.push_back(spell_solution(choice));
   if (!solutions.empty()) entry.set("solutions", solutions);
   if (benchmark.baseline) entry.set("baseline", benchmark.baseline->text);
 

@@ -8,8 +8,11 @@ std::string Position::text() const {
 }
 
 void Diagnostics::error(const Position& at, const std::string& fault) {
+  placed_error(at.text() + ": " + fault);
+}
+
+void Diagnostics::placed_error(const std::string& message) {
   constexpr size_t most_errors = 50;
-  const std::string message = at.text() + ": " + fault;
   if (said_.insert(message).second) errors_.push_back(message);
   if (errors_.size() >= most_errors) {
     errors_.emplace_back("there may be more errors than these");

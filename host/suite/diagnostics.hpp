@@ -41,6 +41,8 @@ struct InputError : std::runtime_error {
 class Diagnostics {
  public:
   void error(const Position& at, const std::string& fault);
+  /// One that starts with its position already.
+  void placed_error(const std::string& message);
   void warning(const Position& at, const std::string& fault);
 
   /// Runs `body`; an Invalid that it throws becomes an error at `at`. Returns whether none did.

@@ -47,6 +47,9 @@ NodePtr overrides_from(const SuiteFlags& flags, Diagnostics& diagnostics) {
   }
   if (!flags.preset.empty())
     top.put(scalar_member("preset", flags.preset, Position::of("--preset")));
+  if (!flags.max_workspace.empty()) {
+    top.put(scalar_member("max_workspace", flags.max_workspace, Position::of("--max-workspace")));
+  }
   if (!flags.backends.empty()) {
     top.put(list_member("backends", flags.backends, Position::of("--backend")));
   }

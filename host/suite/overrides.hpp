@@ -7,9 +7,11 @@ namespace assay::host {
 
 struct SuiteFlags {
   std::string preset{};
+
   Words backends{};
   Words devices{};
   Words assignments{};  ///< Such as "measure.iterations=10".
+  std::string max_workspace{};
 };
 
 /// Keys of a suite's top level, which win over all that the suite says.

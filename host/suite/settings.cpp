@@ -161,6 +161,25 @@ Choices read_choices(const Layers& layers, std::string_view key, const char* wor
   return choices.empty() ? Choices{std::nullopt} : choices;
 }
 
+uint64_t parse_bytes(std::string_view text) {
+  const int64_t bytes = parse_integer(text, Counting::bytes);
+  if (bytes < 0) throw Invalid("it must be 0 or more");
+  return static_cast<uint64_t>(bytes);
+}
+
+/// True for the usual ones, or their names.
+std::optional<Words> read_counters(const Layers& layers) {
+  Words names;
+  for (const Spelt& name : layers.reader().words(layers.find("counters")))
+    add_once(names, name.text);
+  if (names.size() != 1) return names.empty() ? std::nullopt : std::optional(names);
+  try {
+    return parse_flag(names.front()) ? std::optional(Words{}) : std::nullopt;
+  } catch (const Invalid&) {
+    return names;
+  }
+}
+
 Value spell_measure(const Settings& settings) {
   const Method& method = settings.method;
   const Value rule = to_value(method.stop);
@@ -183,7 +202,8 @@ Value spell_measure(const Settings& settings) {
 
 const Words& settings_keys() {
   static const Words keys = split(
-      "backends devices threads skip_unavailable seed timeout verify track_memory warmup measure",
+      "backends devices threads skip_unavailable seed timeout verify track_memory max_workspace "
+      "counters warmup measure",
       ' ');
   return keys;
 }
@@ -201,6 +221,8 @@ Settings read_settings(const Layers& layers) {
   layers.read("timeout", parse_limit, settings.timeout);
   layers.read("verify", parse_flag, settings.verify);
   layers.read("track_memory", parse_flag, settings.track_memory);
+  layers.read("max_workspace", parse_bytes, settings.max_workspace_bytes);
+  settings.counters = read_counters(layers);
   settings.method.warmup = read_warmup(layers);
   read_measure(layers, settings);
   return settings;
@@ -229,6 +251,9 @@ Value spell_settings(const Settings& settings) {
   keys.set("timeout", spell_time(settings.timeout));
   keys.set("verify", settings.verify);
   keys.set("track_memory", settings.track_memory);
+  if (settings.max_workspace_bytes) keys.set("max_workspace", *settings.max_workspace_bytes);
+  if (settings.counters)
+    keys.set("counters", settings.counters->empty() ? true : to_value(settings.counters));
   const Warmup& warmup = settings.method.warmup;
   const Value counted_warmup = Value::Map{{"iterations", warmup.iterations},
                                           {"min_time", spell_time(warmup.min_time)},

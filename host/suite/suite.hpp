@@ -6,7 +6,7 @@
 
 #include "host/measure/method.hpp"
 #include "host/results/case.hpp"
-#include "host/suite/diagnostics.hpp"
+#include "host/suite/own_part.hpp"
 
 namespace assay::host {
 
@@ -30,6 +30,8 @@ struct Settings {
   Duration timeout = std::chrono::seconds(60);
   bool verify = true;
   bool track_memory = false;
+  std::optional<uint64_t> max_workspace_bytes;
+  std::optional<Words> counters;  ///< None in it for the usual ones.
   Method method;
   Position timer_at;
   uint64_t rounds = 1;
@@ -38,7 +40,9 @@ struct Settings {
 
 struct SolutionChoice {
   Spelt name;
-  Grid knobs;
+  Grid knobs{};
+  std::vector<Spelt> constraints{};
+  std::optional<OwnPart> own{};  ///< If it is no plugin's.
 };
 
 struct WrittenExpectation {
@@ -66,7 +70,9 @@ struct Suite {
   std::string description;
   Value metadata = Value::Map{};
   bool measure_ceilings = true;
+  bool read_sensors = true;
   OutputSettings output;
+  std::vector<OwnPart> workloads;
   std::vector<Benchmark> benchmarks;
 };
 

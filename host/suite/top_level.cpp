@@ -14,29 +14,12 @@ Words with_settings(Words keys) {
 }
 
 void check_top_keys(const Reader& reader, Node top, const Node& overrides) {
-  Words known = with_settings({"name", "description", "metadata", "preset", "output", "ceilings"});
+  Words known =
+      with_settings({"name", "description", "metadata", "preset", "output", "ceilings", "sensors"});
   reader.check_keys(overrides, known);
-  known.insert(known.end(), {"extends", "benchmarks"});
+  known.insert(known.end(), {"extends", "workloads", "benchmarks"});
   std::erase_if(top.members, [](const auto& member) { return member.key.text.starts_with("x-"); });
   reader.check_keys(top, known);
-}
-
-Value as_text_tree(const Node& node) {
-  switch (node.kind) {
-    case Node::Kind::scalar: return node.text;
-    case Node::Kind::list: {
-      Value::List items;
-      for (const NodePtr& item : node.items) items.push_back(as_text_tree(*item));
-      return items;
-    }
-    case Node::Kind::map: {
-      Value::Map members;
-      for (const auto& [key, value] : node.members)
-        members.emplace_back(key.text, as_text_tree(*value));
-      return members;
-    }
-    default: return {};
-  }
 }
 
 /// A path is taken from its file's folder; from the working folder for a flag or a bundled suite.
@@ -83,10 +66,17 @@ Suite read_suite(const Node& top, const Node& overrides, Diagnostics& diagnostic
   layers.read("name", as_written, suite.name);
   layers.read("description", as_written, suite.description);
   layers.read("ceilings", parse_flag, suite.measure_ceilings);
+  layers.read("sensors", parse_flag, suite.read_sensors);
   suite.output = read_output(layers, top.at);
   suite.metadata = as_text_tree(reader.map(top.find("metadata"))).otherwise(suite.metadata);
   for (const auto& [key, value] : reader.map(overrides.find("metadata")).members) {
     suite.metadata.set(key.text, as_text_tree(*value));
+  }
+
+  for (const Node::Member& item : reader.items(top.find("workloads"))) {
+    const Node& keys = reader.map(&item);
+    if (keys.find("name") == nullptr) reader.refuse(item, "each workload needs a \"name\"");
+    suite.workloads.push_back(read_own_part(reader, keys, {}));
   }
 
   const Node::Member* entries = top.find("benchmarks");
@@ -113,6 +103,7 @@ Suite join_suites(std::vector<Suite> suites) {
     for (const auto& [key, value] : next.metadata.map()) {
       if (!joined.metadata.has(key)) joined.metadata.set(key, value);
     }
+    joined.workloads.insert(joined.workloads.end(), next.workloads.begin(), next.workloads.end());
     std::move(next.benchmarks.begin(), next.benchmarks.end(),
               std::back_inserter(joined.benchmarks));
   }
@@ -122,11 +113,27 @@ Suite join_suites(std::vector<Suite> suites) {
 Value spell_suite(const Suite& suite) {
   Value::List entries;
   for (const Benchmark& benchmark : suite.benchmarks) entries.push_back(spell_benchmark(benchmark));
-  return Value::Map{{"name", suite.name},
-                    {"description", suite.description},
-                    {"metadata", suite.metadata},
-                    {"ceilings", suite.measure_ceilings},
-                    {"benchmarks", std::move(entries)}};
+  Value spelt = Value::Map{{"name", suite.name},
+                           {"description", suite.description},
+                           {"metadata", suite.metadata},
+                           {"ceilings", suite.measure_ceilings},
+                           {"sensors", suite.read_sensors}};
+  Value::List workloads;
+  for (const OwnPart& workload : suite.workloads) workloads.push_back(spell_own_part(workload));
+  if (!workloads.empty()) spelt.set("workloads", workloads);
+  spelt.set("benchmarks", std::move(entries));
+  return spelt;
+}
+
+std::vector<OwnPart*> own_parts_of(Suite& suite) {
+  std::vector<OwnPart*> parts;
+  for (OwnPart& workload : suite.workloads) parts.push_back(&workload);
+  for (Benchmark& benchmark : suite.benchmarks) {
+    for (SolutionChoice& choice : benchmark.solutions) {
+      if (choice.own) parts.push_back(&*choice.own);
+    }
+  }
+  return parts;
 }
 
 }  // namespace assay::host

@@ -15,4 +15,7 @@ Suite join_suites(std::vector<Suite> suites);
 /// As a suite that needs no other file and no flag to measure the same again.
 Value spell_suite(const Suite& suite);
 
+/// The workloads and solutions that it defines.
+std::vector<OwnPart*> own_parts_of(Suite& suite);
+
 }  // namespace assay::host

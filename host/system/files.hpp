@@ -17,6 +17,7 @@ std::string read_file(const std::string& path, uint64_t limit_bytes = UINT64_MAX
 std::optional<std::string> try_read_file(const std::string& path);
 
 bool exists(const std::string& path);
+bool is_file(const std::string& path);
 bool is_folder(const std::string& path);
 /// The paths in a folder that end with `suffix`, sorted. None if it cannot be read.
 Words files_in(const std::string& folder, std::string_view suffix);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <assay/value.hpp>
+#include <assay/words.hpp>
 
 #include "host/measure/method.hpp"
 
@@ -14,6 +15,10 @@ struct Assignment {
   uint64_t seed = 0;
   bool verify = true;
   bool track_memory = false;
+  std::optional<uint64_t> max_workspace_bytes;
+  std::optional<Words> counters;
+  bool is_defined =
+      false;  ///< A suite defines the solution, so its knobs are whatever the suite sets.
 
   static void fields(auto& self, auto&& field) {
     field("params", self.params);
@@ -22,6 +27,9 @@ struct Assignment {
     field("seed", self.seed);
     field("verify", self.verify);
     field("track_memory", self.track_memory);
+    field("max_workspace_bytes", self.max_workspace_bytes);
+    field("counters", self.counters);
+    field("is_defined", self.is_defined);
   }
 };
 

@@ -58,6 +58,11 @@ Value choose_knobs(const Value& offered, const Value& wanted) {
   return chosen;
 }
 
+JobTerms terms_for(const Assignment& assignment) {
+  return {assignment.params, assignment.max_workspace_bytes.value_or(UINT64_MAX),
+          assignment.knobs.map().empty() ? 0 : ASSAY_JOB_EXHAUSTIVE};
+}
+
 void add_numbers(Value& to, const Value& metrics) {
   for (const auto& [name, value] : metrics.map()) {
     if (value.is_number() && std::isfinite(value.real())) to.set(name, value);
@@ -91,7 +96,7 @@ class Bench {
     }
 
     slate_.begin_step("compiling and planning");
-    ReadyOperation operation(solution_, device_, assignment_.params, placed, round_.knobs);
+    ReadyOperation operation(solution_, device_, terms_for(assignment_), placed, round_.knobs);
     note_details(operation);
     verify_and_measure(problem, tensors, operation);
     if (memory) {
@@ -110,12 +115,13 @@ class Bench {
     }
     Value offered;
     try {
-      offered = knobs_offered(solution_, device_, assignment_.params, problem.tensors());
+      offered = knobs_offered(solution_, device_, terms_for(assignment_), problem.tensors());
     } catch (const Unsupported&) {
       round_.declined = true;
       throw;
     }
-    round_.knobs = choose_knobs(offered, assignment_.knobs);
+    round_.knobs =
+        assignment_.is_defined ? assignment_.knobs : choose_knobs(offered, assignment_.knobs);
   }
 
   void note_details(const ReadyOperation& operation) {

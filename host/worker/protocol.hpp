@@ -26,19 +26,6 @@ std::string frame(const Value& message);
 /// Takes the first message from `received`, if all of it is there. Throws Failed for garbage.
 std::optional<Value> take_message(std::string& received);
 
-/// One of a plugin's tables.
-struct TableAddress {
-  std::string file;
-  uint64_t index = 0;
-
-  static TableAddress of(const Offer& offer) { return {offer.file, offer.index}; }
-  bool operator==(const TableAddress&) const = default;
-  static void fields(auto& self, auto&& field) {
-    field("file", self.file);
-    field("index", self.index);
-  }
-};
-
 /// Answered with a Round. The worker keeps the device open, and serves no other.
 struct RoundRequest {
   TableAddress backend;

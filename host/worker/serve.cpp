@@ -20,11 +20,6 @@
 namespace assay::host {
 namespace {
 
-template <class Table>
-const Table& table_at(std::vector<Table> LoadedPlugin::*role, const TableAddress& address) {
-  return (load_plugin(address.file).*role).at(address.index);
-}
-
 class Server {
  public:
   Value answer(const Value& request) {
@@ -33,9 +28,11 @@ class Server {
     const auto address = from_value<TableAddress>(request["table"]);
     if (task == "round") return to_value(run(from_value<RoundRequest>(request)));
     if (task == "describe") return to_value(describe_plugin(address.file));
+    if (task == "define_workload") return to_value(describe_workload(address));
+    if (task == "define_solution") return to_value(describe_solution(address));
     if (task == "devices") return devices(table_at(&LoadedPlugin::backends, address));
-    if (task == "library") return library(table_at(&LoadedPlugin::solutions, address));
-    if (task == "pose") return pose(table_at(&LoadedPlugin::workloads, address), request["params"]);
+    if (task == "library") return library(solution_at(address));
+    if (task == "pose") return pose(workload_at(address), request["params"]);
     if (task == "open_report")
       return open_report(table_at(&LoadedPlugin::reporters, address), request);
 
@@ -55,10 +52,11 @@ class Server {
     return solution.library != nullptr ? call(solution.library, solution.data) : Value();
   }
 
+  /// Answers with the names of its tensors.
   Value pose(const assay_workload& workload, const Value& params) {
     slate_.begin_step("posing a problem");
     const PosedProblem posed(workload, params);
-    return {};
+    return to_value(names_of_each(posed.tensors()));
   }
 
   Value open_report(const assay_reporter& reporter, const Value& request) {
@@ -68,8 +66,8 @@ class Server {
   }
 
   Round run(const RoundRequest& request) {
-    const assay_workload& workload = table_at(&LoadedPlugin::workloads, request.workload);
-    const assay_solution& solution = table_at(&LoadedPlugin::solutions, request.solution);
+    const assay_workload& workload = workload_at(request.workload);
+    const assay_solution& solution = solution_at(request.solution);
     if (!device_) {
       // A suite's time limit may be set for its operations, and be less than a driver needs.
       slate_.begin_step("opening the device", std::chrono::seconds(5));

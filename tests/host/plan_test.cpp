@@ -19,9 +19,9 @@ class Planning : public testing::Test {
  protected:
   Planning() {
     for (const char* name : {"proc", "card", "dark"})
-      registry_.backends.push_back({{name, "", "", 0}, {}, {}, {}});
+      registry_.backends.push_back({{name, ""}, {}, {}, {}});
     registry_.backends[1].languages = registry_.backends[2].languages = {"kernel"};
-    registry_.workloads.push_back({{"w", "", "", 0},
+    registry_.workloads.push_back({{"w", ""},
                                    {{.name = "m", .is_size = true, .fallback = "8", .minimum = 1},
                                     {.name = "k", .is_size = true, .fallback = "m"},
                                     {.type = ASSAY_FIELD_CHOICE,
@@ -30,8 +30,8 @@ class Planning : public testing::Test {
                                      .choices = {"f32", "f64"}},
                                     {.type = ASSAY_FIELD_PEER, .name = "peer", .fallback = "none"}},
                                    {}});
-    registry_.solutions = {{{"tuned", "", "", 0}, "w", "proc", "", {}},
-                           {{"portable", "", "", 0}, "w", "", "kernel", {}}};
+    registry_.solutions = {{{"tuned", ""}, "w", "proc", "", {}},
+                           {{"portable", ""}, "w", "", "kernel", {}}};
     catalogue_.default_backend = "proc";
     catalogue_.backends = {{"proc", "", {"simd"}, {}, {}}, {"absent", "build it", {}, {}, {}}};
     catalogue_.solutions = {{"vendor", "buy it", {}, {"card"}, {"w"}}};
@@ -45,6 +45,7 @@ class Planning : public testing::Test {
   Words plan(const std::string& keys, const Selection& selection = {}, bool with_devices = true) {
     Inventory inventory{registry_, catalogue_, {}, [](const WorkloadOffer&, const Value& params) {
                           if (params["k"] == 13) throw Invalid("k is unlucky");
+                          return Words{};
                         }};
     if (with_devices) {
       inventory.devices_of = [&](const BackendOffer& backend) -> const DeviceList& {
@@ -161,7 +162,7 @@ TEST_F(Planning, AMistakeIsFoundWithOrWithoutDevices) {
       {"params: {k: 13}", "s:1:40: k is unlucky"},
       {"params: {m: device.cache_byte}", R"(did you mean "cache_bytes"?)"},
       {"threads: 1, devices: 0, solutions: [tuned, tuned]", "two cases have the id"},
-      {"solutions: {name: tuned, knobs: {a: [Fast, fast]}}", "two cases have the id"},
+      {"solutions: {name: tuned, knobs: {a: [Fast, fast]}}", "s:1:71: a has the value fast twice"},
       {"params: {m: {from: 1MiB, to: 1MiB, times: 2}}", "is in bytes, but this is not"},
       {"expect: {gbps: {max: 50GB}}", "is in bytes, but this is not"},
       {"devices: [all, junk]", "is not a number"},

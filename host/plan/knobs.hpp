@@ -1,0 +1,41 @@
+// The settings that the knobs of one solution can have, without a list of them.
+#pragma once
+
+#include <vector>
+
+#include "host/suite/suite.hpp"
+
+namespace assay::host {
+
+struct Knob {
+  std::string name;
+  Value::List values;
+};
+
+/// For each knob, the place of a value in its list.
+using Point = std::vector<uint32_t>;
+
+inline constexpr const char* no_knobs_allowed = "no setting of its knobs meets its constraints";
+
+struct KnobSpace {
+  std::vector<Knob> knobs;
+  std::vector<Spelt> constraints;
+
+  /// Before the constraints. It may be far beyond 64 bits.
+  double size() const;
+  Point first() const { return Point(knobs.size()); }
+  /// Moves on, the last knob fastest. Returns false after the last point.
+  bool advance(Point& point) const;
+  /// As a map.
+  Value at(const Point& point) const;
+
+  /// One that rests on what is not known holds. Throws InputError if one cannot be worked out.
+  bool allows(const Value& setting, const Value& params, const Value* facts) const;
+};
+
+/// The values and constraints that a suite gives a solution. The constraints' names are held to the
+/// knobs, `params` and `facts`.
+KnobSpace read_knob_space(const SolutionChoice& choice, const Words& params, const Words& facts,
+                          Diagnostics& diagnostics);
+
+}  // namespace assay::host

@@ -1,0 +1,28 @@
+// The best knobs that a search found, as tuned.json keeps them. docs/tuning.md has the format.
+#pragma once
+
+#include <map>
+
+#include "host/results/result.hpp"
+
+namespace assay::host {
+
+class Tunings {
+ public:
+  /// Each solution's fastest case, for each problem and model of device.
+  explicit Tunings(const RunResults& results);
+  /// Throws Failed, with the reason, for a file that is not such a record.
+  explicit Tunings(const std::string& path);
+
+  /// Those for the case's problem, solution and settings on a device with these facts, or null.
+  const Value* knobs_for(const Case& about, const Value& facts) const;
+
+  std::string json() const;
+
+ private:
+  void add(Value entry);
+
+  std::map<std::string, Value> entries_;
+};
+
+}  // namespace assay::host

@@ -1,0 +1,80 @@
+#include "host/suite/own_part.hpp"
+
+#include "host/abi/schema.hpp"
+#include "host/system/files.hpp"
+
+namespace assay::host {
+namespace {
+
+void add_files(const Node& node, const std::string& folder, Words& to) {
+  if (const std::string path = path_from(folder, node.text); is_file(path)) add_once(to, path);
+  for (const NodePtr& item : node.items) add_files(*item, folder, to);
+  for (const Node::Member& member : node.members) add_files(*member.value, folder, to);
+}
+
+}  // namespace
+
+OwnPart read_own_part(const Reader& reader, const Node& map, const Words& host_keys) {
+  Node keys = map;
+  std::erase_if(keys.members, [&](const Node::Member& member) {
+    const std::string& key = member.key.text;
+    return key == "name" || key == "folder" || contains(host_keys, key);
+  });
+  const Spelt name = reader.word(map.find("name")).value_or(Spelt{"", map.at});
+  if (map.find("name") != nullptr && !is_plain_name(name.text)) {
+    reader.refuse(*map.find("name"), "use letters, digits and _ - . + alone, as it is part of ids");
+  }
+  const std::string beside = map.at.line > 0 ? folder_of(*map.at.file) : ".";
+  const std::string folder = reader.word(map.find("folder")).value_or(Spelt{".", {}}).text;
+  return {name, share(std::move(keys)), real_path(path_from(beside, folder))};
+}
+
+Value definition_of(const Node& node) {
+  Value defined = Value::Map{{"at", node.at.text()}};
+  if (node.is(Node::Kind::scalar)) defined.set("text", node.text);
+  if (node.is(Node::Kind::list)) {
+    Value::List items;
+    for (const NodePtr& item : node.items) items.push_back(definition_of(*item));
+    defined.set("items", std::move(items));
+  }
+  if (node.is(Node::Kind::map)) {
+    Value::Map members;
+    for (const auto& [key, value] : node.members) {
+      members.emplace_back(key.text, definition_of(*value)).second.set("key_at", key.at.text());
+    }
+    defined.set("members", std::move(members));
+  }
+  return defined;
+}
+
+Value as_text_tree(const Node& node) {
+  switch (node.kind) {
+    case Node::Kind::scalar: return node.text;
+    case Node::Kind::list: {
+      Value::List items;
+      for (const NodePtr& item : node.items) items.push_back(as_text_tree(*item));
+      return items;
+    }
+    case Node::Kind::map: {
+      Value::Map members;
+      for (const auto& [key, value] : node.members)
+        members.emplace_back(key.text, as_text_tree(*value));
+      return members;
+    }
+    default: return {};
+  }
+}
+
+Value spell_own_part(const OwnPart& part) {
+  Value spelt = Value::Map{{"name", part.name.text}, {"folder", part.folder}};
+  for (const auto& [key, value] : part.keys->members) spelt.set(key.text, as_text_tree(*value));
+  return spelt;
+}
+
+Words files_named_by(const OwnPart& part) {
+  Words files;
+  add_files(*part.keys, part.folder, files);
+  return files;
+}
+
+}  // namespace assay::host
