@@ -1,0 +1,317 @@
+#include <gmock/gmock.h>
+
+#include <assay/text.hpp>
+
+#include "host/results/serial.hpp"
+#include "tests/plugins/reporters/html/browser.hpp"
+#include "tests/plugins/reporters/html/made_up.hpp"
+
+namespace assay::test {
+namespace {
+
+using host::from_json;
+using testing::AllOf;
+using testing::Each;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::Not;
+using testing::StartsWith;
+
+Value with(Value map, const Value& changes) {
+  for (const auto& [key, value] : changes.map()) map.set(key, value);
+  return map;
+}
+
+/// Two solutions at three sizes, of which two fit in the cache; and one wrong answer, which still
+/// carries samples and rates.
+std::vector<Value::List> sweep() {
+  const Value wrong = with(made_up_result(64, "mine", 777), from_json(R"({"status": "wrong",
+    "time_ns": null, "message": "d[3, 17] is off", "series": {"time_s": [0, 1], "gflops": [7, 7]},
+    "dump": [{"name": "d", "first": 208, "values": [1.5, "nan"]}]})"));
+  return {{made_up_result(64, "tuned", 4000), made_up_result(64, "peer", 5000), wrong},
+          {made_up_result(128, "peer", 30'000), made_up_result(128, "tuned", 40'000)},
+          {made_up_result(256, "tuned", 200'000), made_up_result(256, "peer", 900'000)}};
+}
+
+Value comparison() {
+  return from_json(R"({"old": {"suite": "old"}, "new": {"suite": "new"}, "method": "separate",
+    "threshold": 0.05, "fail_on": ["slower", "broken"], "passed": false,
+    "counts": {"slower": 1, "broken": 1, "faster": 1, "unsure": 0},
+    "notes": ["drift is unseen"], "warnings": ["the drivers differ"], "cases": [
+    {"id": "a", "verdict": "slower", "ratio": 1.25, "ratio_low": 1.125, "ratio_high": 1.5,
+     "old_ns": 1000, "new_ns": 1250, "old_rounds": 5, "new_rounds": 6, "fails": true},
+    {"id": "b", "verdict": "broken", "ratio": null, "old_ns": 50, "new_ns": null, "fails": true,
+     "message": "it crashed"},
+    {"id": "c", "verdict": "faster", "ratio": 0.5, "ratio_low": null, "ratio_high": null,
+     "old_ns": 2e6, "new_ns": 1e6, "old_rounds": 1, "new_rounds": 1, "fails": false}]})");
+}
+
+/// Every page must be free of errors, and ask for nothing but its own file.
+class Html : public testing::Test {
+ protected:
+  void TearDown() override {
+    EXPECT_THAT(browser.errors, IsEmpty());
+    EXPECT_THAT(browser.requests, AllOf(Not(IsEmpty()), Each(StartsWith("file://" + files.path()))));
+  }
+
+  void open(const std::string& page) {
+    browser.open(files.write(std::to_string(++pages_) + ".html", page));
+  }
+
+  std::string json(const std::string& expression) {
+    return host::to_json(browser.evaluate(expression));
+  }
+  std::string text(const std::string& selector) { return join(texts(selector), "\n"); }
+  Words texts(const std::string& selector) {
+    const Value found = browser.evaluate("$$('" + selector + "').map((each) => each.innerText)");
+    Words all;
+    for (const Value& each : found.list()) all.push_back(each.text());
+    return all;
+  }
+
+  /// The chart's points that lie within its area, as lists of "x y" for each dataset.
+  std::string drawn(const std::string& selector, int place = 0) {
+    return json("Chart.getChart($$('" + selector + " canvas')[" + std::to_string(place) + R"(])
+      .getSortedVisibleDatasetMetas().sort((a, b) => a.index - b.index).map((meta) => meta.data
+        .map((element, index) => ({element, ...meta.controller.getParsed(index)}))
+        .filter(({element}) => !element.skip && meta.controller.chart.isPointInArea(element))
+        .map(({x, y}) => `${Number(x.toPrecision(3))} ${Number(y.toPrecision(3))}`)))");
+  }
+
+  /// Whether there are `count` charts, and each has pixels in the colour of its first dataset.
+  void expect_painted(const std::string& selector, size_t count) {
+    const Value painted = browser.evaluate("$$('" + selector + R"( canvas').map((canvas) => {
+      const {data: {datasets}, chartArea: {left, top, width, height}} = Chart.getChart(canvas);
+      const [r, g, b] = datasets[0].backgroundColor.match(/\w\w/g).map((hex) => parseInt(hex, 16));
+      const copy = new OffscreenCanvas(canvas.width, canvas.height).getContext('2d');
+      copy.drawImage(canvas, 0, 0);
+      const {data} = copy.getImageData(left, top, width, height);
+      return data.some((red, at) =>
+        at % 4 === 0 && Math.hypot(red - r, data[at + 1] - g, data[at + 2] - b) < 8);
+    }))");
+    EXPECT_TRUE(painted == Value::List(count, true)) << selector << host::to_json(painted);
+  }
+
+  Scratch files;
+  Browser browser;
+
+ private:
+  int pages_ = 0;
+};
+
+TEST_F(Html, ShowsTheTimesOfARealRun) {
+  const std::string page = files.path("run.html");
+  const Ended ended =
+      run_assay({"run", "-", "--format", "json", "--format", "html:" + page},
+                "{ceilings: false, warmup: {iterations: 1, min_time: 0}, benchmarks: "
+                "[{workload: vector_add, params: {n: [64, 4Ki]}, solutions: tuned}],"
+                "measure: {iterations: 5, rounds: 2}}");
+  ASSERT_EQ(ended.status, 0) << ended.err;
+  browser.open(page + "#case-1");
+  EXPECT_EQ(text("#verdict h2"), "2 cases measured, and none failed");
+  EXPECT_EQ(text("dialog h2"), "vector_add[n=64]");
+  const double median_ns = ended.result("tuned")["time_ns"]["median"].real();
+  const std::string shown = texts(".tiles strong").at(0);
+  const double unit_ns = shown.ends_with(" ns") ? 1 : shown.ends_with(" ms") ? 1e6 : 1e3;
+  EXPECT_NEAR(std::stod(shown) * unit_ns, median_ns, median_ns / 190);
+  EXPECT_THAT(text("dialog figcaption"), HasSubstr("All 10 samples, in 2 rounds"));
+  expect_painted("#roofline", 1);
+  expect_painted("#rates", 1);
+  expect_painted("dialog", 2);
+}
+
+TEST_F(Html, OpensWithWhatFailedAndGivesThatCaseNoNumber) {
+  auto problems = sweep();
+  problems[1][0].set("warnings", Value::List{"the clock was held down"});
+  problems[1][1].set("validation", Value::Map{{"verdict", "not_run"}});
+  open(run_page(made_up_run(), problems));
+  EXPECT_THAT(text("#verdict"),
+              AllOf(StartsWith("1 of 7 cases did not pass"), HasSubstr("d[3, 17] is off"),
+                    HasSubstr("the clock was held down"), HasSubstr("was not checked")));
+  EXPECT_THAT(text("#machine"), AllOf(HasSubstr("node07"), HasSubstr("Example CPU")));
+  EXPECT_THAT(texts("tbody tr:nth-child(2) td"),
+              ElementsAre("gemm[m=64]", "cpu:0", "peer", "ok", "5.00 µs", "±2.0%", "105", "9.83",
+                          "52% flop", "1.25×"));
+  EXPECT_THAT(texts("tbody tr:nth-child(3) td"),
+              ElementsAre("gemm[m=64]", "cpu:0", "mine", "wrong", "d[3, 17] is off"));
+
+  browser.click("#verdict .link");
+  EXPECT_THAT(text("dialog"), AllOf(HasSubstr("has no time"), HasSubstr("208: 1.5 nan"),
+                                    Not(HasSubstr("777")), Not(HasSubstr("gflops"))));
+  EXPECT_THAT(texts("dialog canvas"), IsEmpty());
+
+  open(run_page(with(made_up_run(), Value::Map{{"complete", false}}), {problems[2]}));
+  EXPECT_THAT(text("#verdict.warn h2"), StartsWith("Incomplete run"));
+  open(run_page(made_up_run(), {}));
+  EXPECT_EQ(text("#verdict.bad h2"), "Nothing was measured");
+}
+
+TEST_F(Html, DrawsEveryCaseUnderItsRoofAndAgainstItsSizeInBothSchemes) {
+  auto problems = sweep();
+  std::swap(problems[0], problems[2]);  // Points need not come in order.
+  open(run_page(made_up_run(), problems));
+  EXPECT_THAT(text("#roofline figcaption"),
+              AllOf(HasSubstr("cpu:0 · 4 threads"), HasSubstr("f32: 200 GFLOP/s")));
+  EXPECT_EQ(drawn("#roofline"),
+            R"([["42.7 168","42.7 37.3","21.3 140","21.3 105","10.7 131","10.7 105"],)"
+            R"(["5 200","85.3 200"],["2.5 100","5 200"]])");
+  EXPECT_EQ(json("Chart.getChart($('canvas')).getDatasetMeta(0).data"
+                 ".map((point) => point.options.backgroundColor === 'transparent')"),
+            "[false,false,true,true,true,true]");
+  EXPECT_EQ(drawn("#rates"),
+            R"([["64 105","128 140","256 37.3"],["64 131","128 105","256 168"]])");
+  expect_painted("main", 2);
+
+  const std::string colours = "[getComputedStyle(document.body).backgroundColor, "
+                              "Chart.getChart($('canvas')).scales.x.options.ticks.color]";
+  EXPECT_EQ(json(colours), R"j(["rgb(246, 247, 249)","#5b6575"])j");
+  browser.set_dark(true);
+  EXPECT_EQ(json(colours), R"j(["rgb(18, 21, 27)","#9aa4b4"])j");
+  expect_painted("main", 2);
+
+  const Value mark = browser.evaluate(R"(($('canvas').scrollIntoView(), ['x', 'y'].map((axis) =>
+    $('canvas').getBoundingClientRect()[axis] +
+    Chart.getChart($('canvas')).getDatasetMeta(0).data[1][axis])))");
+  browser.click_at(mark.list()[0], mark.list()[1]);
+  EXPECT_THAT(text("dialog[open]"), AllOf(HasSubstr("gemm[m=256]"), HasSubstr("900 µs")));
+
+  browser.set_width(360);
+  EXPECT_EQ(json("[document.documentElement, $('dialog')]"
+                 ".map((each) => each.scrollWidth - each.clientWidth)"),
+            "[0,0]");
+}
+
+TEST_F(Html, SortsFiltersAndShowsACaseByMouseOrKeyboard) {
+  open(run_page(made_up_run(), sweep()));
+  const std::string medians = "tbody td:nth-child(5)";
+  browser.click("th:nth-child(5) button");
+  browser.press("Enter");
+  EXPECT_THAT(texts(medians), ElementsAre("900 µs", "200 µs", "40.0 µs", "30.0 µs", "5.00 µs",
+                                          "4.00 µs", "d[3, 17] is off"));
+  browser.click("input");
+  browser.type("PEER gemm");
+  EXPECT_THAT(texts(medians), ElementsAre("900 µs", "30.0 µs", "5.00 µs"));
+
+  browser.click("tbody tr:nth-child(2)");
+  EXPECT_EQ(texts("dialog[open] .tiles strong").at(0), "30.0 µs");
+  expect_painted("dialog", 2);
+  browser.press("ArrowRight");
+  EXPECT_EQ(texts("dialog[open] .tiles strong").at(0), "5.00 µs");
+  browser.press("Escape");
+  EXPECT_THAT(texts("dialog[open]"), IsEmpty());
+
+  browser.evaluate("$('th:last-child button').focus()");
+  browser.press("Tab");
+  browser.press("Enter");
+  EXPECT_EQ(text("dialog[open] h2"), "gemm[m=256]");
+
+  std::vector<Value::List> many;
+  for (uint64_t size = 1; size <= 60; ++size) many.push_back({made_up_result(size, "tuned", 9)});
+  open(run_page(made_up_run(), many));
+  browser.click("#cases .controls button:last-child");
+  EXPECT_EQ(text("#cases [role=status]"), "51–60 of 60");
+  EXPECT_EQ(texts("tbody td").at(0), "gemm[m=51]");
+}
+
+TEST_F(Html, ThinsLongListsWithoutLosingASpikeOrAGapAndSaysSo) {
+  Value::List samples(30'000, 1000.0);
+  samples[12'345] = 90'000.0;
+  Value result = with(made_up_result(64, "tuned", 1000), from_json(R"({
+    "round_samples": [10000, 20000], "round_medians_ns": [1000, 1000],
+    "series": {"time_s": [0, 3, 6, 9], "power_w": [300, null, 310, 320], "fan_rpm": []}})"));
+  result.set("samples_ns", samples);
+  const std::string page = run_page(made_up_run(), {{result}});
+  EXPECT_LT(page.size(), run_page(made_up_run(), {}).size() + samples.size());
+  open(page);
+  EXPECT_EQ(drawn("#traces"), R"([["0 300","6 310","9 320"]])");
+  expect_painted("#traces", 1);
+
+  browser.click("tbody tr");
+  EXPECT_THAT(text("dialog figcaption"), HasSubstr("30,000 samples, thinned"));
+  EXPECT_THAT(drawn("dialog"),
+              AllOf(HasSubstr(R"("12400 90000")"), HasSubstr(R"(["10000 1000","10000 90000"])")));
+  EXPECT_THAT(drawn("dialog", 1), HasSubstr(R"("89100 1")"));
+}
+
+TEST_F(Html, KeepsAnyTextAsText) {
+  const std::string markup = R"(</script><!--<script><b id="x">'\&amp;{{data}})";
+  const std::string given = markup + "\x1b\xff\xe2\x80\xae";
+  const std::string shown = markup + R"(\x1b\xff\xe2\x80\xae)";
+  const auto expect_as_text = [&](const std::string& selector) {
+    EXPECT_THAT(text(selector), HasSubstr(shown)) << selector;
+    EXPECT_THAT(texts("#x"), IsEmpty());
+  };
+  const Value odd = Value::Map{{given, given}, {"__proto__", "kept"}, {"seed", ~uint64_t{0}}};
+  const Value result = with(made_up_result(64, given, 1000),
+                            Value::Map{{"status", "missed"}, {"message", given}, {"knobs", odd}});
+  open(run_page(with(made_up_run(), Value::Map{{"suite", given}, {"metadata", odd}}),
+                {{result, made_up_result(64, "constructor", 2000)}}));
+  browser.click("tbody tr");
+  for (const char* selector : {"h1", "#verdict .message", "#machine dt", "td", "dialog dd"}) {
+    expect_as_text(selector);
+  }
+  EXPECT_THAT(texts("#machine dd"), testing::IsSupersetOf({"kept", "18446744073709551615"}));
+
+  open(comparison_page(with(comparison(), Value::Map{{"notes", Value::List{given}}})));
+  expect_as_text("#verdict");
+
+  // Even markup that did get in could run nothing and load nothing.
+  EXPECT_EQ(json(R"((document.body.appendChild(document.createElement('script')).text =
+    'window.ran = true', [Boolean(window.ran), await fetch('data:,').catch(() => 'refused')]))"),
+            R"([false,"refused"])");
+  EXPECT_THAT(std::exchange(browser.errors, {}), Each(HasSubstr("Content Security Policy")));
+}
+
+TEST_F(Html, SetsRunsSideBySideAndShowsWhatATuningFound) {
+  const auto of = [](const char* key, const char* value, const Value& result) {
+    return with(result, Value::Map{{key, value}});
+  };
+  const Value::List runs{of("label", "before", made_up_run()), of("label", "after", made_up_run())};
+  open(run_page(with(made_up_run(), Value::Map{{"runs", runs}}),
+                {{of("run", "after", made_up_result(64, "tuned", 4000)),
+                  of("run", "before", made_up_result(64, "tuned", 5000)),
+                  of("run", "after", made_up_result(64, "peer", 6000))}}));
+  EXPECT_THAT(texts("#runs td"), ElementsAre("gemm[m=64]/cpu:0/tuned", "5.00 µs", "4.00 µs−20.0%",
+                                             "gemm[m=64]/cpu:0/peer", "absent", "6.00 µs"));
+  expect_painted("#roofline", 2);
+  expect_painted("#rates", 1);
+
+  const Value tuning = from_json(R"({"tuning": {"budget": 4, "seed": 1, "problems": [{"id":
+    "gemm[m=64]/cpu:0", "candidates": 90, "tried": 4, "winner": "gemm[m=64]/cpu:0/tuned[kc=2]"}]}})");
+  open(run_page(with(made_up_run(), tuning),
+                {{of("tuning", "finalist", made_up_result(64, "tuned[kc=2]", 4000)),
+                  of("tuning", "finalist", made_up_result(64, "tuned[kc=4]", 5000)),
+                  of("tuning", "screened", made_up_result(64, "tuned[kc=8]", 7000)),
+                  sweep()[0][2]}}));
+  EXPECT_EQ(text("#verdict.good h2"), "Found a winner for 1 problem");
+  EXPECT_THAT(texts("#tuning td"),
+              ElementsAre("gemm[m=64]/cpu:0", "tuned[kc=2]", "4.00 µs", "1.25×", "4 of 90"));
+  EXPECT_EQ(drawn("#tuning"), R"([["1 4000"],["2 5000"],["3 7000"]])");
+}
+
+TEST_F(Html, ShowsAComparisonsRatiosAgainstItsThreshold) {
+  open(comparison_page(comparison()));
+  EXPECT_THAT(text("#verdict.bad"),
+              AllOf(StartsWith("Failed on 2 of 3 cases"), HasSubstr("0 unsure"),
+                    HasSubstr("it crashed"), HasSubstr("drift is unseen"),
+                    HasSubstr("the drivers differ")));
+  EXPECT_THAT(texts("td.number"),
+              ElementsAre("1.00 µs", "1.25 µs", "+25.0%", "+12.5% to +50.0%", "5 / 6",  //
+                          "50.0 ns", "", "", "", "– / –",                               //
+                          "2.00 ms", "1.00 ms", "−50.0%", "", "1 / 1"));
+  EXPECT_EQ(drawn("#cases"), R"([["25 1"],["12.5 1","50 1"],["-50 2"],[],["0 0.5","0 2.5"],)"
+                             R"(["-5 0.5","-5 2.5","5 0.5","5 2.5"]])");
+  expect_painted("#cases", 1);
+
+  browser.evaluate("($('select').value = 'faster', $('select').dispatchEvent(new Event('change')))");
+  EXPECT_THAT(texts("td:first-child"), ElementsAre("c"));
+  EXPECT_THAT(drawn("#cases"), StartsWith(R"([["-50 1"],)"));
+
+  open(comparison_page(
+      with(comparison(), from_json(R"({"passed": true, "counts": {"unsure": 2}})"))));
+  EXPECT_EQ(text("#verdict.warn h2"), "Passed, but the data cannot tell for 2 of 3 cases");
+}
+
+}  // namespace
+}  // namespace assay::test

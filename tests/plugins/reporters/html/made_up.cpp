@@ -1,0 +1,114 @@
+#include "tests/plugins/reporters/html/made_up.hpp"
+
+#include <fmt/core.h>
+
+#include "host/registry/loader.hpp"
+#include "host/results/serial.hpp"
+#include "host/worker/open_report.hpp"
+#include "tests/support/rig.hpp"
+
+namespace assay::test {
+namespace {
+
+Value event(const char* name, const Value& data) { return Value::List{name, data}; }
+
+std::string page_of(const std::string& kind, const Value::List& events) {
+  host::OpenReport report(html_reporter(), kind, {}, 0);
+  const std::string text = report.send(events);
+  return text + report.close();
+}
+
+}  // namespace
+
+const assay_reporter& html_reporter() {
+  return host::load_plugin(build_folder() + "/lib/assay/plugins/html.so").reporters.at(0);
+}
+
+Value made_up_run() {
+  return host::from_json(R"({"suite": "nightly", "started": "2026-01-31T02:00:00Z",
+    "complete": true, "machine": {"name": "node07"}, "version": "0.1.0",
+    "devices": [{"id": "cpu:0", "name": "Example CPU", "threads": 4}]})");
+}
+
+Value made_up_result(uint64_t size, const std::string& solution, double median_ns,
+                     uint64_t samples) {
+  static const Value alike = host::from_json(R"({"workload": "gemm", "backend": "cpu", "device": 0,
+    "settings": "", "started": "2026-01-31T02:00:01Z", "status": "ok", "message": "",
+    "warnings": [], "knobs": {"isa": "avx2", "kc": 256, "mc": 96}, "converged": true,
+    "validation": {"verdict": "passed", "checks": 6, "coverage": "every element"},
+    "method": {"strategy": "precise", "timer": "wall", "cache": "warm", "batch": 1, "threads": 4},
+    "warmup_iterations": 10, "details": {"workspace_bytes": 16384}})");
+  const uint64_t flops = 2 * size * size * size;
+  const uint64_t bytes = 12 * size * size;
+  const double gflops = static_cast<double>(flops) / median_ns;
+  Value::List times;
+  for (uint64_t index = 0; index < samples; ++index) {
+    times.emplace_back(median_ns * (0.95 + static_cast<double>(index * 37 % 101) / 1000));
+  }
+  Value::List tensors;
+  for (const char* name : {"a", "b", "d"}) {
+    tensors.emplace_back(Value::Map{{"name", name},
+                                    {"dtype", "f32"},
+                                    {"sizes", Value::List{size, size}},
+                                    {"strides", Value::List{size, 1}}});
+  }
+
+  Value result = alike;
+  result.set("id", fmt::format("gemm[m={}]/cpu:0/{}", size, solution));
+  result.set("problem", fmt::format("gemm[m={}]", size));
+  result.set("params", Value::Map{{"m", size}, {"dtype", "f32"}});
+  result.set("solution", solution.substr(0, solution.find('[')));
+  result.set("samples_ns", std::move(times));
+  result.set("round_medians_ns", Value::List(1, median_ns));
+  result.set("round_samples", Value::List(1, samples));
+  result.set("time_ns", Value::Map{{"median", median_ns},
+                                   {"min", 0.95 * median_ns},
+                                   {"max", 1.05 * median_ns},
+                                   {"mean", 1.001 * median_ns},
+                                   {"stddev", 0.029 * median_ns},
+                                   {"p95", 1.045 * median_ns},
+                                   {"p99", 1.049 * median_ns},
+                                   {"ci_low", 0.99 * median_ns},
+                                   {"ci_high", 1.02 * median_ns}});
+  result.set("work", Value::Map{{"flops", flops},
+                                {"read_bytes", bytes / 3 * 2},
+                                {"write_bytes", bytes / 3}});
+  result.set("metrics", Value::Map{{"gflops", gflops},
+                                   {"gbps", static_cast<double>(bytes) / median_ns},
+                                   {"arithmetic_intensity", static_cast<double>(size) / 6},
+                                   {"peak_gflops", 200.0},
+                                   {"peak_gbps", 40.0},
+                                   {"efficiency", gflops / 200}});
+  result.set("roofline", Value::Map{{"bound", "arithmetic"}, {"fits_in_cache", size < 200}});
+  result.set("tensors", std::move(tensors));
+  return result;
+}
+
+std::string run_page(const Value& run, const std::vector<Value::List>& problems) {
+  Value::List events(1, event("run", run));
+  for (const Value::List& results : problems) {
+    events.push_back(event("problem", Value::Map{{"id", results.front()["problem"]},
+                                                 {"settings", results.front()["settings"]},
+                                                 {"count", problems.size()},
+                                                 {"results", results.size()}}));
+    int rank = 0;
+    for (Value result : results) {
+      result.set("rank", result.has("time_ns") ? rank++ : -1);
+      events.push_back(event("result", result));
+    }
+    events.push_back(event("an_event_of_a_later_version", {}));
+  }
+  events.push_back(event("run_end", {}));
+  return page_of("run", events);
+}
+
+std::string comparison_page(const Value& document) {
+  Value head = document;
+  head.set("cases", {});
+  Value::List events(1, event("comparison", head));
+  for (const Value& each : document["cases"].list()) events.push_back(event("case", each));
+  events.push_back(event("comparison_end", {}));
+  return page_of("comparison", events);
+}
+
+}  // namespace assay::test
