@@ -18,6 +18,7 @@ find_package(PkgConfig REQUIRED)
 
 add_subdirectory(sdk)
 add_subdirectory(host)
+add_subdirectory(schemas)
 assay_add_folders(plugins/*/*)
 
 if(ASSAY_TESTS)

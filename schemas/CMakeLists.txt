@@ -1,0 +1,3 @@
+foreach(name IN ITEMS suite results comparison)
+  configure_file(${name}.schema.json "${ASSAY_DATA_FOLDER}/schemas/${name}.schema.json" COPYONLY)
+endforeach()

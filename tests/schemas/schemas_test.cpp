@@ -1,0 +1,218 @@
+// The published schemas, held to the real program by python3-jsonschema's validator.
+#include "host/results/serial.hpp"
+#include "host/system/files.hpp"
+#include "tests/cli/suites.hpp"
+
+namespace assay::test {
+namespace {
+
+using testing::IsEmpty;
+using testing::UnorderedElementsAreArray;
+
+std::string schema_file(const std::string& name) {
+  return build_folder() + "/share/assay/schemas/" + name + ".schema.json";
+}
+
+std::string output_of(const Words& command, const std::string& input = "") {
+  const Ended ended = Program({command, input}).wait();
+  EXPECT_EQ(ended.status, 0) << join(command, " ") << ": " << ended.err;
+  return ended.out;
+}
+
+/// What the validator has against each of the documents: nothing, for one that is valid.
+Words faults_of(const std::string& schema, const Words& documents) {
+  const Scratch scratch;
+  Words command{"/usr/bin/jsonschema", "--error-format",
+                "{file_name}\t{error.json_path}: {error.message:.200}\n"};
+  for (size_t index = 0; index < documents.size(); ++index) {
+    host::from_json(documents[index]);
+    scratch.write(std::to_string(index), documents[index]);
+    command.insert(command.end(), {"--instance", std::to_string(index)});
+  }
+  command.push_back(schema_file(schema));
+  const Ended ended = Program({command, "", scratch.path(), {"PYTHONWARNINGS=ignore"}}).wait();
+  EXPECT_EQ(ended.status, ended.err.empty() ? 0 : 1) << ended.err;
+  Words faults(documents.size());
+  for (const std::string& line : split(ended.err, '\n')) {
+    EXPECT_THAT(line, testing::ContainsRegex("^[0-9]+\t"));
+    faults.at(std::stoul(line)) += line + "\n";
+  }
+  return faults;
+}
+
+void expect_valid(const std::string& schema, const Words& documents) {
+  const Words faults = faults_of(schema, documents);
+  for (size_t index = 0; index < faults.size(); ++index)
+    EXPECT_THAT(faults[index], IsEmpty()) << documents[index].substr(0, 2000);
+}
+
+void expect_invalid(const std::string& schema, const Words& documents) {
+  const Words faults = faults_of(schema, documents);
+  for (size_t index = 0; index < faults.size(); ++index)
+    EXPECT_THAT(faults[index], Not(IsEmpty())) << documents[index].substr(0, 2000);
+}
+
+/// By another parser than assay's, as an editor would.
+Words as_json(const Words& suites) {
+  Words documents = split(output_of({"/usr/bin/yq", "-c", "."}, join(suites, "\n---\n")), '\n');
+  EXPECT_EQ(documents.size(), suites.size());
+  return documents;
+}
+
+/// The document as each of these programs of jq leaves it.
+Words edited(const std::string& document, const Words& edits) {
+  return split(output_of({"jq", "-c", "(" + join(edits, "), (") + ")"}, document), '\n');
+}
+
+/// An entry, and what stands at the top level beside it.
+std::string suite_with(const std::string& top, const std::string& entry = "") {
+  return "{" + top + (top.empty() ? "" : ", ") + "benchmarks: [{workload: vector_add, " + entry +
+         "}]}";
+}
+
+TEST(SuiteSchema, AcceptsEveryBundledSuiteAndExample) {
+  Words suites;
+  for (const std::string& file :
+       split(output_of({"find", SOURCES, "-path", "*/build", "-prune", "-o", "-regex",
+                        ".*/\\(suites\\|examples\\)/.*\\.yaml", "-print"}),
+             '\n'))
+    suites.push_back(host::read_file(file));
+  ASSERT_GE(suites.size(), 16);
+  expect_valid("suite", as_json(suites));
+}
+
+TEST(SuiteSchema, AcceptsTheOddSpellingsThatAssayDoes) {
+  const Words suites{
+      "{extends: gemm}",
+      "{benchmarks: {workload: vector_add, solutions: tuned, params: , expect: }}",
+      suite_with(
+          "name: 12, metadata: {a: [1, {b: c}]}, x-free: [], preset: CI, output: , measure: "),
+      suite_with(
+          "verify: Off, seed: 2^20, timeout: 1.5 min, threads: [1, AUTO], devices: [All, 0]"),
+      suite_with(
+          "warmup: Auto, measure: {strategy: FIXED, max_iterations: 0, cache: Cold, batch: 1Ki}"),
+      suite_with("warmup: {iterations: '1_000', min_time: 0}, measure: {max_time: 250\u00b5s, "
+                 "rounds: 1e1}"),
+      suite_with(
+          "max_workspace: 80GB, counters: true, sensors: no, output: {formats: json, save: no}"),
+      suite_with("",
+                 "params: [{n: [3, {from: 1, to: 4Ki, times: 4}]}, {n: 4 * device.cache_bytes}]"),
+      suite_with("",
+                 "solutions: {name: tuned, knobs: }, expect: {time: {max: 2ms}, gbps: {min: 1}}")};
+  for (const std::string& suite : suites)
+    EXPECT_EQ(run_assay({"validate", "-"}, suite).status, 0) << suite;
+  expect_valid("suite", as_json(suites));
+}
+
+TEST(SuiteSchema, RefusesPlainMistakesAsAssayDoes) {
+  const Words suites{"{name: empty}",
+                     "{benchmarks: []}",
+                     "{benchmarks: [{params: {n: 1}}]}",
+                     suite_with("treads: 2"),
+                     suite_with("threads: 0"),
+                     suite_with("timeout: 5"),
+                     suite_with("timeout: 5 weeks"),
+                     suite_with("seed: 64k"),
+                     suite_with("verify: perhaps"),
+                     suite_with("warmup: 3"),
+                     suite_with("measure: {strategy: quick}"),
+                     suite_with("", "measure: {treshold: 5%}"),
+                     suite_with("", "params: {n: {from: 1, to: 8}}"),
+                     suite_with("", "expect: {gbps: 5}"),
+                     suite_with("", "solutions: [{knobs: {a: 1}}]"),
+                     suite_with("", "solutions: [{name: mine, sorce: add.c}]")};
+  for (const std::string& suite : suites)
+    EXPECT_EQ(run_assay({"validate", "-"}, suite).status, 2) << suite;
+  expect_invalid("suite", as_json(suites));
+}
+
+// Given a key like none of its own, assay lists them all.
+TEST(SuiteSchema, HasExactlyTheKeysThatAssayKnows) {
+  const std::string odd = "qqqqqqqq: 1";
+  const auto solution = [](const std::string& keys) {
+    return suite_with("", "solutions: {name: mine, source: a.c, " + keys + "}");
+  };
+  const std::vector<std::pair<std::string, std::string>> places{
+      {"", suite_with(odd)},
+      {"properties output", suite_with("output: {" + odd + "}")},
+      {"properties warmup then", suite_with("warmup: {" + odd + "}")},
+      {"properties measure", suite_with("measure: {" + odd + "}")},
+      {"definitions entry", suite_with("", odd)},
+      {"definitions solution then", solution(odd)},
+      {"definitions solution then properties tile", solution("tile: {" + odd + "}")},
+      {"definitions launch", solution("launches: {" + odd + "}")}};
+  const Value schema = host::from_json(host::read_file(schema_file("suite")));
+  for (const auto& [path, suite] : places) {
+    const Value* place = &schema;
+    for (const std::string& key : split(path, ' ')) place = &(*place)[key];
+    Words ours = keys_of((*place)["properties"]);
+    std::erase(ours, "folder");  // The host takes it before a plugin sees the keys.
+
+    const std::string opening = "\"qqqqqqqq\"; use one of: ";
+    std::string list = run_assay({"validate", "-"}, suite).err;
+    ASSERT_THAT(list, HasSubstr(opening));
+    list = split(list.substr(list.find(opening) + opening.size()), '\n').at(0);
+    std::erase(list, ',');
+    EXPECT_THAT(ours, UnorderedElementsAreArray(split(list, ' '))) << path;
+  }
+}
+
+Words statuses_in(const Ended& ended) {
+  const Value document = ended.json();
+  Words statuses;
+  for (const Value& result : document["results"].list())
+    add_once(statuses, result["status"].text());
+  return statuses;
+}
+
+TEST(ResultsSchema, AcceptsARunWithEveryStatusAndItsResolvedSuite) {
+  const Scratch scratch;
+  const std::string source = scratch.write("add.c", R"(
+    void add(const float* a, const float* b, float* c, int n) {
+      for (int i = 0; i < n; ++i) c[i] = a[i] + b[i];
+    })");
+  const Ended ended =
+      run_suite(R"(
+track_memory: true
+benchmarks:
+  - workload: vector_add
+    params: {n: 1003}
+    baseline: tuned
+    measure: {rounds: 2}
+    warmup: {discard: false}
+    solutions:
+      - {name: mine, source: )" +
+                source + R"(, entry: add, args: [a, b, c, "i32:n"], knobs: {A: [1, 2]}}
+      - {name: absent, source: )" +
+                source + R"(, entry: absent, args: [a]}
+      - tuned
+      - chatty
+      - one_nan
+      - segfaults
+      - picky
+  - {workload: vector_add, solutions: hangs, timeout: 1s, params: {n: 8}}
+  - {workload: gemm, params: {m: 32}, solutions: tuned, expect: {time: {max: 1ns}}}
+  - {workload: gemm, params: {m: 32}, backends: metal}
+)");
+  EXPECT_THAT(statuses_in(ended), UnorderedElementsAreArray({"ok", "missed", "wrong", "failed",
+                                                             "crashed", "timeout", "skipped"}));
+  expect_valid("results", {ended.out});
+  expect_valid("suite", {host::to_json(ended.json()["run"]["resolved_suite"])});
+}
+
+TEST(ResultsSchema, RefusesADamagedDocumentAndATimeForAWrongAnswer) {
+  const std::string document = run_suite(sums("tuned, one_off")).out;
+  expect_valid("results", edited(document, {".", ".results[0].of_a_later_version = 1"}));
+  expect_invalid(
+      "results",
+      edited(document,
+             {".format = 2", "del(.run)", ".run.started = \"today\"", "del(.results[0].id)",
+              ".results[0].status = \"fine\"", ".results[0].time_ns = null",
+              ".results[0].samples_ns[0] = -1", ".results[0].metrics.gbps = \"12\"",
+              ".results[0].validation.verdict = \"failed\"",
+              ".results[1].time_ns = .results[0].time_ns",
+              ".results[1].metrics = .results[0].metrics", ".results[1].rank = 1"}));
+}
+
+}  // namespace
+}  // namespace assay::test
