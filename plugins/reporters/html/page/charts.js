@@ -8,8 +8,8 @@ const undrawn = [];
 
 /**
  * `describe` gives `{datasets, x, y}`, and perhaps a `type`, `labels` and more `options`. A dataset
- * with a `label` is in the legend. A point may have a `tip`, a function that gives lines to show on
- * hover, and a function `choose` for a click.
+ * with a `label` is in the legend, and one that `follows` that label is hidden with it. A point may
+ * have a `tip`, a function that gives lines to show on hover, and a function `choose` for a click.
  */
 export function figure(title, note, describe, height = 300) {
   const canvas = el('canvas', {role: 'img', 'aria-label': `${title}. ${note}`});
@@ -42,16 +42,7 @@ export function drawNext() {
 }
 
 export function redrawAll() {
-  discardCharts(document);
   document.querySelectorAll('canvas').forEach(draw);
-}
-
-/** Leaves out points that would be hidden behind another on logarithmic axes. */
-export function withoutOverlaps(points) {
-  const cells = new Set();
-  const cell = (value) => Math.round(Math.log(value) * 100);
-  return points.filter(({x, y, isHollow}) =>
-    cells.size < cells.add(`${cell(x)} ${cell(y)} ${isHollow}`).size);
 }
 
 function pointAt(chart, active) {
@@ -72,7 +63,18 @@ function legendItems(chart) {
   })).filter((item) => item.text !== '');
 }
 
+function toggleSeries(_, {datasetIndex, hidden}, {chart}) {
+  const {label} = chart.data.datasets[datasetIndex];
+  chart.data.datasets.forEach((dataset, index) => {
+    if (dataset.label === label || dataset.follows === label) {
+      chart.setDatasetVisibility(index, hidden);
+    }
+  });
+  chart.update();
+}
+
 function draw(canvas) {
+  discardCharts(canvas.parentElement);
   Object.assign(Chart.defaults, {color: colour('muted'), borderColor: colour('grid')});
   Chart.defaults.font.family = getComputedStyle(document.body).fontFamily;
   const {type = 'scatter', labels, datasets, x, y, options} = describers.get(canvas)();
@@ -98,6 +100,7 @@ function draw(canvas) {
           display: datasets.some((dataset) => dataset.label),
           position: 'bottom',
           align: 'start',
+          onClick: toggleSeries,
           labels: {usePointStyle: true, boxWidth: 8, boxHeight: 8, generateLabels: legendItems},
         },
         tooltip: {
@@ -109,21 +112,4 @@ function draw(canvas) {
       ...options,
     },
   });
-}
-
-/** A dataset that is a plain line between `[x, y]` pairs. A null between them breaks it. */
-export function guide(pairs, paint, more = {}) {
-  return {
-    type: 'scatter',
-    data: pairs.map((pair) => pair ? {x: pair[0], y: pair[1]} : {x: null, y: null}),
-    showLine: true,
-    borderColor: paint,
-    borderWidth: 1.5,
-    pointStyle: 'line',
-    pointRadius: 0,
-    pointHitRadius: 0,
-    pointHoverRadius: 0,
-    order: 1,
-    ...more,
-  };
 }

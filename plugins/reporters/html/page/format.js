@@ -1,6 +1,7 @@
 // Numbers as text. What is unknown gives no text at all.
 
 const GROUPED = new Intl.NumberFormat('en-US', {maximumFractionDigits: 0});
+const TRIMMED = new Intl.NumberFormat('en-US', {maximumSignificantDigits: 6});
 
 export const isNumber = (value) => Number.isFinite(value);
 export const countText = (count) => GROUPED.format(count);
@@ -19,9 +20,7 @@ export function numberText(number) {
 }
 
 /** For an axis: as many digits as tell neighbouring ticks apart, and no zeros at the end. */
-export function tickText(number) {
-  return number.toLocaleString('en-US', {maximumSignificantDigits: 6});
-}
+export const tickText = (number) => TRIMMED.format(number);
 
 function scaledText(number, step, units, digits) {
   if (!isNumber(number)) return '';

@@ -18,6 +18,9 @@ export function look(slot) {
   return {borderColor: paint, backgroundColor: paint, pointStyle, rotation};
 }
 
+export const markSize = (isCrowded) =>
+  ({pointRadius: isCrowded ? 2 : 4.5, pointBorderWidth: isCrowded ? 1 : 1.5});
+
 /** A slot for each name. A name keeps its slot from chart to chart, unless two would share one. */
 export function slotsFor(family, names) {
   if (!preferredSlots.has(family)) preferredSlots.set(family, new Map());

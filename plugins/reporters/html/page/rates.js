@@ -2,11 +2,12 @@
 import {linearAxis, logAxis} from './axes.js';
 import {showCase} from './case_view.js';
 import {hasTime, ranFromCache, settingsText, tipOf} from './cases.js';
-import {figure, gallery, withoutOverlaps} from './charts.js';
+import {figure, gallery} from './charts.js';
+import {withHollows, withoutOverlaps} from './datasets.js';
 import {section} from './dom.js';
 import {joined, shortened, sizeText, tickText, timeText} from './format.js';
 import {chunks, distinct, greatest, groupBy, groupsOf, least} from './lists.js';
-import {colour, look, SERIES_COUNT, slotsFor} from './palette.js';
+import {look, markSize, SERIES_COUNT, slotsFor} from './palette.js';
 import {problemLabels, sharedParams, sweepsOf} from './sweeps.js';
 
 /** The rate that says the most. If the cases count no work: a time of their own, or the median. */
@@ -49,20 +50,13 @@ function againstSize(cases, series, measure, size) {
   const datasets = datasetsOf(series, (own) => withoutOverlaps(own.map((each) => (
     {x: size.of(each), y: measure.of(each), isHollow: ranFromCache(each), ...caseMark(each, cases)}
   ))).sort((a, b) => a.x - b.x));
-  const hollow = colour('card');
   for (const dataset of datasets) {
     const isCrowded = dataset.data.length > 60;
-    Object.assign(dataset, {
-      showLine: size.isLine && !isCrowded,
-      pointRadius: isCrowded ? 2 : 4.5,
-      pointBorderWidth: isCrowded ? 1 : 1.5,
-      pointBackgroundColor:
-        dataset.data.map((point) => point.isHollow ? hollow : dataset.backgroundColor),
-    });
+    Object.assign(dataset, markSize(isCrowded), {showLine: size.isLine && !isCrowded});
   }
   const margin = (greatest(sizes) / least(sizes)) ** 0.04;
   return {
-    datasets,
+    datasets: datasets.flatMap(withHollows),
     x: logAxis(size.title, sizeText, least(sizes) / margin, greatest(sizes) * margin,
       size.isLine && sizes.length <= 16 ? sizes : null),
     y: linearAxis(measure.title, measure.text, {beginAtZero: true, grace: '5%'}),

@@ -1,6 +1,7 @@
 // A comparison's ratios, with their intervals, against the threshold.
 import {countAxis, linearAxis} from './axes.js';
-import {figure, guide} from './charts.js';
+import {figure} from './charts.js';
+import {guide} from './datasets.js';
 import {changeText, counted, isNumber, joined, shortened, tickText} from './format.js';
 import {greatest, groupBy, least} from './lists.js';
 import {colour, look} from './palette.js';
@@ -43,7 +44,8 @@ function ratioChart(cases, threshold, isDense) {
     return [
       {label, ...look(slot), borderColor: colour(name), backgroundColor: colour(name), data: marks,
         pointRadius: isDense ? 2 : 4.5},
-      guide(intervals, colour(name, isDense ? '50' : ''), {borderWidth: isDense ? 1 : 2})];
+      guide(intervals, colour(name, isDense ? '50' : ''),
+        {follows: label, borderWidth: isDense ? 1 : 2})];
   });
   datasets.push(guide(upright(0), colour('muted'), {borderWidth: 1}),
     guide([...upright(-limit), null, ...upright(limit)], colour('text'),

@@ -2,11 +2,12 @@
 import {logAxis} from './axes.js';
 import {showCase} from './case_view.js';
 import {ranFromCache, tipOf} from './cases.js';
-import {figure, gallery, guide, withoutOverlaps} from './charts.js';
+import {figure, gallery} from './charts.js';
+import {guide, withHollows, withoutOverlaps} from './datasets.js';
 import {section} from './dom.js';
 import {counted, joined, rateText, tickText} from './format.js';
 import {distinct, greatest, groupBy, groupsOf, least} from './lists.js';
-import {colour, look, slotsFor} from './palette.js';
+import {colour, look, markSize, slotsFor} from './palette.js';
 
 const intensityOf = (each) => each.metrics.arithmetic_intensity;
 
@@ -31,8 +32,7 @@ function roofs(ceilings, gbps, left, right) {
 function workloadDatasets(cases) {
   const workloads = groupBy(cases, (each) => each.workload);
   const slots = slotsFor('workloads', [...workloads.keys()]);
-  return [...workloads].map(([label, own]) => {
-    const style = look(slots.get(label));
+  return [...workloads].flatMap(([label, own]) => {
     const data = withoutOverlaps(own.map((each) => ({
       x: intensityOf(each),
       y: each.metrics.gflops,
@@ -40,8 +40,7 @@ function workloadDatasets(cases) {
       tip: () => tipOf(each),
       choose: () => showCase(each, cases),
     })));
-    const fills = data.map((point) => point.isHollow ? 'transparent' : style.backgroundColor);
-    return {label, data, ...style, pointBackgroundColor: fills, pointBorderWidth: 1.5};
+    return withHollows({label, data, ...look(slots.get(label)), ...markSize(cases.length > 300)});
   });
 }
 

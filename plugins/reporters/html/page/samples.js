@@ -1,6 +1,7 @@
 // A case's samples: in the order that they were taken, and as a distribution.
 import {countAxis, fittedAxis, linearAxis} from './axes.js';
-import {figure, guide} from './charts.js';
+import {figure} from './charts.js';
+import {guide} from './datasets.js';
 import {counted, countText, isNumber, tickText, timeText} from './format.js';
 import {greatest, least} from './lists.js';
 import {colour} from './palette.js';

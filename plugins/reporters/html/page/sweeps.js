@@ -7,7 +7,7 @@ const problemsOf = (cases) => groupsOf(cases, (each) => each.problem);
 
 /** The parameters that are not numbers, which make it another kind of problem. */
 const variantOf = (each) =>
-  JSON.stringify(Object.entries(each.params).filter(([, value]) => !isNumber(value)));
+  Object.keys(each.params).map((key) => isNumber(each.params[key]) ? '' : each.params[key]).join();
 
 /** An id leaves out what is at its default, or follows from the rest. */
 const isInId = ({problem}, key) => problem.includes(`[${key}=`) || problem.includes(`,${key}=`);

@@ -1,6 +1,7 @@
 // Lists that thinning.hpp has shortened, as datasets; and the charts of a result's series.
 import {linearAxis} from './axes.js';
-import {figure, gallery, guide} from './charts.js';
+import {figure, gallery} from './charts.js';
+import {guide} from './datasets.js';
 import {section} from './dom.js';
 import {counted, countText, isNumber, joined, numberText} from './format.js';
 import {colour} from './palette.js';

@@ -154,13 +154,14 @@ TEST_F(Html, DrawsEveryCaseUnderItsRoofAndAgainstItsSizeInBothSchemes) {
   EXPECT_THAT(text("#roofline figcaption"),
               AllOf(HasSubstr("cpu:0 · 4 threads"), HasSubstr("f32: 200 GFLOP/s")));
   EXPECT_EQ(drawn("#roofline"),
-            R"([["42.7 168","42.7 37.3","21.3 140","21.3 105","10.7 131","10.7 105"],)"
+            R"([["42.7 168","42.7 37.3"],["21.3 140","21.3 105","10.7 131","10.7 105"],)"
             R"(["5 200","85.3 200"],["2.5 100","5 200"]])");
-  EXPECT_EQ(json("Chart.getChart($('canvas')).getDatasetMeta(0).data"
-                 ".map((point) => point.options.backgroundColor === 'transparent')"),
-            "[false,false,true,true,true,true]");
+  EXPECT_EQ(json("[0, 1].map((index) => Chart.getChart($('canvas')).getDatasetMeta(index)"
+                 ".data[0].options.backgroundColor)"),
+            R"(["#0072b2","transparent"])");
   EXPECT_EQ(drawn("#rates"),
-            R"([["64 105","128 140","256 37.3"],["64 131","128 105","256 168"]])");
+            R"([["64 105","128 140","256 37.3"],["64 105","128 140"],)"
+            R"(["64 131","128 105","256 168"],["64 131","128 105"]])");
   expect_painted("main", 2);
 
   const std::string colours = "[getComputedStyle(document.body).backgroundColor, "
