@@ -162,7 +162,9 @@ void Browser::press(const std::string& key) {
   }
 }
 
-void Browser::type(const std::string& text) { call("Input.insertText", Value::Map{{"text", text}}); }
+void Browser::type(const std::string& text) {
+  call("Input.insertText", Value::Map{{"text", text}});
+}
 
 void Browser::set_dark(bool is_dark) {
   const Value scheme =

@@ -52,7 +52,8 @@ class Html : public testing::Test {
  protected:
   void TearDown() override {
     EXPECT_THAT(browser.errors, IsEmpty());
-    EXPECT_THAT(browser.requests, AllOf(Not(IsEmpty()), Each(StartsWith("file://" + files.path()))));
+    EXPECT_THAT(browser.requests,
+                AllOf(Not(IsEmpty()), Each(StartsWith("file://" + files.path()))));
   }
 
   void open(const std::string& page) {
@@ -159,13 +160,13 @@ TEST_F(Html, DrawsEveryCaseUnderItsRoofAndAgainstItsSizeInBothSchemes) {
   EXPECT_EQ(json("[0, 1].map((index) => Chart.getChart($('canvas')).getDatasetMeta(index)"
                  ".data[0].options.backgroundColor)"),
             R"(["#0072b2","transparent"])");
-  EXPECT_EQ(drawn("#rates"),
-            R"([["64 105","128 140","256 37.3"],["64 105","128 140"],)"
-            R"(["64 131","128 105","256 168"],["64 131","128 105"]])");
+  EXPECT_EQ(drawn("#rates"), R"([["64 105","128 140","256 37.3"],["64 105","128 140"],)"
+                             R"(["64 131","128 105","256 168"],["64 131","128 105"]])");
   expect_painted("main", 2);
 
-  const std::string colours = "[getComputedStyle(document.body).backgroundColor, "
-                              "Chart.getChart($('canvas')).scales.x.options.ticks.color]";
+  const std::string colours =
+      "[getComputedStyle(document.body).backgroundColor, "
+      "Chart.getChart($('canvas')).scales.x.options.ticks.color]";
   EXPECT_EQ(json(colours), R"j(["rgb(246, 247, 249)","#5b6575"])j");
   browser.set_dark(true);
   EXPECT_EQ(json(colours), R"j(["rgb(18, 21, 27)","#9aa4b4"])j");
@@ -280,11 +281,11 @@ TEST_F(Html, SetsRunsSideBySideAndShowsWhatATuningFound) {
 
   const Value tuning = from_json(R"({"tuning": {"budget": 4, "seed": 1, "problems": [{"id":
     "gemm[m=64]/cpu:0", "candidates": 90, "tried": 4, "winner": "gemm[m=64]/cpu:0/tuned[kc=2]"}]}})");
-  open(run_page(with(made_up_run(), tuning),
-                {{of("tuning", "finalist", made_up_result(64, "tuned[kc=2]", 4000)),
-                  of("tuning", "finalist", made_up_result(64, "tuned[kc=4]", 5000)),
-                  of("tuning", "screened", made_up_result(64, "tuned[kc=8]", 7000)),
-                  sweep()[0][2]}}));
+  open(run_page(
+      with(made_up_run(), tuning),
+      {{of("tuning", "finalist", made_up_result(64, "tuned[kc=2]", 4000)),
+        of("tuning", "finalist", made_up_result(64, "tuned[kc=4]", 5000)),
+        of("tuning", "screened", made_up_result(64, "tuned[kc=8]", 7000)), sweep()[0][2]}}));
   EXPECT_EQ(text("#verdict.good h2"), "Found a winner for 1 problem");
   EXPECT_THAT(texts("#tuning td"),
               ElementsAre("gemm[m=64]/cpu:0", "tuned[kc=2]", "4.00 µs", "1.25×", "4 of 90"));
@@ -293,10 +294,10 @@ TEST_F(Html, SetsRunsSideBySideAndShowsWhatATuningFound) {
 
 TEST_F(Html, ShowsAComparisonsRatiosAgainstItsThreshold) {
   open(comparison_page(comparison()));
-  EXPECT_THAT(text("#verdict.bad"),
-              AllOf(StartsWith("Failed on 2 of 3 cases"), HasSubstr("0 unsure"),
-                    HasSubstr("it crashed"), HasSubstr("drift is unseen"),
-                    HasSubstr("the drivers differ")));
+  EXPECT_THAT(
+      text("#verdict.bad"),
+      AllOf(StartsWith("Failed on 2 of 3 cases"), HasSubstr("0 unsure"), HasSubstr("it crashed"),
+            HasSubstr("drift is unseen"), HasSubstr("the drivers differ")));
   EXPECT_THAT(texts("td.number"),
               ElementsAre("1.00 µs", "1.25 µs", "+25.0%", "+12.5% to +50.0%", "5 / 6",  //
                           "50.0 ns", "", "", "", "– / –",                               //
@@ -305,7 +306,8 @@ TEST_F(Html, ShowsAComparisonsRatiosAgainstItsThreshold) {
                              R"(["-5 0.5","-5 2.5","5 0.5","5 2.5"]])");
   expect_painted("#cases", 1);
 
-  browser.evaluate("($('select').value = 'faster', $('select').dispatchEvent(new Event('change')))");
+  browser.evaluate(
+      "($('select').value = 'faster', $('select').dispatchEvent(new Event('change')))");
   EXPECT_THAT(texts("td:first-child"), ElementsAre("c"));
   EXPECT_THAT(drawn("#cases"), StartsWith(R"([["-50 1"],)"));
 

@@ -70,9 +70,9 @@ Value made_up_result(uint64_t size, const std::string& solution, double median_n
                                    {"p99", 1.049 * median_ns},
                                    {"ci_low", 0.99 * median_ns},
                                    {"ci_high", 1.02 * median_ns}});
-  result.set("work", Value::Map{{"flops", flops},
-                                {"read_bytes", bytes / 3 * 2},
-                                {"write_bytes", bytes / 3}});
+  result.set(
+      "work",
+      Value::Map{{"flops", flops}, {"read_bytes", bytes / 3 * 2}, {"write_bytes", bytes / 3}});
   result.set("metrics", Value::Map{{"gflops", gflops},
                                    {"gbps", static_cast<double>(bytes) / median_ns},
                                    {"arithmetic_intensity", static_cast<double>(size) / 6},
