@@ -127,7 +127,10 @@ Value Browser::evaluate(const std::string& expression) {
   const std::string script = R"((async () => {
     const $ = (selector) => document.querySelector(selector);
     const $$ = (selector) => [...document.querySelectorAll(selector)];
-    do await new Promise(requestAnimationFrame); while ($('main').ariaBusy === 'true');
+    // A change of scheme or size reaches the page's listeners a frame after its styles.
+    for (let frame = 0; frame < 3 || $('main').ariaBusy === 'true'; frame += 1) {
+      await new Promise(requestAnimationFrame);
+    }
     return ()" + expression + "); })()";
   const Value reply =
       call("Runtime.evaluate",
