@@ -66,7 +66,8 @@ class CudaDriver final : public gpu::Driver {
     found.target = fmt::format("sm_{}{}", major, minor);
     found.cache_bytes = get(CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE);
     found.compute_units = get(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
-    found.warp_size = get(CU_DEVICE_ATTRIBUTE_WARP_SIZE);
+    found.wave_size = get(CU_DEVICE_ATTRIBUTE_WARP_SIZE);
+    found.simds_per_unit = major == 6 && minor == 0 ? 2 : 4;  // Its warp schedulers.
     found.block_threads = get(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
     found.shared_bytes = std::max(get(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN),
                                   get(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK));

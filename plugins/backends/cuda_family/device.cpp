@@ -37,7 +37,8 @@ Value facts_of(const Properties& device) {
                            {"memory_bytes", device.memory_bytes},
                            {"alignment", 256},
                            {"compute_units", device.compute_units},
-                           {"warp_size", device.warp_size},
+                           {"wave_size", device.wave_size},
+{"simds_per_unit", device.simds_per_unit},
                            {"max_block_threads", device.block_threads},
                            {"shared_bytes", device.shared_bytes}};
   if (device.uuid != decltype(device.uuid){}) facts.set("uuid", uuid);
@@ -294,7 +295,8 @@ void add_backend(Plugin& plugin, const char* name, const char* help,
   other_facts.insert(
       other_facts.end(),
       {text_field("architecture", "what kernels are compiled for"),
-       integer_field("warp_size", "threads that run in step"),
+       integer_field("wave_size", "threads that run in step: a warp or a wavefront"),
+integer_field("simds_per_unit", "waves that a compute unit can issue at once"),
        integer_field("max_block_threads", "the most threads in a block"),
        integer_field("shared_bytes", "the most shared memory for a block").unit("bytes")});
   assay::add_backend<Gpu>(

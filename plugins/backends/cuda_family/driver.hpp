@@ -26,7 +26,8 @@ struct Properties {
   uint64_t memory_bytes = 0;
   uint64_t cache_bytes = 0;
   uint32_t compute_units = 0;
-  uint32_t warp_size = 0;
+  uint32_t wave_size = 0;
+  uint32_t simds_per_unit = 0;
   uint32_t block_threads = 0;
   uint32_t shared_bytes = 0;  ///< The most for one block, once a kernel has opted in.
   Dimensions block{};

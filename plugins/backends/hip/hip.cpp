@@ -67,7 +67,9 @@ class HipDriver final : public gpu::Driver, Runtime {
                                version % 100'000);
     found.cache_bytes = last_cache_bytes(found.target, get(l2_bytes));
     found.compute_units = get(multiprocessors);
-    found.warp_size = get(warp_size);
+    found.wave_size = get(warp_size);
+    // On RDNA, HIP counts workgroup processors: two compute units, of two SIMDs each.
+    found.simds_per_unit = 4;
     found.block_threads = get(block_threads);
     found.shared_bytes = get(shared_bytes);
     found.block = {get(block_x), get(block_x + 1), get(block_x + 2)};

@@ -53,6 +53,10 @@ struct Lt {
   ASSAY_IMPORT(library, cublasLtMatmulAlgoGetHeuristic);
   ASSAY_IMPORT(library, cublasLtMatmulAlgoCapGetAttribute);
   ASSAY_IMPORT(library, cublasLtMatmulAlgoConfigGetAttribute);
+  ASSAY_IMPORT(library, cublasLtMatmulAlgoConfigSetAttribute);
+  ASSAY_IMPORT(library, cublasLtMatmulAlgoGetIds);
+  ASSAY_IMPORT(library, cublasLtMatmulAlgoInit);
+  ASSAY_IMPORT(library, cublasLtMatmulAlgoCheck);
   ASSAY_IMPORT(library, cublasLtMatmul);
 };
 

@@ -4,6 +4,7 @@
 
 #include "attention.hpp"
 #include "convolution.hpp"
+#include "cuda/choices.hpp"
 #include "cuda/driver_age.hpp"
 #include "engines.hpp"
 
@@ -21,62 +22,99 @@ Handle handle_for(const Job& job) {
   return handle;
 }
 
-struct Plan {
-  Descriptor descriptor;
-  int64_t engine;
-};
+std::string version() {
+  const size_t number = api().cudnnGetVersion();
+  return fmt::format("cuDNN {}.{}.{}", number / 10000, number / 100 % 100, number % 100);
+}
 
-/// The plan of that rank among those that build. A heuristic suggests some that do not.
-Plan plan_for(cudnnHandle_t handle, const Graph& problem, assay_dtype dtype, uint64_t rank) {
-  Descriptor graph(CUDNN_BACKEND_OPERATIONGRAPH_DESCRIPTOR);
-  graph.set(CUDNN_ATTR_OPERATIONGRAPH_OPS, problem.operations)
-      .set(CUDNN_ATTR_OPERATIONGRAPH_HANDLE, handle)
-      .finish();
+/// Builds plans for a problem. Building one may compile it.
+class Planner {
+ public:
+  Planner(const Job& job, cudnnHandle_t handle, const Graph& problem)
+      : handle_(handle),
+        max_workspace_bytes_(job.max_workspace_bytes()),
+        engines_(Descriptor(CUDNN_BACKEND_OPERATIONGRAPH_DESCRIPTOR)
+                     .set(CUDNN_ATTR_OPERATIONGRAPH_OPS, problem.operations)
+                     .set(CUDNN_ATTR_OPERATIONGRAPH_HANDLE, handle)
+                     .finish(),
+                 job.tensors()[0].dtype) {}
 
-  assay_status outcome = ASSAY_UNSUPPORTED;  // Unless a step did worse than refuse.
-  std::string refusal;
-  const auto unless_refused = [&](const auto& step) {
-    try {
-      step();
-    } catch (const Error& error) {
-      if (outcome == ASSAY_FAILED) return;
-      outcome = error.status();
-      refusal = std::string("; ") + error.what();
+  Words names(bool all) const {
+    Words names{usual_name()};
+    if (!all) return names;
+    for (std::string& name : engines_.all_names()) {
+      if (name != names.front()) names.push_back(std::move(name));
     }
-  };
-  uint64_t built = 0;
-  for (const cudnnBackendHeurMode_t mode : {CUDNN_HEUR_MODE_A, CUDNN_HEUR_MODE_FALLBACK}) {
-    Descriptor heuristic(CUDNN_BACKEND_ENGINEHEUR_DESCRIPTOR);
-    heuristic.set(CUDNN_ATTR_ENGINEHEUR_OPERATION_GRAPH, graph)
-        .set(CUDNN_ATTR_ENGINEHEUR_MODE, mode);
-    std::vector<Candidate> candidates;
-    unless_refused([&] { candidates = candidates_from(heuristic, dtype); });
-    for (const Candidate& candidate : candidates) {
-      Descriptor plan(CUDNN_BACKEND_EXECUTION_PLAN_DESCRIPTOR);
-      plan.set(CUDNN_ATTR_EXECUTION_PLAN_HANDLE, handle)
-          .set(CUDNN_ATTR_EXECUTION_PLAN_ENGINE_CONFIG, candidate.configuration);
-      unless_refused([&] { plan.finish(), ++built; });
-      if (built > rank) return {plan, candidate.engine};
+    return names;
+  }
+
+  Descriptor plan(const Choice& choice) const {
+    try {
+      return build(engines_.configure(choice));
+    } catch (const Error& refusal) {  // Only building shows that some values do not fit together.
+      throw Unsupported(refusal.what());
     }
   }
-  throw Error(
-      built > 0 ? ASSAY_UNSUPPORTED : outcome,
-      fmt::format("cuDNN has {} plans for this in the precision asked for{}", built, refusal));
-}
+
+ private:
+  Descriptor build(const Descriptor& configuration) const {
+    Descriptor plan(CUDNN_BACKEND_EXECUTION_PLAN_DESCRIPTOR);
+    plan.set(CUDNN_ATTR_EXECUTION_PLAN_HANDLE, handle_)
+        .set(CUDNN_ATTR_EXECUTION_PLAN_ENGINE_CONFIG, configuration)
+        .finish();
+    const uint64_t bytes = plan.number(CUDNN_ATTR_EXECUTION_PLAN_WORKSPACE_SIZE);
+    if (bytes <= max_workspace_bytes_) return plan;
+    throw Unsupported(fmt::format("the engine needs a workspace of {}, and the limit is {}",
+                                  bytes_text(bytes), bytes_text(max_workspace_bytes_)));
+  }
+
+  /// The first suggestion that builds from its name, and fits.
+  std::string usual_name() const {
+    assay_status outcome = ASSAY_UNSUPPORTED;  // Unless a step did worse than refuse.
+    std::string refusal;
+    const auto succeeds = [&](const auto& step) {
+      try {
+        step();
+        return true;
+      } catch (const Error& error) {
+        if (outcome == ASSAY_FAILED) return false;
+        outcome = error.status();
+        refusal = std::string("; ") + error.what();
+        return false;
+      }
+    };
+    for (const cudnnBackendHeurMode_t mode : {CUDNN_HEUR_MODE_A, CUDNN_HEUR_MODE_FALLBACK}) {
+      std::vector<Choice> choices;
+      succeeds([&] { choices = engines_.suggested(mode); });
+      for (const Choice& choice : choices) {
+        if (succeeds([&] { build(engines_.configure(choice)); })) return choice.name();
+      }
+    }
+    throw_for(outcome, "cuDNN has no plan for this in the precision asked for" + refusal);
+  }
+
+  cudnnHandle_t handle_;
+  uint64_t max_workspace_bytes_;
+  Engines engines_;
+};
 
 template <Graph (*Describe)(const Value&, const std::vector<Tensor>&)>
 class Planned : public Operation {
  public:
-  /// Building a plan may compile it, so it is left to the constructor to find how many there are.
   static Value accept(const Job& job) {
-    Describe(job.params(), job.tensors());
-    return Value::Map{{"plan", Value::List{0, 1, 2, 3}}};
+    const Graph graph = Describe(job.params(), job.tensors());
+    const Words names = cuda::remembered_choices(version(), job, [&] {
+      const Handle handle = handle_for(job);
+      return Planner(job, handle.get(), graph).names(job.is_exhaustive());
+    });
+    return Value::Map{{"engine", Value::list_of(names)}};
   }
 
   Planned(const Job& job, const Value& knobs)
       : handle_(handle_for(job)),
         graph_(Describe(job.params(), job.tensors())),
-        plan_(plan_for(handle_.get(), graph_, job.tensors()[0].dtype, knobs["plan"].count())) {
+        choice_(Choice::named(knobs["engine"].text())),
+        plan_(Planner(job, handle_.get(), graph_).plan(choice_)) {
     std::vector<int64_t> ids;
     std::vector<void*> addresses;
     for (const auto& [id, name] : graph_.tensors) {
@@ -87,30 +125,26 @@ class Planned : public Operation {
       ids.push_back(id);
       addresses.push_back(&scalar);
     }
-    const int64_t bytes = plan_.descriptor.number(CUDNN_ATTR_EXECUTION_PLAN_WORKSPACE_SIZE);
+    const int64_t bytes = plan_.number(CUDNN_ATTR_EXECUTION_PLAN_WORKSPACE_SIZE);
     void* workspace = bytes > 0 ? job.native(job.workspace(bytes)) : nullptr;
     arguments_.set(CUDNN_ATTR_VARIANT_PACK_UNIQUE_IDS, ids)
         .set(CUDNN_ATTR_VARIANT_PACK_DATA_POINTERS, addresses)
         .set(CUDNN_ATTR_VARIANT_PACK_WORKSPACE, workspace)
         .finish();
-    details.set("engine", plan_.engine);
+    details.set("library_index", choice_.engine);
   }
 
   void enqueue() override {
-    check(api().cudnnBackendExecute(handle_.get(), plan_.descriptor.get(), arguments_.get()));
+    check(api().cudnnBackendExecute(handle_.get(), plan_.get(), arguments_.get()));
   }
 
  private:
   Handle handle_;
   Graph graph_;
-  Plan plan_;
+  Choice choice_;
+  Descriptor plan_;
   Descriptor arguments_{CUDNN_BACKEND_VARIANT_PACK_DESCRIPTOR};
 };
-
-std::string version() {
-  const size_t number = api().cudnnGetVersion();
-  return fmt::format("cuDNN {}.{}.{}", number / 10000, number / 100 % 100, number % 100);
-}
 
 SolutionInfo offer(const char* workload, const char* help) {
   return {

@@ -1,9 +1,13 @@
 // Choosing among cuDNN's engines for a graph.
 #pragma once
 
-#include <assay/dtype.hpp>
+#include <optional>
+#include <set>
 
-#include "descriptor.hpp"
+#include <assay/dtype.hpp>
+#include <assay/words.hpp>
+
+#include "choice.hpp"
 
 namespace assay::cudnn {
 
@@ -22,26 +26,167 @@ inline bool keeps_precision(cudnnBackendNumericalNote_t note, assay_dtype dtype)
   }
 }
 
-struct Candidate {
-  Descriptor configuration;
-  int64_t engine;
-};
+/// Only those that keep the precision asked for. A choice's plan may still fail to build.
+class Engines {
+ public:
+  /// `graph` is a finished operation graph. One that has no handle needs a `device`'s description.
+  Engines(Descriptor graph, assay_dtype dtype, std::optional<Descriptor> device = {})
+      : graph_(std::move(graph)), dtype_(dtype), device_(std::move(device)) {}
 
-/// What a heuristic that is ready to finish suggests, best first, less what loses precision.
-inline std::vector<Candidate> candidates_from(Descriptor heuristic, assay_dtype dtype) {
-  constexpr int64_t most = 256;  // For f32, dozens that use TF32 may come before any other.
-  std::vector<Candidate> candidates;
-  for (const Descriptor& configuration : heuristic.finish().parts(
-           CUDNN_ATTR_ENGINEHEUR_RESULTS, CUDNN_BACKEND_ENGINECFG_DESCRIPTOR, most)) {
-    const Descriptor engine =
-        configuration.parts(CUDNN_ATTR_ENGINECFG_ENGINE, CUDNN_BACKEND_ENGINE_DESCRIPTOR, 1).at(0);
-    const auto notes = engine.read<cudnnBackendNumericalNote_t>(CUDNN_ATTR_ENGINE_NUMERICAL_NOTE,
-                                                                CUDNN_NUMERICAL_NOTE_TYPE_COUNT);
-    if (std::ranges::all_of(notes, [&](auto note) { return keeps_precision(note, dtype); })) {
-      candidates.push_back({configuration, engine.number(CUDNN_ATTR_ENGINE_GLOBAL_INDEX)});
+  /// What a heuristic suggests, best first.
+  std::vector<Choice> suggested(cudnnBackendHeurMode_t mode) const {
+    constexpr int64_t most = 256;  // For f32, dozens that use TF32 may come before any other.
+    Descriptor heuristic(CUDNN_BACKEND_ENGINEHEUR_DESCRIPTOR);
+    heuristic.set(CUDNN_ATTR_ENGINEHEUR_OPERATION_GRAPH, graph_).set(CUDNN_ATTR_ENGINEHEUR_MODE, mode);
+#if CUDNN_VERSION >= 90800
+    if (device_) heuristic.set(CUDNN_ATTR_ENGINEHEUR_DEVICEPROP, *device_);
+#endif
+    std::vector<Choice> choices;
+    for (const Descriptor& configuration : heuristic.finish().parts(
+             CUDNN_ATTR_ENGINEHEUR_RESULTS, CUDNN_BACKEND_ENGINECFG_DESCRIPTOR, most)) {
+      const Descriptor engine =
+          configuration.parts(CUDNN_ATTR_ENGINECFG_ENGINE, CUDNN_BACKEND_ENGINE_DESCRIPTOR, 1).at(0);
+      if (!is_exact(engine)) continue;
+      Choice choice{engine.number(CUDNN_ATTR_ENGINE_GLOBAL_INDEX), {}};
+      for (const Descriptor& knob : configuration.parts(CUDNN_ATTR_ENGINECFG_KNOB_CHOICES,
+                                                        CUDNN_BACKEND_KNOB_CHOICE_DESCRIPTOR, most_knobs)) {
+        choice.knobs[type_at(knob, CUDNN_ATTR_KNOB_CHOICE_KNOB_TYPE)] =
+            knob.number(CUDNN_ATTR_KNOB_CHOICE_KNOB_VALUE);
+      }
+      choices.push_back(std::move(choice));
+    }
+    return choices;
+  }
+
+  /// Throws as cuDNN does if the engine does not serve the graph with those values.
+  Descriptor configure(const Choice& choice) const { return configure(engine_at(choice.engine), choice); }
+
+  /// What each heuristic suggests, and then every engine over its knobs.
+  Words all_names() const {
+    Words names;
+    std::set<std::string> seen;
+    std::multimap<int64_t, Choice> starts;
+    for (const auto mode : {CUDNN_HEUR_MODE_A, CUDNN_HEUR_MODE_B, CUDNN_HEUR_MODE_FALLBACK}) {
+      unless_refused([&] {
+        for (const Choice& each : suggested(mode)) {
+          if (!seen.insert(each.name()).second) continue;
+          names.push_back(each.name());
+          starts.emplace(each.engine, each);
+        }
+      });
+    }
+    const int64_t engines = graph_.number(CUDNN_ATTR_OPERATIONGRAPH_ENGINE_GLOBAL_COUNT);
+    for (int64_t index = 0; index < engines; ++index) {
+      unless_refused([&] {
+        const Descriptor engine = engine_at(index);
+        for (const Choice& choice : choices_of(engine, index, starts)) {
+          if (!seen.insert(choice.name()).second) continue;
+          unless_refused([&] { configure(engine, choice), names.push_back(choice.name()); });
+        }
+      });
+    }
+    return names;
+  }
+
+ private:
+  static constexpr int64_t most_knobs = CUDNN_KNOB_TYPE_COUNTS;
+  using Ranges = std::map<int64_t, std::vector<int64_t>>;
+
+  /// cuDNN refuses an engine or its values as unsupported, as bad, or as made for another card.
+  template <class Step>
+  static void unless_refused(const Step& step) {
+    try {
+      step();
+    } catch (const Error&) {
+      return;
     }
   }
-  return candidates;
-}
+
+  static int64_t type_at(const Descriptor& knob, Descriptor::Name name) {
+    return knob.read<cudnnBackendKnobType_t>(name, 1).at(0);
+  }
+
+  bool is_exact(const Descriptor& engine) const {
+    const auto notes = engine.read<cudnnBackendNumericalNote_t>(CUDNN_ATTR_ENGINE_NUMERICAL_NOTE,
+                                                                CUDNN_NUMERICAL_NOTE_TYPE_COUNT);
+    return std::ranges::all_of(notes, [&](auto note) { return keeps_precision(note, dtype_); });
+  }
+
+  Descriptor engine_at(int64_t index) const {
+    Descriptor engine(CUDNN_BACKEND_ENGINE_DESCRIPTOR);
+    engine.set(CUDNN_ATTR_ENGINE_OPERATION_GRAPH, graph_).set(CUDNN_ATTR_ENGINE_GLOBAL_INDEX, index);
+#if CUDNN_VERSION >= 90800
+    if (device_) engine.set(CUDNN_ATTR_ENGINE_DEVICEPROP, *device_);
+#endif
+    if (is_exact(engine.finish())) return engine;
+    throw Unsupported(fmt::format("cuDNN's engine {} loses precision", index));
+  }
+
+  static Descriptor configure(const Descriptor& engine, const Choice& choice) {
+    std::vector<Descriptor> knobs;
+    for (const auto& [type, value] : choice.knobs) {
+      knobs.emplace_back(CUDNN_BACKEND_KNOB_CHOICE_DESCRIPTOR)
+          .set(CUDNN_ATTR_KNOB_CHOICE_KNOB_TYPE, static_cast<cudnnBackendKnobType_t>(type))
+          .set(CUDNN_ATTR_KNOB_CHOICE_KNOB_VALUE, value)
+          .finish();
+    }
+    Descriptor configuration(CUDNN_BACKEND_ENGINECFG_DESCRIPTOR);
+    configuration.set(CUDNN_ATTR_ENGINECFG_ENGINE, engine);
+    if (!knobs.empty()) configuration.set(CUDNN_ATTR_ENGINECFG_KNOB_CHOICES, knobs);
+    return configuration.finish();
+  }
+
+  /// A knob that starts at 1 is a count, of parts or of blocks, and is tried at powers of two.
+  static Ranges ranges_of(const Descriptor& engine) {
+    Ranges ranges;
+    for (const Descriptor& knob :
+         engine.parts(CUDNN_ATTR_ENGINE_KNOB_INFO, CUDNN_BACKEND_KNOB_INFO_DESCRIPTOR, most_knobs)) {
+      const int64_t least = knob.number(CUDNN_ATTR_KNOB_INFO_MINIMUM_VALUE);
+      const int64_t stride = std::max<int64_t>(knob.number(CUDNN_ATTR_KNOB_INFO_STRIDE), 1);
+      const int64_t most = knob.number(CUDNN_ATTR_KNOB_INFO_MAXIMUM_VALUE);
+      auto& values = ranges[type_at(knob, CUDNN_ATTR_KNOB_INFO_TYPE)];
+      for (int64_t value = least; value <= most; value += least == 1 ? value : stride) {
+        values.push_back(value);
+      }
+    }
+    return ranges;
+  }
+
+  /// Every combination of its knobs. Where those are too many to check, each knob by itself, from
+  /// each of the suggested `starts`.
+  static std::vector<Choice> choices_of(const Descriptor& engine, int64_t index,
+                                        const std::multimap<int64_t, Choice>& starts) {
+    constexpr double most_combinations = 5000;
+    const Ranges ranges = ranges_of(engine);
+    double combinations = 1;
+    for (const auto& range : ranges) combinations *= static_cast<double>(range.second.size());
+
+    std::vector<Choice> choices{{index, {}}};
+    if (combinations <= most_combinations) {
+      for (const auto& [type, values] : ranges) choices = varied(choices, type, values);
+      return choices;
+    }
+    for (const auto& [type, values] : ranges) choices[0].knobs[type] = values.at(0);
+    for (auto [start, end] = starts.equal_range(index); start != end; ++start) choices.push_back(start->second);
+    std::vector<Choice> neighbours;
+    for (const auto& [type, values] : ranges) {
+      std::ranges::move(varied(choices, type, values), std::back_inserter(neighbours));
+    }
+    return neighbours;
+  }
+
+  static std::vector<Choice> varied(const std::vector<Choice>& choices, int64_t type,
+                                    const std::vector<int64_t>& values) {
+    std::vector<Choice> all;
+    for (const Choice& choice : choices) {
+      for (const int64_t value : values) all.emplace_back(choice).knobs[type] = value;
+    }
+    return all;
+  }
+
+  Descriptor graph_;
+  assay_dtype dtype_;
+  std::optional<Descriptor> device_;
+};
 
 }  // namespace assay::cudnn

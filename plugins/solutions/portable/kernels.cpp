@@ -98,6 +98,10 @@ void Kernels::add(const Job& job, const KernelSource& source, uint64_t blocks, u
                       std::to_string(threads) +
                       " threads; a launch has fewer than 2^31 blocks and 2^32 threads");
   }
+  if (threads > max_block_threads(job)) {
+    throw Unsupported("it needs " + std::to_string(threads) + " threads in a block, and the device allows " +
+                      std::to_string(max_block_threads(job)));
+  }
   Source whole{.language = language_of(job),
                .file = std::string(source.entry) + ".cl",
                .text = text_of("dialect.h"),

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include <assay/text.hpp>
+#include <assay/tile.hpp>
 
 #include "kernels.hpp"
 #include "solutions.hpp"
@@ -38,6 +39,9 @@ struct Tiling {
   uint64_t threads() const { return m / own(m) * (n / own(n)); }
   uint64_t count(uint64_t rows, uint64_t columns) const {
     return ceil_div(rows, m) * ceil_div(columns, n);
+  }
+  Value detail(uint64_t products, uint64_t rows, uint64_t columns) const {
+    return Tile{.extent = {rows, columns}, .size = {m, n}, .batch = products, .threads = threads()}.detail();
   }
   uint64_t slab_reals() const { return 2 * k * (m + 4 + n + 4); }
 
@@ -130,6 +134,7 @@ class Gemm : public Kernels {
     ask_for_two_blocks(tiling, real, defines);
     const uint32_t m = side(job, "m");
     const uint32_t n = side(job, "n");
+    details.set("tile", tiling.detail(params["batch"].count(), m, n));
     add(job, {"gemm", {"activations.h", "matrix.h", "tile.h"}, real, defines},
         params["batch"].count() * tiling.count(m, n), tiling.threads(),
         {a, b, c, bias, optional("factor"), d, m, n, side(job, "k"), pitch(a), pitch(b), pitch(c),
@@ -161,6 +166,7 @@ class Conv2d : public Kernels {
     Value::Map defines = tiling.defines(x.dtype, y.dtype, false, true);
     defines.emplace_back("WHOLE_QUADS", int{sizes.group_c % 4 == 0});
     ask_for_two_blocks(tiling, real_for(x.dtype), defines);
+    details.set("tile", tiling.detail(sizes.groups, sizes.pixels, sizes.group_k));
     add(job, {"conv2d", {"matrix.h", "patches.h", "tile.h"}, real_for(x.dtype), defines},
         sizes.groups * tiling.count(sizes.pixels, sizes.group_k), tiling.threads(),
         {x, job.tensor("f"), y, sizes.pixels, sizes.depth, side(job, "h"), side(job, "w"),
@@ -202,7 +208,7 @@ class Attention : public Kernels {
     const Tensor& q = job.tensor("q");
     const assay_dtype real = real_for(q.dtype);
     const Tiling tiling = Tiling::of(knobs, 64);
-    if (tiling.k > tiling.n) throw Invalid("the knob tile_k must be at most tile_n");
+    if (tiling.k > tiling.n) throw Unsupported("the knob tile_k must be at most tile_n");
     require_shared(job, shared_reals(job, tiling), real);
     Value::Map defines = tiling.defines(q.dtype, q.dtype, false, true);
     defines.emplace_back("PANELS", panels(job, tiling));

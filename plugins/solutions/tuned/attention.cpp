@@ -34,8 +34,8 @@ class Attention : public Planned {
     const size_t queries = std::clamp<size_t>(room * 2 / size("head_dim"), 96, 1024);
     return Value::Map{
         {"isa", isa_choices()},
-        {"keys", block_choices(keys, size("kv_seq"))},
-        {"queries", block_choices(queries, size("seq") * size("heads") / size("kv_heads"))}};
+        {"keys", block_choices(job, keys, size("kv_seq"))},
+        {"queries", block_choices(job, queries, size("seq") * size("heads") / size("kv_heads"))}};
   }
 
   Attention(const Job& job, const Value& knobs) : Planned(job, plan(job, knobs)) {}

@@ -46,12 +46,17 @@ class Conv2d : public Planned {
     constexpr size_t kc = 256;
     // The gathered patches share L2 with the filters.
     return Value::Map{{"isa", isa_choices()},
-                      {"kc", block_choices(kc, shape.k)},
-                      {"mc", block_choices(96, shape.m)},
-                      {"nc", block_choices(room / 2 / kc, shape.n)}};
+                      {"kc", block_choices(job, kc, shape.k)},
+                      {"mc", block_choices(job, 96, shape.m)},
+                      {"nc", block_choices(job, room / 2 / kc, shape.n)}};
   }
 
-  Conv2d(const Job& job, const Value& knobs) : Planned(job, plan(job, knobs)) { repacks = true; }
+  Conv2d(const Job& job, const Value& knobs) : Planned(job, plan(job, knobs)) {
+    repacks = true;
+    if (const cpu::Conv2d conv = shape_of(job); !cpu::is_depthwise(conv)) {
+      details.set("tile", register_tile(conv.as_products(), chosen_isa(knobs), conv.dtype));
+    }
+  }
 };
 
 }  // namespace

@@ -63,13 +63,15 @@ class Gemm : public Planned {
     const cpu::Shape shape = shape_of(job);
     constexpr size_t kc = 256;
     return Value::Map{{"isa", isa_choices()},
-                      {"kc", block_choices(kc, shape.k)},
-                      {"mc", block_choices(2048, shape.m)},
-                      {"nc", block_choices(room / kc, shape.n)},
+                      {"kc", block_choices(job, kc, shape.k)},
+                      {"mc", block_choices(job, 2048, shape.m)},
+                      {"nc", block_choices(job, room / kc, shape.n)},
                       {"pack_a", choices(false, {true})}};
   }
 
-  Gemm(const Job& job, const Value& knobs) : Planned(job, plan(job, knobs)) {}
+  Gemm(const Job& job, const Value& knobs) : Planned(job, plan(job, knobs)) {
+    details.set("tile", register_tile(shape_of(job), chosen_isa(knobs), sum_dtype(job)));
+  }
 };
 
 }  // namespace

@@ -1,8 +1,12 @@
 #include "knobs.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include <assay/error.hpp>
+#include <assay/tile.hpp>
+
+#include "kernels/cpu/primitives.hpp"
 
 namespace assay::tuned {
 
@@ -30,9 +34,20 @@ Value choices(const Value& best, std::initializer_list<Value> others) {
   return all;
 }
 
-Value block_choices(size_t best, size_t total) {
-  return choices(best, {total > best / 2 ? best / 2 : best, total > best ? 2 * best : best,
-                        std::min(best, (total + 2) / 3)});
+Value block_choices(const Job& job, size_t best, size_t total) {
+  std::set<size_t> others{std::min(best, (total + 2) / 3)};
+  if (total > best / 2) others.insert(best / 2);
+  if (total > best) others.insert(2 * best);
+  if (job.is_exhaustive()) {
+    for (const size_t sixteenths : {1, 2, 4, 6, 12, 24, 48, 64}) {
+      const size_t size = best * sixteenths / 16;
+      if (size >= 16 && size < total) others.insert(size);
+    }
+  }
+  others.erase(best);
+  Value::List all{best};
+  all.insert(all.end(), others.begin(), others.end());
+  return all;
 }
 
 size_t chosen_size(const Value& knobs, const char* name) {
@@ -45,6 +60,12 @@ size_t chosen_size(const Value& knobs, const char* name) {
 
 cpu::Blocking chosen_blocking(const Value& knobs) {
   return {chosen_size(knobs, "mc"), chosen_size(knobs, "nc"), chosen_size(knobs, "kc")};
+}
+
+Value register_tile(const cpu::Shape& shape, cpu::Isa isa, assay_dtype sum_dtype) {
+  const size_t columns = sum_dtype == ASSAY_F64 ? cpu::primitives_for<double>(isa).tile_columns
+                                                : cpu::primitives_for<float>(isa).tile_columns;
+  return Tile{.extent = {shape.m, shape.n}, .size = {cpu::tile_rows, columns}, .batch = shape.batch, .threads = 1}.detail();
 }
 
 }  // namespace assay::tuned

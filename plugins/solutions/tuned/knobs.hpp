@@ -3,7 +3,7 @@
 
 #include <initializer_list>
 
-#include <assay/value.hpp>
+#include <assay/job.hpp>
 
 #include "kernels/cpu/isa.hpp"
 #include "kernels/cpu/partition.hpp"
@@ -18,12 +18,16 @@ cpu::Isa chosen_isa(const Value& knobs);
 Value choices(const Value& best, std::initializer_list<Value> others);
 
 /// Sizes for the blocks that `total` is cut into: `best`, half and twice that where they would
-/// differ from it, and for a small problem a third of the total.
-Value block_choices(size_t best, size_t total);
+/// differ from it, and for a small problem a third of the total. A search gets more, from a
+/// sixteenth of `best` to four times it. Those after the first ascend.
+Value block_choices(const Job& job, size_t best, size_t total);
 
 /// A knob that is a count from 1 to 2^20. Throws Invalid otherwise.
 size_t chosen_size(const Value& knobs, const char* name);
 /// The knobs `mc`, `nc` and `kc`.
 cpu::Blocking chosen_blocking(const Value& knobs);
+
+/// The detail `tile`: the sums that a thread keeps in registers.
+Value register_tile(const cpu::Shape& shape, cpu::Isa isa, assay_dtype sum_dtype);
 
 }  // namespace assay::tuned

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include <assay/launch.hpp>
+#include <assay/tile.hpp>
 
 #include "program.hpp"
 
@@ -23,6 +24,7 @@ struct Pass {
   uint64_t shared_bytes = 0;
   /// A bound on the turns of all an invocation's loops, with one more for leaving each.
   uint64_t loop_turns = 0;
+  std::optional<Tile> tile{};
 };
 
 class Passes {
@@ -40,9 +42,12 @@ class Passes {
     for (const auto& launch : launches_) launch->enqueue();
   }
 
+  const Value& details() const { return details_; }
+
  private:
   const Job& job_;
   Purpose purpose_;
+  Value details_;
   std::vector<std::unique_ptr<Launch>> launches_;
 };
 

@@ -12,6 +12,10 @@ constexpr uint64_t tile = 64;
 constexpr uint64_t slice = 16;
 uint64_t slices_bytes(assay_dtype real) { return uint64_t{2} * 16 * 17 * 4 * dtype_bytes(real); }
 
+Tile tiles_of(uint64_t products, uint64_t rows, uint64_t columns) {
+  return {.extent = {rows, columns}, .size = {tile, tile}, .batch = products, .threads = block};
+}
+
 assay_dtype real_for(const Tensor& tensor) {
   return tensor.dtype == ASSAY_F64 ? ASSAY_F64 : ASSAY_F32;
 }
@@ -105,7 +109,8 @@ void plan_gemm(const Job& job, Passes& passes) {
        .constants = constants,
        .blocks = size("batch") * ceil_div(size("m"), tile) * ceil_div(size("n"), tile),
        .shared_bytes = slices_bytes(real),
-       .loop_turns = ceil_div(size("k"), slice) + 6});
+       .loop_turns = ceil_div(size("k"), slice) + 6,
+       .tile = tiles_of(size("batch"), size("m"), size("n"))});
 }
 
 void plan_conv2d(const Job& job, Passes& passes) {
@@ -133,6 +138,7 @@ void plan_conv2d(const Job& job, Passes& passes) {
     pass.blocks = size("groups") * ceil_div(pixels, tile) * ceil_div(filters, tile);
     pass.shared_bytes = slices_bytes(real_for(y));
     pass.loop_turns = ceil_div(depth, slice) + 6;
+    pass.tile = tiles_of(size("groups"), pixels, filters);
   }
   passes.add(std::move(pass));
 }

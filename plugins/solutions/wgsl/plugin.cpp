@@ -19,6 +19,7 @@ class Planned final : public Operation {
 
   Planned(const Job& job, const Value& /*knobs*/) : passes_(job, Passes::Purpose::run) {
     plan(job, passes_);
+    details = passes_.details();
   }
 
   void enqueue() override { passes_.enqueue(); }

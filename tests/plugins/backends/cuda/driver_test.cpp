@@ -188,7 +188,8 @@ TEST(HipRuntime, FindsTheTargetWithoutKnowingTheLayoutAndStatesNoRates) {
   EXPECT_EQ(facts["architecture"].text(), "gfx90a");
   EXPECT_EQ(facts["driver"].text(), "HIP 7.1.2");
   EXPECT_EQ(facts["compute_units"].count(), 132U);
-  EXPECT_EQ(facts["warp_size"].count(), 32U);
+  EXPECT_EQ(facts["wave_size"].count(), 32U);
+  EXPECT_EQ(facts["simds_per_unit"].count(), 4U);
   EXPECT_EQ(facts["cache_bytes"].count(), MockDriver::cache_bytes);
   EXPECT_FALSE(facts.has("peak_gbps"));
 

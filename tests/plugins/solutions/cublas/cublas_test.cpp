@@ -1,7 +1,10 @@
 #include <cstdlib>
 
+#include <assay/tile.hpp>
+
 #include "plugins/solutions/cublas/lt.hpp"
 #include "tests/plugins/backends/cuda/platform.hpp"
+#include "tests/plugins/solutions/knobs/knob_space.hpp"
 
 namespace assay::test {
 namespace {
@@ -98,6 +101,44 @@ TEST_P(Cublas, IsTimedBehindTheGateWithAColdCache) {
   if (mock == nullptr) return;
   EXPECT_THAT(outcome.samples_ns, testing::Each(testing::DoubleNear(MockDriver::work_ns, 1)));
   EXPECT_GT(mock->flushed_bytes, 0U);
+}
+
+Trial searching(const char* dtype, int n) {
+  return {.workload = "gemm",
+          .params = Value::Map{{"m", 24}, {"n", n}, {"k", 72}, {"dtype", dtype}},
+          .solution = "cublas",
+          .backend = "cuda"};
+}
+
+TEST_P(Cublas, OffersASearchOnlyAlgorithmsThatAreRight) {
+  expect_right_over_knobs("cublas", searching("f32", 16), 12);
+  expect_right_over_knobs("cublas", searching("bf16", 19), 12);
+}
+
+TEST_P(Cublas, NamesItsAlgorithmsAlikeInASearchAndUnderALimitOnWorkspace) {
+  const auto names = [](uint64_t flags, uint64_t limit) {
+    return knob_space("cublas", searching("f32", 16), flags, limit)["algorithm"].list();
+  };
+  const Value::List usual = names(0, UINT64_MAX);
+  const Value::List all = names(ASSAY_JOB_EXHAUSTIVE, UINT64_MAX);
+  EXPECT_GT(all.size(), usual.size());
+  EXPECT_EQ(all.front(), usual.front());
+  for (const Value::List& fewer : {usual, names(0, 0), names(ASSAY_JOB_EXHAUSTIVE, 4096)}) {
+    for (const Value& name : fewer) EXPECT_EQ(std::ranges::count(all, name), 1) << name.text();
+  }
+  if (mock == nullptr) return;
+  EXPECT_EQ(usual.front().text(), "a7t2k5r2");
+  EXPECT_EQ(names(0, 4096).front().text(), "a7t11");
+  EXPECT_EQ(std::ranges::count(names(ASSAY_JOB_EXHAUSTIVE, 4096), "a7t2k2r2c3"), 1);
+  EXPECT_EQ(std::ranges::count(names(ASSAY_JOB_EXHAUSTIVE, 4095), "a7t2k2r2c3"), 0);
+}
+
+TEST_P(Cublas, StatesTheLibrarysIndexAndTheTileByOurAxes) {
+  const Value details = multiply({}).details;
+  ASSERT_TRUE(details.has("library_index"));
+  if (mock == nullptr) return;
+  EXPECT_EQ(details["library_index"].count(), 7U);
+  EXPECT_EQ(details["tile"], (Tile{.extent = {24, 16}, .size = {16, 8}, .split_k = 5}.detail()));
 }
 
 TEST(CublasLibrary, IsOneThatTheDriverRunsIfThereIsOne) {

@@ -2,7 +2,10 @@
 // stream.
 //
 // Like the real one it prefers speed: unless it is told not to, it offers first an algorithm that
-// rounds f32 inputs to TF32, and one that adds a split sum's parts in the output's type.
+// rounds f32 inputs to TF32, and one that adds a split sum's parts in the output's type. A split sum
+// needs workspace, and one algorithm needs rows that start at multiples of 16 bytes.
+#include <array>
+#include <bit>
 #include <cmath>
 #include <map>
 
@@ -17,7 +20,20 @@ namespace {
 constexpr cublasStatus_t done = CUBLAS_STATUS_SUCCESS;
 constexpr cublasStatus_t invalid = CUBLAS_STATUS_INVALID_VALUE;
 constexpr uint64_t workspace_bytes = 4096;
-enum Algorithm : uint64_t { exact, tf32, narrow_sums };
+enum Id : uint32_t { exact = 7, tf32, aligned };
+
+/// An algorithm's attributes, by their numbers.
+using Settings = std::array<uint32_t, 16>;
+Settings settings_of(const cublasLtMatmulAlgo_t* algorithm) { return std::bit_cast<Settings>(*algorithm); }
+cublasLtMatmulAlgo_t algorithm_with(uint32_t id, uint32_t tile, uint32_t parts = 1, uint32_t scheme = 0) {
+  return std::bit_cast<cublasLtMatmulAlgo_t>(Settings{id, tile, parts, scheme});
+}
+uint64_t workspace_for(const cublasLtMatmulAlgo_t* algorithm) {
+  return (settings_of(algorithm)[CUBLASLT_ALGO_CONFIG_SPLITK_NUM] - 1) * workspace_bytes;
+}
+size_t bytes_of(cublasLtMatmulAlgoConfigAttributes_t attribute) {
+  return attribute >= CUBLASLT_ALGO_CONFIG_INNER_SHAPE_ID ? 2 : 4;
+}
 
 /// Every kind of descriptor. The defaults that are not 0 are put in as it is made.
 using Attributes = std::map<int, uint64_t>;
@@ -93,14 +109,15 @@ double rounded(assay_dtype dtype, double value) {
 struct Product {
   Matrix a, b, c, d, bias, alphas;
   double alpha, beta;
-  uint64_t epilogue, algorithm;
+  uint64_t epilogue;
+  bool narrow_inputs, narrow_sums;
 
   double element(uint64_t batch, uint64_t row, uint64_t column) const {
     double sum = 0;
     for (uint64_t step = 0; step < a.columns; ++step) {
       const double left = a.get(batch, row, step);
-      sum += (algorithm == tf32 ? rounded(ASSAY_F16, left) : left) * b.get(batch, step, column);
-      if (algorithm == narrow_sums) sum = rounded(d.dtype, sum);
+      sum += (narrow_inputs ? rounded(ASSAY_F16, left) : left) * b.get(batch, step, column);
+      if (narrow_sums) sum = rounded(d.dtype, sum);
     }
     double x = sum * (alphas.data != nullptr ? alphas.get(0, row, 0) : alpha);
     if (beta != 0) x += beta * c.get(batch, row, column);
@@ -192,29 +209,78 @@ cublasStatus_t cublasLtMatmulAlgoGetHeuristic(
     cublasLtMatmulPreference_t wishes, int /*room*/, cublasLtMatmulHeuristicResult_t* found,
     int* count) {
   *count = 0;
-  const auto offer = [&](Algorithm algorithm) {
-    found[(*count)++] = {{{algorithm}}, workspace_bytes, done, 1, {}};
+  const auto offer = [&](cublasLtMatmulAlgo_t algorithm) {
+    const uint64_t bytes = workspace_for(&algorithm);
+    if (bytes > attributes(wishes)[CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES]) return;
+    found[(*count)++] = {algorithm, bytes, done, 1, {}};
   };
   const uint64_t schemes = attributes(wishes)[CUBLASLT_MATMUL_PREF_REDUCTION_SCHEME_MASK];
   const bool narrow = assay::dtype_bytes(Matrix(nullptr, d).dtype) == 2;
-  if (Matrix(nullptr, a).dtype == ASSAY_F32) offer(tf32);
-  if (narrow && schemes != CUBLASLT_REDUCTION_SCHEME_COMPUTE_TYPE) offer(narrow_sums);
-  if (attributes(wishes)[CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES] >= workspace_bytes) offer(exact);
+  if (Matrix(nullptr, a).dtype == ASSAY_F32) offer(algorithm_with(tf32, 0));
+  if (narrow && schemes != CUBLASLT_REDUCTION_SCHEME_COMPUTE_TYPE) {
+    offer(algorithm_with(exact, CUBLASLT_MATMUL_TILE_8x16, 2, CUBLASLT_REDUCTION_SCHEME_INPLACE));
+  }
+  offer(algorithm_with(exact, CUBLASLT_MATMUL_TILE_8x16, 5, CUBLASLT_REDUCTION_SCHEME_COMPUTE_TYPE));
+  offer(algorithm_with(exact, CUBLASLT_MATMUL_TILE_32x32));
   return done;
+}
+
+cublasStatus_t cublasLtMatmulAlgoGetIds(cublasLtHandle_t /*handle*/, cublasComputeType_t /*compute*/,
+    cudaDataType_t /*scale*/, cudaDataType_t /*a*/, cudaDataType_t /*b*/, cudaDataType_t /*c*/, cudaDataType_t /*d*/,
+    int /*room*/, int* ids, int* count) {
+  for (*count = 0; *count < 3; ++*count) ids[*count] = int{exact} + *count;
+  return done;
+}
+cublasStatus_t cublasLtMatmulAlgoInit(cublasLtHandle_t /*handle*/, cublasComputeType_t /*compute*/,
+    cudaDataType_t /*scale*/, cudaDataType_t /*a*/, cudaDataType_t /*b*/, cudaDataType_t /*c*/, cudaDataType_t /*d*/,
+    int id, cublasLtMatmulAlgo_t* algorithm) {
+  *algorithm = algorithm_with(id, 0);
+  return id >= int{exact} && id <= int{aligned} ? done : invalid;
+}
+cublasStatus_t cublasLtMatmulAlgoCheck(cublasLtHandle_t /*handle*/, cublasLtMatmulDesc_t /*operation*/,
+    cublasLtMatrixLayout_t /*a*/, cublasLtMatrixLayout_t /*b*/, cublasLtMatrixLayout_t /*c*/, cublasLtMatrixLayout_t /*d*/,
+    const cublasLtMatmulAlgo_t* algorithm, cublasLtMatmulHeuristicResult_t* result) {
+  result->workspaceSize = workspace_for(algorithm);
+  const uint32_t cluster = settings_of(algorithm)[CUBLASLT_ALGO_CONFIG_CLUSTER_SHAPE_ID];
+  const bool runs = cluster == CUBLASLT_CLUSTER_SHAPE_AUTO || cluster == CUBLASLT_CLUSTER_SHAPE_2x1x1;
+  return runs ? done : CUBLAS_STATUS_NOT_SUPPORTED;
 }
 
 cublasStatus_t cublasLtMatmulAlgoCapGetAttribute(const cublasLtMatmulAlgo_t* algorithm,
                                                  cublasLtMatmulAlgoCapAttributes_t attribute,
-                                                 void* value, size_t bytes, size_t* /*written*/) {
-  if (attribute != CUBLASLT_ALGO_CAP_NUMERICAL_IMPL_FLAGS || bytes != 8) return invalid;
-  *static_cast<uint64_t*>(value) =
-      algorithm->data[0] == tf32 ? CUBLASLT_NUMERICAL_IMPL_FLAGS_INPUT_TF32 : 0;
-  return done;
+                                                 void* value, size_t bytes, size_t* written) {
+  const uint32_t id = settings_of(algorithm)[CUBLASLT_ALGO_CONFIG_ID];
+  const auto answer = [&](const std::vector<uint32_t>& words) {
+    *written = 4 * words.size();
+    if (bytes != 0 && bytes != *written) return invalid;
+    std::copy_n(words.begin(), bytes / 4, static_cast<uint32_t*>(value));
+    return done;
+  };
+  switch (attribute) {
+    case CUBLASLT_ALGO_CAP_NUMERICAL_IMPL_FLAGS:
+      return answer({id == tf32 ? uint32_t{CUBLASLT_NUMERICAL_IMPL_FLAGS_INPUT_TF32} : 0, 0});
+    case CUBLASLT_ALGO_CAP_TILE_IDS: return answer({CUBLASLT_MATMUL_TILE_8x16, CUBLASLT_MATMUL_TILE_32x32});
+    case CUBLASLT_ALGO_CAP_STAGES_IDS: return answer({});
+    case CUBLASLT_ALGO_CAP_SPLITK_SUPPORT: return answer({id == exact ? 1U : 0U});
+    case CUBLASLT_ALGO_CAP_REDUCTION_SCHEME_MASK: return answer({CUBLASLT_REDUCTION_SCHEME_MASK});
+    case CUBLASLT_ALGO_CAP_MIN_ALIGNMENT_A_BYTES: return answer({id == aligned ? 16U : 2U});
+    default: return answer({0});
+  }
 }
 cublasStatus_t cublasLtMatmulAlgoConfigGetAttribute(
-    const cublasLtMatmulAlgo_t* algorithm, cublasLtMatmulAlgoConfigAttributes_t /*attribute*/,
+    const cublasLtMatmulAlgo_t* algorithm, cublasLtMatmulAlgoConfigAttributes_t attribute,
     void* value, size_t bytes, size_t* /*written*/) {
-  std::memcpy(value, algorithm->data, bytes);
+  if (bytes != bytes_of(attribute)) return invalid;
+  std::memcpy(value, &settings_of(algorithm)[attribute], bytes);
+  return done;
+}
+cublasStatus_t cublasLtMatmulAlgoConfigSetAttribute(
+    cublasLtMatmulAlgo_t* algorithm, cublasLtMatmulAlgoConfigAttributes_t attribute,
+    const void* value, size_t bytes) {
+  if (bytes != bytes_of(attribute) || attribute == CUBLASLT_ALGO_CONFIG_ID) return invalid;
+  Settings settings = settings_of(algorithm);
+  std::memcpy(&settings[attribute], value, bytes);
+  *algorithm = std::bit_cast<cublasLtMatmulAlgo_t>(settings);
   return done;
 }
 
@@ -233,6 +299,7 @@ cublasStatus_t cublasLtMatmul(cublasLtHandle_t /*handle*/, cublasLtMatmulDesc_t 
   const auto* bias = reinterpret_cast<void*>(has[CUBLASLT_MATMUL_DESC_BIAS_POINTER]);
   static const bool overridden = std::getenv("NVIDIA_TF32_OVERRIDE") != nullptr;  // Read once.
   const bool forced = overridden && out.dtype == ASSAY_F32;
+  const Settings settings = settings_of(algorithm);
   Product product{.a = {a, a_layout, has[CUBLASLT_MATMUL_DESC_TRANSA] == CUBLAS_OP_T},
                   .b = {b, b_layout, has[CUBLASLT_MATMUL_DESC_TRANSB] == CUBLAS_OP_T},
                   .c = {c, c_layout},
@@ -242,10 +309,12 @@ cublasStatus_t cublasLtMatmul(cublasLtHandle_t /*handle*/, cublasLtMatmulDesc_t 
                   .alpha = 0,
                   .beta = 0,
                   .epilogue = has[CUBLASLT_MATMUL_DESC_EPILOGUE],
-                  .algorithm = forced ? tf32 : algorithm->data[0]};
+                  .narrow_inputs = forced || settings[CUBLASLT_ALGO_CONFIG_ID] == tf32,
+ .narrow_sums = (settings[CUBLASLT_ALGO_CONFIG_REDUCTION_SCHEME] & ~CUBLASLT_REDUCTION_SCHEME_COMPUTE_TYPE) != 0};
   if (!vector) assay::decode(scale, alpha, {&product.alpha, 1});
   assay::decode(scale, beta, {&product.beta, 1});
-  const bool roomy = room >= workspace_bytes && mock_driver().reach(workspace, room) != nullptr;
+  const bool roomy = room >= workspace_for(algorithm) && (room == 0 || mock_driver().reach(workspace, room) != nullptr);
+  if (settings[CUBLASLT_ALGO_CONFIG_ID] == aligned && product.a.ld * assay::dtype_bytes(product.a.dtype) % 16 != 0) return invalid;
   if (!product.is_consistent() || !roomy) return invalid;
   return mock_driver().enqueue(stream, product) == 0 ? done : CUBLAS_STATUS_EXECUTION_FAILED;
 }

@@ -4,6 +4,7 @@
 #include "plugins/solutions/cudnn/convolution.hpp"
 #include "plugins/solutions/cudnn/engines.hpp"
 #include "tests/plugins/backends/cuda/platform.hpp"
+#include "tests/plugins/solutions/knobs/knob_space.hpp"
 
 namespace assay::cudnn {
 namespace {
@@ -71,7 +72,7 @@ TEST(Cudnn, TellsMissingKernelsFromAFaultOfTheDevice) {
 }
 
 #if CUDNN_VERSION >= 90800  // Earlier versions take no description.
-Descriptor heuristic_for_an_h200(const Graph& problem) {
+Engines engines_of_an_h200(const Graph& problem, assay_dtype dtype) {
   // cuDNN offers the engines that it compiles at run time only if some libcuda is there.
   dlopen(ASSAY_CUDA_STUB, RTLD_NOW);
   constexpr std::string_view h200 = R"({"deviceVer": 900, "deviceName": "NVIDIA H200",
@@ -88,32 +89,53 @@ Descriptor heuristic_for_an_h200(const Graph& problem) {
                                        CUDNN_TYPE_CHAR, h200.size() + 1, h200.data()));
   Descriptor graph(CUDNN_BACKEND_OPERATIONGRAPH_DESCRIPTOR);
   graph.set(CUDNN_ATTR_OPERATIONGRAPH_OPS, problem.operations).finish();
-  return Descriptor(CUDNN_BACKEND_ENGINEHEUR_DESCRIPTOR)
-      .set(CUDNN_ATTR_ENGINEHEUR_OPERATION_GRAPH, graph)
-      .set(CUDNN_ATTR_ENGINEHEUR_MODE, CUDNN_HEUR_MODE_A)
-      .set(CUDNN_ATTR_ENGINEHEUR_DEVICEPROP, device.finish());
+  return {graph, dtype, device.finish()};
+}
+
+std::vector<Choice> suggested(const Graph& problem, assay_dtype dtype) {
+  return engines_of_an_h200(problem, dtype).suggested(CUDNN_HEUR_MODE_A);
+}
+
+Graph layer(const char* dtype) {
+  return describe("conv2d", Value::Map{{"batch", 64}, {"c", 128}, {"pad", 1}, {"dtype", dtype}});
 }
 
 TEST(Cudnn, HasEnginesForF32OnceThoseWithTf32AreLeftOut) {
-  const Graph layer = describe("conv2d", Value::Map{{"batch", 64}, {"c", 128}, {"pad", 1}});
-  const auto exact = candidates_from(heuristic_for_an_h200(layer), ASSAY_F32);
-  const auto with_tensor_cores = candidates_from(heuristic_for_an_h200(layer), ASSAY_BF16);
+  const auto exact = suggested(layer("f32"), ASSAY_F32);
+  const auto with_tensor_cores = suggested(layer("f32"), ASSAY_BF16);
   ASSERT_THAT(exact, Not(IsEmpty()));
   EXPECT_NE(exact.front().engine, with_tensor_cores.front().engine);
+  EXPECT_THAT([&] { engines_of_an_h200(layer("f32"), ASSAY_F32).configure(with_tensor_cores.front()); },
+              Refuses<Unsupported>("loses precision"));
 }
 
 TEST(Cudnn, HasEnginesForOddShapesInEveryType) {
   for (const char* dtype : {"f32", "f64", "f16", "bf16"}) {
-    const Descriptor heuristic = heuristic_for_an_h200(describe("conv2d", convolving(dtype)));
-    EXPECT_THAT(candidates_from(heuristic, dtype_named(dtype)), Not(IsEmpty())) << dtype;
+    const Graph problem = describe("conv2d", convolving(dtype));
+    EXPECT_THAT(suggested(problem, dtype_named(dtype)), Not(IsEmpty())) << dtype;
   }
   for (const char* dtype : {"f16", "bf16"}) {
     for (const Value& params : attending(dtype)) {
-      const Descriptor heuristic = heuristic_for_an_h200(describe("attention", params));
-      EXPECT_THAT(candidates_from(heuristic, dtype_named(dtype)), Not(IsEmpty()))
+      EXPECT_THAT(suggested(describe("attention", params), dtype_named(dtype)), Not(IsEmpty()))
           << dtype << " " << params["seq"].count() << " " << params["causal"].flag();
     }
   }
+}
+
+TEST(Cudnn, ConfiguresItsFirstSuggestionFromItsNameAlone) {
+  for (const Graph& problem : {layer("bf16"), describe("attention", attending("bf16").back())}) {
+    const std::string name = suggested(problem, ASSAY_BF16).at(0).name();
+    EXPECT_NO_THROW(engines_of_an_h200(problem, ASSAY_BF16).configure(Choice::named(name))) << name;
+  }
+  EXPECT_THAT([] { Choice::named("e1k2"); }, Refuses<Invalid>("a name such as"));
+}
+
+TEST(Cudnn, OffersASearchMoreThanItSuggestsAndEachOnce) {
+  const Words names = engines_of_an_h200(layer("bf16"), ASSAY_BF16).all_names();
+  const auto usual = suggested(layer("bf16"), ASSAY_BF16);
+  EXPECT_GT(names.size(), 2 * usual.size());
+  EXPECT_EQ(names.at(0), usual.at(0).name());
+  EXPECT_EQ(std::set(names.begin(), names.end()).size(), names.size());
 }
 
 TEST(Cudnn, SaysWhichAttentionItCannotRun) {
@@ -149,6 +171,14 @@ TEST_P(CudnnOnACard, AttendsWithGroupedHeadsWithAndWithoutAMask) {
   for (const char* dtype : {"f16", "bf16"}) {
     for (const Value& params : attending(dtype)) expect_right("attention", params);
   }
+}
+
+TEST_P(CudnnOnACard, OffersASearchOnlyEnginesThatAreRightOrRefuse) {
+  test::Trial trial{.workload = "conv2d", .params = convolving("bf16"), .solution = "cudnn", .backend = "cuda"};
+  test::expect_right_over_knobs("cudnn", trial, 12);
+  trial.workload = "attention";
+  trial.params = attending("bf16").back();
+  test::expect_right_over_knobs("cudnn", trial, 3);
 }
 
 INSTANTIATE_TEST_SUITE_P(Gpu, CudnnOnACard, testing::Values(test::Platform{"cuda", "cuda"}),
