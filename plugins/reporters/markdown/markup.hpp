@@ -54,7 +54,7 @@ inline bool is_plain_word(std::string_view word, bool starts_line) {
   word = word.substr(0, word.find_last_not_of(".,;:)%") + 1);
   if (word.starts_with("\u00b5") || word.starts_with("\u00b0"))
     word.remove_prefix(2);  // Of a unit.
-  if (word.empty()) return false;
+  if (word.empty() || word.ends_with("www")) return false;  // "www." alone becomes a link.
   if (is_letter(word.front())) {
     return std::all_of(word.begin(), word.end(), [&](char each) {
       return is_letter(each) || each == '-' || each == '\'' || each == '/';

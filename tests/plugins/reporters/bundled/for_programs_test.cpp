@@ -105,7 +105,8 @@ TEST(Csv, GivesARowForEachSampleOfACaseThatIsRight) {
 
 /// The value of an XPath expression, once the document is found valid.
 std::string in_xml(const std::string& xml, const std::string& path) {
-  read_by({"xmllint", "--noout", "--dtdvalid", FIXTURES "/junit.dtd", "-"}, xml);
+  const std::string grammar = FIXTURES "/junit.dtd";
+  read_by({"xmllint", "--noout", "--dtdvalid", grammar, "-"}, xml);
   return std::string(trim(read_by({"xmllint", "--xpath", "string(" + path + ")", "-"}, xml)));
 }
 

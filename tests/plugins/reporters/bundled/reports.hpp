@@ -67,7 +67,7 @@ inline Words awkward_texts() {
           "\xff\xc0\x80\xed\xa0\x80\xef\xbf\xbf\xe2\x80\xae",
           "<script>&amp;]]><!--",
           "=1+1",
-          " @name #12 :tada: www.example.com https://example.com a@example.com 1234567",
+          " @name #12 :tada: www. www.example.com https://example.com a@example.com 1234567",
           "[x](y) ![x](y) *x* _x_ ~~x~~ $x$",
           "`",
           "a `` b ``` c" + std::string(100, '`'),
