@@ -1,7 +1,6 @@
 #include "kfd.hpp"
 
-#include <array>
-#include <cstdio>
+#include <assay/address.hpp>
 
 namespace assay::sensing {
 namespace {
@@ -13,10 +12,7 @@ std::string address_in(const std::string& properties) {
   const auto bits = static_cast<uint32_t>(*location);
   const auto domain =
       static_cast<int64_t>(integer_of(word_after(properties, "domain")).value_or(0));
-  std::array<char, 32> text{};
-  std::snprintf(text.data(), text.size(), "%04x:%02x:%02x.%x", static_cast<uint32_t>(domain),
-                bits >> 8U, (bits >> 3U) & 0x1fU, bits & 7U);
-  return text.data();
+  return pci_text(static_cast<uint32_t>(domain), bits >> 8U, (bits >> 3U) & 0x1fU, bits & 7U);
 }
 
 }  // namespace
