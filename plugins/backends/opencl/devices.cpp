@@ -1,15 +1,14 @@
 #include "devices.hpp"
 
 #include <array>
-#include <cstdio>
+
+#include "identity.hpp"
 
 namespace assay::opencl {
 namespace {
 
-// Extensions' numbers are spelled here, as older headers lack them.
+// Spelled here, as older headers lack it.
 constexpr cl_int platform_not_found_khr = -1001;
-constexpr cl_device_info device_uuid_khr = 0x106A;
-constexpr cl_device_info device_pci_bus_info_khr = 0x410F;
 
 template <class Answer>
 Answer ask(cl_device_id device, cl_device_info question) {
@@ -18,39 +17,6 @@ Answer ask(cl_device_id device, cl_device_info question) {
 
 cl_platform_id platform_of(cl_device_id device) {
   return static_cast<cl_platform_id>(ask<void*>(device, CL_DEVICE_PLATFORM));
-}
-
-bool has_extension(cl_device_id device, const std::string& name) {
-  const std::string all = " " + ask<std::string>(device, CL_DEVICE_EXTENSIONS) + " ";
-  return all.find(" " + name + " ") != std::string::npos;
-}
-
-void add_uuid(cl_device_id device, Value& facts) {
-  if (!has_extension(device, "cl_khr_device_uuid")) return;
-  using Uuid = std::array<uint8_t, 16>;
-  const Uuid uuid =
-      find_info<Uuid>(api().clGetDeviceInfo, device, device_uuid_khr).value_or(Uuid{});
-  if (uuid == Uuid{}) return;
-  constexpr std::string_view digits = "0123456789abcdef";
-  std::string text;
-  for (size_t i = 0; i < uuid.size(); ++i) {
-    if (i == 4 || i == 6 || i == 8 || i == 10) text += '-';
-    text += {digits[uuid[i] >> 4U], digits[uuid[i] & 0xfU]};
-  }
-  facts.set("uuid", text);
-}
-
-void add_pci(cl_device_id device, Value& facts) {
-  if (!has_extension(device, "cl_khr_pci_bus_info")) return;
-  struct Address {
-    cl_uint domain, bus, slot, function;
-  };
-  const auto at = find_info<Address>(api().clGetDeviceInfo, device, device_pci_bus_info_khr);
-  if (!at) return;
-  std::array<char, 40> text{};
-  std::snprintf(text.data(), text.size(), "%04x:%02x:%02x.%x", at->domain, at->bus, at->slot,
-                at->function);
-  facts.set("pci", text.data());
 }
 
 const char* kind_of(cl_device_id device) {
@@ -90,6 +56,7 @@ std::vector<cl_device_id> all_devices() {
 }
 
 Value facts_of(cl_device_id device) {
+  const Questioned questioned{api().clGetDeviceInfo, device};
   Value facts = Value::Map{
       {"name", ask<std::string>(device, CL_DEVICE_NAME)},
       {"kind", kind_of(device)},
@@ -105,13 +72,13 @@ Value facts_of(cl_device_id device) {
       {"max_block_threads", ask<size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE)},
       {"shared_bytes", ask<cl_ulong>(device, CL_DEVICE_LOCAL_MEM_SIZE)},
       {"vector_bytes", 4 * std::max(ask<cl_uint>(device, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT), 1U)},
-      {"f16", has_extension(device, "cl_khr_fp16")},
-      {"f64", has_extension(device, "cl_khr_fp64")}};
+      {"f16", questioned.has_extension("cl_khr_fp16")},
+      {"f64", questioned.has_extension("cl_khr_fp64")}};
   // OpenCL does not say which cache this is, and GPU drivers give the first level.
   const auto cache_bytes = ask<cl_ulong>(device, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE);
   if (facts["kind"] == "cpu" && cache_bytes != 0) facts.set("cache_bytes", cache_bytes);
-  add_uuid(device, facts);
-  add_pci(device, facts);
+  const Value identity = identity_of(questioned);
+  for (const auto& [name, fact] : identity.map()) facts.set(name, fact);
   return facts;
 }
 

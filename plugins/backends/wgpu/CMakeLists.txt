@@ -14,10 +14,13 @@ if(wgpu_headers AND wgpu_library)
     }]] NO_CACHE CMAKE_FLAGS "-DINCLUDE_DIRECTORIES=${wgpu_headers}")
 endif()
 assay_needs(wgpu_found "wgpu-native 27, which packaging/install-wgpu gets with micromamba")
+find_path(VULKAN_HEADERS vulkan/vulkan_core.h)
+assay_needs(VULKAN_HEADERS "Vulkan's headers (libvulkan-dev)")
 
 assay_add_plugin(wgpu LIBRARIES fmt::fmt SOURCES
-  adapters.cpp api.cpp kernel.cpp memory.cpp plugin.cpp queue.cpp shader_text.cpp timestamps.cpp)
-target_include_directories(wgpu_plugin SYSTEM PRIVATE "${wgpu_headers}")
+  adapters.cpp api.cpp identity.cpp kernel.cpp memory.cpp plugin.cpp queue.cpp shader_text.cpp
+  timestamps.cpp)
+target_include_directories(wgpu_plugin SYSTEM PRIVATE "${wgpu_headers}" "${VULKAN_HEADERS}")
 assay_embed(wgpu_plugin flush flush.wgsl)
 
 # No distribution has the library, so it travels with the plugin, one folder above it.

@@ -32,7 +32,7 @@ const char* vendor_of(uint32_t khronos_id) {
   }
 }
 
-Value identity_of(WGPUAdapter adapter) {
+Adapter introduce(WGPUAdapter adapter) {
   WGPUAdapterInfo info{};
   api().wgpuAdapterGetInfo(adapter, &info);
   // wgpu puts the driver's name in `vendor`, and its version in `description`.
@@ -45,12 +45,13 @@ Value identity_of(WGPUAdapter adapter) {
       {"library", "wgpu-native " + version_text(api().wgpuGetVersion())},
   };
   if (const char* vendor = vendor_of(info.vendorID)) facts.set("vendor", vendor);
+  const Model model{info.vendorID, info.deviceID};
   api().wgpuAdapterInfoFreeMembers(info);
-  return facts;
+  return {.handle = OwnedAdapter(adapter), .facts = std::move(facts), .model = model};
 }
 
 Adapter describe(WGPUAdapter handle) {
-  Adapter adapter{.handle = OwnedAdapter(handle), .facts = identity_of(handle)};
+  Adapter adapter = introduce(handle);
   api().wgpuAdapterGetLimits(handle, &adapter.limits);
   const WGPULimits& limits = adapter.limits;
   Value& facts = adapter.facts;
@@ -119,6 +120,12 @@ const std::vector<Adapter>& adapters() {
   // Never destroyed: at exit, the drivers may have gone first.
   static const auto* const found = new std::vector<Adapter>(find_adapters());
   return *found;
+}
+
+Value listed_facts(const Adapter& adapter) {
+  Value facts = adapter.facts;
+  if (facts["api"] == "vulkan" && facts["kind"] != "cpu") add_identity(adapter.model, facts);
+  return facts;
 }
 
 std::vector<Field> fact_schema() {

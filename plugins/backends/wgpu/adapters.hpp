@@ -7,6 +7,7 @@
 #include <assay/value.hpp>
 
 #include "api.hpp"
+#include "identity.hpp"
 
 namespace assay::wgpu {
 
@@ -14,6 +15,7 @@ struct Adapter {
   OwnedAdapter handle;
   WGPULimits limits{};
   Value facts;
+  Model model{};
 
   bool has(WGPUFeatureName feature) const {
     return api().wgpuAdapterHasFeature(handle.get(), feature) != 0;
@@ -22,6 +24,9 @@ struct Adapter {
 
 /// In the order of their indices, for the life of the process. Throws Unavailable if there is none.
 const std::vector<Adapter>& adapters();
+
+/// Its facts with `uuid` and `pci`, which cost a second Vulkan instance and so are only for lists.
+Value listed_facts(const Adapter& adapter);
 
 /// The facts beyond those that the host knows.
 std::vector<Field> fact_schema();

@@ -31,7 +31,7 @@ class WgpuDevice final : public Device,
  public:
   static Value::List list() {
     Value::List facts;
-    for (const Adapter& adapter : adapters()) facts.push_back(adapter.facts);
+    for (const Adapter& adapter : adapters()) facts.push_back(listed_facts(adapter));
     return facts;
   }
 

@@ -73,6 +73,32 @@ TEST(WgpuDriver, SaysWhenItFallsBackToOpenGl) {
   expect_outcome(list, "opengl counts 1: ok");
 }
 
+void print_identities() {
+  setenv("VULKAN_FAULT", "card", 1);
+  for (const Value& facts : devices_of("wgpu")) {
+    if (!facts["name"].text().starts_with("llvmpipe")) continue;
+    for (const char* name : {"kind", "uuid", "pci"}) {
+      std::fprintf(stderr, "%s ", facts[name].otherwise("-").text().c_str());
+    }
+  }
+}
+
+TEST(WgpuDriver, StatesTheUuidAndAddressOfTheOnlyCardOfItsModel) {
+  const auto list = [] {
+    use_vulkan_driver(FAULTY_VULKAN);
+    print_identities();
+  };
+  expect_outcome(list, "gpu a7a7a7a7-a7a7-a7a7-a7a7-a7a7a7a7a7a7 0001:3b:02.3 ok");
+}
+
+TEST(WgpuDriver, StatesNoIdentityThatMayBeThatOfAnotherDeviceOfTheSameModel) {
+  const auto list = [] {
+    setenv("VK_ADD_DRIVER_FILES", FAULTY_VULKAN, 1);
+    print_identities();
+  };
+  expect_outcome(list, "gpu - - cpu - - ok");
+}
+
 TEST(WgpuDriver, ReportsALackOfMemoryAndGoesOn) {
   const auto allocate = [] {
     use_vulkan_driver(FAULTY_VULKAN);

@@ -1,6 +1,6 @@
 /* A Vulkan driver that is lavapipe, but for the fault that the variable VULKAN_FAULT names at the
  * time of a call: "submit" and "wait" lose the device, "memory" has none left, and "clock"
- * misstates the timestamp period. */
+ * misstates the timestamp period. With "card" it passes for a card on the PCI bus. */
 #include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,6 +12,7 @@ static PFN_vkWaitSemaphores real_wait;
 static PFN_vkAllocateMemory real_allocate;
 static PFN_vkGetPhysicalDeviceProperties real_properties;
 static PFN_vkGetPhysicalDeviceProperties2 real_properties2;
+static PFN_vkEnumerateDeviceExtensionProperties real_extensions;
 
 static int fault_is(const char* name) {
   const char* fault = getenv("VULKAN_FAULT");
@@ -33,18 +34,37 @@ static VkResult allocate(VkDevice device, const VkMemoryAllocateInfo* info,
   return real_allocate(device, info, callbacks, memory);
 }
 
-static void misstate(VkPhysicalDeviceLimits* limits) {
-  if (fault_is("clock")) limits->timestampPeriod /= 1000;
+static void misstate(VkPhysicalDeviceProperties* answer) {
+  if (fault_is("clock")) answer->limits.timestampPeriod /= 1000;
+  if (fault_is("card")) answer->deviceType = VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
 }
 
 static void properties(VkPhysicalDevice device, VkPhysicalDeviceProperties* answer) {
   real_properties(device, answer);
-  misstate(&answer->limits);
+  misstate(answer);
 }
 
 static void properties2(VkPhysicalDevice device, VkPhysicalDeviceProperties2* answer) {
   real_properties2(device, answer);
-  misstate(&answer->properties.limits);
+  misstate(&answer->properties);
+  for (VkBaseOutStructure* part = answer->pNext; part && fault_is("card"); part = part->pNext) {
+    if (part->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ID_PROPERTIES) {
+      memset(((VkPhysicalDeviceIDProperties*)part)->deviceUUID, 0xa7, VK_UUID_SIZE);
+    } else if (part->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PCI_BUS_INFO_PROPERTIES_EXT) {
+      *(VkPhysicalDevicePCIBusInfoPropertiesEXT*)part =
+          (VkPhysicalDevicePCIBusInfoPropertiesEXT){part->sType, part->pNext, 1, 0x3b, 2, 3};
+    }
+  }
+}
+
+static VkResult extensions(VkPhysicalDevice device, const char* layer, uint32_t* count,
+                           VkExtensionProperties* answer) {
+  const uint32_t room = *count;
+  const VkResult result = real_extensions(device, layer, count, answer);
+  if (!fault_is("card") || (answer != NULL && *count == room)) return result;
+  if (answer != NULL) answer[*count] = (VkExtensionProperties){"VK_EXT_pci_bus_info", 2};
+  ++*count;
+  return result;
 }
 
 static PFN_vkVoidFunction device_function(VkDevice device, const char* name);
@@ -64,6 +84,7 @@ static PFN_vkVoidFunction wrapped(const char* name, PFN_vkVoidFunction real) {
   WRAP(vkAllocateMemory, allocate)
   WRAP(vkGetPhysicalDeviceProperties, properties)
   WRAP(vkGetPhysicalDeviceProperties2, properties2)
+  WRAP(vkEnumerateDeviceExtensionProperties, extensions)
   return real;
 }
 

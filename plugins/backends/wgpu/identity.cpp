@@ -1,0 +1,113 @@
+#include "identity.hpp"
+
+#include <algorithm>
+#include <memory>
+
+#include <vulkan/vulkan_core.h>
+
+#include <assay/address.hpp>
+#include <assay/library.hpp>
+
+namespace assay::wgpu {
+namespace {
+
+struct Vulkan {
+  Library library{{"libvulkan.so.1"}, "install libvulkan1"};
+  ASSAY_IMPORT(library, vkCreateInstance);
+  ASSAY_IMPORT(library, vkDestroyInstance);
+  ASSAY_IMPORT(library, vkEnumerateDeviceExtensionProperties);
+  ASSAY_IMPORT(library, vkEnumeratePhysicalDevices);
+  ASSAY_IMPORT(library, vkGetPhysicalDeviceProperties);
+  ASSAY_IMPORT(library, vkGetPhysicalDeviceProperties2);
+};
+
+struct Card {
+  Model model;
+  std::string uuid{};
+  std::string pci{};
+};
+
+template <class Struct>
+Struct tagged(VkStructureType type) {
+  Struct blank{};
+  blank.sType = type;
+  return blank;
+}
+
+/// Empty unless the list is whole.
+template <class Element, class Function, class... Arguments>
+std::vector<Element> enumerate(Function function, Arguments... arguments) {
+  uint32_t count = 0;
+  if (function(arguments..., &count, nullptr) != VK_SUCCESS) return {};
+  std::vector<Element> elements(count);
+  if (function(arguments..., &count, elements.data()) != VK_SUCCESS) return {};
+  elements.resize(count);
+  return elements;
+}
+
+bool tells_address(const Vulkan& vulkan, VkPhysicalDevice device) {
+  const auto extensions = enumerate<VkExtensionProperties>(
+      vulkan.vkEnumerateDeviceExtensionProperties, device, nullptr);
+  return std::any_of(extensions.begin(), extensions.end(), [](const auto& extension) {
+    return std::string_view(extension.extensionName) == VK_EXT_PCI_BUS_INFO_EXTENSION_NAME;
+  });
+}
+
+Card describe(const Vulkan& vulkan, VkPhysicalDevice device) {
+  auto all = tagged<VkPhysicalDeviceProperties2>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2);
+  vulkan.vkGetPhysicalDeviceProperties(device, &all.properties);
+  Card card{{all.properties.vendorID, all.properties.deviceID}};
+  if (all.properties.apiVersion < VK_API_VERSION_1_1) return card;
+
+  auto ids = tagged<VkPhysicalDeviceIDProperties>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ID_PROPERTIES);
+  auto at = tagged<VkPhysicalDevicePCIBusInfoPropertiesEXT>(
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PCI_BUS_INFO_PROPERTIES_EXT);
+  all.pNext = &ids;
+  const bool has_address = tells_address(vulkan, device);
+  if (has_address) ids.pNext = &at;
+  vulkan.vkGetPhysicalDeviceProperties2(device, &all);
+  card.uuid = uuid_text(ids.deviceUUID);
+  if (has_address) card.pci = pci_text(at.pciDomain, at.pciBus, at.pciDevice, at.pciFunction);
+  return card;
+}
+
+std::vector<Card> find_cards() try {
+  const Vulkan vulkan;
+  auto application = tagged<VkApplicationInfo>(VK_STRUCTURE_TYPE_APPLICATION_INFO);
+  application.apiVersion = VK_API_VERSION_1_1;
+  auto request = tagged<VkInstanceCreateInfo>(VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO);
+  request.pApplicationInfo = &application;
+  VkInstance instance = nullptr;
+  if (vulkan.vkCreateInstance(&request, nullptr, &instance) != VK_SUCCESS) return {};
+  const auto destroy = [&](VkInstance made) { vulkan.vkDestroyInstance(made, nullptr); };
+  const std::unique_ptr<VkInstance_T, decltype(destroy)> owner(instance, destroy);
+
+  std::vector<Card> cards;
+  for (VkPhysicalDevice device :
+       enumerate<VkPhysicalDevice>(vulkan.vkEnumeratePhysicalDevices, instance)) {
+    cards.push_back(describe(vulkan, device));
+  }
+  return cards;
+} catch (const Unavailable&) {
+  return {};  // A loader of Vulkan 1.0 cannot tell.
+}
+
+}  // namespace
+
+void add_identity(Model model, Value& facts) {
+  static const std::vector<Card> all = find_cards();
+  std::vector<Card> cards = all;
+  std::erase_if(cards, [&](const Card& card) { return card.model != model; });
+  if (cards.empty()) return;
+  Card one = cards.back();
+  cards.pop_back();
+  for (const Card& other : cards) {
+    // One card is listed once for each driver that can drive it.
+    if (other.pci.empty() || other.pci != one.pci) return;
+    if (other.uuid != one.uuid) one.uuid.clear();
+  }
+  if (!one.uuid.empty()) facts.set("uuid", one.uuid);
+  if (!one.pci.empty()) facts.set("pci", one.pci);
+}
+
+}  // namespace assay::wgpu
