@@ -5,5 +5,6 @@ add_library(cpu_limits OBJECT limits.cpp)
 set_target_properties(cpu_limits PROPERTIES CXX_VISIBILITY_PRESET hidden)
 
 assay_add_plugin(cpu
-  SOURCES affinity.cpp cpu.cpp evict.cpp pages.cpp processor.cpp thread_pool.cpp
+  SOURCES affinity.cpp counting.cpp cpu.cpp event_group.cpp evict.cpp pages.cpp perf_events.cpp
+    processor.cpp thread_pool.cpp
   LIBRARIES cpu_limits PkgConfig::hwloc Threads::Threads)

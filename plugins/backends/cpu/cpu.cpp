@@ -7,6 +7,7 @@
 #include <assay/tensor.hpp>
 #include <assay/text.hpp>
 
+#include "counting.hpp"
 #include "evict.hpp"
 #include "limits.hpp"
 #include "pages.hpp"
@@ -47,7 +48,8 @@ class Cpu : public Device,
             public HasNative,
             public HasMemory,
             public HasFlush,
-            public HasCopy {
+            public HasCopy,
+            public HasCounters {
  public:
   static Value::List list() {
     const Processor& processor = this_processor();
@@ -132,6 +134,10 @@ class Cpu : public Device,
   }
   uint32_t cpu_of(uint32_t thread) noexcept override { return threads_.cpu_of(thread); }
 
+  Value count(const std::vector<std::string>& names, const Spans& spans) override {
+    return count_events(names, spans, threads_);
+  }
+
  private:
   struct HostBuffer : Buffer {
     HostBuffer(uint64_t bytes, std::set<const Pages*>& all) : pages(bytes), live(all) {
@@ -199,5 +205,6 @@ ASSAY_PLUGIN(plugin) {
                  integer_field("l1_bytes", "one level 1 data cache").unit("bytes"),
                  integer_field("l2_bytes", "one level 2 cache").unit("bytes"),
                  integer_field("l3_bytes", "one level 3 cache").unit("bytes"),
-                 text_field("instruction_sets", "the vector extensions that it runs")}});
+                 text_field("instruction_sets", "the vector extensions that it runs")},
+       .counters = cpu::usual_counters()});
 }

@@ -24,28 +24,29 @@ constexpr auto busy_patience = 10ms;
 /// On cache lines of its own, so that giving it a task moves one line.
 class alignas(128) ThreadPool::Worker {
  public:
-  Worker(uint32_t index, std::chrono::microseconds patience, Counter& done)
-      : thread_([this, index, patience, &done] { serve(index, patience, done); }) {}
+  Worker(uint32_t index, Counter& done) : thread_([this, index, &done] { serve(index, done); }) {}
   Worker(const Worker&) = delete;
   Worker& operator=(const Worker&) = delete;
   ~Worker() {
-    give(nullptr, nullptr);
+    give(nullptr, nullptr, false);
     thread_.join();
   }
 
   pthread_t handle() { return thread_.native_handle(); }
 
-  void give(Task task, void* context) {
+  void give(Task task, void* context, bool then_spins) {
     task_ = task;
     context_ = context;
+    then_spins_ = then_spins;
     given_.advance();
   }
 
  private:
-  void serve(uint32_t index, std::chrono::microseconds patience, Counter& done) {
+  void serve(uint32_t index, Counter& done) {
     given_.await(1, 0us);  // It may still be on its maker's CPU.
     for (uint32_t next = 2; task_ != nullptr; ++next) {
       task_(context_, index);
+      const auto patience = then_spins_ ? idle_patience : 0us;  // Before the next task comes.
       done.advance();
       given_.await(next, patience);
     }
@@ -54,18 +55,16 @@ class alignas(128) ThreadPool::Worker {
   Counter given_;
   Task task_ = nullptr;
   void* context_ = nullptr;
+  bool then_spins_ = false;
   std::thread thread_;
 };
 
 ThreadPool::ThreadPool(std::vector<uint32_t> cpus, bool crowded)
-    : cpus_(std::move(cpus)),
-      callers_cpus_(allowed_cpus()),
-      callers_patience_(crowded ? 0ms : busy_patience) {
+    : cpus_(std::move(cpus)), callers_cpus_(allowed_cpus()), crowded_(crowded) {
   bool pinned = true;
   for (uint32_t thread = 1; thread < size(); ++thread) {
     try {
-      workers_.push_back(
-          std::make_unique<Worker>(thread, crowded ? 0us : idle_patience, tasks_done_));
+      workers_.push_back(std::make_unique<Worker>(thread, tasks_done_));
     } catch (const std::system_error& error) {
       throw Failed("could start only " + std::to_string(thread) + " of " + std::to_string(size()) +
                    " threads (" + error.what() + "); lower `threads`");
@@ -83,9 +82,15 @@ ThreadPool::~ThreadPool() {
 
 void ThreadPool::run(uint32_t count, Task task, void* context) noexcept {
   const uint32_t others = std::clamp(count, 1U, size()) - 1;
-  for (uint32_t other = 0; other < others; ++other) workers_[other]->give(task, context);
+  for (uint32_t other = 0; other < others; ++other) workers_[other]->give(task, context, spins_);
   task(context, 0);
-  if (others > 0) tasks_done_.await(tasks_given_ += others, callers_patience_);
+  if (others > 0) tasks_done_.await(tasks_given_ += others, spins_ ? busy_patience : 0ms);
+}
+
+void ThreadPool::allow_spinning(bool allowed) noexcept {
+  spins_ = allowed && !crowded_;
+  const Task nothing = [](void*, uint32_t) {};
+  run(size(), nothing, nullptr);  // Threads learn of it with a task.
 }
 
 }  // namespace assay::cpu

@@ -26,12 +26,16 @@ class ThreadPool {
   /// Calls `task` on the first `count` threads, and waits for all.
   void run(uint32_t count, Task task, void* context) noexcept;
 
+  /// Without it, threads sleep as soon as they have to wait. A crowded pool never spins.
+  void allow_spinning(bool allowed) noexcept;
+
  private:
   class Worker;
 
   std::vector<uint32_t> cpus_;
   std::vector<uint32_t> callers_cpus_;
-  std::chrono::microseconds callers_patience_;
+  bool crowded_;
+  bool spins_ = !crowded_;
   std::vector<std::unique_ptr<Worker>> workers_;
   uint32_t tasks_given_ = 0;
   alignas(128) Counter tasks_done_;

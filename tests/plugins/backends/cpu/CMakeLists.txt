@@ -1,4 +1,4 @@
 assay_add_test(cpu_backend
-  SOURCES device_test.cpp limits_test.cpp
+  SOURCES counters_test.cpp device_test.cpp limits_test.cpp
   LIBRARIES cpu_limits test_rig
   PLUGINS cpu tuned vector_add)
