@@ -121,8 +121,8 @@ std::vector<std::string> Compiler::flags_for(const assay_source& source,
 /// The entry's symbol, a zero byte, and the code.
 std::string Compiler::run(const assay_source& source, const std::string& text,
                           const std::vector<std::string>& flags) const {
-  log(ASSAY_LOG_DEBUG,
-      fmt::format("{} compiles {} of {}", dialect_.name, source.entry, source.file));
+  log(ASSAY_LOG_VERBOSE,
+      fmt::format("compiling {} of {} with {}", source.entry, source.file, dialect_.name));
   const char** no_headers = nullptr;
   void* program = nullptr;
   check(call("CreateProgram", &program, text.c_str(), source.file, 0, no_headers, no_headers));
