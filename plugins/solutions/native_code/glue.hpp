@@ -69,11 +69,11 @@ inline std::string glue_of(const Call& call, size_t index, Language language) {
   // Through a volatile pointer, or the compiler would drop work whose result is only returned.
   return fmt::format(
       "ASSAY_EXPORT const char* {}(const unsigned long* assay_words, void** assay_state) {{\n"
-      "__typeof__(&{}) volatile assay_entry = &{};\n"
+      "{} volatile assay_entry = &{};\n"
       "(void)assay_words; (void)assay_state;\n"
       "{}assay_entry({});\n{}\n}}\n",
-      glue_name(index), call.entry, call.entry,
-      call.gives_state ? "*assay_state = (void*)" : "(void)", join(arguments), ending);
+      glue_name(index), language == Language::c ? "__typeof__(&" + call.entry + ")" : "auto*",
+      call.entry, call.gives_state ? "*assay_state = (void*)" : "(void)", join(arguments), ending);
 }
 
 inline std::string unit_of(const Code& code, std::span<const Call> calls, Language language) {

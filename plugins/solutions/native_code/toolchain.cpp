@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 
+#include "c_text.hpp"
 #include "includes.hpp"
 
 namespace assay::native {
@@ -93,6 +94,19 @@ Words native_flags() {
 #endif
 }
 
+std::string quoted_for_shell(const std::string& word) {
+  const auto is_plain = [](char letter) {
+    return is_in_word(letter) || std::string_view("/.=-").find(letter) != std::string_view::npos;
+  };
+  if (std::ranges::all_of(word, is_plain)) return word;
+  std::string quoted = "\"";
+  for (const char letter : word) {
+    if (std::string_view("$`\"\\").find(letter) != std::string_view::npos) quoted += '\\';
+    quoted += letter;
+  }
+  return quoted + "\"";
+}
+
 void append(Words& to, const Words& more) { to.insert(to.end(), more.begin(), more.end()); }
 
 }  // namespace
@@ -114,10 +128,11 @@ Toolchain::Toolchain(const Code& code)
   }
 }
 
-/// nvcc hands these to a shell of its own, and splits them at commas, unless they are quoted.
+/// nvcc pastes these into a command of a shell of its own, and splits them at commas.
 void Toolchain::add_for_linker(Words& command, const Words& flags) const {
   for (const std::string& flag : flags) {
-    append(command, {"-Xlinker", language_ == Language::cuda ? "\"\\\"" + flag + "\\\"\"" : flag});
+    command.emplace_back("-Xlinker");
+    command.push_back(language_ == Language::cuda ? quoted_for_shell(flag) : flag);
   }
 }
 
@@ -126,10 +141,15 @@ Words Toolchain::command(const BuildFiles& files) const {
   Words command = program_;
   append(command, {"-O3", "-shared", "-MD", "-MF", files.headers, "-o", files.library});
   if (language_ == Language::cuda) {
+    if (code_.architecture.find('_') == std::string::npos)
+      throw Unsupported("a .cu needs a CUDA device");
     // One runtime for the process, as a static one would start anew for each candidate.
     append(command, {"-Xcompiler", "-fPIC", "-cudart", "shared"});
     if (!has_flag(options.flags, {"-arch", "--gpu-architecture", "-gencode", "--generate-code"})) {
-      command.push_back("-arch=" + code_.architecture);
+      // -arch=sm_90a would also ask for plain sm_90, which lacks the instructions that it is for.
+      const std::string& target = code_.architecture;
+      command.push_back("-gencode=arch=compute" + target.substr(target.find('_')) +
+                        ",code=" + target);
     }
   } else {
     append(command, {"-fPIC", "-fvisibility=hidden", "-pthread"});

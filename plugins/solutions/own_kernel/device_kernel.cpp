@@ -10,22 +10,22 @@ namespace {
 /// A parameter's kind is 'p' for a pointer, and else 'f', 'i' or '?' (a class) with its bytes.
 constexpr std::string_view signature_traits = R"(
 namespace assay_check {
-template <class assay_t> struct kind { static constexpr int is = '?' * 256 + sizeof(assay_t); };
-template <class assay_t> struct kind<assay_t*> { static constexpr int is = 'p' * 256 + 8; };
+template <class assay_t> struct assay_kind { static constexpr int assay_is = '?' * 256 + sizeof(assay_t); };
+template <class assay_t> struct assay_kind<assay_t*> { static constexpr int assay_is = 'p' * 256 + 8; };
 #define ASSAY_KIND(type, letter) \
-  template <> struct kind<type> { static constexpr int is = letter * 256 + sizeof(type); };
+  template <> struct assay_kind<type> { static constexpr int assay_is = letter * 256 + sizeof(type); };
 ASSAY_KIND(float, 'f') ASSAY_KIND(double, 'f') ASSAY_KIND(int, 'i') ASSAY_KIND(unsigned, 'i')
 ASSAY_KIND(long, 'i') ASSAY_KIND(unsigned long, 'i') ASSAY_KIND(long long, 'i')
 ASSAY_KIND(unsigned long long, 'i') ASSAY_KIND(short, 'i') ASSAY_KIND(unsigned short, 'i')
-template <class... assay_each> struct parameters {
+template <class... assay_each> struct assay_parameters {
   static constexpr int assay_count = sizeof...(assay_each);
   __host__ __device__ static constexpr bool assay_fits(int assay_at, int assay_letter, int assay_bytes) {
-    const int assay_kinds[] = {kind<assay_each>::is..., 0};
+    const int assay_kinds[] = {assay_kind<assay_each>::assay_is..., 0};
     return assay_at >= assay_count || assay_kinds[assay_at] == assay_letter * 256 + assay_bytes ||
            assay_kinds[assay_at] == '?' * 256 + assay_bytes;
   }
 };
-template <class... assay_each> __host__ __device__ parameters<assay_each...> assay_of(void (*)(assay_each...));
+template <class... assay_each> __host__ __device__ assay_parameters<assay_each...> assay_of(void (*)(assay_each...));
 }
 )";
 
@@ -114,33 +114,42 @@ Extent extent_of(const Candidate& candidate, const char* key, Words sizes) {
           candidate.size(key, sizes[2])};
 }
 
-/// The backend's compiler runs in the working folder, so each -I is made absolute.
-Words flags_of(const native::BuildOptions& options, const Step& step) {
-  Words folders = options.include;
-  for (const std::string& folder : native::values_of(options.flags, "-I")) {
-    folders.push_back(native::path_from(options.folder, folder));
+/// While it lasts the process works in the suite's folder, as the backend's compiler must.
+class InFolder {
+ public:
+  explicit InFolder(const std::string& folder) {
+    if (chdir(folder.c_str()) != 0) native::fail_to("enter " + folder);
   }
+  InFolder(const InFolder&) = delete;
+  InFolder& operator=(const InFolder&) = delete;
+  ~InFolder() {
+    if (fchdir(before_.get()) != 0) warn("the worker could not go back to its working folder");
+  }
+
+ private:
+  native::Descriptor before_{open(".", O_PATH | O_CLOEXEC)};
+};
+
+/// OpenCL takes its flags as one text, and PoCL parts that at spaces even within quotes. So such a
+/// folder is opened, and named by its descriptor.
+Words flags_of(const native::BuildOptions& options, const Step& step,
+               std::vector<native::Descriptor>& opened) {
+  const std::string here = native::path_from(options.folder, "");
   Words flags;
-  for (const std::string& folder : folders) {
-    // OpenCL takes all its flags as one text.
-    const bool is_quoted = step.file.ends_with(".cl") && folder.find(' ') != std::string::npos;
-    flags.push_back(is_quoted ? "-I \"" + folder + "\"" : "-I" + folder);
+  for (std::string folder : options.include) {
+    if (folder.starts_with(here)) folder = "./" + folder.substr(here.size());
+    if (step.file.ends_with(".cl") && folder.find_first_of(" \t\"") != std::string::npos) {
+      opened.emplace_back(open(folder.c_str(), O_PATH | O_CLOEXEC));
+      folder = fmt::format("/proc/self/fd/{}", opened.back().get());
+    }
+    flags.push_back("-I" + folder);
   }
-  for (size_t at = 0; at < options.flags.size(); ++at) {
-    if (!options.flags[at].starts_with("-I")) flags.push_back(options.flags[at]);
-    if (options.flags[at] == "-I") ++at;
-  }
+  flags.insert(flags.end(), options.flags.begin(), options.flags.end());
   return flags;
 }
 
 native::Includes includes_of(native::BuildOptions options, const Step& step) {
-  // PoCL also searches the working folder, and so does any compiler for a flag's relative path.
-  options.include.emplace_back(".");
-  for (const char* flag : {"-isystem", "--include-path"}) {
-    for (const std::string& folder : native::values_of(options.flags, flag)) {
-      options.include.push_back(folder);
-    }
-  }
+  options.include.push_back(options.folder);  // PoCL searches it unasked.
   return {step.file, options};
 }
 
@@ -155,13 +164,16 @@ std::unique_ptr<Launch> compile_kernel(const Candidate& candidate, const Step& s
   const uint64_t shared_bytes = candidate.size("shared_memory", step.shared_bytes, 0);
 
   Source source{step.language, step.file, "", candidate.entry_of(step), candidate.macros_of(step)};
-  const Words flags = flags_of(candidate.recipe().options, step);
+  const native::BuildOptions& options = candidate.recipe().options;
+  const InFolder in_folder(options.folder);
+  std::vector<native::Descriptor> folders;
+  const Words flags = flags_of(options, step, folders);
   std::optional<native::Includes> includes;
   if (step.file.ends_with(".wgsl")) {
     source.text = native::read_file(step.file);
     if (source.text.starts_with("\xef\xbb\xbf")) source.text.erase(0, 3);
   } else {
-    includes = includes_of(candidate.recipe().options, step);
+    includes = includes_of(options, step);
     for (const std::string& flag : flags) source.flags.push_back(flag.c_str());
     source.file = native::name_of(step.file);
     source.text = native::include_line(step.file);

@@ -46,7 +46,9 @@ class Desk {
   Ended run(const Words& solutions) const {
     return assay({"run", "--format", "json", "--log-level", "verbose"}, solutions);
   }
-  Value result(const std::string& keys) const { return run({"name: mine, " + keys}).result("mine"); }
+  Value result(const std::string& keys) const {
+    return run({"name: mine, " + keys}).result("mine");
+  }
 
   std::string problem = "workload: vector_add\n  params: {n: 1000}";
   Words environment;
@@ -54,7 +56,8 @@ class Desk {
  private:
   const std::string folder_ = "my kernels é/";
   const std::string brief_ =
-      "\nceilings: false\nwarmup: {iterations: 0, min_time: 0}\nmeasure: {iterations: 3, batch: 1}\n";
+      "\nceilings: false\nwarmup: {iterations: 0, min_time: 0}\nmeasure: {iterations: 3, batch: "
+      "1}\n";
   Scratch scratch_;
   std::string top_;
 };

@@ -1,4 +1,6 @@
 // Kernels on PoCL and lavapipe; CUDA on a stand-in for its driver, and on a card.
+#include <assay/error.hpp>
+
 #include "desk.hpp"
 #include "tests/support/rig.hpp"
 
@@ -30,14 +32,14 @@ TEST(OwnOpenCl, AnEditedOrShadowedHeaderIsSeenAndNoEditIsNoCompile) {
   const Desk desk("backends: opencl\ndevices: 0");
   desk.write("k.cl", std::string("#include \"outer.h\"") + opencl_add);
   desk.write("outer.h", "#include \"inner.h\"");
-  desk.write("inc/inner.h", "#define OFF 0");
-  desk.write_where_it_starts("outer.h", "#error another file of that name");
-  const Words mine{with_args("k.cl", {"a, b, c, 'i32:n'"})[0] + ", include: [inc]"};
+  desk.write("my headers/inner.h", "#define OFF 0");
+  desk.write_where_it_starts("inner.h", "#error another file of that name");
+  const Words mine{with_args("k.cl", {"a, b, c, 'i32:n'"})[0] + ", include: [my headers]"};
   EXPECT_TRUE(has_compiled(desk.run(mine), "k.cl"));
   const Ended again = desk.run(mine);
   EXPECT_THAT(outcomes(again), ElementsAre("ok"));
   EXPECT_FALSE(has_compiled(again, "k.cl"));
-  desk.write("inc/inner.h", "#define OFF 1");
+  desk.write("my headers/inner.h", "#define OFF 1");
   EXPECT_THAT(outcomes(desk.run(mine)), ElementsAre(Is("wrong")));
   desk.write("inner.h", "#define OFF missing");
   EXPECT_THAT(outcomes(desk.run(mine)), ElementsAre(Is("failed", "é/k.cl:4:")));
@@ -46,11 +48,11 @@ TEST(OwnOpenCl, AnEditedOrShadowedHeaderIsSeenAndNoEditIsNoCompile) {
 TEST(OwnOpenCl, ArgumentsAreHeldToTheParameters) {
   const Desk desk("backends: opencl\ndevices: 0");
   desk.write("k.cl", std::string("#define OFF 0") + opencl_add);
-  EXPECT_THAT(outcomes(desk.run(with_args("k.cl", {"a, b, c", "a, b, c, 'f32:n'", "a, b, c, 'i64:n'",
-                                                   "a, b, 'i64:n', 'i32:n'"}))),
-              ElementsAre(Is("failed", "add takes 4 arguments (a, b, c, n)"),
-                          Is("failed", "parameter n"), Is("failed", "parameter n"),
-                          Is("failed", "parameter c")));
+  EXPECT_THAT(
+      outcomes(desk.run(with_args(
+          "k.cl", {"a, b, c", "a, b, c, 'f32:n'", "a, b, c, 'i64:n'", "a, b, 'i64:n', 'i32:n'"}))),
+      ElementsAre(Is("failed", "add takes 4 arguments (a, b, c, n)"), Is("failed", "parameter n"),
+                  Is("failed", "parameter n"), Is("failed", "parameter c")));
 }
 
 TEST(OwnOpenCl, LaunchesPassAWorkspaceLocalMemoryAndAnAbsentTensor) {
@@ -63,11 +65,12 @@ TEST(OwnOpenCl, LaunchesPassAWorkspaceLocalMemoryAndAnAbsentTensor) {
     kernel void add(global const float* a, global const float* b, global float* c, global int* no) {
       if (no == 0) c[get_global_id(0)] = a[get_global_id(0)] + b[get_global_id(0)];
     })");
-  EXPECT_EQ(outcome(desk.result(
-                "source: k.cl, workspace: 4 * n, launches: [{entry: copy, args: [a, workspace], grid: "
-                "n / 8, block: 8, shared_memory: 32B}, {entry: add, args: [workspace, b, c, 'bias?'], "
-                "grid: n / 10, block: 10}]")),
-            "ok");
+  EXPECT_EQ(
+      outcome(desk.result(
+          "source: k.cl, workspace: 4 * n, launches: [{entry: copy, args: [a, workspace], grid: "
+          "n / 8, block: 8, shared_memory: 32B}, {entry: add, args: [workspace, b, c, 'bias?'], "
+          "grid: n / 10, block: 10}]")),
+      "ok");
 }
 #endif
 
@@ -82,9 +85,10 @@ TEST(OwnWgsl, KnobsAreConstantsAndErrorsAndArgumentsAreTheUsers) {
     @compute @workgroup_size(BLOCK) fn add(@builtin(global_invocation_id) id: vec3u) {
   )";
   desk.write("k.wgsl", head + "if (id.x < s.n) { c[id.x] = a[id.x] * s.one + b[id.x]; } }");
-  EXPECT_THAT(outcomes(desk.run(with_args("k.wgsl", {"a, 'u32:n', b, c, 'f32:1'", "a, b, c, 'u32:n'",
-                                                     "a, b, c, 'u32:n', 'u32:1'"}))),
-              ElementsAre("ok", Is("failed", "takes 5 arguments"), Is("failed", "parameter one")));
+  EXPECT_THAT(
+      outcomes(desk.run(with_args("k.wgsl", {"a, 'u32:n', b, c, 'f32:1'", "a, b, c, 'u32:n'",
+                                             "a, b, c, 'u32:n', 'u32:1'"}))),
+      ElementsAre("ok", Is("failed", "takes 5 arguments"), Is("failed", "parameter one")));
   desk.write("k.wgsl", head + "c[0] = missing; }");
   EXPECT_THAT(outcomes(desk.run(with_args("k.wgsl", {"a, b, c"}))),
               ElementsAre(Is("failed", "k.wgsl:7:")));
@@ -151,7 +155,7 @@ TEST(OwnCuda, AHostFunctionIsBuiltWithNvccLoadedAndCalled) {
   desk.use_stand_in();
   const Words mine{CudaDesk::host("run", "a, b, c, 'i32:n', stream")};
   const Ended ended = desk.run(mine);
-  EXPECT_THAT(ended.err, HasSubstr("-arch=sm_90"));
+  EXPECT_THAT(ended.err, HasSubstr("code=sm_90"));
   // CUDA's real runtime will not start on the stand-in, and its complaint must reach the user.
   EXPECT_THAT(outcomes(ended), ElementsAre(Is("failed", "after run, the GPU's runtime says")));
   EXPECT_FALSE(has_compiled(desk.run(mine), "launcher.cu"));
@@ -160,10 +164,11 @@ TEST(OwnCuda, AHostFunctionIsBuiltWithNvccLoadedAndCalled) {
 TEST(OwnCuda, APrebuiltFunctionIsGivenTheStream) {
   CudaDesk desk("verify: false");
   desk.use_stand_in();
-  desk.write("k.c", "void abort(void); void f(void* c, void* stream) { if (!c || !stream) abort(); }");
+  desk.write("k.c",
+             "void abort(void); void f(void* c, void* stream) { if (!c || !stream) abort(); }");
   desk.shell("cc -shared -fPIC -o libk.so k.c");
-  const Value result =
-      desk.result("library: libk.so, backend: cuda, entry: f, args: [c, stream], synchronises: true");
+  const Value result = desk.result(
+      "library: libk.so, backend: cuda, entry: f, args: [c, stream], synchronises: true");
   EXPECT_EQ(outcome(result), "ok");
   EXPECT_THAT(result["method"]["timer"].text(), Not(testing::AnyOf("graph", "gated")));
 }

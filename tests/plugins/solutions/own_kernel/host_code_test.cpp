@@ -24,9 +24,10 @@ TEST(OwnHostCode, KnobsAreMacrosUnlessTheEntryNamesThem) {
       for (long i = 0; i < n; i += STEP) c[i] = a[i] + b[i];
     #endif
     }})");
-  EXPECT_THAT(outcomes(desk.run({"name: mine, source: k.cpp, entry: 'mine::add<STEP, T>', args: [a, "
-                                 "b, c, 'i64:n'], knobs: {STEP: [1, 2], T: float, EXACT: true}"})),
-              testing::UnorderedElementsAre("ok", Is("wrong")));
+  EXPECT_THAT(
+      outcomes(desk.run({"name: mine, source: k.cpp, entry: 'mine::add<STEP, T>', args: [a, "
+                         "b, c, 'i64:n'], knobs: {STEP: [1, 2], T: float, EXACT: true}"})),
+      testing::UnorderedElementsAre("ok", Is("wrong")));
 }
 
 TEST(OwnHostCode, ErrorsNameTheUsersLineOrTheArgumentsThatDoNotFit) {
@@ -37,7 +38,8 @@ TEST(OwnHostCode, ErrorsNameTheUsersLineOrTheArgumentsThatDoNotFit) {
   for (const std::string file : {"k.c", "k.cpp"}) {
     desk.write(file, "void add(float* a, int n) {}");
     Words solutions;
-    for (const char* args : {"a", "a, 'i32:n', b", "a, 'i64:n'", "a, 'f32:n'", "a, b", "'i64:n', 'i32:n'"}) {
+    for (const char* args :
+         {"a", "a, 'i32:n', b", "a, 'i64:n'", "a, 'f32:n'", "a, b", "'i64:n', 'i32:n'"}) {
       solutions.push_back("name: s" + std::to_string(solutions.size()) + ", source: " + file +
                           ", entry: add, args: [" + args + "]");
     }
@@ -95,6 +97,31 @@ TEST(OwnHostCode, ARebuiltLibraryIsNeverStale) {
   }
 }
 
+TEST(OwnHostCode, TwoBuildsOfOneLibraryAreNeverMistakenForEachOther) {
+  const Desk desk;
+  desk.write("k.c", "float off(void);\n" + add_plus("off()"));
+  desk.write("off.c", "float off(void) { return OFF; }");
+  const Words solutions{"name: old, source: k.c, libraries: [old/liboff.so], " + add_keys,
+                        "name: new, source: k.c, libraries: [new/liboff.so], " + add_keys};
+  const std::string build = "cc -shared -fPIC -Wl,-soname,liboff.so off.c ";
+  desk.shell("mkdir old new && " + build + "-DOFF=0 -o old/liboff.so && " + build +
+             "-DOFF=1 -o new/liboff.so");
+  EXPECT_THAT(outcomes(desk.run(solutions)), ElementsAre("ok", Is("wrong")));
+  desk.shell(build + "-DOFF=0 -Wl,-z,nodelete -o old/liboff.so");
+  EXPECT_THAT(outcomes(desk.run(solutions)), ElementsAre("ok", Is("failed", "loaded already")));
+}
+
+TEST(OwnHostCode, AKilledBuildsFolderIsRemovedByALaterOne) {
+  const Desk desk;
+  desk.write("k.c", add_plus("0"));
+  const std::string in_temporary = "cd '" + desk.temporary_folder() + "' && ";
+  desk.shell(in_temporary +
+             "mkdir assay-build-abcdef other && touch assay-build-abcdef/unit.c && "
+             "touch -d '1 minute ago' *");
+  EXPECT_EQ(outcome(desk.result("source: k.c, " + add_keys)), "ok");
+  EXPECT_EQ(desk.shell(in_temporary + "ls").out, "other\n");
+}
+
 TEST(OwnHostCode, AnEditDuringTheCompileIsNotCachedAsTheOldText) {
   Desk desk;
   desk.write("k.c", add_plus("0"));
@@ -124,7 +151,8 @@ TEST(OwnHostCode, APrebuiltFunctionGetsEveryArgumentAndNeedsNoCompiler) {
                 "'f32:2', 'f32:3', 'f32:4', 'u8:255', 'f32:5', 'f32:6', b, 'f32:7', 'i32:3', "
                 "'f32:8', 'i64:-4', 'f64:1e-9', c, 'i32:5', 'i64:n']")),
             "ok");
-  EXPECT_THAT(outcome(desk.result("library: libk.so, entry: sub")), Is("failed", "exports no \"sub\""));
+  EXPECT_THAT(outcome(desk.result("library: libk.so, entry: sub")),
+              Is("failed", "exports no \"sub\""));
 }
 
 TEST(OwnHostCode, LaunchesShareStateAndWorkspaceAndEachCaseStartsAfresh) {
@@ -139,10 +167,12 @@ TEST(OwnHostCode, LaunchesShareStateAndWorkspaceAndEachCaseStartsAfresh) {
     void close_plan(Plan* p) { if (p == &plan) puts("closed"); }
     void sum(Plan* p, float* a, float* b, float* w) { for (long i = 0; i < p->n; ++i) w[i] += a[i] + b[i]; }
   )");
-  desk.write("move.c", "void move(float* w, float* c, long n) { while (n--) c[n] = w[n], w[n] = 0; }");
+  desk.write("move.c",
+             "void move(float* w, float* c, long n) { while (n--) c[n] = w[n], w[n] = 0; }");
   const std::string keys =
       "source: k.cpp, workspace: 4 * n, setup: {entry: open_plan, args: ['i64:n']}, teardown: "
-      "close_plan, launches: [{entry: sum, args: [state, a, b, workspace]}, {source: move.c, entry: "
+      "close_plan, launches: [{entry: sum, args: [state, a, b, workspace]}, {source: move.c, "
+      "entry: "
       "move, args: [workspace, c, 'i64:n']}]";
   const Ended ended = desk.run({"name: one, " + keys, "name: two, " + keys});
   EXPECT_THAT(outcomes(ended), ElementsAre("ok", "ok"));
@@ -203,12 +233,15 @@ TEST(OwnHostCode, ItsThreadsGetTheDevicesCpusAndALoneOneStaysPinned) {
   };
   const std::string two = desk.shell("nproc").out == "1\n" ? "1" : "2";
   const Ended ended = desk.run(
-      {checking("team", "#pragma omp parallel\n#pragma omp critical\nadd_cpus(&all);") + two + ", -fopenmp]",
-       checking("own", "pthread_t t; pthread_create(&t, 0, add_cpus, &all); pthread_join(t, 0);") + two + "]",
+      {checking("team", "#pragma omp parallel\n#pragma omp critical\nadd_cpus(&all);") + two +
+           ", -fopenmp]",
+       checking("own", "pthread_t t; pthread_create(&t, 0, add_cpus, &all); pthread_join(t, 0);") +
+           two + "]",
        checking("lone", "#pragma omp parallel\nadd_cpus(&all);") + "1]"});
   EXPECT_THAT(outcomes(ended), ElementsAre("ok", "ok", "ok"));
   EXPECT_EQ(ended.result("team")["details"]["threading"], Value("openmp"));
   EXPECT_EQ(ended.result("lone")["details"]["threading"], Value("none"));
+  EXPECT_THAT(ended.result("own")["warnings"].list(), testing::IsEmpty());
   EXPECT_THAT(ended.result("lone")["warnings"].list().at(0).text(), HasSubstr("-fopenmp"));
 }
 
@@ -243,7 +276,8 @@ TEST(OwnHostCode, ManyCandidatesInOneWorkerKeepNoFilesOpenOrMapped) {
   )" + add_plus("i == 0 && copies() != 1"));
   Words solutions;
   while (solutions.size() < 40) {
-    solutions.push_back("name: s" + std::to_string(solutions.size()) + ", source: k.c, " + add_keys);
+    solutions.push_back("name: s" + std::to_string(solutions.size()) + ", source: k.c, " +
+                        add_keys);
   }
   EXPECT_THAT(outcomes(desk.run(solutions)), AllOf(testing::SizeIs(40), Each("ok")));
 }

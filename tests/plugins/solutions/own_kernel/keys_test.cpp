@@ -38,7 +38,8 @@ TEST(OwnKeys, EveryFaultIsReportedAtOnceWithItsPosition) {
       {"source: k.cl, entry: f, block: [1], grid: [ceil_div(n, 2)]", "in quotes"},
       {"source: k.cl, entry: f, block: [1], grid: [1], args: [stream]", "only a host function"},
       {"source: k.cl, entry: f, block: [1], grid: [1], libraries: [m]", "is linked"},
-      {"launches: [{source: k.c, entry: f}, {source: k.cl, entry: f, grid: 1, block: 1}]", "mixes"}};
+      {"launches: [{source: k.c, entry: f}, {source: k.cl, entry: f, grid: 1, block: 1}]",
+       "mixes"}};
   const Desk desk;
   for (const char* name : {"k.c", "k.cl", "k.txt"}) desk.write(name, "");
   desk.write("k.cu", "template <int N>\n__global__ void __launch_bounds__(64) kernel(float* a) {}");
@@ -68,7 +69,8 @@ TEST(OwnKeys, ValidatingNeedsNoCompilerAndTakesAHostFunctionInCuda) {
   const Ended ended = desk.assay(
       {"validate"}, {"name: c, source: k.c, entry: f", "name: cu, source: k.cu, entry: run"});
   EXPECT_EQ(ended.status, 0) << ended.err;
-  EXPECT_THAT(outcome(desk.result("source: k.c, entry: f")), Is("skipped", "CC is \"/nowhere/cc\""));
+  EXPECT_THAT(outcome(desk.result("source: k.c, entry: f")),
+              Is("skipped", "CC is \"/nowhere/cc\""));
 }
 
 constexpr const char* scaled_product = R"(
