@@ -35,6 +35,17 @@ std::string with_words(std::string_view text, const Change& change) {
   return changed;
 }
 
+/// Expressions count things, so "48KiB" becomes "48Ki", and "2MB" becomes "2e6".
+inline std::string without_byte_units(const std::string& expression) {
+  return with_words(expression, [](const std::string& word) {
+    if (!is_digit(word[0]) || !word.ends_with('B')) return word;
+    const std::string count = word.substr(0, word.size() - 1);
+    const size_t prefix = std::string_view("kmgt").find(lower(count).back());
+    if (prefix == std::string_view::npos) return count;
+    return count.substr(0, count.size() - 1) + "e" + std::to_string(3 * (prefix + 1));
+  });
+}
+
 inline bool has_word(std::string_view text, std::string_view word) {
   for (size_t at = text.find(word); at != std::string_view::npos; at = text.find(word, at + 1)) {
     if ((at == 0 || !is_in_word(text[at - 1])) && first_word(text.substr(at)) == word) return true;

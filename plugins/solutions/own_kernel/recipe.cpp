@@ -43,17 +43,6 @@ bool declares_kernel(const std::string& file, const std::string& entry) {
   return false;
 }
 
-/// Expressions count things, so "48KiB" becomes "48Ki", and "2MB" becomes "2e6".
-std::string without_byte_units(const std::string& expression) {
-  return native::with_words(expression, [](const std::string& word) {
-    if (!native::is_digit(word[0]) || !word.ends_with('B')) return word;
-    const std::string count = word.substr(0, word.size() - 1);
-    const size_t prefix = std::string_view("kmgt").find(lower(count).back());
-    if (prefix == std::string_view::npos) return count;
-    return fmt::format("{}e{}", count.substr(0, count.size() - 1), 3 * (prefix + 1));
-  });
-}
-
 class Reader {
  public:
   Reader(const Definition& top, const Value& scope)
@@ -224,7 +213,7 @@ class Reader {
   }
 
   std::string read_bytes(const Definition& node) const {
-    return read_size(node, without_byte_units(node.text("0")), 0);
+    return read_size(node, native::without_byte_units(node.text("0")), 0);
   }
 
   Words read_sizes(const Definition& node, size_t fewest, size_t most) const {

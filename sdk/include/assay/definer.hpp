@@ -18,6 +18,8 @@ class Definition {
   explicit operator bool() const { return !node_->is_null(); }
   const std::string& key() const { return key_; }
   std::string at() const { return (*node_)["at"].otherwise("").text(); }
+  /// Copy it to read the definition again later.
+  const Value& tree() const { return *node_; }
   bool is_map() const { return node_->has("members"); }
 
   void refuse(const std::string& fault) const {

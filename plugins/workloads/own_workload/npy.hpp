@@ -1,0 +1,45 @@
+// NumPy's .npy files, versions 1 to 3, in either byte order and either order of axes.
+#pragma once
+
+#include <mutex>
+#include <span>
+#include <string>
+#include <vector>
+
+#include <assay/workload.h>
+
+namespace assay::own {
+
+class NpyFile {
+ public:
+  /// Reads only the header. Throws Invalid unless the file is one whole array of numbers.
+  explicit NpyFile(std::string path);
+
+  /// Each throws Invalid, with the mend. NumPy has no bf16, so f32 serves for it too.
+  void require_type(assay_dtype dtype) const;
+  void require_shape(std::span<const uint64_t> sizes) const;
+
+  /// Gives elements in row-major order. The first call reads the whole file, so that a later edit
+  /// cannot pass for a kernel that changes its inputs. From any thread.
+  void read(assay_dtype dtype, const assay_elements& into) const;
+
+ private:
+  void parse_header(std::string_view text);
+  void load() const;
+  uint64_t place_of(uint64_t index) const;
+  [[noreturn]] void refuse(const std::string& fault) const;
+
+  std::string path_;
+  std::string stamp_;
+  std::string type_;  ///< Such as "f4".
+  bool is_big_endian_ = false;
+  bool is_column_major_ = false;
+  std::vector<uint64_t> sizes_;
+  uint64_t width_ = 0;  ///< The bytes of an element.
+  uint64_t header_bytes_ = 0;
+
+  mutable std::mutex loading_;
+  mutable std::string contents_;
+};
+
+}  // namespace assay::own
