@@ -77,8 +77,9 @@ void EventGroup::start() const {
 }
 
 void EventGroup::stop() const {
-  for (auto thread = threads_.rbegin(); thread != threads_.rend(); ++thread) {
-    if (ioctl((*thread)[0].get(), PERF_EVENT_IOC_DISABLE, 0) != 0) fail("cannot stop a counter");
+  for (size_t thread = threads_.size(); thread-- > 0;) {
+    const int leader = threads_[thread][0].get();
+    if (ioctl(leader, PERF_EVENT_IOC_DISABLE, 0) != 0) fail("cannot stop a counter");
   }
 }
 

@@ -29,7 +29,7 @@ Cpus usable_cpus(const Value& facts) {
     cpus.insert(cpus.end(), named.begin(), named.end());
   }
   std::sort(cpus.begin(), cpus.end());
-  const Cpus allowed =
+  Cpus allowed =
       cpus_in(word_after(text_in(system_path("/proc/self/status")), "Cpus_allowed_list:"));
   if (cpus.empty()) return allowed;
   if (!allowed.empty()) {

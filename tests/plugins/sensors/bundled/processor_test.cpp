@@ -58,6 +58,7 @@ class Processor : public Machine {
   }
 
   void put_everything() {
+    const std::string zones = rapl + ":";
     put(hwmon + "0/", {{"name", "nvme"}, {"temp1_input", "95000"}});
     for (const std::string package : {"1", "2"}) {
       put(hwmon + package + "/", {{"name", "coretemp"},
@@ -65,9 +66,9 @@ class Processor : public Machine {
                                   {"temp1_input", "6" + package + "500"},
                                   {"temp2_label", "Core 0"},
                                   {"temp2_input", "70000"}});
-      put(rapl + ":" + package + "/", {{"name", "package-" + package},
-                                       {"energy_uj", "1000000"},
-                                       {"max_energy_range_uj", "100000000"}});
+      put(zones + package + "/", {{"name", "package-" + package},
+                                  {"energy_uj", "1000000"},
+                                  {"max_energy_range_uj", "100000000"}});
       put("sys/devices/system/edac/mc/mc" + package + "/", {{"ce_count", "2"}, {"ue_count", "0"}});
     }
     put(hwmon + "3/", {{"name", "asusec"},
