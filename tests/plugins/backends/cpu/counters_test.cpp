@@ -126,6 +126,17 @@ TEST_F(CpuCounters, LeaveNoThreadSpinningWhileTheyCount) {
   EXPECT_GT(sleeps_of_other_thread() - before, 40);
 }
 
+TEST_F(CpuCounters, CountContextSwitchesOrSayHowToPermitThem) {
+  const Value counts = count({"context_switches", "page_faults"}, [] {
+    for (int nap = 0; nap < 3; ++nap) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  });
+  if (counts.has("context_switches")) {
+    EXPECT_GE(counts["context_switches"].real(), 2);
+  } else {
+    EXPECT_THAT(host::take_plugin_warnings(), ElementsAre(HasSubstr("perf_event_paranoid=1")));
+  }
+}
+
 TEST_F(CpuCounters, WarnOfANameThatIsUnknownAndCountTheRest) {
   EXPECT_THAT(keys_of(count({"cylces", "page_faults", "rxyz"}, [] {})), ElementsAre("page_faults"));
   EXPECT_THAT(host::take_plugin_warnings(),
