@@ -84,6 +84,7 @@ TEST(SuiteSchema, AcceptsEveryBundledSuiteAndExample) {
 TEST(SuiteSchema, AcceptsTheOddSpellingsThatAssayDoes) {
   const Words suites{
       "{extends: gemm}",
+      suite_with("workloads: {name: mine, params: , tensors: {x: {role: In-Out, shape: []}}}"),
       "{benchmarks: {workload: vector_add, solutions: tuned, params: , expect: }}",
       suite_with(
           "name: 12, metadata: {a: [1, {b: c}]}, x-free: [], preset: CI, output: , measure: "),
@@ -115,6 +116,7 @@ TEST(SuiteSchema, RefusesPlainMistakesAsAssayDoes) {
                      suite_with("seed: 64k"),
                      suite_with("verify: perhaps"),
                      suite_with("warmup: 3"),
+                     suite_with("workloads: [{name: mine, tensors: {x: {role: input, shape: 1}}}]"),
                      suite_with("measure: {strategy: quick}"),
                      suite_with("", "measure: {treshold: 5%}"),
                      suite_with("", "params: {n: {from: 1, to: 8}}"),
@@ -132,6 +134,12 @@ TEST(SuiteSchema, HasExactlyTheKeysThatAssayKnows) {
   const auto solution = [](const std::string& keys) {
     return suite_with("", "solutions: {name: mine, source: a.c, " + keys + "}");
   };
+  const auto workload = [](const std::string& keys) {
+    return suite_with("workloads: {name: mine, " + keys + "}");
+  };
+  const auto tensor = [&](const std::string& keys) {
+    return workload("tensors: {x: {role: in, shape: 1, " + keys + "}}");
+  };
   const std::vector<std::pair<std::string, std::string>> places{
       {"", suite_with(odd)},
       {"properties output", suite_with("output: {" + odd + "}")},
@@ -140,20 +148,28 @@ TEST(SuiteSchema, HasExactlyTheKeysThatAssayKnows) {
       {"definitions entry", suite_with("", odd)},
       {"definitions solution then", solution(odd)},
       {"definitions solution then properties tile", solution("tile: {" + odd + "}")},
-      {"definitions launch", solution("launches: {" + odd + "}")}};
+      {"definitions launch", solution("launches: {" + odd + "}")},
+      {"definitions workload", workload(odd)},
+      {"definitions workload properties reference", workload("reference: {" + odd + "}")},
+      {"definitions tolerance", workload("tolerance: {" + odd + "}")},
+      {"definitions tensor", tensor(odd)},
+      {"definitions tensor properties fill", tensor("fill: {" + odd + "}")}};
   const Value schema = host::from_json(host::read_file(schema_file("suite")));
   for (const auto& [path, suite] : places) {
     const Value* place = &schema;
     for (const std::string& key : split(path, ' ')) place = &(*place)[key];
-    Words ours = keys_of((*place)["properties"]);
-    std::erase(ours, "folder");  // The host takes it before a plugin sees the keys.
+    const Words ours = keys_of((*place)["properties"]);
 
     const std::string opening = "\"qqqqqqqq\"; use one of: ";
     std::string list = run_assay({"validate", "-"}, suite).err;
     ASSERT_THAT(list, HasSubstr(opening));
     list = split(list.substr(list.find(opening) + opening.size()), '\n').at(0);
     std::erase(list, ',');
-    EXPECT_THAT(ours, UnorderedElementsAreArray(split(list, ' '))) << path;
+    Words theirs = split(list, ' ');
+    for (const char* key : {"name", "folder"}) {  // The host takes them before a plugin sees them.
+      if (contains(ours, key)) add_once(theirs, key);
+    }
+    EXPECT_THAT(ours, UnorderedElementsAreArray(theirs)) << path;
   }
 }
 
