@@ -137,7 +137,8 @@ void Algorithms::add_tiles(const cublasLtMatmulAlgo_t& plain, List& found) const
     for (const uint32_t stages : all_stages) {
       settings.stages = stages;
       for (settings.option = 0; settings.option <= last_option; ++settings.option) {
-        for (const uint32_t cluster : std::span(clusters).first(has_clusters ? clusters.size() : 1)) {
+        for (const uint32_t cluster :
+             std::span(clusters).first(has_clusters ? clusters.size() : 1)) {
           settings.cluster = cluster;
           if (checked(plain, settings)) add_splits(plain, settings, found);
         }
@@ -148,7 +149,8 @@ void Algorithms::add_tiles(const cublasLtMatmulAlgo_t& plain, List& found) const
 
 /// The sum may be split into any number of parts. That pays only while the tiles are too few to
 /// fill the card a few times over.
-void Algorithms::add_splits(const cublasLtMatmulAlgo_t& plain, Settings settings, List& found) const {
+void Algorithms::add_splits(const cublasLtMatmulAlgo_t& plain, Settings settings,
+                            List& found) const {
   const auto size = [&](const char* name) { return job_.params()[name].count(); };
   const TileSize tile = tile_size(settings.tile).value_or(TileSize{size("n"), size("m")});
   const uint64_t tiles =
@@ -158,7 +160,8 @@ void Algorithms::add_splits(const cublasLtMatmulAlgo_t& plain, Settings settings
           ? 1
           : std::min(size("k") / 32, 8 * job_.facts()["compute_units"].count() / tiles);
   const uint32_t reductions = capability(plain, CUBLASLT_ALGO_CAP_REDUCTION_SCHEME_MASK);
-  const uint32_t last_swizzle = capability(plain, CUBLASLT_ALGO_CAP_CTA_SWIZZLING_SUPPORT) != 0 ? 1 : 0;
+  const uint32_t last_swizzle =
+      capability(plain, CUBLASLT_ALGO_CAP_CTA_SWIZZLING_SUPPORT) != 0 ? 1 : 0;
   const auto add = [&](uint32_t parts, uint32_t reduction) {
     settings.split_k = parts;
     settings.reduction = reduction;

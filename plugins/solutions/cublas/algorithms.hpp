@@ -19,7 +19,8 @@ struct TileSize {
 std::optional<TileSize> tile_size(uint32_t tile);
 
 /// Only those that keep the precision asked for. What it looks at does not depend on the job's
-/// limit on workspace, so a name that was offered under one limit is offered under any that it fits.
+/// limit on workspace, so a name that was offered under one limit is offered under any that it
+/// fits.
 class Algorithms {
  public:
   Algorithms(const Job& job, const Product& product) : job_(job), product_(product) {}

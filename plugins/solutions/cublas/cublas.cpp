@@ -74,7 +74,8 @@ class Gemm : public Operation {
       details.set("tile", Tile{.extent = {params["m"].count(), params["n"].count()},
                                .size = {size->columns, size->rows},
                                .batch = params["batch"].count(),
-                               .split_k = std::max(settings.split_k, 1U)}.detail());
+                               .split_k = std::max(settings.split_k, 1U)}
+                              .detail());
     }
   }
 

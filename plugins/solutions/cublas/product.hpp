@@ -76,9 +76,8 @@ struct Product {
   cublasComputeType_t compute_type = wide ? CUBLAS_COMPUTE_64F : CUBLAS_COMPUTE_32F;
   cudaDataType scale_type = wide ? CUDA_R_64F : CUDA_R_32F;
   Owned<cublasLtHandle_t> handle = start();
-  Owned<cublasLtMatmulDesc_t> operation =
-      create(lt().cublasLtMatmulDescCreate, lt().cublasLtMatmulDescDestroy,
-             compute_type, scale_type);
+  Owned<cublasLtMatmulDesc_t> operation = create(
+      lt().cublasLtMatmulDescCreate, lt().cublasLtMatmulDescDestroy, compute_type, scale_type);
   Owned<cublasLtMatrixLayout_t> a, b, c, d;
 
  private:

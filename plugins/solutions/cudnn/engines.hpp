@@ -37,7 +37,8 @@ class Engines {
   std::vector<Choice> suggested(cudnnBackendHeurMode_t mode) const {
     constexpr int64_t most = 256;  // For f32, dozens that use TF32 may come before any other.
     Descriptor heuristic(CUDNN_BACKEND_ENGINEHEUR_DESCRIPTOR);
-    heuristic.set(CUDNN_ATTR_ENGINEHEUR_OPERATION_GRAPH, graph_).set(CUDNN_ATTR_ENGINEHEUR_MODE, mode);
+    heuristic.set(CUDNN_ATTR_ENGINEHEUR_OPERATION_GRAPH, graph_)
+        .set(CUDNN_ATTR_ENGINEHEUR_MODE, mode);
 #if CUDNN_VERSION >= 90800
     if (device_) heuristic.set(CUDNN_ATTR_ENGINEHEUR_DEVICEPROP, *device_);
 #endif
@@ -45,11 +46,13 @@ class Engines {
     for (const Descriptor& configuration : heuristic.finish().parts(
              CUDNN_ATTR_ENGINEHEUR_RESULTS, CUDNN_BACKEND_ENGINECFG_DESCRIPTOR, most)) {
       const Descriptor engine =
-          configuration.parts(CUDNN_ATTR_ENGINECFG_ENGINE, CUDNN_BACKEND_ENGINE_DESCRIPTOR, 1).at(0);
+          configuration.parts(CUDNN_ATTR_ENGINECFG_ENGINE, CUDNN_BACKEND_ENGINE_DESCRIPTOR, 1)
+              .at(0);
       if (!is_exact(engine)) continue;
       Choice choice{engine.number(CUDNN_ATTR_ENGINE_GLOBAL_INDEX), {}};
-      for (const Descriptor& knob : configuration.parts(CUDNN_ATTR_ENGINECFG_KNOB_CHOICES,
-                                                        CUDNN_BACKEND_KNOB_CHOICE_DESCRIPTOR, most_knobs)) {
+      for (const Descriptor& knob :
+           configuration.parts(CUDNN_ATTR_ENGINECFG_KNOB_CHOICES,
+                               CUDNN_BACKEND_KNOB_CHOICE_DESCRIPTOR, most_knobs)) {
         choice.knobs[type_at(knob, CUDNN_ATTR_KNOB_CHOICE_KNOB_TYPE)] =
             knob.number(CUDNN_ATTR_KNOB_CHOICE_KNOB_VALUE);
       }
@@ -59,7 +62,9 @@ class Engines {
   }
 
   /// Throws as cuDNN does if the engine does not serve the graph with those values.
-  Descriptor configure(const Choice& choice) const { return configure(engine_at(choice.engine), choice); }
+  Descriptor configure(const Choice& choice) const {
+    return configure(engine_at(choice.engine), choice);
+  }
 
   /// What each heuristic suggests, and then every engine over its knobs.
   Words all_names() const {
@@ -78,10 +83,8 @@ class Engines {
     const int64_t engines = graph_.number(CUDNN_ATTR_OPERATIONGRAPH_ENGINE_GLOBAL_COUNT);
     for (int64_t index = 0; index < engines; ++index) {
       unless_refused([&] {
-        const Descriptor engine = engine_at(index);
-        for (const Choice& choice : choices_of(engine, index, starts)) {
-          if (!seen.insert(choice.name()).second) continue;
-          unless_refused([&] { configure(engine, choice), names.push_back(choice.name()); });
+        for (const Choice& choice : choices_of(index, starts)) {
+          if (seen.insert(choice.name()).second) names.push_back(choice.name());
         }
       });
     }
@@ -114,7 +117,8 @@ class Engines {
 
   Descriptor engine_at(int64_t index) const {
     Descriptor engine(CUDNN_BACKEND_ENGINE_DESCRIPTOR);
-    engine.set(CUDNN_ATTR_ENGINE_OPERATION_GRAPH, graph_).set(CUDNN_ATTR_ENGINE_GLOBAL_INDEX, index);
+    engine.set(CUDNN_ATTR_ENGINE_OPERATION_GRAPH, graph_)
+        .set(CUDNN_ATTR_ENGINE_GLOBAL_INDEX, index);
 #if CUDNN_VERSION >= 90800
     if (device_) engine.set(CUDNN_ATTR_ENGINE_DEVICEPROP, *device_);
 #endif
@@ -136,43 +140,73 @@ class Engines {
     return configuration.finish();
   }
 
-  /// A knob that starts at 1 is a count, of parts or of blocks, and is tried at powers of two.
-  static Ranges ranges_of(const Descriptor& engine) {
-    Ranges ranges;
-    for (const Descriptor& knob :
-         engine.parts(CUDNN_ATTR_ENGINE_KNOB_INFO, CUDNN_BACKEND_KNOB_INFO_DESCRIPTOR, most_knobs)) {
+  /// A knob that starts at 1 is a count, of parts or of blocks, and is tried at powers of two. Any
+  /// other picks one of several kinds.
+  struct Knobs {
+    Ranges counts;
+    Ranges kinds;
+  };
+
+  static Knobs knobs_of(const Descriptor& engine) {
+    Knobs knobs;
+    for (const Descriptor& knob : engine.parts(CUDNN_ATTR_ENGINE_KNOB_INFO,
+                                               CUDNN_BACKEND_KNOB_INFO_DESCRIPTOR, most_knobs)) {
       const int64_t least = knob.number(CUDNN_ATTR_KNOB_INFO_MINIMUM_VALUE);
-      const int64_t stride = std::max<int64_t>(knob.number(CUDNN_ATTR_KNOB_INFO_STRIDE), 1);
       const int64_t most = knob.number(CUDNN_ATTR_KNOB_INFO_MAXIMUM_VALUE);
-      auto& values = ranges[type_at(knob, CUDNN_ATTR_KNOB_INFO_TYPE)];
+      const int64_t stride = std::max<int64_t>(knob.number(CUDNN_ATTR_KNOB_INFO_STRIDE), 1);
+      const int64_t type = type_at(knob, CUDNN_ATTR_KNOB_INFO_TYPE);
       for (int64_t value = least; value <= most; value += least == 1 ? value : stride) {
-        values.push_back(value);
+        (least == 1 ? knobs.counts : knobs.kinds)[type].push_back(value);
       }
     }
-    return ranges;
+    return knobs;
   }
 
-  /// Every combination of its knobs. Where those are too many to check, each knob by itself, from
-  /// each of the suggested `starts`.
-  static std::vector<Choice> choices_of(const Descriptor& engine, int64_t index,
-                                        const std::multimap<int64_t, Choice>& starts) {
+  /// Those that cuDNN accepts. Checking one may take 10 ms, so counts are varied only for the kinds
+  /// that pass. Where even the kinds are too many, each is varied by itself, from each of the
+  /// suggested `starts`.
+  std::vector<Choice> choices_of(int64_t index,
+                                 const std::multimap<int64_t, Choice>& starts) const {
     constexpr double most_combinations = 5000;
-    const Ranges ranges = ranges_of(engine);
+    const Descriptor engine = engine_at(index);
+    const Knobs knobs = knobs_of(engine);
+    Choice lowest{index, {}};
     double combinations = 1;
-    for (const auto& range : ranges) combinations *= static_cast<double>(range.second.size());
+    for (const auto& [type, values] : knobs.counts) lowest.knobs[type] = values.front();
+    for (const auto& [type, values] : knobs.kinds) {
+      lowest.knobs[type] = values.front();
+      combinations *= static_cast<double>(values.size());
+    }
+    std::vector<Choice> from;
+    for (auto [start, end] = starts.equal_range(index); start != end; ++start)
+      from.push_back(start->second);
+    from.push_back(lowest);
 
-    std::vector<Choice> choices{{index, {}}};
-    if (combinations <= most_combinations) {
-      for (const auto& [type, values] : ranges) choices = varied(choices, type, values);
-      return choices;
+    std::vector<Choice> choices{from.front()};
+    for (const auto& [type, values] : knobs.kinds) {
+      if (combinations <= most_combinations) {
+        choices = varied(choices, type, values);
+      } else {
+        std::ranges::move(varied(from, type, values), std::back_inserter(choices));
+      }
     }
-    for (const auto& [type, values] : ranges) choices[0].knobs[type] = values.at(0);
-    for (auto [start, end] = starts.equal_range(index); start != end; ++start) choices.push_back(start->second);
-    std::vector<Choice> neighbours;
-    for (const auto& [type, values] : ranges) {
-      std::ranges::move(varied(choices, type, values), std::back_inserter(neighbours));
+    keep_accepted(engine, choices);
+    for (const auto& [type, values] : knobs.counts) {
+      choices = varied(choices, type, values);
+      keep_accepted(engine, choices);
     }
-    return neighbours;
+    return choices;
+  }
+
+  /// Each only once.
+  static void keep_accepted(const Descriptor& engine, std::vector<Choice>& choices) {
+    std::set<std::string> seen;
+    std::erase_if(choices, [&](const Choice& choice) {
+      bool accepted = false;
+      if (seen.insert(choice.name()).second)
+        unless_refused([&] { configure(engine, choice), accepted = true; });
+      return !accepted;
+    });
   }
 
   static std::vector<Choice> varied(const std::vector<Choice>& choices, int64_t type,

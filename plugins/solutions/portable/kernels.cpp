@@ -99,7 +99,8 @@ void Kernels::add(const Job& job, const KernelSource& source, uint64_t blocks, u
                       " threads; a launch has fewer than 2^31 blocks and 2^32 threads");
   }
   if (threads > max_block_threads(job)) {
-    throw Unsupported("it needs " + std::to_string(threads) + " threads in a block, and the device allows " +
+    throw Unsupported("it needs " + std::to_string(threads) +
+                      " threads in a block, and the device allows " +
                       std::to_string(max_block_threads(job)));
   }
   Source whole{.language = language_of(job),

@@ -41,7 +41,8 @@ struct Tiling {
     return ceil_div(rows, m) * ceil_div(columns, n);
   }
   Value detail(uint64_t products, uint64_t rows, uint64_t columns) const {
-    return Tile{.extent = {rows, columns}, .size = {m, n}, .batch = products, .threads = threads()}.detail();
+    return Tile{.extent = {rows, columns}, .size = {m, n}, .batch = products, .threads = threads()}
+        .detail();
   }
   uint64_t slab_reals() const { return 2 * k * (m + 4 + n + 4); }
 

@@ -65,7 +65,11 @@ cpu::Blocking chosen_blocking(const Value& knobs) {
 Value register_tile(const cpu::Shape& shape, cpu::Isa isa, assay_dtype sum_dtype) {
   const size_t columns = sum_dtype == ASSAY_F64 ? cpu::primitives_for<double>(isa).tile_columns
                                                 : cpu::primitives_for<float>(isa).tile_columns;
-  return Tile{.extent = {shape.m, shape.n}, .size = {cpu::tile_rows, columns}, .batch = shape.batch, .threads = 1}.detail();
+  return Tile{.extent = {shape.m, shape.n},
+              .size = {cpu::tile_rows, columns},
+              .batch = shape.batch,
+              .threads = 1}
+      .detail();
 }
 
 }  // namespace assay::tuned

@@ -15,7 +15,8 @@ namespace assay::test {
 
 /// What the solution in that plugin offers for the trial's problem and device.
 inline Value knob_space(const std::string& plugin, const Trial& trial,
-                        uint64_t flags = ASSAY_JOB_EXHAUSTIVE, uint64_t max_workspace_bytes = UINT64_MAX) {
+                        uint64_t flags = ASSAY_JOB_EXHAUSTIVE,
+                        uint64_t max_workspace_bytes = UINT64_MAX) {
   const Value facts = devices_of(trial.backend).at(trial.device);
   const Value params = with_defaults(trial.workload, trial.params, facts);
   const host::OpenDevice device(backend_named(trial.backend), trial.device, facts);

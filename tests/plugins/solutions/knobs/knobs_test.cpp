@@ -17,12 +17,16 @@ std::vector<Trial> problems(const Target& target, const char* solution) {
   for (const auto& [workload, params] :
        Map{{"gemm", Map{{"m", 139}, {"n", 150}, {"k", 101}, {"batch", 2}, {"dtype", "bf16"}}},
            {"conv2d", Map{{"batch", 2}, {"h", 11}, {"w", 9}, {"c", 22}, {"k", 70}, {"groups", 2}}},
-           {"attention", Map{{"batch", 1}, {"heads", 2}, {"seq", 83}, {"head_dim", 40}, {"causal", true}}},
+           {"attention",
+            Map{{"batch", 1}, {"heads", 2}, {"seq", 83}, {"head_dim", 40}, {"causal", true}}},
            {"vector_add", Map{{"n", 70'001}, {"dtype", "f16"}}},
            {"reduction", Map{{"n", 70'001}}},
            {"peak", Map{{"n", 5003}, {"steps", 9}}}}) {
-    trials.push_back({.workload = workload, .params = params, .solution = solution,
-                      .backend = target.backend, .device = target.device});
+    trials.push_back({.workload = workload,
+                      .params = params,
+                      .solution = solution,
+                      .backend = target.backend,
+                      .device = target.device});
   }
   return trials;
 }
@@ -49,11 +53,13 @@ TEST(Knobs, ListTheDefaultFirstAndOtherNumbersInOrderWithOrWithoutASearch) {
 }
 
 TEST(Knobs, OfTunedAreRightInAnyCombination) {
-  for (const Trial& trial : problems(processor(), "tuned")) expect_right_over_knobs("tuned", trial, 12);
+  for (const Trial& trial : problems(processor(), "tuned"))
+    expect_right_over_knobs("tuned", trial, 12);
 }
 
 TEST(Knobs, OfPortableAreRightOrRefusedInAnyCombination) {
-  for (const Trial& trial : problems(pocl(), "portable")) expect_right_over_knobs("portable", trial, 1);
+  for (const Trial& trial : problems(pocl(), "portable"))
+    expect_right_over_knobs("portable", trial, 1);
 }
 
 TEST(Tiles, OfAProductAndAConvolutionCoverTheirOutputs) {
