@@ -3,6 +3,14 @@
 #include <assay/abilities/memory.h>
 
 namespace assay::host {
+namespace {
+
+std::unique_lock<std::mutex> turn_to_copy(const Value& facts, std::mutex& copying) {
+  if (facts["parallel_copies"] == true) return {};
+  return std::unique_lock(copying);
+}
+
+}  // namespace
 
 void OpenDevice::Release::operator()(assay_buffer* buffer) const {
   device->backend_.release(device->handle_, buffer);
@@ -25,12 +33,12 @@ OpenDevice::Buffer OpenDevice::allocate(uint64_t bytes, uint32_t place, uint32_t
 
 void OpenDevice::write(assay_buffer* buffer, uint64_t offset_bytes,
                        std::span<const std::byte> from) const {
-  const std::lock_guard lock(copying_);
+  const auto lock = turn_to_copy(facts_, copying_);
   call(backend_.write, handle_, buffer, offset_bytes, from.data(), from.size());
 }
 
 void OpenDevice::read(assay_buffer* buffer, uint64_t offset_bytes, std::span<std::byte> to) const {
-  const std::lock_guard lock(copying_);
+  const auto lock = turn_to_copy(facts_, copying_);
   call(backend_.read, handle_, buffer, offset_bytes, to.data(), to.size());
 }
 

@@ -99,11 +99,13 @@ void measure(const Measurand& measurand, const Method& method, Slate& slate, Rou
     Stopwatch stopwatch(device, measurand.operation, timer, method.sync_after_op, prepare);
     try {
       return measure_with(stopwatch, measurand.untimed_run, method, slate, round);
-    } catch (const Unsupported& error) {
+    } catch (const Error& error) {
+      const bool by_design = error.status() == ASSAY_INVALID;
+      if (!by_design && error.status() != ASSAY_UNSUPPORTED) throw;
       const std::string cause =
           "the timer " + stopwatch.name() + " cannot time it: " + error.what();
       if (&timer == &timers.back()) throw Unsupported(cause);
-      round.warnings.push_back(cause + "; a less exact timer was used");
+      if (!by_design) round.warnings.push_back(cause + "; a less exact timer was used");
       device.sync();
     }
   }

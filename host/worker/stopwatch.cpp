@@ -41,13 +41,17 @@ Timing Stopwatch::time(uint64_t operations) {
   const auto start = Clock::now();
   operations_in_span_ = one_to_a_span_ ? 1 : operations;
   enqueueing_ = {};
+  enqueued_ = 0;
   const uint64_t spans = operations / operations_in_span_;
   const double total_ns = timer_ ? time_by_device(spans) : time_by_wall(spans);
-  const auto count = static_cast<double>(operations);
-  return {total_ns / count, to_ns(enqueueing_) / count, Clock::now() - start};
+  // A timer may enqueue more spans than it times, or fewer.
+  const auto enqueued = static_cast<double>(std::max<uint64_t>(enqueued_, 1));
+  return {total_ns / static_cast<double>(operations), to_ns(enqueueing_) / enqueued,
+          Clock::now() - start};
 }
 
 void Stopwatch::enqueue_span() {
+  enqueued_ += operations_in_span_;
   try {
     for (uint64_t left = operations_in_span_; left > 0; --left) operation_.enqueue();
   } catch (const Error& error) {
@@ -108,6 +112,8 @@ double Stopwatch::time_by_device(uint64_t spans) {
   Reply reply;
   const assay_status status =
       timer_->time(timer_->data, device_.handle(), &request, times_ns.data(), reply.sink());
+  // The operation may fail for what a timer did, such as capturing it. Then the timer refuses.
+  if (status == ASSAY_UNSUPPORTED || status == ASSAY_INVALID) failure_ = nullptr;
   if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
   reply.check(status);
 

@@ -46,6 +46,7 @@ class Stopwatch {
   bool one_to_a_span_;
   uint64_t operations_in_span_ = 1;
   Duration enqueueing_{};
+  uint64_t enqueued_ = 0;
   std::exception_ptr failure_;  ///< Of a callback, on its way round the backend's timer.
 };
 

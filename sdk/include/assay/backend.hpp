@@ -76,6 +76,7 @@ class Spans {
 
   uint64_t count() const { return spans_.count; }
   uint64_t operation_flags() const { return spans_.operation_flags; }
+  bool prepares() const { return spans_.prepare != nullptr; }
   void prepare() const {
     if (spans_.prepare != nullptr) pass_on(spans_.prepare(spans_.context));
   }

@@ -29,7 +29,9 @@ typedef struct assay_timer {
   const char* help; /* One line. */
   double resolution_ns;
   /* Writes `spans->count` times. With ASSAY_UNSUPPORTED, at any call, `timer: auto` starts the
-   * measurement again with the next timer, and the explanation becomes a warning. */
+   * measurement again with the next timer, and the explanation becomes a warning. ASSAY_INVALID
+   * does the same without the warning: it says that the timer is not meant for such an operation.
+   * Either one also excuses a failure of `enqueue`, which a timer may call untimed as well. */
   assay_status (*time)(void* data, assay_device* device, const assay_spans* spans, double* times_ns,
                        const assay_sink* sink);
 } assay_timer;
