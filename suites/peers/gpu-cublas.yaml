@@ -9,5 +9,6 @@ benchmarks:
       - {m: 1024}
       - {m: 4096}
       - {m: 4096, dtype: bf16}
+      - {m: 8192, dtype: bf16}
     solutions: [portable, cublas]
     baseline: cublas

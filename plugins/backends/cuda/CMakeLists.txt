@@ -11,4 +11,13 @@ target_compile_definitions(cuda_toolkit INTERFACE
   ASSAY_CUDA_LIBRARIES="${CUDAToolkit_LIBRARY_DIR}" ASSAY_CUDA_HEADERS="${ASSAY_NVRTC_HEADERS}")
 set(ASSAY_CUDA_LIBRARIES "${CUDAToolkit_LIBRARY_DIR}" CACHE INTERNAL "")
 
-assay_add_plugin(cuda SOURCES cuda.cpp LIBRARIES cuda_family cuda_toolkit)
+find_path(ASSAY_CUPTI_HEADERS cupti_activity.h NO_DEFAULT_PATH
+  PATHS ${CUDAToolkit_INCLUDE_DIRS} "${CUDAToolkit_BIN_DIR}/../extras/CUPTI/include")
+if(ASSAY_CUPTI_HEADERS)
+  target_include_directories(cuda_toolkit SYSTEM INTERFACE "${ASSAY_CUPTI_HEADERS}")
+  set(profiling activity.cpp counters.cpp)
+else()
+  set(profiling without_cupti.cpp)
+endif()
+
+assay_add_plugin(cuda SOURCES cuda.cpp ${profiling} LIBRARIES cuda_family cuda_toolkit)

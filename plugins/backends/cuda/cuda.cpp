@@ -5,6 +5,7 @@
 #include "cuda_family/device.hpp"
 #include "cuda_family/driver.hpp"
 #include "nvrtc.hpp"
+#include "profiling.hpp"
 #include "stated_rates.hpp"
 
 namespace assay::cuda {
@@ -167,6 +168,30 @@ class CudaDriver final : public gpu::Driver {
     return time_ms;
   }
 
+  Owned capture(void* stream, const std::function<void()>& enqueue) const override {
+    check(cuStreamBeginCapture(CUstream(stream), CU_STREAM_CAPTURE_MODE_THREAD_LOCAL),
+          "starting a capture");
+    CUgraph graph = nullptr;
+    try {
+      enqueue();
+    } catch (...) {
+      if (cuStreamEndCapture(CUstream(stream), &graph) == CUDA_SUCCESS) cuGraphDestroy(graph);
+      throw;
+    }
+    check(cuStreamEndCapture(CUstream(stream), &graph), "ending the capture");
+    const Owned captured = own(graph, cuGraphDestroy);
+    size_t nodes = 0;
+    check(cuGraphGetNodes(graph, nullptr, &nodes), "looking at the graph");
+    if (nodes == 0) throw Unsupported("it put nothing on the stream");
+    CUgraphExec ready = nullptr;
+    check(cuGraphInstantiateWithFlags(&ready, graph, 0), "preparing the graph");
+    return own(ready, cuGraphExecDestroy);
+  }
+
+  void replay(void* graph, void* stream) const override {
+    check(cuGraphLaunch(CUgraphExec(graph), CUstream(stream)), "launching the graph");
+  }
+
   gpu::Function load(const gpu::Binary& binary) const override {
     CUmodule module = nullptr;
     check(cuModuleLoadData(&module, binary.code.c_str()), "loading the compiled code");
@@ -270,6 +295,13 @@ class CudaDriver final : public gpu::Driver {
   ASSAY_IMPORT(library, cuEventDestroy);
   ASSAY_IMPORT(library, cuEventRecord);
   ASSAY_IMPORT(library, cuEventSynchronize);
+  ASSAY_IMPORT(library, cuStreamBeginCapture);
+  ASSAY_IMPORT(library, cuStreamEndCapture);
+  ASSAY_IMPORT(library, cuGraphGetNodes);
+  ASSAY_IMPORT(library, cuGraphInstantiateWithFlags);
+  ASSAY_IMPORT(library, cuGraphLaunch);
+  ASSAY_IMPORT(library, cuGraphExecDestroy);
+  ASSAY_IMPORT(library, cuGraphDestroy);
   ASSAY_IMPORT(library, cuModuleLoadData);
   ASSAY_IMPORT(library, cuModuleUnload);
   ASSAY_IMPORT(library, cuModuleGetFunction);
@@ -299,5 +331,7 @@ assay::gpu::Driver& assay::gpu::driver() {
 
 ASSAY_PLUGIN(plugin) {
   assay::gpu::add_backend(plugin, "cuda", "NVIDIA GPUs, through the CUDA driver",
-                          {assay::text_field("compute_capability", "such as 9.0")});
+                          {.facts = {assay::text_field("compute_capability", "such as 9.0")},
+                           .tracer = assay::cuda::activity_tracer,
+                           .counting = assay::cuda::range_counting()});
 }

@@ -13,8 +13,10 @@ inline std::vector<std::string> toolkit_files(const std::vector<std::string>& so
   if (const char* home = std::getenv("CUDA_HOME"); home != nullptr && *home != '\0') {
     folders.push_back(std::string(home) + "/lib64/");
     folders.push_back(std::string(home) + "/lib/");
+    folders.push_back(std::string(home) + "/extras/CUPTI/lib64/");
   }
   folders.emplace_back(ASSAY_CUDA_LIBRARIES "/");
+  folders.emplace_back(ASSAY_CUDA_LIBRARIES "/../extras/CUPTI/lib64/");
 
   std::vector<std::string> files;
   for (const std::string& soname : sonames) {

@@ -1,5 +1,5 @@
 # No plugin, but all that the cuda and hip backends share. It needs neither vendor's headers.
-add_library(cuda_family STATIC EXCLUDE_FROM_ALL compiler.cpp device.cpp)
+add_library(cuda_family STATIC EXCLUDE_FROM_ALL compiler.cpp device.cpp timers.cpp)
 set_target_properties(cuda_family PROPERTIES
   CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 target_include_directories(cuda_family PUBLIC ..)

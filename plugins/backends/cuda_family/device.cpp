@@ -4,21 +4,21 @@
 #include <cstdlib>
 #include <optional>
 
-#include <assay/solution.h>
 #include <assay/text.hpp>
 
-#include "event_timers.hpp"
 #include "staging.hpp"
+#include "timers.hpp"
 
 namespace assay::gpu {
 namespace {
 
-constexpr const char* gate_source =
-#include "gate.inc"
-    ;
 constexpr const char* flush_source =
 #include "flush.inc"
     ;
+
+// Set as the plugin is entered.
+Tracer& (*vendors_tracer)() = nullptr;
+Value (*vendors_count)(const CountRequest&) = nullptr;
 
 Value facts_of(const Properties& device) {
   std::string uuid;
@@ -36,9 +36,10 @@ Value facts_of(const Properties& device) {
                            {"architecture", device.target.substr(0, device.target.find(':'))},
                            {"memory_bytes", device.memory_bytes},
                            {"alignment", 256},
+                           {"parallel_copies", true},
                            {"compute_units", device.compute_units},
                            {"wave_size", device.wave_size},
-{"simds_per_unit", device.simds_per_unit},
+                           {"simds_per_unit", device.simds_per_unit},
                            {"max_block_threads", device.block_threads},
                            {"shared_bytes", device.shared_bytes}};
   if (device.uuid != decltype(device.uuid){}) facts.set("uuid", uuid);
@@ -74,13 +75,13 @@ struct Memory : Buffer {
 
 const Memory& memory_of(const Buffer& buffer) { return static_cast<const Memory&>(buffer); }
 
-class Gpu final : public Device,
-                  public HasQueue,
-                  public HasFlush,
-                  public HasMemory,
-                  public HasNative,
-                  public HasCopy,
-                  public HasCompiler {
+class Gpu : public Device,
+            public HasQueue,
+            public HasFlush,
+            public HasMemory,
+            public HasNative,
+            public HasCopy,
+            public HasCompiler {
  public:
   static Value::List list() {
     Value::List devices;
@@ -91,14 +92,15 @@ class Gpu final : public Device,
   }
 
   Gpu(uint32_t index, const Value& /*options*/)
-      : index_(existing(index)), properties_(driver().properties(index)) {
-    driver().select(index_);
-    stream_ = driver().create_stream();
-  }
+      : index_(existing(index)),
+        properties_(driver().properties(index)),
+        stream_(stream_on(index_)),
+        timers_(properties_, stream(), vendors_tracer != nullptr ? &vendors_tracer() : nullptr) {}
 
   ~Gpu() override {
     try {
       sync();  // A gate may still be reading its words.
+      timers_.rest();
     } catch (const Error& error) {
       log(ASSAY_LOG_DEBUG, error.what());
     }
@@ -106,6 +108,7 @@ class Gpu final : public Device,
 
   std::unique_ptr<Buffer> allocate(uint64_t bytes, uint32_t place, uint32_t peer) override {
     driver().select(index_);
+    timers_.rest();
     Owned taken = take(std::max<uint64_t>(bytes, 1), place, peer);
     if (!taken) throw Unsupported("the host cannot give " + bytes_text(bytes) + " of its memory");
     return std::make_unique<Memory>(std::move(taken), bytes, place);
@@ -113,26 +116,26 @@ class Gpu final : public Device,
 
   void write(Buffer& buffer, uint64_t offset_bytes, std::span<const std::byte> from) override {
     std::byte* to = memory_of(buffer).part(offset_bytes, from.size());
-    sync();
+    const auto ring = borrow_ring();
     if (memory_of(buffer).on_host()) {
       std::ranges::copy(from, to);
     } else {
-      staging().write(to, from);
+      ring->write(to, from);
     }
   }
 
   void read(Buffer& buffer, uint64_t offset_bytes, std::span<std::byte> to) override {
     const std::byte* from = memory_of(buffer).part(offset_bytes, to.size());
-    sync();
+    const auto ring = borrow_ring();
     if (memory_of(buffer).on_host()) {
       std::copy_n(from, to.size(), to.begin());
     } else {
-      staging().read(from, to);
+      ring->read(from, to);
     }
   }
 
   void sync() override {
-    if (gated_) gated_->before_waiting();
+    timers_.before_waiting();
     driver().select(index_);
     driver().synchronise();
   }
@@ -166,14 +169,15 @@ class Gpu final : public Device,
     const bool waits = target.place == ASSAY_PLACE_PAGEABLE ||
                        source.place == ASSAY_PLACE_PAGEABLE ||
                        (target.on_host() && source.on_host());
-    if (gated_ && waits) gated_->before_waiting();
-    if (gated_) gated_->before_command();
+    if (waits) timers_.before_host_copy();
+    if (bytes > 0) timers_.before_command();
     driver().copy(target.part(to_offset_bytes, bytes), source.part(from_offset_bytes, bytes), bytes,
                   stream());
   }
 
   std::unique_ptr<Kernel> compile(const assay_source& source) override {
     driver().select(index_);
+    timers_.rest();
     return std::make_unique<LoadedKernel>(source, properties_);
   }
 
@@ -195,37 +199,12 @@ class Gpu final : public Device,
       pointers_[at] = memory.part(argument.offset_bytes, argument.bytes);
       arguments_[at] = &pointers_[at];
     }
-    if (gated_) gated_->before_command();
+    timers_.before_command();
     static_cast<LoadedKernel&>(kernel).launch(launch, arguments_.data(), stream());
   }
 
-  static void time_gated(Gpu& gpu, const Spans& spans, std::span<double> times_ns) {
-    if ((spans.operation_flags() & ASSAY_OPERATION_SYNCHRONISES) != 0) {
-      throw Unsupported(GatedTimer::waits);
-    }
-    try {
-      if (!gpu.gated_) gpu.gated_.emplace(gate_source, gpu.properties_, gpu.stream());
-    } catch (const Unavailable& missing) {
-      throw Unsupported(std::string("the gate cannot be compiled: ") + missing.what());
-    }
-    for (double& time_ns : times_ns) {
-      spans.prepare();
-      time_ns = gpu.gated_->time_ns(spans);
-    }
-  }
-
-  static void time_ungated(Gpu& gpu, const Spans& spans, std::span<double> times_ns) {
-    const EventPair events;
-    for (double& time_ns : times_ns) {
-      spans.prepare();
-      // Launching must not hide behind a flush in some samples, and show in others.
-      gpu.sync();
-      events.start(gpu.stream());
-      spans.enqueue();
-      events.stop(gpu.stream());
-      time_ns = events.wait_for_ns();
-    }
-  }
+  uint32_t index() const { return index_; }
+  Timers& timers() { return timers_; }
 
  private:
   static constexpr uint64_t flush_threads = 256;
@@ -235,7 +214,14 @@ class Gpu final : public Device,
   uint64_t flush_bytes() const { return round_up(3 * properties_.cache_bytes, flush_block_bytes); }
 
   void* stream() const { return stream_.get(); }
-  StagingRing& staging() { return staging_ ? *staging_ : staging_.emplace(stream()); }
+  static Owned stream_on(uint32_t device) {
+    driver().select(device);
+    return driver().create_stream();
+  }
+  StagingRings::Loan borrow_ring() {
+    driver().select(index_);
+    return staging_.borrow([this] { sync(); });
+  }
 
   Owned take(uint64_t bytes, uint32_t place, uint32_t peer) {
     constexpr uint64_t page_bytes = 4096;
@@ -279,35 +265,79 @@ class Gpu final : public Device,
   uint32_t index_;
   Properties properties_;
   Owned stream_;
-  std::optional<StagingRing> staging_;
-  std::optional<GatedTimer> gated_;
+  Timers timers_;
+  StagingRings staging_;
   Owned flush_lines_;
   std::optional<OwnKernel> flush_;
   std::vector<void*> pointers_;  // These two are kept so that a launch allocates nothing.
   std::vector<void*> arguments_;
 };
 
+class CountingGpu final : public Gpu, public HasCounters {
+ public:
+  using Gpu::Gpu;
+
+  Value count(const std::vector<std::string>& names, const Spans& spans) override {
+    timers().rest();
+    return vendors_count({index(), names, spans, [&] { return median_ns(spans); }});
+  }
+
+ private:
+  std::optional<double> median_ns(const Spans& spans) {
+    std::optional<double> median;
+    for (const auto timer : {&Timers::by_trace, &Timers::by_events}) {
+      try {
+        std::array<double, 5> times_ns{};
+        (timers().*timer)(spans, times_ns);
+        std::ranges::sort(times_ns);
+        median = times_ns[times_ns.size() / 2];
+        break;
+      } catch (const Error& error) {
+        if (error.status() == ASSAY_FAILED) throw;
+        sync();
+      }
+    }
+    timers().rest();
+    return median;
+  }
+};
+
+template <class Derived, auto Way>
+void time_by(Derived& gpu, const Spans& spans, std::span<double> times_ns) {
+  (gpu.timers().*Way)(spans, times_ns);
+}
+
+template <class Derived>
+void offer(Plugin& plugin, const char* name, const char* help, const Extras& extras) {
+  constexpr double trace_resolution_ns = 32;
+  constexpr double event_resolution_ns = 500;
+  BackendInfo<Derived> info{
+      .name = name,
+      .help = help,
+      .facts = {text_field("architecture", "what kernels are compiled for"),
+                integer_field("max_block_threads", "the most threads in a block"),
+                integer_field("shared_bytes", "the most shared memory for a block").unit("bytes")},
+      .timers = {{"trace", "the device's record of each kernel and copy, on any stream",
+                  trace_resolution_ns, time_by<Derived, &Timers::by_trace>},
+                 {"graph", "events around the replay of a captured graph", event_resolution_ns,
+                  time_by<Derived, &Timers::by_graph>},
+                 {"events", "events around work that was queued behind a gate", event_resolution_ns,
+                  time_by<Derived, &Timers::by_events>},
+                 {"ungated", "events around work as it is launched, launching included",
+                  event_resolution_ns, time_by<Derived, &Timers::by_ungated_events>}},
+      .languages = {name},
+      .counters = extras.counting.usual};
+  info.facts.insert(info.facts.end(), extras.facts.begin(), extras.facts.end());
+  if (extras.tracer == nullptr) info.timers.erase(info.timers.begin());
+  assay::add_backend<Derived>(plugin, std::move(info));
+}
+
 }  // namespace
 
-void add_backend(Plugin& plugin, const char* name, const char* help,
-                 std::vector<Field> other_facts) {
-  constexpr double event_resolution_ns = 500;
-  other_facts.insert(
-      other_facts.end(),
-      {text_field("architecture", "what kernels are compiled for"),
-       integer_field("wave_size", "threads that run in step: a warp or a wavefront"),
-integer_field("simds_per_unit", "waves that a compute unit can issue at once"),
-       integer_field("max_block_threads", "the most threads in a block"),
-       integer_field("shared_bytes", "the most shared memory for a block").unit("bytes")});
-  assay::add_backend<Gpu>(
-      plugin, {.name = name,
-               .help = help,
-               .facts = std::move(other_facts),
-               .timers = {{"events", "events around work that was queued behind a gate",
-                           event_resolution_ns, Gpu::time_gated},
-                          {"ungated", "events around work as it is launched, launching included",
-                           event_resolution_ns, Gpu::time_ungated}},
-               .languages = {name}});
+void add_backend(Plugin& plugin, const char* name, const char* help, const Extras& extras) {
+  vendors_tracer = extras.tracer;
+  vendors_count = extras.counting.count;
+  (vendors_count != nullptr ? offer<CountingGpu> : offer<Gpu>)(plugin, name, help, extras);
 }
 
 }  // namespace assay::gpu

@@ -77,6 +77,11 @@ class Driver {
   virtual void wait(void* event) const = 0;
   virtual float elapsed_ms(void* start, void* stop) const = 0;
 
+  /// What `enqueue` puts on the stream, as a graph that is ready to replay. Throws if that fails or
+  /// is nothing, and leaves the stream as it was.
+  virtual Owned capture(void* stream, const std::function<void()>& enqueue) const = 0;
+  virtual void replay(void* graph, void* stream) const = 0;
+
   virtual Function load(const Binary& binary) const = 0;
   virtual void allow_shared_bytes(void* function, uint32_t bytes) const = 0;
   virtual void launch(void* function, Dimensions grid, Dimensions block, uint32_t shared_bytes,

@@ -136,6 +136,29 @@ class HipDriver final : public gpu::Driver, Runtime {
     return time_ms;
   }
 
+  Owned capture(void* stream, const std::function<void()>& enqueue) const override {
+    check(hipStreamBeginCapture(stream, capture_this_thread), "starting a capture");
+    void* graph = nullptr;
+    try {
+      enqueue();
+    } catch (...) {
+      if (hipStreamEndCapture(stream, &graph) == success) hipGraphDestroy(graph);
+      throw;
+    }
+    check(hipStreamEndCapture(stream, &graph), "ending the capture");
+    // Some versions go on using the graph that they instantiated, so the ready one keeps it.
+    const std::shared_ptr<void> captured(graph, hipGraphDestroy);
+    size_t nodes = 0;
+    check(hipGraphGetNodes(graph, nullptr, &nodes), "looking at the graph");
+    if (nodes == 0) throw Unsupported("it put nothing on the stream");
+    void* ready = nullptr;
+    check(hipGraphInstantiate(&ready, graph, nullptr, nullptr, 0), "preparing the graph");
+    return {ready, [this, captured](void* done) { hipGraphExecDestroy(done); }};
+  }
+  void replay(void* graph, void* stream) const override {
+    check(hipGraphLaunch(graph, stream), "launching the graph");
+  }
+
   gpu::Function load(const gpu::Binary& binary) const override {
     // Some versions go on reading the code that they were given, so the module keeps it.
     const auto code = std::make_shared<const std::string>(binary.code);

@@ -23,6 +23,7 @@ enum FunctionAttribute : int { function_block_threads = 0, function_shared_bytes
 
 constexpr unsigned portable_mapped_coherent = 0x1U | 0x2U | 0x40000000U;
 constexpr int copy_by_addresses = 4;
+constexpr int capture_this_thread = 1;
 
 /// For each soname in turn: on the loader's path, under ROCM_PATH, and in ROCm's usual folder.
 inline std::vector<std::string> rocm_files(const std::string& stem,
@@ -81,6 +82,14 @@ struct Runtime {
   ASSAY_HIP(hipEventRecord, void* event, void* stream);
   ASSAY_HIP(hipEventSynchronize, void* event);
   ASSAY_HIP(hipEventElapsedTime, float* time_ms, void* start, void* stop);
+  ASSAY_HIP(hipStreamBeginCapture, void* stream, int mode);
+  ASSAY_HIP(hipStreamEndCapture, void* stream, void** graph);
+  ASSAY_HIP(hipGraphGetNodes, void* graph, void** nodes, size_t* count);
+  ASSAY_HIP(hipGraphInstantiate, void** ready, void* graph, void** bad_node, char* log,
+            size_t log_bytes);
+  ASSAY_HIP(hipGraphLaunch, void* ready, void* stream);
+  ASSAY_HIP(hipGraphExecDestroy, void* ready);
+  ASSAY_HIP(hipGraphDestroy, void* graph);
   ASSAY_HIP(hipModuleLoadData, void** module, const void* code);
   ASSAY_HIP(hipModuleUnload, void* module);
   ASSAY_HIP(hipModuleGetFunction, void** function, void* module, const char* symbol);

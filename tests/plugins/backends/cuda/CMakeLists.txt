@@ -14,7 +14,12 @@ function(assay_add_stand_in name soname)
   target_compile_options(${name} PRIVATE -O0)
 endfunction()
 
-assay_add_stand_in(mock_driver libcuda.so.1 mock_driver.cpp)
+assay_add_stand_in(mock_driver libcuda.so.1 mock_driver.cpp mock_graphs.cpp)
+if(ASSAY_CUPTI_HEADERS)
+  assay_add_stand_in(mock_cupti libcupti.so.13 mock_cupti.cpp)
+  add_dependencies(mock_driver mock_cupti)
+endif()
+assay_needs(ASSAY_CUPTI_HEADERS "the CUDA Toolkit's CUPTI")
 
 find_library(ASSAY_CUDA_STUB cuda PATHS "${ASSAY_CUDA_LIBRARIES}/stubs" NO_DEFAULT_PATH REQUIRED)
 find_library(ASSAY_NVRTC nvrtc HINTS "${ASSAY_CUDA_LIBRARIES}" REQUIRED)
@@ -29,7 +34,7 @@ target_link_libraries(hip_on_cuda PRIVATE "${ASSAY_CUDA_STUB}" "${ASSAY_NVRTC}")
 set_target_properties(hip_on_cuda PROPERTIES
   BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "${ASSAY_CUDA_LIBRARIES}")
 
-assay_add_test(cuda SOURCES backend_test.cpp driver_test.cpp
-  LIBRARIES test_rig cuda_toolkit PLUGINS cuda hip transfer copy)
+assay_add_test(cuda SOURCES backend_test.cpp driver_test.cpp timing_test.cpp
+  LIBRARIES test_rig cuda_toolkit fmt::fmt PLUGINS cuda hip transfer copy)
 target_compile_definitions(cuda_test PRIVATE ASSAY_CUDA_STUB="${ASSAY_CUDA_STUB}")
 add_dependencies(cuda_test mock_driver hip_on_cuda)

@@ -1,8 +1,6 @@
 // What the cuda and hip backends do on any device: on the mock driver, and on a real card.
 #include <thread>
 
-#include <assay/solution.h>
-
 #include "card.hpp"
 #include "platform.hpp"
 
@@ -10,7 +8,6 @@ namespace assay::test {
 namespace {
 
 using testing::AllOf;
-using testing::Each;
 using testing::Gt;
 
 std::string pattern(size_t length) {
@@ -22,11 +19,6 @@ std::string pattern(size_t length) {
 
 class Backend : public OnPlatform {
  protected:
-  /// The mock's clock is scripted, so there the time is known. A real one need only be positive.
-  testing::Matcher<double> lasts(int commands) const {
-    if (mock == nullptr) return Gt(0.0);
-    return testing::DoubleNear(commands * MockDriver::work_ns, 1);
-  }
   const char* backend = GetParam().backend;
 };
 
@@ -49,6 +41,23 @@ TEST_P(Backend, ReadsAndWritesFromThreadsThatHaveNoContext) {
   assay_buffer* buffer = card.allocate(4);
   std::thread([&] { EXPECT_NO_THROW(card.write(buffer, 0, "abcd")); }).join();
   std::thread([&] { EXPECT_EQ(card.read(buffer, 1, 2), "bc"); }).join();
+}
+
+TEST_P(Backend, CopiesForSeveralThreadsAtOnceAfterTheWorkBeforeThem) {
+  Card card(backend);
+  constexpr size_t part_bytes = 700'000;
+  const std::string bytes = pattern(5 * part_bytes);
+  assay_buffer* buffer = card.allocate(bytes.size());
+  card.launch(card.compile(), buffer, 0, {.grid = {bytes.size() / 256, 1, 1}});
+  std::vector<std::jthread> threads;
+  for (size_t at = 0; at < bytes.size(); at += part_bytes) {
+    threads.emplace_back([&, at] {
+      card.write(buffer, at, bytes.substr(at, part_bytes));
+      EXPECT_TRUE(card.read(buffer, at, part_bytes) == bytes.substr(at, part_bytes));
+    });
+  }
+  threads.clear();
+  EXPECT_TRUE(card.read(buffer, 0, bytes.size()) == bytes);
 }
 
 TEST_P(Backend, CopiesBetweenPlacesInOrder) {
@@ -130,85 +139,6 @@ TEST_P(Backend, NamesTheLimitThatALaunchPasses) {
               Refuses<Unsupported>("pageable"));
   launching({.shared_bytes = shared})();
   EXPECT_EQ(card.read_number(out, 4), 8U);
-}
-
-TEST_P(Backend, TimesTheWorkButNotTheFlushNorASlowHost) {
-  Card card(backend);
-  assay_kernel* kernel = card.compile();
-  assay_buffer* out = card.allocate(256, ASSAY_PLACE_PINNED);
-  constexpr std::chrono::milliseconds dawdling(100);
-  const auto enqueue = [&] {
-    card.launch(kernel, out, 1);
-    std::this_thread::sleep_for(dawdling);
-    card.launch(kernel, out, 2);
-  };
-  const auto flush = [&] { card.flush(); };
-  const double half_ns = 0.5e6 * dawdling.count();
-  EXPECT_THAT(card.time("events", enqueue, flush), Each(AllOf(lasts(2), testing::Lt(half_ns))));
-  EXPECT_THAT(card.time("ungated", enqueue, flush),
-              Each(Gt(mock != nullptr ? MockDriver::distraction_ns : half_ns)));
-  if (mock != nullptr) {
-    EXPECT_GE(mock->flushed_bytes, 6 * 2 * MockDriver::cache_bytes);
-  }
-}
-
-TEST_P(Backend, GatesMoreLaunchesThanAQueueHolds) {
-  Card card(backend);
-  assay_kernel* kernel = card.compile();
-  assay_buffer* out = card.allocate(256);
-  constexpr int launches = 3000;
-  const auto enqueue = [&] {
-    for (uint32_t first = 1; first <= launches; ++first) card.launch(kernel, out, first);
-  };
-  EXPECT_THAT(card.time("events", enqueue), Each(lasts(launches)));
-  EXPECT_EQ(card.read_number(out, 0), launches);
-}
-
-TEST_P(Backend, DoesNotGateAnOperationThatWaitsForTheDevice) {
-  Card card(backend);
-  assay_buffer* near = card.allocate(256);
-  assay_buffer* pageable = card.allocate(256, ASSAY_PLACE_PAGEABLE);
-  const auto nothing = [] {};
-  const auto waits = Refuses<Unsupported>("cannot be held behind a gate");
-  EXPECT_THAT([&] { card.time("events", nothing, nothing, ASSAY_OPERATION_SYNCHRONISES); }, waits);
-  EXPECT_THAT([&] { card.time("events", [&] { card.sync(); }); }, waits);
-  const auto fetch = [&] { card.copy(pageable, 0, near, 256); };
-  EXPECT_THAT([&] { card.time("events", fetch); }, waits);
-  EXPECT_THAT(card.time("ungated", fetch), Each(Gt(0.0)));
-}
-
-TEST_P(Backend, GivesNoTimeWhenTheGateTimesOutAndWorksAfterwards) {
-  Card card(backend);
-  assay_kernel* kernel = card.compile();
-  assay_buffer* out = card.allocate(256);
-  // Freeing device memory waits for the device, unknown to the backend's timer.
-  const auto frees = [&] { card.release(card.allocate(256)); };
-  EXPECT_THAT([&] { card.time("events", frees); }, Refuses<Unsupported>("timed out"));
-  EXPECT_THAT(card.time("events", [&] { card.launch(kernel, out, 0); }), Each(lasts(1)));
-}
-
-TEST_P(Backend, OpensTheGateWhenTheOperationFails) {
-  Card card(backend);
-  assay_kernel* kernel = card.compile();
-  assay_buffer* out = card.allocate(256);
-  EXPECT_THROW(card.time("events", [] { throw Failed("no"); }), Failed);
-  EXPECT_THAT(card.time("events", [&] { card.launch(kernel, out, 0); }), Each(lasts(1)));
-}
-
-TEST_P(Backend, LetsTheAutomaticTimerFallBackWithAWarningForPageableMemoryOnly) {
-  for (const std::string memory : {"pinned", "pageable"}) {
-    const TrialOutcome outcome = run_trial(
-        {.workload = "transfer",
-         .params = Value::Map{{"bytes", 100'003}, {"direction", "d2h"}, {"memory", memory}},
-         .solution = "portable",
-         .backend = backend,
-         .cold = true});
-    ASSERT_EQ(outcome.status, "ok") << outcome.message;
-    const bool pageable = memory == "pageable";
-    const auto warns = testing::Contains(testing::HasSubstr("behind a gate"));
-    EXPECT_EQ(outcome.timer, pageable ? "ungated" : "events");
-    EXPECT_EQ(testing::Matches(warns)(outcome.warnings), pageable);
-  }
 }
 
 INSTANTIATE_TEST_SUITE_P(Mock, Backend,

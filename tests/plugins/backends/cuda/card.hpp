@@ -7,8 +7,10 @@
 
 #include <assay/abilities/compiler.h>
 #include <assay/abilities/copy.h>
+#include <assay/abilities/counters.h>
 #include <assay/abilities/flush.h>
 #include <assay/abilities/memory.h>
+#include <assay/abilities/native.h>
 #include <assay/abilities/timers.h>
 #include <assay/error.hpp>
 
@@ -70,13 +72,17 @@ class Card : public HeldDevice {
     call(compiler().launch, device_, kernel, &request);
   }
 
+  void* address(assay_buffer* buffer) {
+    return ability<assay_native>(ASSAY_NATIVE).buffer(device_, buffer);
+  }
+
+  using Action = std::function<void()>;
+
   /// Three spans' times from the timer of that name.
-  std::vector<double> time(
-      std::string_view name, const std::function<void()>& enqueue,
-      const std::function<void()>& prepare = [] {}, uint64_t flags = 0) {
-    using Steps = std::array<std::function<void()>, 2>;
+  std::vector<double> time(std::string_view name, const Action& enqueue, const Action& prepare = {},
+                           uint64_t flags = 0) {
     Steps steps{prepare, enqueue};
-    const assay_spans spans{sizeof spans, &steps, 3, flags, run_step<Steps, 0>, run_step<Steps, 1>};
+    const assay_spans spans = three_spans(steps, flags);
     std::vector<double> times_ns(spans.count);
     for (const assay_timer* timer : listed(ability<assay_timers>(ASSAY_TIMERS).timers)) {
       if (timer->name == name) call(timer->time, timer->data, device_, &spans, times_ns.data());
@@ -84,8 +90,25 @@ class Card : public HeldDevice {
     return times_ns;
   }
 
+  /// With no names, the usual ones.
+  Value count(std::vector<const char*> names, const Action& enqueue, const Action& prepare = {}) {
+    const auto& counters = ability<assay_counters>(ASSAY_COUNTERS);
+    if (names.empty()) {
+      for (const assay_field* field : listed(counters.usual)) names.push_back(field->name);
+    }
+    names.push_back(nullptr);
+    Steps steps{prepare, enqueue};
+    const assay_spans spans = three_spans(steps, 0);
+    return call(counters.count, device_, names.data(), &spans);
+  }
+
  private:
-  template <class Steps, size_t Step>
+  using Steps = std::array<Action, 2>;
+
+  static assay_spans three_spans(Steps& steps, uint64_t flags) {
+    return {sizeof(assay_spans), &steps, 3, flags, steps[0] ? run_step<0> : nullptr, run_step<1>};
+  }
+  template <size_t Step>
   static assay_status run_step(void* steps) {
     Reply reply;
     return guarded(reply.sink(), (*static_cast<Steps*>(steps))[Step]);

@@ -106,7 +106,7 @@ TEST(CudaDriver, PinsOnlyASmallRingForALargeWrite) {
   const MockDriver& mock = use_mock_driver();
   Card card("cuda");
   card.write(card.allocate(32 << 20), 0, std::string(32 << 20, 'x'));
-  EXPECT_EQ(mock.pinned_bytes, 4 << 20);
+  EXPECT_EQ(mock.pinned_bytes, 1 << 20);
 }
 
 TEST(Nvrtc, MakesMachineCodeForAKnownCardAndPtxForANewerOne) {

@@ -132,6 +132,29 @@ hipError_t hipEventElapsedTime(float* time_ms, hipEvent_t start, hipEvent_t stop
   return from(cuEventElapsedTime(time_ms, CUevent(start), CUevent(stop)));
 }
 
+hipError_t hipStreamBeginCapture(hipStream_t stream, hipStreamCaptureMode mode) {
+  if (mode != hipStreamCaptureModeThreadLocal) return hipErrorInvalidValue;
+  return from(cuStreamBeginCapture(CUstream(stream), CU_STREAM_CAPTURE_MODE_THREAD_LOCAL));
+}
+hipError_t hipStreamEndCapture(hipStream_t stream, hipGraph_t* graph) {
+  return from(cuStreamEndCapture(CUstream(stream), reinterpret_cast<CUgraph*>(graph)));
+}
+hipError_t hipGraphGetNodes(hipGraph_t graph, hipGraphNode_t* nodes, size_t* count) {
+  return from(cuGraphGetNodes(CUgraph(graph), reinterpret_cast<CUgraphNode*>(nodes), count));
+}
+hipError_t hipGraphInstantiate(hipGraphExec_t* ready, hipGraph_t graph,
+                               hipGraphNode_t* /*bad_node*/, char* /*log*/, size_t /*log_bytes*/) {
+  return from(
+      cuGraphInstantiateWithFlags(reinterpret_cast<CUgraphExec*>(ready), CUgraph(graph), 0));
+}
+hipError_t hipGraphLaunch(hipGraphExec_t ready, hipStream_t stream) {
+  return from(cuGraphLaunch(CUgraphExec(ready), CUstream(stream)));
+}
+hipError_t hipGraphExecDestroy(hipGraphExec_t ready) {
+  return from(cuGraphExecDestroy(CUgraphExec(ready)));
+}
+hipError_t hipGraphDestroy(hipGraph_t graph) { return from(cuGraphDestroy(CUgraph(graph))); }
+
 hipError_t hipModuleLoadData(hipModule_t* module, const void* code) {
   return from(cuModuleLoadData(reinterpret_cast<CUmodule*>(module), code));
 }

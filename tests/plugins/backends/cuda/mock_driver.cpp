@@ -9,7 +9,7 @@
 #include <elf.h>
 #include <sys/mman.h>
 
-#include "mock_stream.hpp"
+#include "mock_queues.hpp"
 
 // Whatever the header renames them to, the backend asks for these two as drivers for CUDA 12 and 13
 // both export them.
@@ -21,9 +21,8 @@ struct CUctx_st {
   std::atomic<CUresult> fault = CUDA_SUCCESS;  // It stays, as a real one does.
   uint64_t used_bytes = 0;
   std::set<CUcontext> peers;
-  std::set<CUstream> streams;
+  std::vector<CUstream> streams;
 };
-struct CUstream_st : MockStream {};
 struct CUevent_st {
   CUstream stream = nullptr;
   uint64_t number = 0;
@@ -115,6 +114,9 @@ void* reach(const void* address, uint64_t bytes) {
 CUresult allocate(void** address, uint64_t bytes, CUcontext owner) {
   REQUIRE_CONTEXT();
   REQUIRE(bytes > 0, INVALID_VALUE);
+  for (CUstream stream : current->streams) {
+    if (stream->spoil_capture()) return CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
+  }
   const uint64_t used = owner != nullptr ? owner->used_bytes : mock_driver().pinned_bytes.load();
   if (bytes > MockDriver::memory_bytes - used) return CUDA_ERROR_OUT_OF_MEMORY;
   const uint64_t half = (bytes + 4095) / 4096 * 4096;
@@ -148,10 +150,7 @@ CUresult release(void* address, bool pinned) {
 
 int enqueue(void* stream, std::function<void()> kernel) {
   REQUIRE_HANDLE(stream);
-  static_cast<CUstream>(stream)->push([kernel = std::move(kernel)](double) {
-    kernel();
-    return MockDriver::work_ns;
-  });
+  static_cast<CUstream>(stream)->submit("a library's", as_work(std::move(kernel)));
   return current->fault;
 }
 
@@ -290,9 +289,13 @@ CUresult cuCtxSetCurrent(CUcontext context) {
   REQUIRE(context != nullptr && context->retained > 0, INVALID_CONTEXT);
   return current = context, CUDA_SUCCESS;
 }
+CUresult cuCtxGetCurrent(CUcontext* context) { return *context = current, CUDA_SUCCESS; }
 CUresult cuCtxSynchronize() {
   REQUIRE_CONTEXT();
-  for (CUstream stream : current->streams) stream->wait();
+  for (CUstream stream : current->streams) {
+    if (stream->spoil_capture()) return CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
+    stream->wait();
+  }
   return current->fault;
 }
 CUresult cuCtxEnablePeerAccess(CUcontext peer, unsigned flags) {
@@ -320,7 +323,13 @@ CUresult cuMemFree(CUdeviceptr address) { return release(reinterpret_cast<void*>
 CUresult cuMemFreeHost(void* address) { return release(address, true); }
 
 CUresult cuMemcpyAsync(CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstream stream) {
+  if (stream == nullptr) {
+    stream = current->streams.at(0);
+    if (stream->spoil_capture()) return CUDA_ERROR_STREAM_CAPTURE_IMPLICIT;
+  }
   REQUIRE_HANDLE(stream);
+  if (mock_driver().refuses_captured_copies && stream->spoil_capture())
+    return CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
   std::array ends{reinterpret_cast<char*>(to), reinterpret_cast<char*>(from)};
   bool pageable = false;
   for (char*& end : ends) {
@@ -333,19 +342,19 @@ CUresult cuMemcpyAsync(CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstream 
         PEER_ACCESS_NOT_ENABLED);
     end = found.content;
   }
-  enqueue(stream, [=] { std::memcpy(ends[0], ends[1], bytes); });
+  stream->submit(nullptr, as_work([=] { std::memcpy(ends[0], ends[1], bytes); }));
   if (pageable) stream->wait();
   return current->fault;
 }
 
 CUresult cuStreamCreate(CUstream* stream, unsigned /*flags*/) {
   const CUresult result = create(stream);
-  if (result == CUDA_SUCCESS) current->streams.insert(*stream);
+  if (result == CUDA_SUCCESS) current->streams.push_back(*stream);
   return result;
 }
 CUresult cuStreamDestroy(CUstream stream) {
   REQUIRE_HANDLE(stream);
-  current->streams.erase(stream);
+  std::erase(current->streams, stream);
   return destroy(stream);
 }
 
@@ -421,7 +430,7 @@ CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, u
   REQUIRE(threads > 0 && block <= 1024 && grid_y <= 65535 && grid_z <= 65535, INVALID_VALUE);
   REQUIRE(static_cast<int>(shared_bytes) <= function->shared_bytes && extra == nullptr,
           INVALID_VALUE);
-  stream->push(kernel_named(function->name, threads, arguments));
+  stream->submit(function->name.c_str(), kernel_named(function->name, threads, arguments));
   return current->fault;
 }
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)

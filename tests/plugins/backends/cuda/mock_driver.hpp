@@ -5,7 +5,8 @@
 // memory. It loads real code, and runs a kernel by its name, from a few that it knows.
 //
 // Its clock is scripted: a kernel or a copy takes `work_ns`; a gate, a flush, and a stream's wait
-// for the host each take `distraction_ns`.
+// for the host each take `distraction_ns`. The default stream is a context's first, with which a
+// real one is ordered.
 #pragma once
 
 #include <atomic>
@@ -21,11 +22,27 @@ struct MockDriver {
   static constexpr int cache_bytes = 1 << 20;
   static constexpr size_t queue_depth = 1024;
 
+  /// A kernel or a copy that has run.
+  struct Work {
+    const char* kernel;  ///< Null for a copy.
+    double start_ns;
+    double end_ns;
+  };
+  /// How the mock CUPTI loses records.
+  enum class Loss { none, counted, silent, of_times };
+
   int start_result = 0;  ///< What cuInit returns.
   int version = 13000;
   int load_result = 0;           ///< What cuModuleLoadData returns.
   int library_version = 13000;   ///< The CUDA that a mock library says it is for.
   int library_start_result = 0;  ///< What creating its handle returns.
+
+  int subscribe_result = 0;  ///< What CUPTI says to a new tool,
+  int counting_result = 0;   ///< and to one that asks for counters.
+  bool refuses_captured_copies = false;
+  std::atomic<Loss> loss = Loss::none;
+  std::atomic<bool> tracing = false;
+  std::atomic<void (*)(const Work&)> observe = nullptr;
 
   std::atomic<int> contexts_made = 0;
   std::atomic<int> live_handles = 0;  ///< Memory, streams, events and modules.

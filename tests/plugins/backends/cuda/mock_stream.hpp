@@ -41,16 +41,20 @@ class MockStream {
   void serve() {
     std::unique_lock lock(mutex_);
     for (double now_ns = 0;; ++done_, changed_.notify_all()) {
-      if (queue_.empty()) now_ns += MockDriver::distraction_ns;
+      const bool idle = queue_.empty() || done_ == 0;
       changed_.wait(lock, [&] { return !queue_.empty(); });
+      if (idle) now_ns = std::max(now_ns, latest_ns.load()) + MockDriver::distraction_ns;
       const Command command = std::move(queue_.front());
       queue_.pop_front();
       if (!command) return;
       lock.unlock();
       now_ns += command(now_ns);
+      if (now_ns > latest_ns) latest_ns = now_ns;
       lock.lock();
     }
   }
+
+  static inline std::atomic<double> latest_ns = 0;  // Of any stream.
 
   std::mutex mutex_;
   std::condition_variable changed_;

@@ -22,11 +22,14 @@ inline void* open_stand_in(const std::string& name) {
   return library;
 }
 
-inline MockDriver& use_mock_driver() {
+inline MockDriver& use_mock_driver(bool with_mock_cupti = true) {
   void* library = open_stand_in("mock_driver");
   if (dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD) != library) {
     throw Failed("this process has another driver already: run each test alone, as CTest does");
   }
+#if __has_include(<cupti.h>)
+  if (with_mock_cupti) open_stand_in("mock_cupti");
+#endif
   return reinterpret_cast<decltype(&mock_driver)>(dlsym(library, "mock_driver"))();
 }
 

@@ -94,10 +94,10 @@ TEST_P(Cublas, SaysWhatItCannotExpress) {
   }
 }
 
-TEST_P(Cublas, IsTimedBehindTheGateWithAColdCache) {
+TEST_P(Cublas, IsTracedWithAColdCache) {
   const TrialOutcome outcome = multiply({}, true);
   ASSERT_EQ(outcome.status, "ok") << outcome.message;
-  EXPECT_EQ(outcome.timer, "events");
+  EXPECT_EQ(outcome.timer, "trace");
   if (mock == nullptr) return;
   EXPECT_THAT(outcome.samples_ns, testing::Each(testing::DoubleNear(MockDriver::work_ns, 1)));
   EXPECT_GT(mock->flushed_bytes, 0U);

@@ -2,8 +2,8 @@
 // stream.
 //
 // Like the real one it prefers speed: unless it is told not to, it offers first an algorithm that
-// rounds f32 inputs to TF32, and one that adds a split sum's parts in the output's type. A split sum
-// needs workspace, and one algorithm needs rows that start at multiples of 16 bytes.
+// rounds f32 inputs to TF32, and one that adds a split sum's parts in the output's type. A split
+// sum needs workspace, and one algorithm needs rows that start at multiples of 16 bytes.
 #include <array>
 #include <bit>
 #include <cmath>
@@ -24,8 +24,11 @@ enum Id : uint32_t { exact = 7, tf32, aligned };
 
 /// An algorithm's attributes, by their numbers.
 using Settings = std::array<uint32_t, 16>;
-Settings settings_of(const cublasLtMatmulAlgo_t* algorithm) { return std::bit_cast<Settings>(*algorithm); }
-cublasLtMatmulAlgo_t algorithm_with(uint32_t id, uint32_t tile, uint32_t parts = 1, uint32_t scheme = 0) {
+Settings settings_of(const cublasLtMatmulAlgo_t* algorithm) {
+  return std::bit_cast<Settings>(*algorithm);
+}
+cublasLtMatmulAlgo_t algorithm_with(uint32_t id, uint32_t tile, uint32_t parts = 1,
+                                    uint32_t scheme = 0) {
   return std::bit_cast<cublasLtMatmulAlgo_t>(Settings{id, tile, parts, scheme});
 }
 uint64_t workspace_for(const cublasLtMatmulAlgo_t* algorithm) {
@@ -220,29 +223,38 @@ cublasStatus_t cublasLtMatmulAlgoGetHeuristic(
   if (narrow && schemes != CUBLASLT_REDUCTION_SCHEME_COMPUTE_TYPE) {
     offer(algorithm_with(exact, CUBLASLT_MATMUL_TILE_8x16, 2, CUBLASLT_REDUCTION_SCHEME_INPLACE));
   }
-  offer(algorithm_with(exact, CUBLASLT_MATMUL_TILE_8x16, 5, CUBLASLT_REDUCTION_SCHEME_COMPUTE_TYPE));
+  offer(
+      algorithm_with(exact, CUBLASLT_MATMUL_TILE_8x16, 5, CUBLASLT_REDUCTION_SCHEME_COMPUTE_TYPE));
   offer(algorithm_with(exact, CUBLASLT_MATMUL_TILE_32x32));
   return done;
 }
 
-cublasStatus_t cublasLtMatmulAlgoGetIds(cublasLtHandle_t /*handle*/, cublasComputeType_t /*compute*/,
-    cudaDataType_t /*scale*/, cudaDataType_t /*a*/, cudaDataType_t /*b*/, cudaDataType_t /*c*/, cudaDataType_t /*d*/,
-    int /*room*/, int* ids, int* count) {
+cublasStatus_t cublasLtMatmulAlgoGetIds(cublasLtHandle_t /*handle*/,
+                                        cublasComputeType_t /*compute*/, cudaDataType_t /*scale*/,
+                                        cudaDataType_t /*a*/, cudaDataType_t /*b*/,
+                                        cudaDataType_t /*c*/, cudaDataType_t /*d*/, int /*room*/,
+                                        int* ids, int* count) {
   for (*count = 0; *count < 3; ++*count) ids[*count] = int{exact} + *count;
   return done;
 }
 cublasStatus_t cublasLtMatmulAlgoInit(cublasLtHandle_t /*handle*/, cublasComputeType_t /*compute*/,
-    cudaDataType_t /*scale*/, cudaDataType_t /*a*/, cudaDataType_t /*b*/, cudaDataType_t /*c*/, cudaDataType_t /*d*/,
-    int id, cublasLtMatmulAlgo_t* algorithm) {
+                                      cudaDataType_t /*scale*/, cudaDataType_t /*a*/,
+                                      cudaDataType_t /*b*/, cudaDataType_t /*c*/,
+                                      cudaDataType_t /*d*/, int id,
+                                      cublasLtMatmulAlgo_t* algorithm) {
   *algorithm = algorithm_with(id, 0);
   return id >= int{exact} && id <= int{aligned} ? done : invalid;
 }
-cublasStatus_t cublasLtMatmulAlgoCheck(cublasLtHandle_t /*handle*/, cublasLtMatmulDesc_t /*operation*/,
-    cublasLtMatrixLayout_t /*a*/, cublasLtMatrixLayout_t /*b*/, cublasLtMatrixLayout_t /*c*/, cublasLtMatrixLayout_t /*d*/,
-    const cublasLtMatmulAlgo_t* algorithm, cublasLtMatmulHeuristicResult_t* result) {
+cublasStatus_t cublasLtMatmulAlgoCheck(cublasLtHandle_t /*handle*/,
+                                       cublasLtMatmulDesc_t /*operation*/,
+                                       cublasLtMatrixLayout_t /*a*/, cublasLtMatrixLayout_t /*b*/,
+                                       cublasLtMatrixLayout_t /*c*/, cublasLtMatrixLayout_t /*d*/,
+                                       const cublasLtMatmulAlgo_t* algorithm,
+                                       cublasLtMatmulHeuristicResult_t* result) {
   result->workspaceSize = workspace_for(algorithm);
   const uint32_t cluster = settings_of(algorithm)[CUBLASLT_ALGO_CONFIG_CLUSTER_SHAPE_ID];
-  const bool runs = cluster == CUBLASLT_CLUSTER_SHAPE_AUTO || cluster == CUBLASLT_CLUSTER_SHAPE_2x1x1;
+  const bool runs =
+      cluster == CUBLASLT_CLUSTER_SHAPE_AUTO || cluster == CUBLASLT_CLUSTER_SHAPE_2x1x1;
   return runs ? done : CUBLAS_STATUS_NOT_SUPPORTED;
 }
 
@@ -259,7 +271,8 @@ cublasStatus_t cublasLtMatmulAlgoCapGetAttribute(const cublasLtMatmulAlgo_t* alg
   switch (attribute) {
     case CUBLASLT_ALGO_CAP_NUMERICAL_IMPL_FLAGS:
       return answer({id == tf32 ? uint32_t{CUBLASLT_NUMERICAL_IMPL_FLAGS_INPUT_TF32} : 0, 0});
-    case CUBLASLT_ALGO_CAP_TILE_IDS: return answer({CUBLASLT_MATMUL_TILE_8x16, CUBLASLT_MATMUL_TILE_32x32});
+    case CUBLASLT_ALGO_CAP_TILE_IDS:
+      return answer({CUBLASLT_MATMUL_TILE_8x16, CUBLASLT_MATMUL_TILE_32x32});
     case CUBLASLT_ALGO_CAP_STAGES_IDS: return answer({});
     case CUBLASLT_ALGO_CAP_SPLITK_SUPPORT: return answer({id == exact ? 1U : 0U});
     case CUBLASLT_ALGO_CAP_REDUCTION_SCHEME_MASK: return answer({CUBLASLT_REDUCTION_SCHEME_MASK});
@@ -267,16 +280,17 @@ cublasStatus_t cublasLtMatmulAlgoCapGetAttribute(const cublasLtMatmulAlgo_t* alg
     default: return answer({0});
   }
 }
-cublasStatus_t cublasLtMatmulAlgoConfigGetAttribute(
-    const cublasLtMatmulAlgo_t* algorithm, cublasLtMatmulAlgoConfigAttributes_t attribute,
-    void* value, size_t bytes, size_t* /*written*/) {
+cublasStatus_t cublasLtMatmulAlgoConfigGetAttribute(const cublasLtMatmulAlgo_t* algorithm,
+                                                    cublasLtMatmulAlgoConfigAttributes_t attribute,
+                                                    void* value, size_t bytes,
+                                                    size_t* /*written*/) {
   if (bytes != bytes_of(attribute)) return invalid;
   std::memcpy(value, &settings_of(algorithm)[attribute], bytes);
   return done;
 }
-cublasStatus_t cublasLtMatmulAlgoConfigSetAttribute(
-    cublasLtMatmulAlgo_t* algorithm, cublasLtMatmulAlgoConfigAttributes_t attribute,
-    const void* value, size_t bytes) {
+cublasStatus_t cublasLtMatmulAlgoConfigSetAttribute(cublasLtMatmulAlgo_t* algorithm,
+                                                    cublasLtMatmulAlgoConfigAttributes_t attribute,
+                                                    const void* value, size_t bytes) {
   if (bytes != bytes_of(attribute) || attribute == CUBLASLT_ALGO_CONFIG_ID) return invalid;
   Settings settings = settings_of(algorithm);
   std::memcpy(&settings[attribute], value, bytes);
@@ -310,11 +324,15 @@ cublasStatus_t cublasLtMatmul(cublasLtHandle_t /*handle*/, cublasLtMatmulDesc_t 
                   .beta = 0,
                   .epilogue = has[CUBLASLT_MATMUL_DESC_EPILOGUE],
                   .narrow_inputs = forced || settings[CUBLASLT_ALGO_CONFIG_ID] == tf32,
- .narrow_sums = (settings[CUBLASLT_ALGO_CONFIG_REDUCTION_SCHEME] & ~CUBLASLT_REDUCTION_SCHEME_COMPUTE_TYPE) != 0};
+                  .narrow_sums = (settings[CUBLASLT_ALGO_CONFIG_REDUCTION_SCHEME] &
+                                  ~CUBLASLT_REDUCTION_SCHEME_COMPUTE_TYPE) != 0};
   if (!vector) assay::decode(scale, alpha, {&product.alpha, 1});
   assay::decode(scale, beta, {&product.beta, 1});
-  const bool roomy = room >= workspace_for(algorithm) && (room == 0 || mock_driver().reach(workspace, room) != nullptr);
-  if (settings[CUBLASLT_ALGO_CONFIG_ID] == aligned && product.a.ld * assay::dtype_bytes(product.a.dtype) % 16 != 0) return invalid;
+  const bool roomy = room >= workspace_for(algorithm) &&
+                     (room == 0 || mock_driver().reach(workspace, room) != nullptr);
+  if (settings[CUBLASLT_ALGO_CONFIG_ID] == aligned &&
+      product.a.ld * assay::dtype_bytes(product.a.dtype) % 16 != 0)
+    return invalid;
   if (!product.is_consistent() || !roomy) return invalid;
   return mock_driver().enqueue(stream, product) == 0 ? done : CUBLAS_STATUS_EXECUTION_FAILED;
 }

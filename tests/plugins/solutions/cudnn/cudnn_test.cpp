@@ -105,8 +105,9 @@ TEST(Cudnn, HasEnginesForF32OnceThoseWithTf32AreLeftOut) {
   const auto with_tensor_cores = suggested(layer("f32"), ASSAY_BF16);
   ASSERT_THAT(exact, Not(IsEmpty()));
   EXPECT_NE(exact.front().engine, with_tensor_cores.front().engine);
-  EXPECT_THAT([&] { engines_of_an_h200(layer("f32"), ASSAY_F32).configure(with_tensor_cores.front()); },
-              Refuses<Unsupported>("loses precision"));
+  EXPECT_THAT(
+      [&] { engines_of_an_h200(layer("f32"), ASSAY_F32).configure(with_tensor_cores.front()); },
+      Refuses<Unsupported>("loses precision"));
 }
 
 TEST(Cudnn, HasEnginesForOddShapesInEveryType) {
@@ -155,7 +156,7 @@ class CudnnOnACard : public test::OnPlatform {
     const auto outcome = test::run_trial(
         {.workload = workload, .params = params, .solution = "cudnn", .backend = "cuda"});
     EXPECT_EQ(outcome.status, "ok") << params["dtype"].text() << ": " << outcome.message;
-    EXPECT_EQ(outcome.timer, "events");
+    EXPECT_EQ(outcome.timer, "trace");
   }
 };
 
@@ -174,7 +175,8 @@ TEST_P(CudnnOnACard, AttendsWithGroupedHeadsWithAndWithoutAMask) {
 }
 
 TEST_P(CudnnOnACard, OffersASearchOnlyEnginesThatAreRightOrRefuse) {
-  test::Trial trial{.workload = "conv2d", .params = convolving("bf16"), .solution = "cudnn", .backend = "cuda"};
+  test::Trial trial{
+      .workload = "conv2d", .params = convolving("bf16"), .solution = "cudnn", .backend = "cuda"};
   test::expect_right_over_knobs("cudnn", trial, 12);
   trial.workload = "attention";
   trial.params = attending("bf16").back();

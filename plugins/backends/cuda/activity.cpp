@@ -1,0 +1,172 @@
+// The trace of a device from CUPTI's activity records.
+#include <array>
+#include <cstring>
+#include <mutex>
+
+#include "cuda_family/gate.hpp"
+#include "cupti.hpp"
+#include "profiling.hpp"
+
+namespace assay::cuda {
+namespace {
+
+using gpu::Activity;
+
+/// The plain kind for kernels would run them one at a time. The last is copies between peers.
+constexpr std::array kinds{CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY,
+                           CUPTI_ACTIVITY_KIND_MEMSET, CUPTI_ACTIVITY_KIND_MEMCPY2};
+
+// CUPTI writes the newest version of a record that it knows. These are CUDA 12.0's. Later ones only
+// add fields at the end, and CUPTI itself steps from one record to the next.
+using KernelRecord = CUpti_ActivityKernel9;
+using CopyRecord = CUpti_ActivityMemcpy5;
+#if CUDA_VERSION >= 13000
+static_assert(offsetof(CUpti_ActivityKernel10, end) == offsetof(KernelRecord, end) &&
+              offsetof(CUpti_ActivityKernel10, name) == offsetof(KernelRecord, name) &&
+              offsetof(CUpti_ActivityMemcpy6, end) == offsetof(CopyRecord, end));
+#endif
+
+template <class Record>
+Activity activity_in(const CUpti_Activity* untyped) {
+  const auto* record = reinterpret_cast<const Record*>(untyped);
+  Activity activity{record->start, record->end, false};
+  if constexpr (std::same_as<Record, KernelRecord>) {
+    activity.is_gate =
+        record->name != nullptr && std::strcmp(record->name, gpu::Gate::kernel_name) == 0;
+  }
+  return activity;
+}
+
+struct Api {
+  const Library& library = cupti().library;
+  ASSAY_IMPORT(library, cuptiActivityRegisterCallbacks);
+  ASSAY_IMPORT(library, cuptiActivityEnable);
+  ASSAY_IMPORT(library, cuptiActivityDisable);
+  ASSAY_IMPORT(library, cuptiActivityFlushAll);
+  ASSAY_IMPORT(library, cuptiActivityGetNextRecord);
+  ASSAY_IMPORT(library, cuptiActivityGetNumDroppedRecords);
+};
+
+const Api& api() {
+  static const Api opened;
+  return opened;
+}
+
+class ActivityTracer final : public gpu::Tracer {
+ public:
+  /// Never destroyed: CUPTI may hand back a buffer while the process exits.
+  static ActivityTracer& only() {
+    static auto& tracer = *new ActivityTracer;
+    return tracer;
+  }
+
+  void begin() override {
+    unless_unavailable([&] {
+      if (!recording_) start();
+      take();
+    });
+  }
+
+  std::vector<Activity> end() override {
+    Delivered delivered;
+    unless_unavailable([&] { delivered = take(); });
+    if (delivered.lost > 0)
+      throw Unsupported(fmt::format("CUPTI dropped {} records", delivered.lost));
+    for (const Activity& each : delivered.activities) {
+      if (each.start_ns == 0 || each.end_ns < each.start_ns) {
+        throw Unsupported("CUPTI gave a record without its times");
+      }
+    }
+    return std::move(delivered.activities);
+  }
+
+  void rest() override {
+    if (!std::exchange(recording_, false)) return;
+    for (const CUpti_ActivityKind kind : kinds) api().cuptiActivityDisable(kind);
+  }
+
+ private:
+  /// Small, as CUPTI clears one for each span. It asks for more as it needs them.
+  static constexpr size_t buffer_bytes = 128 << 10;
+
+  struct Delivered {
+    std::vector<Activity> activities;
+    size_t lost = 0;
+  };
+
+  template <class Step>
+  void unless_unavailable(const Step& step) {
+    try {
+      step();
+    } catch (const Unavailable& missing) {
+      rest();
+      throw Unsupported(missing.what());
+    }
+  }
+
+  void start() {
+    claim_cupti();
+    if (!registered_) check_cupti(api().cuptiActivityRegisterCallbacks(lend, receive), "starting");
+    registered_ = recording_ = true;
+    for (const CUpti_ActivityKind kind : kinds)
+      check_cupti(api().cuptiActivityEnable(kind), "starting the trace");
+  }
+
+  Delivered take() {
+    // Unforced, it would keep back a whole buffer for one unfinished record.
+    check_cupti(api().cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED), "reading the trace");
+    size_t dropped = 0;
+    check_cupti(api().cuptiActivityGetNumDroppedRecords(nullptr, 0, &dropped), "reading the trace");
+    const std::lock_guard lock(mutex_);
+    delivered_.lost += dropped;
+    return std::exchange(delivered_, {});
+  }
+
+  // CUPTI calls these two from any thread.
+  static void lend(uint8_t** buffer, size_t* bytes, size_t* most_records) noexcept {
+    *buffer = static_cast<uint8_t*>(std::malloc(buffer_bytes));
+    *bytes = *buffer != nullptr ? buffer_bytes : 0;
+    *most_records = 0;
+  }
+  static void receive(CUcontext /*context*/, uint32_t /*stream*/, uint8_t* buffer, size_t /*bytes*/,
+                      size_t filled) noexcept {
+    only().read(buffer, filled);
+    std::free(buffer);
+  }
+
+  void read(uint8_t* buffer, size_t filled) {
+    if (filled == 0) return;
+    const std::lock_guard lock(mutex_);
+    std::vector<Activity>& to = delivered_.activities;
+    CUpti_Activity* record = nullptr;
+    CUptiResult result = CUPTI_SUCCESS;
+    while ((result = api().cuptiActivityGetNextRecord(buffer, filled, &record)) == CUPTI_SUCCESS) {
+      switch (record->kind) {
+        case CUPTI_ACTIVITY_KIND_KERNEL:
+        case CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL:
+          to.push_back(activity_in<KernelRecord>(record));
+          break;
+        case CUPTI_ACTIVITY_KIND_MEMCPY: to.push_back(activity_in<CopyRecord>(record)); break;
+        case CUPTI_ACTIVITY_KIND_MEMCPY2:
+          to.push_back(activity_in<CUpti_ActivityMemcpyPtoP4>(record));
+          break;
+        case CUPTI_ACTIVITY_KIND_MEMSET:
+          to.push_back(activity_in<CUpti_ActivityMemset4>(record));
+          break;
+        default: break;
+      }
+    }
+    if (result != CUPTI_ERROR_MAX_LIMIT_REACHED) ++delivered_.lost;
+  }
+
+  bool registered_ = false;
+  bool recording_ = false;
+  std::mutex mutex_;
+  Delivered delivered_;
+};
+
+}  // namespace
+
+gpu::Tracer& activity_tracer() { return ActivityTracer::only(); }
+
+}  // namespace assay::cuda
