@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <optional>
 
+#include <assay/address.hpp>
 #include <assay/text.hpp>
 
 #include "staging.hpp"
@@ -21,11 +22,7 @@ Tracer& (*vendors_tracer)() = nullptr;
 Value (*vendors_count)(const CountRequest&) = nullptr;
 
 Value facts_of(const Properties& device) {
-  std::string uuid;
-  for (size_t at = 0; at < device.uuid.size(); ++at) {
-    const bool dash = at == 4 || at == 6 || at == 8 || at == 10;
-    uuid += fmt::format("{}{:02x}", dash ? "-" : "", device.uuid[at]);
-  }
+  const std::string uuid = uuid_text(device.uuid);
   std::string pci = device.pci;
   for (char& digit : pci) digit = static_cast<char>(std::tolower(digit));
 
@@ -42,7 +39,7 @@ Value facts_of(const Properties& device) {
                            {"simds_per_unit", device.simds_per_unit},
                            {"max_block_threads", device.block_threads},
                            {"shared_bytes", device.shared_bytes}};
-  if (device.uuid != decltype(device.uuid){}) facts.set("uuid", uuid);
+  if (!uuid.empty()) facts.set("uuid", uuid);
   if (!pci.empty()) facts.set("pci", pci);
   if (device.cache_bytes > 0) facts.set("cache_bytes", device.cache_bytes);
   for (const auto& [name, value] : device.other_facts.map()) facts.set(name, value);

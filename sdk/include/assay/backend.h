@@ -16,7 +16,6 @@ typedef struct assay_device assay_device;
  *
  *   name, vendor, driver   text; `driver` holds its version
  *   kind                   "cpu", "gpu" or "other"
- *   parallel_copies        true if threads may `write` and `read` separate bytes at once
  *   uuid, pci              text: lower-case 8-4-4-4-12 hex; "0000:3b:00.0"
  *   memory_bytes           all of its memory
  *   max_buffer_bytes       the most that one buffer holds
@@ -49,7 +48,7 @@ typedef struct assay_backend {
                            assay_buffer** buffer, const assay_sink* sink);
   void (*release)(assay_device* device, assay_buffer* buffer);
   /* Copies that wait for the work enqueued before them, and are done when they return. Offsets and
-   * lengths may be any. Called from any thread, one at a time without `parallel_copies`. */
+   * lengths may be any. Any thread calls; one at a time, but for the fact `parallel_copies`. */
   assay_status (*write)(assay_device* device, assay_buffer* buffer, uint64_t offset_bytes,
                         const void* from, uint64_t bytes, const assay_sink* sink);
   assay_status (*read)(assay_device* device, assay_buffer* buffer, uint64_t offset_bytes, void* to,
