@@ -55,6 +55,12 @@ Words folders_in(std::initializer_list<const char*> variables) {
   return folders;
 }
 
+std::pair<time_t, long> changed_at(const std::string& file) {
+  struct stat status {};
+  stat(file.c_str(), &status);
+  return {status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
+}
+
 /// An entry of the cache: these in turn, with a zero byte after each but the last.
 struct Entry {
   std::string headers;  ///< A line each, as are the libraries.
@@ -87,8 +93,8 @@ class Build {
   Built run() const {
     const auto& digest = includes_.digest();
     if (!digest) return compile().built;
-    const std::string key = fmt::format("native\n{}\n{}\n{}\n{}", toolchain_.identity(), *digest,
-                                        named_libraries(), unit_);
+    const std::string key =
+        fmt::format("native\n{}\n{}\n{}", toolchain_.identity(), *digest, unit_);
     Entry entry = Entry::unpack(load_cached(key));
     if (entry.built.image.empty() || entry.stamps != stamps_of(entry)) {
       entry = compile();
@@ -128,16 +134,11 @@ class Build {
                 .stamps = "",
                 .built = {compiler_version(scratch), read_file(files.library)}};
     entry.stamps = stamps_of(entry);
-    return entry;
-  }
-
-  /// In the key, and so read before the build: one that is rebuilt meanwhile is not taken as seen.
-  std::string named_libraries() const {
-    std::string stamps;
-    for (const std::string& library : code_.options.libraries) {
-      if (library.starts_with('/')) stamps += stamp_of(library) + "\n";
+    // The stamp of a file that has changed meanwhile is not that of what was read.
+    for (const std::string& file : split(entry.headers + "\n" + entry.libraries, '\n')) {
+      if (changed_at(file) >= changed_at(files.unit)) entry.stamps = "void";
     }
-    return stamps;
+    return entry;
   }
 
   /// Of each file, and of each that a search could find in its place.
@@ -153,12 +154,22 @@ class Build {
     Words folders = folders_in({"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"});
     for (const std::string& folder : includes_.folders()) add_once(folders, folder);
     add_once(folders, "/usr/local/include");
-    for (const std::string& header : split(entry.headers, '\n')) {
+    // A header that a macro names may also come to lie beside the file that includes it.
+    const Words headers = split(entry.headers, '\n');
+    const auto may_be_named = [&](const std::string& header) {
+      return includes_.misses_headers() && !header.starts_with("/usr/");
+    };
+    Words beside = includes_.own_folders();
+    for (const std::string& header : headers) {
+      if (may_be_named(header)) add_once(beside, folder_of(header));
+    }
+    for (const std::string& header : headers) {
       stamps += stamp_of(header);
       size_t slash = header.size();
       for (int depth = 0; depth < deepest_name && slash > 0; ++depth) {
         slash = header.rfind('/', slash - 1);
         add(folders, header.substr(slash + 1));
+        if (may_be_named(header)) add(beside, header.substr(slash + 1));
       }
     }
 

@@ -39,7 +39,7 @@ std::string with_words(std::string_view text, const Change& change) {
 inline std::string without_byte_units(const std::string& expression) {
   return with_words(expression, [](const std::string& word) {
     if (!is_digit(word[0]) || !word.ends_with('B')) return word;
-    const std::string count = word.substr(0, word.size() - 1);
+    std::string count = word.substr(0, word.size() - 1);
     const size_t prefix = std::string_view("kmgt").find(lower(count).back());
     if (prefix == std::string_view::npos) return count;
     return count.substr(0, count.size() - 1) + "e" + std::to_string(3 * (prefix + 1));

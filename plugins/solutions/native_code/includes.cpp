@@ -47,7 +47,8 @@ std::string spliced(std::string_view text) {
   return joined.append(text);
 }
 
-/// What follows each #include, #import, #embed and __has_include, and an assembler's .incbin.
+/// What follows each #include, #import, #embed and __has_include. It is empty for an assembler's
+/// .incbin and for __has_include of a macro, as no compiler lists what those look at.
 Words operands_in(const std::string& text) {
   Words operands;
   for (const std::string& whole_line : split(without_comments(text), '\n')) {
@@ -62,7 +63,9 @@ Words operands_in(const std::string& text) {
     for (size_t at = line.find("__has_include"); at != none;
          at = line.find("__has_include", ++at)) {
       const std::string_view rest = trim(line.substr(at + first_word(line.substr(at)).size()));
-      if (rest.starts_with('(')) operands.emplace_back(trim(rest.substr(1)));
+      if (!rest.starts_with('(')) continue;
+      const std::string_view operand = trim(rest.substr(1));
+      operands.emplace_back(first_word(operand).empty() ? operand : "");
     }
     if (line.find(".incbin") != none) operands.emplace_back();
   }
@@ -139,12 +142,12 @@ Includes::Includes(const std::string& source, const BuildOptions& options)
     }
   }
   for (const std::string& flag : options.flags) {
-    if (flag.starts_with('@') || flag.starts_with("--options-file")) is_complete_ = false;
+    if (flag.starts_with('@') || flag.starts_with("--options-file")) is_hopeless_ = true;
     // A further source, a profile or a linker's script: "more.c", "-fprofile-use=runs.gcda".
     const size_t start = flag.starts_with('-') ? flag.find_last_of("=,") + 1 : 0;
     follow(path_from(options.folder, flag.substr(start)));
   }
-  if (is_complete_) digest_ = hash_of(contents_ + load_cached(salt_key(contents_)));
+  if (!is_hopeless_) digest_ = hash_of(contents_ + load_cached(salt_key(contents_)));
 }
 
 void Includes::follow(const std::string& path) {
@@ -162,13 +165,19 @@ void Includes::follow_name(std::string_view operand, const std::string& includer
   const bool is_quoted = operand.starts_with('"');
   const size_t end = operand.find(is_quoted ? '"' : '>', 1);
   if (end == none || !(is_quoted || operand.starts_with('<'))) {
-    is_complete_ = false;
+    (operand.empty() ? is_hopeless_ : misses_headers_) = true;
     return;
   }
   const std::string_view name = operand.substr(1, end - 1);
   if (is_quoted) follow(path_from(folder_of(includer), name));
   if (name.starts_with('/')) follow(std::string(name));
   for (const std::string& folder : folders_) follow(path_from(folder, name));
+}
+
+Words Includes::own_folders() const {
+  Words folders;
+  for (const auto& [key, file] : files_) add_once(folders, folder_of(key));
+  return folders;
 }
 
 bool Includes::covers(const std::string& path) const {

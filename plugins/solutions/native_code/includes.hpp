@@ -15,8 +15,13 @@ class Includes {
  public:
   Includes(const std::string& source, const BuildOptions& options);
 
-  /// Changes with the content of any of the files. None if a macro names one of them.
+  /// Changes with the content of any of the files. None if the build reads one that not even a
+  /// compiler would list.
   const std::optional<std::string>& digest() const { return digest_; }
+  /// Whether a macro names a header, which the digest then lacks.
+  bool misses_headers() const { return misses_headers_; }
+  /// The folder of each file.
+  Words own_folders() const;
 
   bool covers(const std::string& path) const;
   /// Where <headers> are looked for, before the compiler's own.
@@ -38,7 +43,8 @@ class Includes {
   Words folders_;
   std::map<std::string, File> files_;  ///< By their real paths.
   std::string contents_;               ///< Each one's path and hash.
-  bool is_complete_ = true;
+  bool misses_headers_ = false;
+  bool is_hopeless_ = false;
   std::optional<std::string> digest_;
 };
 

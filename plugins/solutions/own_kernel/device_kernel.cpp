@@ -66,7 +66,8 @@ void check_parameters(const Candidate& candidate, const Step& step, const Value&
   if (parameters.is_null()) return;
   std::vector<Arg> args = step.args;
   if (step.file.ends_with(".wgsl")) {
-    std::ranges::stable_partition(args, [](const Arg& arg) { return !arg.is_scalar(); });
+    std::stable_partition(args.begin(), args.end(),
+                          [](const Arg& arg) { return !arg.is_scalar(); });
   }
   Words given;
   Words declared;
@@ -178,7 +179,7 @@ std::unique_ptr<Launch> compile_kernel(const Candidate& candidate, const Step& s
     source.file = native::name_of(step.file);
     source.text = native::include_line(step.file);
     if (!step.file.ends_with(".cl")) source.text += signature_checks(source.entry, step.args);
-    if (const auto& digest = includes->digest()) {
+    if (const auto& digest = includes->digest(); digest && !includes->misses_headers()) {
       source.defines.set(ASSAY_INCLUDES_STAMP, "_" + *digest);
     } else {
       // A driver's own cache may look at this text alone.

@@ -159,6 +159,8 @@ TEST(OwnCuda, AHostFunctionIsBuiltWithNvccLoadedAndCalled) {
   // CUDA's real runtime will not start on the stand-in, and its complaint must reach the user.
   EXPECT_THAT(outcomes(ended), ElementsAre(Is("failed", "after run, the GPU's runtime says")));
   EXPECT_FALSE(has_compiled(desk.run(mine), "launcher.cu"));
+  EXPECT_THAT(outcomes(desk.run({CudaDesk::host("run", "a, b, c, 'i64:n', stream")})),
+              ElementsAre(Is("failed", "cannot be called as run(")));
 }
 
 TEST(OwnCuda, APrebuiltFunctionIsGivenTheStream) {

@@ -70,16 +70,21 @@ TEST(OwnHostCode, AnEditAtAnyDepthIsSeenAndNoEditIsNoCompile) {
 TEST(OwnHostCode, AHeaderThatAMacroOrTheEnvironmentFindsIsNeverStale) {
   Desk desk;
   desk.environment.push_back("CPATH=" + desk.path("early") + ":" + desk.path("late"));
-  desk.write("macro.c", "#define NAME \"late/off.h\"\n#include NAME\n" + add_plus("OFF"));
+  desk.write("macro.c", "#define NAME \"off.h\"\n#include NAME\n" + add_plus("OFF"));
   desk.write("system.c", "#include <off.h>\n" + add_plus("OFF"));
   const Words both{"name: macro, source: macro.c, " + add_keys,
                    "name: system, source: system.c, " + add_keys};
   desk.write("late/off.h", "#define OFF 0");
   EXPECT_THAT(outcomes(desk.run(both)), ElementsAre("ok", "ok"));
+  EXPECT_FALSE(has_compiled(desk.run(both), ".c"));
   desk.write("late/off.h", "#define OFF 1");
   EXPECT_THAT(outcomes(desk.run(both)), ElementsAre(Is("wrong"), Is("wrong")));
   desk.write("early/off.h", "#define OFF 0");
-  EXPECT_EQ(outcome(desk.run(both).result("system")), "ok");
+  EXPECT_THAT(outcomes(desk.run(both)), ElementsAre("ok", "ok"));
+  desk.write("off.h", "#define OFF 1");
+  const Ended shadowed = desk.run(both);
+  EXPECT_THAT(outcome(shadowed.result("macro")), Is("wrong"));
+  EXPECT_EQ(outcome(shadowed.result("system")), "ok");
 }
 
 TEST(OwnHostCode, ARebuiltLibraryIsNeverStale) {
@@ -106,7 +111,9 @@ TEST(OwnHostCode, TwoBuildsOfOneLibraryAreNeverMistakenForEachOther) {
   const std::string build = "cc -shared -fPIC -Wl,-soname,liboff.so off.c ";
   desk.shell("mkdir old new && " + build + "-DOFF=0 -o old/liboff.so && " + build +
              "-DOFF=1 -o new/liboff.so");
-  EXPECT_THAT(outcomes(desk.run(solutions)), ElementsAre("ok", Is("wrong")));
+  const Ended ended = desk.run(solutions);
+  EXPECT_EQ(outcome(ended.result("old")), "ok");
+  EXPECT_THAT(outcome(ended.result("new")), Is("wrong"));
   desk.shell(build + "-DOFF=0 -Wl,-z,nodelete -o old/liboff.so");
   EXPECT_THAT(outcomes(desk.run(solutions)), ElementsAre("ok", Is("failed", "loaded already")));
 }
