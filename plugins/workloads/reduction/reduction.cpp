@@ -47,9 +47,11 @@ class Reduction : public Problem {
     }
     const double centre = pattern == first_and_negative ? -8 : 0;
     fill_random(into, dtype_, seed, Uniform{1, centre});
+    // Patterns differ only in this element and its value, which shows a kernel that takes a sample
+    // of its input to mean that the last answer will do.
     const Random random(seed, 1);
     plant(into, dtype_, place_of_largest(random, pattern, n_),
-          Uniform{1, centre + 3}(random[0], double{}));
+          Uniform{1, centre + 3}(random[pattern], double{}));
   }
 
   Checked check(const Evidence& evidence) const override {

@@ -1,0 +1,9 @@
+assay_add_test(own_workload
+  SOURCES own_workload_test.cpp
+  LIBRARIES test_program
+  PLUGINS cpu json own_kernel own_workload table)
+target_compile_definitions(own_workload_test PRIVATE SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
+if(TARGET opencl_plugin)
+  add_dependencies(own_workload_test opencl_plugin)
+  target_compile_definitions(own_workload_test PRIVATE HAS_OPENCL)
+endif()

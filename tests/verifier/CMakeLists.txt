@@ -1,0 +1,6 @@
+assay_add_test(verifier
+  SOURCES long_load_test.cpp verifier_test.cpp
+  LIBRARIES test_program
+  PLUGINS attention bandwidth conv2d cpu elementwise gemm json own_kernel own_workload reduction
+    vector_add)
+target_compile_definitions(verifier_test PRIVATE KERNELS="${CMAKE_CURRENT_SOURCE_DIR}/kernels")
