@@ -13,10 +13,11 @@ using testing::ElementsAre;
 
 /// One solution of `add` for each list of arguments.
 [[maybe_unused]] Words with_args(const std::string& file, const Words& lists) {
+  const std::string keys = "source: " + file + ", " + shape + "knobs: {BLOCK: 64}, entry: add";
   Words solutions;
   for (const std::string& args : lists) {
-    solutions.push_back("name: s" + std::to_string(solutions.size()) + ", source: " + file + ", " +
-                        shape + "knobs: {BLOCK: 64}, entry: add, args: [" + args + "]");
+    const std::string name = "name: s" + std::to_string(solutions.size());
+    solutions.push_back(join({name, keys, "args: [" + args + "]"}));
   }
   return solutions;
 }
