@@ -10,11 +10,12 @@ using Element = std::vector<std::byte>;
 
 constexpr uint64_t lanes = 32;
 
-bool has_small_factor(uint64_t number) {
-  for (uint64_t factor = 2; factor < 1024 && factor * factor <= number; ++factor) {
-    if (number % factor == 0) return true;
+/// As far as factors below 1024 can tell.
+bool is_odd_prime(uint64_t number) {
+  for (uint64_t factor = 3; factor < 1024 && factor * factor <= number; factor += 2) {
+    if (number % factor == 0) return false;
   }
-  return false;
+  return number % 2 == 1;
 }
 
 /// One of the `count` indices from `first` on. No stride from the start meets a prime, and since
@@ -24,7 +25,7 @@ uint64_t unwatched_index(uint64_t first, uint64_t count, uint64_t chance, uint64
   for (const uint64_t period : {lanes, uint64_t{1}}) {
     for (uint64_t step = 0; step < std::min<uint64_t>(count, 4096); ++step) {
       const uint64_t index = first + (chance % count + step) % count;
-      if (index % period == lane % period && !has_small_factor(index)) return index;
+      if (index % period == lane % period && is_odd_prime(index)) return index;
     }
   }
   return first + chance % count;

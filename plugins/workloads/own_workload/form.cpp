@@ -190,7 +190,7 @@ class Reader {
       if (value < 0) part.refuse("it cannot be below 0");
       return value;
     };
-    const Tolerance tolerance{node.at(), read_part(node["relative"]), read_part(node["absolute"])};
+    Tolerance tolerance{node.at(), read_part(node["relative"]), read_part(node["absolute"])};
     if (tolerance.relative >= 1) {
       node["relative"].refuse(
           "at 100% or more an output of zeros would pass; make it smaller (0.01 is 1%)");

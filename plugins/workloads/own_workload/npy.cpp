@@ -58,7 +58,7 @@ class Literals {
   std::string text() {
     const std::string_view quote = take("'") ? "'" : "\"";
     if (quote != "'" && !take(quote)) unexpected("a text in quotes");
-    const std::string inside(rest_.substr(0, rest_.find(quote)));
+    std::string inside(rest_.substr(0, rest_.find(quote)));
     rest_.remove_prefix(inside.size());
     expect(quote);
     return inside;
