@@ -22,7 +22,7 @@ export function countAxis(title, min, max) {
 /** Of the library's ticks, those at the roundest numbers that leave at least three. */
 function roundTicks(ticks) {
   const mantissa = (tick) => Number(tick.value.toExponential(6).split('e')[0]);
-  const choices = [[1], [1, 2, 5]].map((round) =>
+  const choices = [[1], [1, 2, 5], [1, 2, 3, 4, 5, 6, 7, 8, 9]].map((round) =>
     ticks.filter((tick) => round.includes(mantissa(tick))));
   return choices.find((choice) => choice.length >= 3) || ticks;
 }

@@ -32,6 +32,7 @@ export function enrich(results) {
 }
 
 export const hasTime = (each) => each.time !== null;
+export const isFullyMeasured = (each) => hasTime(each) && each.tuning !== 'screened';
 export const isFault = (each) => each.status !== 'ok' && each.status !== 'skipped';
 export const fullName = (each) => joined([each.run, each.id]);
 export const settingsText = (each) => each.settings ? `@${each.settings}` : '';

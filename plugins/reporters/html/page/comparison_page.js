@@ -22,7 +22,8 @@ function comparisonVerdict(comparison, cases) {
   let headline = `Passed on ${all}`;
   if (unsure > 0) headline = `Passed, but the data cannot tell for ${countText(unsure)} of ${all}`;
   if (!passed) {
-    headline = failing.length > 0 ? `Failed on ${countText(failing.length)} of ${all}` : 'Failed';
+    headline = failing.length > 0 ? `Failed on ${countText(failing.length)} of ${all}`
+      : 'Failed: no case could be compared';
   }
   const shown = [...VERDICT_TONES.keys()].filter((name) => counts[name] > 0 || name === 'unsure');
   const passingTone = unsure > 0 || warnings.length > 0 ? 'warn' : 'good';

@@ -1,7 +1,7 @@
 // Each solution's rate: against size where a size varies, and as bars where none does.
 import {linearAxis, logAxis} from './axes.js';
 import {showCase} from './case_view.js';
-import {hasTime, ranFromCache, settingsText, tipOf} from './cases.js';
+import {ranFromCache, settingsText, tipOf} from './cases.js';
 import {figure, gallery} from './charts.js';
 import {withHollows, withoutOverlaps} from './datasets.js';
 import {section} from './dom.js';
@@ -106,8 +106,9 @@ function rateFigure({cases, size}) {
     Math.min(900, 100 + rows * Math.max(lines > 1 ? 14 * lines + 14 : 30, 12 + 11 * series.size)));
 }
 
+/** The cases all have a time. */
 export function ratesSection(cases) {
-  const sweeps = sweepsOf(cases.filter(hasTime)).filter((sweep) => sweep.cases.length > 1);
+  const sweeps = sweepsOf(cases).filter((sweep) => sweep.cases.length > 1);
   sweeps.sort((a, b) => Boolean(b.size) - Boolean(a.size));
   return sweeps.length > 0 && section('rates', 'Rates',
     'Each solution’s rate, from its median. A hollow mark ran from the cache.',

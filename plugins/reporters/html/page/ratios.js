@@ -48,8 +48,8 @@ function ratioChart(cases, threshold, isDense) {
         {follows: label, borderWidth: isDense ? 1 : 2})];
   });
   datasets.push(guide(upright(0), colour('muted'), {borderWidth: 1}),
-    guide([...upright(-limit), null, ...upright(limit)], colour('text'),
-      {label: `threshold, ±${tickText(limit)}%`, borderWidth: 1, borderDash: [4, 4]}));
+    guide([...upright(percentOf(1 / (1 + threshold))), null, ...upright(limit)], colour('text'),
+      {label: `threshold of ${tickText(limit)}%`, borderWidth: 1, borderDash: [4, 4]}));
   const x = linearAxis('change in time: faster to the left, slower to the right', percentTick,
     {min: left, max: right});
   Object.assign(x.ticks, {includeBounds: false, maxTicksLimit: 10});

@@ -1,7 +1,7 @@
 // The page of a run, or of several side by side.
 import {casesSection} from './case_table.js';
 import {showLinkedCase} from './case_view.js';
-import {enrich} from './cases.js';
+import {enrich, isFullyMeasured} from './cases.js';
 import {el, fill, inSteps, masthead, section} from './dom.js';
 import {joined, shortened} from './format.js';
 import {machineCard, runSummary} from './machine.js';
@@ -14,6 +14,7 @@ import {tuningSection} from './tuning.js';
 
 export function showRun(main, run, results) {
   const cases = enrich(results);
+  const measured = cases.filter(isFullyMeasured);
   const sections = [
     tuningSection(run, cases),
     sideBySideSection(run, cases),
@@ -21,8 +22,8 @@ export function showRun(main, run, results) {
       inSteps(el('div.stack', {}), run.runs || [run], 4,
         (each) => machineCard(each, run.runs && each.label))),
     tracesSection(cases),
-    rooflineSection(run, cases),
-    ratesSection(cases),
+    rooflineSection(run, measured),
+    ratesSection(measured),
     casesSection(cases),
   ].filter(Boolean);
   const top = run.runs

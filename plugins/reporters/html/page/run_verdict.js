@@ -1,6 +1,6 @@
 // Whether a run can be acted on, and if not, why.
 import {showCase} from './case_view.js';
-import {fullName, hasTime, isFault, statusTone} from './cases.js';
+import {fullName, hasTime, isFault, isFullyMeasured, statusTone} from './cases.js';
 import {badge, el, link} from './dom.js';
 import {counted, countText} from './format.js';
 import {groupBy, groupsOf} from './lists.js';
@@ -48,7 +48,7 @@ export function runVerdict(run, cases) {
     oneOf(group), message(group[0].message)];
   const faults = cases.filter(isFault);
   const skipped = cases.filter((each) => each.status === 'skipped');
-  const unsettled = cases.filter((each) => hasTime(each) && each.converged === false);
+  const unsettled = cases.filter((each) => isFullyMeasured(each) && each.converged === false);
 
   return verdictBox(isCut && tone === 'good' ? 'warn' : tone,
     isCut ? `Incomplete run. ${headline}` : headline,

@@ -4,7 +4,7 @@ import {showCase} from './case_view.js';
 import {hasTime, settingsText, tipOf} from './cases.js';
 import {figure, gallery} from './charts.js';
 import {section} from './dom.js';
-import {countText, joined, tickText, timesText, timeText, valueText} from './format.js';
+import {countText, joined, tickText, timesText, timeText} from './format.js';
 import {greatest, groupsOf, least} from './lists.js';
 import {look} from './palette.js';
 import {Table} from './table.js';
@@ -51,7 +51,8 @@ export function tuningSection({tuning}, cases) {
     },
   });
   return section('tuning', 'Tuning',
-    'Finalists were measured in full. The other candidates have only a few samples, so their ' +
-    `times are rough. Search: ${valueText({budget: tuning.budget, seed: tuning.seed})}.`,
+    `Searched with a budget of ${tuning.budget} and the seed ${tuning.seed}. Finalists were ` +
+    'measured in full. The others have only a few samples, so their times are rough, and the ' +
+    'charts further down leave them out.',
     table.parts, gallery(contests.map((ranked) => () => candidatesFigure(ranked))));
 }

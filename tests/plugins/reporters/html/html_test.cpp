@@ -290,6 +290,7 @@ TEST_F(Html, SetsRunsSideBySideAndShowsWhatATuningFound) {
   EXPECT_THAT(texts("#tuning td"),
               ElementsAre("gemm[m=64]/cpu:0", "tuned[kc=2]", "4.00 µs", "1.25×", "4 of 90"));
   EXPECT_EQ(drawn("#tuning"), R"([["1 4000"],["2 5000"],["3 7000"]])");
+  EXPECT_THAT(drawn("#roofline"), HasSubstr(R"(["10.7 131","10.7 105"])"));
 }
 
 TEST_F(Html, ShowsAComparisonsRatiosAgainstItsThreshold) {
@@ -303,7 +304,7 @@ TEST_F(Html, ShowsAComparisonsRatiosAgainstItsThreshold) {
                           "50.0 ns", "", "", "", "– / –",                               //
                           "2.00 ms", "1.00 ms", "−50.0%", "", "1 / 1"));
   EXPECT_EQ(drawn("#cases"), R"([["25 1"],["12.5 1","50 1"],["-50 2"],[],["0 0.5","0 2.5"],)"
-                             R"(["-5 0.5","-5 2.5","5 0.5","5 2.5"]])");
+                             R"(["-4.76 0.5","-4.76 2.5","5 0.5","5 2.5"]])");
   expect_painted("#cases", 1);
 
   browser.evaluate(
