@@ -172,8 +172,8 @@ TEST(Verifier, JudgesGemmWithEpiloguesPaddingAndBatches) {
 }
 
 TEST(Verifier, JudgesGemmIn16Bits) {
-  for (const std::string dtype : {"f16", "bf16"}) {
-    gemm.judge("{m: 13, n: 17, k: [97, 1009], beta: 1, bias: " + dtype + ", dtype: " + dtype + "}",
+  for (const char* types : {"bias: f16, dtype: f16}", "bias: bf16, dtype: bf16}"}) {
+    gemm.judge(std::string("{m: 13, n: 17, k: [97, 1009], beta: 1, ") + types,
                {serial, blocked, onto_addend, drops_a_term, sums_in_16_bits, no_bias, no_beta,
                 one_wrong, keyed_by_stride_7});
   }

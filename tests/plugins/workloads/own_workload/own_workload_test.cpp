@@ -85,8 +85,9 @@ std::string header(const std::string& type, const std::string& shape, const char
 }
 
 TEST(SoftmaxExample, PassesItsHonestKernelsAndFailsTheOneWithoutAMaximum) {
-  const Ended ended = run_assay({"run", SOURCE_FOLDER "/examples/softmax/softmax.yaml", "--preset",
-                                 "quick", "--set", "ceilings=false", "--format", "json"});
+  const std::string suite = SOURCE_FOLDER "/examples/softmax/softmax.yaml";
+  const Ended ended =
+      run_assay({"run", suite, "--preset", "quick", "--set", "ceilings=false", "--format", "json"});
   EXPECT_EQ(ended.status, 1);
   EXPECT_EQ(ended.result("three_passes")["validation"]["verdict"], "passed");
   EXPECT_EQ(ended.result("no_maximum")["status"], "wrong");
@@ -159,6 +160,32 @@ TEST_F(OwnWorkload, ComparesIntegersExactlyAndSeesOneThatIsUnwritten) {
   EXPECT_THAT(outcome(suite), HasSubstr("y[7] is 0, expected exactly -1"));
   suite.reference = "if (i != 3) y[i] = x[i]";
   EXPECT_THAT(outcome(suite), AllOf(HasSubstr("failed "), HasSubstr("f left y[3] unwritten")));
+}
+
+TEST_F(OwnWorkload, HoldsAnIndexBesideARealToEqualityAndAllowsAThirdOutputOfZero) {
+  scratch.write("top.cpp", R"(#include <algorithm>
+    template <class Real, int Off> void top(const Real* x, Real* y, int* at, int* errors) {
+      const Real* found = std::max_element(x + 900, x + 1000);
+      *y = *found, *at = found - x + Off, *errors = 0;
+    })");
+  const auto run_with = [&](const std::string& entry) {
+    return run_file(scratch.write("top.yaml", brief + R"(
+workloads:
+- name: top
+  tensors:
+    x: {role: in, shape: 1000}
+    y: {role: out, shape: []}
+    at: {role: out, dtype: i32, shape: []}
+    errors: {role: out, dtype: i32, shape: []}
+  reference: {source: top.cpp, entry: "top<double, 0>", args: &args [x, y, at, errors]}
+  tolerance: {relative: 1%}
+benchmarks:
+- workload: top
+  solutions: [{name: mine, source: top.cpp, args: *args, entry: )" +
+                                                  entry + "}]"));
+  };
+  EXPECT_EQ(run_with("'top<float, 0>'")["status"], "ok");
+  EXPECT_THAT(run_with("'top<float, 1>'")["message"].text(), HasSubstr("expected exactly 9"));
 }
 
 TEST_F(OwnWorkload, BlamesAReferenceThatIsAtFaultEvenIfTheKernelDoesTheSame) {
