@@ -18,8 +18,11 @@ namespace {
 Ended run(const std::string& suite, Words flags = {}) {
   flags.insert(flags.begin(), {"run", suite, "--format", "json"});
   Ended ended = run_assay(flags);
-  if (ended.status != 0) throw Failed(ended.err + ended.out);
-  return ended;
+  if (ended.status == 0) return ended;
+  Words causes{ended.err};
+  const Value document = ended.out.empty() ? Value() : ended.json();
+  for (const Value& result : document["results"].list()) add_once(causes, result["message"].text());
+  throw Failed(join(causes, "\n"));
 }
 
 double reported_ns(int n, bool cold, const char* timer) {

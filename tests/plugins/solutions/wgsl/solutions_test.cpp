@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 
 #include <assay/text.hpp>
+#include <assay/tile.hpp>
 
 #include "tests/plugins/backends/wgpu/lavapipe.hpp"
 #include "tests/support/rig.hpp"
@@ -45,6 +46,12 @@ void expect_skipped(const std::string& workload, const Value& params, const std:
   const TrialOutcome outcome = run(workload, params);
   EXPECT_EQ(outcome.status, "skipped") << workload << text_of(params);
   EXPECT_THAT(outcome.message, HasSubstr(reason));
+}
+
+TEST(Wgsl, StatesItsTileOverEachGroupOfAConvolution) {
+  const Params params{{"batch", 2}, {"h", 11}, {"w", 9}, {"c", 22}, {"k", 70}, {"groups", 2}};
+  const Tile tile{.extent = {126, 35}, .size = {64, 64}, .batch = 2, .threads = 256};
+  EXPECT_EQ(run("conv2d", params).details["tile"], tile.detail());
 }
 
 /// One type, with random numbers of its own.
