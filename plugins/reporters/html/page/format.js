@@ -60,13 +60,16 @@ export function rateText(billions, unit) {
 export function marginText(value, low, high) {
   if (!isNumber(low) || !isNumber(high)) return '';
   const tenths = Math.ceil(1000 * Math.max(value - low, high - value) / value - 1e-9);
+  if (tenths > 9990) return '±999%+';
   return tenths > 99 ? `±${countText(Math.ceil(tenths / 10))}%` : `±${(tenths / 10).toFixed(1)}%`;
 }
 
 export const timesText = (ratio) => isNumber(ratio) ? `${numberText(ratio)}×` : '';
 
+/** In percent, or from ten times on as a factor. */
 export function changeText(ratio) {
   if (!isNumber(ratio)) return '';
+  if (ratio >= 10) return `${ratio < 1e6 ? numberText(ratio) : ratio.toExponential(1)}×`;
   const percent = Math.abs(100 * (ratio - 1));
   return `${ratio < 1 ? '−' : '+'}${percent >= 99.95 ? countText(percent) : percent.toFixed(1)}%`;
 }

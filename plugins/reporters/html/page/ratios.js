@@ -1,5 +1,5 @@
 // A comparison's ratios, with their intervals, against the threshold.
-import {countAxis, linearAxis} from './axes.js';
+import {countAxis, linearAxis, logAxis} from './axes.js';
 import {figure} from './charts.js';
 import {guide} from './datasets.js';
 import {changeText, counted, isNumber, joined, shortened, tickText} from './format.js';
@@ -10,50 +10,59 @@ import {colour, look} from './palette.js';
 const RATIO_MARKS = new Map([['slower', ['bad', 6]], ['faster', ['series-0', 7]],
   ['unsure', ['series-4', 3]], ['same', ['muted', 0]]]);
 
-const percentOf = (ratio) => 100 * (ratio - 1);
-const percentTick = (percent) => `${percent > 0 ? '+' : ''}${tickText(percent)}%`.replace('-', '−');
+function changeTick(ratio) {
+  const percent = Number((100 * (ratio - 1)).toFixed(6));
+  return `${percent > 0 ? '+' : ''}${tickText(percent)}%`.replace('-', '−');
+}
 
 export const hasRatio = (each) => each.ratio > 0;
 export const intervalText = (each) => isNumber(each.ratio_low) && isNumber(each.ratio_high)
   ? `${changeText(each.ratio_low)} to ${changeText(each.ratio_high)}` : '';
 
 /**
- * Case i is at y = i + 1. The axis is fitted to the estimates, so that one wide interval cannot
- * flatten the rest: such an interval runs off the edge.
+ * It is fitted to the estimates, so that one wide interval cannot flatten the rest: such an
+ * interval runs off the edge. Large changes make it logarithmic.
  */
-function ratioChart(cases, threshold, isDense) {
-  const estimates = cases.map((each) => percentOf(each.ratio));
+function ratioAxis(cases, threshold) {
+  const limit = Math.log(1 + Math.max(threshold, 0.001));
+  const estimates = cases.map((each) => Math.log(each.ratio));
   const ends = cases.flatMap((each) => [each.ratio_low, each.ratio_high]).filter(isNumber)
-    .map(percentOf).concat(estimates);
-  const limit = 100 * threshold;
-  const reach = Math.max(4 * limit, 2 * greatest(estimates.map(Math.abs)), 1);
-  const left = Math.max(-100, 1.15 * Math.min(-1.5 * limit, -0.1, Math.max(least(ends), -reach)));
-  const right = 1.15 * Math.max(1.5 * limit, 0.1, Math.min(greatest(ends), reach));
-  const upright = (percent) => [[percent, 0.5], [percent, cases.length + 0.5]];
+    .map(Math.log).concat(estimates);
+  const low = Math.min(-1.5 * limit, Math.max(least(ends), least(estimates) - 4 * limit));
+  const high = Math.max(1.5 * limit, Math.min(greatest(ends), greatest(estimates) + 4 * limit));
+  const [min, max] = [low - (high - low) / 20, high + (high - low) / 20].map(Math.exp);
+  if (max / min > 5) {
+    return logAxis('new time over old (log)', (ratio) => `${tickText(ratio)}×`, min, max);
+  }
+  const axis = linearAxis('change in time', changeTick, {min, max});
+  Object.assign(axis.ticks, {includeBounds: false, maxTicksLimit: 10});
+  return axis;
+}
+
+/** Case i is at y = i + 1. */
+function ratioChart(cases, threshold, isDense) {
+  const upright = (ratio) => [[ratio, 0.5], [ratio, cases.length + 0.5]];
 
   const placed = cases.map((each, index) => ({each, y: index + 1}));
   const datasets = [...groupBy(placed, ({each}) => each.verdict)].flatMap(([label, rows]) => {
     const [name, slot] = RATIO_MARKS.get(label) || ['muted', 2];
     const marks = rows.map(({each, y}) => ({
-      x: percentOf(each.ratio),
+      x: each.ratio,
       y,
       tip: () => [each.id, joined([label, changeText(each.ratio), intervalText(each)])],
     }));
     const intervals = rows.filter(({each}) => intervalText(each)).flatMap(({each, y}) =>
-      [[percentOf(each.ratio_low), y], [percentOf(each.ratio_high), y], null]);
+      [[each.ratio_low, y], [each.ratio_high, y], null]);
     return [
       {label, ...look(slot), borderColor: colour(name), backgroundColor: colour(name), data: marks,
         pointRadius: isDense ? 2 : 4.5},
       guide(intervals, colour(name, isDense ? '50' : ''),
         {follows: label, borderWidth: isDense ? 1 : 2})];
   });
-  datasets.push(guide(upright(0), colour('muted'), {borderWidth: 1}),
-    guide([...upright(percentOf(1 / (1 + threshold))), null, ...upright(limit)], colour('text'),
-      {label: `threshold of ${tickText(limit)}%`, borderWidth: 1, borderDash: [4, 4]}));
-  const x = linearAxis('change in time: faster to the left, slower to the right', percentTick,
-    {min: left, max: right});
-  Object.assign(x.ticks, {includeBounds: false, maxTicksLimit: 10});
-  return {datasets, x};
+  datasets.push(guide(upright(1), colour('muted'), {borderWidth: 1}),
+    guide([...upright(1 / (1 + threshold)), null, ...upright(1 + threshold)], colour('text'),
+      {label: `threshold of ${tickText(100 * threshold)}%`, borderWidth: 1, borderDash: [4, 4]}));
+  return {datasets, x: ratioAxis(cases, threshold)};
 }
 
 /** A row for each of a few cases, with its name. */
@@ -66,7 +75,8 @@ export function namedRatiosFigure(cases, threshold) {
     return shortened(cases[place - 1].id, Math.floor(this.chart.width / 17));
   }};
   return figure('The cases on this page of the table',
-    'A mark is the estimate, and its line the interval. A very wide one runs off the edge.',
+    'Left is faster. A mark is the estimate, and its line the interval, which may run off the ' +
+    'edge. A mark alone has no interval.',
     () => ({...ratioChart(cases, threshold, false), y}), 100 + 24 * cases.length);
 }
 

@@ -75,7 +75,10 @@ function rooflineFigure(cases, run) {
 
 export function rooflineSection(run, cases) {
   const placed = cases.filter((each) => intensityOf(each) > 0 && each.metrics.gflops > 0);
-  const groups = groupsOf(placed, (each) => `${each.run}/${each.place}/${each.method.threads}`);
+  const labels = (run.runs || []).map((each) => each.label);
+  const groups = groupsOf(placed, (each) => `${each.place}/${each.method.threads}`)
+    .flatMap((alike) => groupsOf(alike, (each) => each.run)
+      .sort(([a], [b]) => labels.indexOf(a.run) - labels.indexOf(b.run)));
   return groups.length > 0 && section('roofline', 'Roofline',
     'The lines are the device’s ceilings. A hollow mark ran from the cache, so the memory’s ' +
     'slope does not bind it; one a few times the cache’s size may pass it too.',

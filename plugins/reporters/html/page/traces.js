@@ -4,6 +4,7 @@ import {figure, gallery} from './charts.js';
 import {guide} from './datasets.js';
 import {section} from './dom.js';
 import {counted, countText, isNumber, joined, numberText} from './format.js';
+import {greatest} from './lists.js';
 import {colour} from './palette.js';
 
 /** For a column: its title, its unit, and what to multiply it by. */
@@ -43,6 +44,7 @@ export function traceDatasets(trace, xs, {factor = 1, tip, ...style}) {
     pointRadius: trace.mid.length > 100 ? 0.75 : 2.5,
     pointHitRadius: 6,
     pointHoverRadius: 4,
+    clip: 4,
     ...style,
   });
   for (const point of middle.data) point.tip = () => tip(point);
@@ -53,16 +55,25 @@ export function traceDatasets(trace, xs, {factor = 1, tip, ...style}) {
     guide(pairs(trace.high), faint, {...edge, fill: '-1'})];
 }
 
+function secondsAxis(max) {
+  const axis = linearAxis('seconds', undefined, {min: 0, max});
+  axis.ticks.includeBounds = false;
+  return axis;
+}
+
 /** A function for each column, which gives its figure. */
 export function traceFigures({series: {time_s: times, ...columns}}, about = '') {
   const known = Object.entries(times ? columns : {}).filter(([, {mid}]) => mid.some(isNumber));
+  const order = [...GAUGES.keys()].reverse();
+  known.sort(([a], [b]) => order.indexOf(b) - order.indexOf(a));
   return known.map(([name, trace]) => () => {
     const [title, unit, factor] = gaugeOf(name);
     const tip = ({x, y}) => [`${numberText(y)} ${unit} at ${numberText(x)} s`];
     return figure(title, joined([about, thinningNote(trace, 'reading')]), () => ({
       datasets: traceDatasets(trace, times.mid, {factor, tip}),
-      x: linearAxis('seconds', undefined, {bounds: 'data'}),
-      y: linearAxis(unit, undefined, {beginAtZero: name !== 'temperature_c', grace: '5%'}),
+      x: secondsAxis(greatest(times.mid)),
+      y: linearAxis(unit, undefined, unit === '%' ? {min: 0, suggestedMax: 100}
+        : {beginAtZero: name !== 'temperature_c', grace: '5%'}),
     }), 200);
   });
 }

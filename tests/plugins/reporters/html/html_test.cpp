@@ -303,14 +303,14 @@ TEST_F(Html, ShowsAComparisonsRatiosAgainstItsThreshold) {
               ElementsAre("1.00 µs", "1.25 µs", "+25.0%", "+12.5% to +50.0%", "5 / 6",  //
                           "50.0 ns", "", "", "", "– / –",                               //
                           "2.00 ms", "1.00 ms", "−50.0%", "", "1 / 1"));
-  EXPECT_EQ(drawn("#cases"), R"([["25 1"],["12.5 1","50 1"],["-50 2"],[],["0 0.5","0 2.5"],)"
-                             R"(["-4.76 0.5","-4.76 2.5","5 0.5","5 2.5"]])");
+  EXPECT_EQ(drawn("#cases"), R"([["1.25 1"],["1.13 1","1.5 1"],["0.5 2"],[],["1 0.5","1 2.5"],)"
+                             R"(["0.952 0.5","0.952 2.5","1.05 0.5","1.05 2.5"]])");
   expect_painted("#cases", 1);
 
   browser.evaluate(
       "($('select').value = 'faster', $('select').dispatchEvent(new Event('change')))");
   EXPECT_THAT(texts("td:first-child"), ElementsAre("c"));
-  EXPECT_THAT(drawn("#cases"), StartsWith(R"([["-50 1"],)"));
+  EXPECT_THAT(drawn("#cases"), StartsWith(R"([["0.5 1"],)"));
 
   open(comparison_page(
       with(comparison(), from_json(R"({"passed": true, "counts": {"unsure": 2}})"))));
