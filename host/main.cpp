@@ -5,8 +5,10 @@
 #include "host/cli/commands.hpp"
 #include "host/run/interrupt.hpp"
 #include "host/system/log.hpp"
+#include "host/system/places.hpp"
 #include "host/system/record.hpp"
 #include "host/system/version.hpp"
+#include "host/worker/protocol.hpp"
 #include "host/worker/serve.hpp"
 
 namespace assay::host {
@@ -45,6 +47,19 @@ void add_suite_options(CLI::App& command, SuiteArguments& to) {
                "A suite key, such as measure.iterations=10");
 }
 
+void add_run_options(CLI::App& command, RunArguments& to) {
+  add_suite_options(command, to);
+  add_repeated(command, "--solution", to.selection.solutions, "A,B",
+               "Only the cases of these solutions")
+      ->delimiter(',');
+  add_repeated(command, "--filter", to.selection.filters, "GLOB",
+               "Only the cases whose id matches; * and ? are special");
+  add_repeated(command, "--format", to.formats, "NAME[:PATH]",
+               "A report; to standard output without a path");
+  add_single(command, "--out", to.out, "DIR", "Save journal.jsonl and results.json here");
+  command.add_flag("--dry-run", to.dry_run, "Print the cases' ids, and run none");
+}
+
 class CommandLine {
  public:
   CommandLine() {
@@ -53,6 +68,7 @@ class CommandLine {
     app_.footer("Try `assay run quick`, or `assay COMMAND --help`.");
     add_single(app_, "--log-level", log_level_, "LEVEL", join(all_names<LogLevel>()));
     add_run();
+    add_tune();
     add_suite_options(
         add_command("validate", "Check suites, without devices", validate_.plugin_folders,
                     [this] { return validate_command(validate_); }),
@@ -65,6 +81,7 @@ class CommandLine {
 
   int run(int count, char** arguments) {
     run_.command.assign(arguments, arguments + count);
+    tune_.command = run_.command;
     try {
       app_.parse(count, arguments);
     } catch (const CLI::Success& request) {
@@ -98,16 +115,30 @@ class CommandLine {
   void add_run() {
     CLI::App& command = add_command("run", "Measure suites, check every answer, and report",
                                     run_.plugin_folders, [this] { return run_command(run_); });
-    add_suite_options(command, run_);
-    add_repeated(command, "--solution", run_.selection.solutions, "A,B",
-                 "Only the cases of these solutions")
-        ->delimiter(',');
-    add_repeated(command, "--filter", run_.selection.filters, "GLOB",
-                 "Only the cases whose id matches; * and ? are special");
-    add_repeated(command, "--format", run_.formats, "NAME[:PATH]",
-                 "A report; to standard output without a path");
-    add_single(command, "--out", run_.out, "DIR", "Save journal.jsonl and results.json here");
-    command.add_flag("--dry-run", run_.dry_run, "Print the cases' ids, and run none");
+    add_run_options(command, run_);
+    add_single(command, "--tuned", run_.tuned, "FILE", "Use the knobs that `tune --out` saved");
+    const auto read_wrapper = [this](const std::string& text) {
+      run_.wrapper = CLI::detail::split_up(text);
+      if (run_.wrapper.empty()) throw CLI::ValidationError("--wrap", "it needs a program");
+    };
+    command
+        .add_option_function<std::string>(
+            "--wrap", read_wrapper,
+            "Launch each case once, untimed, under a profiler or a debugger")
+        ->option_text("PROGRAM")
+        ->excludes("--format", "--out");
+  }
+
+  void add_tune() {
+    CLI::App& command = add_command("tune", "Search solutions and their knobs for the fastest",
+                                    tune_.plugin_folders, [this] { return tune_command(tune_); });
+    add_run_options(command, tune_);
+    add_single(command, "--budget", tune_.budget, "COUNT|TIME",
+               "For each problem; without it, every candidate is tried");
+    add_single(command, "--search", tune_.order, "ORDER",
+               "guided (with a budget), random or exhaustive");
+    command.add_flag("--resume", tune_.resume, "Go on with the search that --out holds")
+        ->needs("--out");
   }
 
   void add_list() {
@@ -139,6 +170,7 @@ class CommandLine {
   CLI::App app_{"Benchmarks compute devices, and checks every answer.", "assay"};
   std::string log_level_ = name_of(LogLevel::normal);
   RunArguments run_;
+  TuneArguments tune_;
   SuiteArguments validate_;
   ListArguments list_;
   std::function<int()> act_;
@@ -157,6 +189,11 @@ void fill_standard_streams() {
 int main(int count, char** arguments) {
   using namespace assay::host;
   fill_standard_streams();
+  if (const auto level = environment(wrapped_worker_variable)) {
+    unsetenv(wrapped_worker_variable);
+    set_log_level(enum_named<LogLevel>(*level).value_or(LogLevel::normal));
+    serve(/*is_wrapped=*/true);
+  }
   try {
     return CommandLine().run(count, arguments);
   } catch (const InputError& error) {

@@ -18,6 +18,18 @@ double score(const Result& result, RankBy by) {
   }
 }
 
+void name_winner(Contest& contest) {
+  const Result& winner = contest.front();
+  if (!winner.time) return;
+  for (Result& result : contest) {
+    result.winner = winner.about.id;
+    for (const std::string rate : {"gflops", "gbps"}) {
+      const Value fastest = winner.found.metrics[rate];
+      if (result.time && !fastest.is_null()) result.found.metrics.set("fastest_" + rate, fastest);
+    }
+  }
+}
+
 void order(Contest& contest) {
   const auto is_bystander = [](const Result& each) {
     return each.found.declined && !each.about.is_named;
@@ -25,11 +37,15 @@ void order(Contest& contest) {
   if (!std::all_of(contest.begin(), contest.end(), is_bystander))
     std::erase_if(contest, is_bystander);
 
+  std::ranges::sort(contest, {}, [](const Result& each) { return each.about.index; });
+  for (size_t index = 0; index < contest.size(); ++index) contest[index].solution_index = index;
   const RankBy by = contest.front().about.rank_by;
-  std::sort(contest.begin(), contest.end(), [&](const Result& one, const Result& other) {
-    return std::pair(score(one, by), one.about.index) <
-           std::pair(score(other, by), other.about.index);
+  std::ranges::stable_sort(contest, {}, [&](const Result& each) {
+    // A few lucky samples must not beat a finalist.
+    return std::tuple(!each.time, each.time && each.about.stage == Stage::screened,
+                      score(each, by));
   });
+  name_winner(contest);
   const Value& winners_timer = contest.front().found.method["timer"];
   int64_t place = 0;
   for (Result& result : contest) {

@@ -34,6 +34,8 @@ class Rooflines {
 
   /// Adds the ceilings, the efficiency against the one that binds, and where each came from.
   void place(Result& result) const;
+  /// Of the result's device; null if it had none.
+  const Value& facts_of(const Result& result) const;
 
  private:
   struct Roof {
@@ -42,7 +44,6 @@ class Rooflines {
     bool is_stated;
   };
 
-  const Value& facts_of(const Result& result) const;
   std::optional<Roof> roof(const Result& result, const std::string& fact) const;
 
   std::map<std::string, Value> facts_;

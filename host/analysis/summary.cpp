@@ -37,6 +37,8 @@ void merge_into(Round& all, const Round& next, size_t number) {
     all.status = next.status;
     all.message = "in round " + std::to_string(number) + ": " + next.message;
     all.validation = next.validation;
+    all.dump = next.dump;
+    all.log.insert(all.log.end(), next.log.begin(), next.log.end());
   }
 }
 

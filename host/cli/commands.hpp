@@ -27,7 +27,15 @@ struct RunArguments : SuiteArguments {
   Words formats;
   std::string out;
   bool dry_run = false;
+  bool resume = false;
+  std::string tuned;
+  Words wrapper;
   Words command;
+};
+
+struct TuneArguments : RunArguments {
+  std::string budget;
+  std::string order;
 };
 
 struct ListArguments {
@@ -38,6 +46,7 @@ struct ListArguments {
 };
 
 int run_command(const RunArguments& arguments);
+int tune_command(const TuneArguments& arguments);
 int validate_command(const SuiteArguments& arguments);
 int list_command(const ListArguments& arguments);
 

@@ -41,6 +41,8 @@ struct StopRule {
   double precision = 0.01;  ///< For precise.
   Duration min_time{};
   Duration max_time = std::chrono::seconds(60);
+  std::optional<double>
+      hopeless_ns{};  ///< If the first few samples are all above it, they are enough.
 
   static StopRule defaults(Strategy strategy) {
     if (strategy != Strategy::precise) return {.strategy = strategy};
@@ -56,6 +58,7 @@ struct StopRule {
     field("precision", self.precision);
     field("min_time_ns", self.min_time);
     field("max_time_ns", self.max_time);
+    field("hopeless_ns", self.hopeless_ns);
   }
 };
 

@@ -42,6 +42,13 @@ class Judge {
   size_t next_look_ = 6;
 };
 
+/// Three samples tell, or one that is far beyond what noise does.
+bool is_hopeless(const StopRule& rule, std::span<const double> times) {
+  if (!rule.hopeless_ns || times.size() > 3) return false;
+  return *std::min_element(times.begin(), times.end()) >
+         *rule.hopeless_ns * (times.size() == 3 ? 1 : 4);
+}
+
 uint64_t sample_cap(const StopRule& rule) {
   return rule.strategy == Strategy::stable ? rule.max_iterations : most_samples;
 }
@@ -69,7 +76,7 @@ Samples take_samples(const StopRule& rule, uint64_t batch, const Timer& timer,
     observer(index, samples.times_ns.back(), judge.coefficient(samples.times_ns));
     samples.converged = elapsed >= rule.min_time && judge.is_met(samples.times_ns);
   } while (!samples.converged && elapsed < rule.max_time &&
-           samples.times_ns.size() < sample_cap(rule));
+           samples.times_ns.size() < sample_cap(rule) && !is_hopeless(rule, samples.times_ns));
   return samples;
 }
 

@@ -56,7 +56,12 @@ bool check_names(const Benchmark& benchmark, const WorkloadOffer& workload,
     return contains(known, name.text);
   };
 
-  const Words metrics = metrics_of(workload, inventory.registry);
+  Words metrics = metrics_of(workload, inventory.registry);
+  if (const auto& counters = benchmark.settings.counters) {
+    add_new(metrics, *counters);
+    for (const BackendOffer& backend : inventory.registry.backends)
+      add_new(metrics, names_of_each(backend.counters));
+  }
   for (const auto& [expectation, at] : benchmark.expect)
     check("metric", {expectation.metric, at}, metrics);
 

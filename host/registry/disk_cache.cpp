@@ -43,9 +43,7 @@ void store_cached(const std::string& shelf, std::string_view key, std::string_vi
   if (!path) return;
   try {
     make_folder(folder_of(*path), /*is_private=*/true);
-    WholeFile file(*path, /*is_private=*/true);
-    write_all(file.descriptor(), header_for(key, data).append(data), "cannot write " + *path);
-    file.commit();
+    write_whole_file(*path, header_for(key, data).append(data), /*is_private=*/true);
   } catch (const Failed& failure) {
     if (logs(LogLevel::verbose)) {
       log(LogLevel::verbose, std::string("not cached: ") + failure.what());

@@ -14,16 +14,18 @@ namespace {
 
 constexpr size_t most_warnings = 32;
 Words warnings;
+std::vector<LogEntry> messages;
 std::mutex warning;
 
 void plugin_log(uint32_t level, const char* text) noexcept {
   if (text == nullptr) return;
+  const std::lock_guard lock(warning);
   if (level != ASSAY_LOG_WARNING) {
     const LogLevel ours = level == ASSAY_LOG_VERBOSE ? LogLevel::verbose : LogLevel::debug;
     if (logs(ours)) log(ours, text);
+    if (messages.size() < most_warnings) messages.push_back({ours, text});
     return;
   }
-  const std::lock_guard lock(warning);
   if (warnings.size() < most_warnings) add_once(warnings, text);
 }
 
@@ -65,6 +67,11 @@ const assay_host* host_table() {
 Words take_plugin_warnings() {
   const std::lock_guard lock(warning);
   return std::exchange(warnings, {});
+}
+
+std::vector<LogEntry> take_plugin_log() {
+  const std::lock_guard lock(warning);
+  return std::exchange(messages, {});
 }
 
 }  // namespace assay::host

@@ -48,10 +48,21 @@ void Destination::commit() {
   copy_contents(spool_.get(), stream.get(), what());
 }
 
-void require_writable(const std::string& path) {
-  if (is_folder(path) || path.ends_with('/')) throw Failed(path + " is a folder; name a file");
-  if (exists(path) && access(path.c_str(), W_OK) != 0) fail_system("cannot write " + path);
-  const Destination trial(path);
+void require_writable(const std::vector<ReportRequest>& reports, const Words& journals) {
+  for (const ReportRequest& report : reports) {
+    const std::string& path = report.path;
+    try {
+      for (const std::string& journal : journals) {
+        if (real_path(path) == real_path(journal))
+          throw Failed(path + " is the run's journal; give the report another path");
+      }
+      if (is_folder(path) || path.ends_with('/')) throw Failed(path + " is a folder; name a file");
+      if (exists(path) && access(path.c_str(), W_OK) != 0) fail_system("cannot write " + path);
+      const Destination trial(path);
+    } catch (const Failed& failure) {
+      throw InputError(report.at, failure.what());
+    }
+  }
 }
 
 }  // namespace assay::host

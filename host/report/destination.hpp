@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "host/report/request.hpp"
 #include "host/system/files.hpp"
 
 namespace assay::host {
@@ -26,7 +27,8 @@ class Destination {
   Descriptor spool_;  ///< For what cannot be replaced by renaming: a stream, a pipe, a device.
 };
 
-/// Throws Failed if it can be known now that no report could be written there.
-void require_writable(const std::string& path);
+/// Throws InputError if it can be known now that a report could not be written, or would replace
+/// one of the `journals`.
+void require_writable(const std::vector<ReportRequest>& reports, const Words& journals);
 
 }  // namespace assay::host

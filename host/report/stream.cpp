@@ -75,4 +75,18 @@ void write_report(const ReportRequest& request, const RunResults& results) {
   stream.finish();
 }
 
+bool write_reports(const std::vector<ReportRequest>& reports, const RunResults& results) {
+  bool all_written = true;
+  for (const ReportRequest& report : reports) {
+    try {
+      write_report(report, results);
+    } catch (const Error& error) {
+      log(LogLevel::error,
+          "assay: the " + report.reporter->name + " report was not written: " + error.what());
+      all_written = false;
+    }
+  }
+  return all_written;
+}
+
 }  // namespace assay::host

@@ -6,7 +6,6 @@
 
 namespace assay::host {
 
-/// Throws Error if the reporter fails, crashes or hangs, or the report cannot be written.
-void write_report(const ReportRequest& request, const RunResults& results);
+bool write_reports(const std::vector<ReportRequest>& reports, const RunResults& results);
 
 }  // namespace assay::host

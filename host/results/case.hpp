@@ -15,6 +15,12 @@ constexpr std::array<std::string_view, 3> names_of(RankBy /*type*/) {
   return {"median", "min", "mean"};
 }
 
+/// How far a candidate got in a search.
+enum class Stage { none, screened, finalist };
+constexpr std::array<std::string_view, 3> names_of(Stage /*type*/) {
+  return {"none", "screened", "finalist"};
+}
+
 struct Expectation {
   std::string metric;  ///< Or "time": the median, in nanoseconds.
   std::optional<double> min;
@@ -50,6 +56,7 @@ struct Case {
   RankBy rank_by = RankBy::median;
   std::optional<std::string> baseline;  ///< Another case's id, or its own.
   std::vector<Expectation> expect;
+  Stage stage = Stage::none;
 
   std::string device_id() const { return device_name(backend, device); }
   /// `knobs` are in brackets, or empty.
@@ -77,6 +84,7 @@ struct Case {
     field("rank_by", self.rank_by);
     field("baseline", self.baseline);
     field("expect", self.expect);
+    field("stage", self.stage);
   }
 };
 

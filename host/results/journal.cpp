@@ -3,29 +3,41 @@
 #include <map>
 
 #include <fcntl.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include <assay/error.hpp>
 
+#include "host/measure/statistics.hpp"
 #include "host/results/serial.hpp"
 #include "host/system/record.hpp"
 
 namespace assay::host {
 namespace {
 
+void require_sound(const Round& round) {
+  if (round.status == Status::ok && (round.samples_ns.empty() || median(round.samples_ns) <= 0)) {
+    throw Failed("a round that is ok has no time");
+  }
+}
+
 class Replay {
  public:
   void take(const Value& record) {
     const std::string& kind = record["record"].text();
     if (kind == "run") {
-      if (record["format"].count() > journal_format) throw Failed("a newer assay wrote it");
+      require_format(record["format"], journal_format);
       recorded_.run = record["run"];
+    } else if (recorded_.run.is_null()) {
+      throw Failed("it is not the start of a run");
     } else if (kind == "round") {
       RecordedCase& recorded = cases_[record["case"]["index"].count()];
       if (recorded.rounds.empty()) recorded.about = from_value<Case>(record["case"]);
-      recorded.rounds.push_back(from_value<Round>(record["round"]));
+      require_sound(recorded.rounds.emplace_back(from_value<Round>(record["round"])));
     } else if (kind == "ceiling") {
       recorded_.ceilings.push_back(from_value<MeasuredCeiling>(record["ceiling"]));
+    } else if (kind == "search") {
+      recorded_.searches.push_back(from_value<SearchRecord>(record["search"]));
     } else if (kind == "end") {
       recorded_.complete = true;
     }
@@ -47,10 +59,23 @@ class Replay {
 
 Journal::Journal() : name_("the journal"), file_(memory_file("assay journal")) {}
 
-Journal::Journal(const std::string& path)
+Journal::Journal(const std::string& path, bool resumes)
     : name_(path),
-      file_(open(path.c_str(), O_RDWR | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, 0666),
-            "cannot write " + path) {}
+      file_(open(path.c_str(), O_RDWR | O_APPEND | O_CLOEXEC | (resumes ? 0 : O_CREAT | O_EXCL),
+                 0666),
+            "cannot write " + path) {
+  // A file system that has no locks is no reason to refuse.
+  if (flock(file_.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    throw Failed("another assay is writing " + path + "; wait for it to end");
+  }
+  if (resumes) drop_cut_line();
+}
+
+void Journal::drop_cut_line() {
+  off_t end = lseek(file_.get(), 0, SEEK_END);
+  for (char last = 0; end > 0 && pread(file_.get(), &last, 1, end - 1) == 1 && last != '\n';) --end;
+  if (ftruncate(file_.get(), end) != 0) fail_system("cannot write " + name_);
+}
 
 void Journal::begin(const Value& run) {
   append(Value::Map{{"record", "run"}, {"format", journal_format}, {"run", run}});
@@ -67,6 +92,10 @@ void Journal::add(const MeasuredCeiling& ceiling) {
   append(Value::Map{{"record", "ceiling"}, {"ceiling", to_value(ceiling)}});
 }
 
+void Journal::add(const SearchRecord& search) {
+  append(Value::Map{{"record", "search"}, {"search", to_value(search)}});
+}
+
 void Journal::end() { append(Value::Map{{"record", "end"}, {"finished", utc_now()}}); }
 
 void Journal::sync() {
@@ -79,13 +108,13 @@ void Journal::append(const Value& record) {
   if (Clock::now() - synced_ > std::chrono::seconds(1)) sync();
 }
 
-RecordedRun Journal::read() const {
-  const std::string what = "cannot read " + name_;
-  if (lseek(file_.get(), 0, SEEK_SET) != 0) fail_system(what);
+RecordedRun read_journal(int descriptor, const std::string& name) {
+  const std::string what = "cannot read " + name;
+  if (lseek(descriptor, 0, SEEK_SET) != 0) fail_system(what);
   Replay replay;
   std::string pending;
   uint64_t line = 0;
-  for (size_t searched = 0; read_some(file_.get(), pending, what) > 0; searched = pending.size()) {
+  for (size_t searched = 0; read_some(descriptor, pending, what) > 0; searched = pending.size()) {
     size_t start = 0;
     for (size_t end = pending.find('\n', searched); end != std::string::npos;
          start = end + 1, end = pending.find('\n', start)) {

@@ -29,6 +29,21 @@ struct MeasuredCeiling {
   }
 };
 
+/// The end of the search for one problem on one device.
+struct SearchRecord {
+  std::string id;         ///< Its cases' contest.
+  double candidates = 0;  ///< How many there were to choose from.
+  uint64_t tried = 0;
+  Duration took{};
+
+  static void fields(auto& self, auto&& field) {
+    field("id", self.id);
+    field("candidates", self.candidates);
+    field("tried", self.tried);
+    field("took_ns", self.took);
+  }
+};
+
 struct RecordedCase {
   Case about;
   std::vector<Round> rounds;
@@ -39,28 +54,34 @@ struct RecordedRun {
   bool complete = false;
   std::vector<RecordedCase> cases;  ///< In the plan's order.
   std::vector<MeasuredCeiling> ceilings;
+  std::vector<SearchRecord> searches{};
 };
+
+/// A last line that was cut off is left out. Throws Failed, naming the line, for any other damage.
+RecordedRun read_journal(int descriptor, const std::string& name);
 
 /// Failures throw Failed.
 class Journal {
  public:
   /// One that lasts as long as this object.
   Journal();
-  /// In a new file.
-  explicit Journal(const std::string& path);
+  /// In a new file; or it `resumes` one, after its last whole line. No other process may be writing
+  /// it.
+  explicit Journal(const std::string& path, bool resumes = false);
 
   void begin(const Value& run);
   void add(const Case& about, const Round& round);
   void add(const MeasuredCeiling& ceiling);
+  void add(const SearchRecord& search);
   /// Says that every round is there.
   void end();
   /// Makes all of it outlive a power cut. Adding does that too, but once a second at most.
   void sync();
 
-  /// A last line that was cut off is left out.
-  RecordedRun read() const;
+  RecordedRun read() const { return read_journal(file_.get(), name_); }
 
  private:
+  void drop_cut_line();
   void append(const Value& record);
 
   std::string name_;

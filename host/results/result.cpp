@@ -33,12 +33,15 @@ Value result_document(const Result& result) {
     document.emplace_back(key, std::move(value));
   };
   add("id", about.id);
+  add("problem", about.problem);
   add("workload", about.workload);
   add("params", about.params.otherwise(no_keys));
   add("backend", about.backend);
   add("device", to_value(about.device));
   add("solution", about.solution);
+  add("solution_index", result.solution_index);
   add("knobs", found.knobs.otherwise(no_keys));
+  add("settings", about.settings);
   add("started", found.started);
   add("status", name_of(found.status));
   add("message", found.message);
@@ -55,17 +58,23 @@ Value result_document(const Result& result) {
   add("work", found.work ? work_document(*found.work) : Value());
   add("metrics", found.metrics.otherwise(no_keys));
   add("rank", result.rank);
+  add("winner", to_value(result.winner));
+  if (about.stage != Stage::none) add("tuning", name_of(about.stage));
   if (about.baseline) add("baseline", *about.baseline);
   if (!result.roofline.is_null()) add("roofline", result.roofline);
   if (!found.tensors.is_null()) add("tensors", found.tensors);
   if (!found.details.is_null()) add("details", found.details);
+  if (!found.log.empty()) add("log", to_value(found.log));
+  if (!found.dump.is_null()) add("dump", found.dump);
   return document;
 }
 
 const Words& host_metrics() {
   static const Words names = split(
       "gflops gbps speedup speedup_low speedup_high enqueue_ns peak_host_bytes peak_device_bytes "
-      "peak_gflops peak_gbps compute_units arithmetic_intensity efficiency",
+      "peak_gflops peak_gbps compute_units arithmetic_intensity efficiency "
+      "tile0_granularity tile1_granularity tiles_per_cu cu_granularity wave_granularity "
+      "total_granularity gflops_per_cu",
       ' ');
   return names;
 }

@@ -29,6 +29,8 @@ struct Result {
   std::vector<uint64_t> round_samples;  ///< How many of the samples each round took.
   std::optional<TimeSummary> time;      ///< Only for a case that is right and measured.
   int64_t rank = -1;
+  uint64_t solution_index = 0;        ///< Its place in the plan, among its contest's cases.
+  std::optional<std::string> winner;  ///< The id of its contest's fastest.
   Value roofline;
 };
 

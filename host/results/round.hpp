@@ -9,6 +9,9 @@
 #include <assay/value.hpp>
 #include <assay/words.hpp>
 
+#include "host/system/clock.hpp"
+#include "host/system/log.hpp"
+
 namespace assay::host {
 
 enum class Status { ok, missed, wrong, failed, crashed, timeout, skipped };
@@ -57,9 +60,34 @@ struct Work {
   }
 };
 
+/// When the samples were taken, on the clock that every process of a machine shares.
+struct TimedSpan {
+  Duration from{};
+  Duration to{};
+  uint64_t operations = 0;
+
+  static void fields(auto& self, auto&& field) {
+    field("from_ns", self.from);
+    field("to_ns", self.to);
+    field("operations", self.operations);
+  }
+};
+
+/// What a plugin logged or printed.
+struct LogEntry {
+  LogLevel level = LogLevel::normal;
+  std::string text;
+
+  static void fields(auto& self, auto&& field) {
+    field("level", self.level);
+    field("text", self.text);
+  }
+};
+
 /// A round that ends early has what was known by then.
 struct Round {
   std::string started;
+  Duration took{};  ///< With all its preparing and checking.
   Status status = Status::ok;
   std::string message;
   bool declined = false;  ///< Skipped because the solution does not serve this problem.
@@ -74,10 +102,14 @@ struct Round {
   uint64_t warmup_iterations = 0;
   std::optional<std::vector<double>> warmup_ns;
   std::vector<double> samples_ns;
+  std::optional<TimedSpan> timed;
   Value metrics;  ///< Numbers that do not follow from the samples and the work.
+  std::vector<LogEntry> log;
+  Value dump;  ///< The tensors around a wrong answer.
 
   static void fields(auto& self, auto&& field) {
     field("started", self.started);
+    field("took_ns", self.took);
     field("status", self.status);
     field("message", self.message);
     field("declined", self.declined);
@@ -92,7 +124,10 @@ struct Round {
     field("warmup_iterations", self.warmup_iterations);
     field("warmup_ns", self.warmup_ns);
     field("samples_ns", self.samples_ns);
+    field("timed", self.timed);
     field("metrics", self.metrics);
+    field("log", self.log);
+    field("dump", self.dump);
   }
 };
 

@@ -1,5 +1,7 @@
 #include "host/results/tunings.hpp"
 
+#include <set>
+
 #include <assay/error.hpp>
 
 #include "host/results/serial.hpp"
@@ -31,7 +33,11 @@ std::string key_of(const Value& entry) {
 Tunings::Tunings(const RunResults& results) {
   std::map<std::string, Value> facts;
   for (const Value& device : results.run["devices"].list()) facts[device["id"].text()] = device;
+  std::set<std::string> finished;
+  for (const Value& search : results.run["tuning"]["problems"].list())
+    finished.insert(search["id"].text());
   for (const Contest& contest : results.contests) {
+    if (!finished.contains(contest.front().about.contest())) continue;
     for (const Result& result : contest) {
       if (!result.time) continue;
       Value entry = entry_for(result.about, facts.at(result.about.device_id()));

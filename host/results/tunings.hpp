@@ -9,7 +9,7 @@ namespace assay::host {
 
 class Tunings {
  public:
-  /// Each solution's fastest case, for each problem and model of device.
+  /// Each solution's fastest case, for each problem and model of device whose search has ended.
   explicit Tunings(const RunResults& results);
   /// Throws Failed, with the reason, for a file that is not such a record.
   explicit Tunings(const std::string& path);

@@ -100,7 +100,8 @@ void CeilingFinder::note(const PlannedCase& planned, const Round& round) {
   for (const std::string& fact : ceiling_facts(*round.work)) {
     if (planned.facts->has(fact)) continue;
     const std::string key = planned.about.device_id() + "@" + spell(round.method["threads"]);
-    double& best = needs_.try_emplace(key, Need{&planned, {}}).first->second.rates_shown[fact];
+    if (!needs_.contains(key)) needs_[key].example = planned;
+    double& best = needs_[key].rates_shown[fact];
     best = std::max(best, rate_shown(fact, *round.work, median(round.samples_ns), *planned.facts));
   }
 }
@@ -109,10 +110,10 @@ std::vector<MeasuredCeiling> CeilingFinder::find(const Inventory& inventory) con
   std::vector<MeasuredCeiling> ceilings;
   for (const auto& [key, need] : needs_) {
     for (const auto& [fact, shown] : need.rates_shown) {
-      auto ceiling = recall_or_probe(*need.example, fact, shown, inventory);
+      auto ceiling = recall_or_probe(need.example, fact, shown, inventory);
       if (const auto stand_in = stand_in_for(fact);
-          !ceiling && stand_in && !need.example->facts->has(*stand_in)) {
-        ceiling = recall_or_probe(*need.example, *stand_in, shown, inventory);
+          !ceiling && stand_in && !need.example.facts->has(*stand_in)) {
+        ceiling = recall_or_probe(need.example, *stand_in, shown, inventory);
       }
       if (ceiling) ceilings.push_back(std::move(*ceiling));
     }

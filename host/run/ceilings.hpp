@@ -19,7 +19,7 @@ class CeilingFinder {
 
  private:
   struct Need {
-    const PlannedCase* example;                 ///< On that device, with those threads.
+    PlannedCase example;                        ///< For its device and its threads alone.
     std::map<std::string, double> rates_shown;  ///< By fact: the best that a round reached.
   };
   std::map<std::string, Need> needs_;

@@ -28,7 +28,7 @@ std::string Chatter::flush() {
 void Chatter::end_line() {
   if (line_.empty()) return;
   if (logged_bytes_ < most_bytes) {
-    log(LogLevel::normal, line_);
+    log(LogLevel::normal, lines_.emplace_back(line_));
     logged_bytes_ += line_.size() + 1;
     if (logged_bytes_ >= most_bytes)
       log(LogLevel::normal, "(the plugin printed more, which is left out)");

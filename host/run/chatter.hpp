@@ -3,6 +3,9 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <utility>
+
+#include <assay/words.hpp>
 
 namespace assay::host {
 
@@ -13,12 +16,15 @@ class Chatter {
   void take(std::string_view printed);
   /// Ends a request, and returns the last line that was printed during it.
   std::string flush();
+  /// Those that were logged since the last call.
+  Words take_lines() { return std::exchange(lines_, {}); }
 
  private:
   void end_line();
 
   std::string line_;
   std::string last_line_;
+  Words lines_;
   uint64_t logged_bytes_ = 0;
 };
 

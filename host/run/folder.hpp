@@ -14,6 +14,8 @@ struct RunFolder {
   std::string journal() const { return path + "/journal.jsonl"; }
   std::string results() const { return path + "/results.json"; }
 
+  std::string tunings() const { return path + "/tuned.json"; }
+
   /// Makes it. Throws Failed if it cannot be made, or holds a run already.
   void claim() const;
 };

@@ -6,6 +6,7 @@
 
 #include "host/run/survey.hpp"
 #include "host/suite/top_level.hpp"
+#include "host/system/files.hpp"
 #include "host/system/places.hpp"
 #include "host/system/record.hpp"
 #include "host/system/version.hpp"
@@ -24,6 +25,18 @@ Value describe_machine() {
   return Value::Map{{"name", machine_name()},
                     {"system", std::string(names.sysname) + " " + names.release},
                     {"architecture", names.machine}};
+}
+
+/// So that a run can be told from one with other code.
+Value describe_sources(Suite suite) {
+  Words files;
+  for (const OwnPart* part : own_parts_of(suite)) {
+    for (const std::string& file : files_named_by(*part)) add_once(files, file);
+  }
+  Value::List sources;
+  for (const std::string& file : files)
+    sources.emplace_back(Value::Map{{"file", file}, {"hash", hash_of_file(file)}});
+  return sources;
 }
 
 }  // namespace
@@ -63,6 +76,7 @@ Value describe_run(const Suite& suite, const Plan& plan, const Registry& registr
                     {"machine", describe_machine()},
                     {"devices", devices},
                     {"plugins", plugins},
+                    {"sources", describe_sources(suite)},
                     {"metadata", suite.metadata},
                     {"command", to_value(command)},
                     {"resolved_suite", spell_suite(suite)}};

@@ -12,6 +12,8 @@ std::atomic<int> caught = 0;
 int first_signal = 0;
 Clock::time_point first_seen;
 bool is_deferring = false;
+bool is_lent = false;
+bool came_while_lent = false;
 
 }  // namespace
 
@@ -31,6 +33,10 @@ void catch_interrupts() {
 void check_interrupt() {
   const int signal = caught.exchange(0);
   if (signal == 0) return;
+  if (signal == SIGINT && is_lent) {
+    came_while_lent = true;
+    return;
+  }
   if (first_signal == 0) {
     first_signal = signal;
     first_seen = Clock::now();
@@ -41,5 +47,20 @@ void check_interrupt() {
 
 void defer_interrupts() { is_deferring = true; }
 int first_interrupt() { return first_signal != 0 ? first_signal : caught.load(); }
+
+LentInterrupts::LentInterrupts() {
+  is_lent = true;
+  came_while_lent = false;
+}
+
+LentInterrupts::~LentInterrupts() {
+  int pending = SIGINT;
+  came_while_lent = caught.compare_exchange_strong(pending, 0) || came_while_lent;
+  is_lent = false;
+}
+
+void LentInterrupts::reclaim() {
+  if (came_while_lent) throw Interrupted{SIGINT};
+}
 
 }  // namespace assay::host

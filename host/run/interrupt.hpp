@@ -19,4 +19,16 @@ void defer_interrupts();
 /// The first signal that came, or 0.
 int first_interrupt();
 
+/// While it lives, Ctrl-C belongs to a debugger that shares the terminal.
+class LentInterrupts {
+ public:
+  LentInterrupts();
+  LentInterrupts(const LentInterrupts&) = delete;
+  LentInterrupts& operator=(const LentInterrupts&) = delete;
+  ~LentInterrupts();
+
+  /// Throws Interrupted if one came while the last of them lived.
+  static void reclaim();
+};
+
 }  // namespace assay::host

@@ -12,23 +12,27 @@
 
 #include "host/system/clock.hpp"
 #include "host/system/descriptor.hpp"
+#include "host/system/places.hpp"
 
 namespace assay::host {
 namespace {
 
 class Spawner {
  public:
-  Spawner() {
+  Spawner(const Process::Descriptors& descriptors, bool stands_apart) {
     posix_spawn_file_actions_init(&actions_);
-    posix_spawn_file_actions_addopen(&actions_, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    if (stands_apart)
+      posix_spawn_file_actions_addopen(&actions_, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
     posix_spawnattr_init(&attributes_);
     sigset_t signals;
     sigemptyset(&signals);
     posix_spawnattr_setsigmask(&attributes_, &signals);
     sigfillset(&signals);
     posix_spawnattr_setsigdefault(&attributes_, &signals);
+    const int flags = POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF;
     posix_spawnattr_setflags(
-        &attributes_, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+        &attributes_, static_cast<short>(flags | (stands_apart ? POSIX_SPAWN_SETPGROUP : 0)));
+    for (const auto& [ours, theirs] : descriptors) pass(ours, theirs);
   }
   Spawner(const Spawner&) = delete;
   Spawner& operator=(const Spawner&) = delete;
@@ -37,6 +41,17 @@ class Spawner {
     posix_spawnattr_destroy(&attributes_);
   }
 
+  pid_t spawn(const char* program, Words& arguments, char* const* variables) {
+    std::vector<char*> list;
+    for (std::string& argument : arguments) list.push_back(argument.data());
+    list.push_back(nullptr);
+    pid_t id = 0;
+    errno = posix_spawnp(&id, program, &actions_, &attributes_, list.data(), variables);
+    if (errno != 0) fail_system(what);
+    return id;
+  }
+
+ private:
   void pass(int ours, int theirs) {
     constexpr int out_of_the_way = 16;  // Or passing one descriptor could overwrite the next.
     const Descriptor& copy =
@@ -44,17 +59,6 @@ class Spawner {
     posix_spawn_file_actions_adddup2(&actions_, copy.get(), theirs);
   }
 
-  pid_t spawn(Words& arguments) {
-    std::vector<char*> list;
-    for (std::string& argument : arguments) list.push_back(argument.data());
-    list.push_back(nullptr);
-    pid_t id = 0;
-    errno = posix_spawn(&id, "/proc/self/exe", &actions_, &attributes_, list.data(), environ);
-    if (errno != 0) fail_system(what);
-    return id;
-  }
-
- private:
   static constexpr const char* what = "cannot start a worker";
   posix_spawn_file_actions_t actions_{};
   posix_spawnattr_t attributes_{};
@@ -63,10 +67,15 @@ class Spawner {
 
 }  // namespace
 
-Process::Process(Words arguments, const std::vector<std::pair<int, int>>& descriptors) {
-  Spawner spawner;
-  for (const auto& [ours, theirs] : descriptors) spawner.pass(ours, theirs);
-  id_ = spawner.spawn(arguments);
+Process::Process(Words arguments, const Descriptors& descriptors)
+    : id_(Spawner(descriptors, true).spawn("/proc/self/exe", arguments, environ)) {}
+
+Process::Process(Words wrapper, std::string variable, const Descriptors& descriptors) {
+  wrapper.push_back(executable_path());
+  std::vector<char*> variables{variable.data()};
+  for (char** each = environ; *each != nullptr; ++each) variables.push_back(*each);
+  variables.push_back(nullptr);
+  id_ = Spawner(descriptors, false).spawn(wrapper.front().c_str(), wrapper, variables.data());
 }
 
 Process::~Process() {

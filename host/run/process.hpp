@@ -1,4 +1,4 @@
-// A child that runs this same executable, at the head of a process group of its own.
+// A child that runs this same executable.
 #pragma once
 
 #include <optional>
@@ -12,11 +12,17 @@ namespace assay::host {
 
 class Process {
  public:
-  /// Each pair of `descriptors` is one of ours, and its number in the child. Throws Failed.
-  Process(Words arguments, const std::vector<std::pair<int, int>>& descriptors);
+  /// Each pair is one of our descriptors, and its number in the child.
+  using Descriptors = std::vector<std::pair<int, int>>;
+
+  /// At the head of a process group of its own, with no input. Throws Failed.
+  Process(Words arguments, const Descriptors& descriptors);
+  /// Through `wrapper`, a command that gets the executable as its last argument. It stays in our
+  /// group and keeps our input, so that a debugger can use the terminal. `variable` is NAME=VALUE.
+  Process(Words wrapper, std::string variable, const Descriptors& descriptors);
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;
-  /// Kills the whole group.
+  /// Kills it, with its group if it has one.
   ~Process();
 
   int id() const { return id_; }

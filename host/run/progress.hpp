@@ -29,6 +29,8 @@ class Progress {
   void finish_round() { ++state_.done; }
   /// Rounds that will not be run after all.
   void drop_rounds(uint64_t count) { state_.total -= count; }
+  /// Where that is known only as the run goes: how many are still to come.
+  void expect_rounds(uint64_t count) { state_.total = state_.done + count; }
   void draw();
 
  private:

@@ -1,17 +1,41 @@
-// Running a plan: the order of the rounds, and which worker takes each.
+// Running cases: the order of their rounds, and what is told of each.
 #pragma once
 
 #include <functional>
 
-#include "host/plan/plan.hpp"
+#include "host/run/crew.hpp"
+#include "host/run/progress.hpp"
 
 namespace assay::host {
 
 using RoundObserver = std::function<void(const PlannedCase&, const Round&)>;
 
-/// Runs one round at a time, and tells `finished` of each. A heat's cases take turns, in a new
-/// random order and in new workers for each round. A case that ends badly is not run again. Throws
-/// Interrupted.
+/// Runs one round at a time, and tells `finished` of each. Its functions throw Interrupted.
+class Supervisor {
+ public:
+  /// The progress bar ends at `rounds`.
+  Supervisor(uint64_t rounds, RoundObserver finished)
+      : finished_(std::move(finished)), progress_(rounds) {}
+
+  /// The cases take turns, in a new random order and in new workers for each round. One that ends
+  /// badly is not run again.
+  void run(const Heat& heat);
+  /// `number` counts the case's rounds from 0.
+  Round run_round(const PlannedCase& planned, uint64_t number = 0);
+  /// Tells of a round that was not run.
+  void settle(const PlannedCase& planned, const Round& round) const;
+
+  Crew& crew() { return crew_; }
+  Progress& progress() { return progress_; }
+
+ private:
+  RoundObserver finished_;
+  Progress progress_;
+  Crew crew_;
+};
+
+uint64_t count_rounds(const Plan& plan);
+
 void run_plan(const Plan& plan, const RoundObserver& finished);
 
 }  // namespace assay::host

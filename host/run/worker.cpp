@@ -30,19 +30,25 @@ Status status_for(const Error& error) {
   return lost != nullptr ? lost->ending : status_for(error.status());
 }
 
-Worker::Worker() {
+Worker::Worker(const Words& wrapper) : is_wrapped_(!wrapper.empty()) {
   std::array<int, 2> ends{-1, -1};
   socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data());
   channel_ = Descriptor(ends[0], "cannot make a worker's channel");
   const Descriptor far_end(ends[1], "cannot make a worker's channel");
   Pipe printed = make_pipe();
   Pipe lifeline = make_pipe();
-  process_.emplace(Words{"assay", "worker", "--log-level", name_of(log_level())},
-                   std::vector<std::pair<int, int>>{{printed.writer.get(), STDOUT_FILENO},
-                                                    {printed.writer.get(), STDERR_FILENO},
-                                                    {far_end.get(), channel_descriptor},
-                                                    {slate_.descriptor(), slate_descriptor},
-                                                    {lifeline.reader.get(), lifeline_descriptor}});
+  const int output = is_wrapped_ ? STDERR_FILENO : printed.writer.get();
+  const Process::Descriptors descriptors{{output, STDOUT_FILENO},
+                                         {output, STDERR_FILENO},
+                                         {far_end.get(), channel_descriptor},
+                                         {slate_.descriptor(), slate_descriptor},
+                                         {lifeline.reader.get(), lifeline_descriptor}};
+  const std::string level = name_of(log_level());
+  if (is_wrapped_) {
+    process_.emplace(wrapper, wrapped_worker_variable + ("=" + level), descriptors);
+  } else {
+    process_.emplace(Words{"assay", "worker", "--log-level", level}, descriptors);
+  }
   printed_ = std::move(printed.reader);
   lifeline_ = std::move(lifeline.writer);
   log(LogLevel::debug, "started worker " + std::to_string(process_->id()));
@@ -51,6 +57,9 @@ Worker::Worker() {
 Worker::~Worker() {
   if (!is_idle_) return;
   shutdown(channel_.get(), SHUT_WR);
+  // A profiler may take long to write what it found.
+  while (is_wrapped_ && !process_->ending() && first_interrupt() == 0)
+    std::this_thread::sleep_for(5ms);
   const auto deadline = Clock::now() + 2s;
   while (printed_.get() >= 0 && !process_->ending() && Clock::now() < deadline) hear_chatter(20ms);
   chatter_.flush();
@@ -60,34 +69,51 @@ Value Worker::ask(const Value& request, Duration step_limit,
                   const std::function<void()>& while_waiting) {
   // Waking takes a core from the operation that is being timed, so it is rare.
   const Duration wait = std::clamp<Duration>(step_limit / 4, 10ms, 250ms);
-  const std::string framed = frame(request);
-  std::string_view unsent = framed;
-  is_idle_ = false;
-  slate_.begin_step("starting", 5s);
-  uint64_t step = slate_.steps_begun();
-  auto step_seen = Clock::now();
-
+  send(request, step_limit);
   while (true) {
-    check_interrupt();
-    exchange(unsent, wait);
-    if (const auto reply = next_reply()) {
-      hear_chatter({});
-      chatter_.flush();
-      is_idle_ = true;
-      if (!reply->has("cause")) return (*reply)["answer"];
-      throw_for(static_cast<assay_status>((*reply)["status"].integer()), (*reply)["cause"].text());
-    }
-    if (channel_.get() < 0 || process_->ending()) lose_to_crash();
-
-    if (const uint64_t now_at = slate_.steps_begun(); now_at != step) {
-      step = now_at;
-      step_seen = Clock::now();
-    } else if (Clock::now() - step_seen > step_limit + slate_.expected()) {
-      lose(Status::timeout,
-           "timed out after " + spell_time(step_limit) + " while " + slate_.step());
-    }
+    if (auto answer = hear(wait)) return std::move(*answer);
     if (while_waiting) while_waiting();
   }
+}
+
+void Worker::send(const Value& request, Duration step_limit) {
+  unsent_ = frame(request);
+  is_idle_ = false;
+  chatter_.take_lines();
+  slate_.begin_step("starting", 5s);
+  step_limit_ = step_limit;
+  watch_step();
+  send_some();
+}
+
+std::optional<Value> Worker::hear(Duration wait) {
+  check_interrupt();
+  exchange(wait);
+  if (const auto reply = next_reply()) {
+    hear_chatter({});
+    chatter_.flush();
+    is_idle_ = true;
+    if (!reply->has("cause")) return (*reply)["answer"];
+    throw_for(static_cast<assay_status>((*reply)["status"].integer()), (*reply)["cause"].text());
+  }
+  if (channel_.get() < 0 || (process_ && process_->ending())) lose_to_crash();
+  watch_step();
+  return std::nullopt;
+}
+
+void Worker::watch_step() {
+  if (const uint64_t now_at = slate_.steps_begun(); now_at != step_) {
+    step_ = now_at;
+    step_seen_ = Clock::now();
+  } else if (Clock::now() - step_seen_ > step_limit_ + slate_.expected()) {
+    lose(Status::timeout, "timed out after " + spell_time(step_limit_) + " while " + slate_.step());
+  }
+}
+
+void Worker::send_some() {
+  const ssize_t sent =
+      ::send(channel_.get(), unsent_.data(), unsent_.size(), MSG_DONTWAIT | MSG_NOSIGNAL);
+  if (sent > 0) unsent_.erase(0, static_cast<size_t>(sent));
 }
 
 std::optional<Value> Worker::next_reply() {
@@ -102,16 +128,12 @@ std::optional<Value> Worker::next_reply() {
   }
 }
 
-void Worker::exchange(std::string_view& unsent, Duration wait) {
-  const auto wanted = static_cast<short>(unsent.empty() ? POLLIN : POLLIN | POLLOUT);
+void Worker::exchange(Duration wait) {
+  const auto wanted = static_cast<short>(unsent_.empty() ? POLLIN : POLLIN | POLLOUT);
   std::array<pollfd, 2> watched{{{channel_.get(), wanted, 0}, {printed_.get(), POLLIN, 0}}};
   if (poll(watched.data(), watched.size(), in_milliseconds(wait)) <= 0) return;
   if (watched[1].revents != 0) hear_chatter({});
-  if ((watched[0].revents & POLLOUT) != 0) {
-    const ssize_t sent =
-        send(channel_.get(), unsent.data(), unsent.size(), MSG_DONTWAIT | MSG_NOSIGNAL);
-    if (sent > 0) unsent.remove_prefix(static_cast<size_t>(sent));
-  }
+  if ((watched[0].revents & POLLOUT) != 0) send_some();
   if ((watched[0].revents & ~POLLOUT) == 0) return;
   try {
     if (read_some(channel_.get(), received_, "the channel") == 0) channel_ = {};
@@ -130,10 +152,11 @@ void Worker::hear_chatter(Duration wait) {
 
 void Worker::lose_to_crash() {
   // Its channel closes a moment before its end can be learnt.
-  const auto deadline = Clock::now() + 2s;
+  const auto deadline = Clock::now() + (is_wrapped_ ? 60s : 2s);
   while (!process_->ending() && Clock::now() < deadline) std::this_thread::sleep_for(200us);
-  lose(Status::crashed, "the worker " + process_->ending().value_or("closed its channel") +
-                            " while " + slate_.step());
+  lose(Status::crashed, (is_wrapped_ ? "the wrapper " : "the worker ") +
+                            process_->ending().value_or("closed its channel") + " while " +
+                            slate_.step());
 }
 
 void Worker::lose(Status how, const std::string& cause) {

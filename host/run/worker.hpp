@@ -22,9 +22,12 @@ struct WorkerLost : Failed {
 /// The status of a case that a request ended with this.
 Status status_for(const Error& error);
 
+inline constexpr Duration no_time_limit = std::chrono::years(100);
+
 class Worker {
  public:
-  Worker();
+  /// With a `wrapper`, that command starts it, and what the two print goes to standard error.
+  explicit Worker(const Words& wrapper = {});
   /// Lets an idle one close its device, and then kills it with all that it has started.
   ~Worker();
 
@@ -33,11 +36,21 @@ class Worker {
   Value ask(const Value& request, Duration step_limit,
             const std::function<void()>& while_waiting = {});
 
+  /// The same in two halves, to keep several workers busy. `hear` waits for at most `wait`, and
+  /// returns nothing while there is no answer.
+  void send(const Value& request, Duration step_limit);
+  std::optional<Value> hear(Duration wait);
+
   Slate& slate() { return slate_; }
+  int process_id() const { return process_ ? process_->id() : 0; }
+  /// The lines that it printed during the last request.
+  Words printed() { return chatter_.take_lines(); }
 
  private:
   std::optional<Value> next_reply();
-  void exchange(std::string_view& unsent, Duration wait);
+  void exchange(Duration wait);
+  void watch_step();
+  void send_some();
   void hear_chatter(Duration wait);
   [[noreturn]] void lose(Status how, const std::string& cause);
   [[noreturn]] void lose_to_crash();
@@ -47,9 +60,14 @@ class Worker {
   Descriptor printed_;
   Descriptor lifeline_;
   std::optional<Process> process_;
+  std::string unsent_;
   std::string received_;
   Chatter chatter_;
   bool is_idle_ = true;
+  bool is_wrapped_;
+  Duration step_limit_{};
+  uint64_t step_ = 0;
+  Clock::time_point step_seen_;
 };
 
 }  // namespace assay::host

@@ -5,10 +5,13 @@
 #include <filesystem>
 
 #include <fcntl.h>
+#include <fmt/core.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <assay/error.hpp>
+
+#include "host/system/places.hpp"
 
 namespace assay::host {
 
@@ -33,6 +36,20 @@ std::optional<std::string> try_read_file(const std::string& path) {
   } catch (const Failed&) {
     return std::nullopt;
   }
+}
+
+std::string hash_of_file(const std::string& path) {
+  uint64_t hash = 0xcbf29ce484222325U;  // FNV-1a.
+  try {
+    const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC), path);
+    for (std::string part; read_some(file.get(), part, path) > 0; part.clear()) {
+      for (const char byte : part)
+        hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001b3U;
+    }
+  } catch (const Failed&) {
+    return "";
+  }
+  return fmt::format("{:016x}", hash);
 }
 
 bool exists(const std::string& path) { return access(path.c_str(), F_OK) == 0; }
@@ -81,6 +98,22 @@ std::string real_path(const std::string& path) {
   std::error_code failure;
   const fs::path real = fs::weakly_canonical(fs::absolute(path, failure), failure);
   return failure ? path : real.string();
+}
+
+std::optional<std::string> find_program(const std::string& name) {
+  const bool has_folder = name.find('/') != std::string::npos;
+  for (const std::string& folder :
+       split(has_folder ? "." : environment("PATH").value_or("/usr/bin:/bin"), ':')) {
+    std::string path = path_from(folder, name);
+    if (is_file(path) && access(path.c_str(), X_OK) == 0) return path;
+  }
+  return std::nullopt;
+}
+
+void write_whole_file(const std::string& path, std::string_view data, bool is_private) {
+  WholeFile file(path, is_private);
+  write_all(file.descriptor(), data, "cannot write " + path);
+  file.commit();
 }
 
 WholeFile::WholeFile(const std::string& path, bool is_private) : path_(real_path(path)) {

@@ -16,6 +16,10 @@ std::string read_to_end(int descriptor, const std::string& name, uint64_t limit_
 std::string read_file(const std::string& path, uint64_t limit_bytes = UINT64_MAX);
 std::optional<std::string> try_read_file(const std::string& path);
 
+/// Of its contents: enough to see a change, and no guard against a forger. Empty if it cannot be
+/// read.
+std::string hash_of_file(const std::string& path);
+
 bool exists(const std::string& path);
 bool is_file(const std::string& path);
 bool is_folder(const std::string& path);
@@ -31,6 +35,11 @@ std::string stem_of(const std::string& path);
 std::string path_from(const std::string& folder, const std::string& path);
 /// Absolute, with links resolved as far as it exists.
 std::string real_path(const std::string& path);
+
+/// As a shell would look for it.
+std::optional<std::string> find_program(const std::string& name);
+
+void write_whole_file(const std::string& path, std::string_view data, bool is_private = false);
 
 /// A file that appears whole, at `commit`, or not at all.
 class WholeFile {

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "host/abi/problem.hpp"
+#include "host/measure/chance.hpp"
 
 namespace assay::host {
 
@@ -41,13 +42,5 @@ class Inputs {
   uint64_t seed_;
   std::vector<Changes> changes_;
 };
-
-/// A seed of its own for each use of the suite's.
-constexpr uint64_t derive_seed(uint64_t seed, uint64_t use) {
-  uint64_t bits = seed + (use + 1) * 0x9e3779b97f4a7c15U;  // SplitMix64.
-  bits = (bits ^ bits >> 30U) * 0xbf58476d1ce4e5b9U;
-  bits = (bits ^ bits >> 27U) * 0x94d049bb133111ebU;
-  return bits ^ bits >> 31U;
-}
 
 }  // namespace assay::host

@@ -17,6 +17,7 @@ struct Assignment {
   bool track_memory = false;
   std::optional<uint64_t> max_workspace_bytes;
   std::optional<Words> counters;
+  bool is_searched = false;  ///< Its knobs are.
   bool is_defined =
       false;  ///< A suite defines the solution, so its knobs are whatever the suite sets.
 
@@ -29,6 +30,7 @@ struct Assignment {
     field("track_memory", self.track_memory);
     field("max_workspace_bytes", self.max_workspace_bytes);
     field("counters", self.counters);
+    field("is_searched", self.is_searched);
     field("is_defined", self.is_defined);
   }
 };

@@ -1,18 +1,17 @@
-// One round of one case on an open device: prepare, verify, warm up, measure, verify.
+// What a worker does with a case. Whatever goes wrong is in the round's status.
 #pragma once
 
-#include <assay/solution.h>
-#include <assay/workload.h>
-
-#include "host/abi/device.hpp"
-#include "host/results/round.hpp"
-#include "host/worker/assignment.hpp"
-#include "host/worker/slate.hpp"
+#include "host/worker/setup.hpp"
 
 namespace assay::host {
 
-/// Whatever goes wrong is in the round's status.
-Round run_round(const OpenDevice& device, const assay_workload& workload,
-                const assay_solution& solution, const Assignment& assignment, Slate& slate);
+/// Prepare, verify, warm up, measure, verify.
+Round run_round(const Order& order);
+
+/// Only asks the solution. The round's `knobs` are all that it offers.
+Round list_knobs(const Order& order);
+
+/// Runs the operation once, and neither times nor checks it.
+Round launch_once(const Order& order);
 
 }  // namespace assay::host

@@ -5,6 +5,7 @@
 #include <assay/abilities/flush.h>
 #include <assay/text.hpp>
 
+#include "host/abi/schema.hpp"
 #include "host/measure/sampling.hpp"
 #include "host/measure/statistics.hpp"
 #include "host/measure/warmup.hpp"
@@ -24,6 +25,16 @@ std::optional<assay_flush> flush_for(const OpenDevice& device, std::optional<Cac
   }
   const Cache usual = device.facts()["kind"] == "gpu" ? Cache::cold : Cache::warm;
   return wanted.value_or(usual) == Cache::cold ? flush : std::nullopt;
+}
+
+/// What runs before each operation, untimed.
+std::function<void()> preparation(const Measurand& measurand,
+                                  const std::optional<assay_flush>& flush) {
+  if (!flush) return measurand.restore;
+  return [&measurand, flush = flush->flush] {
+    if (measurand.restore) measurand.restore();
+    call(flush, measurand.device.handle());
+  };
 }
 
 void log_samples(const std::vector<double>& times_ns) {
@@ -61,9 +72,12 @@ void measure_with(Stopwatch& stopwatch, Duration untimed_run, const Method& meth
   round.method.set("batch", batch);
 
   step = "measuring";
+  const auto start = Clock::now();
   Samples samples = take_samples(method.stop, batch, timer, [&](uint64_t, double time_ns, auto) {
     slate.add_sample(time_ns);
   });
+  round.timed = TimedSpan{start.time_since_epoch(), Clock::now().time_since_epoch(),
+                          batch * samples.times_ns.size()};
   round.samples_ns = std::move(samples.times_ns);
   round.converged = samples.converged;
   if (logs(LogLevel::debug)) log_samples(round.samples_ns);
@@ -79,14 +93,6 @@ void measure_with(Stopwatch& stopwatch, Duration untimed_run, const Method& meth
 void measure(const Measurand& measurand, const Method& method, Slate& slate, Round& round) {
   const OpenDevice& device = measurand.device;
   const auto flush = flush_for(device, method.cache);
-  std::function<void()> prepare = measurand.restore;
-  if (flush) {
-    prepare = [&] {
-      if (measurand.restore) measurand.restore();
-      call(flush->flush, device.handle());
-    };
-  }
-
   round.method = Value::Map{{"strategy", name_of(method.stop.strategy)},
                             {"timer", {}},
                             {"cache", name_of(flush ? Cache::cold : Cache::warm)},
@@ -96,7 +102,8 @@ void measure(const Measurand& measurand, const Method& method, Slate& slate, Rou
 
   const auto timers = timers_for(device.backend(), method.timer);
   for (const TimerChoice& timer : timers) {
-    Stopwatch stopwatch(device, measurand.operation, timer, method.sync_after_op, prepare);
+    Stopwatch stopwatch(device, measurand.operation, timer, method.sync_after_op,
+                        preparation(measurand, flush));
     try {
       return measure_with(stopwatch, measurand.untimed_run, method, slate, round);
     } catch (const Error& error) {
@@ -108,6 +115,30 @@ void measure(const Measurand& measurand, const Method& method, Slate& slate, Rou
       if (!by_design) round.warnings.push_back(cause + "; a less exact timer was used");
       device.sync();
     }
+  }
+}
+
+Value count(const Measurand& measurand, const Method& method, Words names, Words& warnings) {
+  const OpenDevice& device = measurand.device;
+  Stopwatch stopwatch(device, measurand.operation, {}, true,
+                      preparation(measurand, flush_for(device, method.cache)));
+  stopwatch.time(1);
+  const auto counters = ability_of<assay_counters>(device.backend(), ASSAY_COUNTERS);
+  if (!counters) {
+    warnings.push_back(std::string("no counters: the backend ") + device.backend().name +
+                       " has none");
+    return {};
+  }
+  if (names.empty()) names = names_of_each(copy_schema(counters->usual));
+  // Enough operations to fill 10 ms, so that starting and stopping the counters is lost in them.
+  const auto spans = std::clamp<int64_t>(
+      std::chrono::milliseconds(10) / std::max(measurand.untimed_run, Duration(1)), 1, 100);
+  try {
+    return stopwatch.count(*counters, names, static_cast<uint64_t>(spans));
+  } catch (const Error& error) {
+    if (status_for(error.status()) != Status::skipped) throw;
+    warnings.push_back(std::string("no counters: ") + error.what());
+    return {};
   }
 }
 

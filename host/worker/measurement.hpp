@@ -20,4 +20,8 @@ struct Measurand {
 /// Fills in the round's method, warm-up and samples. After a failure it throws, and they stay.
 void measure(const Measurand& measurand, const Method& method, Slate& slate, Round& round);
 
+/// The counters of one operation, with the cache as `method` has it: those that are named, or else
+/// the usual ones. If they cannot be had, it runs the operation all the same, and adds a warning.
+Value count(const Measurand& measurand, const Method& method, Words names, Words& warnings);
+
 }  // namespace assay::host

@@ -20,6 +20,9 @@ inline constexpr int channel_descriptor = 3;
 inline constexpr int slate_descriptor = 4;
 inline constexpr int lifeline_descriptor = 5;
 
+/// Holds the log level, for a worker that a wrapper starts: not every one passes arguments on.
+inline constexpr const char* wrapped_worker_variable = "ASSAY_WRAPPED_WORKER";
+
 /// A message as it is sent: its length, then its CBOR.
 std::string frame(const Value& message);
 

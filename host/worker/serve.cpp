@@ -26,7 +26,9 @@ class Server {
     slate_.begin_step("loading plugins");
     const std::string& task = request["do"].text();
     const auto address = from_value<TableAddress>(request["table"]);
-    if (task == "round") return to_value(run(from_value<RoundRequest>(request)));
+    if (task == "round") return run(request, run_round);
+    if (task == "knobs") return run(request, list_knobs);
+    if (task == "launch_once") return run(request, launch_once);
     if (task == "describe") return to_value(describe_plugin(address.file));
     if (task == "define_workload") return to_value(describe_workload(address));
     if (task == "define_solution") return to_value(describe_solution(address));
@@ -65,7 +67,8 @@ class Server {
     return {};
   }
 
-  Round run(const RoundRequest& request) {
+  Value run(const Value& message, Round (*task)(const Order&)) {
+    const auto request = from_value<RoundRequest>(message);
     const assay_workload& workload = workload_at(request.workload);
     const assay_solution& solution = solution_at(request.solution);
     if (!device_) {
@@ -75,9 +78,9 @@ class Server {
                       request.facts);
       device_warnings_ = take_plugin_warnings();
     }
-    Round round = run_round(*device_, workload, solution, request.assignment, slate_);
+    Round round = task({*device_, workload, solution, request.assignment, slate_});
     round.warnings.insert(round.warnings.begin(), device_warnings_.begin(), device_warnings_.end());
-    return round;
+    return to_value(round);
   }
 
   Slate slate_{Descriptor(slate_descriptor, "the slate")};
@@ -95,7 +98,7 @@ void send(const Value& message) {
 /// Nothing is ever written to the lifeline, so its only event is the supervisor's death, which then
 /// kills this process and all that it has started.
 void die_with_supervisor() {
-  fcntl(lifeline_descriptor, F_SETOWN, -getpid());
+  fcntl(lifeline_descriptor, F_SETOWN, getpgrp() == getpid() ? -getpid() : getpid());
   fcntl(lifeline_descriptor, F_SETSIG, SIGKILL);
   fcntl(lifeline_descriptor, F_SETFL, O_ASYNC);
   prctl(PR_SET_PDEATHSIG, SIGKILL);  // In case a plugin closes the lifeline.
@@ -124,7 +127,7 @@ Value reply_to(const Value& request, Server& server) {
 
 }  // namespace
 
-void serve() {
+void serve(bool is_wrapped) {
   prctl(PR_SET_NAME, "assay worker");
   die_with_supervisor();
   volunteer_for_oom_killer();
@@ -146,6 +149,7 @@ void serve() {
       }
     }
   }
+  if (is_wrapped) std::exit(0);
   _exit(0);  // Drivers' exit handlers may hang or crash, and have nothing left to do.
 }
 

@@ -3,6 +3,7 @@
 namespace assay::host {
 
 /// The life of a worker: it answers requests until the supervisor closes the channel.
-[[noreturn]] void serve();
+/// A wrapped one runs the exit handlers, in which profilers write what they found.
+[[noreturn]] void serve(bool is_wrapped = false);
 
 }  // namespace assay::host

@@ -91,7 +91,7 @@ assay_status Stopwatch::relay(void* context, const Body& body) noexcept {
   }
 }
 
-double Stopwatch::time_by_device(uint64_t spans) {
+assay_spans Stopwatch::request_for(uint64_t spans) {
   const auto prepare = [](void* context) {
     return relay(context, [](Stopwatch& self) { self.prepare_(); });
   };
@@ -102,20 +102,38 @@ double Stopwatch::time_by_device(uint64_t spans) {
       self.enqueueing_ += Clock::now() - start;
     });
   };
-  const assay_spans request{.size = sizeof request,
-                            .context = this,
-                            .count = spans,
-                            .operation_flags = operation_.flags(),
-                            .prepare = prepare_ ? +prepare : nullptr,
-                            .enqueue = enqueue};
-  std::vector<double> times_ns(spans, NAN);
-  Reply reply;
-  const assay_status status =
-      timer_->time(timer_->data, device_.handle(), &request, times_ns.data(), reply.sink());
+  return {.size = sizeof(assay_spans),
+          .context = this,
+          .count = spans,
+          .operation_flags = operation_.flags(),
+          .prepare = prepare_ ? +prepare : nullptr,
+          .enqueue = enqueue};
+}
+
+void Stopwatch::check(Reply& reply, assay_status status) {
   // The operation may fail for what a timer did, such as capturing it. Then the timer refuses.
   if (status == ASSAY_UNSUPPORTED || status == ASSAY_INVALID) failure_ = nullptr;
   if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
   reply.check(status);
+}
+
+Value Stopwatch::count(const assay_counters& counters, const Words& names, uint64_t operations) {
+  std::vector<const char*> list;
+  for (const std::string& name : names) list.push_back(name.c_str());
+  list.push_back(nullptr);
+  operations_in_span_ = 1;
+  const assay_spans request = request_for(operations);
+  Reply reply;
+  check(reply, counters.count(device_.handle(), list.data(), &request, reply.sink()));
+  return reply.take();
+}
+
+double Stopwatch::time_by_device(uint64_t spans) {
+  const assay_spans request = request_for(spans);
+  std::vector<double> times_ns(spans, NAN);
+  Reply reply;
+  check(reply,
+        timer_->time(timer_->data, device_.handle(), &request, times_ns.data(), reply.sink()));
 
   double total_ns = 0;
   for (const double time_ns : times_ns) {

@@ -6,7 +6,8 @@
 #include <string>
 #include <vector>
 
-#include <assay/abilities/timers.h>
+#include <assay/abilities/counters.h>
+#include <assay/words.hpp>
 
 #include "host/abi/operation.hpp"
 #include "host/measure/timing.hpp"
@@ -31,11 +32,15 @@ class Stopwatch {
 
   /// Throws Unsupported only if the timer cannot time this operation.
   Timing time(uint64_t operations);
+  /// Reads counters in place of the clock.
+  Value count(const assay_counters& counters, const Words& names, uint64_t operations);
 
  private:
   double time_by_wall(uint64_t spans);
   double time_by_device(uint64_t spans);
   void enqueue_span();
+  assay_spans request_for(uint64_t spans);
+  void check(Reply& reply, assay_status status);
   template <class Body>
   static assay_status relay(void* context, const Body& body) noexcept;
 

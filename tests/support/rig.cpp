@@ -101,8 +101,8 @@ TrialOutcome run_trial(const Trial& trial) {
   const host::OpenDevice device(backend_named(trial.backend), trial.device, facts);
   host::Slate slate;
   const host::Round round =
-      host::run_round(device, workload_named(trial.workload), solution_for(trial),
-                      assignment_for(trial, facts), slate);
+      host::run_round({device, workload_named(trial.workload), solution_for(trial),
+                       assignment_for(trial, facts), slate});
   return {.status = host::name_of(round.status),
           .message = round.message,
           .warnings = round.warnings,

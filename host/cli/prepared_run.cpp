@@ -1,0 +1,135 @@
+#include "host/cli/prepared_run.hpp"
+
+#include <assay/text.hpp>
+
+#include "host/analysis/analysis.hpp"
+#include "host/cli/suites.hpp"
+#include "host/report/destination.hpp"
+#include "host/report/stream.hpp"
+#include "host/run/ceilings.hpp"
+#include "host/run/header.hpp"
+#include "host/run/interrupt.hpp"
+#include "host/run/resume.hpp"
+#include "host/suite/top_level.hpp"
+#include "host/system/record.hpp"
+
+namespace assay::host {
+namespace {
+
+Suite read_joined(const RunArguments& arguments, Diagnostics& diagnostics) {
+  Suite suite = join_suites(read_suites(arguments, diagnostics));
+  catch_interrupts();  // Not before: reading may wait on a terminal, where Ctrl-C should end it.
+  return suite;
+}
+
+std::optional<RunFolder> folder_for(const RunArguments& arguments, const Suite& suite) {
+  if (!arguments.out.empty()) return RunFolder{arguments.out};
+  if (suite.output.save) return RunFolder::fresh(suite.output.folder, suite.name);
+  return std::nullopt;
+}
+
+std::vector<Spelt> formats_for(const RunArguments& arguments, const Suite& suite,
+                               const Catalogue& catalogue, const std::optional<RunFolder>& folder) {
+  std::vector<Spelt> formats;
+  for (const std::string& format : arguments.formats)
+    formats.push_back({format, Position::of("--format")});
+  if (formats.empty()) formats = suite.output.formats;
+  if (formats.empty()) formats.push_back({catalogue.default_reporter, {}});
+  // The saved results come first: they matter most if the reports are cut short.
+  if (folder)
+    formats.insert(formats.begin(), {catalogue.results_reporter + ":" + folder->results(), {}});
+  return formats;
+}
+
+}  // namespace
+
+PreparedRun::PreparedRun(const RunArguments& arguments, const Selection& selection)
+    : arguments_(arguments),
+      suite_(read_joined(arguments, diagnostics_)),
+      survey_(arguments.plugin_folders),
+      folder_(folder_for(arguments, suite_)),
+      reports_(read_report_requests(formats_for(arguments, suite_, survey_.catalogue(), folder_),
+                                    survey_.registry(), diagnostics_)),
+      plan_(make_plan(suite_, selection, survey_.inventory(/*with_devices=*/true), diagnostics_)) {
+  report_diagnostics(diagnostics_, survey_.registry());
+  survey_.rest();
+  if (plan_.empty())
+    throw Failed("--solution and --filter leave no case; --dry-run without them lists the ids");
+}
+
+RecordedRun PreparedRun::open_journal(const Value& more) {
+  Value run = describe_run(suite_, plan_, survey_.registry(), arguments_.command);
+  const Selection& selection = arguments_.selection;
+  if (!selection.solutions.empty() || !selection.filters.empty()) {
+    run.set("selection", Value::Map{{"solutions", to_value(selection.solutions)},
+                                    {"filters", to_value(selection.filters)}});
+  }
+  for (const auto& [key, value] : more.map()) run.set(key, value);
+
+  try {
+    const bool resumes = folder_ && arguments_.resume && exists(folder_->journal());
+    if (folder_ && !resumes) folder_->claim();
+    require_writable(reports_, folder_ ? Words{folder_->journal()} : Words{});
+    if (folder_) journal_ = Journal(folder_->journal(), resumes);
+    RecordedRun earlier = journal_.read();
+    if (earlier.run.is_null()) {
+      journal_.begin(run);
+    } else {
+      require_same_run(earlier.run, run);
+      if (earlier.run.has("tuning") != run.has("tuning"))
+        throw Failed("another command made that run");
+    }
+    return earlier;
+  } catch (const Failed& failure) {
+    throw InputError({}, failure.what());
+  }
+}
+
+void PreparedRun::measure(const std::function<void(Supervisor&)>& body) {
+  try {
+    CeilingFinder ceilings;
+    {
+      Supervisor supervisor(count_rounds(plan_),
+                            [&](const PlannedCase& planned, const Round& round) {
+                              journal_.add(planned.about, round);
+                              if (suite_.measure_ceilings) ceilings.note(planned, round);
+                            });
+      body(supervisor);
+    }
+    for (const MeasuredCeiling& ceiling : ceilings.find(survey_.inventory(true)))
+      journal_.add(ceiling);
+    journal_.end();
+    journal_.sync();
+  } catch (const Interrupted&) {
+    log(LogLevel::error, "assay: interrupted; reporting the cases that had finished");
+  } catch (const Failed& failure) {
+    log(LogLevel::error, std::string("assay: the run cannot go on: ") + failure.what());
+  }
+  plan_ = {};
+}
+
+int PreparedRun::conclude(const std::function<bool(const RunResults&, Duration)>& judge) {
+  defer_interrupts();
+  const RunResults results = analyse(journal_.read());
+  const bool all_written = write_reports(reports_, results);
+  const bool succeeded = judge(results, Clock::now() - started_);
+  if (folder_) log(LogLevel::terse, "saved in " + folder_->path);
+  if (first_interrupt() != 0) return exit_signal_base + first_interrupt();
+  return results.run["complete"] == true && succeeded && all_written ? exit_success : exit_failure;
+}
+
+void print_plan(const Plan& plan) {
+  std::string ids;
+  for (const Heat& heat : plan) {
+    for (const PlannedCase& each : heat) {
+      ids += printable(each.about.id) + "\n";
+      if (!each.verdict) continue;
+      log(LogLevel::normal,
+          each.about.id + ": " + name_of(each.verdict->status) + ": " + each.verdict->message);
+    }
+  }
+  print(ids);
+  log(LogLevel::terse, counted(count_cases(plan), "case") + "; nothing was run");
+}
+
+}  // namespace assay::host

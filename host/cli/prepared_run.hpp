@@ -1,0 +1,50 @@
+// The steps around the measuring that `run`, `tune` and `load` share.
+#pragma once
+
+#include "host/cli/commands.hpp"
+#include "host/report/request.hpp"
+#include "host/results/journal.hpp"
+#include "host/results/result.hpp"
+#include "host/run/folder.hpp"
+#include "host/run/supervisor.hpp"
+#include "host/run/survey.hpp"
+
+namespace assay::host {
+
+/// Making one finds every fault of the command line and the suites, and throws InputError.
+class PreparedRun {
+ public:
+  PreparedRun(const RunArguments& arguments, const Selection& selection);
+
+  const Plan& plan() const { return plan_; }
+  const std::optional<RunFolder>& folder() const { return folder_; }
+
+  /// Starts the journal, with `more` keys in its `run`; or with --resume goes on with the one that
+  /// is there, and returns what it holds. Refuses what is known to be unable to take the results.
+  RecordedRun open_journal(const Value& more = {});
+  Journal& journal() { return journal_; }
+
+  /// Runs `body`, and then the probes for ceilings. Whatever cuts that short, the journal keeps
+  /// what had finished.
+  void measure(const std::function<void(Supervisor&)>& body);
+
+  /// Writes the reports, and returns the exit status. `judge` says whether the results are a
+  /// success.
+  int conclude(const std::function<bool(const RunResults&, Duration took)>& judge);
+
+ private:
+  const RunArguments& arguments_;
+  Clock::time_point started_ = Clock::now();
+  Diagnostics diagnostics_;
+  Suite suite_;
+  Survey survey_;
+  std::optional<RunFolder> folder_;
+  std::vector<ReportRequest> reports_;
+  Plan plan_;
+  Journal journal_;
+};
+
+/// For --dry-run.
+void print_plan(const Plan& plan);
+
+}  // namespace assay::host

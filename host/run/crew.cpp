@@ -1,0 +1,80 @@
+#include "host/run/crew.hpp"
+
+#include "host/system/record.hpp"
+#include "host/worker/protocol.hpp"
+
+namespace assay::host {
+
+Value request_for(const char* task, const PlannedCase& planned) {
+  const Settings& settings = *planned.settings;
+  RoundRequest request{.backend = planned.backend->table,
+                       .device = static_cast<uint32_t>(planned.about.device.value_or(0)),
+                       .facts = *planned.facts,
+                       .workload = planned.workload->table,
+                       .solution = planned.solution->table,
+                       .assignment = {.params = planned.about.params,
+                                      .knobs = planned.knobs,
+                                      .method = settings.method,
+                                      .seed = settings.seed,
+                                      .verify = settings.verify,
+                                      .track_memory = settings.track_memory,
+                                      .max_workspace_bytes = settings.max_workspace_bytes,
+                                      .counters = settings.counters,
+                                      .is_defined = planned.solution->is_defined()}};
+  if (planned.threads) request.facts.set("threads", *planned.threads);
+  Value message = to_value(request);
+  message.set("do", task);
+  return message;
+}
+
+Round round_for(const Verdict& verdict, const Value& knobs) {
+  Round round;
+  round.started = utc_now();
+  round.status = verdict.status;
+  round.message = verdict.message;
+  round.knobs = knobs;
+  return round;
+}
+
+Round ask_for_round(Worker& worker, const Value& request, Duration step_limit,
+                    const std::function<void()>& while_waiting) {
+  const std::string started = utc_now();
+  const auto start = Clock::now();
+  worker.slate().clear_samples();
+  Round round;
+  try {
+    round = from_value<Round>(worker.ask(request, step_limit, while_waiting));
+  } catch (const Error& error) {
+    round = round_for({status_for(error), error.what()}, {});
+    round.samples_ns = worker.slate().samples_ns();
+  }
+  round.started = started;
+  round.took = Clock::now() - start;
+  for (const std::string& line : worker.printed()) round.log.push_back({LogLevel::normal, line});
+  return round;
+}
+
+Round Crew::measure(const PlannedCase& planned, const std::function<void()>& while_waiting) {
+  Round round = ask("round", planned, while_waiting);
+  if (round.knobs.is_null()) round.knobs = planned.knobs;
+  return round;
+}
+
+std::variant<Value, Round> Crew::knobs_offered(const PlannedCase& planned) {
+  Round round = ask("knobs", planned, {});
+  if (round.status == Status::ok) return round.knobs;
+  return round;
+}
+
+Round Crew::ask(const char* task, const PlannedCase& planned,
+                const std::function<void()>& while_waiting) {
+  Post& post = posts_[planned.about.device_id()];
+  if (!post.worker || post.threads != planned.threads) post.worker.emplace();
+  post.threads = planned.threads;
+  Round round = ask_for_round(*post.worker, request_for(task, planned), planned.settings->timeout,
+                              while_waiting);
+  if (is_fault(round.status)) post.worker.reset();  // Its memory or its device may be spoilt.
+  return round;
+}
+
+}  // namespace assay::host

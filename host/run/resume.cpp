@@ -1,0 +1,63 @@
+#include "host/run/resume.hpp"
+
+#include <optional>
+
+#include <assay/error.hpp>
+#include <assay/words.hpp>
+
+#include "host/results/serial.hpp"
+
+namespace assay::host {
+namespace {
+
+std::string shown(const Value& value) {
+  return value.is_null() ? "absent" : to_json(value).substr(0, 120);
+}
+
+/// An element is named by its `id`, `file` or `name`, if it has one.
+std::string step_to(const Value& element, size_t index) {
+  for (const char* key : {"id", "file", "name"}) {
+    if (element.type() == ASSAY_VALUE_MAP && element[key].is_text())
+      return "[" + element[key].text() + "]";
+  }
+  return "[" + std::to_string(index) + "]";
+}
+
+std::optional<std::string> first_change(const std::string& path, const Value& before,
+                                        const Value& now) {
+  if (before == now) return std::nullopt;
+  if (before.type() == ASSAY_VALUE_MAP && now.type() == ASSAY_VALUE_MAP) {
+    Words keys = keys_of(before);
+    for (const std::string& key : keys_of(now)) add_once(keys, key);
+    for (const std::string& key : keys) {
+      if (auto change =
+              first_change(std::string(path).append(".").append(key), before[key], now[key]))
+        return change;
+    }
+    return std::nullopt;
+  }
+  if (before.type() == ASSAY_VALUE_LIST && now.type() == ASSAY_VALUE_LIST &&
+      before.list().size() == now.list().size()) {
+    for (size_t index = 0; index < now.list().size(); ++index) {
+      const Value& element = before.list()[index];
+      if (auto change = first_change(path + step_to(element, index), element, now.list()[index]))
+        return change;
+    }
+    return std::nullopt;
+  }
+  return path + " was " + shown(before) + ", and is now " + shown(now);
+}
+
+}  // namespace
+
+void require_same_run(const Value& before, const Value& now) {
+  const Value as_stored = from_json(to_json(now));
+  for (const char* key :
+       {"version", "machine", "resolved_suite", "selection", "sources", "devices", "plugins"}) {
+    if (const auto change = first_change(key, before[key], as_stored[key])) {
+      throw Failed("it cannot be resumed, as " + *change + "; undo that, or name another folder");
+    }
+  }
+}
+
+}  // namespace assay::host

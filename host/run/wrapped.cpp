@@ -1,0 +1,41 @@
+#include "host/run/wrapped.hpp"
+
+#include "host/run/crew.hpp"
+#include "host/run/interrupt.hpp"
+#include "host/system/record.hpp"
+
+namespace assay::host {
+namespace {
+
+Round launch(const PlannedCase& planned, const Words& wrapper) {
+  if (planned.verdict) return round_for(*planned.verdict, {});
+  log(LogLevel::normal, "launching " + planned.about.id);
+  const LentInterrupts lent;
+  Worker worker(wrapper);
+  return ask_for_round(worker, request_for("launch_once", planned), no_time_limit);
+}
+
+}  // namespace
+
+bool launch_wrapped(const Plan& plan, const Words& wrapper) {
+  uint64_t launched = 0;
+  bool any_fault = false;
+  for (const Heat& heat : plan) {
+    for (const PlannedCase& each : heat) {
+      const Round round = launch(each, wrapper);
+      if (round.status == Status::ok) {
+        ++launched;
+        continue;
+      }
+      if (is_fault(round.status)) LentInterrupts::reclaim();
+      any_fault = any_fault || is_fault(round.status);
+      log(is_fault(round.status) ? LogLevel::error : LogLevel::normal,
+          each.about.id + ": " + name_of(round.status) + ": " + round.message);
+    }
+  }
+  log(launched > 0 ? LogLevel::terse : LogLevel::error,
+      counted(launched, "case") + " launched once; nothing was timed or checked");
+  return launched > 0 && !any_fault;
+}
+
+}  // namespace assay::host

@@ -1,0 +1,12 @@
+// Launching cases under a profiler or a debugger.
+#pragma once
+
+#include "host/plan/plan.hpp"
+
+namespace assay::host {
+
+/// Runs each case's operation once, unchecked and untimed, in a worker of its own that `wrapper`
+/// starts. Returns whether any was launched, and none went wrong. Throws Interrupted.
+bool launch_wrapped(const Plan& plan, const Words& wrapper);
+
+}  // namespace assay::host

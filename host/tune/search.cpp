@@ -1,0 +1,142 @@
+#include "host/tune/search.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace assay::host {
+namespace {
+
+constexpr double most_to_list = 20'000;
+constexpr size_t most_draws = 200'000;  // For one setting that the constraints allow.
+constexpr size_t first_at_random = 8;
+constexpr size_t settings_weighed = 512;
+constexpr size_t leaders = 4;
+
+/// Puts numbers in ascending order, and returns where the first value of each knob is now.
+Point put_in_order(KnobSpace& space) {
+  Point firsts;
+  for (Knob& knob : space.knobs) {
+    const Value first = knob.values.front();
+    if (std::ranges::all_of(knob.values, &Value::is_number))
+      std::ranges::sort(knob.values, {}, &Value::real);
+    firsts.push_back(
+        static_cast<uint32_t>(std::ranges::find(knob.values, first) - knob.values.begin()));
+  }
+  return firsts;
+}
+
+}  // namespace
+
+Search::Search(KnobSpace space, Filter allows, SearchOrder order, uint64_t seed)
+    : space_(std::move(space)),
+      defaults_(put_in_order(space_)),
+      allows_(std::move(allows)),
+      order_(order),
+      chance_(seed),
+      surrogate_(space_),
+      turn_(space_.first()) {
+  if (space_.size() > most_to_list) return;
+  listed_.emplace();
+  Point point = space_.first();
+  do {
+    if (allows_(space_.at(point))) listed_->push_back(point);
+  } while (space_.advance(point));
+  chance_.shuffle(*listed_);
+}
+
+std::optional<Value> Search::next() {
+  std::optional<Point> point;
+  if (is_open(defaults_)) {
+    point = defaults_;
+  } else if (order_ == SearchOrder::exhaustive) {
+    point = next_in_turn();
+  } else {
+    const bool can_guess = order_ == SearchOrder::guided &&
+                           observations_.size() >= first_at_random &&
+                           std::isfinite(observations_.front().time_ns);
+    if (can_guess) point = next_by_promise();
+    if (!point) point = next_at_random();
+  }
+  return point ? std::optional(space_.at(*point)) : std::nullopt;
+}
+
+void Search::tell(const Value& setting, double time_ns) {
+  Point point;
+  for (const Knob& knob : space_.knobs) {
+    const auto found = std::ranges::find(knob.values, setting[knob.name]);
+    if (found == knob.values.end()) return;
+    point.push_back(static_cast<uint32_t>(found - knob.values.begin()));
+  }
+  tried_.insert(point);
+  if (order_ != SearchOrder::guided) return;
+  const auto place = std::ranges::upper_bound(observations_, time_ns, {}, &Observation::time_ns);
+  observations_.insert(place, {std::move(point), time_ns});
+}
+
+bool Search::is_open(const Point& point) const {
+  return !tried_.contains(point) && allows_(space_.at(point));
+}
+
+std::optional<Point> Search::next_in_turn() {
+  while (turn_ && !is_open(*turn_)) {
+    if (!space_.advance(*turn_)) turn_.reset();
+  }
+  return turn_;
+}
+
+std::optional<Point> Search::next_at_random() {
+  if (listed_) {
+    const auto open =
+        std::ranges::find_if(*listed_, [&](const Point& each) { return !tried_.contains(each); });
+    return open != listed_->end() ? std::optional(*open) : std::nullopt;
+  }
+  for (size_t draw = 0; draw < most_draws; ++draw) {
+    // Where the constraints allow few, those lie near each other.
+    const bool stays_near = draw >= most_draws / 20 && draw % 2 == 0 && !observations_.empty();
+    Point point = stays_near
+                      ? neighbour_of(observations_[chance_.below(observations_.size())].point)
+                      : random_point();
+    if (is_open(point)) return point;
+  }
+  return std::nullopt;
+}
+
+/// The most promising of a sample: half of it from anywhere, and half from around the fastest.
+std::optional<Point> Search::next_by_promise() {
+  surrogate_.fit(observations_);
+  std::set<Point> weighed;
+  std::optional<Point> best;
+  double most = 0;
+  for (size_t draw = 0; draw < settings_weighed; ++draw) {
+    const Point point =
+        draw % 2 == 0 ? random_point() : neighbour_of(observations_[chance_.below(leaders)].point);
+    if (!weighed.insert(point).second || !is_open(point)) continue;
+    if (const double promise = surrogate_.promise(point); !best || promise > most) {
+      best = point;
+      most = promise;
+    }
+  }
+  return best;
+}
+
+Point Search::random_point() {
+  if (listed_ && !listed_->empty()) return (*listed_)[chance_.below(listed_->size())];
+  Point point;
+  for (const Knob& knob : space_.knobs)
+    point.push_back(static_cast<uint32_t>(chance_.below(knob.values.size())));
+  return point;
+}
+
+/// Changes one knob, and each further one half as often: by one step, or to any value.
+Point Search::neighbour_of(Point point) {
+  do {
+    const size_t knob = chance_.below(point.size());
+    const uint64_t count = space_.knobs[knob].values.size();
+    const uint64_t step =
+        chance_.below(2) == 0 ? chance_.below(count) : (chance_.below(2) == 0 ? 1 : count - 1);
+    point[knob] = static_cast<uint32_t>((point[knob] + step) % count);
+  } while (chance_.below(2) == 0);
+  return point;
+}
+
+}  // namespace assay::host

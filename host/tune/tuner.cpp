@@ -1,0 +1,245 @@
+#include "host/tune/tuner.hpp"
+
+#include <algorithm>
+
+#include <assay/text.hpp>
+
+#include "host/measure/statistics.hpp"
+#include "host/tune/finals.hpp"
+
+namespace assay::host {
+namespace {
+
+/// The suite's values for the knobs that it names, and the plugin's for the others.
+KnobSpace space_of(const KnobSpace& written, const Value& offered) {
+  KnobSpace space = written;
+  for (const auto& [name, values] : offered.map()) {
+    if (find_named(written.knobs, name) == nullptr) space.knobs.push_back({name, values.list()});
+  }
+  return space;
+}
+
+/// One problem on one device.
+class Tournament {
+ public:
+  Tournament(const TuneOptions& options, Supervisor& supervisor, uint64_t& next_index)
+      : options_(options), supervisor_(supervisor), next_index_(next_index) {}
+
+  void enter(const PlannedCase& solution) {
+    if (solution.verdict) return settle(solution, round_for(*solution.verdict, {}));
+    const auto offered = supervisor_.crew().knobs_offered(solution);
+    if (const auto* refusal = std::get_if<Round>(&offered)) return settle(solution, *refusal);
+    KnobSpace space = space_of(*solution.space, std::get<Value>(offered));
+    if (space.size() > most_cases && !options_.budget.candidates && !options_.budget.time) {
+      return settle(
+          solution,
+          round_for({Status::failed, "its knobs have " + number_text(space.size()) +
+                                         " settings, too many to try them all; give a --budget"},
+                    {}));
+    }
+    const auto allows = [&solution](const Value& setting) {
+      return solution.space->allows(setting, solution.about.params, solution.facts);
+    };
+    const uint64_t seed = derive_seed(solution.settings->seed, solution.about.index);
+    entrants_.push_back({&solution, Search(std::move(space), allows, options_.order, seed)});
+  }
+
+  /// A case of this problem that an earlier run measured.
+  void recall(const RecordedCase& recorded) {
+    const auto entrant =
+        std::ranges::find(entrants_, recorded.about.solution,
+                          [](const Entrant& each) { return each.solution->about.solution; });
+    if (entrant == entrants_.end() || recorded.about.stage == Stage::none) return;
+    const Round& last = recorded.rounds.back();
+    if (recorded.about.stage == Stage::screened) {
+      started_ -= last.took;
+      return note(*entrant, last.knobs, last);
+    }
+    // Finals that were cut short start again, as their rounds must alternate. A fault stays one.
+    const auto place = static_cast<size_t>(std::ranges::find(knobs_, last.knobs) - knobs_.begin());
+    for (size_t each = place; each < knobs_.size(); ++each) {
+      if (knobs_[each] != last.knobs || &entrants_[screened_[each].solution] != &*entrant) continue;
+      if (last.status != Status::ok) screened_[each].time_ns = INFINITY;
+      if (last.status == Status::ok) former_finalists_.push_back(each);
+    }
+  }
+
+  SearchRecord run(const std::string& id) {
+    double candidates = 0;
+    for (const Entrant& entrant : entrants_) candidates += entrant.search.size();
+    while (former_finalists_.empty() && has_budget()) {
+      Entrant* entrant = whose_turn();
+      if (entrant == nullptr) break;
+      show_progress(candidates);
+      screen_next_of(*entrant);
+    }
+    for (const Entrant& entrant : entrants_) {
+      if (entrant.tried > 0) continue;
+      const char* reason = entrant.is_done ? no_knobs_allowed : "the budget ended before its turn";
+      settle(*entrant.solution, round_for({Status::skipped, reason}, {}));
+    }
+    hold_finals();
+    return {id, candidates, screened_.size(), elapsed()};
+  }
+
+ private:
+  struct Entrant {
+    const PlannedCase* solution;
+    Search search;
+    uint64_t tried = 0;
+    double best_ns = INFINITY;
+    bool is_done = false;
+  };
+
+  Duration elapsed() const { return Clock::now() - started_; }
+
+  PlannedCase case_of(PlannedCase planned, Stage stage) {
+    planned.about.index = next_index_++;
+    planned.about.stage = stage;
+    planned.about.rounds = 1;
+    planned.about.baseline.reset();
+    planned.about.expect.clear();
+    return planned;
+  }
+
+  void settle(const PlannedCase& solution, const Round& round) {
+    supervisor_.settle(case_of(solution, Stage::none), round);
+  }
+
+  uint64_t suite_rounds() const { return entrants_.front().solution->about.rounds; }
+
+  /// The finals get up to a third of a time budget.
+  bool has_budget() const {
+    const Budget& budget = options_.budget;
+    if (budget.candidates && screened_.size() >= *budget.candidates) return false;
+    if (!budget.time || screened_.empty()) return true;
+    return elapsed() + choose_finals(screened_, suite_rounds(), *budget.time / 3).least_cost <
+           *budget.time;
+  }
+
+  /// The one that has had the fewest turns; the leader's count half.
+  Entrant* whose_turn() {
+    const auto leader = std::ranges::min_element(entrants_, {}, &Entrant::best_ns);
+    const auto turns = [&](const Entrant& each) {
+      return each.is_done ? UINT64_MAX : each.tried * (&each == &*leader ? 1 : 2);
+    };
+    const auto next = std::ranges::min_element(entrants_, {}, turns);
+    return next == entrants_.end() || next->is_done ? nullptr : &*next;
+  }
+
+  void show_progress(double candidates) {
+    const Budget& budget = options_.budget;
+    const auto tried = static_cast<double>(screened_.size());
+    double total =
+        std::min(candidates, static_cast<double>(budget.candidates.value_or(most_cases)));
+    if (budget.time && tried > 0)
+      total = std::min(total, tried * to_ns(*budget.time) / to_ns(elapsed()));
+    supervisor_.progress().expect_rounds(static_cast<uint64_t>(std::max(total - tried, 1.0)));
+  }
+
+  void screen_next_of(Entrant& entrant) {
+    const auto knobs = entrant.search.next();
+    entrant.is_done = !knobs;
+    if (!knobs) return;
+    Settings settings = *entrant.solution->settings;
+    settings.method = screening_method(settings.method, entrant.best_ns);
+    settings.counters.reset();
+    PlannedCase candidate = case_of(*entrant.solution, Stage::screened);
+    candidate.settings = &settings;
+    candidate.set_knobs(*knobs);
+    note(entrant, *knobs, supervisor_.run_round(candidate));
+  }
+
+  void note(Entrant& entrant, const Value& knobs, const Round& round) {
+    const double time_ns = round.status == Status::ok ? median(round.samples_ns) : INFINITY;
+    entrant.search.tell(knobs, time_ns);
+    entrant.best_ns = std::min(entrant.best_ns, time_ns);
+    ++entrant.tried;
+    screened_.push_back({static_cast<size_t>(&entrant - entrants_.data()), time_ns, round.took});
+    knobs_.push_back(knobs);
+  }
+
+  void hold_finals() {
+    if (screened_.empty()) return;
+    std::optional<Duration> left;
+    if (options_.budget.time) left = *options_.budget.time - elapsed();
+    Finals finals = choose_finals(screened_, suite_rounds(), left);
+    for (const size_t each : former_finalists_) {
+      const bool is_sound = std::isfinite(screened_[each].time_ns);
+      if (is_sound && std::ranges::count(finals.finalists, each) == 0)
+        finals.finalists.push_back(each);
+    }
+    if (finals.finalists.empty()) return;
+
+    Settings settings = *entrants_.front().solution->settings;
+    const uint64_t rounds = finals.rounds * finals.finalists.size();
+    if (left) settings.method = within(settings.method, *left / static_cast<int64_t>(rounds));
+    Heat heat;
+    for (const size_t each : finals.finalists) {
+      PlannedCase& finalist = heat.emplace_back(
+          case_of(*entrants_[screened_[each].solution].solution, Stage::finalist));
+      finalist.about.rounds = finals.rounds;
+      finalist.settings = &settings;
+      finalist.set_knobs(knobs_[each]);
+    }
+    set_baseline(heat);
+    supervisor_.progress().expect_rounds(rounds);
+    supervisor_.run(heat);
+  }
+
+  /// The fastest in the screening stands for the baseline's solution.
+  void set_baseline(Heat& heat) const {
+    const auto& wanted = entrants_.front().solution->about.baseline;
+    const auto found = std::ranges::find_if(
+        heat, [&](const PlannedCase& each) { return each.about.id_with("") == wanted; });
+    if (found == heat.end()) return;
+    for (PlannedCase& each : heat) each.about.baseline = found->about.id;
+  }
+
+  const TuneOptions& options_;
+  Supervisor& supervisor_;
+  uint64_t& next_index_;
+  Clock::time_point started_ = Clock::now();
+  std::vector<Entrant> entrants_;
+  std::vector<Screened> screened_;
+  std::vector<Value> knobs_;  ///< Of each of those.
+  std::vector<size_t> former_finalists_;
+};
+
+}  // namespace
+
+Budget parse_budget(std::string_view text) {
+  const std::string word = lower(trim(text));
+  if (!word.ends_with('s') && !word.ends_with("min") && !word.ends_with('h')) {
+    return {.candidates = CountFrom{1, most_cases}(text)};
+  }
+  if (parse_time(text).count() == 0) throw Invalid("it must be more than 0");
+  return {.time = parse_time(text)};
+}
+
+void tune_plan(const Plan& plan, const TuneOptions& options, const RecordedRun& earlier,
+               Supervisor& supervisor, const std::function<void(const SearchRecord&)>& searched) {
+  uint64_t next_index = earlier.cases.empty() ? 0 : earlier.cases.back().about.index + 1;
+  std::map<std::string, std::vector<const PlannedCase*>> solutions;
+  std::vector<std::string> problems;
+  for (const Heat& heat : plan) {
+    for (const PlannedCase& each : heat) {
+      auto& known = solutions[each.about.contest()];
+      if (known.empty()) problems.push_back(each.about.contest());
+      known.push_back(&each);
+    }
+  }
+  std::map<std::string, std::vector<const RecordedCase*>> recorded;
+  for (const RecordedCase& each : earlier.cases) recorded[each.about.contest()].push_back(&each);
+  for (const SearchRecord& finished : earlier.searches) solutions.erase(finished.id);
+
+  for (const std::string& id : problems) {
+    if (!solutions.contains(id)) continue;
+    Tournament tournament(options, supervisor, next_index);
+    for (const PlannedCase* solution : solutions[id]) tournament.enter(*solution);
+    for (const RecordedCase* each : recorded[id]) tournament.recall(*each);
+    searched(tournament.run(id));
+  }
+}
+
+}  // namespace assay::host

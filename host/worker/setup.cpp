@@ -1,0 +1,166 @@
+#include "host/worker/setup.hpp"
+
+#include <algorithm>
+
+#include "host/registry/services.hpp"
+#include "host/suite/quantity.hpp"
+#include "host/verify/dump.hpp"
+
+namespace assay::host {
+namespace {
+
+Work work_of(const PosedProblem& problem) {
+  const assay_problem& table = problem.table();
+  Work work{table.flops, table.read_bytes, table.write_bytes, 0, dtype_name(table.arithmetic)};
+  if (table.ceiling <= ASSAY_CEILING_APART) work.measures = static_cast<Ceiling>(table.ceiling);
+  for (const Tensor& tensor : problem.tensors()) work.tensor_bytes += element_bytes(tensor);
+  return work;
+}
+
+Value describe(const std::vector<Tensor>& tensors) {
+  constexpr std::array roles{"in", "out", "in_out"};
+  Value::List described;
+  for (const Tensor& tensor : tensors) {
+    described.emplace_back(
+        Value::Map{{"name", tensor.name},
+                   {"role", roles.at(tensor.role)},
+                   {"dtype", dtype_name(tensor.dtype)},
+                   {"sizes", Value::list_of(std::span(tensor.sizes, tensor.rank))},
+                   {"strides", Value::list_of(std::span(tensor.strides, tensor.rank))}});
+  }
+  return described;
+}
+
+/// The suite's choice for each knob that it sets, and the default for the others.
+Value choose_knobs(const Value& offered, const Value& wanted) {
+  Value chosen = Value::Map{};
+  Words names;
+  for (const auto& [name, values] : offered.map()) {
+    chosen.set(name, values.list().at(0));
+    names.push_back(name);
+  }
+  for (const auto& [name, value] : wanted.map()) {
+    if (!offered.has(name)) throw Invalid(unknown_name("knob", name, names));
+    Words spellings;
+    for (const Value& each : offered[name].list()) spellings.push_back(lower(spell(each)));
+    const auto found = std::find(spellings.begin(), spellings.end(), lower(spell(value)));
+    if (found == spellings.end()) {
+      throw Unsupported("here the knob " + name + " takes " + join(spellings) + ", not " +
+                        spell(value));
+    }
+    chosen.set(name, offered[name].list()[static_cast<size_t>(found - spellings.begin())]);
+  }
+  return chosen;
+}
+
+JobTerms terms_for(const Assignment& assignment) {
+  const bool is_exhaustive = assignment.is_searched || !assignment.knobs.map().empty();
+  return {assignment.params, assignment.max_workspace_bytes.value_or(UINT64_MAX),
+          is_exhaustive ? ASSAY_JOB_EXHAUSTIVE : 0};
+}
+
+std::vector<Tensor> placed(const GuardedTensors& tensors) {
+  std::vector<Tensor> each;
+  for (const GuardedTensor& tensor : tensors) each.push_back(tensor.tensor());
+  return each;
+}
+
+PosedProblem pose(const Order& order, Round& round) {
+  order.slate.begin_step("preparing");
+  PosedProblem problem(order.workload, order.assignment.params);
+  round.work = work_of(problem);
+  round.tensors = describe(problem.tensors());
+  const Value offered = ask_solution(order, problem, round);
+  const Value& wanted = order.assignment.knobs;
+  round.knobs = order.assignment.is_defined ? wanted : choose_knobs(offered, wanted);
+  return problem;
+}
+
+}  // namespace
+
+Value ask_solution(const Order& order, const PosedProblem& problem, Round& round) {
+  const assay_solution& solution = order.solution;
+  if (solution.library != nullptr)
+    round.details.set("library", call(solution.library, solution.data));
+  Value offered;
+  try {
+    offered = knobs_offered(solution, order.device, terms_for(order.assignment), problem.tensors());
+  } catch (const Unsupported&) {
+    round.declined = true;
+    throw;
+  }
+  for (const auto& [name, values] : offered.map()) {
+    if (values.list().empty()) throw Failed("it offers no value for the knob " + name);
+  }
+  return offered;
+}
+
+Setup::Setup(const Order& order, Round& round)
+    : device_(order.device),
+      slate_(order.slate),
+      problem_(pose(order, round)),
+      tensors_(allocate(order.assignment)),
+      operation_(order.solution, device_, terms_for(order.assignment), placed(tensors_),
+                 round.knobs),
+      verifier_({problem_, tensors_, operation_, [this] { run_once(); },
+                 [this](std::string_view name) { slate_.begin_step(name); }},
+                order.assignment.seed, order.assignment.verify) {
+  for (const auto& [name, value] : operation_.details().map()) round.details.set(name, value);
+  round.details.set("workspace_bytes", operation_.workspace_bytes());
+  if (operation_.repacks()) round.details.set("repacks_inputs", true);
+  verifier_.before_timing();
+}
+
+GuardedTensors Setup::allocate(const Assignment& assignment) {
+  if (assignment.track_memory) memory_.emplace(device_);
+  tensor_bytes_ = require_room(device_, problem_.tensors());
+  GuardedTensors tensors;
+  for (const Tensor& tensor : problem_.tensors())
+    tensors.emplace_back(device_, tensor, tensors.size());
+  slate_.begin_step("compiling and planning");
+  return tensors;
+}
+
+void Setup::run_once() {
+  slate_.begin_step("running the operation");
+  const auto start = Clock::now();
+  operation_.enqueue();
+  device_.sync();
+  untimed_run_ = Clock::now() - start;
+}
+
+Measurand Setup::measurand() {
+  std::function<void()> restore;
+  if (verifier_.has_in_out()) restore = [this] { verifier_.restore(); };
+  return {device_, operation_, restore, untimed_run_};
+}
+
+Value Setup::metrics() const {
+  Value metrics = operation_.metrics();
+  if (!memory_) return metrics;
+  if (const auto bytes = memory_->peak_host_bytes()) metrics.set("peak_host_bytes", *bytes);
+  metrics.set("peak_device_bytes",
+              memory_->peak_device_bytes(tensor_bytes_ + operation_.workspace_bytes()));
+  return metrics;
+}
+
+void attempt(Round& round, const Slate& slate, const std::function<void()>& body) {
+  try {
+    body();
+  } catch (const Error& error) {
+    round.status = status_for(error.status());
+    round.message = error.what();
+    if (const auto* wrong = dynamic_cast<const WrongAnswer*>(&error)) round.dump = wrong->dump;
+  } catch (const std::bad_alloc&) {
+    round.status = Status::failed;
+    round.message = "out of host memory while " + slate.step();
+  } catch (const std::exception& error) {
+    round.status = Status::failed;
+    round.message = "while " + slate.step() + ": " + error.what();
+  }
+  if (round.status == Status::wrong) round.validation = Value::Map{{"verdict", "failed"}};
+  for (const std::string& warning : take_plugin_warnings()) add_once(round.warnings, warning);
+  round.log = take_plugin_log();
+}
+
+}  // namespace assay::host

@@ -1,0 +1,59 @@
+// A case made ready on an open device: its problem, its tensors, its operation and its verifier.
+#pragma once
+
+#include <assay/solution.h>
+#include <assay/workload.h>
+
+#include "host/results/round.hpp"
+#include "host/verify/verifier.hpp"
+#include "host/worker/assignment.hpp"
+#include "host/worker/measurement.hpp"
+#include "host/worker/memory.hpp"
+
+namespace assay::host {
+
+/// All that a worker has for a case.
+struct Order {
+  const OpenDevice& device;
+  const assay_workload& workload;
+  const assay_solution& solution;
+  Assignment assignment;
+  Slate& slate;
+};
+
+/// Returns the knobs that the solution offers, and tells the round of its library.
+Value ask_solution(const Order& order, const PosedProblem& problem, Round& round);
+
+class Setup {
+ public:
+  /// Runs the operation, and checks it if the order says so. Tells the round what it learns as it
+  /// goes, and throws as the plugins do.
+  Setup(const Order& order, Round& round);
+  Setup(const Setup&) = delete;
+  Setup& operator=(const Setup&) = delete;
+
+  const PosedProblem& problem() const { return problem_; }
+  Verifier& verifier() { return verifier_; }
+  Measurand measurand();
+  /// Those of the solution, and the memory that was used.
+  Value metrics() const;
+
+ private:
+  GuardedTensors allocate(const Assignment& assignment);
+  void run_once();
+
+  const OpenDevice& device_;
+  Slate& slate_;
+  PosedProblem problem_;
+  std::optional<MemoryWatch> memory_;
+  uint64_t tensor_bytes_ = 0;
+  Duration untimed_run_{};
+  GuardedTensors tensors_;
+  ReadyOperation operation_;
+  Verifier verifier_;
+};
+
+/// Runs `body`, and puts whatever goes wrong, and what the plugins have said, into the round.
+void attempt(Round& round, const Slate& slate, const std::function<void()>& body);
+
+}  // namespace assay::host
