@@ -47,6 +47,21 @@ void add_suite_options(CLI::App& command, SuiteArguments& to) {
                "A suite key, such as measure.iterations=10");
 }
 
+void add_formats(CLI::App& command, Words& to) {
+  add_repeated(command, "--format", to, "NAME[,KEY=VALUE][:PATH]", "A report; to standard output without a path");
+}
+
+std::vector<CLI::Option*> add_comparison_options(CLI::App& command, ComparisonFlags& to) {
+  return {add_single(command, "--threshold", to.threshold, "SHARE", "The least change that counts: 5%"),
+          add_repeated(command, "--fail-on", to.fail_on, "A,B", "The verdicts that exit 1: slower,broken,missing; or none")->delimiter(','),
+          add_single(command, "--match", to.match, "id|problem", "problem pairs each side's winner, across devices")};
+}
+
+void add_report_options(CLI::App& command, ReportArguments& to) {
+  add_formats(command, to.formats);
+  command.add_flag("--anonymize", to.anonymize, "Leave out host names, UUIDs and paths");
+}
+
 void add_run_options(CLI::App& command, RunArguments& to) {
   add_suite_options(command, to);
   add_repeated(command, "--solution", to.selection.solutions, "A,B",
@@ -54,8 +69,7 @@ void add_run_options(CLI::App& command, RunArguments& to) {
       ->delimiter(',');
   add_repeated(command, "--filter", to.selection.filters, "GLOB",
                "Only the cases whose id matches; * and ? are special");
-  add_repeated(command, "--format", to.formats, "NAME[:PATH]",
-               "A report; to standard output without a path");
+  add_formats(command, to.formats);
   add_single(command, "--out", to.out, "DIR", "Save journal.jsonl and results.json here");
   command.add_flag("--dry-run", to.dry_run, "Print the cases' ids, and run none");
 }
@@ -69,7 +83,9 @@ class CommandLine {
     add_single(app_, "--log-level", log_level_, "LEVEL", join(all_names<LogLevel>()));
     add_run();
     add_tune();
-    add_suite_options(
+ add_report();
+ add_compare();
+ add_suite_options(
         add_command("validate", "Check suites, without devices", validate_.plugin_folders,
                     [this] { return validate_command(validate_); }),
         validate_);
@@ -127,6 +143,26 @@ class CommandLine {
             "Launch each case once, untimed, under a profiler or a debugger")
         ->option_text("PROGRAM")
         ->excludes("--format", "--out");
+
+    CLI::Option* against = add_single(command, "--against", run_.against, "DIR",
+        "Alternate with the sources and plugins of DIR, the suite's folder in another checkout")->excludes("--wrap");
+    add_single(command, "--budget", run_.budget, "TIME", "The most that --against takes: 10min")->needs(against);
+    for (CLI::Option* option : add_comparison_options(command, run_.comparison)) option->needs(against);
+  }
+
+  void add_report() {
+    CLI::App& command = add_command("report", "Write reports from saved runs; several stand side by side",
+                                    report_.plugin_folders, [this] { return report_command(report_); });
+    command.add_option("RUN", report_.runs, "A run's folder, its journal or its results JSON")->option_text("...")->required();
+    add_report_options(command, report_);
+  }
+
+  void add_compare() {
+    CLI::App& command = add_command("compare", "Judge each case of a saved run against an older one",
+                                    compare_.plugin_folders, [this] { return compare_command(compare_); });
+    command.add_option("RUN", compare_.runs, "Saved runs, or Google Benchmark's JSON")->option_text("OLD NEW")->expected(2)->required();
+    add_report_options(command, compare_);
+    add_comparison_options(command, compare_.comparison);
   }
 
   void add_tune() {
@@ -171,6 +207,8 @@ class CommandLine {
   std::string log_level_ = name_of(LogLevel::normal);
   RunArguments run_;
   TuneArguments tune_;
+ ReportArguments report_;
+ CompareArguments compare_;
   SuiteArguments validate_;
   ListArguments list_;
   std::function<int()> act_;

@@ -20,7 +20,7 @@ double score(const Result& result, RankBy by) {
 
 void name_winner(Contest& contest) {
   const Result& winner = contest.front();
-  if (!winner.time) return;
+ if (!winner.time) return;
   for (Result& result : contest) {
     result.winner = winner.about.id;
     for (const std::string rate : {"gflops", "gbps"}) {
@@ -52,7 +52,7 @@ void order(Contest& contest) {
     if (!result.time) break;
     result.rank = place++;
     if (const Value& timer = result.found.method["timer"]; timer != winners_timer) {
-      result.found.warnings.push_back("it was timed by " + spell(timer) + ", and the fastest by " +
+      add_once(result.found.warnings, "it was timed by " + spell(timer) + ", and the fastest by " +
                                       spell(winners_timer) +
                                       "; set measure.timer to rank like with like");
     }

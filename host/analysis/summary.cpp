@@ -70,7 +70,10 @@ Result summarise(RecordedCase recorded) {
   Result result;
   result.about = std::move(recorded.about);
   for (const Round& round : rounds) {
-    if (!round.samples_ns.empty()) result.round_samples.push_back(round.samples_ns.size());
+    if (!round.samples_ns.empty()) {
+      result.round_samples.push_back(round.samples_ns.size());
+      result.round_batches.push_back(round.method["batch"].otherwise(0).count());
+    }
     if (round.status == Status::ok) result.round_medians_ns.push_back(median(round.samples_ns));
   }
   const Value own_metrics = merge_metrics(rounds);

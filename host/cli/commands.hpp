@@ -22,6 +22,12 @@ struct SuiteArguments {
   Words plugin_folders;
 };
 
+struct ComparisonFlags {
+  std::string threshold;
+  Words fail_on;
+  std::string match = "id";
+};
+
 struct RunArguments : SuiteArguments {
   Selection selection;
   Words formats;
@@ -30,12 +36,25 @@ struct RunArguments : SuiteArguments {
   bool resume = false;
   std::string tuned;
   Words wrapper;
+ std::string against;
+ ComparisonFlags comparison;
+ std::string budget;
   Words command;
 };
 
 struct TuneArguments : RunArguments {
-  std::string budget;
   std::string order;
+};
+
+struct ReportArguments {
+  Words runs;
+  Words formats;
+  bool anonymize = false;
+  Words plugin_folders;
+};
+
+struct CompareArguments : ReportArguments {
+  ComparisonFlags comparison;
 };
 
 struct ListArguments {
@@ -47,6 +66,9 @@ struct ListArguments {
 
 int run_command(const RunArguments& arguments);
 int tune_command(const TuneArguments& arguments);
+int against_command(const RunArguments& arguments, const Selection& selection);
+int report_command(const ReportArguments& arguments);
+int compare_command(const CompareArguments& arguments);
 int validate_command(const SuiteArguments& arguments);
 int list_command(const ListArguments& arguments);
 

@@ -42,7 +42,7 @@ int list_command(const ListArguments& arguments) {
     throw InputError(Position::of("--format"), unknown_name("format", arguments.format, formats));
   }
 
-  Survey survey(arguments.plugin_folders);
+  Survey survey(search_path(arguments.plugin_folders));
   const Listing listing = lister->list(survey, backends_among(arguments.backends, survey));
   print(format == "json" ? to_json(listing.objects, /*indented=*/true) + "\n"
                          : in_columns(listing.rows));

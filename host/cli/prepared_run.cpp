@@ -46,10 +46,9 @@ std::vector<Spelt> formats_for(const RunArguments& arguments, const Suite& suite
 PreparedRun::PreparedRun(const RunArguments& arguments, const Selection& selection)
     : arguments_(arguments),
       suite_(read_joined(arguments, diagnostics_)),
-      survey_(arguments.plugin_folders),
+      survey_(search_path(arguments.plugin_folders)),
       folder_(folder_for(arguments, suite_)),
-      reports_(read_report_requests(formats_for(arguments, suite_, survey_.catalogue(), folder_),
-                                    survey_.registry(), diagnostics_)),
+      reports_(read_report_requests(formats_for(arguments, suite_, survey_.catalogue(), folder_), run_stream, survey_.registry(), diagnostics_)),
       plan_(make_plan(suite_, selection, survey_.inventory(/*with_devices=*/true), diagnostics_)) {
   report_diagnostics(diagnostics_, survey_.registry());
   survey_.rest();

@@ -28,7 +28,9 @@ int run_command(const RunArguments& arguments) {
                      "there is no program " + in_quotes(arguments.wrapper.front()));
   }
 
-  PreparedRun run(arguments, selection);
+  if (!arguments.against.empty() && !arguments.dry_run) return against_command(arguments, selection);
+
+ PreparedRun run(arguments, selection);
   if (arguments.dry_run) {
     print_plan(run.plan());
     return exit_success;

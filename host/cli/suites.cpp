@@ -22,6 +22,13 @@ std::vector<Suite> read_suites(const SuiteArguments& arguments, Diagnostics& dia
   return suites;
 }
 
+std::vector<ReportRequest> requested_reports(const Words& formats, const char* kind, const Survey& survey, Diagnostics& diagnostics) {
+  std::vector<Spelt> spelt;
+  for (const std::string& format : formats) spelt.push_back({format, Position::of("--format")});
+  if (spelt.empty()) spelt.push_back({survey.catalogue().default_reporter, {}});
+  return read_report_requests(spelt, kind, survey.registry(), diagnostics);
+}
+
 void report_diagnostics(const Diagnostics& diagnostics, const Registry& registry) {
   for (const FoundPlugin& plugin : registry.plugins) {
     if (plugin.state != PluginState::refused) continue;

@@ -1,12 +1,17 @@
-// The steps from a command line to a plan that `run` and `validate` share.
+// The steps from a command line to a plan and its reports that the commands share.
 #pragma once
 
 #include "host/cli/commands.hpp"
+#include "host/report/request.hpp"
+#include "host/run/survey.hpp"
 
 namespace assay::host {
 
 /// Each suite that the command line names or describes.
 std::vector<Suite> read_suites(const SuiteArguments& arguments, Diagnostics& diagnostics);
+
+/// Those of --format, or else the default one.
+std::vector<ReportRequest> requested_reports(const Words& formats, const char* kind, const Survey& survey, Diagnostics& diagnostics);
 
 /// Logs the warnings, and each plugin that was refused. Then throws InputError if there are errors.
 void report_diagnostics(const Diagnostics& diagnostics, const Registry& registry);

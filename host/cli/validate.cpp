@@ -10,10 +10,10 @@ namespace assay::host {
 int validate_command(const SuiteArguments& arguments) {
   Diagnostics diagnostics;
   const std::vector<Suite> suites = read_suites(arguments, diagnostics);
-  Survey survey(arguments.plugin_folders);
+  Survey survey(search_path(arguments.plugin_folders));
   std::string verdicts;
   for (const Suite& suite : suites) {
-    read_report_requests(suite.output.formats, survey.registry(), diagnostics);
+    read_report_requests(suite.output.formats, run_stream, survey.registry(), diagnostics);
     const Plan plan = make_plan(suite, {.most_settings = most_cases},
                                 survey.inventory(/*with_devices=*/false), diagnostics);
     verdicts += printable(suite.name) + ": valid, with " + counted(plan.size(), "problem") + "\n";

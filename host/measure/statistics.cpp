@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <numeric>
 
 #include <boost/math/distributions/binomial.hpp>
@@ -10,7 +11,7 @@
 namespace assay::host {
 namespace {
 
-constexpr double tail = 0.025;
+
 using InDoubles = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
 
 double size_of(std::span<const double> values) { return static_cast<double>(values.size()); }
@@ -53,17 +54,27 @@ double coefficient_of_variation(std::span<const double> values) {
   return deviation == 0 ? 0 : deviation / mean(values);
 }
 
-std::optional<Interval> median_interval(std::span<const double> values) {
+std::optional<Interval> median_interval(std::span<const double> values, double risk) {
   // The median is below the value at `rank` when at most `rank` values are below the median. Start
-  // just above the normal approximation's rank, and step down to the exact one.
+  // just above the normal approximation's rank for 5%, and step down to the exact one.
   const double count = size_of(values);
   const boost::math::binomial_distribution<double, InDoubles> below(count, 0.5);
   double rank = std::floor(count / 2 - 0.98 * std::sqrt(count)) + 1;
-  while (rank >= 0 && cdf(below, rank) > tail) --rank;
+  while (rank >= 0 && cdf(below, rank) > risk / 2) --rank;
   if (rank < 0) return std::nullopt;
   const auto ascending = sorted(values);
   const auto low = static_cast<size_t>(rank);
   return Interval{ascending[low], ascending[values.size() - 1 - low]};
+}
+
+double student_reach(uint64_t freedom, double risk) {
+  thread_local std::map<std::pair<uint64_t, double>, double> known;  // It takes microseconds.
+  const auto [entry, is_new] = known.try_emplace({freedom, risk});
+  if (is_new) {
+    const boost::math::students_t_distribution<double, InDoubles> student(static_cast<double>(freedom));
+    entry->second = boost::math::quantile(complement(student, risk / 2));
+  }
+  return entry->second;
 }
 
 std::optional<Interval> interval_over_rounds(std::span<const double> values) {
@@ -73,9 +84,7 @@ std::optional<Interval> interval_over_rounds(std::span<const double> values) {
   const auto deviation = standard_deviation(logarithms);
   if (!deviation || !std::isfinite(*deviation)) return std::nullopt;
 
-  const boost::math::students_t_distribution<double, InDoubles> student(size_of(values) - 1);
-  const double reach =
-      boost::math::quantile(student, 1 - tail) * *deviation / std::sqrt(size_of(values));
+  const double reach = student_reach(values.size() - 1) * *deviation / std::sqrt(size_of(values));
   const double centre = mean(logarithms);
   const double middle = median(values);
   return Interval{std::min(middle, std::exp(centre - reach)),

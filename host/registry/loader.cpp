@@ -9,7 +9,7 @@
 #include <assay/words.hpp>
 
 #include "host/registry/services.hpp"
-#include "host/results/serial.hpp"
+#include "host/results/packing.hpp"
 #include "host/system/log.hpp"
 
 namespace assay::host {
@@ -58,7 +58,7 @@ std::vector<Table> tables_of(const assay_plugin& plugin, const std::string& role
 template <class Table>
 const Table& defined_at(const TableAddress& address) {
   static std::map<std::string, Table> defined;
-  const std::string key = to_cbor(address.definition);
+  const std::string key = packed(address.definition);
   if (const auto known = defined.find(key); known != defined.end()) return known->second;
   const assay_definer& definer = table_at(&LoadedPlugin::definers, address);
   const void* theirs = nullptr;

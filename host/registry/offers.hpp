@@ -14,7 +14,7 @@ namespace assay::host {
 struct TableAddress {
   std::string file;
   uint64_t index = 0;  ///< Among that plugin's tables of its role.
-  Value definition{};  ///< Its `tree` and `scope`, if a suite defines it. The index is then a
+  Value definition{};  ///< Its `tree`, `scope` and `files`, if a suite defines it. The index is then a
                        ///< definer's.
 
   static void fields(auto& self, auto&& field) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "host/suite/diagnostics.hpp"
 #include "host/system/files.hpp"
 #include "host/system/places.hpp"
 
@@ -29,12 +30,22 @@ void take_new(std::vector<Offered>& offers, std::vector<Offered>& to, Words& los
 
 }  // namespace
 
-Words plugin_files(Words folders) {
+Words search_path(Words folders) {
+  for (const std::string& folder : folders) {
+    if (!is_folder(folder)) {
+      throw InputError(Position::of("--plugin-path"), "there is no folder " + in_quotes(folder));
+    }
+  }
+
   for (const std::string& folder : split(environment("ASSAY_PLUGIN_PATH").value_or(""), ':')) {
     if (!folder.empty()) folders.push_back(folder);
   }
   if (const auto data = user_data_folder()) folders.push_back(*data + "/plugins");
   folders.push_back(installed_plugin_folder());
+ return folders;
+}
+
+Words plugin_files(const Words& folders) {
 
   Words searched;
   Words files;

@@ -20,9 +20,13 @@ struct FoundPlugin {
   std::string reason;  ///< Why it, or a part of it, is not used.
 };
 
-/// The files that may be plugins, the strongest first: those in `folders`, in ASSAY_PLUGIN_PATH, in
-/// the user's data folder and in the installation. The working folder is never searched unasked.
-Words plugin_files(Words folders);
+/// The folders of plugins, the strongest first: those of --plugin-path, of ASSAY_PLUGIN_PATH, the
+/// user's and the installation's. The working folder is never searched unasked. Throws InputError
+/// if one of the first kind is not a folder.
+Words search_path(Words folders);
+
+/// The files in them that may be plugins.
+Words plugin_files(const Words& folders);
 
 /// Add plugins in the order of the search: the first of a name wins.
 struct Registry : Offers {

@@ -54,7 +54,7 @@ void require_writable(const std::vector<ReportRequest>& reports, const Words& jo
     try {
       for (const std::string& journal : journals) {
         if (real_path(path) == real_path(journal))
-          throw Failed(path + " is the run's journal; give the report another path");
+          throw Failed(path + " holds the run itself; give the report another path");
       }
       if (is_folder(path) || path.ends_with('/')) throw Failed(path + " is a folder; name a file");
       if (exists(path) && access(path.c_str(), W_OK) != 0) fail_system("cannot write " + path);

@@ -1,4 +1,4 @@
-// "NAME" or "NAME:PATH", as the reports to write.
+// "NAME,KEY=VALUE:PATH", with or without its options and its path, as the reports to write.
 #pragma once
 
 #include "host/registry/registry.hpp"
@@ -13,11 +13,11 @@ struct ReportRequest {
   Position at;
 };
 
-/// The kind of a run's stream of events.
+/// The kinds of stream.
 inline constexpr const char* run_stream = "run";
+inline constexpr const char* comparison_stream = "comparison";
 
 /// Checks the names, and that no two reports go to one file.
-std::vector<ReportRequest> read_report_requests(const std::vector<Spelt>& formats,
-                                                const Registry& registry, Diagnostics& diagnostics);
+std::vector<ReportRequest> read_report_requests(const std::vector<Spelt>& formats, const char* kind, const Registry& registry, Diagnostics& diagnostics);
 
 }  // namespace assay::host

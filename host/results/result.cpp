@@ -1,5 +1,8 @@
 #include "host/results/result.hpp"
 
+#include <algorithm>
+#include <numeric>
+
 #include "host/system/record.hpp"
 
 namespace assay::host {
@@ -17,6 +20,13 @@ Value time_document(const TimeSummary& time) {
                     {"ci_high", time.interval ? time.interval->high : Value()}};
 }
 
+TimeSummary time_from_document(const Value& time) {
+  TimeSummary summary{time["median"].real(), time["min"].real(), time["max"].real(), time["mean"].real(),
+                      from_value<std::optional<double>>(time["stddev"]), time["p95"].real(), time["p99"].real(), {}};
+  if (time.has("ci_low")) summary.interval = {time["ci_low"].real(), time["ci_high"].real()};
+  return summary;
+}
+
 Value work_document(const Work& work) {
   return Value::Map{
       {"flops", work.flops}, {"read_bytes", work.read_bytes}, {"write_bytes", work.write_bytes}};
@@ -29,6 +39,7 @@ Value result_document(const Result& result) {
   const Round& found = result.found;
   const Value no_keys = Value::Map{};
   Value::Map document;
+ document.reserve(36);
   const auto add = [&](const char* key, Value value) {
     document.emplace_back(key, std::move(value));
   };
@@ -54,19 +65,53 @@ Value result_document(const Result& result) {
   add("samples_ns", to_value(found.samples_ns));
   add("round_medians_ns", to_value(result.round_medians_ns));
   add("round_samples", to_value(result.round_samples));
-  add("time_ns", result.time ? time_document(*result.time) : Value());
+  add("round_batches", to_value(result.round_batches));
+ add("time_ns", result.time ? time_document(*result.time) : Value());
   add("work", found.work ? work_document(*found.work) : Value());
   add("metrics", found.metrics.otherwise(no_keys));
   add("rank", result.rank);
   add("winner", to_value(result.winner));
   if (about.stage != Stage::none) add("tuning", name_of(about.stage));
-  if (about.baseline) add("baseline", *about.baseline);
+  if (!result.run.empty()) add("run", result.run);
+ if (about.rank_by != RankBy::median) add("rank_by", name_of(about.rank_by));
+ if (about.baseline) add("baseline", *about.baseline);
   if (!result.roofline.is_null()) add("roofline", result.roofline);
   if (!found.tensors.is_null()) add("tensors", found.tensors);
   if (!found.details.is_null()) add("details", found.details);
   if (!found.log.empty()) add("log", to_value(found.log));
   if (!found.dump.is_null()) add("dump", found.dump);
   return document;
+}
+
+Result result_from_document(const Value& document) {
+  // Most keys of a result are those of its case and of its rounds.
+  Result result;
+  result.about = from_value<Case>(document);
+  result.found = from_value<Round>(document);
+  const auto read = [&]<class Field>(const char* key, Field& to) {
+    if (document.has(key)) to = from_value<Field>(document[key]);
+  };
+  read("tuning", result.about.stage);
+  read("solution_index", result.solution_index);
+  read("round_medians_ns", result.round_medians_ns);
+  read("round_samples", result.round_samples);
+  read("round_batches", result.round_batches);
+  read("winner", result.winner);
+  read("roofline", result.roofline);
+  read("run", result.run);
+  result.rank = document["rank"].integer();
+  if (document.has("time_ns")) result.time = time_from_document(document["time_ns"]);
+
+  const auto& medians = result.round_medians_ns;
+  const bool has_times = !medians.empty() && *std::min_element(medians.begin(), medians.end()) > 0;
+  const bool is_measured = result.found.status == Status::ok || result.found.status == Status::missed;
+  const auto& counts = result.round_samples;
+  if (result.about.problem.empty() || !document.has("status") || is_measured != result.time.has_value() || (is_measured && !has_times) ||
+      counts.size() != result.round_batches.size() ||
+      std::accumulate(counts.begin(), counts.end(), uint64_t{0}) != result.found.samples_ns.size()) {
+    throw std::invalid_argument("the parts of " + in_quotes(result.about.id) + " do not fit together");
+  }
+  return result;
 }
 
 const Words& host_metrics() {

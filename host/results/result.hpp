@@ -10,6 +10,8 @@
 
 namespace assay::host {
 
+inline constexpr uint64_t results_format = 1;
+
 /// In nanoseconds.
 struct TimeSummary {
   double median = 0;  ///< Of the rounds' medians, so that every process weighs the same.
@@ -27,11 +29,13 @@ struct Result {
   Round found;  ///< All its rounds as one, with the metrics that follow from them.
   std::vector<double> round_medians_ns;
   std::vector<uint64_t> round_samples;  ///< How many of the samples each round took.
-  std::optional<TimeSummary> time;      ///< Only for a case that is right and measured.
+  std::vector<uint64_t> round_batches;  ///< The operations in each of those; 0 if it is not known.
+ std::optional<TimeSummary> time;      ///< Only for a case that is right and measured.
   int64_t rank = -1;
   uint64_t solution_index = 0;        ///< Its place in the plan, among its contest's cases.
   std::optional<std::string> winner;  ///< The id of its contest's fastest.
   Value roofline;
+ std::string run;  ///< The label of its run, where several stand side by side.
 };
 
 /// The cases that are ranked together: the fastest first, and those without a time last.
@@ -44,6 +48,8 @@ struct RunResults {
 
 /// An element of the document's `results`.
 Value result_document(const Result& result);
+/// One that gives the same document again. Throws if it is not such an element.
+Result result_from_document(const Value& document);
 
 /// The names that the host itself may put into `metrics`.
 const Words& host_metrics();

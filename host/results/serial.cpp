@@ -10,33 +10,12 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-Json as_json(const Value& value) {
-  switch (value.type()) {
-    case ASSAY_VALUE_BOOL: return value.flag();
-    case ASSAY_VALUE_SIGNED: return value.integer();
-    case ASSAY_VALUE_UNSIGNED: return value.count();
-    case ASSAY_VALUE_REAL: return value.real();
-    case ASSAY_VALUE_TEXT: return value.text();
-    case ASSAY_VALUE_LIST: {
-      Json::array_t items;
-      items.reserve(value.list().size());
-      for (const Value& item : value.list()) items.push_back(as_json(item));
-      return items;
-    }
-    case ASSAY_VALUE_MAP: {
-      Json::object_t members;
-      members.reserve(value.map().size());
-      for (const auto& [key, member] : value.map()) members.emplace_back(key, as_json(member));
-      return members;
-    }
-    default: return nullptr;
-  }
-}
-
 /// Builds a Value from the parser's events, with no tree of the library's in between.
 class Builder {
  public:
-  Value take() { return std::move(whole_); }
+  Builder(std::string_view key, const std::function<void(const Value&)>& take) : streamed_key_(key), take_(take) {}
+
+ Value take() { return std::move(whole_); }
 
   bool null() { return add({}); }
   bool boolean(bool flag) { return add(flag); }
@@ -57,7 +36,8 @@ class Builder {
 
   static bool parse_error(size_t /*at*/, const std::string& /*token*/,
                           const Json::exception& fault) {
-    throw Failed(fault.what());
+    const std::string_view what = fault.what();  // It starts with the library's own code for it.
+    throw Failed("its JSON is damaged: " + std::string(what.substr(what.find(']') + 2, 200)));
   }
 
  private:
@@ -83,29 +63,30 @@ class Builder {
       whole_ = std::move(value);
     } else if (open_.back().is_map) {
       open_.back().members.back().second = std::move(value);
-    } else {
-      open_.back().items.push_back(std::move(value));
+    } else if (take_ && open_.size() == 2 && open_[0].is_map && open_[0].members.back().first == streamed_key_) {
+      take_(value);
+    } else { open_.back().items.push_back(std::move(value));
     }
     return true;
   }
 
-  std::vector<Open> open_;
+  std::string_view streamed_key_;
+ const std::function<void(const Value&)>& take_;
+ std::vector<Open> open_;
   Value whole_;
 };
-
-Value parse(std::string_view bytes, Json::input_format_t format) {
-  Builder builder;
-  if (!Json::sax_parse(bytes.begin(), bytes.end(), &builder, format)) {
-    throw Failed("it nests too deeply, or holds raw bytes");
-  }
-  return builder.take();
-}
 
 }  // namespace
 
 std::string to_json(const Value& value, bool indented) { return json_text(value, indented); }
 
-Value from_json(std::string_view text) { return parse(text, Json::input_format_t::json); }
+Value from_json(std::string_view text) { return from_json(text, "", {}); }
+
+Value from_json(std::string_view text, std::string_view key, const std::function<void(const Value&)>& take) {
+  Builder builder(key, take);
+  if (!Json::sax_parse(text.begin(), text.end(), &builder)) throw Failed("it nests too deeply");
+  return builder.take();
+}
 
 void require_format(const Value& format, uint64_t newest) {
   if (!format.is_integer() || format.real() < 1) throw Failed("it states no format");
@@ -113,13 +94,5 @@ void require_format(const Value& format, uint64_t newest) {
   throw Failed("it has format " + std::to_string(format.count()) + ", which is newer than " +
                std::to_string(newest) + "; open it with a newer assay");
 }
-
-std::string to_cbor(const Value& value) {
-  std::string bytes;
-  Json::to_cbor(as_json(value), bytes);
-  return bytes;
-}
-
-Value from_cbor(std::string_view bytes) { return parse(bytes, Json::input_format_t::cbor); }
 
 }  // namespace assay::host

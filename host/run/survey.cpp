@@ -37,11 +37,6 @@ void check_facts(const Value& facts) {
 }  // namespace
 
 Survey::Survey(const Words& folders) {
-  for (const std::string& folder : folders) {
-    if (!is_folder(folder)) {
-      throw InputError(Position::of("--plugin-path"), "there is no folder " + in_quotes(folder));
-    }
-  }
   for (const std::string& file : plugin_files(folders)) {
     try {
       registry_.add(file, from_value<PluginOffers>(ask(request("describe", {file}), quick_limit)));

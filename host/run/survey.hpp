@@ -14,8 +14,7 @@ class Worker;
 
 class Survey {
  public:
-  /// Has every plugin on the search path describe itself. Throws InputError if one of the `folders`
-  /// is not one.
+  /// Has every plugin in the folders of a `search_path` describe itself.
   explicit Survey(const Words& folders);
   ~Survey();
 

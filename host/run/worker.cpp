@@ -67,11 +67,15 @@ Worker::~Worker() {
 
 Value Worker::ask(const Value& request, Duration step_limit,
                   const std::function<void()>& while_waiting) {
-  // Waking takes a core from the operation that is being timed, so it is rare.
-  const Duration wait = std::clamp<Duration>(step_limit / 4, 10ms, 250ms);
-  send(request, step_limit);
+ send(request, step_limit);
+ return answer(while_waiting);
+}
+
+Value Worker::answer(const std::function<void()>& while_waiting) {
+ // Waking takes a core from the operation that is being timed, so it is rare.
+  const Duration wait = std::clamp<Duration>(step_limit_ / 4, 10ms, 250ms);
   while (true) {
-    if (auto answer = hear(wait)) return std::move(*answer);
+    if (auto heard = hear(wait)) return std::move(*heard);
     if (while_waiting) while_waiting();
   }
 }

@@ -36,10 +36,11 @@ class Worker {
   Value ask(const Value& request, Duration step_limit,
             const std::function<void()>& while_waiting = {});
 
-  /// The same in two halves, to keep several workers busy. `hear` waits for at most `wait`, and
+  /// The same in parts, to keep several workers busy. `hear` waits for at most `wait`, and
   /// returns nothing while there is no answer.
   void send(const Value& request, Duration step_limit);
   std::optional<Value> hear(Duration wait);
+ Value answer(const std::function<void()>& while_waiting = {});
 
   Slate& slate() { return slate_; }
   int process_id() const { return process_ ? process_->id() : 0; }

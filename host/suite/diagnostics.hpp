@@ -57,7 +57,8 @@ class Diagnostics {
     }
   }
 
-  const Words& warnings() const { return warnings_; }
+  const Words& errors() const { return errors_; }
+ const Words& warnings() const { return warnings_; }
   /// Throws InputError if there has been an error.
   void require_none() const;
 

@@ -67,7 +67,8 @@ struct OutputSettings {
 
 struct Suite {
   std::string name;
-  std::string description;
+  std::string folder;  ///< Of its file; the working folder if it has none.
+ std::string description;
   Value metadata = Value::Map{};
   bool measure_ceilings = true;
   bool read_sensors = true;

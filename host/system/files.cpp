@@ -90,6 +90,12 @@ std::string folder_of(const std::string& path) {
 
 std::string stem_of(const std::string& path) { return fs::path(path).stem(); }
 
+std::string name_in(const std::string& path) { return fs::path(path).filename(); }
+
+std::string way_from(const std::string& folder, const std::string& path) {
+  return fs::path(path).lexically_relative(folder);
+}
+
 std::string path_from(const std::string& folder, const std::string& path) {
   return folder == "." ? path : (fs::path(folder) / path).string();
 }

@@ -31,6 +31,10 @@ void make_folder(const std::string& path, bool is_private = false);
 std::string folder_of(const std::string& path);
 /// Its name without the folder and the extension.
 std::string stem_of(const std::string& path);
+/// Its name without the folder.
+std::string name_in(const std::string& path);
+/// The relative path that leads from `folder` to `path`. Both are absolute.
+std::string way_from(const std::string& folder, const std::string& path);
 /// `path`, taken from `folder` if it is relative.
 std::string path_from(const std::string& folder, const std::string& path);
 /// Absolute, with links resolved as far as it exists.

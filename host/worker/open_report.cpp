@@ -2,6 +2,8 @@
 
 #include <assay/error.hpp>
 
+#include "host/results/packing.hpp"
+
 namespace assay::host {
 namespace {
 
@@ -16,17 +18,17 @@ assay_status keep(void* written, const void* data, uint64_t bytes, const assay_s
 OpenReport::OpenReport(const assay_reporter& reporter, const std::string& kind,
                        const Value& options, uint64_t flags)
     : reporter_(reporter), output_{sizeof output_, &written_, flags, keep} {
-  call(reporter.open, reporter.data, kind.c_str(), ValueView(options).get(), &output_, &report_);
+  wants_ = call(reporter.open, reporter.data, kind.c_str(), ValueView(options).get(), &output_, &report_);
 }
 
 OpenReport::~OpenReport() {
   if (is_open_) reporter_.close(report_, Reply().sink());
 }
 
-std::string OpenReport::send(const Value::List& events) {
-  for (const Value& event : events) {
-    call(reporter_.event, report_, event.list().at(0).text().c_str(),
-         ValueView(event.list().at(1)).get());
+std::string OpenReport::send(std::string_view events) {
+  while (!events.empty()) {
+    const Value name = unpack(events);
+    call(reporter_.event, report_, name.text().c_str(), ValueView(unpack(events)).get());
   }
   return std::exchange(written_, {});
 }

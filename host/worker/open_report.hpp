@@ -16,8 +16,10 @@ class OpenReport {
   OpenReport& operator=(const OpenReport&) = delete;
   ~OpenReport();
 
-  /// Each event is a list of its name and its data.
-  std::string send(const Value::List& events);
+  /// What reporter.h's `open` gave.
+ const Value& wants() const { return wants_; }
+ /// The name and the data of each, packed.
+ std::string send(std::string_view events);
   std::string close();
 
  private:
@@ -25,7 +27,8 @@ class OpenReport {
   std::string written_;
   assay_output output_;
   assay_report* report_ = nullptr;
-  bool is_open_ = true;
+  Value wants_;
+ bool is_open_ = true;
 };
 
 }  // namespace assay::host

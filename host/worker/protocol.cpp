@@ -4,7 +4,7 @@
 
 #include <assay/error.hpp>
 
-#include "host/results/serial.hpp"
+#include "host/results/packing.hpp"
 
 namespace assay::host {
 namespace {
@@ -17,7 +17,7 @@ struct Header {
 }  // namespace
 
 std::string frame(const Value& message) {
-  const std::string body = to_cbor(message);
+  const std::string body = packed(message);
   if (body.size() > UINT32_MAX) throw Failed("a message is larger than 4 GiB");
   const Header header{.bytes = static_cast<uint32_t>(body.size())};
   return std::string(reinterpret_cast<const char*>(&header), sizeof header) + body;
@@ -29,7 +29,8 @@ std::optional<Value> take_message(std::string& received) {
   std::memcpy(&header, received.data(), sizeof header);
   if (header.mark != Header{}.mark) throw Failed("it is not a message");
   if (received.size() - sizeof header < header.bytes) return std::nullopt;
-  Value message = from_cbor(std::string_view(received).substr(sizeof header, header.bytes));
+  std::string_view body = std::string_view(received).substr(sizeof header, header.bytes);
+ Value message = unpack(body);
   received.erase(0, sizeof header + header.bytes);
   if (message.type() != ASSAY_VALUE_MAP) throw Failed("it is not a message");
   return message;

@@ -23,7 +23,7 @@ inline constexpr int lifeline_descriptor = 5;
 /// Holds the log level, for a worker that a wrapper starts: not every one passes arguments on.
 inline constexpr const char* wrapped_worker_variable = "ASSAY_WRAPPED_WORKER";
 
-/// A message as it is sent: its length, then its CBOR.
+/// A message as it is sent: its length, then the packed value.
 std::string frame(const Value& message);
 
 /// Takes the first message from `received`, if all of it is there. Throws Failed for garbage.

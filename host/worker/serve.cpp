@@ -39,7 +39,7 @@ class Server {
       return open_report(table_at(&LoadedPlugin::reporters, address), request);
 
     slate_.begin_step("reporting");
-    if (task == "events") return report_.value().send(request["events"].list());
+    if (task == "events") return report_.value().send(request["events"].text());
     if (task == "close_report") return report_.value().close();
     throw Failed("a worker cannot " + task);
   }
@@ -63,8 +63,7 @@ class Server {
 
   Value open_report(const assay_reporter& reporter, const Value& request) {
     slate_.begin_step("reporting");
-    report_.emplace(reporter, request["kind"].text(), request["options"], request["flags"].count());
-    return {};
+    return report_.emplace(reporter, request["kind"].text(), request["options"], request["flags"].count()).wants();
   }
 
   Value run(const Value& message, Round (*task)(const Order&)) {

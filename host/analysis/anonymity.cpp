@@ -1,0 +1,131 @@
+#include "host/analysis/anonymity.hpp"
+
+#include <algorithm>
+#include <cctype>
+
+#include "host/system/files.hpp"
+
+namespace assay::host {
+namespace {
+
+bool is_alphanumeric(char letter) { return std::isalnum(static_cast<unsigned char>(letter)) != 0; }
+
+bool starts_with_uuid(std::string_view text) {
+  constexpr std::string_view form = "00000000-0000-0000-0000-000000000000";
+  return text.size() >= form.size() && std::equal(form.begin(), form.end(), text.begin(), [](char wanted, char found) {
+    return wanted == '-' ? found == '-' : std::isxdigit(static_cast<unsigned char>(found)) != 0;
+  });
+}
+
+/// The length of the folders of a path that `text` starts with.
+size_t folders_at(std::string_view text) {
+  const std::string_view word = text.substr(0, text.find_first_of(" \t\n\"'`,;:)]"));
+  const bool is_path = word.starts_with('/') || word.starts_with("~/") || word.starts_with("./") || word.starts_with("../");
+  return is_path && word.size() > 1 ? word.rfind('/') + 1 : 0;
+}
+
+class Scrubber {
+ public:
+  explicit Scrubber(const Value& run) { learn(run); }
+
+  /// Host names stay in what must still name the case: one may be a common word.
+  std::string scrubbed(std::string_view text, bool keeps_names = false) const {
+    std::string clean;
+    char before = ' ';
+    while (!text.empty()) {
+      const auto [length, replacement] = secret_at(text, before, keeps_names);
+      clean += length > 0 ? replacement : text.substr(0, 1);
+      before = text[std::max<size_t>(length, 1) - 1];
+      text.remove_prefix(std::max<size_t>(length, 1));
+    }
+    return clean;
+  }
+
+  Value scrubbed(const Value& value, bool keeps_names = false) const {
+    if (value.is_text()) return scrubbed(std::string_view(value.text()), keeps_names);
+    if (value.type() == ASSAY_VALUE_LIST) {
+      Value::List items;
+      for (const Value& item : value.list()) items.push_back(scrubbed(item, keeps_names));
+      return items;
+    }
+    if (value.type() != ASSAY_VALUE_MAP) return value;
+    static const Words dropped{"uuid", "file", "command", "resolved_suite", "sources"};
+    static const Words naming{"id", "backend", "kind", "winner"};
+    Value::Map members;
+    for (const auto& [key, member] : value.map()) {
+      if (!contains(dropped, key)) members.emplace_back(key, scrubbed(member, keeps_names || contains(naming, key)));
+    }
+    return members;
+  }
+
+  void scrub(Result& result) const {
+    const auto name = [&](std::string& text) { text = scrubbed(std::string_view(text), true); };
+    const auto prose = [&](std::string& text) { text = scrubbed(std::string_view(text)); };
+    Round& found = result.found;
+    name(result.about.id);
+    name(result.about.problem);
+    if (result.about.baseline) name(*result.about.baseline);
+    if (result.winner) name(*result.winner);
+    for (Value* each : {&result.about.params, &found.knobs}) *each = scrubbed(*each, true);
+    prose(result.run);
+    prose(found.message);
+    for (std::string& warning : found.warnings) prose(warning);
+    for (LogEntry& entry : found.log) prose(entry.text);
+    for (Value* each : {&found.details, &found.validation, &result.roofline}) *each = scrubbed(*each);
+  }
+
+ private:
+  /// Folders that it knows may have spaces in them.
+  void learn(const Value& run) {
+    for (const Value& each : run["runs"].list()) learn(each);
+    if (const Value& name = run["machine"]["name"]; name.is_text() && !name.text().empty()) {
+      add_once(hosts_, name.text());
+      add_once(hosts_, name.text().substr(0, name.text().find('.')));
+    }
+    Words paths;
+    for (const char* list : {"plugins", "sources"}) {
+      for (const Value& each : run[list].list()) paths.push_back(each["file"].otherwise("").text());
+    }
+    for (const Value& argument : run["command"].list()) paths.push_back(argument.text());
+    for (const std::string& path : paths) {
+      for (std::string folder = folder_of(path); folder.size() > 1; folder = folder_of(folder)) {
+        add_once(folders_, folder + "/");
+      }
+    }
+    std::ranges::stable_sort(folders_, std::greater(), &std::string::size);
+  }
+
+  std::pair<size_t, std::string_view> secret_at(std::string_view text, char before, bool keeps_names) const {
+    if (is_alphanumeric(before)) return {0, ""};
+    if (starts_with_uuid(text)) return {36, "UUID"};
+    // What follows a bracket, as the rest of an id does, is no path.
+    if (std::string_view("])_-/").find(before) == std::string_view::npos) {
+      for (const std::string& folder : folders_) {
+        if (text.starts_with(folder) && (!keeps_names || folder.starts_with('/'))) {
+          return {folder.size() - 1 + std::max<size_t>(folders_at(text.substr(folder.size() - 1)), 1), ""};
+        }
+      }
+      if (const size_t length = folders_at(text); length > 0) return {length, ""};
+    }
+    for (const std::string& host : hosts_) {
+      const bool is_word = text.starts_with(host) && (text.size() == host.size() || !is_alphanumeric(text[host.size()]));
+      if (is_word && !keeps_names) return {host.size(), "anonymous"};
+    }
+    return {0, ""};
+  }
+
+  Words hosts_;
+  Words folders_;
+};
+
+}  // namespace
+
+void anonymize(RunResults& results) {
+  const Scrubber scrubber(results.run);
+  results.run = scrubber.scrubbed(results.run);
+  for (Contest& contest : results.contests) {
+    for (Result& result : contest) scrubber.scrub(result);
+  }
+}
+
+}  // namespace assay::host

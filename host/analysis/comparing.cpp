@@ -1,0 +1,160 @@
+#include "host/analysis/comparing.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "host/analysis/judging.hpp"
+#include "host/analysis/matching.hpp"
+#include "host/suite/quantity.hpp"
+#include "host/system/record.hpp"
+
+namespace assay::host {
+namespace {
+
+struct Side {
+  std::vector<const Result*> results;
+  std::vector<MatchKeys> keys;
+
+  const Result* at(std::optional<size_t> place) const { return place ? results[*place] : nullptr; }
+};
+
+Side every_case(const RunResults& run) {
+  Side side;
+  for (const Contest& contest : run.contests) {
+    for (const Result& result : contest) {
+      side.results.push_back(&result);
+      side.keys.push_back(keys_of_case(result.about));
+    }
+  }
+  return side;
+}
+
+/// The fastest on any device; or where there is none, one that went wrong.
+Side winners(const RunResults& run) {
+  const auto merit = [](const Result* result) {
+    return std::pair(result->time ? result->time->median : INFINITY, !is_fault(result->found.status));
+  };
+  Side side;
+  std::map<std::string, size_t> places;
+  for (const Contest& contest : run.contests) {
+    const Result* first = &contest.front();
+    for (const Result& result : contest) {
+      if (!first->time && merit(&result) < merit(first)) first = &result;
+    }
+    const MatchKeys keys{first->about.problem + "@" + first->about.settings, first->about.problem};
+    const size_t place = places.emplace(keys.exact, side.results.size()).first->second;
+    if (place == side.results.size()) {
+      side.results.push_back(first);
+      side.keys.push_back(keys);
+    }
+    if (merit(first) < merit(side.results[place])) side.results[place] = first;
+  }
+  return side;
+}
+
+ComparedSide side_of(const Result* result) {
+  if (result == nullptr) return {};
+  if (!result->time) return {result->about.id};
+  return {result->about.id, result->time->median, result->round_medians_ns.size()};
+}
+
+std::string ending_of(const Result& result) { return name_of(result.found.status) + ": " + result.found.message; }
+
+/// For a case that lacks a time on some side. Nothing if neither side could have had one.
+std::optional<Judgement> judge_unpaired(const Result* before, const Result* after) {
+  if (after != nullptr && after->time) {
+    return Judgement{.change = Change::added, .message = before != nullptr ? "the old side: " + ending_of(*before) : ""};
+  }
+  if (after != nullptr && is_fault(after->found.status)) {
+    return Judgement{.change = Change::broken, .message = ending_of(*after)};
+  }
+  if (before == nullptr || before->found.status == Status::skipped) return std::nullopt;
+  return Judgement{.change = Change::missing, .message = after != nullptr ? ending_of(*after) : ""};
+}
+
+/// Each difference once, however many cases have it.
+class Differences {
+ public:
+  void note(const std::string& what, const Value& before, const Value& after) {
+    constexpr size_t most = 20;
+    if (before == after || before.is_null() || after.is_null() || texts_.size() >= most) return;
+    add_once(texts_, "the " + what + " differs: " + spell(before) + " before, and " + spell(after) + " now");
+  }
+
+  void note_runs(const Value& before, const Value& after) {
+    note("machine", before["machine"]["name"], after["machine"]["name"]);
+    note("system", before["machine"]["system"], after["machine"]["system"]);
+    note("architecture", before["machine"]["architecture"], after["machine"]["architecture"]);
+    for (const Value& one : before["devices"].list()) {
+      for (const Value& other : after["devices"].list()) {
+        if (one["id"] != other["id"]) continue;
+        note("model of " + spell(one["id"]), one["name"], other["name"]);
+        note("driver of " + spell(one["id"]), one["driver"], other["driver"]);
+      }
+    }
+    if (before["complete"] == false) texts_.emplace_back("the old run was cut short");
+    if (after["complete"] == false) texts_.emplace_back("the new run was cut short");
+  }
+
+  void note_rounds(const Round& before, const Round& after) {
+    for (const std::string key : {"strategy", "timer", "cache", "sync_after_op", "threads"}) {
+      note("method's " + key, before.method[key], after.method[key]);
+    }
+    note("library", before.details["library"], after.details["library"]);
+    note("check of the answer", before.validation["verdict"], after.validation["verdict"]);
+  }
+
+  Words take() { return std::move(texts_); }
+
+ private:
+  Words texts_;
+};
+
+}  // namespace
+
+Comparison compare(const RunResults& before, const RunResults& after, const ComparisonRules& rules,
+                   const PairJudge& judge) {
+  const auto side_for = rules.matches_problems ? winners : every_case;
+  const Side old_side = side_for(before);
+  const Side new_side = side_for(after);
+  const auto matches = match(old_side.keys, new_side.keys);
+  const auto is_pair = [&](const Match& each) {
+    return each.before && each.after && old_side.at(each.before)->time && new_side.at(each.after)->time;
+  };
+  const auto pairs = static_cast<size_t>(std::ranges::count_if(matches, is_pair));
+
+  Comparison comparison{before.run, after.run, "", rules};
+  Differences differences;
+  differences.note_runs(before.run, after.run);
+  for (const Match& each : matches) {
+    const Result* one = old_side.at(each.before);
+    const Result* other = new_side.at(each.after);
+    if (is_pair(each)) differences.note_rounds(one->found, other->found);
+    auto judgement = is_pair(each) ? judge(*one, *other, pairs) : judge_unpaired(one, other);
+    if (judgement) comparison.cases.push_back({side_of(one), side_of(other), std::move(*judgement)});
+  }
+  std::ranges::stable_partition(comparison.cases, [&](const ComparedCase& each) { return rules.fails(each); });
+  comparison.warnings = differences.take();
+  if (pairs == 0) comparison.warnings.emplace_back("no case has a time on both sides, so nothing was compared");
+  return comparison;
+}
+
+Comparison compare_separate(const RunResults& before, const RunResults& after, const ComparisonRules& rules) {
+  bool any_single = false;
+  Comparison comparison = compare(before, after, rules, [&](const Result& one, const Result& other, size_t count) {
+    any_single = any_single || one.round_medians_ns.size() < 2 || other.round_medians_ns.size() < 2;
+    return judge_separate(one.round_medians_ns, other.round_medians_ns, rules.threshold, total_risk / static_cast<double>(count));
+  });
+  comparison.method = "separate";
+  comparison.notes.emplace_back(
+      "The intervals hold 95% for all cases together, but cannot see drift between the two runs: a "
+      "machine that was busier or warmer for one of them looks like a change. `assay run --against` alternates the sides.");
+  if (any_single) {
+    comparison.notes.emplace_back(
+        "With one round on a side, only a change by more than a factor of 2 is called: the samples of one "
+        "process move together, and say nothing of the next process.");
+  }
+  return comparison;
+}
+
+}  // namespace assay::host

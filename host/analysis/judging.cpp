@@ -1,0 +1,99 @@
+#include "host/analysis/judging.hpp"
+
+#include <cmath>
+
+#include <assay/text.hpp>
+
+namespace assay::host {
+namespace {
+
+/// Two processes of the same code can differ by half on a shared machine.
+constexpr double gross_change = 2;
+
+Change change_shown(double ratio, Interval interval, double threshold) {
+  const double limit = 1 + threshold;
+  if (interval.low > 1 && ratio > limit) return Change::slower;
+  if (interval.high < 1 && ratio < 1 / limit) return Change::faster;
+  return interval.high <= limit && interval.low >= 1 / limit ? Change::same : Change::unsure;
+}
+
+/// How far the logarithm's interval may reach for a verdict, if the ratio stays where it is.
+double reach_needed(double ratio, double threshold) {
+  const double size = std::abs(std::log(ratio));
+  return size > std::log1p(threshold) ? size : std::log1p(threshold) - size;
+}
+
+/// `reach_with` gives the interval's reach for a number of rounds.
+template <class Reach>
+std::string what_would_settle(double ratio, double threshold, uint64_t rounds, const Reach& reach_with) {
+  constexpr uint64_t most_rounds = 1000;
+  do {
+    rounds += rounds / 4 + 1;
+  } while (rounds <= most_rounds && reach_with(rounds) > reach_needed(ratio, threshold));
+  if (rounds <= most_rounds) return "about " + counted(rounds, "round") + " a side would settle it";
+  return "no likely number of rounds would settle it; try a quieter machine, or another --threshold";
+}
+
+Judgement judge_grossly(double ratio, double threshold) {
+  const double limit = std::max(gross_change, 1 + threshold);
+  const Change change = ratio > limit ? Change::slower : ratio < 1 / limit ? Change::faster : Change::unsure;
+  return {change, ratio, {}, change == Change::unsure ? "one round shows only a gross change; set measure.rounds to 10" : ""};
+}
+
+struct Logarithms {
+  explicit Logarithms(std::span<const double> times) : count(static_cast<double>(times.size())) {
+    std::vector<double> values;
+    for (const double time : times) values.push_back(std::log(time));
+    centre = mean(values);
+    variance = std::pow(standard_deviation(values).value_or(0), 2);
+  }
+
+  double count;
+  double centre = 0;
+  double variance = 0;
+};
+
+}  // namespace
+
+Judgement judge_separate(std::span<const double> old_ns, std::span<const double> new_ns,
+                         double threshold, double risk) {
+  const Logarithms before(old_ns);
+  const Logarithms after(new_ns);
+  const double ratio = std::exp(after.centre - before.centre);
+  if (old_ns.size() < 2 || new_ns.size() < 2) return judge_grossly(ratio, threshold);
+
+  const auto reach_with = [&](double old_count, double new_count) {
+    const double one = before.variance / old_count;
+    const double other = after.variance / new_count;
+    if (one + other == 0) return 0.0;
+    const double freedom = std::pow(one + other, 2) / (one * one / (old_count - 1) + other * other / (new_count - 1));
+    // Rounding down widens the interval a little.
+    return student_reach(static_cast<uint64_t>(std::max(freedom + 1e-9, 1.0)), risk) * std::sqrt(one + other);
+  };
+  // With two rounds a side and many cases it is beyond any use, and must not overflow.
+  const double factor = std::exp(std::min(reach_with(before.count, after.count), 50.0));
+  const Interval interval{ratio / factor, ratio * factor};
+  Judgement judgement{change_shown(ratio, interval, threshold), ratio, interval};
+  if (judgement.change == Change::unsure) {
+    judgement.message = what_would_settle(ratio, threshold, std::min(old_ns.size(), new_ns.size()), [&](uint64_t rounds) {
+      return reach_with(static_cast<double>(rounds), static_cast<double>(rounds));
+    });
+  }
+  return judgement;
+}
+
+Judgement judge_paired(std::span<const double> ratios, double threshold, double risk) {
+  const double ratio = median(ratios);
+  const auto interval = median_interval(ratios, risk);
+  if (!interval) return {Change::unsure, ratio, {}, "too few rounds for an interval; raise --budget"};
+  Judgement judgement{change_shown(ratio, *interval, threshold), ratio, interval};
+  if (judgement.change == Change::unsure) {
+    const double reach = std::log(interval->high / interval->low) / 2;
+    judgement.message = what_would_settle(ratio, threshold, ratios.size(), [&](uint64_t rounds) {
+      return reach * std::sqrt(static_cast<double>(ratios.size()) / static_cast<double>(rounds));
+    });
+  }
+  return judgement;
+}
+
+}  // namespace assay::host

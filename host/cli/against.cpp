@@ -1,0 +1,133 @@
+#include "host/analysis/analysis.hpp"
+#include "host/analysis/comparing.hpp"
+#include "host/cli/comparing.hpp"
+#include "host/cli/suites.hpp"
+#include "host/gate/duel.hpp"
+#include "host/gate/old_side.hpp"
+#include "host/report/destination.hpp"
+#include "host/run/folder.hpp"
+#include "host/run/header.hpp"
+#include "host/run/interrupt.hpp"
+#include "host/suite/top_level.hpp"
+#include "host/system/files.hpp"
+
+namespace assay::host {
+namespace {
+
+/// One of the two builds.
+struct Build {
+  Build(Suite its_suite, const Words& folders, const Selection& selection, Diagnostics& diagnostics)
+      : suite(std::move(its_suite)), survey(folders),
+        plan(make_plan(suite, selection, survey.inventory(/*with_devices=*/true), diagnostics)) {
+    survey.rest();
+  }
+
+  void begin(const RunArguments& arguments, const char* name) {
+    if (!arguments.out.empty()) {
+      folder = RunFolder{arguments.out + "/" + name};
+      journal = Journal(folder->journal());
+    }
+    journal.begin(describe_run(suite, plan, survey.registry(), arguments.command));
+  }
+
+  RunResults finish() {
+    if (first_interrupt() == 0) journal.end();
+    journal.sync();
+    return analyse(journal.read());
+  }
+
+  bool has(const PlannedCase& planned) const {
+    return std::ranges::any_of(suite.benchmarks, [&](const Benchmark& each) { return &each.settings == planned.settings; });
+  }
+
+  Suite suite;
+  Survey survey;
+  Plan plan;
+  std::optional<RunFolder> folder;
+  Journal journal;
+};
+
+Duration read_budget(const std::string& text, Diagnostics& diagnostics) {
+  Duration budget = std::chrono::minutes(10);
+  diagnostics.attempt(Position::of("--budget"), [&] {
+    if (!text.empty()) budget = parse_time(text);
+    if (budget.count() == 0) throw Invalid("it must be more than 0");
+  });
+  return budget;
+}
+
+void claim_folders(const std::string& out) {
+  try {
+    if (out.empty()) return;
+    for (const char* name : {"/old", "/new"}) RunFolder{out + name}.claim();
+  } catch (const Failed& failure) {
+    throw InputError({}, failure.what());
+  }
+}
+
+/// A gate whose sides are the same files could never fail. Returns how many pairs are such.
+uint64_t count_shared(const Duels& duels, const std::string& old_folder) {
+  const auto count = static_cast<uint64_t>(std::ranges::count_if(duels.pairs, [](const Duel& each) { return share_all_code(*each.before, *each.after); }));
+  if (count == 0 || count < duels.pairs.size()) return count;
+  throw InputError(Position::of("--against"),
+                   "no source or plugin of these cases would come from " + in_quotes(old_folder) +
+                       "; name the suite's folder in another checkout, and build its plugins there");
+}
+
+/// What cannot be had on the old side is no error: it may be new.
+Words faults_of_old_side(const RunArguments& arguments, const OldSide& old, const Build& before, const Diagnostics& diagnostics) {
+  Words faults = diagnostics.errors();
+  for (const FoundPlugin& plugin : before.survey.registry().plugins) {
+    if (plugin.state == PluginState::refused) faults.push_back(plugin.file + " is not used, as " + plugin.reason);
+  }
+  for (const std::string& folder : arguments.plugin_folders) {
+    if (!is_folder(old.counterpart(folder))) faults.push_back("there is no " + old.counterpart(folder) + ", so it uses the plugins in " + folder);
+  }
+  for (std::string& fault : faults) fault.insert(0, "on the old side, ");
+  return faults;
+}
+
+}  // namespace
+
+int against_command(const RunArguments& arguments, const Selection& selection) {
+  Diagnostics diagnostics;
+  const ComparisonRules rules = read_rules(arguments.comparison, diagnostics);
+  const Duration budget = read_budget(arguments.budget, diagnostics);
+  if (rules.matches_problems) diagnostics.error(Position::of("--match"), "rounds alternate case by case, so --against matches by id");
+  if (!is_folder(arguments.against)) diagnostics.error(Position::of("--against"), "there is no folder " + in_quotes(arguments.against));
+  Suite suite = join_suites(read_suites(arguments, diagnostics));
+  shorten_rounds(suite);
+  catch_interrupts();
+
+  const Words folders = search_path(arguments.plugin_folders);
+  Build after(suite, folders, selection, diagnostics);
+  const auto reports = requested_reports(arguments.formats, comparison_stream, after.survey, diagnostics);
+  report_diagnostics(diagnostics, after.survey.registry());
+  const OldSide old(suite.folder, arguments.against);
+  Diagnostics old_diagnostics;
+  Build before(old.suite(suite), old.search_path(folders), selection, old_diagnostics);
+  const Duels duels = pair_up(before.plan, after.plan);
+  const uint64_t shared = count_shared(duels, arguments.against);
+  claim_folders(arguments.out);
+  require_writable(reports, {RunFolder{arguments.out + "/old"}.journal(), RunFolder{arguments.out + "/new"}.journal()});
+  before.begin(arguments, "old");
+  after.begin(arguments, "new");
+
+  std::map<std::string, Judgement> judgements;
+  {
+    Supervisor supervisor(duels.others.size(), [&](const PlannedCase& planned, const Round& round) {
+      (after.has(planned) ? after : before).journal.add(planned.about, round);
+    });
+    judgements = fight(duels, rules.threshold, budget, supervisor);
+  }
+  Comparison comparison = compare(before.finish(), after.finish(), rules, [&](const Result&, const Result& result, size_t) {
+    return judgements[result.about.id];
+  });
+  comparison.method = "alternating";
+  comparison.notes.emplace_back("The sides ran back to back in random order. The intervals hold 95% for all cases together.");
+  if (shared > 0) comparison.notes.push_back(counted(shared, "case") + " ran the same files on both sides.");
+  for (const std::string& fault : faults_of_old_side(arguments, old, before, old_diagnostics)) comparison.warnings.push_back(fault);
+  return conclude(comparison, reports);
+}
+
+}  // namespace assay::host

@@ -1,0 +1,39 @@
+#include <future>
+
+#include "host/analysis/anonymity.hpp"
+#include "host/analysis/comparing.hpp"
+#include "host/cli/comparing.hpp"
+#include "host/cli/suites.hpp"
+#include "host/report/destination.hpp"
+#include "host/report/saved_run.hpp"
+#include "host/run/interrupt.hpp"
+
+namespace assay::host {
+
+int compare_command(const CompareArguments& arguments) {
+  Diagnostics diagnostics;
+  const ComparisonRules rules = read_rules(arguments.comparison, diagnostics);
+  Survey survey(search_path(arguments.plugin_folders));
+  const auto reports = requested_reports(arguments.formats, comparison_stream, survey, diagnostics);
+  report_diagnostics(diagnostics, survey.registry());
+  survey.rest();
+  require_writable(reports, files_of_runs(arguments.runs));
+
+  auto reading = std::async(std::launch::async, load_for_comparing, arguments.runs.at(1));
+  RunResults before = load_for_comparing(arguments.runs.at(0));
+  RunResults after = reading.get();
+  const bool is_another_machine = before.run["machine"]["name"] != after.run["machine"]["name"];
+  if (arguments.anonymize) {
+    anonymize(before);
+    anonymize(after);
+  }
+  Comparison comparison = compare_separate(before, after, rules);
+  if (arguments.anonymize && is_another_machine) comparison.warnings.emplace_back("the machine differs");
+  if (before.run.has("made_by") || after.run.has("made_by")) {
+    comparison.notes.emplace_back("Google Benchmark's repetitions share a process, so they vary less than rounds do, and the intervals are too narrow by that much.");
+  }
+  catch_interrupts();
+  return conclude(comparison, reports);
+}
+
+}  // namespace assay::host

@@ -1,0 +1,100 @@
+#include "host/report/saved_run.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "host/analysis/analysis.hpp"
+#include "host/report/google_benchmark.hpp"
+#include "host/results/serial.hpp"
+#include "host/run/folder.hpp"
+#include "host/suite/diagnostics.hpp"
+#include "host/system/files.hpp"
+
+namespace assay::host {
+namespace {
+
+std::string file_of(const std::string& path) {
+  if (!is_folder(path)) return path;
+  const RunFolder folder{path};
+  return exists(folder.journal()) ? folder.journal() : folder.results();
+}
+
+/// A pipe is copied, so that its start can be read twice.
+Descriptor open_seekable(const std::string& file) {
+  Descriptor opened(file == "-" ? dup(STDIN_FILENO) : open(file.c_str(), O_RDONLY | O_CLOEXEC), "cannot read it");
+  if (lseek(opened.get(), 0, SEEK_CUR) == 0) return opened;
+  Descriptor copy = memory_file("assay run");
+  for (std::string part; read_some(opened.get(), part, "cannot read it") > 0; part.clear()) {
+    write_all(copy.get(), part, "cannot keep it");
+  }
+  lseek(copy.get(), 0, SEEK_SET);
+  return copy;
+}
+
+std::string first_key(const Descriptor& file) {
+  std::string start(64, ' ');
+  if (pread(file.get(), start.data(), start.size(), 0) <= 0) throw Failed("it is empty");
+  const Words parts = split(start, '"');
+  return parts.size() > 2 ? parts[1] : "";
+}
+
+/// What the rest of the host reads of a run without looking at its types again.
+void require_sound(const Value& run) {
+  bool is_sound = run.type() == ASSAY_VALUE_MAP && run["suite"].is_text() && run["started"].is_text() && run["machine"]["name"].is_text();
+  for (const Value& device : run["devices"].list()) is_sound = is_sound && device["id"].is_text() && device["name"].is_text();
+  if (!is_sound) throw Failed("it does not say what was run, and where");
+}
+
+RunResults read_document(const std::string& text) {
+  RunResults results;
+  std::string contest;
+  std::optional<std::string> unread;  // Said only after the format, which may explain it.
+  const Value rest = from_json(text, "results", [&](const Value& document) {
+    try {
+      Result result = result_from_document(document);
+      if (std::exchange(contest, result.about.contest()) != contest) results.contests.emplace_back();
+      results.contests.back().push_back(std::move(result));
+    } catch (const std::exception& fault) {
+      if (!unread) unread = std::string("a result is not as it was written: ") + fault.what();
+    }
+  });
+  if (rest.type() != ASSAY_VALUE_MAP || !rest.has("results")) throw Failed("it holds no results");
+  require_format(rest["format"], results_format);
+  if (unread) throw Failed(*unread);
+  results.run = rest["run"];
+  require_sound(results.run);
+  return results;
+}
+
+RunResults load(const std::string& path, bool takes_googles) {
+  const std::string file = file_of(path);
+  if (is_folder(path) && !exists(file)) throw InputError(Position::of(path), "this folder holds no run");
+  try {
+    const Descriptor opened = open_seekable(file);
+    const std::string key = first_key(opened);
+    if (key == "record") {
+      RecordedRun recorded = read_journal(opened.get(), "the journal");
+      require_sound(recorded.run);
+      return analyse(std::move(recorded));
+    }
+    const std::string text = read_to_end(opened.get(), "it");
+    if (key != "context" && key != "benchmarks") return read_document(text);
+    if (!takes_googles) throw Failed("it is Google Benchmark's JSON, which only `assay compare` reads");
+    return read_google_benchmark(text, stem_of(file));
+  } catch (const std::exception& fault) {
+    throw InputError(Position::of(file), std::string("this is no saved run that can be read: ") + fault.what());
+  }
+}
+
+}  // namespace
+
+RunResults load_run(const std::string& path) { return load(path, false); }
+RunResults load_for_comparing(const std::string& path) { return load(path, true); }
+
+Words files_of_runs(const Words& paths) {
+  Words files;
+  for (const std::string& path : paths) files.push_back(file_of(path));
+  return files;
+}
+
+}  // namespace assay::host
