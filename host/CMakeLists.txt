@@ -1,6 +1,10 @@
 find_package(Boost 1.74 CONFIG REQUIRED)
 find_package(CLI11 REQUIRED)
-# The archive, where there is one: the shared library's name differs between distributions.
+set(CURSES_NEED_WIDE TRUE)
+find_package(Curses REQUIRED)
+find_path(TOML_INCLUDE_FOLDER toml++/toml.h REQUIRED)
+# The archives, where there are any: the shared libraries' names differ between distributions.
+find_library(UTF8PROC_LIBRARY NAMES libutf8proc.a utf8proc REQUIRED)
 find_library(YAML_CPP_LIBRARY NAMES libyaml-cpp.a yaml-cpp REQUIRED)
 
 # All of the program but main(), so that tests can link its parts.
@@ -12,7 +16,8 @@ target_compile_definitions(assay_host
   PRIVATE BOOST_DLL_USE_STD_FS)
 target_link_libraries(assay_host
   PUBLIC assay::sdk
-  PRIVATE Boost::headers fmt::fmt nlohmann_json::nlohmann_json Threads::Threads ${YAML_CPP_LIBRARY})
+  PRIVATE Boost::headers fmt::fmt nlohmann_json::nlohmann_json Threads::Threads 
+    ${YAML_CPP_LIBRARY} ${UTF8PROC_LIBRARY} ${CURSES_LIBRARIES})
 
 # These go over every byte of every tensor.
 set_source_files_properties(verify/guarded_tensor.cpp verify/inspection.cpp

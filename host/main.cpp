@@ -48,13 +48,23 @@ void add_suite_options(CLI::App& command, SuiteArguments& to) {
 }
 
 void add_formats(CLI::App& command, Words& to) {
-  add_repeated(command, "--format", to, "NAME[,KEY=VALUE][:PATH]", "A report; to standard output without a path");
+  add_repeated(command, "--format", to, "NAME[,KEY=VALUE][:PATH]",
+               "A report; to standard output without a path");
+}
+
+void add_output_options(CLI::App& command, RunArguments& to) {
+  add_formats(command, to.formats);
+  add_single(command, "--out", to.out, "DIR", "Save journal.jsonl and results.json here");
 }
 
 std::vector<CLI::Option*> add_comparison_options(CLI::App& command, ComparisonFlags& to) {
-  return {add_single(command, "--threshold", to.threshold, "SHARE", "The least change that counts: 5%"),
-          add_repeated(command, "--fail-on", to.fail_on, "A,B", "The verdicts that exit 1: slower,broken,missing; or none")->delimiter(','),
-          add_single(command, "--match", to.match, "id|problem", "problem pairs each side's winner, across devices")};
+  return {
+      add_single(command, "--threshold", to.threshold, "SHARE", "The least change that counts: 5%"),
+      add_repeated(command, "--fail-on", to.fail_on, "A,B",
+                   "The verdicts that exit 1: slower,broken,missing; or none")
+          ->delimiter(','),
+      add_single(command, "--match", to.match, "id|problem",
+                 "problem pairs each side's winner, across devices")};
 }
 
 void add_report_options(CLI::App& command, ReportArguments& to) {
@@ -69,9 +79,18 @@ void add_run_options(CLI::App& command, RunArguments& to) {
       ->delimiter(',');
   add_repeated(command, "--filter", to.selection.filters, "GLOB",
                "Only the cases whose id matches; * and ? are special");
-  add_formats(command, to.formats);
-  add_single(command, "--out", to.out, "DIR", "Save journal.jsonl and results.json here");
+  add_output_options(command, to);
   command.add_flag("--dry-run", to.dry_run, "Print the cases' ids, and run none");
+}
+
+void add_profile_options(CLI::App& command, LoadArguments& to) {
+  add_single(command, "--profile", to.profile, "NAME|FILE", "Settings from `assay profile`");
+  add_repeated(command, "--set", to.flags.assignments, "KEY=VALUE",
+               "A key of the profile, such as load_intensity=0.5");
+  add_single(command, "--backend", to.backend, "NAME", "In place of the profile's");
+  add_single(command, "--workload", to.workload, "NAME", "In place of the profile's");
+  add_single(command, "--max-temperature", to.max_temperature, "CELSIUS",
+             "Stop the load there: 100");
 }
 
 class CommandLine {
@@ -83,9 +102,11 @@ class CommandLine {
     add_single(app_, "--log-level", log_level_, "LEVEL", join(all_names<LogLevel>()));
     add_run();
     add_tune();
- add_report();
- add_compare();
- add_suite_options(
+    add_report();
+    add_compare();
+    add_monitors();
+    add_profile();
+    add_suite_options(
         add_command("validate", "Check suites, without devices", validate_.plugin_folders,
                     [this] { return validate_command(validate_); }),
         validate_);
@@ -97,7 +118,7 @@ class CommandLine {
 
   int run(int count, char** arguments) {
     run_.command.assign(arguments, arguments + count);
-    tune_.command = run_.command;
+    tune_.command = load_.command = run_.command;
     try {
       app_.parse(count, arguments);
     } catch (const CLI::Success& request) {
@@ -120,8 +141,8 @@ class CommandLine {
 
  private:
   CLI::App& add_command(const char* name, const char* help, Words& plugin_folders,
-                        std::function<int()> act) {
-    CLI::App& command = *app_.add_subcommand(name, help);
+                        std::function<int()> act, CLI::App* group = nullptr) {
+    CLI::App& command = *(group != nullptr ? group : &app_)->add_subcommand(name, help);
     add_repeated(command, "--plugin-path", plugin_folders, "DIR", "Look for plugins here first");
     add_single(command, "--log-level", log_level_, "LEVEL", join(all_names<LogLevel>()));
     command.callback([this, act = std::move(act)] { act_ = act; });
@@ -144,23 +165,35 @@ class CommandLine {
         ->option_text("PROGRAM")
         ->excludes("--format", "--out");
 
-    CLI::Option* against = add_single(command, "--against", run_.against, "DIR",
-        "Alternate with the sources and plugins of DIR, the suite's folder in another checkout")->excludes("--wrap");
-    add_single(command, "--budget", run_.budget, "TIME", "The most that --against takes: 10min")->needs(against);
-    for (CLI::Option* option : add_comparison_options(command, run_.comparison)) option->needs(against);
+    CLI::Option* against =
+        add_single(
+            command, "--against", run_.against, "DIR",
+            "Alternate with the sources and plugins of DIR, the suite's folder in another checkout")
+            ->excludes("--wrap");
+    add_single(command, "--budget", run_.budget, "TIME", "The most that --against takes: 10min")
+        ->needs(against);
+    for (CLI::Option* option : add_comparison_options(command, run_.comparison))
+      option->needs(against);
   }
 
   void add_report() {
-    CLI::App& command = add_command("report", "Write reports from saved runs; several stand side by side",
-                                    report_.plugin_folders, [this] { return report_command(report_); });
-    command.add_option("RUN", report_.runs, "A run's folder, its journal or its results JSON")->option_text("...")->required();
+    CLI::App& command =
+        add_command("report", "Write reports from saved runs; several stand side by side",
+                    report_.plugin_folders, [this] { return report_command(report_); });
+    command.add_option("RUN", report_.runs, "A run's folder, its journal or its results JSON")
+        ->option_text("...")
+        ->required();
     add_report_options(command, report_);
   }
 
   void add_compare() {
-    CLI::App& command = add_command("compare", "Judge each case of a saved run against an older one",
-                                    compare_.plugin_folders, [this] { return compare_command(compare_); });
-    command.add_option("RUN", compare_.runs, "Saved runs, or Google Benchmark's JSON")->option_text("OLD NEW")->expected(2)->required();
+    CLI::App& command =
+        add_command("compare", "Judge each case of a saved run against an older one",
+                    compare_.plugin_folders, [this] { return compare_command(compare_); });
+    command.add_option("RUN", compare_.runs, "Saved runs, or Google Benchmark's JSON")
+        ->option_text("OLD NEW")
+        ->expected(2)
+        ->required();
     add_report_options(command, compare_);
     add_comparison_options(command, compare_.comparison);
   }
@@ -177,6 +210,49 @@ class CommandLine {
         ->needs("--out");
   }
 
+  void add_monitors() {
+    add_profile_options(add_command("top", "Watch every device's sensors, and put them under load",
+                                    load_.plugin_folders, [this] { return top_command(load_); }),
+                        load_);
+    CLI::App& command = add_command("load", "Keep devices busy for a time, checking their answers",
+                                    load_.plugin_folders, [this] { return load_command(load_); });
+    add_profile_options(command, load_);
+    add_single(command, "--duration", load_.duration, "TIME", "How long: 1min");
+    add_repeated(command, "--device", load_.flags.devices, "N,M",
+                 "These devices of the backend, or all")
+        ->delimiter(',');
+    add_repeated(command, "--solution", load_.selection.solutions, "A,B",
+                 "Choose among these solutions")
+        ->delimiter(',');
+    add_output_options(command, load_);
+  }
+
+  void add_profile() {
+    CLI::App& group = *app_.add_subcommand("profile", "Keep named settings for top and load")
+                           ->require_subcommand(1);
+    const auto add_action = [&](const char* name, const char* help,
+                                const char* subject) -> CLI::App& {
+      CLI::App& command = add_command(
+          name, help, profile_.plugin_folders,
+          [this, name] {
+            profile_.action = name;
+            return profile_command(profile_);
+          },
+          &group);
+      if (subject != nullptr) add_single(command, subject, profile_.subject, " ", "")->required();
+      return command;
+    };
+    add_repeated(add_action("save", "Store a profile, or change keys of a stored one", "NAME"),
+                 "--set", profile_.assignments, "KEY=VALUE",
+                 "A key, such as workload=bandwidth or metadata.rack=7");
+    add_action("show", "Print a profile's TOML", "NAME");
+    add_single(add_action("list", "Show the stored profiles", nullptr), "--format", profile_.format,
+               "NAME", "table or json");
+    add_action("delete", "Remove a stored profile", "NAME");
+    add_action("import", "Store the profile in a TOML file, under its own name", "FILE")
+        .add_flag("--force", profile_.replaces, "Replace one of that name");
+  }
+
   void add_list() {
     CLI::App& command = add_command("list", "Show what is installed", list_.plugin_folders,
                                     [this] { return list_command(list_); });
@@ -188,16 +264,17 @@ class CommandLine {
 
   std::string explain_extra() {
     const std::string extra = app_.remaining(/*recurse=*/true).at(0);
-    const auto chosen = app_.get_subcommands();
+    CLI::App* chosen = &app_;
+    while (!chosen->get_subcommands().empty()) chosen = chosen->get_subcommands().front();
     Words known;
-    if (chosen.empty() && !extra.starts_with('-')) {
-      for (const CLI::App* command : app_.get_subcommands({})) {
+    if (!extra.starts_with('-')) {
+      for (const CLI::App* command : chosen->get_subcommands({})) {
         if (!command->get_group().empty()) known.push_back(command->get_name());
       }
-      return unknown_name("command", extra, known);
+      return known.empty() ? in_quotes(extra) + " is one argument too many; see --help"
+                           : unknown_name("command", extra, known);
     }
-    if (!extra.starts_with('-')) return in_quotes(extra) + " is one argument too many; see --help";
-    for (const CLI::Option* option : (chosen.empty() ? &app_ : chosen.front())->get_options()) {
+    for (const CLI::Option* option : chosen->get_options()) {
       if (option->nonpositional()) known.push_back(option->get_name());
     }
     return unknown_name("option", extra.substr(0, extra.find('=')), known);
@@ -207,8 +284,10 @@ class CommandLine {
   std::string log_level_ = name_of(LogLevel::normal);
   RunArguments run_;
   TuneArguments tune_;
- ReportArguments report_;
- CompareArguments compare_;
+  ReportArguments report_;
+  CompareArguments compare_;
+  LoadArguments load_;
+  ProfileArguments profile_;
   SuiteArguments validate_;
   ListArguments list_;
   std::function<int()> act_;

@@ -32,3 +32,10 @@ probes:
   peak_gflops_f64: {workload: peak, params: {dtype: f64}}
   peak_gflops_f16: {workload: peak, params: {dtype: f16}}
   peak_gflops_bf16: {workload: peak, params: {dtype: bf16}}
+
+# What `top` and `load` run. A library may sum in another order each time, so a deterministic load
+# prefers assay's own solutions.
+load:
+  workloads: [gemm, conv2d, attention, bandwidth, elementwise, reduction]
+  solutions: [cublas, cudnn, cub, tuned, portable]
+  repeatable_solutions: [tuned, portable]

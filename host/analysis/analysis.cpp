@@ -14,7 +14,7 @@ namespace assay::host {
 
 namespace {
 
-/// A search measures some candidates more than once, and only the last time counts.
+/// A search and a load record a case more than once, and only the last time counts.
 void keep_last_of_each(std::vector<RecordedCase>& cases) {
   std::unordered_map<std::string, uint64_t> last;
   for (const RecordedCase& each : cases) last[each.about.id] = each.about.index;
@@ -38,8 +38,7 @@ void add_searches(RunResults& results, const std::vector<SearchRecord>& searches
 }  // namespace
 
 RunResults analyse(RecordedRun recorded) {
-  const bool is_search = recorded.run.has("tuning");
-  if (is_search) keep_last_of_each(recorded.cases);
+  keep_last_of_each(recorded.cases);
   std::vector<Result> results;
   results.reserve(recorded.cases.size());
   for (RecordedCase& each : std::exchange(recorded.cases, {}))
@@ -59,7 +58,7 @@ RunResults analyse(RecordedRun recorded) {
   recorded.run.set("complete", recorded.complete);
   recorded.run.set("libraries", to_value(libraries));
   RunResults ranked{std::move(recorded.run), rank(std::move(results))};
-  if (is_search) add_searches(ranked, recorded.searches);
+  if (ranked.run.has("tuning")) add_searches(ranked, recorded.searches);
   return ranked;
 }
 

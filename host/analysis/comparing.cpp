@@ -1,6 +1,7 @@
 #include "host/analysis/comparing.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 #include "host/analysis/judging.hpp"

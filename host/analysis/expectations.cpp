@@ -23,12 +23,21 @@ std::optional<std::string> miss(const Expectation& expected, const Value& found)
 void judge_expectations(Result& result) {
   if (!result.time) return;
   Words misses;
+  const auto hold = [&](const Expectation& expected, const Value& found) {
+    if (auto text = miss(expected, found)) misses.push_back(std::move(*text));
+  };
   for (const Expectation& expected : result.about.expect) {
     if (expected.metric.starts_with("speedup") && result.about.baseline == result.about.id)
       continue;
-    const Value found =
-        expected.metric == "time" ? result.time->median : result.found.metrics[expected.metric];
-    if (auto text = miss(expected, found)) misses.push_back(std::move(*text));
+    const Value& sensed = result.found.sensors[expected.metric];
+    if (sensed.type() == ASSAY_VALUE_MAP) {  // A gauge must keep within its limits throughout.
+      if (expected.min) hold({expected.metric, expected.min, {}}, sensed["min"]);
+      if (expected.max) hold({expected.metric, {}, expected.max}, sensed["max"]);
+    } else {
+      hold(expected, expected.metric == "time"
+                         ? result.time->median
+                         : result.found.metrics[expected.metric].otherwise(sensed));
+    }
   }
   if (misses.empty()) return;
   result.found.status = Status::missed;

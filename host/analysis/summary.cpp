@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "host/results/readings.hpp"
+
 namespace assay::host {
 namespace {
 
@@ -32,6 +34,7 @@ void merge_into(Round& all, const Round& next, size_t number) {
   append(all.samples_ns, next.samples_ns);
   if (all.warmup_ns && next.warmup_ns) append(*all.warmup_ns, *next.warmup_ns);
   all.warmup_iterations += next.warmup_iterations;
+  all.sensors = merge_sensors(all.sensors, next.sensors);
   all.converged = all.converged && next.converged;
   if (all.status == Status::ok && next.status != Status::ok) {
     all.status = next.status;

@@ -17,7 +17,8 @@ namespace {
 /// One of the two builds.
 struct Build {
   Build(Suite its_suite, const Words& folders, const Selection& selection, Diagnostics& diagnostics)
-      : suite(std::move(its_suite)), survey(folders),
+      : suite(std::move(its_suite)),
+        survey(folders),
         plan(make_plan(suite, selection, survey.inventory(/*with_devices=*/true), diagnostics)) {
     survey.rest();
   }
@@ -37,7 +38,9 @@ struct Build {
   }
 
   bool has(const PlannedCase& planned) const {
-    return std::ranges::any_of(suite.benchmarks, [&](const Benchmark& each) { return &each.settings == planned.settings; });
+    return std::ranges::any_of(suite.benchmarks, [&](const Benchmark& each) {
+      return &each.settings == planned.settings;
+    });
   }
 
   Suite suite;
@@ -50,8 +53,7 @@ struct Build {
 Duration read_budget(const std::string& text, Diagnostics& diagnostics) {
   Duration budget = std::chrono::minutes(10);
   diagnostics.attempt(Position::of("--budget"), [&] {
-    if (!text.empty()) budget = parse_time(text);
-    if (budget.count() == 0) throw Invalid("it must be more than 0");
+    if (!text.empty()) budget = parse_limit(text);
   });
   return budget;
 }
@@ -67,21 +69,27 @@ void claim_folders(const std::string& out) {
 
 /// A gate whose sides are the same files could never fail. Returns how many pairs are such.
 uint64_t count_shared(const Duels& duels, const std::string& old_folder) {
-  const auto count = static_cast<uint64_t>(std::ranges::count_if(duels.pairs, [](const Duel& each) { return share_all_code(*each.before, *each.after); }));
+  const auto count = static_cast<uint64_t>(std::ranges::count_if(
+      duels.pairs, [](const Duel& each) { return share_all_code(*each.before, *each.after); }));
   if (count == 0 || count < duels.pairs.size()) return count;
-  throw InputError(Position::of("--against"),
-                   "no source or plugin of these cases would come from " + in_quotes(old_folder) +
-                       "; name the suite's folder in another checkout, and build its plugins there");
+  throw InputError(
+      Position::of("--against"),
+      "no source or plugin of these cases would come from " + in_quotes(old_folder) +
+          "; name the suite's folder in another checkout, and build its plugins there");
 }
 
 /// What cannot be had on the old side is no error: it may be new.
-Words faults_of_old_side(const RunArguments& arguments, const OldSide& old, const Build& before, const Diagnostics& diagnostics) {
+Words faults_of_old_side(const RunArguments& arguments, const OldSide& old, const Build& before,
+                         const Diagnostics& diagnostics) {
   Words faults = diagnostics.errors();
   for (const FoundPlugin& plugin : before.survey.registry().plugins) {
-    if (plugin.state == PluginState::refused) faults.push_back(plugin.file + " is not used, as " + plugin.reason);
+    if (plugin.state == PluginState::refused)
+      faults.push_back(plugin.file + " is not used, as " + plugin.reason);
   }
   for (const std::string& folder : arguments.plugin_folders) {
-    if (!is_folder(old.counterpart(folder))) faults.push_back("there is no " + old.counterpart(folder) + ", so it uses the plugins in " + folder);
+    if (!is_folder(old.counterpart(folder)))
+      faults.push_back("there is no " + old.counterpart(folder) + ", so it uses the plugins in " +
+                       folder);
   }
   for (std::string& fault : faults) fault.insert(0, "on the old side, ");
   return faults;
@@ -93,15 +101,20 @@ int against_command(const RunArguments& arguments, const Selection& selection) {
   Diagnostics diagnostics;
   const ComparisonRules rules = read_rules(arguments.comparison, diagnostics);
   const Duration budget = read_budget(arguments.budget, diagnostics);
-  if (rules.matches_problems) diagnostics.error(Position::of("--match"), "rounds alternate case by case, so --against matches by id");
-  if (!is_folder(arguments.against)) diagnostics.error(Position::of("--against"), "there is no folder " + in_quotes(arguments.against));
+  if (rules.matches_problems)
+    diagnostics.error(Position::of("--match"),
+                      "rounds alternate case by case, so --against matches by id");
+  if (!is_folder(arguments.against))
+    diagnostics.error(Position::of("--against"),
+                      "there is no folder " + in_quotes(arguments.against));
   Suite suite = join_suites(read_suites(arguments, diagnostics));
   shorten_rounds(suite);
   catch_interrupts();
 
   const Words folders = search_path(arguments.plugin_folders);
   Build after(suite, folders, selection, diagnostics);
-  const auto reports = requested_reports(arguments.formats, comparison_stream, after.survey, diagnostics);
+  const auto reports =
+      requested_reports(arguments.formats, comparison_stream, after.survey, diagnostics);
   report_diagnostics(diagnostics, after.survey.registry());
   const OldSide old(suite.folder, arguments.against);
   Diagnostics old_diagnostics;
@@ -109,24 +122,29 @@ int against_command(const RunArguments& arguments, const Selection& selection) {
   const Duels duels = pair_up(before.plan, after.plan);
   const uint64_t shared = count_shared(duels, arguments.against);
   claim_folders(arguments.out);
-  require_writable(reports, {RunFolder{arguments.out + "/old"}.journal(), RunFolder{arguments.out + "/new"}.journal()});
+  require_writable(reports, {RunFolder{arguments.out + "/old"}.journal(),
+                             RunFolder{arguments.out + "/new"}.journal()});
   before.begin(arguments, "old");
   after.begin(arguments, "new");
 
   std::map<std::string, Judgement> judgements;
   {
-    Supervisor supervisor(duels.others.size(), [&](const PlannedCase& planned, const Round& round) {
-      (after.has(planned) ? after : before).journal.add(planned.about, round);
-    });
+    Supervisor supervisor(duels.others.size(), sensors_for(suite, after.survey),
+                          [&](const PlannedCase& planned, const Round& round) {
+                            (after.has(planned) ? after : before).journal.add(planned.about, round);
+                          });
     judgements = fight(duels, rules.threshold, budget, supervisor);
   }
-  Comparison comparison = compare(before.finish(), after.finish(), rules, [&](const Result&, const Result& result, size_t) {
-    return judgements[result.about.id];
-  });
+  Comparison comparison = compare(
+      before.finish(), after.finish(), rules,
+      [&](const Result&, const Result& result, size_t) { return judgements[result.about.id]; });
   comparison.method = "alternating";
-  comparison.notes.emplace_back("The sides ran back to back in random order. The intervals hold 95% for all cases together.");
-  if (shared > 0) comparison.notes.push_back(counted(shared, "case") + " ran the same files on both sides.");
-  for (const std::string& fault : faults_of_old_side(arguments, old, before, old_diagnostics)) comparison.warnings.push_back(fault);
+  comparison.notes.emplace_back(
+      "The sides ran back to back in random order. The intervals hold 95% for all cases together.");
+  if (shared > 0)
+    comparison.notes.push_back(counted(shared, "case") + " ran the same files on both sides.");
+  for (const std::string& fault : faults_of_old_side(arguments, old, before, old_diagnostics))
+    comparison.warnings.push_back(fault);
   return conclude(comparison, reports);
 }
 

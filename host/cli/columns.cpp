@@ -4,6 +4,8 @@
 
 #include <assay/text.hpp>
 
+#include "host/suite/diagnostics.hpp"
+
 namespace assay::host {
 
 std::string in_columns(const std::vector<Words>& rows) {
@@ -32,6 +34,12 @@ std::string in_columns(const std::vector<Words>& rows) {
     }
   }
   return text;
+}
+
+bool wants_json(const std::string& format) {
+  const Words formats{"table", "json"};
+  if (contains(formats, lower(format))) return lower(format) == "json";
+  throw InputError(Position::of("--format"), unknown_name("format", format, formats));
 }
 
 }  // namespace assay::host

@@ -36,14 +36,31 @@ struct RunArguments : SuiteArguments {
   bool resume = false;
   std::string tuned;
   Words wrapper;
- std::string against;
- ComparisonFlags comparison;
- std::string budget;
+  std::string against;
+  ComparisonFlags comparison;
+  std::string budget;
   Words command;
 };
 
 struct TuneArguments : RunArguments {
   std::string order;
+};
+
+/// For `top` too. Its `workload` and its --set are keys of the profile.
+struct LoadArguments : RunArguments {
+  std::string profile;
+  std::string backend;
+  std::string duration = "1min";
+  std::string max_temperature;
+};
+
+struct ProfileArguments {
+  std::string action;
+  std::string subject;  ///< A name, or a file.
+  Words assignments;
+  bool replaces = false;
+  std::string format = "table";
+  Words plugin_folders;
 };
 
 struct ReportArguments {
@@ -69,6 +86,9 @@ int tune_command(const TuneArguments& arguments);
 int against_command(const RunArguments& arguments, const Selection& selection);
 int report_command(const ReportArguments& arguments);
 int compare_command(const CompareArguments& arguments);
+int top_command(const LoadArguments& arguments);
+int load_command(const LoadArguments& arguments);
+int profile_command(const ProfileArguments& arguments);
 int validate_command(const SuiteArguments& arguments);
 int list_command(const ListArguments& arguments);
 

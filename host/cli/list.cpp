@@ -36,16 +36,11 @@ int list_command(const ListArguments& arguments) {
   });
   if (lister == listers().end())
     throw InputError({}, unknown_name("list", arguments.what, listable()));
-  const Words formats{"table", "json"};
-  const std::string format = lower(arguments.format);
-  if (!contains(formats, format)) {
-    throw InputError(Position::of("--format"), unknown_name("format", arguments.format, formats));
-  }
+  const bool is_json = wants_json(arguments.format);
 
   Survey survey(search_path(arguments.plugin_folders));
   const Listing listing = lister->list(survey, backends_among(arguments.backends, survey));
-  print(format == "json" ? to_json(listing.objects, /*indented=*/true) + "\n"
-                         : in_columns(listing.rows));
+  print(is_json ? to_json(listing.objects, /*indented=*/true) + "\n" : in_columns(listing.rows));
   return exit_success;
 }
 

@@ -74,6 +74,7 @@ Listing list_backends(Survey& survey, const Backends& backends) {
                                             {"devices", list.devices.size()},
                                             {"timers", to_value(timers)},
                                             {"languages", to_value(backend->languages)},
+                                            {"counters", describe(backend->counters)},
                                             {"facts", describe(backend->facts)}});
   }
   if (backends.size() < survey.registry().backends.size()) return listing;
@@ -138,13 +139,25 @@ Listing list_solutions(Survey& survey, const Backends& backends) {
 }
 
 Listing list_reporters(Survey& survey, const Backends& /*backends*/) {
-  Listing listing{{Words{"reporter", "about"}}};
+  Listing listing{{Words{"reporter", "about, and its options"}}};
   for (const ReporterOffer& reporter : survey.registry().reporters) {
     listing.rows.push_back({reporter.name, reporter.help});
+    for (const FieldSpec& field : reporter.options)
+      listing.rows.push_back({"  " + field.name, explain(field)});
     listing.objects.emplace_back(Value::Map{{"name", reporter.name},
                                             {"help", reporter.help},
                                             {"kinds", to_value(reporter.kinds)},
                                             {"options", describe(reporter.options)}});
+  }
+  return listing;
+}
+
+Listing list_sensors(Survey& survey, const Backends& /*backends*/) {
+  Listing listing{{Words{"sensors", "about"}}};
+  for (const SensorsOffer& sensors : survey.registry().sensors) {
+    listing.rows.push_back({sensors.name, sensors.help});
+    listing.objects.emplace_back(Value::Map{
+        {"name", sensors.name}, {"help", sensors.help}, {"readings", describe(sensors.readings)}});
   }
   return listing;
 }
@@ -180,11 +193,12 @@ Listing list_suites(Survey& /*survey*/, const Backends& /*backends*/) {
 }  // namespace
 
 std::span<const Lister> listers() {
-  static constexpr std::array<Lister, 7> all{{{"devices", list_devices},
+  static constexpr std::array<Lister, 8> all{{{"devices", list_devices},
                                               {"backends", list_backends},
                                               {"workloads", list_workloads},
                                               {"solutions", list_solutions},
                                               {"reporters", list_reporters},
+                                              {"sensors", list_sensors},
                                               {"plugins", list_plugins},
                                               {"suites", list_suites}}};
   return all;

@@ -16,12 +16,6 @@
 namespace assay::host {
 namespace {
 
-Suite read_joined(const RunArguments& arguments, Diagnostics& diagnostics) {
-  Suite suite = join_suites(read_suites(arguments, diagnostics));
-  catch_interrupts();  // Not before: reading may wait on a terminal, where Ctrl-C should end it.
-  return suite;
-}
-
 std::optional<RunFolder> folder_for(const RunArguments& arguments, const Suite& suite) {
   if (!arguments.out.empty()) return RunFolder{arguments.out};
   if (suite.output.save) return RunFolder::fresh(suite.output.folder, suite.name);
@@ -43,21 +37,32 @@ std::vector<Spelt> formats_for(const RunArguments& arguments, const Suite& suite
 
 }  // namespace
 
-PreparedRun::PreparedRun(const RunArguments& arguments, const Selection& selection)
+RunInputs read_inputs(const RunArguments& arguments) {
+  RunInputs inputs;
+  inputs.suite = join_suites(read_suites(arguments, inputs.diagnostics));
+  catch_interrupts();  // Not before: reading may wait on a terminal, where Ctrl-C should end it.
+  inputs.survey = std::make_unique<Survey>(search_path(arguments.plugin_folders));
+  return inputs;
+}
+
+PreparedRun::PreparedRun(const RunArguments& arguments, const Selection& selection,
+                         RunInputs inputs)
     : arguments_(arguments),
-      suite_(read_joined(arguments, diagnostics_)),
-      survey_(search_path(arguments.plugin_folders)),
+      diagnostics_(std::move(inputs.diagnostics)),
+      suite_(std::move(inputs.suite)),
+      survey_(std::move(inputs.survey)),
       folder_(folder_for(arguments, suite_)),
-      reports_(read_report_requests(formats_for(arguments, suite_, survey_.catalogue(), folder_), run_stream, survey_.registry(), diagnostics_)),
-      plan_(make_plan(suite_, selection, survey_.inventory(/*with_devices=*/true), diagnostics_)) {
-  report_diagnostics(diagnostics_, survey_.registry());
-  survey_.rest();
+      reports_(read_report_requests(formats_for(arguments, suite_, survey_->catalogue(), folder_),
+                                    run_stream, survey_->registry(), diagnostics_)),
+      plan_(make_plan(suite_, selection, survey_->inventory(/*with_devices=*/true), diagnostics_)) {
+  report_diagnostics(diagnostics_, survey_->registry());
+  survey_->rest();
   if (plan_.empty())
     throw Failed("--solution and --filter leave no case; --dry-run without them lists the ids");
 }
 
 RecordedRun PreparedRun::open_journal(const Value& more) {
-  Value run = describe_run(suite_, plan_, survey_.registry(), arguments_.command);
+  Value run = describe_run(suite_, plan_, survey_->registry(), arguments_.command);
   const Selection& selection = arguments_.selection;
   if (!selection.solutions.empty() || !selection.filters.empty()) {
     run.set("selection", Value::Map{{"solutions", to_value(selection.solutions)},
@@ -88,14 +93,14 @@ void PreparedRun::measure(const std::function<void(Supervisor&)>& body) {
   try {
     CeilingFinder ceilings;
     {
-      Supervisor supervisor(count_rounds(plan_),
+      Supervisor supervisor(count_rounds(plan_), sensors_for(suite_, *survey_),
                             [&](const PlannedCase& planned, const Round& round) {
                               journal_.add(planned.about, round);
                               if (suite_.measure_ceilings) ceilings.note(planned, round);
                             });
       body(supervisor);
     }
-    for (const MeasuredCeiling& ceiling : ceilings.find(survey_.inventory(true)))
+    for (const MeasuredCeiling& ceiling : ceilings.find(survey_->inventory(true)))
       journal_.add(ceiling);
     journal_.end();
     journal_.sync();

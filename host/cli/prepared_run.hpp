@@ -11,11 +11,22 @@
 
 namespace assay::host {
 
+/// What has been read of a run before it is planned.
+struct RunInputs {
+  Diagnostics diagnostics;
+  Suite suite;
+  std::unique_ptr<Survey> survey;
+};
+
+/// From the suites that the command line names.
+RunInputs read_inputs(const RunArguments& arguments);
+
 /// Making one finds every fault of the command line and the suites, and throws InputError.
 class PreparedRun {
  public:
-  PreparedRun(const RunArguments& arguments, const Selection& selection);
+  PreparedRun(const RunArguments& arguments, const Selection& selection, RunInputs inputs);
 
+  const Survey& survey() const { return *survey_; }
   const Plan& plan() const { return plan_; }
   const std::optional<RunFolder>& folder() const { return folder_; }
 
@@ -37,7 +48,7 @@ class PreparedRun {
   Clock::time_point started_ = Clock::now();
   Diagnostics diagnostics_;
   Suite suite_;
-  Survey survey_;
+  std::unique_ptr<Survey> survey_;
   std::optional<RunFolder> folder_;
   std::vector<ReportRequest> reports_;
   Plan plan_;

@@ -28,9 +28,10 @@ int run_command(const RunArguments& arguments) {
                      "there is no program " + in_quotes(arguments.wrapper.front()));
   }
 
-  if (!arguments.against.empty() && !arguments.dry_run) return against_command(arguments, selection);
+  if (!arguments.against.empty() && !arguments.dry_run)
+    return against_command(arguments, selection);
 
- PreparedRun run(arguments, selection);
+  PreparedRun run(arguments, selection, read_inputs(arguments));
   if (arguments.dry_run) {
     print_plan(run.plan());
     return exit_success;

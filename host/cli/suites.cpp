@@ -22,7 +22,12 @@ std::vector<Suite> read_suites(const SuiteArguments& arguments, Diagnostics& dia
   return suites;
 }
 
-std::vector<ReportRequest> requested_reports(const Words& formats, const char* kind, const Survey& survey, Diagnostics& diagnostics) {
+std::vector<SensorsOffer> sensors_for(const Suite& suite, const Survey& survey) {
+  return suite.read_sensors ? survey.registry().sensors : std::vector<SensorsOffer>{};
+}
+
+std::vector<ReportRequest> requested_reports(const Words& formats, const char* kind,
+                                             const Survey& survey, Diagnostics& diagnostics) {
   std::vector<Spelt> spelt;
   for (const std::string& format : formats) spelt.push_back({format, Position::of("--format")});
   if (spelt.empty()) spelt.push_back({survey.catalogue().default_reporter, {}});

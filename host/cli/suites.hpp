@@ -10,8 +10,12 @@ namespace assay::host {
 /// Each suite that the command line names or describes.
 std::vector<Suite> read_suites(const SuiteArguments& arguments, Diagnostics& diagnostics);
 
+/// None if the suite turns them off.
+std::vector<SensorsOffer> sensors_for(const Suite& suite, const Survey& survey);
+
 /// Those of --format, or else the default one.
-std::vector<ReportRequest> requested_reports(const Words& formats, const char* kind, const Survey& survey, Diagnostics& diagnostics);
+std::vector<ReportRequest> requested_reports(const Words& formats, const char* kind,
+                                             const Survey& survey, Diagnostics& diagnostics);
 
 /// Logs the warnings, and each plugin that was refused. Then throws InputError if there are errors.
 void report_diagnostics(const Diagnostics& diagnostics, const Registry& registry);

@@ -51,7 +51,7 @@ int tune_command(const TuneArguments& arguments) {
   const TuneOptions options = read_options(arguments);
   Selection selection = arguments.selection;
   selection.most_settings = 0;
-  PreparedRun run(arguments, selection);
+  PreparedRun run(arguments, selection, read_inputs(arguments));
   if (arguments.dry_run) {
     print_plan(run.plan());
     return exit_success;

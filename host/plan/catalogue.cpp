@@ -40,6 +40,9 @@ Catalogue load_catalogue() {
       text_at(reader, *top, "default_backend"),   text_at(reader, *top, "default_reporter"),
       text_at(reader, *top, "results_reporter"),  read_known(reader, top->find("backends")),
       read_known(reader, top->find("solutions")), share(reader.map(top->find("probes")))};
+  const Node& load = reader.map(top->find("load"));
+  catalogue.load = {texts_at(reader, load, "workloads"), texts_at(reader, load, "solutions"),
+                    texts_at(reader, load, "repeatable_solutions")};
   diagnostics.require_none();
   return catalogue;
 }

@@ -18,12 +18,20 @@ struct Catalogue {
     Words workloads;
   };
 
+  /// What `top` and `load` run.
+  struct LoadChoices {
+    Words workloads;  ///< Those that take turns; the first is the default.
+    Words solutions;  ///< The most wanted first; any other comes after them.
+    Words repeatable_solutions;
+  };
+
   std::string default_backend;
   std::string default_reporter;
   std::string results_reporter;  ///< It writes a saved run's results.json.
   std::vector<Known> backends;
   std::vector<Known> solutions;
   NodePtr probes;  ///< For each fact that states a ceiling, the entry of a suite that measures it.
+  LoadChoices load{};
 };
 
 /// Throws Failed if the installation lacks it.

@@ -1,5 +1,6 @@
 #include "host/plan/spelling.hpp"
 
+#include "host/results/readings.hpp"
 #include "host/results/result.hpp"
 
 namespace assay::host {
@@ -12,6 +13,9 @@ void add_new(Words& to, const Words& more) {
 Words metrics_of(const WorkloadOffer& workload, const Registry& registry) {
   Words metrics{"time"};
   add_new(metrics, host_metrics());
+  add_new(metrics, standard_readings());
+  for (const SensorsOffer& sensors : registry.sensors)
+    add_new(metrics, names_of_each(sensors.readings));
   add_new(metrics, names_of_each(workload.metrics));
   for (const SolutionOffer& solution : registry.solutions) {
     if (solution.workload == workload.name) add_new(metrics, names_of_each(solution.metrics));

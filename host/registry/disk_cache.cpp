@@ -2,8 +2,6 @@
 // So neither two keys with one hash nor a damaged file can give the wrong data.
 #include "host/registry/disk_cache.hpp"
 
-#include <fmt/core.h>
-
 #include <assay/error.hpp>
 
 #include "host/system/files.hpp"
@@ -12,10 +10,6 @@
 
 namespace assay::host {
 namespace {
-
-std::string hash_of(std::string_view data) {
-  return fmt::format("{:016x}", std::hash<std::string_view>()(data));
-}
 
 std::optional<std::string> file_for(const std::string& shelf, std::string_view key) {
   const auto folder = user_cache_folder();

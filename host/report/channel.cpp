@@ -1,6 +1,6 @@
 #include "host/report/channel.hpp"
 
-#include "host/results/serial.hpp"
+#include "host/results/packing.hpp"
 #include "host/system/record.hpp"
 
 namespace assay::host {

@@ -2,6 +2,8 @@
 
 #include <map>
 
+#include <assay/error.hpp>
+
 #include "host/analysis/summary.hpp"
 #include "host/results/serial.hpp"
 #include "host/suite/quantity.hpp"

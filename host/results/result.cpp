@@ -21,8 +21,14 @@ Value time_document(const TimeSummary& time) {
 }
 
 TimeSummary time_from_document(const Value& time) {
-  TimeSummary summary{time["median"].real(), time["min"].real(), time["max"].real(), time["mean"].real(),
-                      from_value<std::optional<double>>(time["stddev"]), time["p95"].real(), time["p99"].real(), {}};
+  TimeSummary summary{time["median"].real(),
+                      time["min"].real(),
+                      time["max"].real(),
+                      time["mean"].real(),
+                      from_value<std::optional<double>>(time["stddev"]),
+                      time["p95"].real(),
+                      time["p99"].real(),
+                      {}};
   if (time.has("ci_low")) summary.interval = {time["ci_low"].real(), time["ci_high"].real()};
   return summary;
 }
@@ -39,7 +45,7 @@ Value result_document(const Result& result) {
   const Round& found = result.found;
   const Value no_keys = Value::Map{};
   Value::Map document;
- document.reserve(36);
+  document.reserve(36);
   const auto add = [&](const char* key, Value value) {
     document.emplace_back(key, std::move(value));
   };
@@ -66,18 +72,20 @@ Value result_document(const Result& result) {
   add("round_medians_ns", to_value(result.round_medians_ns));
   add("round_samples", to_value(result.round_samples));
   add("round_batches", to_value(result.round_batches));
- add("time_ns", result.time ? time_document(*result.time) : Value());
+  add("time_ns", result.time ? time_document(*result.time) : Value());
   add("work", found.work ? work_document(*found.work) : Value());
   add("metrics", found.metrics.otherwise(no_keys));
   add("rank", result.rank);
   add("winner", to_value(result.winner));
   if (about.stage != Stage::none) add("tuning", name_of(about.stage));
   if (!result.run.empty()) add("run", result.run);
- if (about.rank_by != RankBy::median) add("rank_by", name_of(about.rank_by));
- if (about.baseline) add("baseline", *about.baseline);
+  if (about.rank_by != RankBy::median) add("rank_by", name_of(about.rank_by));
+  if (about.baseline) add("baseline", *about.baseline);
   if (!result.roofline.is_null()) add("roofline", result.roofline);
   if (!found.tensors.is_null()) add("tensors", found.tensors);
   if (!found.details.is_null()) add("details", found.details);
+  if (!found.sensors.is_null()) add("sensors", found.sensors);
+  if (!found.series.is_null()) add("series", found.series);
   if (!found.log.empty()) add("log", to_value(found.log));
   if (!found.dump.is_null()) add("dump", found.dump);
   return document;
@@ -104,12 +112,16 @@ Result result_from_document(const Value& document) {
 
   const auto& medians = result.round_medians_ns;
   const bool has_times = !medians.empty() && *std::min_element(medians.begin(), medians.end()) > 0;
-  const bool is_measured = result.found.status == Status::ok || result.found.status == Status::missed;
+  const bool is_measured =
+      result.found.status == Status::ok || result.found.status == Status::missed;
   const auto& counts = result.round_samples;
-  if (result.about.problem.empty() || !document.has("status") || is_measured != result.time.has_value() || (is_measured && !has_times) ||
+  if (result.about.problem.empty() || !document.has("status") ||
+      is_measured != result.time.has_value() || (is_measured && !has_times) ||
       counts.size() != result.round_batches.size() ||
-      std::accumulate(counts.begin(), counts.end(), uint64_t{0}) != result.found.samples_ns.size()) {
-    throw std::invalid_argument("the parts of " + in_quotes(result.about.id) + " do not fit together");
+      std::accumulate(counts.begin(), counts.end(), uint64_t{0}) !=
+          result.found.samples_ns.size()) {
+    throw std::invalid_argument("the parts of " + in_quotes(result.about.id) +
+                                " do not fit together");
   }
   return result;
 }
@@ -119,7 +131,7 @@ const Words& host_metrics() {
       "gflops gbps speedup speedup_low speedup_high enqueue_ns peak_host_bytes peak_device_bytes "
       "peak_gflops peak_gbps compute_units arithmetic_intensity efficiency "
       "tile0_granularity tile1_granularity tiles_per_cu cu_granularity wave_granularity "
-      "total_granularity gflops_per_cu",
+      "total_granularity gflops_per_cu joules_per_op gflops_per_watt",
       ' ');
   return names;
 }

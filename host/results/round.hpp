@@ -104,6 +104,8 @@ struct Round {
   std::vector<double> samples_ns;
   std::optional<TimedSpan> timed;
   Value metrics;  ///< Numbers that do not follow from the samples and the work.
+  Value sensors;
+  Value series;
   std::vector<LogEntry> log;
   Value dump;  ///< The tensors around a wrong answer.
 
@@ -126,6 +128,8 @@ struct Round {
     field("samples_ns", self.samples_ns);
     field("timed", self.timed);
     field("metrics", self.metrics);
+    field("sensors", self.sensors);
+    field("series", self.series);
     field("log", self.log);
     field("dump", self.dump);
   }

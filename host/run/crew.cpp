@@ -54,8 +54,23 @@ Round ask_for_round(Worker& worker, const Value& request, Duration step_limit,
   return round;
 }
 
+Crew::Crew(const std::vector<SensorsOffer>& sensors)
+    : sensors_(sensors, std::chrono::milliseconds(50)) {}
+
 Round Crew::measure(const PlannedCase& planned, const std::function<void()>& while_waiting) {
+  const std::string device = planned.about.device_id();
+  const int worker = worker_for(planned).process_id();
+  const auto read_sensors = [&] {
+    // The last one before the round stays, as the start of each counter.
+    if (!readings_.empty()) readings_.erase(readings_.begin(), readings_.end() - 1);
+    for (Reading& each : sensors_.read({{device, *planned.facts}}, {worker}))
+      readings_.push_back(std::move(each));
+    std::erase_if(readings_, [&](const Reading& each) { return each.device != device; });
+  };
+  if (std::exchange(watched_worker_, worker) != worker) read_sensors();
   Round round = ask("round", planned, while_waiting);
+  if (round.timed) read_sensors();
+  add_readings(round, readings_);
   if (round.knobs.is_null()) round.knobs = planned.knobs;
   return round;
 }
@@ -66,14 +81,19 @@ std::variant<Value, Round> Crew::knobs_offered(const PlannedCase& planned) {
   return round;
 }
 
-Round Crew::ask(const char* task, const PlannedCase& planned,
-                const std::function<void()>& while_waiting) {
+Worker& Crew::worker_for(const PlannedCase& planned) {
   Post& post = posts_[planned.about.device_id()];
   if (!post.worker || post.threads != planned.threads) post.worker.emplace();
   post.threads = planned.threads;
-  Round round = ask_for_round(*post.worker, request_for(task, planned), planned.settings->timeout,
-                              while_waiting);
-  if (is_fault(round.status)) post.worker.reset();  // Its memory or its device may be spoilt.
+  return *post.worker;
+}
+
+Round Crew::ask(const char* task, const PlannedCase& planned,
+                const std::function<void()>& while_waiting) {
+  Round round = ask_for_round(worker_for(planned), request_for(task, planned),
+                              planned.settings->timeout, while_waiting);
+  // Its memory or its device may be spoilt.
+  if (is_fault(round.status)) posts_.erase(planned.about.device_id());
   return round;
 }
 

@@ -4,7 +4,7 @@
 #include <map>
 
 #include "host/plan/plan.hpp"
-#include "host/run/worker.hpp"
+#include "host/run/sensors.hpp"
 
 namespace assay::host {
 
@@ -17,6 +17,9 @@ Round round_for(const Verdict& verdict, const Value& knobs);
 /// Its functions throw Interrupted.
 class Crew {
  public:
+  /// Each round gets a summary of these sensors.
+  explicit Crew(const std::vector<SensorsOffer>& sensors);
+
   /// Whatever goes wrong is in the round's status, and that worker is then replaced.
   Round measure(const PlannedCase& planned, const std::function<void()>& while_waiting = {});
 
@@ -33,10 +36,14 @@ class Crew {
     std::optional<Worker> worker;
   };
 
+  Worker& worker_for(const PlannedCase& planned);
   Round ask(const char* task, const PlannedCase& planned,
             const std::function<void()>& while_waiting);
 
   std::map<std::string, Post> posts_;
+  Sensors sensors_;
+  int watched_worker_ = 0;  ///< The one whose device the sensors are reading.
+  std::vector<Reading> readings_;
 };
 
 /// One request that is answered with a round, or that loses the worker. Throws Interrupted.

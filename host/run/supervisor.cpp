@@ -77,7 +77,7 @@ uint64_t count_rounds(const Plan& plan) {
 }
 
 void run_plan(const Plan& plan, const RoundObserver& finished) {
-  Supervisor supervisor(count_rounds(plan), finished);
+  Supervisor supervisor(count_rounds(plan), {}, finished);
   for (const Heat& heat : plan) supervisor.run(heat);
 }
 

@@ -14,8 +14,8 @@ using RoundObserver = std::function<void(const PlannedCase&, const Round&)>;
 class Supervisor {
  public:
   /// The progress bar ends at `rounds`.
-  Supervisor(uint64_t rounds, RoundObserver finished)
-      : finished_(std::move(finished)), progress_(rounds) {}
+  Supervisor(uint64_t rounds, const std::vector<SensorsOffer>& sensors, RoundObserver finished)
+      : finished_(std::move(finished)), progress_(rounds), crew_(sensors) {}
 
   /// The cases take turns, in a new random order and in new workers for each round. One that ends
   /// badly is not run again.
@@ -36,6 +36,7 @@ class Supervisor {
 
 uint64_t count_rounds(const Plan& plan);
 
+/// Without sensors.
 void run_plan(const Plan& plan, const RoundObserver& finished);
 
 }  // namespace assay::host

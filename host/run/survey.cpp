@@ -78,6 +78,12 @@ Value Survey::library_of(const SolutionOffer& solution) {
   return ask(request("library", solution.table), driver_limit);
 }
 
+Value Survey::shape_of(const WorkloadOffer& workload, uint64_t elements) {
+  Value question = request("shape", workload.table);
+  question.set("elements", elements);
+  return ask(question, quick_limit);
+}
+
 std::optional<Words> Survey::check_problem(const WorkloadOffer& workload, const Value& params) {
   if (contains(unaskable_, workload.name)) return std::nullopt;
   Value question = request("pose", workload.table);

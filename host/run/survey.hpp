@@ -26,6 +26,9 @@ class Survey {
   /// The name and version of a solution's library, or null. Throws Error if it does not open.
   Value library_of(const SolutionOffer& solution);
 
+  /// The parameters for a problem of about that many elements. Throws Error.
+  Value shape_of(const WorkloadOffer& workload, uint64_t elements);
+
   /// For planning. Without devices it only serves to check a suite.
   Inventory inventory(bool with_devices);
 

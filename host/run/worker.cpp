@@ -67,12 +67,12 @@ Worker::~Worker() {
 
 Value Worker::ask(const Value& request, Duration step_limit,
                   const std::function<void()>& while_waiting) {
- send(request, step_limit);
- return answer(while_waiting);
+  send(request, step_limit);
+  return answer(while_waiting);
 }
 
 Value Worker::answer(const std::function<void()>& while_waiting) {
- // Waking takes a core from the operation that is being timed, so it is rare.
+  // Waking takes a core from the operation that is being timed, so it is rare.
   const Duration wait = std::clamp<Duration>(step_limit_ / 4, 10ms, 250ms);
   while (true) {
     if (auto heard = hear(wait)) return std::move(*heard);
@@ -103,6 +103,15 @@ std::optional<Value> Worker::hear(Duration wait) {
   if (channel_.get() < 0 || (process_ && process_->ending())) lose_to_crash();
   watch_step();
   return std::nullopt;
+}
+
+void Worker::wait_for_any(const std::vector<Worker*>& workers, int descriptor, Duration wait) {
+  std::vector<pollfd> watched{{descriptor, POLLIN, 0}};
+  for (const Worker* worker : workers) {
+    watched.push_back({worker->channel_.get(), POLLIN, 0});
+    watched.push_back({worker->printed_.get(), POLLIN, 0});
+  }
+  poll(watched.data(), watched.size(), in_milliseconds(std::max(wait, Duration{})));
 }
 
 void Worker::watch_step() {

@@ -40,7 +40,10 @@ class Worker {
   /// returns nothing while there is no answer.
   void send(const Value& request, Duration step_limit);
   std::optional<Value> hear(Duration wait);
- Value answer(const std::function<void()>& while_waiting = {});
+  Value answer(const std::function<void()>& while_waiting = {});
+
+  /// Until one of them, or `descriptor`, has something to be heard; for at most `wait`.
+  static void wait_for_any(const std::vector<Worker*>& workers, int descriptor, Duration wait);
 
   Slate& slate() { return slate_; }
   int process_id() const { return process_ ? process_->id() : 0; }

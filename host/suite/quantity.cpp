@@ -197,6 +197,12 @@ Duration parse_time(std::string_view text) {
   return from_ns(time_ns);
 }
 
+Duration parse_limit(std::string_view text) {
+  const Duration time = parse_time(text);
+  if (time.count() == 0) throw Invalid("it must be more than 0");
+  return time;
+}
+
 bool parse_flag(std::string_view text) {
   const std::string word = lower(trim(text));
   if (word == "true" || word == "yes" || word == "on") return true;

@@ -21,6 +21,8 @@ double parse_real(std::string_view text, Counting counting = Counting::things);
 double parse_fraction(std::string_view text);
 /// 250us, 100ms, 1.5s, 2min, 1h or 0.
 Duration parse_time(std::string_view text);
+/// One that is more than 0.
+Duration parse_limit(std::string_view text);
 bool parse_flag(std::string_view text);
 
 /// `base` to the power of `exponent`, within 64 bits.

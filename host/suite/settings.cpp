@@ -41,12 +41,6 @@ double parse_share(std::string_view text) {
   throw Invalid("it must be above 0 and below 1, as 0.05 or 5% is, not " + std::string(text));
 }
 
-Duration parse_limit(std::string_view text) {
-  const Duration time = parse_time(text);
-  if (time.count() == 0) throw Invalid("it must be more than 0");
-  return time;
-}
-
 template <class Parse>
 auto or_auto(Parse parse) {
   return [parse](std::string_view text) {

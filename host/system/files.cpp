@@ -17,6 +17,24 @@ namespace assay::host {
 
 namespace fs = std::filesystem;
 
+namespace {
+
+/// FNV-1a, which is the same in every build.
+class Hash {
+ public:
+  Hash& add(std::string_view data) {
+    for (const char byte : data)
+      bits_ = (bits_ ^ static_cast<unsigned char>(byte)) * 0x100000001b3U;
+    return *this;
+  }
+  std::string text() const { return fmt::format("{:016x}", bits_); }
+
+ private:
+  uint64_t bits_ = 0xcbf29ce484222325U;
+};
+
+}  // namespace
+
 std::string read_to_end(int descriptor, const std::string& name, uint64_t limit_bytes) {
   const std::string what = "cannot read " + name;
   std::string text;
@@ -38,18 +56,17 @@ std::optional<std::string> try_read_file(const std::string& path) {
   }
 }
 
+std::string hash_of(std::string_view data) { return Hash().add(data).text(); }
+
 std::string hash_of_file(const std::string& path) {
-  uint64_t hash = 0xcbf29ce484222325U;  // FNV-1a.
+  Hash hash;
   try {
     const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC), path);
-    for (std::string part; read_some(file.get(), part, path) > 0; part.clear()) {
-      for (const char byte : part)
-        hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001b3U;
-    }
+    for (std::string part; read_some(file.get(), part, path) > 0; part.clear()) hash.add(part);
   } catch (const Failed&) {
     return "";
   }
-  return fmt::format("{:016x}", hash);
+  return hash.text();
 }
 
 bool exists(const std::string& path) { return access(path.c_str(), F_OK) == 0; }

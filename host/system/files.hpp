@@ -16,8 +16,9 @@ std::string read_to_end(int descriptor, const std::string& name, uint64_t limit_
 std::string read_file(const std::string& path, uint64_t limit_bytes = UINT64_MAX);
 std::optional<std::string> try_read_file(const std::string& path);
 
-/// Of its contents: enough to see a change, and no guard against a forger. Empty if it cannot be
-/// read.
+/// Enough to see a change, and no guard against a forger.
+std::string hash_of(std::string_view data);
+/// Empty if it cannot be read.
 std::string hash_of_file(const std::string& path);
 
 bool exists(const std::string& path);

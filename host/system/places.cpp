@@ -35,5 +35,8 @@ std::optional<std::string> user_data_folder() {
   return user_folder("XDG_DATA_HOME", "/.local/share");
 }
 std::optional<std::string> user_cache_folder() { return user_folder("XDG_CACHE_HOME", "/.cache"); }
+std::optional<std::string> user_config_folder() {
+  return user_folder("XDG_CONFIG_HOME", "/.config");
+}
 
 }  // namespace assay::host

@@ -17,5 +17,6 @@ std::string installed_data_folder();
 /// By the XDG rules. Nothing for a user without a home.
 std::optional<std::string> user_data_folder();
 std::optional<std::string> user_cache_folder();
+std::optional<std::string> user_config_folder();
 
 }  // namespace assay::host

@@ -213,8 +213,7 @@ Budget parse_budget(std::string_view text) {
   if (!word.ends_with('s') && !word.ends_with("min") && !word.ends_with('h')) {
     return {.candidates = CountFrom{1, most_cases}(text)};
   }
-  if (parse_time(text).count() == 0) throw Invalid("it must be more than 0");
-  return {.time = parse_time(text)};
+  return {.time = parse_limit(text)};
 }
 
 void tune_plan(const Plan& plan, const TuneOptions& options, const RecordedRun& earlier,

@@ -16,6 +16,8 @@
 #include "host/worker/bench.hpp"
 #include "host/worker/open_report.hpp"
 #include "host/worker/protocol.hpp"
+#include "host/worker/sampler.hpp"
+#include "host/worker/sustained.hpp"
 
 namespace assay::host {
 namespace {
@@ -25,26 +27,42 @@ class Server {
   Value answer(const Value& request) {
     slate_.begin_step("loading plugins");
     const std::string& task = request["do"].text();
-    const auto address = from_value<TableAddress>(request["table"]);
-    if (task == "round") return run(request, run_round);
-    if (task == "knobs") return run(request, list_knobs);
-    if (task == "launch_once") return run(request, launch_once);
-    if (task == "describe") return to_value(describe_plugin(address.file));
-    if (task == "define_workload") return to_value(describe_workload(address));
-    if (task == "define_solution") return to_value(describe_solution(address));
-    if (task == "devices") return devices(table_at(&LoadedPlugin::backends, address));
-    if (task == "library") return library(solution_at(address));
-    if (task == "pose") return pose(workload_at(address), request["params"]);
-    if (task == "open_report")
-      return open_report(table_at(&LoadedPlugin::reporters, address), request);
-
+    if (request.has("assignment")) return take_order(task, from_value<RoundRequest>(request));
+    if (request.has("table"))
+      return ask_table(task, from_value<TableAddress>(request["table"]), request);
+    if (task == "slice") {
+      return to_value(sustained_.value().run(from_value<Duration>(request["length_ns"]),
+                                             request["intensity"].real()));
+    }
+    if (task == "finish") return to_value(with_device_warnings(sustained_.value().finish()));
+    if (task == "sense") {
+      slate_.begin_step("reading sensors");
+      return to_value(sampler_.answer(from_value<SenseRequest>(request)));
+    }
     slate_.begin_step("reporting");
     if (task == "events") return report_.value().send(request["events"].text());
     if (task == "close_report") return report_.value().close();
     throw Failed("a worker cannot " + task);
   }
 
+  void wait_for_request() { sampler_.sample_until_readable(channel_descriptor); }
+
  private:
+  Value ask_table(const std::string& task, const TableAddress& address, const Value& request) {
+    if (task == "describe") return to_value(describe_plugin(address.file));
+    if (task == "define_workload") return to_value(describe_workload(address));
+    if (task == "define_solution") return to_value(describe_solution(address));
+    if (task == "devices") return devices(table_at(&LoadedPlugin::backends, address));
+    if (task == "library") return library(solution_at(address));
+    if (task == "pose") return pose(workload_at(address), request["params"]);
+    if (task == "shape")
+      return call(workload_at(address).shape, workload_at(address).data,
+                  request["elements"].count());
+    if (task == "open_report")
+      return open_report(table_at(&LoadedPlugin::reporters, address), request);
+    throw Failed("a worker cannot " + task);
+  }
+
   Value devices(const assay_backend& backend) {
     slate_.begin_step("listing devices");
     return call(backend.list_devices, backend.data);
@@ -63,11 +81,12 @@ class Server {
 
   Value open_report(const assay_reporter& reporter, const Value& request) {
     slate_.begin_step("reporting");
-    return report_.emplace(reporter, request["kind"].text(), request["options"], request["flags"].count()).wants();
+    return report_
+        .emplace(reporter, request["kind"].text(), request["options"], request["flags"].count())
+        .wants();
   }
 
-  Value run(const Value& message, Round (*task)(const Order&)) {
-    const auto request = from_value<RoundRequest>(message);
+  Value take_order(const std::string& task, const RoundRequest& request) {
     const assay_workload& workload = workload_at(request.workload);
     const assay_solution& solution = solution_at(request.solution);
     if (!device_) {
@@ -77,15 +96,25 @@ class Server {
                       request.facts);
       device_warnings_ = take_plugin_warnings();
     }
-    Round round = task({*device_, workload, solution, request.assignment, slate_});
+    const Order order{*device_, workload, solution, request.assignment, slate_};
+    if (task == "round") return to_value(with_device_warnings(run_round(order)));
+    if (task == "sustain") return to_value(with_device_warnings(sustained_.emplace(order).round()));
+    if (task == "knobs") return to_value(list_knobs(order));
+    if (task == "launch_once") return to_value(launch_once(order));
+    throw Failed("a worker cannot " + task);
+  }
+
+  Round with_device_warnings(Round round) const {
     round.warnings.insert(round.warnings.begin(), device_warnings_.begin(), device_warnings_.end());
-    return to_value(round);
+    return round;
   }
 
   Slate slate_{Descriptor(slate_descriptor, "the slate")};
   std::optional<OpenDevice> device_;
   Words device_warnings_;  ///< From opening it, so they hold for every case on it.
+  std::optional<Sustained> sustained_;
   std::optional<OpenReport> report_;
+  Sampler sampler_;
 };
 
 void send(const Value& message) {
@@ -145,6 +174,7 @@ void serve(bool is_wrapped) {
         const Value reply = reply_to(*request, server);
         std::fflush(stdout);
         send(reply);
+        server.wait_for_request();
       }
     }
   }

@@ -160,7 +160,7 @@ void attempt(Round& round, const Slate& slate, const std::function<void()>& body
   }
   if (round.status == Status::wrong) round.validation = Value::Map{{"verdict", "failed"}};
   for (const std::string& warning : take_plugin_warnings()) add_once(round.warnings, warning);
-  round.log = take_plugin_log();
+  if (auto said = take_plugin_log(); !said.empty()) round.log = std::move(said);
 }
 
 }  // namespace assay::host

@@ -1,0 +1,60 @@
+#include "host/cli/monitoring.hpp"
+#include "host/cli/outcome.hpp"
+#include "host/cli/prepared_run.hpp"
+#include "host/monitor/profile_text.hpp"
+#include "host/monitor/soak.hpp"
+#include "host/run/interrupt.hpp"
+
+namespace assay::host {
+namespace {
+
+/// --device wins over the profile's index; with neither, it is every device.
+std::vector<uint64_t> chosen_devices(const LoadArguments& arguments, const Profile& profile,
+                                     Diagnostics& diagnostics) {
+  std::vector<uint64_t> devices;
+  for (const std::string& text : arguments.flags.devices) {
+    if (lower(text) == "all") return {};
+    diagnostics.attempt(Position::of("--device"), [&] {
+      devices.push_back(CountFrom{0, UINT32_MAX}(text));
+    });
+  }
+  const auto sets_index = [](const std::string& text) { return text.starts_with("device_index="); };
+  const bool has_index =
+      !arguments.profile.empty() || std::ranges::any_of(arguments.flags.assignments, sets_index);
+  return devices.empty() && has_index ? std::vector{profile.device_index} : devices;
+}
+
+}  // namespace
+
+int load_command(const LoadArguments& arguments) {
+  catch_interrupts();
+  RunInputs inputs{{}, {}, std::make_unique<Survey>(search_path(arguments.plugin_folders))};
+  Diagnostics& diagnostics = inputs.diagnostics;
+  const Profile profile = chosen_profile(arguments, 1, *inputs.survey, diagnostics);
+  SoakOptions options{{}, read_temperature_limit(arguments, diagnostics), !arguments.out.empty()};
+  diagnostics.attempt(Position::of("--duration"),
+                      [&] { options.duration = parse_limit(arguments.duration); });
+  const auto devices = chosen_devices(arguments, profile, diagnostics);
+  if (profile.load_intensity == 0)
+    diagnostics.warning({}, "load_intensity is 0, so the devices rest; try --set load_intensity=1");
+  diagnostics.require_none();
+  inputs.suite = suite_for(profile, devices, *inputs.survey);
+
+  PreparedRun run(arguments, arguments.selection, std::move(inputs));
+  run.open_journal(Value::Map{{"load", Value::Map{{"duration_ns", options.duration.count()},
+                                                  {"max_temperature_c", options.max_temperature_c},
+                                                  {"profile", toml_of(profile)}}}});
+  run.measure([&](Supervisor& supervisor) {
+    soak(run.plan(), profile, options, run.survey(), [&](const PlannedCase& planned, Round round) {
+      if (!arguments.max_temperature.empty() && round.status == Status::ok &&
+          !round.sensors.has("temperature_c")) {
+        round.warnings.emplace_back(
+            "it has no sensor of temperature, so --max-temperature did not guard it");
+      }
+      supervisor.settle(planned, round);
+    });
+  });
+  return run.conclude(log_outcome);
+}
+
+}  // namespace assay::host

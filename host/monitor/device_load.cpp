@@ -1,0 +1,142 @@
+#include "host/monitor/device_load.hpp"
+
+#include <assay/text.hpp>
+
+#include "host/run/crew.hpp"
+#include "host/system/record.hpp"
+
+namespace assay::host {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr Duration slice_length = 100ms;
+constexpr size_t most_points = 512;
+
+Duration now() { return Clock::now().time_since_epoch(); }
+
+}  // namespace
+
+DeviceLoad::DeviceLoad(Candidates candidates)
+    : candidates_(std::move(candidates)),
+      series_(2 * slice_length, most_points),
+      times_(slice_length, most_points) {
+  prepare();
+}
+
+void DeviceLoad::prepare() {
+  if (const auto& verdict = planned().verdict) return end_with(round_for(*verdict, {}));
+  if (!worker_) worker_.emplace();
+  worker_->send(request_for("sustain", planned()), planned().settings->timeout);
+}
+
+void DeviceLoad::advance(double intensity) {
+  if (!worker_) return;
+  try {
+    if (const auto answer = worker_->hear({})) hear(*answer, intensity);
+  } catch (const Error& error) {
+    Round lost = round_;
+    lost.status = status_for(error);
+    lost.message = error.what();
+    lost.validation = {};
+    end_with(std::move(lost));
+  }
+}
+
+void DeviceLoad::hear(const Value& answer, double intensity) {
+  if (phase_ == Phase::running) {
+    auto slice = from_value<Slice>(answer);
+    note(slice);
+    return slice.ending ? end_with(std::move(*slice.ending)) : ask_for_more(intensity);
+  }
+  round_ = from_value<Round>(answer);
+  if (phase_ == Phase::preparing && round_.status == Status::ok) {
+    phase_ = Phase::running;
+    span_.from = span_.to = now();
+    return ask_for_more(intensity);
+  }
+  if (round_.status != Status::skipped || tried_ + 1 == candidates_.size()) return end_with(round_);
+  ++tried_;
+  round_ = {};
+  prepare();
+}
+
+void DeviceLoad::ask_for_more(double intensity) {
+  if (is_stopping_ && span_.operations > 0) phase_ = Phase::finishing;
+  const Value request =
+      phase_ == Phase::finishing
+          ? Value::Map{{"do", "finish"}}
+          : Value::Map{
+                {"do", "slice"}, {"length_ns", to_value(slice_length)}, {"intensity", intensity}};
+  worker_.value().send(request, planned().settings->timeout);
+}
+
+void DeviceLoad::note(const Slice& slice) {
+  span_.to += slice.elapsed;
+  span_.operations += slice.operations;
+  busy_ += slice.busy;
+  checks_ = slice.checks;
+  const Duration at = span_.to - span_.from - slice.elapsed / 2;
+  if (slice.operations > 0)
+    times_.add(at, "time", to_ns(slice.busy) / static_cast<double>(slice.operations));
+
+  // A long operation and the rest that follows it span several slices, and make one point.
+  const bool is_whole = slice.operations > 0 || recent_.elapsed >= 1s;
+  if (is_whole && recent_.elapsed.count() > 0) {
+    const Slice past = std::exchange(recent_, {});
+    const double per_ns = static_cast<double>(past.operations) / to_ns(past.elapsed);
+    const Work work = round_.work.value_or(Work{});
+    pace_ = Value::Map{{"busy", to_ns(past.busy) / to_ns(past.elapsed)}};
+    if (work.flops > 0) pace_.set("gflops", per_ns * static_cast<double>(work.flops));
+    if (work.bytes_moved() > 0) pace_.set("gbps", per_ns * work.bytes_moved());
+    for (const auto& [name, value] : pace_.map())
+      series_.add(at - slice.elapsed / 2 - past.elapsed / 2, name, value.real());
+  }
+  recent_.elapsed += slice.elapsed;
+  recent_.busy += slice.busy;
+  recent_.operations += slice.operations;
+}
+
+void DeviceLoad::take(const Reading& reading) {
+  if (phase_ == Phase::running && reading.at >= span_.from) {
+    sensors_.add(reading, series_, span_.from);
+  } else {
+    sensors_.add_outside(reading);
+  }
+}
+
+void DeviceLoad::abort(const std::string& cause) {
+  Round round = round_;
+  round.status = Status::failed;
+  round.message = cause;
+  end_with(std::move(round));
+}
+
+void DeviceLoad::end_with(Round round) {
+  round_ = std::move(round);
+  if (is_fault(round_.status) && span_.operations > 0) {
+    round_.message =
+        "after " + time_text(to_ns(span_.to - span_.from)) + " of load: " + round_.message;
+  }
+  phase_ = Phase::ended;
+  worker_.reset();
+}
+
+Round DeviceLoad::round() const {
+  Round round = round_;
+  round.started = started_;
+  if (span_.operations == 0) return round;
+  const Duration length = span_.to - span_.from;
+  const double busy = to_ns(busy_) / to_ns(length);
+  round.took = length;
+  round.timed = span_;
+  round.converged = phase_ == Phase::ended;
+  round.samples_ns = times_.column("time");
+  round.series = series_.series();
+  round.metrics = Value::Map{{"busy", busy}, {"operations", span_.operations}};
+  if (phase_ != Phase::ended && checks_ > 0) round.validation.set("checks", checks_);
+  sensors_.conclude(round, busy);
+  return round;
+}
+
+}  // namespace assay::host

@@ -1,0 +1,60 @@
+// The load on one device, as its supervisor sees it. No function waits.
+#pragma once
+
+#include "host/monitor/load_plan.hpp"
+#include "host/results/readings.hpp"
+#include "host/run/worker.hpp"
+#include "host/worker/sustained.hpp"
+
+namespace assay::host {
+
+class DeviceLoad {
+ public:
+  enum class Phase { preparing, running, finishing, ended };
+
+  explicit DeviceLoad(Candidates candidates);
+
+  /// Takes the worker's answer, if it has one, and asks for the next step.
+  void advance(double intensity);
+  void take(const Reading& reading);
+  /// It ends after the slice that it is on, and its last checks.
+  void stop() { is_stopping_ = true; }
+  /// It ends at once, as a failure.
+  void abort(const std::string& cause);
+
+  Phase phase() const { return phase_; }
+  const PlannedCase& planned() const { return *candidates_[tried_]; }
+  Worker* worker() { return worker_ ? &*worker_ : nullptr; }
+  /// Until it has ended, as far as it has got.
+  Round round() const;
+  Status status() const { return round_.status; }
+
+  /// Of the last slices: `busy`, and `gflops` or `gbps`.
+  const Value& pace() const { return pace_; }
+  uint64_t checks() const { return checks_; }
+
+ private:
+  void prepare();
+  void hear(const Value& answer, double intensity);
+  void note(const Slice& slice);
+  void ask_for_more(double intensity);
+  void end_with(Round round);
+
+  Candidates candidates_;
+  size_t tried_ = 0;
+  std::optional<Worker> worker_;
+  Phase phase_ = Phase::preparing;
+  bool is_stopping_ = false;
+  Round round_;
+  std::string started_ = utc_now();
+  TimedSpan span_;
+  Duration busy_{};
+  uint64_t checks_ = 0;
+  Slice recent_;  ///< Those since the pace was last set.
+  Value pace_;
+  SensorSummary sensors_;
+  Trace series_;
+  Trace times_;
+};
+
+}  // namespace assay::host

@@ -1,0 +1,108 @@
+#include "host/monitor/soak.hpp"
+
+#include <assay/text.hpp>
+
+#include "host/monitor/load.hpp"
+#include "host/run/interrupt.hpp"
+
+namespace assay::host {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr Duration sensor_interval = 100ms;
+
+class Soak {
+ public:
+  Soak(const Profile& profile, const SoakOptions& options, const Survey& survey,
+       const RoundObserver& finished)
+      : profile_(profile),
+        options_(options),
+        catalogue_(survey.catalogue()),
+        finished_(finished),
+        sensors_(survey.registry().sensors, sensor_interval),
+        progress_(seconds_in(options.duration)) {}
+
+  /// Returns whether the next heat may follow.
+  bool run(const Heat& heat, Duration length) {
+    Load load(choose_candidates(heat, profile_, catalogue_), options_.max_temperature_c);
+    std::vector<WatchedDevice> watched;
+    for (const DeviceLoad& device : load.devices()) {
+      if (const Value* facts = device.planned().facts)
+        watched.push_back({device.planned().about.device_id(), *facts});
+    }
+    progress_.begin(heat.front().about.problem);
+
+    auto started = Clock::now();
+    Clock::time_point sensed;
+    for (Duration next_kept = 10s; !load.has_ended();) {
+      if (Clock::now() - sensed >= 2 * sensor_interval) {
+        load.take(sensors_.read(watched, load.worker_ids()));
+        sensed = Clock::now();
+      }
+      load.advance(profile_.load_intensity, sensor_interval);
+      if (load.is_preparing()) started = Clock::now();
+      const Duration elapsed = Clock::now() - started;
+      if (elapsed >= length || first_interrupt() != 0) load.stop();
+      if (options_.keeps_progress && elapsed >= next_kept) {
+        tell(load);
+        next_kept += std::min<Duration>(next_kept, 5min);
+      }
+      for (; seconds_shown_ < seconds_in(done_ + std::min(elapsed, length)); ++seconds_shown_)
+        progress_.finish_round();
+      progress_.draw();
+    }
+    done_ += length;
+    tell(load);
+    return load.fault() == nullptr && first_interrupt() == 0;
+  }
+
+ private:
+  static uint64_t seconds_in(Duration time) { return static_cast<uint64_t>(time / 1s); }
+
+  void tell(const Load& load) {
+    for (const DeviceLoad& device : load.devices()) {
+      Round round = device.round();
+      if (round.status == Status::ok && round.samples_ns.empty()) continue;
+      if (round.status == Status::ok) add_shortfall(round);
+      PlannedCase planned = device.planned();
+      planned.about.index = next_index_++;
+      planned.about.is_named = true;
+      finished_(planned, round);
+    }
+  }
+
+  void add_shortfall(Round& round) const {
+    round.method.set("intensity", profile_.load_intensity);
+    const double busy = round.metrics["busy"].real();
+    if (std::abs(busy - profile_.load_intensity) <= 0.05) return;
+    round.warnings.push_back("the device was busy for " + short_number_text(100 * busy) +
+                             "% of the time, not " +
+                             short_number_text(100 * profile_.load_intensity) +
+                             "%; use a smaller problem_size, or a longer --duration");
+  }
+
+  const Profile& profile_;
+  const SoakOptions& options_;
+  const Catalogue& catalogue_;
+  const RoundObserver& finished_;
+  Sensors sensors_;
+  Progress progress_;
+  Duration done_{};
+  uint64_t seconds_shown_ = 0;
+  uint64_t next_index_ = 0;
+};
+
+}  // namespace
+
+void soak(const Plan& plan, const Profile& profile, const SoakOptions& options,
+          const Survey& survey, const RoundObserver& finished) {
+  defer_interrupts();
+  Soak soak(profile, options, survey, finished);
+  for (const Heat& heat : plan) {
+    if (!soak.run(heat, options.duration / static_cast<int64_t>(plan.size()))) break;
+  }
+  if (first_interrupt() != 0) throw Interrupted{first_interrupt()};
+}
+
+}  // namespace assay::host

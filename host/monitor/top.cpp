@@ -1,0 +1,269 @@
+#include "host/monitor/top.hpp"
+
+#include <algorithm>
+
+#include <unistd.h>
+
+#include <assay/text.hpp>
+
+#include "host/monitor/load.hpp"
+#include "host/monitor/profile_store.hpp"
+#include "host/monitor/screen.hpp"
+#include "host/run/interrupt.hpp"
+#include "host/run/sensors.hpp"
+#include "host/system/record.hpp"
+
+namespace assay::host {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// For each workload, where they take turns.
+constexpr Duration turn_length = 5s;
+
+std::string after(const std::string& word, const Words& words) {
+  const auto found = std::ranges::find(words, word);
+  return found == words.end() || found + 1 == words.end() ? words.front() : found[1];
+}
+
+Stroke state_of(const DeviceLoad& load) {
+  const std::string what = load.planned().about.workload + " by " + load.planned().about.solution;
+  if (load.status() != Status::ok)
+    return {name_of(load.status()), is_fault(load.status()) ? Ink::fault : Ink::warning};
+  if (load.phase() == DeviceLoad::Phase::preparing) return {"preparing " + what, Ink::faint};
+  return {what + ", " + counted(load.checks(), "check"), Ink::good};
+}
+
+/// The log goes to the message line while the screen is up.
+struct LogDiversion {
+  explicit LogDiversion(Stroke& message) {
+    divert_log([&message](LogLevel level, std::string_view text) {
+      if (level <= LogLevel::terse) message = {std::string(text), Ink::warning};
+    });
+  }
+  LogDiversion(const LogDiversion&) = delete;
+  LogDiversion& operator=(const LogDiversion&) = delete;
+  ~LogDiversion() { divert_log({}); }
+};
+
+class Top {
+ public:
+  Top(const Profile& profile, double max_temperature_c, Survey& survey)
+      : survey_(survey),
+        max_temperature_c_(max_temperature_c),
+        view_{profile},
+        refresh_(std::max<Duration>(std::chrono::milliseconds(profile.refresh_ms), 20ms)),
+        sensors_(survey.registry().sensors, std::clamp<Duration>(2 * refresh_, 50ms, 1s)) {
+    for (const BackendOffer& backend : survey.registry().backends) {
+      const Value::List& devices = survey.devices_of(backend).devices;
+      if (!devices.empty()) backends_.push_back(backend.name);
+      most_devices_ = std::max<uint64_t>(most_devices_, devices.size());
+      for (const Value& facts : devices) {
+        watched_.push_back({device_name(backend.name, &facts - devices.data()), facts});
+        view_.devices.push_back({watched_.back().id, facts["name"].text()});
+      }
+    }
+    backends_.emplace_back("all");
+    survey.rest();
+  }
+
+  Words run() {
+    const Screen screen;
+    const LogDiversion diversion(view_.message);
+    for (auto due = Clock::now(); !has_quit_ && first_interrupt() == 0;) {
+      bool has_changed = false;
+      for (auto key = Screen::next_key(); key && !has_quit_; key = Screen::next_key()) {
+        press(*key);
+        has_changed = true;
+      }
+      if (Clock::now() >= due) {
+        due = std::max(due + refresh_, Clock::now());
+        look();
+        has_changed = true;
+      }
+      view_.is_loading = load_.has_value();
+      if (has_changed) Screen::show(draw(view_, Screen::canvas()));
+      wait(std::min<Duration>(due - Clock::now(), 1s));
+    }
+    return faults_;
+  }
+
+ private:
+  void wait(Duration time) {
+    if (!load_) return Worker::wait_for_any({}, STDIN_FILENO, time);
+    // The limit on temperature must not wait for a slow refresh.
+    if (refresh_ > 1s) read_sensors();
+    load_->advance(view_.profile.load_intensity, time, STDIN_FILENO);
+    if (load_->is_preparing()) turn_started_ = Clock::now();
+    if (plan_.size() > 1 && Clock::now() - turn_started_ > turn_length) load_->stop();
+    if (load_->has_ended()) end_turn();
+  }
+
+  void end_turn() {
+    const DeviceLoad* fault = load_.value().fault();
+    const DeviceLoad& first = load_->devices().front();
+    if (fault == nullptr && plan_.size() > 1 &&
+        (first.status() == Status::ok || turn_ + 1 < plan_.size())) {
+      return begin_turn((turn_ + 1) % plan_.size());
+    }
+    const DeviceLoad& cause = fault != nullptr ? *fault : first;
+    const std::string ending = name_of(cause.status()) + ": " + cause.round().message;
+    if (fault != nullptr) faults_.push_back(cause.planned().about.id + ": " + ending);
+    view_.message = {cause.planned().about.device_id() + ": " + ending,
+                     fault != nullptr ? Ink::fault : Ink::warning};
+    load_.reset();
+  }
+
+  void begin_turn(size_t turn) {
+    turn_ = turn;
+    turn_started_ = Clock::now();
+    load_.emplace(choose_candidates(plan_.at(turn), view_.profile, survey_.catalogue()),
+                  max_temperature_c_);
+  }
+
+  void start_load() {
+    load_.reset();
+    try {
+      Diagnostics diagnostics;
+      suite_ = suite_for(view_.profile, {view_.profile.device_index}, survey_);
+      plan_ = make_plan(suite_, {}, survey_.inventory(/*with_devices=*/true), diagnostics);
+      survey_.rest();
+      diagnostics.require_none();
+      begin_turn(0);
+    } catch (const InputError& error) {
+      view_.message = {error.what(), Ink::fault};
+    }
+  }
+
+  void read_sensors() {
+    const auto readings = sensors_.read(watched_, load_ ? load_->worker_ids() : std::vector<int>{});
+    if (load_) load_->take(readings);
+    for (const Reading& reading : readings) {
+      // A number that one reading lacks keeps its place on the screen.
+      Reading& latest = latest_[reading.device];
+      latest.at = reading.at;
+      for (const char* list : {"throttle", "warnings"}) latest.values.set(list, {});
+      for (const auto& [name, value] : reading.values.map()) latest.values.set(name, value);
+    }
+  }
+
+  void look() {
+    read_sensors();
+    for (DeviceView& device : view_.devices) {
+      const Reading& reading = latest_[device.id];
+      const bool is_stale = Clock::now().time_since_epoch() - reading.at > 3s;
+      device.latest = is_stale ? Value() : reading.values;
+      device.load = {};
+      if (load_) show_load(*load_, device);
+      device.remember();
+    }
+  }
+
+  static void show_load(const Load& load, DeviceView& device) {
+    for (const DeviceLoad& each : load.devices()) {
+      if (each.planned().about.device_id() != device.id) continue;
+      device.load = state_of(each);
+      if (each.phase() == DeviceLoad::Phase::ended) continue;
+      for (const auto& [name, value] : each.pace().map()) device.latest.set(name, value);
+    }
+  }
+
+  void press(int key) {
+    has_quit_ = key == key_hang_up;
+    if (key == key_resize || has_quit_) return;
+    if (view_.name_typed) return type(*view_.name_typed, key);
+    view_.message = {};
+    Profile& profile = view_.profile;
+    const Profile before = profile;
+    switch (key) {
+      case 'q': has_quit_ = true; return;
+      case ' ': return toggle_load();
+      case 's': view_.name_typed = profile.name; return;
+      case key_up: view_.selected -= std::min<size_t>(view_.selected, 1); return;
+      case key_down: view_.selected += view_.selected + 1 < view_.devices.size() ? 1U : 0U; return;
+      case '+':
+      case '=':
+      case key_right: return change_intensity(1);
+      case '-':
+      case key_left: return change_intensity(-1);
+      case 'w':
+        profile.workload =
+            after(profile.workload, ProfileChoices(survey_.inventory(false)).workloads);
+        break;
+      case 'b': profile.backend = after(profile.backend, backends_); break;
+      case 'd': profile.device_index = (profile.device_index + 1) % most_devices_; break;
+      case ']':
+        profile.problem_size = std::min(profile.problem_size, uint64_t{1} << 40U) * 2;
+        break;
+      case '[': profile.problem_size = std::max<uint64_t>(profile.problem_size / 2, 1); break;
+      default: return;
+    }
+    if (profile == before) return;
+    for (DeviceView& device : view_.devices) {
+      for (const char* rate : {"gflops", "gbps"}) device.history.erase(rate);
+    }
+    if (load_) start_load();
+  }
+
+  void change_intensity(int tenths) {
+    double& intensity = view_.profile.load_intensity;
+    intensity = std::clamp(std::round(intensity * 10) + tenths, 0.0, 10.0) / 10;
+  }
+
+  void toggle_load() {
+    if (load_) return load_.reset();
+    if (view_.profile.load_intensity == 0) view_.profile.load_intensity = 0.5;
+    start_load();
+  }
+
+  void type(std::string& name, int key) {
+    constexpr int escape = 27;
+    constexpr int erase_line = 21;
+    if (key == erase_line) name.clear();
+    if (key == key_erase) {
+      while (!name.empty() && (static_cast<unsigned char>(name.back()) & 0xc0U) == 0x80)
+        name.pop_back();
+      if (!name.empty()) name.pop_back();
+    }
+    if (key >= ' ' && key < key_up) name += static_cast<char>(key);
+    if (key == '\n') save(name);
+    if (key == '\n' || key == escape) view_.name_typed.reset();
+  }
+
+  void save(const std::string& name) {
+    Profile named = view_.profile;
+    named.name = name;
+    try {
+      check_profile_name(name);
+      view_.message = {"saved in " + store_profile(named), Ink::good};
+      view_.profile = named;
+    } catch (const Error& error) {
+      view_.message = {std::string("not saved: ") + error.what(), Ink::fault};
+    }
+  }
+
+  Survey& survey_;
+  double max_temperature_c_;
+  View view_;
+  Duration refresh_;
+  Sensors sensors_;
+  std::vector<WatchedDevice> watched_;
+  std::map<std::string, Reading> latest_;
+  Words backends_;
+  uint64_t most_devices_ = 1;
+  Suite suite_;
+  Plan plan_;
+  size_t turn_ = 0;
+  Clock::time_point turn_started_;
+  std::optional<Load> load_;
+  Words faults_;
+  bool has_quit_ = false;
+};
+
+}  // namespace
+
+Words run_top(const Profile& profile, double max_temperature_c, Survey& survey) {
+  return Top(profile, max_temperature_c, survey).run();
+}
+
+}  // namespace assay::host

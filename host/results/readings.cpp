@@ -1,0 +1,175 @@
+#include "host/results/readings.hpp"
+
+#include <algorithm>
+
+#include "host/measure/statistics.hpp"
+#include "host/system/record.hpp"
+
+namespace assay::host {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// Some counters of energy move only ten times a second.
+constexpr Duration shortest_for_energy = 1s;
+/// Below this, too much of the energy went into flushes and waits to charge it to the operations.
+constexpr double least_busy_for_energy = 0.9;
+
+void add_words(Words& to, const Value& list) {
+  constexpr size_t most = 16;
+  for (const Value& word : list.list()) {
+    if (to.size() < most) add_once(to, word.text());
+  }
+}
+
+Value merge_gauges(const Value& one, double weight, const Value& other, double other_weight) {
+  return Value::Map{{"min", std::min(one["min"].real(), other["min"].real())},
+                    {"mean", (one["mean"].real() * weight + other["mean"].real() * other_weight) /
+                                 (weight + other_weight)},
+                    {"max", std::max(one["max"].real(), other["max"].real())}};
+}
+
+}  // namespace
+
+const Words& standard_readings() {
+  static const Words names = split(
+      "temperature_c power_w fan_percent fan_rpm memory_used_bytes core_clock_mhz soc_clock_mhz "
+      "memory_clock_mhz max_core_clock_mhz utilisation energy_j ecc_corrected ecc_uncorrected",
+      ' ');
+  return names;
+}
+
+bool is_counter(std::string_view reading) {
+  return reading == "energy_j" || reading.starts_with("ecc_");
+}
+
+void SensorSummary::note_counters(const Reading& reading) {
+  for (const auto& [name, value] : reading.values.map()) {
+    if (!name.starts_with("ecc_")) continue;
+    if (!first_counts_.has(name)) first_counts_.set(name, value);
+    last_counts_.set(name, value);
+  }
+}
+
+void SensorSummary::add_outside(const Reading& reading) {
+  note_counters(reading);
+  outside_ = reading;
+}
+
+void SensorSummary::note(const Reading& reading) {
+  add_words(throttle_, reading.values["throttle"]);
+  add_words(warnings_, reading.values["warnings"]);
+  for (const auto& [name, value] : reading.values.map()) {
+    if (!value.is_number() || is_counter(name)) continue;
+    auto gauge = std::ranges::find(gauges_, name, &Gauge::name);
+    if (gauge == gauges_.end()) gauge = gauges_.insert(gauge, {name, value.real(), value.real()});
+    gauge->min = std::min(gauge->min, value.real());
+    gauge->max = std::max(gauge->max, value.real());
+    gauge->sum += value.real();
+    ++gauge->count;
+  }
+}
+
+void SensorSummary::add(const Reading& reading, Trace& trace, Duration start) {
+  ++samples_;
+  note(reading);
+  note_counters(reading);
+  for (const auto& [name, value] : reading.values.map()) {
+    const bool moves = value.is_number() && !is_counter(name) && name != "max_core_clock_mhz";
+    if (moves) trace.add(reading.at - start, name, value.real());
+  }
+  if (!reading.values.has("energy_j")) return;
+  last_energy_ = {reading.at, reading.values["energy_j"].real()};
+  if (!first_energy_) first_energy_ = last_energy_;
+}
+
+void SensorSummary::add_energy(Round& round, double busy) const {
+  if (!first_energy_ || !last_energy_ || !round.timed ||
+      last_energy_->at - first_energy_->at < shortest_for_energy)
+    return;
+  const double share_seen =
+      to_ns(last_energy_->at - first_energy_->at) / to_ns(round.timed->to - round.timed->from);
+  const double joules = (last_energy_->joules - first_energy_->joules) / share_seen;
+  if (joules <= 0) return;
+  round.sensors.set("energy_j", joules);
+  if (busy < least_busy_for_energy || round.timed->operations == 0) return;
+  const double each = joules / static_cast<double>(round.timed->operations);
+  round.metrics.set("joules_per_op", each);
+  if (round.work && round.work->flops > 0)
+    round.metrics.set("gflops_per_watt", static_cast<double>(round.work->flops) / each / 1e9);
+}
+
+void SensorSummary::conclude(Round& round, double busy) const {
+  if (samples_ == 0 && !outside_) return;
+  SensorSummary whole = *this;
+  if (samples_ == 0) {
+    // These two change within milliseconds, so a reading from beside the span says nothing of it.
+    whole.note(*outside_);
+    std::erase_if(whole.gauges_, [](const Gauge& each) {
+      return each.name == "power_w" || each.name == "utilisation";
+    });
+  }
+  round.sensors = Value::Map{{"samples", samples_}};
+  for (const Gauge& gauge : whole.gauges_) {
+    const double mean = std::clamp(gauge.sum / gauge.count, gauge.min, gauge.max);
+    round.sensors.set(gauge.name,
+                      Value::Map{{"min", gauge.min}, {"mean", mean}, {"max", gauge.max}});
+  }
+  for (const auto& [name, last] : last_counts_.map()) {
+    round.sensors.set(
+        name, static_cast<uint64_t>(std::max(last.real() - first_counts_[name].real(), 0.0)));
+  }
+  if (!whole.throttle_.empty()) round.sensors.set("throttle", to_value(whole.throttle_));
+  if (round.sensors["ecc_uncorrected"].otherwise(0) != 0) {
+    add_once(round.warnings, "the device's memory had an uncorrectable ECC error; have it tested");
+  }
+  for (const std::string& warning : whole.warnings_) add_once(round.warnings, warning);
+  add_energy(round, busy);
+}
+
+void add_readings(Round& round, const std::vector<Reading>& readings) {
+  if (!round.timed || round.samples_ns.empty()) return;
+  const TimedSpan span = *round.timed;
+  SensorSummary summary;
+  Trace trace(50ms, 64);
+  for (const Reading& reading : readings) {
+    if (reading.at >= span.from && reading.at <= span.to) {
+      summary.add(reading, trace, span.from);
+    } else {
+      summary.add_outside(reading);
+    }
+  }
+  round.series = trace.series();
+  summary.conclude(round, mean(round.samples_ns) * static_cast<double>(span.operations) /
+                              to_ns(span.to - span.from));
+}
+
+Value merge_sensors(const Value& one, const Value& other) {
+  if (one.is_null() || other.is_null()) return one.otherwise(other);
+  const auto weight_of = [](const Value& summary) {
+    return std::max(summary["samples"].real(), 1.0);
+  };
+  Value merged = one;
+  for (const auto& [name, value] : other.map()) {
+    if (name == "throttle") {
+      auto reasons = from_value<Words>(one[name]);
+      add_words(reasons, value);
+      merged.set(name, to_value(reasons));
+    } else if (!one.has(name)) {
+      merged.set(name, value);
+    } else if (value.is_number()) {
+      merged.set(name, value.is_integer() ? Value(one[name].count() + value.count())
+                                          : one[name].real() + value.real());
+    } else {
+      merged.set(name, merge_gauges(one[name], weight_of(one), value, weight_of(other)));
+    }
+  }
+  // The energy of some rounds is not that of all.
+  Value::Map members = merged.map();
+  std::erase_if(members, [&](const auto& member) {
+    return member.first == "energy_j" && !(one.has(member.first) && other.has(member.first));
+  });
+  return members;
+}
+
+}  // namespace assay::host

@@ -1,0 +1,72 @@
+// What a device's sensors said, and its summary over a round. sensors.h names the readings.
+#pragma once
+
+#include "host/results/round.hpp"
+#include "host/results/trace.hpp"
+
+namespace assay::host {
+
+struct Reading {
+  std::string device;  ///< "cuda:0"
+  Duration at{};       ///< On the clock of TimedSpan.
+  Value values;        ///< A map of numbers, and of the lists `throttle` and `warnings`.
+
+  static void fields(auto& self, auto&& field) {
+    field("device", self.device);
+    field("at_ns", self.at);
+    field("values", self.values);
+  }
+};
+
+/// The numbers of sensors.h.
+const Words& standard_readings();
+/// Whether it only ever rises, so that only its changes mean something.
+bool is_counter(std::string_view reading);
+
+/// Takes one device's readings in order, in bounded memory.
+class SensorSummary {
+ public:
+  /// Of those around the span too: they tell a counter's rise, and stand in where it has none.
+  void add_outside(const Reading& reading);
+  /// Its gauges also go into `trace`, whose time starts at `start`.
+  void add(const Reading& reading, Trace& trace, Duration start);
+
+  /// Sets the round's `sensors`, and adds their warnings and the metrics of energy. The round has
+  /// its `timed` span. `busy` is the share of that which the operations filled.
+  void conclude(Round& round, double busy) const;
+
+ private:
+  struct Gauge {
+    std::string name;
+    double min;
+    double max;
+    double sum = 0;
+    double count = 0;
+  };
+  struct Energy {
+    Duration at;
+    double joules;
+  };
+
+  void note(const Reading& reading);
+  void note_counters(const Reading& reading);
+  void add_energy(Round& round, double busy) const;
+
+  uint64_t samples_ = 0;
+  std::vector<Gauge> gauges_;
+  Words throttle_;
+  Words warnings_;
+  std::optional<Reading> outside_;  ///< The latest.
+  Value first_counts_;
+  Value last_counts_;
+  std::optional<Energy> first_energy_;
+  std::optional<Energy> last_energy_;
+};
+
+/// For a round that has been measured: its `sensors` and `series`, from the readings around it.
+void add_readings(Round& round, const std::vector<Reading>& readings);
+
+/// The summaries of two rounds as one.
+Value merge_sensors(const Value& one, const Value& other);
+
+}  // namespace assay::host

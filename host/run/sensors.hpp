@@ -1,0 +1,24 @@
+// The supervisor's side of the worker that reads sensors.
+#pragma once
+
+#include "host/registry/registry.hpp"
+#include "host/run/worker.hpp"
+#include "host/worker/sampler.hpp"
+
+namespace assay::host {
+
+class Sensors {
+ public:
+  /// It starts no worker until it is asked, and none if no plugin has sensors.
+  Sensors(const std::vector<SensorsOffer>& offers, Duration interval);
+
+  /// The readings since the last call; from now on they are of `devices`. `workers` are the ids of
+  /// those that measure. If a sensor crashes or hangs, it warns once and has no more readings.
+  std::vector<Reading> read(std::vector<WatchedDevice> devices, const std::vector<int>& workers);
+
+ private:
+  SenseRequest request_;
+  std::optional<Worker> worker_;
+};
+
+}  // namespace assay::host
