@@ -12,18 +12,23 @@ namespace assay::host {
 bool log_outcome(const RunResults& results, Duration took) {
   std::map<Status, uint64_t> counts;
   const Round* a_skip = nullptr;
-  bool any_fault = false;
+  const Round* a_fault = nullptr;
   for (const Contest& contest : results.contests) {
     for (const Result& result : contest) {
       const Round& found = result.found;
       ++counts[found.status];
       if (found.status == Status::skipped && a_skip == nullptr) a_skip = &found;
       if (!is_fault(found.status)) continue;
-      any_fault = true;
-      log(LogLevel::error, result.about.id + ": " + name_of(found.status) + ": " + found.message);
+      // Every setting of a kernel's knobs may meet the same page of a compiler's errors.
+      const bool repeats = a_fault != nullptr && a_fault->message == found.message &&
+                           found.message.find('\n') != std::string::npos;
+      a_fault = &found;
+      log(LogLevel::error, result.about.id + ": " + name_of(found.status) + ": " +
+                               (repeats ? "as above" : found.message));
     }
   }
 
+  const bool any_fault = a_fault != nullptr;
   const bool any_ok = counts.contains(Status::ok);
   if (!any_ok && !any_fault) {
     log(LogLevel::error,

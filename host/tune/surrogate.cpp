@@ -43,7 +43,10 @@ Surrogate::Surrogate(const KnobSpace& space) {
   const auto varies = [](const Knob& knob) { return knob.values.size() > 1; };
   const auto varying = static_cast<double>(std::ranges::count_if(space.knobs, varies));
   for (const Knob& knob : space.knobs) {
-    const bool has_order = varies(knob) && std::ranges::all_of(knob.values, &Value::is_number);
+    // A long list of names, as of a library's algorithms, has similar ones together.
+    constexpr size_t long_list = 16;
+    const bool has_order = knob.values.size() > long_list ||
+                           (varies(knob) && std::ranges::all_of(knob.values, &Value::is_number));
     steps_.push_back(has_order ? 1 / static_cast<double>(knob.values.size() - 1) : 0);
     weights_.push_back(2 / std::max(varying, 1.0));
   }

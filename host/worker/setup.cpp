@@ -45,6 +45,12 @@ Value choose_knobs(const Value& offered, const Value& wanted) {
     for (const Value& each : offered[name].list()) spellings.push_back(lower(spell(each)));
     const auto found = std::find(spellings.begin(), spellings.end(), lower(spell(value)));
     if (found == spellings.end()) {
+      constexpr size_t most_shown = 16;
+      if (spellings.size() > most_shown) {
+        spellings[most_shown - 1] =
+            "and " + std::to_string(spellings.size() - most_shown + 1) + " more";
+        spellings.resize(most_shown);
+      }
       throw Unsupported("here the knob " + name + " takes " + join(spellings) + ", not " +
                         spell(value));
     }

@@ -98,7 +98,7 @@ TEST(Fault, AReporterThatCrashesOrFailsCostsOnlyItsOwnReportAndLeavesNoFile) {
       run_suite(sums("honest"), {"--format", "crashing:" + scratch.path("crashing.txt"), "--format",
                                  "failing:" + earlier, "--format", "events"});
   EXPECT_EQ(ended.status, 1);
-  EXPECT_EQ(ended.out, "run run problem result problem_end run_end");
+  EXPECT_EQ(ended.out, "run run problem solution result solution_end problem_end run_end");
   EXPECT_THAT(ended.err,
               HasSubstr("the crashing report was not written: the worker was killed by SIGSEGV"));
   EXPECT_THAT(ended.err, HasSubstr("the failing report was not written: out of ink"));

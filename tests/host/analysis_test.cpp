@@ -49,6 +49,39 @@ Words ids_of(const Value::List& results) {
   return ids;
 }
 
+TEST(Tiles, AreHeldToTheProblemTheUnitsAndTheirWaves) {
+  RecordedCase tiled = recorded("a", {{10}});
+  tiled.rounds[0].details.set("tile", Value::Map{{"extent", Value::List{1000, 1000}},
+                                                 {"size", Value::List{128, 128}},
+                                                 {"threads", 256}});
+  const Value metrics =
+      analysed({tiled},
+               Value::Map{{"compute_units", 120}, {"wave_size", 64}, {"simds_per_unit", 4}})
+          .at(0)["metrics"];
+  EXPECT_EQ(metrics["tile0_granularity"], 0.9765625);
+  EXPECT_EQ(metrics["tile1_granularity"], 0.9765625);
+  EXPECT_NEAR(metrics["cu_granularity"].real(), 0.53333, 1e-5);
+  EXPECT_EQ(metrics["wave_granularity"], 1.0);
+  EXPECT_NEAR(metrics["total_granularity"].real(), 0.50863, 1e-5);
+  EXPECT_EQ(metrics["gflops_per_cu"], 100.0 / 64);
+  const Value waveless = analysed({tiled}, Value::Map{{"compute_units", 16}}).at(0)["metrics"];
+  EXPECT_EQ(waveless["gflops_per_cu"], 100.0 / 16);
+  EXPECT_FALSE(waveless.has("total_granularity"));
+}
+
+TEST(Ranking, PutsAFinalistAheadOfACandidateWithAFewLuckySamples) {
+  std::vector cases{recorded("lucky", {{5}}), recorded("final", {{4}}),
+                    recorded("final", {{10}, {10}})};
+  for (size_t index = 0; index < cases.size(); ++index) {
+    cases[index].about.index = index;
+    cases[index].about.stage = index == 2 ? Stage::finalist : Stage::screened;
+  }
+  const Value::List results = analysed(cases);
+  EXPECT_THAT(ids_of(results), ElementsAre("final0", "lucky1"));
+  EXPECT_EQ(results[0]["time_ns"]["median"], 10.0);
+  EXPECT_EQ(results[1]["solution_index"], 0);
+}
+
 TEST(Summary, OfThreeSamplesHasNoIntervalAndRatesFromTheMedian) {
   const Value result =
       analysed({recorded("a", {{310, 305, 320}}, {4096, 32768, 16384, 0, "f32"})}).at(0);

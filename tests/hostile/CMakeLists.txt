@@ -2,9 +2,14 @@
 set(folder "${PROJECT_BINARY_DIR}/tests/hostile")
 assay_add_plugin(misbehaving SOURCES misbehaving.cpp FOLDER "${folder}/plugins")
 assay_add_plugin(toy SOURCES toy.cpp FOLDER "${folder}/plugins")
+assay_add_plugin(observers SOURCES observers.cpp FOLDER "${folder}/plugins")
 assay_add_plugin(plain_c SOURCES plain_c.c FOLDER "${folder}/plugins")
 target_compile_definitions(plain_c_plugin PRIVATE _POSIX_C_SOURCE=200809L)
-foreach(plugin misbehaving toy)
+# An older build of the toy, whose operations take four fifths of the time.
+assay_add_plugin(quicker_toy SOURCES toy.cpp FOLDER "${folder}/quicker")
+set_target_properties(quicker_toy_plugin PROPERTIES OUTPUT_NAME toy)
+target_compile_definitions(quicker_toy_plugin PRIVATE FIFTHS=4)
+foreach(plugin misbehaving toy observers quicker_toy)
   target_compile_options(${plugin}_plugin PRIVATE -O0)
 endforeach()
 

@@ -61,6 +61,10 @@ void accumulates(Sum& sum) {
 void tires(Sum& sum) {
   if (sum.calls <= 3) sum.add();
 }
+void wears_out(Sum& sum) {
+  sum.add();
+  if (sum.calls > 1000) sum.c[7] += 1;
+}
 void looks_done(Sum& sum) {
   const int64_t last = sum.n - 1;
   if (sum.c[0] != sum.a[0] + sum.b[0] || sum.c[last] != sum.a[last] + sum.b[last]) sum.add();
@@ -154,6 +158,7 @@ ASSAY_PLUGIN(plugin) {
   OFFER(spoils_input);
   OFFER(accumulates);
   OFFER(tires);
+  OFFER(wears_out);
   OFFER(looks_done);
   OFFER(remembers_inputs);
   OFFER(segfaults);

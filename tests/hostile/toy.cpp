@@ -10,6 +10,10 @@
 #include <assay/solution.hpp>
 #include <assay/workload.hpp>
 
+#ifndef FIFTHS
+#define FIFTHS 5
+#endif
+
 namespace {
 
 using assay::Value;
@@ -127,7 +131,8 @@ class Ticker : public assay::Operation {
   Ticker(const assay::Job& job, const Value& knobs)
       : toy_(*static_cast<Toy*>(job.native_handle("queue"))),
         x_(job.find("x")),
-        time_ns_(job.params()["ns"].real() * knobs["delay"].real() * Slowness * toy_.slowness) {
+        time_ns_(job.params()["ns"].real() * knobs["delay"].real() * Slowness * toy_.slowness *
+                 FIFTHS / 5) {
     flags = Flags;
     job.workspace(100);
   }
@@ -186,7 +191,10 @@ ASSAY_PLUGIN(plugin) {
                                                 assay::integer_field("flops", "").fallback("n"),
                                                 assay::bool_field("in_out", "").fallback("true"),
                                                 assay::bool_field("on_host", "")},
-                                     .metrics = {assay::real_field("tick_ns", "")}});
+                                     .metrics = {assay::real_field("tick_ns", "")},
+                                     .shape = [](uint64_t elements) -> Value {
+                                       return Value::Map{{"n", elements}, {"ns", 1}};
+                                     }});
   offer<Ticker<2>>(plugin, "slow");
   offer<Ticker<1>>(plugin, "fast");
   offer<Ticker<1, ASSAY_OPERATION_SYNCHRONISES>>(plugin, "waiting");

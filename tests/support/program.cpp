@@ -26,6 +26,8 @@ std::string contents(const host::Descriptor& file) {
   dup2(in, STDIN_FILENO);
   dup2(out, STDOUT_FILENO);
   dup2(err, STDERR_FILENO);
+  // No test is to hear that the machine is busy with the others.
+  setenv("ASSAY_SYSTEM_ROOT", "/nonexistent", 0);
   for (std::string& variable : invocation.environment) putenv(variable.data());
   std::vector<char*> arguments;
   for (std::string& argument : invocation.command) arguments.push_back(argument.data());

@@ -1,0 +1,198 @@
+#include "host/system/files.hpp"
+#include "tests/cli/suites.hpp"
+
+namespace assay::test {
+namespace {
+
+using testing::UnorderedElementsAre;
+
+/// Such as "toy:0/fast slower".
+Words verdicts_of(const Ended& ended) {
+  Words lines;
+  const Value document = ended.json();
+  for (const Value& each : document["cases"].list()) {
+    const std::string& id = each["id"].text();
+    lines.push_back(id.substr(id.find('/') + 1) + " " + each["verdict"].text());
+  }
+  return lines;
+}
+
+class Compare : public testing::Test {
+ protected:
+  std::string saved(const std::string& suite, const std::string& rounds = "3") {
+    std::string folder = scratch_.path(std::to_string(++runs_));
+    run_suite(suite, {"--out", folder, "--set", "measure.rounds=" + rounds});
+    return folder;
+  }
+
+  static Ended compare(const std::string& before, const std::string& after,
+                       const Words& flags = {}) {
+    Words arguments{"compare", before, after, "--format", "json"};
+    arguments.insert(arguments.end(), flags.begin(), flags.end());
+    return run_assay(arguments);
+  }
+
+  Scratch scratch_;
+  int runs_ = 0;
+};
+
+TEST_F(Compare, GivesEachCaseAVerdictAndFailsOnThoseThatAreNamed) {
+  const std::string before =
+      saved(ticks("solutions: [fast, {name: slow, knobs: {delay: 3}}, waiting]"));
+  const std::string after = saved(
+      ticks("solutions: [{name: fast, knobs: {delay: 3}}, {name: slow, knobs: {delay: [1, 3]}}]"));
+  const Ended ended = compare(before, after);
+  EXPECT_EQ(ended.status, 1);
+  EXPECT_THAT(verdicts_of(ended),
+              ElementsAre("toy:0/fast[delay=3] slower", "toy:0/waiting missing",
+                          "toy:0/slow[delay=1] new", "toy:0/slow[delay=3] same"));
+  const Value first = ended.json()["cases"].list().at(0);
+  EXPECT_NEAR(first["ratio"].real(), 3, 1e-12);
+  EXPECT_EQ(first["old_id"], "tick[n=500]/toy:0/fast");
+  EXPECT_THAT(ended.out, HasSubstr("cannot see drift"));
+  EXPECT_THAT(ended.err, HasSubstr("0 unsure"));
+  EXPECT_EQ(compare(before, after, {"--fail-on", "broken,unsure"}).status, 0);
+  EXPECT_EQ(compare(before, after, {"--fail-on", "slower", "--threshold", "250%"}).status, 0);
+  EXPECT_EQ(compare(before, before).status, 0);
+  for (const Words& flags : {Words{"--threshold", "5"}, Words{"--fail-on", "slow"},
+                             Words{"--match", "name"}, Words{"--format", "gbench"}}) {
+    EXPECT_EQ(compare(before, after, flags).status, 2) << flags.back();
+  }
+}
+
+TEST_F(Compare, NeverPassesWhenNothingCouldBeCompared) {
+  const Ended ended =
+      compare(saved(sums("one_off")), saved(sums("honest, one_off")), {"--fail-on", "none"});
+  EXPECT_THAT(verdicts_of(ended), UnorderedElementsAre("cpu:0/honest new", "cpu:0/one_off broken"));
+  EXPECT_EQ(ended.status, 1);
+}
+
+TEST_F(Compare, ByProblemPairsTheWinnersAcrossDevices) {
+  const Ended ended =
+      compare(saved(ticks("devices: 1, solutions: slow")),
+              saved(ticks("devices: all, solutions: [slow, fast]")), {"--match", "problem"});
+  EXPECT_THAT(verdicts_of(ended), ElementsAre("toy:0/fast faster"));
+  EXPECT_NEAR(ended.json()["cases"].list().at(0)["ratio"].real(), 0.25, 1e-12);
+}
+
+TEST_F(Compare, WarnsOfAnotherMachineOrMethodAndOfSingleRounds) {
+  const std::string other = scratch_.path("other");
+  Program({assay_command(run_arguments({"--out", other})),
+           briefly(ticks("solutions: fast, measure: {timer: rough}")),
+           "",
+           {"SLURMD_NODENAME=elsewhere"}})
+      .wait();
+  const Ended ended = compare(saved(ticks("solutions: fast")), other);
+  EXPECT_THAT(verdicts_of(ended), ElementsAre("toy:0/fast unsure"));
+  EXPECT_EQ(ended.status, 0);
+  for (const char* said : {"the machine differs", "timer differs: exact before, and rough now",
+                           "With one round on a side"})
+    EXPECT_THAT(ended.out, HasSubstr(said));
+}
+
+TEST_F(Compare, ReadsGoogleBenchmarksRepetitionsAsRounds) {
+  const auto file = [&](const std::string& name, const std::string& unit, const Words& times,
+                        const std::string& more) {
+    std::string text = "{\n  \"context\": {\"host_name\": \"h\"},\n  \"benchmarks\": [\n";
+    for (const std::string& time : times) {
+      text.append(R"({"name": "BM/8", "run_name": "BM/8", "run_type": "iteration", "real_time": )")
+          .append(time)
+          .append(R"(, "time_unit": ")")
+          .append(unit)
+          .append("\"},\n");
+    }
+    text +=
+        R"({"name": "BM/8_cv", "run_name": "BM/8", "run_type": "aggregate", "aggregate_name": "cv",)";
+    return scratch_.write(
+        name,
+        text + "\n  \"real_time\": NaN\n},\n{\"name\": \"Other\", \"real_time\": 5" + more + "}]}");
+  };
+  const Ended ended = compare(file("old.json", "ns", {"1000", "1001", "999"}, ""),
+                              file("new.json", "us", {"1.2", "1.201", "1.199"},
+                                   R"(, "error_occurred": true, "error_message": "no input")"));
+  const Value cases = ended.json()["cases"];
+  ASSERT_EQ(cases.list().size(), 2U);
+  EXPECT_EQ(cases.list()[0]["verdict"], "slower");
+  EXPECT_NEAR(cases.list()[0]["ratio"].real(), 1.2, 1e-6);
+  EXPECT_EQ(cases.list()[0]["new_rounds"], 3);
+  EXPECT_EQ(cases.list()[1]["message"], "failed: no input");
+}
+
+/// Two checkouts, each with a folder of suites and one of plugins.
+class Against : public testing::Test {
+ protected:
+  Against() {
+    scratch_.write("old/suites/.keep", "");
+    scratch_.write("new/build/toy.so", host::read_file(hostile_plugins() + "/toy.so"));
+  }
+
+  void build_old_plugin(const char* kind) const {
+    scratch_.write("old/build/toy.so", host::read_file(hostile_plugins(kind) + "/toy.so"));
+  }
+
+  Ended gate(const std::string& suite, const Words& flags = {}) const {
+    scratch_.write("new/suites/s.yaml", briefly(suite));
+    Words arguments{"run",       "suites/s.yaml", "--plugin-path", "build",
+                    "--against", "../old/suites", "--format",      "json"};
+    arguments.insert(arguments.end(), flags.begin(), flags.end());
+    return Program({assay_command(arguments), "", scratch_.path("new")}).wait();
+  }
+
+  Scratch scratch_;
+};
+
+TEST_F(Against, CatchesAPluginThatHasSlowedAndSavesBothSides) {
+  build_old_plugin("quicker");
+  const Ended ended = gate(ticks("solutions: [fast, slow]"), {"--out", "out"});
+  EXPECT_EQ(ended.status, 1);
+  EXPECT_THAT(verdicts_of(ended), ElementsAre("toy:0/fast slower", "toy:0/slow slower"));
+  const Value first = ended.json()["cases"].list().at(0);
+  EXPECT_EQ(first["ratio"], 1.25);
+  EXPECT_EQ(first["old_rounds"], 12);
+  EXPECT_EQ(ended.json()["method"], "alternating");
+  const Ended old_side = run_assay({"report", scratch_.path("new/out/old"), "--format", "json"});
+  EXPECT_EQ(old_side.result("fast")["time_ns"]["median"], 800.0);
+  EXPECT_EQ(gate(ticks("solutions: fast"), {"--threshold", "30%"}).status, 0);
+}
+
+TEST_F(Against, PassesTheSamePluginAndIsUnsureWhenTheBudgetEnds) {
+  build_old_plugin("plugins");
+  EXPECT_THAT(verdicts_of(gate(ticks("solutions: fast"))), ElementsAre("toy:0/fast same"));
+  const Ended hurried = gate(ticks("solutions: fast"), {"--budget", "1us", "--fail-on", "unsure"});
+  EXPECT_THAT(verdicts_of(hurried), ElementsAre("toy:0/fast unsure"));
+  EXPECT_EQ(hurried.status, 1);
+}
+
+TEST_F(Against, RefusesSidesThatWouldRunTheSameFiles) {
+  const Ended ended = gate(ticks("solutions: fast"));
+  EXPECT_EQ(ended.status, 2);
+  EXPECT_THAT(ended.err, HasSubstr("no source or plugin of these cases would come from"));
+}
+
+TEST_F(Against, DoesNotLetTheNewPluginStandInForAnOldOneThatIsBroken) {
+  scratch_.write("old/build/toy.so", "no library");
+  const Ended ended = gate(ticks("solutions: fast"));
+  EXPECT_EQ(ended.status, 1);
+  EXPECT_THAT(ended.out, HasSubstr("toy.so is not used"));
+}
+
+TEST_F(Against, TakesTheOldSidesSourcesAndWhatTheyInclude) {
+  const std::string source =
+      "#include \"start.h\"\nvoid add(float* a, float* b, float* c, int n) { for (int i = START; i "
+      "< n; ++i) c[i] = a[i] + b[i]; }\n";
+  for (const std::string side : {"old", "new"}) {
+    scratch_.write(side + "/kernels/add.c", source);
+    scratch_.write(side + "/kernels/start.h",
+                   side == "old" ? "#define START 0\n" : "#define START 1\n");
+  }
+  scratch_.write("new/kernels/fresh.c", "#define START 0\n" + source.substr(source.find('\n')));
+  const std::string keys = ", entry: add, args: [a, b, c, 'i32:n']}";
+  const Ended ended = gate(sums("{name: edited, source: ../kernels/add.c" + keys +
+                                ", {name: fresh, source: ../kernels/fresh.c" + keys));
+  EXPECT_THAT(verdicts_of(ended), ElementsAre("cpu:0/edited broken", "cpu:0/fresh new"));
+  EXPECT_TRUE(ended.json()["cases"].list().at(0)["old_ns"].is_number());
+  EXPECT_EQ(ended.status, 1);
+}
+
+}  // namespace
+}  // namespace assay::test

@@ -1,0 +1,134 @@
+#include "host/monitor/profile.hpp"
+#include "host/system/files.hpp"
+#include "tests/cli/suites.hpp"
+
+namespace assay::test {
+namespace {
+
+const std::string full = R"(name = "ночь_測定-1"
+description = "Say \"hi\"\n\u001B[2J"
+version = "2.1"
+refresh_ms = 250
+device_index = 3
+backend = "simd"
+load_intensity = 0.75
+workload = "conv2d"
+problem_size = 4096
+threads = 7
+deterministic = true
+
+[metadata]
+"a.b c" = "d"
+rack = "7"
+)";
+
+class Profiles : public testing::Test {
+ protected:
+  Ended assay(const Words& arguments) const {
+    return Program({assay_command(arguments),
+                    "",
+                    scratch_.path(),
+                    {"XDG_CONFIG_HOME=" + scratch_.path("config"), "LC_ALL=C"}})
+        .wait();
+  }
+  Ended import_text(const std::string& text) const {
+    scratch_.write("in.toml", text);
+    return assay({"profile", "import", "in.toml"});
+  }
+
+  Scratch scratch_;
+};
+
+TEST_F(Profiles, ComeBackWithTheValuesThatWereImported) {
+  ASSERT_EQ(import_text(full).status, 0);
+  EXPECT_EQ(assay({"profile", "show", "ночь_測定-1"}).out, full);
+  EXPECT_EQ(host::read_file(scratch_.path("config/assay/profiles/ночь_測定-1.toml")), full);
+  EXPECT_THAT(assay({"profile", "list"}).out,
+              testing::AllOf(HasSubstr("ночь_測定-1"), Not(HasSubstr("\033"))));
+}
+
+TEST_F(Profiles, HaveDefaultsAndKeepTheirOtherKeysWhenOneIsSet) {
+  ASSERT_EQ(assay({"profile", "save", "p", "--set", "metadata.rack=7"}).status, 0);
+  ASSERT_EQ(assay({"profile", "save", "p", "--set", "refresh_ms=1Ki"}).status, 0);
+  EXPECT_EQ(assay({"profile", "show", "p"}).out,
+            "name = \"p\"\ndescription = \"\"\nversion = \"1.0\"\nrefresh_ms = 1024\ndevice_index "
+            "= 0\nbackend = \"all\"\n"
+            "load_intensity = 0.0\nworkload = \"gemm\"\nproblem_size = 1048576\nthreads = " +
+                std::to_string(host::cpus_available()) +
+                "\ndeterministic = false\n\n[metadata]\nrack = \"7\"\n");
+  EXPECT_EQ(assay({"profile", "list", "--format", "json"}).json().list().at(0)["name"], "p");
+  EXPECT_EQ(assay({"profile", "delete", "p"}).status, 0);
+  EXPECT_EQ(assay({"profile", "delete", "p"}).status, 2);
+  EXPECT_EQ(assay({"profile", "list", "--format", "json"}).out, "[]\n");
+}
+
+TEST_F(Profiles, AreReadAsEditorsSaveThemWithTheIntensityClamped) {
+  const Ended ended = import_text(
+      "\xef\xbb\xbfname = 'w' # mine\r\nbackend = \"CUDA\"\r\nthreads = \"2\"\r\nload_intensity = "
+      "3\r\n");
+  EXPECT_THAT(
+      ended.err,
+      HasSubstr(
+          "in.toml:4:18: warning: load_intensity is a share from 0 to 1, so 3 is taken as 1"));
+  EXPECT_THAT(assay({"profile", "show", "w"}).out,
+              testing::AllOf(HasSubstr("\"cuda\""), HasSubstr("threads = 2\n"),
+                             HasSubstr("load_intensity = 1.0\n")));
+}
+
+TEST_F(Profiles, ThatAreBadGetTheirLineKeyAndRuleAndHarmNoStoredOne) {
+  ASSERT_EQ(assay({"profile", "save", "p", "--set", "threads=5"}).status, 0);
+  const std::string stored = assay({"profile", "show", "p"}).out;
+  const std::vector<std::pair<std::string, std::string>> faults{
+      {"threads = 0", "in.toml:2:11: threads: it must be at least 1"},
+      {"refresh_ms = 1.5", "in.toml:2:14: refresh_ms: "},
+      {"workload = \"gem\"",
+       R"(in.toml:2:12: workload: unknown workload "gem"; did you mean "gemm"?)"},
+      {"backnd = \"all\"", R"(unknown key "backnd"; did you mean "backend"?)"},
+      {"load_intensity = nan", "in.toml:2:18: load_intensity: "},
+      {"problem_size = [1]", "problem_size: expected a single value"},
+      {"[metadata]\nrack = 7", "in.toml:3:8: metadata.rack: expected a string"},
+      {"name = \"q\"", "in.toml:2:"},
+      {"threads = 6", "--force replaces it"}};
+  for (const auto& [line, fault] : faults) {
+    const Ended ended = import_text("name = \"p\"\n" + line + "\n");
+    EXPECT_EQ(ended.status, 2);
+    EXPECT_THAT(ended.err, HasSubstr(fault));
+  }
+  EXPECT_THAT(import_text("threads = 1\n").err, HasSubstr("in.toml:1:1: name: it is required"));
+  EXPECT_EQ(assay({"profile", "save", "p", "--set", "threads=3", "--set", "backend=none"}).status,
+            2);
+  EXPECT_EQ(assay({"profile", "show", "p"}).out, stored);
+}
+
+TEST_F(Profiles, HaveNamesOfLettersOfAnyScriptThatLeadNowhereElse) {
+  std::string longest;
+  for (int letter = 0; letter < 64; ++letter) longest += "\U00020000";
+  for (const std::string& name : Words{"_x", "हिन्दी", "a٣", longest}) {
+    EXPECT_EQ(assay({"profile", "save", name}).status, 0) << name;
+    EXPECT_THAT(assay({"profile", "show", name}).out, HasSubstr(name));
+    EXPECT_THAT(assay({"profile", "list"}).out, HasSubstr(name));
+  }
+  for (const std::string& name :
+       Words{"1a", "٣a", "-a", "a b", "../a", "a.b", "a\xff", "a\U0001F600", longest + "a"}) {
+    EXPECT_EQ(assay({"profile", "save", "--", name}).status, 2) << name;
+    EXPECT_EQ(assay({"profile", "delete", "--", name}).status, 2) << name;
+  }
+}
+
+TEST_F(Profiles, DriveALoadByNameOrAsAFile) {
+  ASSERT_EQ(import_text("name = 'p'\nbackend = 'simd'\nworkload = 'elementwise'\nproblem_size = "
+                        "777\nthreads = 1\nload_intensity = 0.5\nmetadata = {rack = '7'}")
+                .status,
+            0);
+  for (const char* profile : {"p", "in.toml"}) {
+    const Ended ended =
+        assay({"load", "--profile", profile, "--duration", "200ms", "--format", "json"});
+    EXPECT_EQ(ended.result("tuned")["params"]["n"], 777);
+    EXPECT_EQ(ended.result("tuned")["method"]["threads"], 1);
+    EXPECT_EQ(ended.json()["run"]["metadata"]["rack"], "7");
+  }
+  EXPECT_THAT(assay({"load", "--profile", "pp"}).err, HasSubstr(R"(did you mean "p"?)"));
+}
+
+}  // namespace
+}  // namespace assay::test

@@ -1,0 +1,129 @@
+#include "host/tune/search.hpp"
+
+#include <cmath>
+
+#include <gmock/gmock.h>
+
+#include "host/measure/sampling.hpp"
+#include "host/plan/grid.hpp"
+#include "host/tune/finals.hpp"
+#include "host/tune/tuner.hpp"
+
+namespace assay::host {
+namespace {
+
+using namespace std::chrono_literals;
+using testing::ElementsAre;
+
+/// Each knob takes the numbers from 0.
+KnobSpace space_of(size_t knobs, int values) {
+  KnobSpace space;
+  for (char name = 'a'; space.knobs.size() < knobs; ++name) {
+    Knob& knob = space.knobs.emplace_back(Knob{std::string(1, name), {}});
+    for (int value = 0; value < values; ++value) knob.values.emplace_back(value);
+  }
+  return space;
+}
+
+bool any_setting(const Value& /*setting*/) { return true; }
+
+/// 100 at its best, where each knob is 3; with a cliff, and a part that gives no time.
+double landscape(const Value& setting) {
+  if (setting["a"] == 1 && setting["b"].integer() > 2) return INFINITY;
+  double time_ns = 100;
+  for (const auto& [name, value] : setting.map()) time_ns *= 1 + 0.08 * std::abs(value.real() - 3);
+  return setting["a"].integer() * setting["b"].integer() > 12 ? 3 * time_ns : time_ns;
+}
+
+double best_found(Search search, int tries) {
+  double best_ns = INFINITY;
+  for (int turn = 0; turn < tries; ++turn) {
+    const Value setting = search.next().value_or(Value());
+    search.tell(setting, landscape(setting));
+    best_ns = std::min(best_ns, landscape(setting));
+  }
+  return best_ns;
+}
+
+TEST(Search, InAnyOrderGivesEachAllowedSettingOnceAndTheDefaultsFirst) {
+  KnobSpace space{{{"a", {4, 1, 2}}, {"b", {"x", "y"}}, {"c", {7, 0, 9}}}, {}};
+  const auto allows = [](const Value& setting) { return setting["a"] != 2 || setting["b"] != "y"; };
+  for (const auto order : {SearchOrder::guided, SearchOrder::random, SearchOrder::exhaustive}) {
+    Search search(space, allows, order, 1);
+    EXPECT_EQ(search.size(), 15);
+    Words seen;
+    while (const auto setting = search.next()) {
+      EXPECT_TRUE(allows(*setting) && add_once(seen, bracketed(*setting)));
+      search.tell(*setting, 10 + (*setting)["c"].real());
+    }
+    ASSERT_EQ(seen.size(), 15U);
+    EXPECT_EQ(seen.front(), "[a=4,b=x,c=7]");
+  }
+}
+
+TEST(Search, ThatIsGuidedFindsTheBestOf1296InATwentiethOfThemWhereChanceDoesNot) {
+  int guided = 0;
+  int random = 0;
+  for (uint64_t seed = 0; seed < 10; ++seed) {
+    guided +=
+        best_found({space_of(4, 6), any_setting, SearchOrder::guided, seed}, 64) == 100 ? 1 : 0;
+    random +=
+        best_found({space_of(4, 6), any_setting, SearchOrder::random, seed}, 64) == 100 ? 1 : 0;
+  }
+  EXPECT_GE(guided, 9);
+  EXPECT_LE(random, 3);
+}
+
+TEST(Search, OfABillionSettingsListsNoneAndStillLearns) {
+  const Search guided(space_of(9, 10), any_setting, SearchOrder::guided, 1);
+  EXPECT_EQ(guided.size(), 1e9);
+  EXPECT_LT(best_found(guided, 150),
+            0.7 * best_found({space_of(9, 10), any_setting, SearchOrder::random, 1}, 150));
+}
+
+TEST(Search, GoesOnWhenNothingGivesATimeAndEndsWhenNothingIsAllowed) {
+  Search failing(space_of(2, 5), any_setting, SearchOrder::guided, 1);
+  int tried = 0;
+  for (; const auto setting = failing.next(); ++tried) failing.tell(*setting, INFINITY);
+  EXPECT_EQ(tried, 25);
+  for (const size_t knobs : {2U, 6U}) {
+    EXPECT_FALSE(
+        Search(
+            space_of(knobs, 10), [](const Value&) { return false; }, SearchOrder::guided, 1)
+            .next());
+  }
+}
+
+TEST(Finals, HaveEachSolutionsFastestAndThoseCloseBehindIt) {
+  const std::vector<Screened> screened{{0, 140, 1s},     {0, 100, 1s},      {0, 160, 1s},
+                                       {1, 900, 1s},     {0, INFINITY, 1s}, {0, 120, 1s},
+                                       {2, INFINITY, 1s}};
+  const Finals finals = choose_finals(screened, 1, std::nullopt);
+  EXPECT_THAT(finals.finalists, ElementsAre(1, 5, 0, 3));
+  EXPECT_EQ(finals.rounds, 5U);
+  EXPECT_EQ(choose_finals(screened, 9, std::nullopt).rounds, 9U);
+  EXPECT_EQ(choose_finals(screened, 1, 16s).rounds, 4U);
+  const Finals hurried = choose_finals(screened, 1, 1s);
+  EXPECT_THAT(hurried.finalists, ElementsAre(1, 5, 3));
+  EXPECT_EQ(hurried.rounds, 3U);
+}
+
+TEST(Screening, DropsAClearLoserAfterAFewSamples) {
+  const auto samples_of = [](double time_ns) {
+    const Timer timer = [&](uint64_t) { return Timing{time_ns, 0, 100us}; };
+    return take_samples(screening_method({}, 100).stop, 1, timer, [](auto...) {}).times_ns.size();
+  };
+  EXPECT_EQ(samples_of(700), 1U);
+  EXPECT_EQ(samples_of(160), 3U);
+  EXPECT_EQ(samples_of(140), 50U);
+}
+
+TEST(Budget, IsACountOrATime) {
+  EXPECT_EQ(parse_budget("1Ki").candidates, 1024U);
+  EXPECT_EQ(parse_budget("1.5min").time, 90s);
+  for (const char* text : {"0", "0s", "-3", "soon", "1.5"})
+    EXPECT_THROW(parse_budget(text), Invalid) << text;
+}
+
+}  // namespace
+}  // namespace assay::host

@@ -1,0 +1,81 @@
+// Reporters and sensors for the host's tests.
+#include <chrono>
+#include <csignal>
+
+#include <assay/json.hpp>
+#include <assay/reporter.hpp>
+#include <assay/sensors.hpp>
+
+namespace {
+
+using assay::Value;
+
+/// Writes each event as a line of JSON.
+class Recorder : public assay::Report {
+ public:
+  Recorder(assay::Output output, const Value& options)
+      : output_(output), fault_(options["fault"].text()) {
+    wants = options;
+  }
+
+  void event(std::string_view name, const Value& data) override {
+    output_.write(assay::json_text(Value::List{name, data}) + "\n");
+    if (name != "result") return;
+    if (fault_ == "crashes") std::raise(SIGSEGV);
+    if (fault_ == "fails") throw assay::Failed("out of ink");
+  }
+
+  void finish() override {
+    if (fault_ == "counts") throw assay::Failed("a page was torn");
+  }
+
+ private:
+  assay::Output output_;
+  std::string fault_;
+};
+
+/// A toy device draws 50 W, and warms from 40 degrees by 1 with each reading, if TOY_SENSORS is
+/// set.
+class ToySensors : public assay::Watch {
+ public:
+  explicit ToySensors(const Value& facts) {
+    const char* kind = std::getenv("TOY_SENSORS");
+    if (kind == nullptr || (facts["name"] != "Toy" && facts["kind"] != "cpu"))
+      throw assay::Unsupported("it is no toy");
+    kind_ = kind;
+  }
+
+  Value read(const Value::List& our_processes) override {
+    if (kind_ == "crashing") std::raise(SIGSEGV);
+    const std::chrono::duration<double> now = std::chrono::steady_clock::now().time_since_epoch();
+    Value readings = Value::Map{{"temperature_c", temperature_c_++},
+                                {"power_w", 50},
+                                {"energy_j", 50 * now.count()},
+                                {"ecc_corrected", 7},
+                                {"fan_rpm", NAN},
+                                {"processes", our_processes.size()}};
+    if (kind_ == "throttled") {
+      readings.set("throttle", Value::List{"thermal"});
+      readings.set("warnings", Value::List{"it is too hot; cool it"});
+    }
+    return readings;
+  }
+
+ private:
+  std::string kind_;
+  int temperature_c_ = 40;
+};
+
+}  // namespace
+
+ASSAY_PLUGIN(plugin) {
+  assay::add_reporter<Recorder>(
+      plugin,
+      {.name = "recorder",
+       .help = "",
+       .kinds = {"run", "comparison"},
+       .options = {assay::bool_field("samples", ""),
+                   assay::choice_field("log_level", "", {"error", "normal", "verbose", "debug"}),
+                   assay::choice_field("fault", "", {"none", "crashes", "fails", "counts"})}});
+  assay::add_sensors<ToySensors>(plugin, {.name = "toy", .help = ""});
+}
