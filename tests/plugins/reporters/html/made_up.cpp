@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "host/registry/loader.hpp"
+#include "host/results/packing.hpp"
 #include "host/results/serial.hpp"
 #include "host/worker/open_report.hpp"
 #include "tests/support/rig.hpp"
@@ -10,9 +11,11 @@
 namespace assay::test {
 namespace {
 
-Value event(const char* name, const Value& data) { return Value::List{name, data}; }
+std::string event(const char* name, const Value& data) {
+  return host::packed(name) + host::packed(data);
+}
 
-std::string page_of(const std::string& kind, const Value::List& events) {
+std::string page_of(const std::string& kind, const std::string& events) {
   host::OpenReport report(html_reporter(), kind, {}, 0);
   const std::string text = report.send(events);
   return text + report.close();
@@ -85,29 +88,29 @@ Value made_up_result(uint64_t size, const std::string& solution, double median_n
 }
 
 std::string run_page(const Value& run, const std::vector<Value::List>& problems) {
-  Value::List events(1, event("run", run));
+  std::string events = event("run", run);
   for (const Value::List& results : problems) {
-    events.push_back(event("problem", Value::Map{{"id", results.front()["problem"]},
-                                                 {"settings", results.front()["settings"]},
-                                                 {"count", problems.size()},
-                                                 {"results", results.size()}}));
+    events += event("problem", Value::Map{{"id", results.front()["problem"]},
+                                          {"settings", results.front()["settings"]},
+                                          {"count", problems.size()},
+                                          {"results", results.size()}});
     int rank = 0;
     for (Value result : results) {
       result.set("rank", result.has("time_ns") ? rank++ : -1);
-      events.push_back(event("result", result));
+      events += event("result", result);
     }
-    events.push_back(event("an_event_of_a_later_version", {}));
+    events += event("an_event_of_a_later_version", {});
   }
-  events.push_back(event("run_end", {}));
+  events += event("run_end", {});
   return page_of("run", events);
 }
 
 std::string comparison_page(const Value& document) {
   Value head = document;
   head.set("cases", {});
-  Value::List events(1, event("comparison", head));
-  for (const Value& each : document["cases"].list()) events.push_back(event("case", each));
-  events.push_back(event("comparison_end", {}));
+  std::string events = event("comparison", head);
+  for (const Value& each : document["cases"].list()) events += event("case", each);
+  events += event("comparison_end", {});
   return page_of("comparison", events);
 }
 
