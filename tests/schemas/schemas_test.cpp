@@ -72,10 +72,9 @@ std::string suite_with(const std::string& top, const std::string& entry = "") {
 
 TEST(SuiteSchema, AcceptsEveryBundledSuiteAndExample) {
   Words suites;
-  for (const std::string& file :
-       split(output_of({"find", SOURCES, "-path", "*/build", "-prune", "-o", "-regex",
-                        ".*/\\(suites\\|examples\\)/.*\\.yaml", "-print"}),
-             '\n'))
+  const std::string root = SOURCES;
+  const Words search{"find", root + "/suites", root + "/examples", "-name", "*.yaml"};
+  for (const std::string& file : split(output_of(search), '\n'))
     suites.push_back(host::read_file(file));
   ASSERT_GE(suites.size(), 16);
   expect_valid("suite", as_json(suites));
@@ -228,6 +227,52 @@ TEST(ResultsSchema, RefusesADamagedDocumentAndATimeForAWrongAnswer) {
               ".results[0].validation.verdict = \"failed\"",
               ".results[1].time_ns = .results[0].time_ns",
               ".results[1].metrics = .results[0].metrics", ".results[1].rank = 1"}));
+}
+
+TEST(ResultsSchema, AcceptsATuningRunAndRunsSideBySide) {
+  const Scratch scratch;
+  const Ended tuned =
+      run_assay({"tune", "-", "--budget", "12", "--format", "json"},
+                briefly("benchmarks: [{workload: gemm, params: {m: 32}, solutions: tuned}]"));
+  ASSERT_TRUE(tuned.json()["run"].has("tuning")) << tuned.err;
+  const std::string run = run_suite(sums("tuned, one_off")).out;
+  const Ended both = run_assay(
+      {"report", scratch.write("a.json", run), scratch.write("b.json", run), "--format", "json"});
+  ASSERT_TRUE(both.json()["run"].has("runs")) << both.err;
+  const Ended anonymous =
+      run_assay({"report", scratch.path("a.json"), "--anonymize", "--format", "json"});
+  expect_valid("results", {tuned.out, both.out, anonymous.out});
+}
+
+TEST(ResultsSchema, AcceptsALoadWithItsSensorsAndSeries) {
+  const Scratch root;
+  root.write("proc/meminfo", "MemTotal: 8000 kB\nMemAvailable: 5000 kB\n");
+  const Words load =
+      assay_command({"load", "--workload", "gemm", "--duration", "2s", "--format", "json"});
+  const Ended ended = Program({load, "", "", {"ASSAY_SYSTEM_ROOT=" + root.path()}}).wait();
+  const Value result = ended.json()["results"].list().at(0);
+  ASSERT_TRUE(result.has("sensors") && result.has("series")) << ended.out << ended.err;
+  expect_valid("results", {ended.out});
+  expect_invalid("results", edited(ended.out, {"del(.results[0].series.time_s)",
+                                               ".results[0].sensors.power_w = {mean: 1}"}));
+}
+
+TEST(ComparisonSchema, AcceptsRealComparisonsAndRefusesDamagedOnes) {
+  const Scratch scratch;
+  const auto compare = [&](const std::string& old_run, const std::string& new_run) {
+    return run_assay({"compare", scratch.write("old.json", old_run),
+                      scratch.write("new.json", new_run), "--format", "json"})
+        .out;
+  };
+  const std::string rounds = "measure: {rounds: 3}";
+  const std::string of_runs = compare(run_suite(sums("tuned, honest", rounds)).out,
+                                      run_suite(sums("tuned, chatty, one_off", rounds)).out);
+  const std::string gbench = run_suite(sums("tuned", rounds), {"--format", "gbench"}).out;
+  expect_valid("comparison", {of_runs, compare(gbench, gbench)});
+  expect_invalid("comparison",
+                 edited(of_runs, {"del(.counts.unsure)", ".passed = true", "del(.notes)",
+                                  ".cases[0].verdict = \"worse\"", ".cases[0].ratio = \"1.2\"",
+                                  "del(.cases[0].ratio_low)"}));
 }
 
 }  // namespace

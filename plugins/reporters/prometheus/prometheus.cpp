@@ -142,8 +142,7 @@ class PrometheusReport : public Report {
       for (const std::string_view key : path) value = key.empty() ? value : &(*value)[key];
       if (value->is_number()) add(gauge, labels, value->real() * times / over);
     }
-    if (const Value& causes = result["sensors"]["throttle"]; !causes.is_null())
-      add(throttled, labels, causes.list().empty() ? 0 : 1);
+    if (!result["sensors"]["throttle"].list().empty()) add(throttled, labels, 1);
 
     wording::DistinctNames names;
     for (const auto& [name, value] : result["metrics"].map()) {

@@ -30,6 +30,8 @@ Words notes_of(const Value& result, bool unicode) {
       is_finite(fill) && fill.real() < well_filled)
     notes.push_back("its tiles fill " + whole_figure(100 * fill.real()) + "% of the device");
   if (result["details"]["repacks_inputs"] == true) notes.emplace_back("inputs repacked, untimed");
+  if (result["details"]["threading"] == "none" && result["method"]["threads"].otherwise(1) != 1)
+    notes.emplace_back("runs on one thread");
   if (result["validation"]["verdict"] != "passed") notes.emplace_back("answer not checked");
   return notes;
 }

@@ -9,12 +9,6 @@
 namespace assay::wording {
 namespace {
 
-/// The solution, with the knobs that the suite set.
-std::string label_in(std::string_view id, const std::string& problem) {
-  id.remove_prefix(id.find('/', problem.size() + 1) + 1);
-  return std::string(id.substr(0, id.rfind('@')));
-}
-
 /// Candidates that fail alike differ in the numbers that they quote: digits, signs and points.
 std::string without_digits(std::string text) {
   std::erase_if(text, [](char letter) {
@@ -68,8 +62,6 @@ void GroupedReport::open_problem(const Value& problem) {
 
 void GroupedReport::take(const Value& result) {
   const std::string& id = result["id"].text();
-  const std::string label =
-      label_.empty() ? label_in(id, now_.group.title) : std::exchange(label_, {});
   ++statuses_[result["status"].text()];
   for (const Value& warning : result["warnings"].list())
     ending_.warnings.add(warning.text(), name_of_result(result));
@@ -81,14 +73,14 @@ void GroupedReport::take(const Value& result) {
   if (result["status"] == "skipped") {
     ending_.skips.add(text_in(result["message"]), name_of_result(result));
   } else if (is_candidate && result["tuning"] != "finalist" && !all_) {
-    drop(result, label);
+    drop(result);
   } else {
-    add_row(result, label);
+    add_row(result);
   }
 }
 
-void GroupedReport::add_row(const Value& result, const std::string& label) {
-  Row row{label, result["status"].text(), text_in(result["message"]), {}, result["rank"] == 0};
+void GroupedReport::add_row(const Value& result) {
+  Row row{label_, result["status"].text(), text_in(result["message"]), {}, result["rank"] == 0};
   const std::string method = method_of(result);
   if (now_.group.rows.empty()) now_.method = method;
   double median_ns = 0;
@@ -105,12 +97,12 @@ void GroupedReport::add_row(const Value& result, const std::string& label) {
   now_.group.rows.push_back(std::move(row));
 }
 
-void GroupedReport::drop(const Value& result, const std::string& label) {
+void GroupedReport::drop(const Value& result) {
   const std::string& status = result["status"].text();
   ++now_.dropped[result.has("time_ns") ? "screened out" : status];
   if (result.has("time_ns")) return;
   const std::string cause = status + ": " + gist(text_in(result["message"]));
-  now_.group.failures.add(cause, label, without_digits(cause));
+  now_.group.failures.add(cause, label_, without_digits(cause));
 }
 
 void GroupedReport::close_problem() {

@@ -64,8 +64,8 @@ class GroupedReport : public Report {
   void open_run(const Value& run);
   void open_problem(const Value& problem);
   void take(const Value& result);
-  void add_row(const Value& result, const std::string& label);
-  void drop(const Value& result, const std::string& label);
+  void add_row(const Value& result);
+  void drop(const Value& result);
   void close_problem();
   void close_run();
 

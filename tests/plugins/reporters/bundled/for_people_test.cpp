@@ -115,6 +115,15 @@ TEST(Table, FindsTheErrorInALongMessageAndPrintsItOnce) {
   EXPECT_EQ(occurrences(report("table", run.events(), option("all", true)), "noise"), 2 * 199);
 }
 
+TEST(Table, SaysWhenAKernelUsesOneOfSeveralThreads) {
+  OneProblem run;
+  const std::string serial =
+      R"("status": "ok", "time_ns": {"median": 5}, "details": {"threading": "none"}, )";
+  run.add("of_four", serial + R"("method": {"threads": 4})");
+  run.add("of_one", serial + R"("method": {"threads": 1})");
+  EXPECT_EQ(occurrences(report("table", run.events()), "runs on one thread"), 1);
+}
+
 TEST(Table, NamesEachOfTheRunsThatAreSideBySide) {
   const std::string table = report("table", side_by_side());
   EXPECT_THAT(table, testing::StartsWith("monday: nightly on node07"));

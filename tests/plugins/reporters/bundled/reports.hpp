@@ -9,6 +9,7 @@
 #include <assay/text.hpp>
 
 #include "host/registry/loader.hpp"
+#include "host/results/packing.hpp"
 #include "host/results/serial.hpp"
 #include "host/system/files.hpp"
 #include "host/worker/open_report.hpp"
@@ -38,7 +39,11 @@ inline std::string report(const std::string& reporter, const Events& events,
                           const Value& options = {}, uint64_t flags = 0) {
   const auto& plugin = host::load_plugin(build_folder() + "/lib/assay/plugins/" + reporter + ".so");
   host::OpenReport open(plugin.reporters.at(0), events.at(0).list().at(0).text(), options, flags);
-  const std::string text = open.send(events);
+  std::string packed;
+  for (const Value& each : events) {
+    for (const Value& part : each.list()) host::pack(part, packed);
+  }
+  const std::string text = open.send(packed);
   return text + open.close();
 }
 
