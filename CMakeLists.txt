@@ -1,4 +1,11 @@
 cmake_minimum_required(VERSION 3.25)
+
+# A project that takes this one in, as by FetchContent, gets the SDK and nothing else.
+if(NOT CMAKE_CURRENT_SOURCE_DIR STREQUAL CMAKE_SOURCE_DIR)
+  add_subdirectory(sdk)
+  return()
+endif()
+
 project(assay VERSION 0.1.0 LANGUAGES C CXX DESCRIPTION "A benchmark framework for compute devices")
 
 option(ASSAY_TESTS "Build the tests and the benchmarks" OFF)
