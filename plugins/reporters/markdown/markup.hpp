@@ -53,7 +53,7 @@ inline bool is_plain_word(std::string_view word, bool starts_line) {
     return false;  // It would number a list.
   word = word.substr(0, word.find_last_not_of(".,;:)%") + 1);
   if (word.starts_with("\u00b5") || word.starts_with("\u00b0"))
-    word.remove_prefix(2);  // Of a unit.
+    word.remove_prefix(2);                                  // Of a unit.
   if (word.empty() || word.ends_with("www")) return false;  // "www." alone becomes a link.
   if (is_letter(word.front())) {
     return std::all_of(word.begin(), word.end(), [&](char each) {
@@ -64,17 +64,24 @@ inline bool is_plain_word(std::string_view word, bool starts_line) {
   return word.size() < shortest_hash && word.find_first_not_of("0123456789.") == word.npos;
 }
 
-/// Sentences, on one line.
+/// Without the backticks that a message has put around it.
+inline std::string_view unquoted(std::string_view text) {
+  const bool is_quoted = text.size() > 2 && text.front() == '`' && text.back() == '`';
+  return is_quoted ? text.substr(1, text.size() - 2) : text;
+}
+
+/// Sentences, on one line. A phrase in backticks stays one piece of code.
 inline std::string prose(std::string_view text) {
   std::string line;
   while (!(text = trim(text)).empty()) {
-    const std::string_view word = text.substr(0, text.find_first_of(" \n"));
+    const size_t quote_end = text.starts_with('`') ? text.find('`', 1) + 1 : 0;
+    const std::string_view word = text.substr(0, text.find_first_of(" \n", quote_end));
     text.remove_prefix(word.size());
     const bool is_plain = is_plain_word(word, line.empty());
     if (!line.empty()) line += ' ';
     const size_t last = word.find_last_not_of(".,;:");
     const size_t stem = last == std::string_view::npos ? word.size() : last + 1;
-    line.append(is_plain ? word.substr(0, stem) : code(word.substr(0, stem)))
+    line.append(is_plain ? word.substr(0, stem) : code(unquoted(word.substr(0, stem))))
         .append(word.substr(stem));
   }
   return line;

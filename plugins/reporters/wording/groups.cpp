@@ -23,12 +23,12 @@ std::string listing(const std::map<std::string, size_t>& counts) {
   return join(parts);
 }
 
-std::string summary_of(const std::map<std::string, size_t>& dropped, uint64_t candidates) {
+std::string summary_of(const std::map<std::string, size_t>& dropped, double candidates) {
   size_t total = 0;
   for (const auto& fate : dropped) total += fate.second;
   if (total == 0) return "";
   return std::to_string(total) + " more tried" +
-         (candidates > 0 ? ", of " + counted(candidates, "candidate") : "") + ": " +
+         (candidates > 1 ? ", of " + number_text(candidates) + " candidates" : "") + ": " +
          listing(dropped);
 }
 
@@ -46,8 +46,8 @@ void GroupedReport::event(std::string_view name, const Value& data) {
 void GroupedReport::open_run(const Value& run) {
   is_tuning_ = run.has("tuning");
   for (const Value& problem : run["tuning"]["problems"].list()) {
-    if (problem["winner"].is_text() && problem["candidates"].is_integer())
-      candidates_[problem["winner"].text()] = problem["candidates"].count();
+    if (problem["winner"].is_text() && is_finite(problem["candidates"]))
+      candidates_[problem["winner"].text()] = problem["candidates"].real();
   }
   begin(run);
 }

@@ -58,7 +58,7 @@ class GroupedReport : public Report {
     double slowest_ns = 0;
     size_t timed = 0;
     std::map<std::string, size_t> dropped;  ///< How many candidates met each fate.
-    uint64_t candidates = 0;
+    double candidates = 0;
   };
 
   void open_run(const Value& run);
@@ -72,7 +72,7 @@ class GroupedReport : public Report {
   bool unicode_;
   bool all_;
   bool is_tuning_ = false;
-  std::unordered_map<std::string, uint64_t> candidates_;  ///< By the id of the problem's winner.
+  std::unordered_map<std::string, double> candidates_;  ///< By the id of the problem's winner.
   std::string label_;
   Gathered now_;
   Ending ending_;

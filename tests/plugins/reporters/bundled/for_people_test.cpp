@@ -53,7 +53,7 @@ Events tuning() {
   }
   return with(
       run.events(), "tuning",
-      parsed(R"({"problems": [{"id": "p", "candidates": 512, "winner": "p/cpu:0/best"}]})"));
+      parsed(R"({"problems": [{"id": "p", "candidates": 512.0, "winner": "p/cpu:0/best"}]})"));
 }
 
 TEST(Table, MatchesItsSnapshots) {
@@ -177,6 +177,9 @@ TEST(Markdown, LetsNoTextMakeMarkupLinksMentionsOrCells) {
 TEST(Markdown, KeepsTheTextOfAName) {
   EXPECT_THAT(as_html(report("markdown", stream_of("comparison", "`a|<b>` *c*"))),
               HasSubstr("<td><code>`a|&lt;b&gt;` *c*</code></td>"));
+  const Events noted =
+      with(stream("comparison"), "notes", Value::List{"Use `assay run --against`."});
+  EXPECT_THAT(report("markdown", noted), HasSubstr("- Use `assay run --against`.\n"));
 }
 
 TEST(Markdown, FitsACommentAndSaysWhatItLeftOut) {

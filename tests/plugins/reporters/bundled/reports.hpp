@@ -75,6 +75,7 @@ inline Words awkward_texts() {
           " @name #12 :tada: www. www.example.com https://example.com a@example.com 1234567",
           "[x](y) ![x](y) *x* _x_ ~~x~~ $x$",
           "`",
+          "`@a *b*` c `` `d` `e",
           "a `` b ``` c" + std::string(100, '`'),
           R"(a|b\|c\\|d\)",
           "1. a;b,c\td",
