@@ -1,6 +1,5 @@
 /* A backend, and one solution that runs on it. The device is a stand-in: its memory is the heap,
- * and its queue is a thread that runs one kernel at a time. Put your driver's calls in their place.
- */
+ * and its queue is a thread that runs one kernel at a time. Replace them with calls to a driver. */
 #include <pthread.h>
 #include <stdbool.h>
 #include <stdlib.h>

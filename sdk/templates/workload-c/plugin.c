@@ -32,8 +32,7 @@ typedef struct {
   const assay_tensor* tensors[3];
 } problem;
 
-/* From 0 to 1. An element depends on the seed and its index alone, so any part can be made again.
- */
+/* From 0 to 1. An element depends on the seed and its index alone, so it can be made again. */
 static assay_status fill(void* state, uint64_t pattern, uint64_t seed, const assay_elements* into,
                          const assay_sink* sink) {
   (void)state, (void)pattern, (void)sink;
