@@ -68,12 +68,16 @@ static const void* table(const char* role, uint32_t index) {
   return index == 0 && strcmp(role, ASSAY_SOLUTION) == 0 ? &solution : NULL;
 }
 
+#ifndef ASSAY_PLUGIN_VERSION /* CMake passes that of the project. */
+#define ASSAY_PLUGIN_VERSION "0"
+#endif
+
 const assay_plugin* assay_plugin_entry(const assay_host* host) {
   static const assay_plugin plugin = {.size = sizeof plugin,
                                       .abi_major = ASSAY_ABI_MAJOR,
                                       .abi_minor = ASSAY_ABI_MINOR,
                                       .name = "@NAME@",
-                                      .version = "0.1.0",
+                                      .version = ASSAY_PLUGIN_VERSION,
                                       .table = table};
   (void)host;
   return &plugin;
