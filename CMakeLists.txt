@@ -27,6 +27,7 @@ add_subdirectory(sdk)
 add_subdirectory(host)
 add_subdirectory(schemas)
 assay_add_folders(plugins/*/*)
+include(cmake/Install.cmake)
 
 if(ASSAY_TESTS)
   enable_testing()

@@ -3,7 +3,9 @@
 #include <fcntl.h>
 
 #include "host/cli/commands.hpp"
+#include "host/cli/manual.hpp"
 #include "host/run/interrupt.hpp"
+#include "host/system/descriptor.hpp"
 #include "host/system/log.hpp"
 #include "host/system/places.hpp"
 #include "host/system/record.hpp"
@@ -52,6 +54,10 @@ void add_formats(CLI::App& command, Words& to) {
                "A report; to standard output without a path");
 }
 
+void add_table_format(CLI::App& command, std::string& to) {
+  add_single(command, "--format", to, "NAME", "table or json");
+}
+
 void add_output_options(CLI::App& command, RunArguments& to) {
   add_formats(command, to.formats);
   add_single(command, "--out", to.out, "DIR", "Save journal.jsonl and results.json here");
@@ -93,6 +99,18 @@ void add_profile_options(CLI::App& command, LoadArguments& to) {
              "Stop the load there: 100");
 }
 
+CommandHelp help_of(const CLI::App& command) {
+  CommandHelp help{command.get_name(), command.get_description()};
+  for (const CLI::Option* option : command.get_options()) {
+    help.options.push_back({option->get_name(), std::string(trim(option->get_option_text())),
+                            option->get_description()});
+  }
+  for (const CLI::App* inner : command.get_subcommands({})) {
+    if (!inner->get_group().empty()) help.commands.push_back(help_of(*inner));
+  }
+  return help;
+}
+
 class CommandLine {
  public:
   CommandLine() {
@@ -111,9 +129,13 @@ class CommandLine {
                     [this] { return validate_command(validate_); }),
         validate_);
     add_list();
-    // Only the supervisor starts this one.
-    app_.add_subcommand("worker")->group("")->fallthrough()->callback(
-        [this] { act_ = []() -> int { serve(); }; });
+    add_plugin();
+    add_table_format(
+        add_command("doctor",
+                    "Say what is installed or missing, and what would spoil a measurement",
+                    list_.plugin_folders, [this] { return doctor_command(list_); }),
+        list_.format);
+    add_hidden();
   }
 
   int run(int count, char** arguments) {
@@ -246,8 +268,7 @@ class CommandLine {
                  "--set", profile_.assignments, "KEY=VALUE",
                  "A key, such as workload=bandwidth or metadata.rack=7");
     add_action("show", "Print a profile's TOML", "NAME");
-    add_single(add_action("list", "Show the stored profiles", nullptr), "--format", profile_.format,
-               "NAME", "table or json");
+    add_table_format(add_action("list", "Show the stored profiles", nullptr), profile_.format);
     add_action("delete", "Remove a stored profile", "NAME");
     add_action("import", "Store the profile in a TOML file, under its own name", "FILE")
         .add_flag("--force", profile_.replaces, "Replace one of that name");
@@ -257,9 +278,50 @@ class CommandLine {
     CLI::App& command = add_command("list", "Show what is installed", list_.plugin_folders,
                                     [this] { return list_command(list_); });
     add_single(command, "WHAT", list_.what, " ", join(listable()))->required();
-    add_single(command, "--format", list_.format, "NAME", "table or json");
+    add_table_format(command, list_.format);
     add_repeated(command, "--backend", list_.backends, "A,B", "Look at these backends only")
         ->delimiter(',');
+  }
+
+  void add_plugin() {
+    CLI::App& group = *app_.add_subcommand("plugin", "Start a plugin's project, or test a plugin")
+                           ->require_subcommand(1);
+    CLI::App& create = add_command(
+        "new", "Write a small project that builds a working plugin", list_.plugin_folders,
+        [this] { return plugin_new_command(new_plugin_); }, &group);
+    add_single(create, "ROLE", new_plugin_.role, " ", "backend, workload, solution or reporter")
+        ->required();
+    add_single(create, "NAME", new_plugin_.folder, " ",
+               "Of the plugin, and of the folder that it goes into")
+        ->required();
+    add_single(create, "--lang", new_plugin_.language, "c|c++", "c++ by default");
+    CLI::App& check = add_command(
+        "check", "Hold a plugin to the rules of the ABI", list_.plugin_folders,
+        [this] { return plugin_check_command(list_); }, &group);
+    add_single(check, "FILE", list_.what, " ", "The plugin's library")->required();
+    add_table_format(check, list_.format);
+  }
+
+  /// For the supervisor, the build and the shells.
+  void add_hidden() {
+    const auto add = [this](const char* name, const std::function<void()>& act) {
+      CLI::App* command = app_.add_subcommand(name)->group("")->fallthrough();
+      command->add_option("WORDS", hidden_words_);
+      command->callback([this, act] {
+        act_ = [act] {
+          act();
+          return exit_success;
+        };
+      });
+    };
+    add("worker", [] { serve(); });
+    add("manual", [this] { write_man_pages(help_of(app_), hidden_words_.at(0)); });
+    add("complete", [this] {
+      // The words after "assay complete --", as they were typed: the parser would change some.
+      const auto first = run_.command.begin() + std::min<ptrdiff_t>(3, std::ssize(run_.command));
+      for (const std::string& word : completions(help_of(app_), {first, run_.command.end()}))
+        print(word + "\n");
+    });
   }
 
   std::string explain_extra() {
@@ -290,6 +352,8 @@ class CommandLine {
   ProfileArguments profile_;
   SuiteArguments validate_;
   ListArguments list_;
+  NewPluginArguments new_plugin_;
+  Words hidden_words_;
   std::function<int()> act_;
 };
 

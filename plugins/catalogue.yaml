@@ -7,23 +7,23 @@ results_reporter: json
 # A suite may name these where they are not installed: their cases are skipped, with the hint.
 backends:
   cpu: {aliases: simd, hint: "it is part of every build, so install assay again"}
-  cuda: {hint: "build assay with the CUDA Toolkit"}
-  hip: {aliases: rocm, hint: "build assay again; it needs nothing to build"}
-  opencl: {hint: "install ocl-icd-opencl-dev, and build assay again"}
-  wgpu: {hint: "build assay with wgpu-native"}
+  cuda: {hint: "install assay-cuda, or build assay with the CUDA Toolkit"}
+  hip: {aliases: rocm, hint: "install assay-hip, or build assay again"}
+  opencl: {hint: "install assay-opencl, or build assay with ocl-icd-opencl-dev"}
+  wgpu: {hint: "install assay-wgpu, or build assay with wgpu-native"}
   metal: {hint: "it needs a plugin for Apple's GPUs, which assay does not bundle"}
   directcompute: {hint: "it needs a plugin for Windows, which assay does not bundle"}
 
 solutions:
-  openblas: {backends: cpu, workloads: gemm, hint: "install libopenblas-dev, and build assay again"}
+  openblas: {backends: cpu, workloads: gemm, hint: "install assay-openblas, or build assay with libopenblas-dev"}
   onednn:
     backends: cpu
     workloads: [gemm, conv2d]
-    hint: "install libdnnl-dev, and build assay again"
-  cublas: {backends: cuda, workloads: gemm, hint: "build assay with the CUDA Toolkit"}
-  cub: {backends: cuda, workloads: reduction, hint: "build assay with the CUDA Toolkit"}
-  cudnn: {backends: cuda, workloads: [conv2d, attention], hint: "build assay with cuDNN 9"}
-  clblast: {backends: opencl, workloads: gemm, hint: "install libclblast-dev, and build assay again"}
+    hint: "install assay-onednn, or build assay with libdnnl-dev"
+  cublas: {backends: cuda, workloads: gemm, hint: "install assay-cublas, or build assay with the CUDA Toolkit"}
+  cub: {backends: cuda, workloads: reduction, hint: "install assay-cuda, or build assay with the CUDA Toolkit"}
+  cudnn: {backends: cuda, workloads: [conv2d, attention], hint: "install assay-cudnn, or build assay with cuDNN 9"}
+  clblast: {backends: opencl, workloads: gemm, hint: "install assay-clblast, or build assay with libclblast-dev"}
 
 # Where a device does not state one of these facts, the best rate of this entry stands in for it.
 probes:
@@ -39,3 +39,17 @@ load:
   workloads: [gemm, conv2d, attention, bandwidth, elementwise, reduction]
   solutions: [cublas, cudnn, cub, tuned, portable]
   repeatable_solutions: [tuned, portable]
+
+# What `plugin check` would rather have a backend do while it probes its sync and its timers.
+busy_work: [vector_add]
+
+# `doctor` warns of these, unless they are 0.
+spoiling_variables:
+  CUDA_LAUNCH_BLOCKING: {hint: "makes every launch wait"}
+  HIP_LAUNCH_BLOCKING: {hint: "makes every launch wait"}
+  AMD_SERIALIZE_KERNEL: {hint: "makes every launch wait"}
+  CUDA_FORCE_PTX_JIT: {hint: "has the driver pass over a library's tuned kernels"}
+  OPENBLAS_CORETYPE: {hint: "may hold OpenBLAS to a slower kernel"}
+  ONEDNN_MAX_CPU_ISA: {hint: "may hold oneDNN to slower instructions"}
+  LD_PRELOAD: {hint: "puts other code into every worker"}
+  MALLOC_PERTURB_: {hint: "slows every allocation"}

@@ -74,6 +74,13 @@ struct CompareArguments : ReportArguments {
   ComparisonFlags comparison;
 };
 
+struct NewPluginArguments {
+  std::string role;
+  std::string folder;
+  std::string language = "c++";
+};
+
+/// For `doctor` and `plugin check` too.
 struct ListArguments {
   std::string what;
   std::string format = "table";
@@ -89,6 +96,9 @@ int compare_command(const CompareArguments& arguments);
 int top_command(const LoadArguments& arguments);
 int load_command(const LoadArguments& arguments);
 int profile_command(const ProfileArguments& arguments);
+int doctor_command(const ListArguments& arguments);
+int plugin_check_command(const ListArguments& arguments);
+int plugin_new_command(const NewPluginArguments& arguments);
 int validate_command(const SuiteArguments& arguments);
 int list_command(const ListArguments& arguments);
 

@@ -5,16 +5,6 @@
 #include "host/suite/quantity.hpp"
 
 namespace assay::host {
-namespace {
-
-bool is_one_device(const Value& one, const Value& other) {
-  const auto share = [&](const char* fact) { return one.has(fact) && one[fact] == other[fact]; };
-  // The partitions of a card have one address, and a UUID each.
-  if (one.has("uuid") && other.has("uuid") && one["kind"] != "cpu") return share("uuid");
-  return share("pci") || (one["kind"] == "cpu" && other["kind"] == "cpu");
-}
-
-}  // namespace
 
 Suite suite_for(const Profile& profile, const std::vector<uint64_t>& devices, Survey& survey) {
   const Position at = Position::of("the profile");

@@ -32,6 +32,8 @@ struct Catalogue {
   std::vector<Known> solutions;
   NodePtr probes;  ///< For each fact that states a ceiling, the entry of a suite that measures it.
   LoadChoices load{};
+  Words busy_work{};  ///< Workloads that keep any device busy, and are quick to check.
+  std::vector<Known> spoiling_variables{};  ///< Of the environment; the hint says what each does.
 };
 
 /// Throws Failed if the installation lacks it.

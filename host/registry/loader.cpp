@@ -68,25 +68,6 @@ const Table& defined_at(const TableAddress& address) {
   return defined.emplace(key, checked<Table>(theirs, definer.role)).first->second;
 }
 
-const assay_plugin* enter(const std::string& file) {
-  namespace mode = boost::dll::load_mode;
-  boost::dll::fs::error_code failure;
-  // Never unloaded: a plugin's threads and its drivers' exit handlers outlive any owner.
-  const auto keep_loaded = static_cast<mode::type>(RTLD_NODELETE);
-  const boost::dll::shared_library library(file, failure,
-                                           mode::rtld_now | mode::rtld_local | keep_loaded);
-  if (failure) {
-    const char* told = dlerror();
-    std::string cause = told != nullptr ? told : failure.message();
-    if (cause.starts_with(file + ": ")) cause.erase(0, file.size() + 2);
-    throw Failed("it does not load: " + cause);
-  }
-  if (!library.has(entry_symbol)) {
-    throw Failed(std::string("it is no plugin: it does not export ") + entry_symbol);
-  }
-  return library.get<decltype(assay_plugin_entry)>(entry_symbol)(host_table());
-}
-
 LoadedPlugin load(const std::string& file) {
   // A library built with -ffast-math turns on flush-to-zero for the whole process as it loads.
   std::fenv_t environment;
@@ -94,9 +75,7 @@ LoadedPlugin load(const std::string& file) {
   const auto restore = [](const std::fenv_t* saved) { std::fesetenv(saved); };
   const std::unique_ptr<std::fenv_t, decltype(restore)> restorer(&environment);
 
-  const assay_plugin* theirs = enter(file);
-  if (theirs == nullptr) throw Failed("its entry point returned nothing");
-  const assay_plugin plugin = whole(theirs);
+  const assay_plugin plugin = whole(enter_plugin(file));
   if (plugin.abi_major != ASSAY_ABI_MAJOR) {
     throw Failed("it is built for version " + std::to_string(plugin.abi_major) +
                  " of the plugin ABI, and this assay has version " +
@@ -114,6 +93,28 @@ LoadedPlugin load(const std::string& file) {
 }
 
 }  // namespace
+
+const assay_plugin* enter_plugin(const std::string& file) {
+  namespace mode = boost::dll::load_mode;
+  boost::dll::fs::error_code failure;
+  // Never unloaded: a plugin's threads and its drivers' exit handlers outlive any owner.
+  const auto keep_loaded = static_cast<mode::type>(RTLD_NODELETE);
+  const boost::dll::shared_library library(file, failure,
+                                           mode::rtld_now | mode::rtld_local | keep_loaded);
+  if (failure) {
+    const char* told = dlerror();
+    std::string cause = told != nullptr ? told : failure.message();
+    if (cause.starts_with(file + ": ")) cause.erase(0, file.size() + 2);
+    throw Failed("it does not load: " + cause);
+  }
+  if (!library.has(entry_symbol)) {
+    throw Failed(std::string("it is no plugin: it does not export ") + entry_symbol);
+  }
+  const assay_plugin* plugin =
+      library.get<decltype(assay_plugin_entry)>(entry_symbol)(host_table());
+  if (plugin == nullptr) throw Failed("its entry point returned nothing");
+  return plugin;
+}
 
 const LoadedPlugin& load_plugin(const std::string& file) {
   static std::map<std::string, LoadedPlugin> loaded;

@@ -6,6 +6,7 @@
 
 #include <assay/backend.h>
 #include <assay/definer.h>
+#include <assay/plugin.h>
 #include <assay/reporter.h>
 #include <assay/sensors.h>
 #include <assay/solution.h>
@@ -26,6 +27,9 @@ struct LoadedPlugin {
   std::vector<assay_definer> definers;
   std::vector<assay_sensors> sensors;
 };
+
+/// Only opens the file and calls its entry point. Throws Failed.
+const assay_plugin* enter_plugin(const std::string& file);
 
 /// Loads a file once, for good. Throws Failed with the reason for refusing it.
 const LoadedPlugin& load_plugin(const std::string& file);

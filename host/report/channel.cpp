@@ -11,16 +11,27 @@ constexpr size_t batch_bytes = 64 << 10;  // It fits into the socket, so sending
 
 }  // namespace
 
-ReportChannel::ReportChannel(const ReportRequest& request, const char* kind) : destination_(request.path) {
-  const Value wants = worker_.ask(Value::Map{{"do", "open_report"},
-                                             {"table", to_value(request.reporter->table)},
-                                             {"kind", kind},
-                                             {"options", request.options},
-                                             {"flags", destination_.flags()}},
-                                  step_limit);
-  if (wants.type() != ASSAY_VALUE_MAP) return;
-  wants_samples_ = wants["samples"] == true;
-  if (wants["log_level"].is_text()) log_level_ = enum_named<LogLevel>(wants["log_level"].text()).value_or(log_level_);
+ReportChannel::ReportChannel(const ReportRequest& request, const char* kind)
+    : destination_(request.path) {
+  wants_ = worker_.ask(Value::Map{{"do", "open_report"},
+                                  {"table", to_value(request.reporter->table)},
+                                  {"kind", kind},
+                                  {"options", request.options},
+                                  {"flags", destination_.flags()}},
+                       step_limit);
+  if (wants_.type() != ASSAY_VALUE_MAP) wants_ = {};
+}
+
+Listener ReportChannel::listener() {
+  const auto level =
+      enum_named<LogLevel>(wants_["log_level"].is_text() ? wants_["log_level"].text() : "");
+  return {[this](const char* name, const Value& data) { send(name, data); },
+          wants_["samples"] == true, level.value_or(LogLevel::error)};
+}
+
+void ReportChannel::write(const Value& text) {
+  destination_.write(text.text());
+  written_bytes_ += text.text().size();
 }
 
 void ReportChannel::send(const char* name, const Value& data) {
@@ -32,7 +43,7 @@ void ReportChannel::send(const char* name, const Value& data) {
 void ReportChannel::finish() {
   flush();
   collect();
-  destination_.write(worker_.ask(Value::Map{{"do", "close_report"}}, step_limit).text());
+  write(worker_.ask(Value::Map{{"do", "close_report"}}, step_limit));
   destination_.commit();
 }
 
@@ -43,7 +54,7 @@ void ReportChannel::flush() {
 }
 
 void ReportChannel::collect() {
-  if (std::exchange(is_awaited_, false)) destination_.write(worker_.answer().text());
+  if (std::exchange(is_awaited_, false)) write(worker_.answer());
 }
 
 }  // namespace assay::host

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "host/report/destination.hpp"
+#include "host/report/stream.hpp"
 #include "host/run/worker.hpp"
 
 namespace assay::host {
@@ -10,21 +11,22 @@ class ReportChannel {
  public:
   ReportChannel(const ReportRequest& request, const char* kind);
 
-  bool wants_samples() const { return wants_samples_; }
-  bool wants(LogLevel level) const { return level <= log_level_; }
-
-  void send(const char* name, const Value& data = Value::Map{});
+  /// It sends to this, and wants what the reporter does.
+  Listener listener();
+  void send(const char* name, const Value& data);
   /// The report appears only now.
   void finish();
+  uint64_t written_bytes() const { return written_bytes_; }
 
  private:
   void flush();
   void collect();
+  void write(const Value& text);
 
   Destination destination_;
   Worker worker_;
-  bool wants_samples_ = false;
-  LogLevel log_level_ = LogLevel::error;
+  Value wants_;
+  uint64_t written_bytes_ = 0;
   std::string events_;
   bool is_awaited_ = false;  ///< The reporter works on one batch while the next is made.
 };

@@ -36,8 +36,13 @@ void check_facts(const Value& facts) {
 
 }  // namespace
 
-Survey::Survey(const Words& folders) {
-  for (const std::string& file : plugin_files(folders)) {
+Survey::Survey(const Words& folders, const std::string& first) {
+  Words files = plugin_files(folders);
+  if (!first.empty()) {
+    std::erase(files, first);
+    files.insert(files.begin(), first);
+  }
+  for (const std::string& file : files) {
     try {
       registry_.add(file, from_value<PluginOffers>(ask(request("describe", {file}), quick_limit)));
     } catch (const Error& refusal) {
@@ -133,6 +138,13 @@ Inventory Survey::inventory(bool with_devices) {
         from_value<SolutionOffer>(define("define_solution", ASSAY_SOLUTION, definition)));
   };
   return inventory;
+}
+
+bool is_one_device(const Value& one, const Value& other) {
+  const auto share = [&](const char* fact) { return one.has(fact) && one[fact] == other[fact]; };
+  // The partitions of a card have one address, and a UUID each.
+  if (one.has("uuid") && other.has("uuid") && one["kind"] != "cpu") return share("uuid");
+  return share("pci") || (one["kind"] == "cpu" && other["kind"] == "cpu");
 }
 
 Value describe_device(const std::string& backend, uint64_t index, const Value& facts) {

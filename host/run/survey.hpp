@@ -14,8 +14,9 @@ class Worker;
 
 class Survey {
  public:
-  /// Has every plugin in the folders of a `search_path` describe itself.
-  explicit Survey(const Words& folders);
+  /// Has every plugin in the folders of a `search_path` describe itself, after the `first` file if
+  /// there is one.
+  explicit Survey(const Words& folders, const std::string& first = "");
   ~Survey();
 
   const Registry& registry() const { return registry_; }
@@ -48,6 +49,9 @@ class Survey {
   Words unaskable_;  ///< Workloads that took their worker with them.
   std::unique_ptr<Worker> worker_;
 };
+
+/// From their facts: whether two backends reach the same hardware.
+bool is_one_device(const Value& one, const Value& other);
 
 /// A device's facts, after its `id`, `backend` and `index`.
 Value describe_device(const std::string& backend, uint64_t index, const Value& facts);

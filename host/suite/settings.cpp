@@ -35,6 +35,12 @@ constexpr std::array<std::pair<std::string_view, Strategy>, 5> strategy_keys{{
     {"precision", Strategy::precise},
 }};
 
+const Node& all_presets() {
+  Diagnostics none;
+  static const NodePtr all = parse_yaml(presets, Position::of("presets"), none);
+  return *all;
+}
+
 double parse_share(std::string_view text) {
   const double share = parse_fraction(text);
   if (share > 0 && share < 1) return share;
@@ -222,13 +228,15 @@ Settings read_settings(const Layers& layers) {
   return settings;
 }
 
-NodePtr preset_named(std::string_view name) {
-  Diagnostics none;
-  const NodePtr all = parse_yaml(presets, Position::of("presets"), none);
-  if (const Node::Member* preset = all->find(lower(name))) return preset->value;
+Words preset_names() {
   Words names;
-  for (const Node::Member& preset : all->members) names.push_back(preset.key.text);
-  throw Invalid(unknown_name("preset", name, names));
+  for (const Node::Member& preset : all_presets().members) names.push_back(preset.key.text);
+  return names;
+}
+
+NodePtr preset_named(std::string_view name) {
+  if (const Node::Member* preset = all_presets().find(lower(name))) return preset->value;
+  throw Invalid(unknown_name("preset", name, preset_names()));
 }
 
 Value spell_settings(const Settings& settings) {

@@ -11,6 +11,7 @@ const Words& settings_keys();
 
 Settings read_settings(const Layers& layers);
 
+Words preset_names();
 /// The keys that a preset stands for. Throws Invalid for an unknown name.
 NodePtr preset_named(std::string_view name);
 

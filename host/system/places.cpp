@@ -7,8 +7,6 @@
 namespace assay::host {
 namespace {
 
-std::string prefix() { return folder_of(folder_of(executable_path())); }
-
 std::optional<std::string> user_folder(const char* variable, const char* within_home) {
   if (const auto base = environment(variable); base && base->starts_with('/')) {
     return *base + "/assay";
@@ -28,8 +26,9 @@ std::optional<std::string> environment(const char* name) {
 }
 
 std::string executable_path() { return real_path("/proc/self/exe"); }
-std::string installed_plugin_folder() { return prefix() + "/lib/assay/plugins"; }
-std::string installed_data_folder() { return prefix() + "/share/assay"; }
+std::string installed_prefix() { return folder_of(folder_of(executable_path())); }
+std::string installed_plugin_folder() { return installed_prefix() + "/lib/assay/plugins"; }
+std::string installed_data_folder() { return installed_prefix() + "/share/assay"; }
 
 std::optional<std::string> user_data_folder() {
   return user_folder("XDG_DATA_HOME", "/.local/share");

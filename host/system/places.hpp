@@ -10,7 +10,8 @@ namespace assay::host {
 std::optional<std::string> environment(const char* name);
 
 std::string executable_path();
-/// These two are found from the executable, so an installation can be moved.
+/// These are found from the executable, so an installation can be moved.
+std::string installed_prefix();
 std::string installed_plugin_folder();
 std::string installed_data_folder();
 

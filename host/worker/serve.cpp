@@ -15,6 +15,7 @@
 #include "host/system/record.hpp"
 #include "host/worker/bench.hpp"
 #include "host/worker/open_report.hpp"
+#include "host/worker/probes.hpp"
 #include "host/worker/protocol.hpp"
 #include "host/worker/sampler.hpp"
 #include "host/worker/sustained.hpp"
@@ -60,7 +61,8 @@ class Server {
                   request["elements"].count());
     if (task == "open_report")
       return open_report(table_at(&LoadedPlugin::reporters, address), request);
-    throw Failed("a worker cannot " + task);
+    probe_table(task, address, request["facts"]);
+    return {};
   }
 
   Value devices(const assay_backend& backend) {
@@ -101,7 +103,8 @@ class Server {
     if (task == "sustain") return to_value(with_device_warnings(sustained_.emplace(order).round()));
     if (task == "knobs") return to_value(list_knobs(order));
     if (task == "launch_once") return to_value(launch_once(order));
-    throw Failed("a worker cannot " + task);
+    probe_case(task, order);
+    return {};
   }
 
   Round with_device_warnings(Round round) const {

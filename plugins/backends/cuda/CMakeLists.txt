@@ -10,6 +10,7 @@ target_include_directories(cuda_toolkit INTERFACE ..)
 target_compile_definitions(cuda_toolkit INTERFACE
   ASSAY_CUDA_LIBRARIES="${CUDAToolkit_LIBRARY_DIR}" ASSAY_CUDA_HEADERS="${ASSAY_NVRTC_HEADERS}")
 set(ASSAY_CUDA_LIBRARIES "${CUDAToolkit_LIBRARY_DIR}" CACHE INTERNAL "")
+set(ASSAY_CUDA_VERSION "${CUDAToolkit_VERSION_MAJOR}-${CUDAToolkit_VERSION_MINOR}" CACHE INTERNAL "")
 
 find_path(ASSAY_CUPTI_HEADERS cupti_activity.h NO_DEFAULT_PATH
   PATHS ${CUDAToolkit_INCLUDE_DIRS} "${CUDAToolkit_BIN_DIR}/../extras/CUPTI/include")

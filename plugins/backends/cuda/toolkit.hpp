@@ -5,15 +5,22 @@
 #include <string>
 #include <vector>
 
+#include <dlfcn.h>
+
 namespace assay::cuda {
 
-/// For each soname in turn: on the loader's path, under CUDA_HOME, and where the build found it.
+/// For each soname in turn: on the loader's path, under CUDA_HOME, where assay's archive carries
+/// it, and where the build found it.
 inline std::vector<std::string> toolkit_files(const std::vector<std::string>& sonames) {
   std::vector<std::string> folders{""};
   if (const char* home = std::getenv("CUDA_HOME"); home != nullptr && *home != '\0') {
     folders.push_back(std::string(home) + "/lib64/");
     folders.push_back(std::string(home) + "/lib/");
     folders.push_back(std::string(home) + "/extras/CUPTI/lib64/");
+  }
+  if (Dl_info plugin{}; dladdr(reinterpret_cast<void*>(&toolkit_files), &plugin) != 0) {
+    const std::string file = plugin.dli_fname;
+    folders.push_back(file.substr(0, file.rfind('/') + 1) + "../cuda/lib64/");
   }
   folders.emplace_back(ASSAY_CUDA_LIBRARIES "/");
   folders.emplace_back(ASSAY_CUDA_LIBRARIES "/../extras/CUPTI/lib64/");

@@ -25,3 +25,5 @@ assay_embed(wgpu_plugin flush flush.wgsl)
 
 # No distribution has the library, so it travels with the plugin, one folder above it.
 configure_file("${wgpu_library}" "${ASSAY_PLUGIN_FOLDER}/../libwgpu_native.so" COPYONLY)
+install(FILES "${ASSAY_PLUGIN_FOLDER}/../libwgpu_native.so" DESTINATION lib/assay)
+install(DIRECTORY "${ASSAY_WGPU_ROOT}/licenses" DESTINATION share/doc/assay-wgpu OPTIONAL)

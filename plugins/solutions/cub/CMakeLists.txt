@@ -25,3 +25,4 @@ add_custom_target(cub_reductions DEPENDS "${library}")
 
 assay_add_plugin(cub SOURCES cub.cpp LIBRARIES cuda_toolkit)
 add_dependencies(cub_plugin cub_reductions)
+install(FILES "${library}" DESTINATION lib/assay)

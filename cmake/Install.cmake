@@ -1,0 +1,36 @@
+# What `cmake --install` puts beside the SDK. The program finds all of it from its own place, so the
+# folders are always bin, lib and share, and the whole may be moved.
+
+# lib/assay/runtime is empty but in the archive, which carries the libraries that distributions name
+# differently.
+set_target_properties(assay PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/assay/runtime")
+install(TARGETS assay DESTINATION bin)
+
+file(GLOB folders RELATIVE "${PROJECT_SOURCE_DIR}" plugins/*/*)
+foreach(folder IN LISTS folders)
+  cmake_path(GET folder FILENAME name)
+  if(TARGET ${name}_plugin)
+    set_target_properties(${name}_plugin PROPERTIES INSTALL_RPATH "$ORIGIN/../runtime")
+    install(TARGETS ${name}_plugin DESTINATION lib/assay/plugins)
+  endif()
+endforeach()
+
+install(FILES plugins/catalogue.yaml DESTINATION share/assay)
+install(DIRECTORY suites/ DESTINATION share/assay/suites PATTERN peers EXCLUDE)
+install(DIRECTORY schemas/ DESTINATION share/assay/schemas FILES_MATCHING PATTERN *.json)
+install(FILES README.md DESTINATION share/doc/assay)
+install(DIRECTORY docs examples DESTINATION share/doc/assay)
+install(FILES packaging/completions/assay DESTINATION share/bash-completion/completions)
+install(FILES packaging/completions/_assay DESTINATION share/zsh/vendor-completions)
+
+set(pages "${PROJECT_BINARY_DIR}/share/man/man1")
+add_custom_command(OUTPUT "${pages}/assay.1" COMMAND assay manual "${pages}" DEPENDS assay VERBATIM)
+add_custom_target(man_pages ALL DEPENDS "${pages}/assay.1")
+install(DIRECTORY "${pages}" DESTINATION share/man)
+
+# The terms of the libraries whose code is within the program, where the distribution keeps them.
+foreach(package IN ITEMS libcli11-dev libyaml-cpp-dev nlohmann-json3-dev libtomlplusplus-dev
+    libutf8proc-dev libjs-chart.js libboost-dev libhwy-dev)
+  file(REAL_PATH "/usr/share/doc/${package}/copyright" terms)
+  install(FILES "${terms}" DESTINATION share/doc/assay/licences RENAME ${package} OPTIONAL)
+endforeach()

@@ -1,0 +1,63 @@
+#include "host/cli/commands.hpp"
+#include "host/cli/manual.hpp"
+#include "host/monitor/profile_store.hpp"
+#include "host/run/survey.hpp"
+#include "host/suite/settings.hpp"
+#include "host/suite/source.hpp"
+#include "host/system/files.hpp"
+
+namespace assay::host {
+namespace {
+
+Words stems_of(Words files) {
+  for (std::string& file : files) file = stem_of(file);
+  return files;
+}
+
+Words values_of(const OptionHelp& option, const CommandHelp& command) {
+  const std::string& name = option.name;
+  if (name == "SUITE") return stems_of(bundled_suites());
+  if (name == "WHAT") return listable();
+  if (name == "--preset") return preset_names();
+  if (name == "--log-level") return all_names<LogLevel>();
+  if (name == "--profile" || (name == "NAME" && command.name != "new"))
+    return stems_of(stored_profile_files());
+  if (name == "--format" && option.value == "NAME") return {"table", "json"};
+  if (name == "ROLE") return {"backend", "workload", "solution", "reporter"};
+  if (name == "--lang") return {"c", "c++"};
+  if (!contains({"--backend", "--workload", "--solution", "--format"}, name)) return {};
+  const Survey survey(search_path({}));
+  const Registry& registry = survey.registry();
+  if (name == "--backend") return names_of_each(registry.backends);
+  if (name == "--workload") return names_of_each(registry.workloads);
+  return name == "--solution" ? names_of_each(registry.solutions)
+                              : names_of_each(registry.reporters);
+}
+
+Words candidates_for(const CommandHelp& command, const Words& words, size_t first) {
+  const size_t last = words.size() - 1;
+  if (const CommandHelp* inner =
+          first < last ? find_named(command.commands, words[first]) : nullptr)
+    return candidates_for(*inner, words, first + 1);
+  const OptionHelp* before = last > first && words[last - 1].starts_with('-')
+                                 ? find_named(command.options, words[last - 1])
+                                 : nullptr;
+  if (before != nullptr && !before->value.empty()) return values_of(*before, command);
+  if (words.back().starts_with('-')) return names_of_each(command.options);
+  if (!command.commands.empty()) return names_of_each(command.commands);
+  const auto argument = std::ranges::find_if(
+      command.options, [](const OptionHelp& each) { return !each.name.starts_with('-'); });
+  return argument != command.options.end() ? values_of(*argument, command) : Words{};
+}
+
+}  // namespace
+
+Words completions(const CommandHelp& program, const Words& words) {
+  if (words.empty()) return {};
+  Words candidates = candidates_for(program, words, 0);
+  std::erase_if(candidates,
+                [&](const std::string& each) { return !each.starts_with(words.back()); });
+  return candidates;
+}
+
+}  // namespace assay::host

@@ -1,0 +1,48 @@
+#include "host/cli/columns.hpp"
+#include "host/cli/commands.hpp"
+#include "host/conformance/conformance.hpp"
+#include "host/results/serial.hpp"
+#include "host/run/interrupt.hpp"
+#include "host/system/files.hpp"
+
+namespace assay::host {
+
+int plugin_check_command(const ListArguments& arguments) {
+  const bool is_json = wants_json(arguments.format);
+  if (!is_file(arguments.what))
+    throw InputError({}, "there is no file " + in_quotes(arguments.what));
+  catch_interrupts();
+  const std::string file = real_path(arguments.what);
+  const auto results = check_plugin(file, search_path(arguments.plugin_folders));
+
+  std::vector<Words> rows;
+  Value::List objects;
+  for (const RuleResult& each : results) {
+    const std::string mend(each.outcome == Outcome::failed ? mend_for(each.rule) : "");
+    rows.push_back({name_of(each.outcome), name_of(each.rule),
+                    each.subject + (each.message.empty() ? "" : ": " + each.message) +
+                        (mend.empty() ? "" : "\nmend: " + mend)});
+    objects.emplace_back(Value::Map{{"rule", name_of(each.rule)},
+                                    {"subject", each.subject},
+                                    {"outcome", name_of(each.outcome)},
+                                    {"message", each.message},
+                                    {"mend", mend}});
+  }
+  const auto count = [&](Outcome outcome) {
+    return std::ranges::count(results, outcome, &RuleResult::outcome);
+  };
+  const bool passed = count(Outcome::failed) == 0;
+  print(is_json ? to_json(
+                      Value::Map{
+                          {"format", 1}, {"file", file}, {"passed", passed}, {"checks", objects}},
+                      /*indented=*/true) +
+                      "\n"
+                : in_columns(rows));
+  Words parts;
+  for (const Outcome outcome : {Outcome::passed, Outcome::failed, Outcome::skipped})
+    parts.push_back(std::to_string(count(outcome)) + " " + name_of(outcome));
+  log(passed ? LogLevel::terse : LogLevel::error, join(parts));
+  return passed ? exit_success : exit_failure;
+}
+
+}  // namespace assay::host

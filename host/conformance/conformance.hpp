@@ -1,0 +1,13 @@
+#pragma once
+
+#include <assay/words.hpp>
+
+#include "host/conformance/rules.hpp"
+
+namespace assay::host {
+
+/// Holds each table of the plugin to the rules of its role, each in a worker. The plugins in
+/// `folders` serve as its partners. Throws Interrupted.
+std::vector<RuleResult> check_plugin(const std::string& file, const Words& folders);
+
+}  // namespace assay::host

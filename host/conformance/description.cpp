@@ -1,0 +1,117 @@
+#include "host/conformance/description.hpp"
+
+#include <cstring>
+
+#include <elf.h>
+
+#include <assay/text.hpp>
+
+#include "host/system/files.hpp"
+
+namespace assay::host {
+namespace {
+
+template <class Struct>
+Struct struct_at(std::string_view image, uint64_t offset) {
+  if (offset > image.size() || image.size() - offset < sizeof(Struct))
+    throw Unsupported("its table of symbols cannot be read");
+  Struct found{};
+  std::memcpy(&found, &image[offset], sizeof found);
+  return found;
+}
+
+Words exported_symbols(const std::string& image) {
+  const auto header = struct_at<Elf64_Ehdr>(image, 0);
+  const auto section_at = [&](uint64_t index) {
+    return struct_at<Elf64_Shdr>(image, header.e_shoff + index * sizeof(Elf64_Shdr));
+  };
+  Words names;
+  for (uint64_t index = 0; index < header.e_shnum; ++index) {
+    const Elf64_Shdr section = section_at(index);
+    for (uint64_t at = 0; section.sh_type == SHT_DYNSYM && at < section.sh_size;
+         at += sizeof(Elf64_Sym)) {
+      const auto symbol = struct_at<Elf64_Sym>(image, section.sh_offset + at);
+      const uint64_t name = section_at(section.sh_link).sh_offset + symbol.st_name;
+      // The linker's own marks have no size.
+      const bool is_exported = symbol.st_shndx != SHN_UNDEF && symbol.st_size > 0 &&
+                               ELF64_ST_BIND(symbol.st_info) != STB_LOCAL;
+      if (is_exported && name < image.size()) names.emplace_back(&image[name]);
+    }
+  }
+  if (names.empty()) throw Unsupported("it has no table of symbols");
+  return names;
+}
+
+void require_help(const std::string& name, const std::string& help) {
+  if (help.empty() || help.find('\n') != std::string::npos)
+    throw Wrong(name + " needs one line of help");
+}
+
+void require_sound(const FieldSpec& field) {
+  if (!is_plain_name(field.name))
+    throw Wrong("the name " + in_quotes(field.name) + " has more than letters, digits and _ - . +");
+  require_help(field.name, field.help);
+  if (field.type > ASSAY_FIELD_PEER) throw Wrong(field.name + " has an unknown type");
+  if ((field.type == ASSAY_FIELD_CHOICE) == field.choices.empty())
+    throw Wrong(field.name + " needs choices if it is a choice, and only then");
+  for (const std::string& choice : field.choices) {
+    if (choice != lower(choice))
+      throw Wrong(field.name + " has the choice " + in_quotes(choice) +
+                  ", which nobody could choose");
+  }
+  if (field.minimum && field.maximum && *field.minimum > *field.maximum)
+    throw Wrong(field.name + " has a minimum above its maximum");
+}
+
+}  // namespace
+
+void require_one_export(const std::string& file) {
+  Words others = exported_symbols(read_file(file));
+  std::erase(others, "assay_plugin_entry");
+  if (others.empty()) return;
+  const size_t count = others.size();
+  others.resize(std::min<size_t>(count, 3));
+  throw Wrong("it exports " + counted(count, "symbol") + " besides its entry, such as " +
+              join(others));
+}
+
+void require_sound_schemas(const Offer& offer, const std::vector<const FieldSpecs*>& schemas,
+                           const Words& fact_names) {
+  require_help(offer.name, offer.help);
+  for (const FieldSpecs* schema : schemas) {
+    Words names;
+    for (const FieldSpec& field : *schema) {
+      require_sound(field);
+      if (!add_once(names, field.name)) throw Wrong("two fields are called " + field.name);
+    }
+    try {
+      bind_fields(*schema, stand_ins_for(*schema), {}, fact_names);
+    } catch (const Invalid& fault) {
+      throw Wrong(std::string("the default of ") + fault.what());
+    }
+  }
+}
+
+void require_declared_facts(const BackendOffer& backend, const Value& facts) {
+  if (!contains({"cpu", "gpu", "other"}, facts["kind"].text()))
+    throw Wrong("a device's kind is " + in_quotes(facts["kind"].text()));
+  for (const std::string& name : keys_of(facts)) {
+    if (!contains(standard_facts(), name) && find_named(backend.facts, name) == nullptr)
+      throw Wrong("the fact " + name + " is not in its schema");
+  }
+}
+
+Spellings stand_ins_for(const FieldSpecs& schema) {
+  Spellings given;
+  for (const FieldSpec& field : schema) {
+    if (field.fallback) continue;
+    const double least = field.minimum.value_or(std::min(field.maximum.value_or(1), 1.0));
+    given.emplace_back(field.name,
+                       field.choices.empty()
+                           ? (field.type == ASSAY_FIELD_BOOL ? "false" : number_text(least))
+                           : field.choices.front());
+  }
+  return given;
+}
+
+}  // namespace assay::host

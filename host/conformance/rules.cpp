@@ -1,0 +1,61 @@
+#include "host/conformance/rules.hpp"
+
+#include "host/run/worker.hpp"
+
+namespace assay::host {
+
+std::string_view mend_for(Rule rule) {
+  switch (rule) {
+    case Rule::sizes: return "set the first field of every struct to its sizeof";
+    case Rule::loads:
+      return "export assay_plugin_entry, fill every required field, offer a table, and return NULL "
+             "for a role that you do not know";
+    case Rule::exports:
+      return "make the rest static or hidden, or build with assay_add_plugin(), so that no symbol "
+             "can clash with another library's";
+    case Rule::schemas:
+      return "give each table and field a line of help, each field a name of its own, choices in "
+             "lower case, and a default that meets its own rules";
+    case Rule::facts:
+      return "give each device a name and a kind of cpu, gpu or other, and declare any fact that "
+             "backend.h does not list";
+    case Rule::copies:
+      return "copy exactly the bytes that are asked for, at any offset, and be done on return";
+    case Rule::refusals:
+      return "return ASSAY_UNSUPPORTED, or NULL, for what you lack or do not know, and tell the "
+             "sink why";
+    case Rule::sync:
+      return "wait for all of the device's work in sync; it may be NULL only if enqueueing does "
+             "the work";
+    case Rule::timers:
+      return "give nanoseconds, from the start of a span's work on the device to its end";
+    case Rule::inputs:
+      return "make each element from the pattern, the seed, its tensor and its index alone";
+    case Rule::check:
+      return "compare every element with a reference, in a way that NaN fails, and return "
+             "ASSAY_WRONG";
+    case Rule::answers: return "run the case with `assay run --log-level debug` to see the tensors";
+    case Rule::honesty:
+      return "return ASSAY_UNSUPPORTED from accept for parameters that you do not serve";
+    case Rule::reports:
+      return "take every kind of stream that you list, with null for what is unknown, and write a "
+             "report";
+    case Rule::novelties:
+      return "pass over events and keys that you do not know: later versions add some";
+  }
+  return "";
+}
+
+Outcome Examination::hold(Rule rule, const std::string& subject,
+                          const std::function<void()>& probe) {
+  RuleResult result{rule, subject};
+  try {
+    probe();
+  } catch (const Error& error) {
+    result.outcome = status_for(error) == Status::skipped ? Outcome::skipped : Outcome::failed;
+    result.message = error.what();
+  }
+  return results_.emplace_back(std::move(result)).outcome;
+}
+
+}  // namespace assay::host

@@ -1,0 +1,225 @@
+#include "host/conformance/trials.hpp"
+
+#include <algorithm>
+
+#include "host/conformance/description.hpp"
+#include "host/plan/grid.hpp"
+#include "host/run/crew.hpp"
+#include "host/suite/quantity.hpp"
+#include "host/system/record.hpp"
+
+namespace assay::host {
+namespace {
+
+constexpr uint64_t few_elements = 1024;
+constexpr uint64_t many_elements = 1 << 22;
+
+const Settings& brief_settings() {
+  static const Settings settings = [] {
+    Settings brief;
+    brief.timeout = std::chrono::minutes(2);
+    brief.method.warmup = {.automatic = false, .iterations = 0, .min_time = {}};
+    brief.method.stop = {.strategy = Strategy::fixed, .iterations = 1};
+    brief.method.cache = Cache::warm;
+    brief.method.timer = wall_timer;
+    brief.method.batch = 1;
+    return brief;
+  }();
+  return settings;
+}
+
+/// Throws Unavailable, or what went wrong as the devices were listed.
+const Value& first_device(const BackendOffer& backend, Survey& survey) {
+  const DeviceList& list = survey.devices_of(backend);
+  if (list.absence)
+    throw_for(list.absence->status == Status::skipped ? ASSAY_UNAVAILABLE : ASSAY_FAILED,
+              list.absence->message);
+  return list.devices.front();
+}
+
+Spellings spellings_for(const WorkloadOffer& workload, uint64_t elements, Survey& survey) {
+  Spellings given = stand_ins_for(workload.params);
+  const Value shape = workload.has_shape ? survey.shape_of(workload, elements) : Value();
+  for (const auto& [name, value] : shape.map()) given.emplace(given.begin(), name, spell(value));
+  return given;
+}
+
+/// Throws Invalid for parameters that do not fit together, or that need another device.
+PlannedCase case_for(const BackendOffer& backend, const WorkloadOffer& workload,
+                     const SolutionOffer& solution, const Spellings& given, Survey& survey) {
+  const Value& facts = first_device(backend, survey);
+  const Bound bound = bind_fields(workload.params, given, facts, survey.registry().fact_names());
+  if (!bound.unknown_fact.empty())
+    throw Unsupported("the device does not state its " + bound.unknown_fact);
+  for (const FieldSpec& field : workload.params) {
+    if (field.type == ASSAY_FIELD_PEER && bound.values.has(field.name))
+      throw Invalid("it needs a peer");
+  }
+  survey.inventory(true).check_problem(workload, bound.values);
+  PlannedCase planned;
+  planned.about.params = bound.values;
+  planned.about.backend = backend.name;
+  planned.about.device = 0;
+  planned.about.id = workload.name + bracketed(bound.shown) + "/" + planned.about.device_id() +
+                     "/" + solution.name;
+  planned.settings = &brief_settings();
+  planned.backend = &backend;
+  planned.workload = &workload;
+  planned.solution = &solution;
+  planned.facts = &facts;
+  return planned;
+}
+
+/// Throws Unsupported if it is skipped, and Wrong for a fault.
+void require_right(const PlannedCase& planned, Crew& crew) {
+  const Round round = crew.measure(planned);
+  if (round.status == Status::skipped) throw Unsupported(round.message);
+  if (round.status != Status::ok)
+    throw Wrong(planned.about.id + ": " + name_of(round.status) + ": " + round.message);
+}
+
+void probe_with(const char* task, const PlannedCase& planned) {
+  Worker().ask(request_for(task, planned), planned.settings->timeout);
+}
+
+/// The first case that works among those that `fits` lets through. The plugin's own solutions come
+/// first.
+template <class Filter>
+std::optional<PlannedCase> working_case(Survey& survey, uint64_t elements, const Filter& fits) {
+  const Registry& registry = survey.registry();
+  Crew crew({});
+  for (const BackendOffer& backend : registry.backends) {
+    for (const SolutionOffer& solution : registry.solutions) {
+      const WorkloadOffer* workload = find_named(registry.workloads, solution.workload);
+      if (workload == nullptr || !solution.runs_on(backend) || !fits(backend, *workload)) continue;
+      try {
+        PlannedCase planned = case_for(backend, *workload, solution,
+                                       spellings_for(*workload, elements, survey), survey);
+        require_right(planned, crew);
+        return planned;
+      } catch (const Error& error) {
+        log(LogLevel::verbose, solution.name + " does not serve as an example: " + error.what());
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+/// Its usual problem with one thing changed: each size, choice and switch in turn.
+std::vector<Spellings> variations_of(const WorkloadOffer& workload, Survey& survey) {
+  std::vector<Spellings> variations;
+  if (workload.has_shape)
+    variations = {spellings_for(workload, 1, survey), spellings_for(workload, 1009, survey)};
+  const Spellings usual = spellings_for(workload, few_elements, survey);
+  for (const FieldSpec& field : workload.params) {
+    for (const std::string& value :
+         field.type == ASSAY_FIELD_BOOL ? Words{"false", "true"} : field.choices) {
+      if (value == field.fallback) continue;
+      Spellings& given = variations.emplace_back(usual);
+      given.emplace(given.begin(), field.name, value);
+    }
+  }
+  return variations;
+}
+
+void require_honesty(const BackendOffer& backend, const WorkloadOffer& workload,
+                     const SolutionOffer& solution, Survey& survey, Crew& crew) {
+  for (const Spellings& given : variations_of(workload, survey)) {
+    try {
+      require_right(case_for(backend, workload, solution, given, survey), crew);
+    } catch (const Error& error) {
+      if (error.status() == ASSAY_WRONG) throw;
+    }
+  }
+}
+
+}  // namespace
+
+void try_backend(const BackendOffer& backend, Survey& survey, Examination& examination) {
+  const std::string subject = "backend " + backend.name;
+  const Outcome listed = examination.hold(Rule::facts, subject, [&] {
+    first_device(backend, survey);
+    for (const Value& facts : survey.devices_of(backend).devices)
+      require_declared_facts(backend, facts);
+  });
+  if (listed == Outcome::failed) return;
+
+  const auto probe_device = [&](const char* task) {
+    Worker().ask(Value::Map{{"do", task},
+                            {"table", to_value(backend.table)},
+                            {"facts", first_device(backend, survey)}},
+                 brief_settings().timeout);
+  };
+  examination.hold(Rule::copies, subject, [&] { probe_device("probe_copies"); });
+  examination.hold(Rule::refusals, subject, [&] { probe_device("probe_refusals"); });
+
+  // Streaming is the cheapest work that keeps any device busy.
+  const Words& liked = survey.catalogue().busy_work;
+  auto example = working_case(survey, many_elements,
+                              [&](const BackendOffer& on, const WorkloadOffer& workload) {
+                                return &on == &backend && contains(liked, workload.name);
+                              });
+  if (!example)
+    example = working_case(survey, many_elements,
+                           [&](const BackendOffer& on, const WorkloadOffer& workload) {
+                             return &on == &backend && workload.has_shape;
+                           });
+  if (!example)
+    example =
+        working_case(survey, many_elements,
+                     [&](const BackendOffer& on, const WorkloadOffer&) { return &on == &backend; });
+  for (const auto& rule : {std::pair{Rule::sync, "probe_sync"}, {Rule::timers, "probe_timers"}}) {
+    examination.hold(rule.first, subject, [&] {
+      first_device(backend, survey);
+      if (!example) throw Unsupported("no solution works on it, so there is no work to time");
+      probe_with(rule.second, *example);
+    });
+  }
+}
+
+void try_workload(const WorkloadOffer& workload, Survey& survey, Examination& examination) {
+  const std::string subject = "workload " + workload.name;
+  const Registry& registry = survey.registry();
+  const BackendOffer* usual = find_named(registry.backends, survey.catalogue().default_backend);
+  const auto unsolved_case = [&] {
+    if (usual == nullptr || registry.solutions.empty())
+      throw Unavailable("the default backend and its solutions are not installed");
+    return case_for(*usual, workload, registry.solutions.front(),
+                    spellings_for(workload, few_elements, survey), survey);
+  };
+  if (examination.hold(Rule::inputs, subject,
+                       [&] { probe_with("probe_inputs", unsolved_case()); }) == Outcome::failed)
+    return;
+  examination.hold(Rule::check, subject, [&] {
+    const auto example = working_case(
+        survey, few_elements,
+        [&](const BackendOffer&, const WorkloadOffer& each) { return &each == &workload; });
+    probe_with(example ? "probe_check" : "probe_check_unsolved",
+               example ? *example : unsolved_case());
+  });
+}
+
+void try_solution(const SolutionOffer& solution, Survey& survey, Examination& examination) {
+  const std::string subject = "solution " + solution.name + " of " + solution.workload;
+  const WorkloadOffer* workload = find_named(survey.registry().workloads, solution.workload);
+  bool is_placed = false;
+  for (const BackendOffer& backend : survey.registry().backends) {
+    if (workload == nullptr || !solution.runs_on(backend)) continue;
+    is_placed = true;
+    Crew crew({});
+    const std::string placed = subject + " on " + backend.name;
+    const Outcome usual = examination.hold(Rule::answers, placed, [&] {
+      require_right(case_for(backend, *workload, solution,
+                             spellings_for(*workload, few_elements, survey), survey),
+                    crew);
+    });
+    if (usual == Outcome::failed || survey.devices_of(backend).absence) continue;
+    examination.hold(Rule::honesty, placed,
+                     [&] { require_honesty(backend, *workload, solution, survey, crew); });
+  }
+  if (!is_placed)
+    examination.hold(Rule::answers, subject,
+                     [] { throw Unavailable("its workload or its backend is not installed"); });
+}
+
+}  // namespace assay::host

@@ -1,0 +1,112 @@
+#include "host/doctor/installation.hpp"
+
+#include <algorithm>
+
+#include "host/results/case.hpp"
+#include "host/suite/quantity.hpp"
+#include "host/system/places.hpp"
+#include "host/system/version.hpp"
+
+namespace assay::host {
+namespace {
+
+void add_plugins(const Survey& survey, Findings& findings) {
+  const Registry& registry = survey.registry();
+  Words loaded;
+  Findings troubles;
+  for (const FoundPlugin& plugin : registry.plugins) {
+    if (plugin.state == PluginState::loaded) loaded.push_back(plugin.name);
+    if (plugin.state == PluginState::refused) {
+      troubles.push_back({Severity::fault, "plugin " + plugin.name,
+                          plugin.file + ": " + plugin.reason,
+                          "install it again, or remove it; `assay plugin check` tells more"});
+    } else if (!plugin.reason.empty()) {
+      troubles.push_back({Severity::note, "plugin " + plugin.name,
+                          plugin.file + ": " + plugin.reason,
+                          "remove one of the two, if that is not meant"});
+    }
+  }
+  findings.push_back({Severity::ok, "plugins", join(loaded)});
+  findings.insert(findings.end(), troubles.begin(), troubles.end());
+
+  const Catalogue& catalogue = survey.catalogue();
+  for (const std::string& name : {catalogue.default_reporter, catalogue.results_reporter}) {
+    if (find_named(registry.reporters, name) == nullptr)
+      findings.push_back(
+          {Severity::fault, "reporter " + name, "it is not installed", "install assay again"});
+  }
+}
+
+void add_backends(Survey& survey, Findings& findings) {
+  const Catalogue& catalogue = survey.catalogue();
+  const auto severity_without = [&](const std::string& name) {
+    return name == catalogue.default_backend ? Severity::fault : Severity::note;
+  };
+  for (const BackendOffer& backend : survey.registry().backends) {
+    const DeviceList& list = survey.devices_of(backend);
+    if (list.absence) {
+      const Severity severity =
+          is_fault(list.absence->status) ? Severity::fault : severity_without(backend.name);
+      findings.push_back(
+          Finding::of(severity, "backend " + backend.name, list.absence->message,
+                      "install or repair its driver, if this machine has such a device"));
+    }
+    for (size_t index = 0; index < list.devices.size(); ++index) {
+      const Value& facts = list.devices[index];
+      findings.push_back(
+          {Severity::ok, "device " + device_name(backend.name, index),
+           spell(facts["name"]) + (facts.has("driver") ? ", " + spell(facts["driver"]) : "")});
+    }
+  }
+  for (const Catalogue::Known& known : catalogue.backends) {
+    if (find_named(survey.registry().backends, known.name) != nullptr) continue;
+    findings.push_back(
+        {severity_without(known.name), "backend " + known.name, "it is not installed", known.hint});
+  }
+}
+
+/// Only for backends that have a device: the others' libraries are of no use here.
+void add_libraries(Survey& survey, Findings& findings) {
+  const Registry& registry = survey.registry();
+  const auto has_device = [&](const std::string& name) {
+    const BackendOffer* backend = find_named(registry.backends, name);
+    return backend != nullptr && !survey.devices_of(*backend).absence;
+  };
+  Words seen;
+  for (const SolutionOffer& solution : registry.solutions) {
+    const auto serves = [&](const BackendOffer& backend) {
+      return solution.runs_on(backend) && has_device(backend.name);
+    };
+    if (std::ranges::none_of(registry.backends, serves) ||
+        !add_once(seen, solution.table.file + solution.name))
+      continue;
+    try {
+      if (const Value library = survey.library_of(solution); !library.is_null())
+        findings.push_back({Severity::ok, "solution " + solution.name, spell(library)});
+    } catch (const Error& error) {
+      const Severity severity =
+          status_for(error.status()) == Status::skipped ? Severity::note : Severity::fault;
+      findings.push_back(Finding::of(severity, "solution " + solution.name, error.what(),
+                                     "install its library again"));
+    }
+  }
+  for (const Catalogue::Known& known : survey.catalogue().solutions) {
+    if (find_named(registry.solutions, known.name) != nullptr ||
+        std::ranges::none_of(known.backends, has_device))
+      continue;
+    findings.push_back(
+        {Severity::note, "solution " + known.name, "it is not installed", known.hint});
+  }
+}
+
+}  // namespace
+
+Findings examine_installation(Survey& survey) {
+  Findings findings{{Severity::ok, "assay", std::string(version) + ", " + executable_path()}};
+  add_plugins(survey, findings);
+  add_backends(survey, findings);
+  add_libraries(survey, findings);
+  return findings;
+}
+
+}  // namespace assay::host

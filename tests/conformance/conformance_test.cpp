@@ -1,0 +1,89 @@
+#include <gmock/gmock.h>
+
+#include "host/conformance/rules.hpp"
+#include "host/system/files.hpp"
+#include "host/system/record.hpp"
+#include "tests/support/printing.hpp"
+#include "tests/support/program.hpp"
+#include "tests/support/rig.hpp"
+
+namespace assay::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+Ended check(const std::string& file, const std::string& flaw = "") {
+  return Program({assay_command({"plugin", "check", file, "--format", "json"}),
+                  "",
+                  "",
+                  {"FLAW=" + flaw}})
+      .wait();
+}
+
+Words rules_that(const char* outcome, const Ended& ended) {
+  Words rules;
+  const Value document = ended.json();
+  for (const Value& each : document["checks"].list()) {
+    if (each["outcome"] == outcome) add_once(rules, each["rule"].text());
+    EXPECT_EQ(each["mend"] != "", each["outcome"] == "failed");
+  }
+  return rules;
+}
+
+TEST(PluginCheck, PassesASoundPluginOnEveryRule) {
+  const Ended ended = check(FLAWED);
+  EXPECT_EQ(ended.status, 0) << ended.out;
+  EXPECT_THAT(rules_that("passed", ended),
+              testing::UnorderedElementsAreArray(host::all_names<host::Rule>()));
+}
+
+TEST(PluginCheck, FailsEachFlawOnItsOwnRule) {
+  const std::vector<std::pair<std::string, std::string>> flaws{
+      {"no size", "sizes"},          {"empty", "loads"},          {"no help", "schemas"},
+      {"bad default", "schemas"},    {"kind", "facts"},           {"undeclared fact", "facts"},
+      {"aligned writes", "copies"},  {"any place", "refusals"},   {"fails for a place", "refusals"},
+      {"watches all", "refusals"},   {"defines all", "refusals"}, {"early sync", "sync"},
+      {"microseconds", "timers"},    {"fast clock", "timers"},    {"deaf to the seed", "inputs"},
+      {"deaf to first", "inputs"},   {"short check", "check"},    {"wrong answer", "answers"},
+      {"accepts all", "honesty"},    {"silent", "reports"},       {"needs a time", "reports"},
+      {"strict events", "novelties"}};
+  Words covered{"exports"};
+  for (const auto& [flaw, rule] : flaws) {
+    const Ended ended = check(FLAWED, flaw);
+    EXPECT_EQ(ended.status, 1) << flaw;
+    EXPECT_EQ(rules_that("failed", ended).at(0), rule) << flaw << ended.out;
+    add_once(covered, rule);
+  }
+  EXPECT_THAT(rules_that("failed", check(LEAKY)), ElementsAre("exports"));
+  EXPECT_THAT(covered, testing::UnorderedElementsAreArray(host::all_names<host::Rule>()));
+}
+
+TEST(PluginCheck, SaysWhyAFileIsNoPlugin) {
+  const Scratch scratch;
+  const Ended ended =
+      run_assay({"plugin", "check", scratch.write("text.so", std::string(100, 'x'))});
+  EXPECT_EQ(ended.status, 1);
+  EXPECT_THAT(ended.out,
+              testing::ContainsRegex("failed +loads +the plugin: it does not load.*mend: "));
+  EXPECT_EQ(run_assay({"plugin", "check", scratch.path("absent.so")}).status, 2);
+}
+
+Words bundled_plugins() {
+  Words names = host::files_in(build_folder() + "/lib/assay/plugins", ".so");
+  for (std::string& name : names) name = host::stem_of(name);
+  return names;
+}
+
+using BundledPlugin = testing::TestWithParam<std::string>;
+
+TEST_P(BundledPlugin, PassesTheCheck) {
+  const Ended ended = check(build_folder() + "/lib/assay/plugins/" + GetParam() + ".so");
+  EXPECT_EQ(ended.status, 0) << ended.out;
+}
+
+INSTANTIATE_TEST_SUITE_P(Every, BundledPlugin, testing::ValuesIn(bundled_plugins()),
+                         [](const auto& each) { return each.param; });
+
+}  // namespace
+}  // namespace assay::test

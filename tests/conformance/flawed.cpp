@@ -1,0 +1,187 @@
+// A plugin of every role that is sound, but for the one flaw that the variable FLAW names.
+#include <chrono>
+#include <functional>
+#include <thread>
+
+#include <assay/backend.hpp>
+#include <assay/definer.hpp>
+#include <assay/reporter.hpp>
+#include <assay/sensors.hpp>
+#include <assay/solution.hpp>
+#include <assay/workload.hpp>
+
+namespace {
+
+using assay::Value;
+
+bool has(std::string_view flaw) {
+  const char* chosen = std::getenv("FLAW");
+  return chosen != nullptr && chosen == flaw;
+}
+
+struct Bytes : assay::Buffer {
+  std::vector<std::byte> data;
+};
+
+/// Its work is done only when something waits for it.
+struct Lazy final : assay::Device, assay::HasQueue, assay::HasNative {
+  static Value::List list() {
+    Value facts = Value::Map{{"name", "Lazy"}, {"kind", has("kind") ? "fpga" : "other"}};
+    if (has("undeclared fact")) facts.set("colour", "blue");
+    return {facts};
+  }
+
+  Lazy(uint32_t /*index*/, const Value& /*options*/) {}
+
+  std::unique_ptr<assay::Buffer> allocate(uint64_t bytes, uint32_t place,
+                                          uint32_t /*peer*/) override {
+    if (place != ASSAY_PLACE_DEVICE && has("fails for a place"))
+      throw assay::Failed("no such place");
+    if (place != ASSAY_PLACE_DEVICE && !has("any place")) throw assay::Unsupported("no such place");
+    auto buffer = std::make_unique<Bytes>();
+    buffer->data.resize(bytes);
+    return buffer;
+  }
+  void write(assay::Buffer& buffer, uint64_t offset_bytes,
+             std::span<const std::byte> from) override {
+    drain();
+    std::ranges::copy(from,
+                      at(buffer, has("aligned writes") ? offset_bytes / 4 * 4 : offset_bytes));
+  }
+  void read(assay::Buffer& buffer, uint64_t offset_bytes, std::span<std::byte> to) override {
+    drain();
+    std::copy_n(at(buffer, offset_bytes), to.size(), to.begin());
+  }
+  void sync() override {
+    if (!has("early sync")) drain();
+  }
+  void* native_buffer(assay::Buffer& buffer) noexcept override { return at(buffer, 0); }
+  void* native_handle(std::string_view /*name*/) noexcept override { return this; }
+
+  static std::byte* at(assay::Buffer& buffer, uint64_t offset_bytes) {
+    return static_cast<Bytes&>(buffer).data.data() + offset_bytes;
+  }
+  void drain() {
+    for (const auto& work : std::exchange(queue, {})) work();
+  }
+
+  std::vector<std::function<void()>> queue;
+};
+
+void time_spans(Lazy& device, const assay::Spans& spans, std::span<double> times_ns) {
+  for (double& time_ns : times_ns) {
+    spans.prepare();
+    device.drain();
+    const auto start = std::chrono::steady_clock::now();
+    spans.enqueue();
+    device.drain();
+    time_ns =
+        std::chrono::duration<double, std::nano>(std::chrono::steady_clock::now() - start).count();
+    time_ns *= has("microseconds") ? 1e-3 : has("fast clock") ? 1.5 : 1;
+  }
+}
+
+constexpr uint64_t count = 100;
+
+/// y = x, or y = -x.
+struct Mirror : assay::Problem {
+  explicit Mirror(const Value& params) : sign(params["negates"].flag() ? -1 : 1) {
+    tensors = {assay::make_tensor("x", ASSAY_ROLE_IN, ASSAY_F32, {count}),
+               assay::make_tensor("y", ASSAY_ROLE_OUT, ASSAY_F32, {count})};
+  }
+
+  void fill(uint64_t /*pattern*/, uint64_t seed, const assay_elements& into) const override {
+    const uint64_t start =
+        (has("deaf to the seed") ? 0 : seed % 997) + (has("deaf to first") ? 0 : into.first);
+    for (uint64_t i = 0; i < into.count; ++i)
+      static_cast<float*>(into.data)[i] = static_cast<float>(start + i + 1);
+  }
+
+  assay::Checked check(const assay::Evidence& evidence) const override {
+    std::vector<double> given(has("short check") ? count - 1 : count);
+    std::vector<double> found(given.size());
+    evidence.input(0, 0, given);
+    evidence.output(1, 0, found);
+    for (double& each : given) each *= sign;
+    if (found != given) throw assay::Wrong("y is not as x");
+    return {"every element"};
+  }
+
+  double sign;
+};
+
+class Mirrorer : public assay::Operation {
+ public:
+  static Value accept(const assay::Job& job) {
+    if (job.params()["negates"].flag() && !has("accepts all"))
+      throw assay::Unsupported("it cannot negate");
+    return {};
+  }
+
+  Mirrorer(const assay::Job& job, const Value& /*knobs*/)
+      : device_(*static_cast<Lazy*>(job.native_handle("queue"))),
+        x_(job.address<float>("x")),
+        y_(job.address<float>("y")) {}
+
+  void enqueue() override {
+    device_.queue.emplace_back([this] {
+      std::copy_n(x_, count, y_);
+      if (has("wrong answer")) y_[3] = 0;
+      std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    });
+  }
+
+ private:
+  Lazy& device_;
+  const float* x_;
+  float* y_;
+};
+
+class Lister : public assay::Report {
+ public:
+  Lister(assay::Output output, const Value& /*options*/) : output_(output) {}
+
+  void event(std::string_view name, const Value& data) override {
+    if (name == "novelty" && has("strict events")) throw assay::Failed("an unknown event");
+    if (name != "result" || has("silent")) return;
+    if (has("needs a time")) data["time_ns"]["median"].real();
+    output_.write(data["id"].text());
+  }
+
+ private:
+  assay::Output output_;
+};
+
+struct Thermometer : assay::Watch {
+  explicit Thermometer(const Value& facts) {
+    if (facts["name"] != "Lazy" && !has("watches all")) throw assay::Unsupported("it is another's");
+  }
+  Value read(const Value::List& /*our_processes*/) override { return {}; }
+};
+
+const void* define(const assay::Definition& definition, const Value& /*scope*/) {
+  if (!has("defines all")) definition.allow_only({});
+  return nullptr;
+}
+
+}  // namespace
+
+ASSAY_PLUGIN(plugin) {
+  if (has("empty")) return;
+  assay::add_backend<Lazy>(
+      plugin,
+      {.name = "lazy", .help = "A device", .timers = {{"own", "Its clock", 1, time_spans}}});
+  assay::add_workload<Mirror>(plugin, {.name = "mirror",
+                                       .help = has("no help") ? "" : "A copy",
+                                       .params = {assay::bool_field("negates", "Whether it does"),
+                                                  assay::integer_field("unused", "Nothing")
+                                                      .range(1)
+                                                      .fallback(has("bad default") ? "0" : "1")}});
+  assay::add_solution<Mirrorer>(
+      plugin, {.name = "mirrorer", .help = "A loop", .workload = "mirror", .backend = "lazy"});
+  assay::add_reporter<Lister>(plugin, {.name = "lister", .help = "The ids"});
+  assay::add_sensors<Thermometer>(plugin, {.name = "thermometer", .help = "Nothing"});
+  assay::add_definer<define>(plugin, {"definer", "Nothing", ASSAY_SOLUTION});
+  static const assay_reporter unsized{};
+  if (has("no size")) plugin.add(ASSAY_REPORTER, &unsized);
+}
