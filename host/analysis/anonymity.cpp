@@ -12,15 +12,18 @@ bool is_alphanumeric(char letter) { return std::isalnum(static_cast<unsigned cha
 
 bool starts_with_uuid(std::string_view text) {
   constexpr std::string_view form = "00000000-0000-0000-0000-000000000000";
-  return text.size() >= form.size() && std::equal(form.begin(), form.end(), text.begin(), [](char wanted, char found) {
-    return wanted == '-' ? found == '-' : std::isxdigit(static_cast<unsigned char>(found)) != 0;
-  });
+  return text.size() >= form.size() &&
+         std::equal(form.begin(), form.end(), text.begin(), [](char wanted, char found) {
+           return wanted == '-' ? found == '-'
+                                : std::isxdigit(static_cast<unsigned char>(found)) != 0;
+         });
 }
 
 /// The length of the folders of a path that `text` starts with.
 size_t folders_at(std::string_view text) {
   const std::string_view word = text.substr(0, text.find_first_of(" \t\n\"'`,;:)]"));
-  const bool is_path = word.starts_with('/') || word.starts_with("~/") || word.starts_with("./") || word.starts_with("../");
+  const bool is_path = word.starts_with('/') || word.starts_with("~/") || word.starts_with("./") ||
+                       word.starts_with("../");
   return is_path && word.size() > 1 ? word.rfind('/') + 1 : 0;
 }
 
@@ -35,6 +38,9 @@ class Scrubber {
     while (!text.empty()) {
       const auto [length, replacement] = secret_at(text, before, keeps_names);
       clean += length > 0 ? replacement : text.substr(0, 1);
+      // Names that differed in their folders alone must still differ.
+      if (length > 0 && replacement.empty() && keeps_names)
+        clean += hash_of(text.substr(0, length)).substr(10) + "/";
       before = text[std::max<size_t>(length, 1) - 1];
       text.remove_prefix(std::max<size_t>(length, 1));
     }
@@ -53,7 +59,9 @@ class Scrubber {
     static const Words naming{"id", "backend", "kind", "winner"};
     Value::Map members;
     for (const auto& [key, member] : value.map()) {
-      if (!contains(dropped, key)) members.emplace_back(key, scrubbed(member, keeps_names || contains(naming, key)));
+      if (!contains(dropped, key))
+        members.emplace_back(scrubbed(std::string_view(key), true),
+                             scrubbed(member, keeps_names || contains(naming, key)));
     }
     return members;
   }
@@ -71,7 +79,8 @@ class Scrubber {
     prose(found.message);
     for (std::string& warning : found.warnings) prose(warning);
     for (LogEntry& entry : found.log) prose(entry.text);
-    for (Value* each : {&found.details, &found.validation, &result.roofline}) *each = scrubbed(*each);
+    for (Value* each : {&found.details, &found.validation, &result.roofline})
+      *each = scrubbed(*each);
   }
 
  private:
@@ -95,20 +104,24 @@ class Scrubber {
     std::ranges::stable_sort(folders_, std::greater(), &std::string::size);
   }
 
-  std::pair<size_t, std::string_view> secret_at(std::string_view text, char before, bool keeps_names) const {
+  std::pair<size_t, std::string_view> secret_at(std::string_view text, char before,
+                                                bool keeps_names) const {
     if (is_alphanumeric(before)) return {0, ""};
     if (starts_with_uuid(text)) return {36, "UUID"};
     // What follows a bracket, as the rest of an id does, is no path.
     if (std::string_view("])_-/").find(before) == std::string_view::npos) {
       for (const std::string& folder : folders_) {
         if (text.starts_with(folder) && (!keeps_names || folder.starts_with('/'))) {
-          return {folder.size() - 1 + std::max<size_t>(folders_at(text.substr(folder.size() - 1)), 1), ""};
+          return {
+              folder.size() - 1 + std::max<size_t>(folders_at(text.substr(folder.size() - 1)), 1),
+              ""};
         }
       }
       if (const size_t length = folders_at(text); length > 0) return {length, ""};
     }
     for (const std::string& host : hosts_) {
-      const bool is_word = text.starts_with(host) && (text.size() == host.size() || !is_alphanumeric(text[host.size()]));
+      const bool is_word = text.starts_with(host) &&
+                           (text.size() == host.size() || !is_alphanumeric(text[host.size()]));
       if (is_word && !keeps_names) return {host.size(), "anonymous"};
     }
     return {0, ""};

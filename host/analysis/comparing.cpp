@@ -33,7 +33,8 @@ Side every_case(const RunResults& run) {
 /// The fastest on any device; or where there is none, one that went wrong.
 Side winners(const RunResults& run) {
   const auto merit = [](const Result* result) {
-    return std::pair(result->time ? result->time->median : INFINITY, !is_fault(result->found.status));
+    return std::pair(result->time ? result->time->median : INFINITY,
+                     !is_fault(result->found.status));
   };
   Side side;
   std::map<std::string, size_t> places;
@@ -59,12 +60,15 @@ ComparedSide side_of(const Result* result) {
   return {result->about.id, result->time->median, result->round_medians_ns.size()};
 }
 
-std::string ending_of(const Result& result) { return name_of(result.found.status) + ": " + result.found.message; }
+std::string ending_of(const Result& result) {
+  return name_of(result.found.status) + ": " + result.found.message;
+}
 
 /// For a case that lacks a time on some side. Nothing if neither side could have had one.
 std::optional<Judgement> judge_unpaired(const Result* before, const Result* after) {
   if (after != nullptr && after->time) {
-    return Judgement{.change = Change::added, .message = before != nullptr ? "the old side: " + ending_of(*before) : ""};
+    return Judgement{.change = Change::added,
+                     .message = before != nullptr ? "the old side: " + ending_of(*before) : ""};
   }
   if (after != nullptr && is_fault(after->found.status)) {
     return Judgement{.change = Change::broken, .message = ending_of(*after)};
@@ -79,7 +83,8 @@ class Differences {
   void note(const std::string& what, const Value& before, const Value& after) {
     constexpr size_t most = 20;
     if (before == after || before.is_null() || after.is_null() || texts_.size() >= most) return;
-    add_once(texts_, "the " + what + " differs: " + spell(before) + " before, and " + spell(after) + " now");
+    add_once(texts_, "the " + what + " differs: " + spell(before) + " before, and " + spell(after) +
+                         " now");
   }
 
   void note_runs(const Value& before, const Value& after) {
@@ -105,10 +110,30 @@ class Differences {
     note("check of the answer", before.validation["verdict"], after.validation["verdict"]);
   }
 
-  Words take() { return std::move(texts_); }
+  /// A case that fails nothing, and yet was not judged.
+  void note_unjudged(const Result* before, const Result* after) {
+    const bool has_failed = before != nullptr && is_fault(before->found.status) && !before->time;
+    const bool is_skipped = after != nullptr && after->found.status == Status::skipped &&
+                            (before == nullptr || before->found.status == Status::skipped);
+    if (after != nullptr && after->time && has_failed) old_failures_.push_back(before);
+    if (is_skipped) skips_.push_back(after);
+  }
+
+  Words take() {
+    const auto add = [&](const std::vector<const Result*>& cases, const std::string& what) {
+      if (!cases.empty())
+        texts_.push_back(counted(cases.size(), "case") + what + ", such as " +
+                         cases.front()->about.id + ": " + ending_of(*cases.front()));
+    };
+    add(old_failures_, " went wrong on the old side, and could not be judged");
+    add(skips_, " ran on neither side");
+    return std::move(texts_);
+  }
 
  private:
   Words texts_;
+  std::vector<const Result*> old_failures_;
+  std::vector<const Result*> skips_;
 };
 
 }  // namespace
@@ -120,7 +145,8 @@ Comparison compare(const RunResults& before, const RunResults& after, const Comp
   const Side new_side = side_for(after);
   const auto matches = match(old_side.keys, new_side.keys);
   const auto is_pair = [&](const Match& each) {
-    return each.before && each.after && old_side.at(each.before)->time && new_side.at(each.after)->time;
+    return each.before && each.after && old_side.at(each.before)->time &&
+           new_side.at(each.after)->time;
   };
   const auto pairs = static_cast<size_t>(std::ranges::count_if(matches, is_pair));
 
@@ -131,28 +157,38 @@ Comparison compare(const RunResults& before, const RunResults& after, const Comp
     const Result* one = old_side.at(each.before);
     const Result* other = new_side.at(each.after);
     if (is_pair(each)) differences.note_rounds(one->found, other->found);
+    differences.note_unjudged(one, other);
     auto judgement = is_pair(each) ? judge(*one, *other, pairs) : judge_unpaired(one, other);
-    if (judgement) comparison.cases.push_back({side_of(one), side_of(other), std::move(*judgement)});
+    if (judgement)
+      comparison.cases.push_back({side_of(one), side_of(other), std::move(*judgement)});
   }
-  std::ranges::stable_partition(comparison.cases, [&](const ComparedCase& each) { return rules.fails(each); });
+  std::ranges::stable_partition(comparison.cases,
+                                [&](const ComparedCase& each) { return rules.fails(each); });
   comparison.warnings = differences.take();
-  if (pairs == 0) comparison.warnings.emplace_back("no case has a time on both sides, so nothing was compared");
+  if (pairs == 0)
+    comparison.warnings.emplace_back("no case has a time on both sides, so nothing was compared");
   return comparison;
 }
 
-Comparison compare_separate(const RunResults& before, const RunResults& after, const ComparisonRules& rules) {
+Comparison compare_separate(const RunResults& before, const RunResults& after,
+                            const ComparisonRules& rules) {
   bool any_single = false;
-  Comparison comparison = compare(before, after, rules, [&](const Result& one, const Result& other, size_t count) {
-    any_single = any_single || one.round_medians_ns.size() < 2 || other.round_medians_ns.size() < 2;
-    return judge_separate(one.round_medians_ns, other.round_medians_ns, rules.threshold, total_risk / static_cast<double>(count));
-  });
+  Comparison comparison =
+      compare(before, after, rules, [&](const Result& one, const Result& other, size_t count) {
+        any_single =
+            any_single || one.round_medians_ns.size() < 2 || other.round_medians_ns.size() < 2;
+        return judge_separate(one.round_medians_ns, other.round_medians_ns, rules.threshold,
+                              total_risk / static_cast<double>(count));
+      });
   comparison.method = "separate";
   comparison.notes.emplace_back(
       "The intervals hold 95% for all cases together, but cannot see drift between the two runs: a "
-      "machine that was busier or warmer for one of them looks like a change. `assay run --against` alternates the sides.");
+      "machine that was busier or warmer for one of them looks like a change. `assay run "
+      "--against` alternates the sides.");
   if (any_single) {
     comparison.notes.emplace_back(
-        "With one round on a side, only a change by more than a factor of 2 is called: the samples of one "
+        "With one round on a side, only a change by more than a factor of 2 is called: the samples "
+        "of one "
         "process move together, and say nothing of the next process.");
   }
   return comparison;

@@ -1,5 +1,6 @@
 #include "host/analysis/judging.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include <assay/text.hpp>
@@ -25,19 +26,32 @@ double reach_needed(double ratio, double threshold) {
 
 /// `reach_with` gives the interval's reach for a number of rounds.
 template <class Reach>
-std::string what_would_settle(double ratio, double threshold, uint64_t rounds, const Reach& reach_with) {
+std::string what_would_settle(double ratio, double threshold, uint64_t rounds,
+                              const Reach& reach_with) {
   constexpr uint64_t most_rounds = 1000;
   do {
     rounds += rounds / 4 + 1;
   } while (rounds <= most_rounds && reach_with(rounds) > reach_needed(ratio, threshold));
   if (rounds <= most_rounds) return "about " + counted(rounds, "round") + " a side would settle it";
-  return "no likely number of rounds would settle it; try a quieter machine, or another --threshold";
+  return "no likely number of rounds would settle it; try a quieter machine, or another "
+         "--threshold";
 }
 
-Judgement judge_grossly(double ratio, double threshold) {
+/// Where no interval can tell. `span` reaches from the least to the most that any two rounds
+/// suggest.
+Change gross_change_in(Interval span, double threshold) {
   const double limit = std::max(gross_change, 1 + threshold);
-  const Change change = ratio > limit ? Change::slower : ratio < 1 / limit ? Change::faster : Change::unsure;
-  return {change, ratio, {}, change == Change::unsure ? "one round shows only a gross change; set measure.rounds to 10" : ""};
+  if (span.low > limit) return Change::slower;
+  return span.high < 1 / limit ? Change::faster : Change::unsure;
+}
+
+Judgement with_gross_change(Judgement judgement, Interval span, double threshold) {
+  if (judgement.change != Change::unsure) return judgement;
+  judgement.change = gross_change_in(span, threshold);
+  if (judgement.change != Change::unsure)
+    judgement.message =
+        "too few rounds for a sure interval, but all of them differ by more than a factor of 2";
+  return judgement;
 }
 
 struct Logarithms {
@@ -60,32 +74,48 @@ Judgement judge_separate(std::span<const double> old_ns, std::span<const double>
   const Logarithms before(old_ns);
   const Logarithms after(new_ns);
   const double ratio = std::exp(after.centre - before.centre);
-  if (old_ns.size() < 2 || new_ns.size() < 2) return judge_grossly(ratio, threshold);
+  const auto [old_least, old_most] = std::ranges::minmax(old_ns);
+  const auto [new_least, new_most] = std::ranges::minmax(new_ns);
+  const Interval span{new_least / old_most, new_most / old_least};
+  if (old_ns.size() < 2 || new_ns.size() < 2) {
+    return with_gross_change({Change::unsure,
+                              ratio,
+                              {},
+                              "one round shows only a gross change; set measure.rounds to 10"},
+                             span, threshold);
+  }
 
   const auto reach_with = [&](double old_count, double new_count) {
     const double one = before.variance / old_count;
     const double other = after.variance / new_count;
     if (one + other == 0) return 0.0;
-    const double freedom = std::pow(one + other, 2) / (one * one / (old_count - 1) + other * other / (new_count - 1));
-    // Rounding down widens the interval a little.
-    return student_reach(static_cast<uint64_t>(std::max(freedom + 1e-9, 1.0)), risk) * std::sqrt(one + other);
+    const double freedom =
+        std::pow(one + other, 2) / (one * one / (old_count - 1) + other * other / (new_count - 1));
+    // To a tenth, so that few quantiles are needed; rounding down widens the interval a little.
+    return student_reach(std::floor(10 * freedom + 1e-6) / 10, risk) * std::sqrt(one + other);
   };
   // With two rounds a side and many cases it is beyond any use, and must not overflow.
   const double factor = std::exp(std::min(reach_with(before.count, after.count), 50.0));
   const Interval interval{ratio / factor, ratio * factor};
   Judgement judgement{change_shown(ratio, interval, threshold), ratio, interval};
   if (judgement.change == Change::unsure) {
-    judgement.message = what_would_settle(ratio, threshold, std::min(old_ns.size(), new_ns.size()), [&](uint64_t rounds) {
-      return reach_with(static_cast<double>(rounds), static_cast<double>(rounds));
-    });
+    judgement.message = what_would_settle(
+        ratio, threshold, std::min(old_ns.size(), new_ns.size()), [&](uint64_t rounds) {
+          return reach_with(static_cast<double>(rounds), static_cast<double>(rounds));
+        });
   }
-  return judgement;
+  return with_gross_change(judgement, span, threshold);
 }
 
 Judgement judge_paired(std::span<const double> ratios, double threshold, double risk) {
   const double ratio = median(ratios);
   const auto interval = median_interval(ratios, risk);
-  if (!interval) return {Change::unsure, ratio, {}, "too few rounds for an interval; raise --budget"};
+  if (!interval) {
+    const auto [least, most] = std::ranges::minmax(ratios);
+    return with_gross_change(
+        {Change::unsure, ratio, {}, "too few rounds for an interval; raise --budget"},
+        {least, most}, threshold);
+  }
   Judgement judgement{change_shown(ratio, *interval, threshold), ratio, interval};
   if (judgement.change == Change::unsure) {
     const double reach = std::log(interval->high / interval->low) / 2;

@@ -36,6 +36,13 @@ void merge_into(Round& all, const Round& next, size_t number) {
   all.warmup_iterations += next.warmup_iterations;
   all.sensors = merge_sensors(all.sensors, next.sensors);
   all.converged = all.converged && next.converged;
+  if (all.status == Status::ok && next.status == Status::ok &&
+      all.details["code_hash"] != next.details["code_hash"]) {
+    all.status = Status::failed;
+    all.message = "its code was edited before round " + std::to_string(number) +
+                  ", so the rounds are of two programs; run it again";
+    all.validation = {};
+  }
   if (all.status == Status::ok && next.status != Status::ok) {
     all.status = next.status;
     all.message = "in round " + std::to_string(number) + ": " + next.message;

@@ -67,15 +67,32 @@ void claim_folders(const std::string& out) {
   }
 }
 
-/// A gate whose sides are the same files could never fail. Returns how many pairs are such.
-uint64_t count_shared(const Duels& duels, const std::string& old_folder) {
-  const auto count = static_cast<uint64_t>(std::ranges::count_if(
-      duels.pairs, [](const Duel& each) { return share_all_code(*each.before, *each.after); }));
-  if (count == 0 || count < duels.pairs.size()) return count;
-  throw InputError(
-      Position::of("--against"),
-      "no source or plugin of these cases would come from " + in_quotes(old_folder) +
-          "; name the suite's folder in another checkout, and build its plugins there");
+/// A gate whose sides are the same files could never fail: that is refused, or for some cases said.
+Words warnings_of_sharing(const Duels& duels, const OldSide& old, const std::string& old_folder) {
+  constexpr size_t most_named = 5;
+  Words shared;
+  Words warnings;
+  for (const auto& [before, after] : duels.pairs) {
+    if (share_all_code(*before, *after)) shared.push_back(after->about.id);
+    const std::string& file = before->solution->table.file;
+    const auto twin = old.twin_of(folder_of(after->solution->table.file));
+    if (twin && folder_of(file) != twin)
+      add_once(warnings, "the old side's " + before->about.solution + " is not in " + *twin +
+                             ", and comes from " + file);
+  }
+  if (shared.empty()) return warnings;
+  if (shared.size() == duels.pairs.size()) {
+    throw InputError(
+        Position::of("--against"),
+        "no source or plugin of these cases would come from " + in_quotes(old_folder) +
+            "; name the suite's folder in another checkout, and build its plugins there");
+  }
+  const size_t count = shared.size();
+  shared.resize(std::min(count, most_named));
+  warnings.push_back(counted(count, "case") +
+                     " ran the same files on both sides, so no change could show: " + join(shared) +
+                     (count > most_named ? ", and more" : ""));
+  return warnings;
 }
 
 /// What cannot be had on the old side is no error: it may be new.
@@ -87,9 +104,8 @@ Words faults_of_old_side(const RunArguments& arguments, const OldSide& old, cons
       faults.push_back(plugin.file + " is not used, as " + plugin.reason);
   }
   for (const std::string& folder : arguments.plugin_folders) {
-    if (!is_folder(old.counterpart(folder)))
-      faults.push_back("there is no " + old.counterpart(folder) + ", so it uses the plugins in " +
-                       folder);
+    if (!old.twin_of(folder))
+      faults.push_back("there is no twin of " + folder + ", so it uses the plugins there too");
   }
   for (std::string& fault : faults) fault.insert(0, "on the old side, ");
   return faults;
@@ -120,7 +136,9 @@ int against_command(const RunArguments& arguments, const Selection& selection) {
   Diagnostics old_diagnostics;
   Build before(old.suite(suite), old.search_path(folders), selection, old_diagnostics);
   const Duels duels = pair_up(before.plan, after.plan);
-  const uint64_t shared = count_shared(duels, arguments.against);
+  Words warnings = warnings_of_sharing(duels, old, arguments.against);
+  for (std::string& fault : faults_of_old_side(arguments, old, before, old_diagnostics))
+    warnings.push_back(std::move(fault));
   claim_folders(arguments.out);
   require_writable(reports, {RunFolder{arguments.out + "/old"}.journal(),
                              RunFolder{arguments.out + "/new"}.journal()});
@@ -141,10 +159,7 @@ int against_command(const RunArguments& arguments, const Selection& selection) {
   comparison.method = "alternating";
   comparison.notes.emplace_back(
       "The sides ran back to back in random order. The intervals hold 95% for all cases together.");
-  if (shared > 0)
-    comparison.notes.push_back(counted(shared, "case") + " ran the same files on both sides.");
-  for (const std::string& fault : faults_of_old_side(arguments, old, before, old_diagnostics))
-    comparison.warnings.push_back(fault);
+  comparison.warnings.insert(comparison.warnings.end(), warnings.begin(), warnings.end());
   return conclude(comparison, reports);
 }
 

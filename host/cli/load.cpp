@@ -41,6 +41,7 @@ int load_command(const LoadArguments& arguments) {
   inputs.suite = suite_for(profile, devices, *inputs.survey);
 
   PreparedRun run(arguments, arguments.selection, std::move(inputs));
+  choose_for_load(run.plan(), profile, run.survey().catalogue());
   run.open_journal(Value::Map{{"load", Value::Map{{"duration_ns", options.duration.count()},
                                                   {"max_temperature_c", options.max_temperature_c},
                                                   {"profile", toml_of(profile)}}}});

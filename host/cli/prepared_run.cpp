@@ -58,7 +58,9 @@ PreparedRun::PreparedRun(const RunArguments& arguments, const Selection& selecti
   report_diagnostics(diagnostics_, survey_->registry());
   survey_->rest();
   if (plan_.empty())
-    throw Failed("--solution and --filter leave no case; --dry-run without them lists the ids");
+    throw Failed(
+        "--solution and --filter leave no case; the same command with --dry-run and without them "
+        "lists the ids");
 }
 
 RecordedRun PreparedRun::open_journal(const Value& more) {

@@ -27,7 +27,7 @@ class PreparedRun {
   PreparedRun(const RunArguments& arguments, const Selection& selection, RunInputs inputs);
 
   const Survey& survey() const { return *survey_; }
-  const Plan& plan() const { return plan_; }
+  Plan& plan() { return plan_; }
   const std::optional<RunFolder>& folder() const { return folder_; }
 
   /// Starts the journal, with `more` keys in its `run`; or with --resume goes on with the one that

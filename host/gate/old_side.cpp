@@ -5,30 +5,58 @@
 
 namespace assay::host {
 
-OldSide::OldSide(const std::string& new_folder, const std::string& old_folder)
-    : new_folder_(real_path(new_folder)), old_folder_(real_path(old_folder)) {}
+OldSide::OldSide(std::string new_folder, std::string old_folder)
+    : new_folder_(std::move(new_folder)), old_folder_(std::move(old_folder)) {}
 
-std::string OldSide::counterpart(const std::string& path) const {
-  return real_path(path_from(old_folder_, way_from(new_folder_, real_path(path))));
+/// By the path as it is written first: a build folder is often a link to somewhere else.
+std::optional<std::string> OldSide::twin_of(const std::string& path) const {
+  for (const auto resolved : {absolute_path, real_path}) {
+    const std::string twin = real_path(
+        path_from(resolved(old_folder_), way_from(resolved(new_folder_), resolved(path))));
+    if (exists(twin) && twin != real_path(path)) return twin;
+  }
+  return std::nullopt;
 }
 
 Words OldSide::search_path(Words folders) const {
-  for (std::string& folder : folders) {
-    if (is_folder(counterpart(folder))) folder = counterpart(folder);
-  }
+  for (std::string& folder : folders) folder = twin_of(folder).value_or(folder);
   return folders;
 }
 
+/// An absolute path may stand alone, or end a flag such as -I/path or -Wl,-rpath,/path.
+NodePtr OldSide::with_twins(const Node& node) const {
+  Node moved = node;
+  const size_t start = node.text.find('/');
+  const bool ends_flag =
+      node.text.starts_with('-') &&
+      (start == 2 || (start != std::string::npos &&
+                      (node.text[start - 1] == '=' || node.text[start - 1] == ',')));
+  if (start == 0 || ends_flag) {
+    const std::string path = node.text.substr(start);
+    moved.text = node.text.substr(0, start) + twin_of(path).value_or(path);
+  }
+  for (NodePtr& item : moved.items) item = with_twins(*item);
+  for (Node::Member& member : moved.members) member.value = with_twins(*member.value);
+  return share(std::move(moved));
+}
+
 Suite OldSide::suite(Suite suite) const {
-  for (OwnPart* part : own_parts_of(suite)) part->folder = counterpart(part->folder);
+  for (OwnPart* part : own_parts_of(suite)) {
+    // Even if there is no such folder: its kernels are then new.
+    part->folder = real_path(
+        path_from(real_path(old_folder_), way_from(real_path(new_folder_), part->folder)));
+    part->keys = with_twins(*part->keys);
+  }
   return suite;
 }
 
 bool share_all_code(const PlannedCase& one, const PlannedCase& other) {
   const auto is_same = [](const Offer* first, const Offer* second) {
-    return first->table.file == second->table.file && first->table.definition["files"] == second->table.definition["files"];
+    return first->table.file == second->table.file &&
+           first->table.definition["files"] == second->table.definition["files"];
   };
-  return is_same(one.backend, other.backend) && is_same(one.workload, other.workload) && is_same(one.solution, other.solution);
+  return is_same(one.backend, other.backend) && is_same(one.workload, other.workload) &&
+         is_same(one.solution, other.solution);
 }
 
 }  // namespace assay::host

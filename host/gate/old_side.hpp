@@ -8,16 +8,19 @@ namespace assay::host {
 class OldSide {
  public:
   /// The suite's folder in each of the two.
-  OldSide(const std::string& new_folder, const std::string& old_folder);
+  OldSide(std::string new_folder, std::string old_folder);
 
-  /// What lies from the old folder as `path` does from the new one. It may not exist.
-  std::string counterpart(const std::string& path) const;
-  /// Each folder of plugins that has a counterpart is replaced by it.
+  /// What lies from the old folder as `path` does from the new one. Nothing if that does not exist,
+  /// or is the same file.
+  std::optional<std::string> twin_of(const std::string& path) const;
+  /// Each folder of plugins that has a twin is replaced by it.
   Words search_path(Words folders) const;
   /// With its own kernels and workloads read from there.
   Suite suite(Suite suite) const;
 
  private:
+  NodePtr with_twins(const Node& node) const;
+
   std::string new_folder_;
   std::string old_folder_;
 };

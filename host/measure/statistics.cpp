@@ -11,7 +11,6 @@
 namespace assay::host {
 namespace {
 
-
 using InDoubles = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
 
 double size_of(std::span<const double> values) { return static_cast<double>(values.size()); }
@@ -67,11 +66,11 @@ std::optional<Interval> median_interval(std::span<const double> values, double r
   return Interval{ascending[low], ascending[values.size() - 1 - low]};
 }
 
-double student_reach(uint64_t freedom, double risk) {
-  thread_local std::map<std::pair<uint64_t, double>, double> known;  // It takes microseconds.
+double student_reach(double freedom, double risk) {
+  thread_local std::map<std::pair<double, double>, double> known;  // It takes microseconds.
   const auto [entry, is_new] = known.try_emplace({freedom, risk});
   if (is_new) {
-    const boost::math::students_t_distribution<double, InDoubles> student(static_cast<double>(freedom));
+    const boost::math::students_t_distribution<double, InDoubles> student(freedom);
     entry->second = boost::math::quantile(complement(student, risk / 2));
   }
   return entry->second;
@@ -84,7 +83,7 @@ std::optional<Interval> interval_over_rounds(std::span<const double> values) {
   const auto deviation = standard_deviation(logarithms);
   if (!deviation || !std::isfinite(*deviation)) return std::nullopt;
 
-  const double reach = student_reach(values.size() - 1) * *deviation / std::sqrt(size_of(values));
+  const double reach = student_reach(size_of(values) - 1) * *deviation / std::sqrt(size_of(values));
   const double centre = mean(logarithms);
   const double middle = median(values);
   return Interval{std::min(middle, std::exp(centre - reach)),

@@ -1,7 +1,6 @@
 // Statistics of times. Each function needs at least one value.
 #pragma once
 
-#include <cstdint>
 #include <optional>
 #include <span>
 #include <vector>
@@ -24,11 +23,12 @@ std::optional<double> standard_deviation(std::span<const double> values);
 double coefficient_of_variation(std::span<const double> values);
 
 /// The sign test's interval for the median, which assumes no distribution, and misses it with at
-/// most that `risk`. Nothing if even the values' whole range is too narrow: at 5%, for fewer than six.
+/// most that `risk`. Nothing if even the values' whole range is too narrow: at 5%, for fewer than
+/// six.
 std::optional<Interval> median_interval(std::span<const double> values, double risk = 0.05);
 
 /// How many standard errors Student's interval reaches to each side.
-double student_reach(uint64_t freedom, double risk = 0.05);
+double student_reach(double freedom, double risk = 0.05);
 
 /// A 95% interval for the median of positive values, one from each round: the sign test's, or with
 /// two to five values Student's t on their logarithms.

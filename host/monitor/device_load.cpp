@@ -78,7 +78,8 @@ void DeviceLoad::note(const Slice& slice) {
   checks_ = slice.checks;
   const Duration at = span_.to - span_.from - slice.elapsed / 2;
   if (slice.operations > 0)
-    times_.add(at, "time", to_ns(slice.busy) / static_cast<double>(slice.operations));
+    times_.add(at, "time", to_ns(slice.busy) / static_cast<double>(slice.operations),
+               static_cast<double>(slice.operations));
 
   // A long operation and the rest that follows it span several slices, and make one point.
   const bool is_whole = slice.operations > 0 || recent_.elapsed >= 1s;
@@ -90,7 +91,8 @@ void DeviceLoad::note(const Slice& slice) {
     if (work.flops > 0) pace_.set("gflops", per_ns * static_cast<double>(work.flops));
     if (work.bytes_moved() > 0) pace_.set("gbps", per_ns * work.bytes_moved());
     for (const auto& [name, value] : pace_.map())
-      series_.add(at - slice.elapsed / 2 - past.elapsed / 2, name, value.real());
+      series_.add(at - slice.elapsed / 2 - past.elapsed / 2, name, value.real(),
+                  to_ns(past.elapsed));
   }
   recent_.elapsed += slice.elapsed;
   recent_.busy += slice.busy;
@@ -98,11 +100,16 @@ void DeviceLoad::note(const Slice& slice) {
 }
 
 void DeviceLoad::take(const Reading& reading) {
+  if (reading.values.has("temperature_c")) temperature_seen_ = reading.at;
   if (phase_ == Phase::running && reading.at >= span_.from) {
     sensors_.add(reading, series_, span_.from);
   } else {
     sensors_.add_outside(reading);
   }
+}
+
+bool DeviceLoad::has_lost_its_thermometer() const {
+  return phase_ != Phase::ended && temperature_seen_ && now() - *temperature_seen_ > 3s;
 }
 
 void DeviceLoad::abort(const std::string& cause) {

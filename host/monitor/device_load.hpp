@@ -17,6 +17,8 @@ class DeviceLoad {
   /// Takes the worker's answer, if it has one, and asks for the next step.
   void advance(double intensity);
   void take(const Reading& reading);
+  /// Whether it had a temperature, and has had none for some seconds.
+  bool has_lost_its_thermometer() const;
   /// It ends after the slice that it is on, and its last checks.
   void stop() { is_stopping_ = true; }
   /// It ends at once, as a failure.
@@ -52,6 +54,7 @@ class DeviceLoad {
   uint64_t checks_ = 0;
   Slice recent_;  ///< Those since the pace was last set.
   Value pace_;
+  std::optional<Duration> temperature_seen_;
   SensorSummary sensors_;
   Trace series_;
   Trace times_;

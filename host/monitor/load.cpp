@@ -28,6 +28,11 @@ void Load::take(const std::vector<Reading>& readings) {
                   " C, and --max-temperature is " + number_text(max_temperature_c_) +
                   "; check its cooling");
   }
+  for (DeviceLoad& device : devices_) {
+    if (device.has_lost_its_thermometer())
+      device.abort(
+          "its temperature can no longer be read, so nothing guards it; see `assay doctor`");
+  }
 }
 
 void Load::stop() {

@@ -6,6 +6,44 @@
 
 namespace assay::host {
 
+namespace {
+
+/// A card that has fallen off the bus must not pass its load by being skipped.
+void require_named_devices(const Heat& heat) {
+  for (const uint64_t index : heat.front().settings->devices) {
+    const auto is_there = [&](const PlannedCase& each) {
+      return each.about.device == index && each.facts != nullptr;
+    };
+    if (std::ranges::any_of(heat, is_there)) continue;
+    const auto& verdict = heat.back().verdict;
+    throw Failed("there is no device " + std::to_string(index) + " to load" +
+                 (verdict && !heat.back().about.device ? ": " + verdict->message
+                                                       : "; see `assay list devices`"));
+  }
+}
+
+Heat chosen_from(const Heat& heat, const Words& liked, bool is_any_backend) {
+  Heat chosen;
+  for (Candidates& candidates : candidates_in(heat)) {
+    const PlannedCase& first = *candidates.front();
+    const auto is_twin = [&](const PlannedCase& other) {
+      return other.facts != nullptr && other.about.backend != first.about.backend &&
+             is_one_device(*other.facts, *first.facts);
+    };
+    const bool is_absent = first.verdict && first.verdict->status == Status::skipped;
+    if (is_any_backend &&
+        (is_absent || (first.facts != nullptr && std::ranges::any_of(chosen, is_twin))))
+      continue;
+    std::ranges::stable_sort(candidates, {}, [&](const PlannedCase* each) {
+      return std::ranges::find(liked, each->about.solution);
+    });
+    for (const PlannedCase* each : candidates) chosen.push_back(*each);
+  }
+  return chosen.empty() ? heat : chosen;
+}
+
+}  // namespace
+
 Suite suite_for(const Profile& profile, const std::vector<uint64_t>& devices, Survey& survey) {
   const Position at = Position::of("the profile");
   Suite suite;
@@ -39,36 +77,23 @@ Suite suite_for(const Profile& profile, const std::vector<uint64_t>& devices, Su
   return suite;
 }
 
-std::vector<Candidates> choose_candidates(const Heat& heat, const Profile& profile,
-                                          const Catalogue& catalogue) {
-  const Words& liked =
-      profile.deterministic ? catalogue.load.repeatable_solutions : catalogue.load.solutions;
-  const bool is_any_backend = profile.backend == "all" || profile.backend == "gpu";
+std::vector<Candidates> candidates_in(const Heat& heat) {
   std::vector<Candidates> devices;
   for (const PlannedCase& each : heat) {
     if (devices.empty() || devices.back().front()->about.device_id() != each.about.device_id())
       devices.emplace_back();
     devices.back().push_back(&each);
   }
+  return devices;
+}
 
-  std::vector<Candidates> chosen;
-  for (Candidates& candidates : devices) {
-    const PlannedCase& first = *candidates.front();
-    const auto is_twin = [&](const Candidates& earlier) {
-      const PlannedCase& other = *earlier.front();
-      return other.facts != nullptr && other.about.backend != first.about.backend &&
-             is_one_device(*other.facts, *first.facts);
-    };
-    const bool is_absent = first.verdict && first.verdict->status == Status::skipped;
-    if (is_any_backend &&
-        (is_absent || (first.facts != nullptr && std::ranges::any_of(chosen, is_twin))))
-      continue;
-    std::ranges::stable_sort(candidates, {}, [&](const PlannedCase* each) {
-      return std::ranges::find(liked, each->about.solution);
-    });
-    chosen.push_back(std::move(candidates));
+void choose_for_load(Plan& plan, const Profile& profile, const Catalogue& catalogue) {
+  const Words& liked =
+      profile.deterministic ? catalogue.load.repeatable_solutions : catalogue.load.solutions;
+  for (Heat& heat : plan) {
+    require_named_devices(heat);
+    heat = chosen_from(heat, liked, profile.backend == "all" || profile.backend == "gpu");
   }
-  return chosen.empty() ? devices : chosen;
 }
 
 }  // namespace assay::host

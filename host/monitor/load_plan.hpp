@@ -14,9 +14,11 @@ Suite suite_for(const Profile& profile, const std::vector<uint64_t>& devices, Su
 /// The cases of one device, to be tried in turn until one is not skipped.
 using Candidates = std::vector<const PlannedCase*>;
 
-/// With `all` and `gpu`, a device that several backends reach is loaded through the first of them,
-/// and a backend that has no device is left out.
-std::vector<Candidates> choose_candidates(const Heat& heat, const Profile& profile,
-                                          const Catalogue& catalogue);
+std::vector<Candidates> candidates_in(const Heat& heat);
+
+/// Puts each device's solutions in the order in which they are wanted. With `all` and `gpu`, a
+/// device that several backends reach stays with the first of them, and a backend without one is
+/// left out. Throws Failed if the suite names a device that no backend has.
+void choose_for_load(Plan& plan, const Profile& profile, const Catalogue& catalogue);
 
 }  // namespace assay::host

@@ -78,8 +78,8 @@ void check_profile_name(std::string_view name) {
         utf8proc_category_string(static_cast<utf8proc_int32_t>(character.code));
     // Many scripts write their vowels as marks.
     const bool may_follow = kind[0] == 'M' || kind == "Nd" || character.code == '-';
-    is_valid = character.bytes > 0 &&
-               (kind[0] == 'L' || character.code == '_' || (count > 0 && may_follow));
+    is_valid = character.bytes > 0 && (kind[0] == 'L' || kind == "Nl" || character.code == '_' ||
+                                       (count > 0 && may_follow));
     rest.remove_prefix(character.bytes);
   }
   if (is_valid && count <= longest) return;

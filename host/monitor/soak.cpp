@@ -18,14 +18,14 @@ class Soak {
        const RoundObserver& finished)
       : profile_(profile),
         options_(options),
-        catalogue_(survey.catalogue()),
+
         finished_(finished),
         sensors_(survey.registry().sensors, sensor_interval),
         progress_(seconds_in(options.duration)) {}
 
   /// Returns whether the next heat may follow.
   bool run(const Heat& heat, Duration length) {
-    Load load(choose_candidates(heat, profile_, catalogue_), options_.max_temperature_c);
+    Load load(candidates_in(heat), options_.max_temperature_c);
     std::vector<WatchedDevice> watched;
     for (const DeviceLoad& device : load.devices()) {
       if (const Value* facts = device.planned().facts)
@@ -34,6 +34,8 @@ class Soak {
     progress_.begin(heat.front().about.problem);
 
     auto started = Clock::now();
+    auto awake = started;
+    suspended_ = {};
     Clock::time_point sensed;
     for (Duration next_kept = 10s; !load.has_ended();) {
       if (Clock::now() - sensed >= 2 * sensor_interval) {
@@ -41,6 +43,10 @@ class Soak {
         sensed = Clock::now();
       }
       load.advance(profile_.load_intensity, sensor_interval);
+      if (const Duration gap = Clock::now() - std::exchange(awake, Clock::now()); gap > 2s) {
+        started += gap;
+        suspended_ += gap;
+      }
       if (load.is_preparing()) started = Clock::now();
       const Duration elapsed = Clock::now() - started;
       if (elapsed >= length || first_interrupt() != 0) load.stop();
@@ -65,6 +71,7 @@ class Soak {
       Round round = device.round();
       if (round.status == Status::ok && round.samples_ns.empty()) continue;
       if (round.status == Status::ok) add_shortfall(round);
+      if (const auto& failure = sensors_.failure()) round.warnings.push_back(*failure);
       PlannedCase planned = device.planned();
       planned.about.index = next_index_++;
       planned.about.is_named = true;
@@ -76,19 +83,21 @@ class Soak {
     round.method.set("intensity", profile_.load_intensity);
     const double busy = round.metrics["busy"].real();
     if (std::abs(busy - profile_.load_intensity) <= 0.05) return;
-    round.warnings.push_back("the device was busy for " + short_number_text(100 * busy) +
-                             "% of the time, not " +
-                             short_number_text(100 * profile_.load_intensity) +
-                             "%; use a smaller problem_size, or a longer --duration");
+    round.warnings.push_back(
+        "the device was busy for " + short_number_text(100 * busy) + "% of the time, not " +
+        short_number_text(100 * profile_.load_intensity) + "%; " +
+        (suspended_.count() > 0 ? "assay was suspended for " + time_text(to_ns(suspended_))
+                                : "use a smaller problem_size, or a longer --duration"));
   }
 
   const Profile& profile_;
   const SoakOptions& options_;
-  const Catalogue& catalogue_;
+
   const RoundObserver& finished_;
   Sensors sensors_;
   Progress progress_;
   Duration done_{};
+  Duration suspended_{};  ///< During this heat, as by Ctrl-Z. It is made up for.
   uint64_t seconds_shown_ = 0;
   uint64_t next_index_ = 0;
 };

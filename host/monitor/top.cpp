@@ -11,6 +11,7 @@
 #include "host/monitor/screen.hpp"
 #include "host/run/interrupt.hpp"
 #include "host/run/sensors.hpp"
+#include "host/system/files.hpp"
 #include "host/system/record.hpp"
 
 namespace assay::host {
@@ -44,6 +45,11 @@ struct LogDiversion {
   LogDiversion(const LogDiversion&) = delete;
   LogDiversion& operator=(const LogDiversion&) = delete;
   ~LogDiversion() { divert_log({}); }
+};
+
+struct Sighting {
+  Duration at{};
+  Value value;
 };
 
 class Top {
@@ -117,8 +123,7 @@ class Top {
   void begin_turn(size_t turn) {
     turn_ = turn;
     turn_started_ = Clock::now();
-    load_.emplace(choose_candidates(plan_.at(turn), view_.profile, survey_.catalogue()),
-                  max_temperature_c_);
+    load_.emplace(candidates_in(plan_.at(turn)), max_temperature_c_);
   }
 
   void start_load() {
@@ -129,8 +134,9 @@ class Top {
       plan_ = make_plan(suite_, {}, survey_.inventory(/*with_devices=*/true), diagnostics);
       survey_.rest();
       diagnostics.require_none();
+      choose_for_load(plan_, view_.profile, survey_.catalogue());
       begin_turn(0);
-    } catch (const InputError& error) {
+    } catch (const std::runtime_error& error) {
       view_.message = {error.what(), Ink::fault};
     }
   }
@@ -139,20 +145,21 @@ class Top {
     const auto readings = sensors_.read(watched_, load_ ? load_->worker_ids() : std::vector<int>{});
     if (load_) load_->take(readings);
     for (const Reading& reading : readings) {
-      // A number that one reading lacks keeps its place on the screen.
-      Reading& latest = latest_[reading.device];
-      latest.at = reading.at;
-      for (const char* list : {"throttle", "warnings"}) latest.values.set(list, {});
-      for (const auto& [name, value] : reading.values.map()) latest.values.set(name, value);
+      auto& latest = latest_[reading.device];
+      for (const char* list : {"throttle", "warnings"}) latest.erase(list);
+      for (const auto& [name, value] : reading.values.map()) latest[name] = {reading.at, value};
     }
   }
 
   void look() {
     read_sensors();
     for (DeviceView& device : view_.devices) {
-      const Reading& reading = latest_[device.id];
-      const bool is_stale = Clock::now().time_since_epoch() - reading.at > 3s;
-      device.latest = is_stale ? Value() : reading.values;
+      // A number that one reading lacks keeps its place for a moment.
+      device.latest = {};
+      for (const auto& [name, sighting] : latest_[device.id]) {
+        if (Clock::now().time_since_epoch() - sighting.at < 2s)
+          device.latest.set(name, sighting.value);
+      }
       device.load = {};
       if (load_) show_load(*load_, device);
       device.remember();
@@ -226,20 +233,25 @@ class Top {
       if (!name.empty()) name.pop_back();
     }
     if (key >= ' ' && key < key_up) name += static_cast<char>(key);
-    if (key == '\n') save(name);
-    if (key == '\n' || key == escape) view_.name_typed.reset();
+    if (key != '\n') view_.would_replace = false;
+    if (key == escape || (key == '\n' && save(name))) view_.name_typed.reset();
   }
 
-  void save(const std::string& name) {
+  /// Returns false if it must ask first.
+  bool save(const std::string& name) {
     Profile named = view_.profile;
     named.name = name;
     try {
       check_profile_name(name);
+      view_.would_replace = !view_.would_replace && name != saved_as_ && exists(profile_file(name));
+      if (view_.would_replace) return false;
       view_.message = {"saved in " + store_profile(named), Ink::good};
       view_.profile = named;
+      saved_as_ = name;
     } catch (const Error& error) {
       view_.message = {std::string("not saved: ") + error.what(), Ink::fault};
     }
+    return true;
   }
 
   Survey& survey_;
@@ -248,7 +260,7 @@ class Top {
   Duration refresh_;
   Sensors sensors_;
   std::vector<WatchedDevice> watched_;
-  std::map<std::string, Reading> latest_;
+  std::map<std::string, std::map<std::string, Sighting>> latest_;  ///< By device, and by reading.
   Words backends_;
   uint64_t most_devices_ = 1;
   Suite suite_;
@@ -257,6 +269,7 @@ class Top {
   Clock::time_point turn_started_;
   std::optional<Load> load_;
   Words faults_;
+  std::string saved_as_;
   bool has_quit_ = false;
 };
 

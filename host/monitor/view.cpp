@@ -202,7 +202,8 @@ Line message_line(const View& view) {
   if (view.name_typed)
     return {{"save as: ", Ink::strong},
             {printable(*view.name_typed) + "_"},
-            {"   Enter saves, Esc does not", Ink::faint}};
+            view.would_replace ? Stroke{"   it exists: Enter again replaces it", Ink::warning}
+                               : Stroke{"   Enter saves, Esc does not", Ink::faint}};
   if (!view.message.text.empty()) return {{printable(view.message.text), view.message.ink}};
   for (const DeviceView& device : view.devices) {
     for (const Value& warning : device.latest["warnings"].list())

@@ -35,6 +35,7 @@ struct View {
   size_t selected = 0;
   Stroke message{};
   std::optional<std::string> name_typed{};  ///< While it asks for the profile's name.
+  bool would_replace = false;  ///< One of that name is stored, and it waits for a second Enter.
 };
 
 struct Canvas {

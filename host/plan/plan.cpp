@@ -164,8 +164,13 @@ class Planner {
     if (selection_.tuned == nullptr || planned.verdict || planned.facts == nullptr) return nullptr;
     const Value* knobs = selection_.tuned->knobs_for(planned.about, *planned.facts);
     Words names = names_of_each(planned.space->knobs);
+    const auto lists_it = [&](const Knob& knob) {
+      return std::ranges::any_of(knob.values, [&](const Value& each) {
+        return lower(spell(each)) == lower(spell((*knobs)[knob.name]));
+      });
+    };
     const bool fits =
-        knobs != nullptr &&
+        knobs != nullptr && std::ranges::all_of(planned.space->knobs, lists_it) &&
         (!planned.solution->is_defined() || std::ranges::is_permutation(names, keys_of(*knobs))) &&
         planned.space->allows(*knobs, planned.about.params, planned.facts);
     if (fits) return knobs;
@@ -204,8 +209,11 @@ class Planner {
     if (!is_new && is_whole && first->second != nullptr) {
       const std::string other =
           first->second == &at ? "this entry" : "the entry at " + first->second->text();
-      diagnostics_.error(at, "two cases have the id " + id + ", as " + other +
-                                 " has it already; remove one, or change its parameters");
+      diagnostics_.error(
+          at, "two cases have the id " + id + ", as " + other + " has it already; " +
+                  (selection_.most_settings == 0
+                       ? "a search takes each solution once, with all the values of its knobs"
+                       : "remove one, or change its parameters"));
     }
     return is_new;
   }

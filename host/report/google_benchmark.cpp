@@ -49,20 +49,28 @@ RunResults read_google_benchmark(std::string_view text, const std::string& name)
   if (!document.has("benchmarks")) throw Failed("it holds no benchmarks");
   std::vector<RecordedCase> cases;
   std::map<std::string, size_t> places;
+  std::map<std::string, size_t> namesakes;
   for (const Value& entry : document["benchmarks"].list()) {
     const bool is_aggregate = entry["run_type"] == "aggregate";
     if (is_aggregate && entry["aggregate_name"] != "median") continue;
     const std::string id = entry["run_name"].otherwise(entry["name"]).text();
-    const auto [place, is_new] = places.emplace(id, cases.size());
-    if (is_new) cases.emplace_back().about.id = id;
+    // Two benchmarks may have one name.
+    const auto [place, is_new] = places.emplace(
+        to_json(Value::List{id, entry["family_index"], entry["per_family_instance_index"]}),
+        cases.size());
+    if (is_new)
+      cases.emplace_back().about.id =
+          ++namesakes[id] == 1 ? id : id + " #" + std::to_string(namesakes[id]);
     // Where only aggregates were kept, the median stands for one round.
     if (is_new || !is_aggregate) cases[place->second].rounds.push_back(round_of(entry));
   }
 
   const Value& context = document["context"];
-  RunResults results{Value::Map{{"suite", name}, {"started", context["date"]},
+  RunResults results{Value::Map{{"suite", name},
+                                {"started", context["date"]},
                                 {"machine", Value::Map{{"name", context["host_name"]}}},
-                                {"made_by", "Google Benchmark"}}, {}};
+                                {"made_by", "Google Benchmark"}},
+                     {}};
   for (RecordedCase& each : cases) {
     each.about.problem = each.about.id;
     results.contests.push_back({summarise(std::move(each))});

@@ -1,5 +1,8 @@
 #include "host/report/saved_run.hpp"
 
+#include <algorithm>
+#include <unordered_map>
+
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -21,7 +24,8 @@ std::string file_of(const std::string& path) {
 
 /// A pipe is copied, so that its start can be read twice.
 Descriptor open_seekable(const std::string& file) {
-  Descriptor opened(file == "-" ? dup(STDIN_FILENO) : open(file.c_str(), O_RDONLY | O_CLOEXEC), "cannot read it");
+  Descriptor opened(file == "-" ? dup(STDIN_FILENO) : open(file.c_str(), O_RDONLY | O_CLOEXEC),
+                    "cannot read it");
   if (lseek(opened.get(), 0, SEEK_CUR) == 0) return opened;
   Descriptor copy = memory_file("assay run");
   for (std::string part; read_some(opened.get(), part, "cannot read it") > 0; part.clear()) {
@@ -40,20 +44,24 @@ std::string first_key(const Descriptor& file) {
 
 /// What the rest of the host reads of a run without looking at its types again.
 void require_sound(const Value& run) {
-  bool is_sound = run.type() == ASSAY_VALUE_MAP && run["suite"].is_text() && run["started"].is_text() && run["machine"]["name"].is_text();
-  for (const Value& device : run["devices"].list()) is_sound = is_sound && device["id"].is_text() && device["name"].is_text();
+  bool is_sound = run.type() == ASSAY_VALUE_MAP && run["suite"].is_text() &&
+                  run["started"].is_text() && run["machine"]["name"].is_text();
+  for (const Value& device : run["devices"].list())
+    is_sound = is_sound && device["id"].is_text() && device["name"].is_text();
   if (!is_sound) throw Failed("it does not say what was run, and where");
 }
 
 RunResults read_document(const std::string& text) {
   RunResults results;
-  std::string contest;
+  std::unordered_map<std::string, size_t> places;
   std::optional<std::string> unread;  // Said only after the format, which may explain it.
   const Value rest = from_json(text, "results", [&](const Value& document) {
     try {
       Result result = result_from_document(document);
-      if (std::exchange(contest, result.about.contest()) != contest) results.contests.emplace_back();
-      results.contests.back().push_back(std::move(result));
+      const size_t place =
+          places.emplace(result.about.contest(), results.contests.size()).first->second;
+      if (place == results.contests.size()) results.contests.emplace_back();
+      results.contests[place].push_back(std::move(result));
     } catch (const std::exception& fault) {
       if (!unread) unread = std::string("a result is not as it was written: ") + fault.what();
     }
@@ -61,6 +69,11 @@ RunResults read_document(const std::string& text) {
   if (rest.type() != ASSAY_VALUE_MAP || !rest.has("results")) throw Failed("it holds no results");
   require_format(rest["format"], results_format);
   if (unread) throw Failed(*unread);
+  // A script may have put them in another order. Rank -1 comes last.
+  for (Contest& contest : results.contests) {
+    std::ranges::stable_sort(contest, {},
+                             [](const Result& each) { return static_cast<uint64_t>(each.rank); });
+  }
   results.run = rest["run"];
   require_sound(results.run);
   return results;
@@ -68,7 +81,8 @@ RunResults read_document(const std::string& text) {
 
 RunResults load(const std::string& path, bool takes_googles) {
   const std::string file = file_of(path);
-  if (is_folder(path) && !exists(file)) throw InputError(Position::of(path), "this folder holds no run");
+  if (is_folder(path) && !exists(file))
+    throw InputError(Position::of(path), "this folder holds no run");
   try {
     const Descriptor opened = open_seekable(file);
     const std::string key = first_key(opened);
@@ -79,10 +93,12 @@ RunResults load(const std::string& path, bool takes_googles) {
     }
     const std::string text = read_to_end(opened.get(), "it");
     if (key != "context" && key != "benchmarks") return read_document(text);
-    if (!takes_googles) throw Failed("it is Google Benchmark's JSON, which only `assay compare` reads");
+    if (!takes_googles)
+      throw Failed("it is Google Benchmark's JSON, which only `assay compare` reads");
     return read_google_benchmark(text, stem_of(file));
   } catch (const std::exception& fault) {
-    throw InputError(Position::of(file), std::string("this is no saved run that can be read: ") + fault.what());
+    throw InputError(Position::of(file),
+                     std::string("this is no saved run that can be read: ") + fault.what());
   }
 }
 

@@ -79,13 +79,21 @@ void SensorSummary::add(const Reading& reading, Trace& trace, Duration start) {
     if (moves) trace.add(reading.at - start, name, value.real());
   }
   if (!reading.values.has("energy_j")) return;
-  last_energy_ = {reading.at, reading.values["energy_j"].real()};
+  const double joules = reading.values["energy_j"].real();
+  energy_fell_ = energy_fell_ || (last_energy_ && joules < last_energy_->joules);
+  last_energy_ = {reading.at, joules};
   if (!first_energy_) first_energy_ = last_energy_;
 }
 
 void SensorSummary::add_energy(Round& round, double busy) const {
   if (!first_energy_ || !last_energy_ || !round.timed ||
       last_energy_->at - first_energy_->at < shortest_for_energy)
+    return;
+  // The ends of the span lie between readings, and are taken to be like the rest. More is a guess.
+  const Duration unseen =
+      (round.timed->to - round.timed->from) - (last_energy_->at - first_energy_->at);
+  if (energy_fell_ ||
+      unseen > std::max<Duration>(700ms, (round.timed->to - round.timed->from) / 100))
     return;
   const double share_seen =
       to_ns(last_energy_->at - first_energy_->at) / to_ns(round.timed->to - round.timed->from);

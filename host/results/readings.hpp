@@ -61,6 +61,7 @@ class SensorSummary {
   Value last_counts_;
   std::optional<Energy> first_energy_;
   std::optional<Energy> last_energy_;
+  bool energy_fell_ = false;
 };
 
 /// For a round that has been measured: its `sensors` and `series`, from the readings around it.

@@ -33,6 +33,23 @@ TimeSummary time_from_document(const Value& time) {
   return summary;
 }
 
+/// A script may have written the document with fewer keys, or taken its samples out.
+void fill_in(Result& result) {
+  Case& about = result.about;
+  if (const size_t end = about.id.rfind("/" + about.device_id() + "/");
+      about.problem.empty() && end != std::string::npos) {
+    about.problem = about.id.substr(0, end);
+    const size_t mark = about.id.find_last_of("@]/");
+    if (about.id[mark] == '@') about.settings = about.id.substr(mark + 1);
+  }
+  if (result.time && result.round_medians_ns.empty())
+    result.round_medians_ns = {result.time->median};
+  const size_t samples = result.found.samples_ns.size();
+  if (samples == 0 || result.round_samples.empty())
+    result.round_samples.assign(samples > 0 ? 1 : 0, samples);
+  result.round_batches.resize(result.round_samples.size());
+}
+
 Value work_document(const Work& work) {
   return Value::Map{
       {"flops", work.flops}, {"read_bytes", work.read_bytes}, {"write_bytes", work.write_bytes}};
@@ -110,6 +127,7 @@ Result result_from_document(const Value& document) {
   result.rank = document["rank"].integer();
   if (document.has("time_ns")) result.time = time_from_document(document["time_ns"]);
 
+  fill_in(result);
   const auto& medians = result.round_medians_ns;
   const bool has_times = !medians.empty() && *std::min_element(medians.begin(), medians.end()) > 0;
   const bool is_measured =
@@ -117,7 +135,7 @@ Result result_from_document(const Value& document) {
   const auto& counts = result.round_samples;
   if (result.about.problem.empty() || !document.has("status") ||
       is_measured != result.time.has_value() || (is_measured && !has_times) ||
-      counts.size() != result.round_batches.size() ||
+
       std::accumulate(counts.begin(), counts.end(), uint64_t{0}) !=
           result.found.samples_ns.size()) {
     throw std::invalid_argument("the parts of " + in_quotes(result.about.id) +

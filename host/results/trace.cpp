@@ -4,7 +4,7 @@
 
 namespace assay::host {
 
-void Trace::add(Duration at, const std::string& name, double value) {
+void Trace::add(Duration at, const std::string& name, double value, double weight) {
   at = std::max(at, Duration{});
   for (; static_cast<size_t>(at / step_) >= most_points_; step_ *= 2) {
     for (Column& column : columns_) {
@@ -19,8 +19,8 @@ void Trace::add(Duration at, const std::string& name, double value) {
   if (column == columns_.end())
     column = columns_.insert(column, {name, std::vector<Cell>(most_points_)});
   Cell& cell = column->cells[static_cast<size_t>(at / step_)];
-  cell.sum += value;
-  ++cell.count;
+  cell.sum += weight * value;
+  cell.count += weight;
 }
 
 std::vector<double> Trace::column(const std::string& name) const {

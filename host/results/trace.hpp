@@ -16,7 +16,7 @@ class Trace {
   Trace(Duration step, size_t most_points) : step_(step), most_points_(most_points) {}
 
   /// `at` counts from the trace's start.
-  void add(Duration at, const std::string& name, double value);
+  void add(Duration at, const std::string& name, double value, double weight = 1);
 
   /// The points that have that number.
   std::vector<double> column(const std::string& name) const;

@@ -71,6 +71,8 @@ Round Crew::measure(const PlannedCase& planned, const std::function<void()>& whi
   Round round = ask("round", planned, while_waiting);
   if (round.timed) read_sensors();
   add_readings(round, readings_);
+  if (const auto& failure = sensors_.failure(); failure && round.timed)
+    round.warnings.push_back(*failure);
   if (round.knobs.is_null()) round.knobs = planned.knobs;
   return round;
 }

@@ -24,7 +24,8 @@ std::vector<Reading> Sensors::read(std::vector<WatchedDevice> devices,
   try {
     return from_value<std::vector<Reading>>(worker_->ask(message, std::chrono::seconds(10)));
   } catch (const Error& error) {
-    log(LogLevel::terse, std::string("warning: no more sensors are read, as ") + error.what());
+    failure_ = std::string("no more sensors are read, as ") + error.what();
+    log(LogLevel::terse, "warning: " + *failure_);
     request_.sensors.clear();
     worker_.reset();
     return {};

@@ -16,7 +16,11 @@ class Sensors {
   /// those that measure. If a sensor crashes or hangs, it warns once and has no more readings.
   std::vector<Reading> read(std::vector<WatchedDevice> devices, const std::vector<int>& workers);
 
+  /// For the results that lack readings because of that; nothing while it works.
+  const std::optional<std::string>& failure() const { return failure_; }
+
  private:
+  std::optional<std::string> failure_;
   SenseRequest request_;
   std::optional<Worker> worker_;
 };

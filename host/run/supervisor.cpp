@@ -28,7 +28,7 @@ void log_round(const Case& about, uint64_t number, const Round& round) {
 
 }  // namespace
 
-void Supervisor::run(const Heat& heat) {
+std::vector<const PlannedCase*> Supervisor::run(const Heat& heat) {
   std::vector<const PlannedCase*> running;
   for (const PlannedCase& each : heat) {
     if (each.verdict) {
@@ -52,6 +52,7 @@ void Supervisor::run(const Heat& heat) {
       }
     }
   }
+  return running;
 }
 
 Round Supervisor::run_round(const PlannedCase& planned, uint64_t number) {

@@ -18,8 +18,8 @@ class Supervisor {
       : finished_(std::move(finished)), progress_(rounds), crew_(sensors) {}
 
   /// The cases take turns, in a new random order and in new workers for each round. One that ends
-  /// badly is not run again.
-  void run(const Heat& heat);
+  /// badly is not run again. Returns the others.
+  std::vector<const PlannedCase*> run(const Heat& heat);
   /// `number` counts the case's rounds from 0.
   Round run_round(const PlannedCase& planned, uint64_t number = 0);
   /// Tells of a round that was not run.

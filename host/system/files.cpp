@@ -117,6 +117,11 @@ std::string path_from(const std::string& folder, const std::string& path) {
   return folder == "." ? path : (fs::path(folder) / path).string();
 }
 
+std::string absolute_path(const std::string& path) {
+  std::error_code ignored;
+  return (fs::absolute(path, ignored) / "").lexically_normal().parent_path();
+}
+
 std::string real_path(const std::string& path) {
   std::error_code failure;
   const fs::path real = fs::weakly_canonical(fs::absolute(path, failure), failure);

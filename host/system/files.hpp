@@ -38,6 +38,8 @@ std::string name_in(const std::string& path);
 std::string way_from(const std::string& folder, const std::string& path);
 /// `path`, taken from `folder` if it is relative.
 std::string path_from(const std::string& folder, const std::string& path);
+/// With no . or .. in it, and its links as they are.
+std::string absolute_path(const std::string& path);
 /// Absolute, with links resolved as far as it exists.
 std::string real_path(const std::string& path);
 

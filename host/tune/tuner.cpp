@@ -1,6 +1,7 @@
 #include "host/tune/tuner.hpp"
 
 #include <algorithm>
+#include <deque>
 
 #include <assay/text.hpp>
 
@@ -37,8 +38,14 @@ class Tournament {
                                          " settings, too many to try them all; give a --budget"},
                     {}));
     }
-    const auto allows = [&solution](const Value& setting) {
-      return solution.space->allows(setting, solution.about.params, solution.facts);
+    const auto allows = [&solution, has_warned = false](const Value& setting) mutable {
+      try {
+        return solution.space->allows(setting, solution.about.params, solution.facts);
+      } catch (const InputError& fault) {  // Hours of search must not end for it.
+        if (!std::exchange(has_warned, true))
+          log(LogLevel::terse, std::string(fault.what()) + "; such settings are left out");
+        return false;
+      }
     };
     const uint64_t seed = derive_seed(solution.settings->seed, solution.about.index);
     entrants_.push_back({&solution, Search(std::move(space), allows, options_.order, seed)});
@@ -52,7 +59,7 @@ class Tournament {
     if (entrant == entrants_.end() || recorded.about.stage == Stage::none) return;
     const Round& last = recorded.rounds.back();
     if (recorded.about.stage == Stage::screened) {
-      started_ -= last.took;
+      if (last.status != Status::timeout) started_ -= last.took;
       return note(*entrant, last.knobs, last);
     }
     // Finals that were cut short start again, as their rounds must alternate. A fault stays one.
@@ -147,7 +154,10 @@ class Tournament {
     PlannedCase candidate = case_of(*entrant.solution, Stage::screened);
     candidate.settings = &settings;
     candidate.set_knobs(*knobs);
-    note(entrant, *knobs, supervisor_.run_round(candidate));
+    const Round round = supervisor_.run_round(candidate);
+    if (round.status == Status::timeout)
+      started_ += round.took;  // One hang would use up most budgets.
+    note(entrant, *knobs, round);
   }
 
   void note(Entrant& entrant, const Value& knobs, const Round& round) {
@@ -159,32 +169,53 @@ class Tournament {
     knobs_.push_back(knobs);
   }
 
+  /// Again, as long as faults among the finalists leave a solution to candidates that were only
+  /// screened.
   void hold_finals() {
-    if (screened_.empty()) return;
-    std::optional<Duration> left;
-    if (options_.budget.time) left = *options_.budget.time - elapsed();
-    Finals finals = choose_finals(screened_, suite_rounds(), left);
-    for (const size_t each : former_finalists_) {
-      const bool is_sound = std::isfinite(screened_[each].time_ns);
-      if (is_sound && std::ranges::count(finals.finalists, each) == 0)
-        finals.finalists.push_back(each);
+    while (!screened_.empty()) {
+      std::optional<Duration> left;
+      if (options_.budget.time) left = *options_.budget.time - elapsed();
+      Finals finals = choose_finals(screened_, suite_rounds(), left);
+      for (const size_t each : former_finalists_) {
+        if (is_sound(each) && std::ranges::count(finals.finalists, each) == 0)
+          finals.finalists.push_back(each);
+      }
+      if (finals.finalists.empty()) return;
+      run_finals(finals, left);
+      former_finalists_ = finals.finalists;
+      const auto is_unconfirmed = [&](size_t each) {
+        const auto stands_for_it = [&](size_t finalist) {
+          return is_sound(finalist) && screened_[finalist].solution == screened_[each].solution;
+        };
+        return std::ranges::none_of(former_finalists_, stands_for_it);
+      };
+      if (std::ranges::none_of(choose_finals(screened_, 1, {}).finalists, is_unconfirmed)) return;
     }
-    if (finals.finalists.empty()) return;
+  }
 
-    Settings settings = *entrants_.front().solution->settings;
+  bool is_sound(size_t candidate) const { return std::isfinite(screened_[candidate].time_ns); }
+
+  /// A finalist that goes wrong loses its time.
+  void run_finals(const Finals& finals, std::optional<Duration> left) {
     const uint64_t rounds = finals.rounds * finals.finalists.size();
-    if (left) settings.method = within(settings.method, *left / static_cast<int64_t>(rounds));
+    std::deque<Settings> settings;  // Solutions of several entries may meet, each with its own.
     Heat heat;
     for (const size_t each : finals.finalists) {
       PlannedCase& finalist = heat.emplace_back(
           case_of(*entrants_[screened_[each].solution].solution, Stage::finalist));
+      Method& method = settings.emplace_back(*finalist.settings).method;
+      if (left) method = within(method, *left / static_cast<int64_t>(rounds));
+      finalist.settings = &settings.back();
       finalist.about.rounds = finals.rounds;
-      finalist.settings = &settings;
       finalist.set_knobs(knobs_[each]);
     }
     set_baseline(heat);
     supervisor_.progress().expect_rounds(rounds);
-    supervisor_.run(heat);
+    const auto survivors = supervisor_.run(heat);
+    for (size_t place = 0; place < heat.size(); ++place) {
+      if (std::ranges::count(survivors, &heat[place]) == 0)
+        screened_[finals.finalists[place]].time_ns = INFINITY;
+    }
   }
 
   /// The fastest in the screening stands for the baseline's solution.

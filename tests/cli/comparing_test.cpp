@@ -1,3 +1,5 @@
+#include <unistd.h>
+
 #include "host/system/files.hpp"
 #include "tests/cli/suites.hpp"
 
@@ -118,6 +120,28 @@ TEST_F(Compare, ReadsGoogleBenchmarksRepetitionsAsRounds) {
   EXPECT_EQ(cases.list()[1]["message"], "failed: no input");
 }
 
+TEST_F(Compare, KeepsGoogleBenchmarksOfOneNameApart) {
+  const std::string file = scratch_.write(
+      "twins.json",
+      R"({"benchmarks": [{"name": "a", "family_index": 0, "real_time": 5}, {"name": "a", "family_index": 1, "real_time": 900}]})");
+  EXPECT_THAT(verdicts_of(compare(file, file)), ElementsAre("a unsure", "a #2 unsure"));
+}
+
+TEST_F(Compare, TakesResultsThatAScriptHasSortedAndThinned) {
+  const std::string run =
+      saved(ticks("solutions: [slow, fast], params: {n: [8, 9]}, measure: {cache: warm}"));
+  const Ended thinned = Program({{"jq",
+                                  ".results |= (sort_by(.solution) | reverse | map(del(.problem, "
+                                  ".settings, .samples_ns, .round_batches, .winner)))",
+                                  run + "/results.json"}})
+                            .wait();
+  const std::string file = scratch_.write("thinned.json", thinned.out);
+  EXPECT_THAT(verdicts_of(compare(run, file, {"--match", "problem"})),
+              testing::Each("toy:0/fast@cache=warm same"));
+  EXPECT_EQ(verdicts_of(compare(run, file, {"--match", "problem"})).size(), 2U);
+  EXPECT_EQ(run_assay({"report", file}).status, 0);
+}
+
 /// Two checkouts, each with a folder of suites and one of plugins.
 class Against : public testing::Test {
  protected:
@@ -161,6 +185,36 @@ TEST_F(Against, PassesTheSamePluginAndIsUnsureWhenTheBudgetEnds) {
   const Ended hurried = gate(ticks("solutions: fast"), {"--budget", "1us", "--fail-on", "unsure"});
   EXPECT_THAT(verdicts_of(hurried), ElementsAre("toy:0/fast unsure"));
   EXPECT_EQ(hurried.status, 1);
+}
+
+TEST_F(Against, FindsTheOldPluginsThroughABuildFolderThatIsALink) {
+  scratch_.write("far/away/toy.so", host::read_file(hostile_plugins("quicker") + "/toy.so"));
+  ASSERT_EQ(rename(scratch_.path("new/build").c_str(), scratch_.path("far/off").c_str()), 0);
+  ASSERT_EQ(symlink("../far/off", scratch_.path("new/build").c_str()) +
+                symlink("../far/away", scratch_.path("old/build").c_str()),
+            0);
+  EXPECT_THAT(verdicts_of(gate(ticks("solutions: fast"))), ElementsAre("toy:0/fast slower"));
+}
+
+TEST_F(Against, MovesAbsolutePathsToTheOldSideAndNamesCasesThatCannotDiffer) {
+  for (const std::string side : {"old", "new"}) {
+    scratch_.write(side + "/suites/add.c",
+                   "#include <start.h>\nvoid add(float* a, float* b, float* c, int n) { for (int i "
+                   "= START; i < n; ++i) c[i] = a[i] + b[i]; }\n");
+    scratch_.write(side + "/include/start.h",
+                   side == "old" ? "#define START 1\n" : "#define START 0\n");
+  }
+  const std::string keys = ", source: add.c, entry: add, args: [a, b, c, 'i32:n']}, ";
+  const std::string folder = scratch_.path("new/include");
+  const Ended ended = gate(sums("{name: key, include: " + folder + keys + "{name: flag, flags: -I" +
+                                    folder + keys + "tuned",
+                                "backends: [cpu, metal]"),
+                           {"--budget", "1us"});
+  for (const char* said :
+       {"2 cases went wrong on the old side",
+        "no change could show: vector_add[n=1003]/cpu:0/tuned", "1 case ran on neither side"}) {
+    EXPECT_THAT(ended.out, HasSubstr(said));
+  }
 }
 
 TEST_F(Against, RefusesSidesThatWouldRunTheSameFiles) {

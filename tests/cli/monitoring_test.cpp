@@ -127,6 +127,16 @@ TEST(Load, StopsAtTheLimitOfTemperatureAndSaysWhereItHasNoSensor) {
               HasSubstr("did not guard it"));
 }
 
+TEST(Load, FailsIfItLosesItsThermometerOrLacksADeviceThatIsNamed) {
+  const Ended blind = load_sums("honest", {"--duration", "1h"}, {"TOY_SENSORS=fading"});
+  EXPECT_EQ(blind.status, 1);
+  EXPECT_THAT(blind.result("honest")["message"].text(), HasSubstr("can no longer be read"));
+  const Ended lacking =
+      Program(load({"--backend", "toy", "--workload", "tick", "--device", "0,5"})).wait();
+  EXPECT_EQ(lacking.status, 1);
+  EXPECT_THAT(lacking.err, HasSubstr("there is no device 5"));
+}
+
 TEST(Load, ThatIsInterruptedIsCheckedSavedAndReported) {
   const Scratch scratch;
   Program program(load({"--backend", "simd", "--workload", "reduction", "--duration", "1h", "--out",

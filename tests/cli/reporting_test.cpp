@@ -135,7 +135,7 @@ TEST(Report, AnonymizedNamesNoHostUuidOrPath) {
   scratch.write("my secret/bad.c",
                 "#error on vault7 with GPU-" + uuid + " in /home/someone/notes.txt\n");
   const std::string suite = scratch.write(
-      "my secret/s.yaml", briefly("metadata: {where: vault7.example}\n" +
+      "my secret/s.yaml", briefly("metadata: {where: vault7.example, /home/someone/key: 1}\n" +
                                   sums("tuned, {name: bad, source: bad.c, entry: f}")));
   Program({assay_command({"run", suite, "--out", scratch.path("vault7")}),
            "",

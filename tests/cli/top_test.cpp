@@ -87,6 +87,17 @@ TEST_F(Top, ShowsEveryDeviceRunsALoadByItsKeysAndSavesTheProfile) {
   expect_restored("0");
 }
 
+TEST_F(Top, AsksBeforeItReplacesAProfile) {
+  const std::string file = scratch_.write("config/assay/profiles/default.toml", "mine");
+  start();
+  press({"s", "Enter"});
+  EXPECT_TRUE(shows("Enter again replaces it"));
+  EXPECT_EQ(host::read_file(file), "mine");
+  press({"Enter"});
+  EXPECT_TRUE(shows("saved in"));
+  EXPECT_THAT(host::read_file(file), HasSubstr("name = "));
+}
+
 TEST_F(Top, FollowsAResize) {
   start();
   for (const auto& [columns, rows] : {std::pair{120, 40}, {30, 6}, {80, 24}}) {

@@ -113,6 +113,44 @@ TEST_F(Tune, FailsForAProblemWithNoWinner) {
               HasSubstr("no setting of its knobs meets its constraints"));
 }
 
+TEST_F(Tune, HoldsTheFinalsAgainWhenItsFinalistsGoWrong) {
+  // The two faster settings are right only in the first process that runs each.
+  scratch_.write("add.c", R"(#include <stdio.h>
+#include <unistd.h>
+void add(const float* a, const float* b, float* c, long n) {
+  static int is_wrong = -1;
+  const char mark[] = {'0' + WAY, 0};
+  if (is_wrong < 0) is_wrong = WAY < 2 && !fopen(mark, "wx");
+  for (long i = is_wrong; i < n; ++i) c[i] = a[i] + b[i];
+  if (WAY > 0) usleep(WAY == 1 ? 1000 : 20000);
+})");
+  write_suite("knobs: {WAY: [0, 1, 2]}");
+  EXPECT_THAT(standings(assay({"tune", "s.yaml", "--format", "json"})),
+              ElementsAre("mine[WAY=2] finalist ok 0", "mine[WAY=0] finalist wrong -1",
+                          "mine[WAY=1] finalist wrong -1"));
+}
+
+TEST_F(Tune, GivesEachFinalistTheSettingsOfItsOwnEntry) {
+  scratch_.write(
+      "s.yaml",
+      briefly(ticks("solutions: slow, verify: false}, {workload: tick, solutions: fast")));
+  const Ended ended = assay({"tune", "s.yaml", "--budget", "2", "--format", "json"});
+  EXPECT_EQ(ended.result("fast")["validation"]["verdict"], "passed");
+  EXPECT_EQ(ended.result("slow")["validation"]["verdict"], "not_run");
+}
+
+TEST_F(Tune, LosesItsBudgetToNeitherAHangNorABadConstraint) {
+  write_suite("knobs: {WAY: [3, 0, 5]}, constraints: [n % (WAY - 5) < n]");
+  const Ended ended =
+      assay({"tune", "s.yaml", "--budget", "2s", "--out", "out", "--format", "json"});
+  EXPECT_THAT(standings(ended),
+              ElementsAre("mine[WAY=0] finalist ok 0", "mine[WAY=3] screened timeout -1"));
+  EXPECT_THAT(ended.err, HasSubstr("divides by zero"));
+  write_suite("knobs: {WAY: 6}");
+  EXPECT_EQ(assay({"run", "s.yaml", "--tuned", "out", "--dry-run"}).out,
+            "vector_add[n=1003]/cpu:0/mine[WAY=6]\n");
+}
+
 TEST_F(Tune, KeepsWithinTheWorkspaceLimitAndTheConstraints) {
   write_suite(
       "knobs: {WAY: 0, KIB: [1, 2, 3, 4]}, workspace: KIB * 1024, constraints: [KIB != 1 || n < "
@@ -223,6 +261,42 @@ TEST_F(OwnParts, HaveTheirKnobsAndConstraintsCheckedBeforeAnythingRuns) {
     EXPECT_EQ(ended.status, 2);
     EXPECT_THAT(ended.err, testing::AllOf(HasSubstr("s.yaml:5:"), HasSubstr(fault)));
   }
+}
+
+TEST_F(OwnParts, ThatAreEditedBetweenRoundsGetNoTime) {
+  scratch_.write("more.h", "");
+  scratch_.write("add.c", R"(#include <stdio.h>
+#include "more.h"
+void add(const float* a, const float* b, float* c, long n) {
+  FILE* header = fopen("more.h", "a");
+  fputs("extern int edited;\n", header);
+  fclose(header);
+  for (long i = 0; i < n; ++i) c[i] = a[i] + b[i];
+})");
+  write_suite("knobs: {}");
+  const Value result =
+      assay({"run", "s.yaml", "--set", "measure.rounds=2", "--format", "json"}).result("mine");
+  EXPECT_THAT(result["message"].text(), HasSubstr("edited before round 2"));
+  EXPECT_TRUE(result["time_ns"].is_null());
+}
+
+TEST_F(OwnParts, PassAGemmWhoseSumStartsFromALargeAddend) {
+  scratch_.write("gemm.c",
+                 R"(void gemm(const float* a, const float* b, const float* c, float* d, long k) {
+  for (int at = 0; at < 256; ++at) {
+    float sum = 100 * c[at];
+    for (long p = 0; p < k; ++p) sum += 0.001f * a[at / 16 * k + p] * b[p * 16 + at % 16];
+    d[at] = sum < 0 ? 0 : sum;
+  }
+})");
+  scratch_.write(
+      "s.yaml",
+      briefly(
+          "benchmarks: [{workload: gemm, params: {m: 16, k: [1Ki, 16Ki], alpha: 0.001, beta: 100, "
+          "activation: relu}, "
+          "solutions: {name: mine, source: gemm.c, entry: gemm, args: [a, b, c, d, 'i64:k']}}]"));
+  const Ended ended = assay({"run", "s.yaml"});
+  EXPECT_EQ(ended.status, 0) << ended.err;
 }
 
 TEST_F(OwnParts, ThatAreWrongHaveTheirTensorsDumpedAtDebugLevel) {

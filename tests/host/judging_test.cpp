@@ -139,11 +139,12 @@ TEST(Gate, StopsWithACaseAsSoonAsItIsSureOrGoesWrong) {
   EXPECT_EQ(found[3].change, Change::unsure);
 }
 
-TEST(Gate, WithNoTimeMeasuresEachCaseOnceAndIsUnsure) {
+TEST(Gate, WithNoTimeMeasuresEachCaseOnceAndCallsOnlyAGrossChange) {
   const auto found = alternate(
-      2, threshold, [](size_t) { return 3.0; }, [] { return false; });
+      2, threshold, [](size_t index) { return index == 0 ? 3.0 : 1.9; }, [] { return false; });
+  EXPECT_EQ(found[0].change, Change::slower);
   EXPECT_EQ(found[1].change, Change::unsure);
-  EXPECT_EQ(found[1].ratio, 3.0);
+  EXPECT_EQ(found[1].ratio, 1.9);
   EXPECT_THAT(found[1].message, HasSubstr("--budget"));
 }
 
@@ -175,6 +176,10 @@ TEST(Compare, WithOneRoundCallsOnlyAGrossChange) {
   EXPECT_EQ(judged({100}, {210}).change, Change::slower);
   EXPECT_EQ(judged({100}, {45}).change, Change::faster);
   EXPECT_FALSE(judged({100}, {210}).interval);
+  EXPECT_EQ(judge_separate(std::array{100.0, 130.0}, std::array{1000.0, 1010.0}, threshold,
+                           total_risk / cases)
+                .change,
+            Change::slower);
 }
 
 TEST(Matching, PassesOverKnobsOnlyWhereEachSideHasOneCase) {

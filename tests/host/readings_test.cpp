@@ -61,6 +61,17 @@ TEST(Readings, GiveNoEnergyForAShortSpanAndNoneForOperationsThatFillLittleOfIt) 
   EXPECT_TRUE(sparse.metrics.is_null());
 }
 
+TEST(Readings, GiveNoEnergyIfTheyStopEarlyOrTheCounterFalls) {
+  Round longer = round_lasting(9s);
+  add_readings(longer, steady_readings());
+  EXPECT_FALSE(longer.sensors.has("energy_j"));
+  auto readings = steady_readings();
+  readings[20].values.set("energy_j", 0);
+  Round reset = round_lasting(2s);
+  add_readings(reset, readings);
+  EXPECT_FALSE(reset.sensors.has("energy_j"));
+}
+
 TEST(Readings, FromBesideASpanStandInOnlyForWhatMovesSlowly) {
   Round round = round_lasting(1ms);
   add_readings(round, {{"d:0", 10'020ms,
@@ -91,7 +102,8 @@ TEST(Readings, OfSeveralRoundsAreWeighedByTheirSamples) {
 TEST(Trace, OfAnyLengthKeepsItsMeansInABoundedNumberOfPoints) {
   Trace trace(1s, 4);
   for (int second = 0; second < 16; ++second) trace.add(second * 1s, "x", second);
-  trace.add(15s, "y", 1);
+  trace.add(15s, "y", 4, 1);
+  trace.add(14s, "y", 0, 3);
   EXPECT_THAT(trace.column("x"), ElementsAre(1.5, 5.5, 9.5, 13.5));
   EXPECT_EQ(trace.series()["time_s"], Value(Value::List{2.0, 6.0, 10.0, 14.0}));
   EXPECT_EQ(trace.series()["y"], Value(Value::List{{}, {}, {}, 1.0}));

@@ -54,6 +54,7 @@ class ToySensors : public assay::Watch {
                                 {"ecc_corrected", 7},
                                 {"fan_rpm", NAN},
                                 {"processes", our_processes.size()}};
+    if (kind_ == "fading" && temperature_c_ > 43) readings.set("temperature_c", NAN);
     if (kind_ == "throttled") {
       readings.set("throttle", Value::List{"thermal"});
       readings.set("warnings", Value::List{"it is too hot; cool it"});

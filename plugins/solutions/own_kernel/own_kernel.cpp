@@ -1,8 +1,11 @@
 // Makes a solution of a user's source file or library, as a suite describes it.
+#include <sys/stat.h>
+
 #include <assay/solution.hpp>
 
 #include "device_kernel.hpp"
 #include "host_code.hpp"
+#include "native_code/includes.hpp"
 
 namespace assay::own {
 namespace {
@@ -41,10 +44,48 @@ Value describe_tile(const Candidate& candidate, const Tile& tile) {
   return described;
 }
 
+/// Of the files that it rests on, as they are now.
+std::string hash_of_code(const Recipe& recipe) {
+  std::string all;
+  const auto add_binary = [&](const std::string& file) {
+    struct stat about {};
+    if (stat(file.c_str(), &about) == 0)
+      all += fmt::format("{} {}.{}\n", about.st_size, about.st_mtim.tv_sec, about.st_mtim.tv_nsec);
+  };
+  for (const Step* step : recipe.steps()) {
+    if (step->is_prebuilt) {
+      add_binary(step->file);
+    } else {
+      all += native::Includes(step->file, recipe.options).digest().value_or("");
+    }
+  }
+  for (const std::string& library : recipe.options.libraries) {
+    for (const std::string& name : {library, "lib" + library + ".so", "lib" + library + ".a"}) {
+      add_binary(native::path_from(recipe.options.folder, name));
+    }
+  }
+  return fmt::format("{:016x}", std::hash<std::string>()(all));
+}
+
+/// With all of them it could do the whole work, untimed, and leave the entry a copy to make.
+void require_an_input_withheld(const Job& job, const Step& setup) {
+  const auto is_input = [](const Tensor& tensor) { return tensor.role != ASSAY_ROLE_OUT; };
+  const auto is_withheld = [&](const Tensor& tensor) {
+    return is_input(tensor) && !setup.takes(tensor.name);
+  };
+  if (std::ranges::none_of(job.tensors(), is_input) ||
+      std::ranges::any_of(job.tensors(), is_withheld))
+    return;
+  throw Invalid(
+      "`setup` takes every input, and is not timed; let it pack one operand, and pack the other in "
+      "`launches`");
+}
+
 class OwnKernel : public Operation {
  public:
   /// Finds what does not rest on a knob before any memory is spent on tensors.
   static Value accept(const Job& job, const Recipe& recipe) {
+    if (recipe.setup) require_an_input_withheld(job, *recipe.setup);
     const Candidate candidate(recipe, job, {});
     for (const Step* step : recipe.steps()) {
       for (const Arg& arg : step->args) {
@@ -58,6 +99,7 @@ class OwnKernel : public Operation {
   OwnKernel(const Job& job, const Value& knobs, const Recipe& recipe)
       : candidate_(recipe, job, knobs) {
     if (recipe.tile) details.set("tile", describe_tile(candidate_, *recipe.tile));
+    details.set("code_hash", hash_of_code(recipe));
     candidate_.allocate_workspace();
     host_code_.emplace(candidate_);
     host_code_->add_details(details);

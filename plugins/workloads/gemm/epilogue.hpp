@@ -29,7 +29,9 @@ class Epilogue {
         sum_tolerance(form.acc_dtype) + 4 * std::sqrt(static_cast<double>(form.k)) * roundoff_;
     // Few distinct values round alike, again and again, so the reals' bound is too tight for them.
     // Their task is only to tell one whole sum from the next.
-    if (on_integers) slack_ = 0.25;
+    if (!on_integers) return;
+    slack_ = 0.25;
+    addend_tolerance_ = sum_tolerance(form.acc_dtype) + static_cast<double>(form.k) * roundoff_;
   }
 
   /// `magnitudes` is the sum of the products' magnitudes.

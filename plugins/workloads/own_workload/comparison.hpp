@@ -64,13 +64,22 @@ class Comparison {
   /// or f16 in place of f32; an answer near zero may be what is left of terms of the usual size.
   Tolerance usual_tolerance(assay_dtype arithmetic) const {
     if (!is_floating(tensor_.dtype)) return {};
-    const std::span values = answer_.as<double>();
-    double mean = 0;
-    for (const double value : values) {
-      if (std::isfinite(value)) mean += std::abs(value) / static_cast<double>(values.size());
-    }
     const double share = 256 * precision_of(arithmetic).roundoff;
-    return {.at = "", .relative = share, .absolute = share * mean};
+    return {.at = "", .relative = share, .absolute = share * usual_magnitude()};
+  }
+
+  /// The median of those that are not zero: a few huge answers would make a mean hide the small
+  /// ones.
+  double usual_magnitude() const {
+    std::vector<float> magnitudes;  // As logarithms, so that a float holds any of them.
+    for (const double value : answer_.as<double>()) {
+      if (std::isfinite(value) && value != 0)
+        magnitudes.push_back(static_cast<float>(std::log2(std::abs(value))));
+    }
+    if (magnitudes.empty()) return 0;
+    const auto middle = magnitudes.begin() + std::ssize(magnitudes) / 2;
+    std::nth_element(magnitudes.begin(), middle, magnitudes.end());
+    return std::exp2(double{*middle});
   }
 
   double bound_of(double value) const {

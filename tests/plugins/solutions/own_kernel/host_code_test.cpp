@@ -196,8 +196,11 @@ TEST(OwnHostCode, SetupMayRepackInputsButNotWriteTheAnswer) {
       "entry: add, args: [a, workspace, c, 'i64:n']");
   EXPECT_EQ(outcome(packed), "ok");
   EXPECT_EQ(packed["details"]["repacks_inputs"], Value(true));
+  EXPECT_THAT(
+      outcome(desk.result("source: k.c, entry: rest, setup: {entry: pack, args: [b, c, 'i64:n']}")),
+      Is("wrong", "`setup` writes an output"));
   EXPECT_THAT(outcome(desk.result("source: k.c, entry: rest, setup: {" + add_keys + "}")),
-              Is("wrong", "`setup` writes an output"));
+              Is("failed", "`setup` takes every input"));
 }
 
 TEST(OwnHostCode, WhatItThrowsFailsItsCase) {

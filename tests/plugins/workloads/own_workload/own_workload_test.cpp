@@ -210,6 +210,15 @@ TEST_F(OwnWorkload, CompilesItsReferenceOnlyToCheckAndNeverRunsAStaleOne) {
   EXPECT_THAT(outcome(scaled), HasSubstr("wrong y[0]"));
 }
 
+TEST_F(OwnWorkload, ByDefaultSeesZerosAmongAnswersOfVeryDifferentSizes) {
+  Suite suite{.x = "shape: [n], fill: {uniform: [-20, 20]}",
+              .reference = "y[i] = exp(x[i])",
+              .kernel = "y[i] = expf(x[i])"};
+  EXPECT_EQ(run_assay({"run", write(suite)}).status, 0);
+  suite.kernel = "y[i] = x[i] < 0 ? 0 : expf(x[i])";
+  EXPECT_THAT(run_assay({"run", write(suite)}).err, HasSubstr("wrong: "));
+}
+
 TEST_F(OwnWorkload, RefusesAToleranceThatZerosWouldPass) {
   EXPECT_THAT(refusal({.more = "tolerance: {relative: 100%}"}),
               HasSubstr("suite.yaml:10:25: relative: at 100% or more an output of zeros"));
