@@ -202,28 +202,27 @@ void probe_sync(const Order& order) {
   device.write(buffer.get(), 0, word);
   // A read must wait for the work before it, so what it waits for after sync was left undone.
   const auto read = [&] { device.read(buffer.get(), 0, word); };
-  const auto enqueue = [&] {
-    constexpr int operations = 8;
-    for (int left = operations; left > 0; --left) measurand.operation.enqueue();
-  };
 
-  Duration idle = 1h;
-  Duration left_over = 1h;
-  Duration whole = 1h;
-  for (int turn = 0; turn < tries; ++turn) {
-    order.slate.begin_step("probing sync");
-    const Duration synced = time_of([&] {
-      enqueue();
-      device.sync();
-    });
-    const Duration waited = time_of(read);
-    left_over = std::min(left_over, waited);
-    whole = std::min(whole, synced + waited);
-    idle = std::min(idle, time_of(read));
-  }
-  if (left_over > 2 * idle + std::max<Duration>(whole / 4, 200us)) {
-    throw Wrong("after sync, a read still waited " + time_text(to_ns(left_over)) +
-                " for work that takes " + time_text(to_ns(whole)));
+  // Several make short work long enough to see. A short queue has done most of several already.
+  for (const int operations : {8, 1}) {
+    Duration idle = 1h;
+    Duration left_over = 1h;
+    Duration whole = 1h;
+    for (int turn = 0; turn < tries; ++turn) {
+      order.slate.begin_step("probing sync");
+      const Duration synced = time_of([&] {
+        for (int left = operations; left > 0; --left) measurand.operation.enqueue();
+        device.sync();
+      });
+      const Duration waited = time_of(read);
+      left_over = std::min(left_over, waited);
+      whole = std::min(whole, synced + waited);
+      idle = std::min(idle, time_of(read));
+    }
+    if (left_over > 2 * idle + std::max<Duration>(whole / 4, 200us)) {
+      throw Wrong("after sync, a read still waited " + time_text(to_ns(left_over)) +
+                  " for work that takes " + time_text(to_ns(whole)));
+    }
   }
 }
 

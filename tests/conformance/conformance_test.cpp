@@ -40,14 +40,29 @@ TEST(PluginCheck, PassesASoundPluginOnEveryRule) {
 
 TEST(PluginCheck, FailsEachFlawOnItsOwnRule) {
   const std::vector<std::pair<std::string, std::string>> flaws{
-      {"no size", "sizes"},          {"empty", "loads"},          {"no help", "schemas"},
-      {"bad default", "schemas"},    {"kind", "facts"},           {"undeclared fact", "facts"},
-      {"aligned writes", "copies"},  {"any place", "refusals"},   {"fails for a place", "refusals"},
-      {"watches all", "refusals"},   {"defines all", "refusals"}, {"early sync", "sync"},
-      {"microseconds", "timers"},    {"fast clock", "timers"},    {"deaf to the seed", "inputs"},
-      {"deaf to first", "inputs"},   {"short check", "check"},    {"wrong answer", "answers"},
-      {"accepts all", "honesty"},    {"silent", "reports"},       {"needs a time", "reports"},
-      {"strict events", "novelties"}};
+      {"no size", "sizes"},
+      {"empty", "loads"},
+      {"no help", "schemas"},
+      {"bad default", "schemas"},
+      {"kind", "facts"},
+      {"undeclared fact", "facts"},
+      {"aligned writes", "copies"},
+      {"any place", "refusals"},
+      {"fails for a place", "refusals"},
+      {"watches all", "refusals"},
+      {"defines all", "refusals"},
+      {"early sync", "sync"},
+      {"microseconds", "timers"},
+      {"fast clock", "timers"},
+      {"deaf to the seed", "inputs"},
+      {"deaf to first", "inputs"},
+      {"short check", "check"},
+      {"wrong answer", "answers"},
+      {"accepts all", "honesty"},
+      {"silent", "reports"},
+      {"needs a time", "reports"},
+      {"strict events", "novelties"},
+      {"no sync of a queue of one", "sync"}};
   Words covered{"exports"};
   for (const auto& [flaw, rule] : flaws) {
     const Ended ended = check(FLAWED, flaw);

@@ -53,7 +53,7 @@ struct Lazy final : assay::Device, assay::HasQueue, assay::HasNative {
     std::copy_n(at(buffer, offset_bytes), to.size(), to.begin());
   }
   void sync() override {
-    if (!has("early sync")) drain();
+    if (!has("early sync") && !has("no sync of a queue of one")) drain();
   }
   void* native_buffer(assay::Buffer& buffer) noexcept override { return at(buffer, 0); }
   void* native_handle(std::string_view /*name*/) noexcept override { return this; }
@@ -124,6 +124,7 @@ class Mirrorer : public assay::Operation {
         y_(job.address<float>("y")) {}
 
   void enqueue() override {
+    if (has("no sync of a queue of one")) device_.drain();
     device_.queue.emplace_back([this] {
       std::copy_n(x_, count, y_);
       if (has("wrong answer")) y_[3] = 0;
