@@ -4,6 +4,11 @@ default_backend: cpu
 default_reporter: table
 results_reporter: json
 
+# `doctor` calls the lack of one of these a fault.
+core_plugins: [cpu, amdgpu, nvml, processor, tuned, portable, copy, own_kernel, own_workload,
+               attention, bandwidth, conv2d, elementwise, gemm, latency, launch, peak, reduction, transfer, vector_add,
+               csv, gbench, html, json, junit, markdown, prometheus, table]
+
 # A suite may name these where they are not installed: their cases are skipped, with the hint.
 backends:
   cpu: {aliases: simd, hint: "it is part of every build, so install assay again"}

@@ -1,5 +1,7 @@
 #include "host/abi/operation.hpp"
 
+#include "host/abi/sized.hpp"
+
 namespace assay::host {
 
 /// Keeps all that an assay_job points to.
@@ -63,7 +65,9 @@ ReadyOperation::ReadyOperation(const assay_solution& solution, const OpenDevice&
     : job_(std::make_unique<Job>(device, terms, std::move(tensors))) {
   const assay_operation* operation = nullptr;
   details_ = call(solution.create, solution.data, job_->get(), ValueView(knobs).get(), &operation);
-  if (operation != nullptr) table_ = whole(operation);
+  if (operation != nullptr)
+    table_ = sized<assay_operation>(operation, offsetof(assay_operation, enqueue) + 8,
+                                    "the solution's assay_operation");
   if (table_.enqueue == nullptr) throw Failed("the solution gave no operation to enqueue");
 }
 

@@ -1,5 +1,7 @@
 #include "host/abi/problem.hpp"
 
+#include "host/abi/sized.hpp"
+
 namespace assay::host {
 namespace {
 
@@ -20,11 +22,14 @@ PosedProblem::PosedProblem(const assay_workload& workload, const Value& params) 
   const assay_problem* problem = nullptr;
   call(workload.pose, workload.data, ValueView(params).get(), &problem);
   if (problem == nullptr) throw Failed("the workload gave no problem");
-  table_ = whole(problem);
+  table_ =
+      sized<assay_problem>(problem, offsetof(assay_problem, flops), "the workload's assay_problem");
   if (table_.destroy != nullptr) owner_.reset(table_.state, table_.destroy);
 
   for (const Tensor* tensor : listed(table_.tensors)) {
-    if (!is_row_major(tensors_.emplace_back(whole(tensor)))) {
+    tensors_.push_back(
+        sized<assay_tensor>(tensor, offsetof(assay_tensor, buffer), "a tensor of the workload"));
+    if (!is_row_major(tensors_.back())) {
       throw Failed("the workload's tensor " + std::to_string(tensors_.size() - 1) +
                    " needs a name, a type, sizes above 0 and row-major strides");
     }

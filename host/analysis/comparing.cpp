@@ -162,8 +162,8 @@ Comparison compare(const RunResults& before, const RunResults& after, const Comp
     if (judgement)
       comparison.cases.push_back({side_of(one), side_of(other), std::move(*judgement)});
   }
-  std::ranges::stable_partition(comparison.cases,
-                                [&](const ComparedCase& each) { return rules.fails(each); });
+  std::stable_partition(comparison.cases.begin(), comparison.cases.end(),
+                        [&](const ComparedCase& each) { return rules.fails(each); });
   comparison.warnings = differences.take();
   if (pairs == 0)
     comparison.warnings.emplace_back("no case has a time on both sides, so nothing was compared");

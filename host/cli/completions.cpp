@@ -16,7 +16,11 @@ Words stems_of(Words files) {
 
 Words values_of(const OptionHelp& option, const CommandHelp& command) {
   const std::string& name = option.name;
-  if (name == "SUITE") return stems_of(bundled_suites());
+  if (name == "SUITE") {
+    Words suites = stems_of(bundled_suites());
+    for (const std::string& file : files_in(".", ".yaml")) suites.push_back(name_in(file));
+    return suites;
+  }
   if (name == "WHAT") return listable();
   if (name == "--preset") return preset_names();
   if (name == "--log-level") return all_names<LogLevel>();
@@ -45,14 +49,25 @@ Words candidates_for(const CommandHelp& command, const Words& words, size_t firs
   if (before != nullptr && !before->value.empty()) return values_of(*before, command);
   if (words.back().starts_with('-')) return names_of_each(command.options);
   if (!command.commands.empty()) return names_of_each(command.commands);
-  const auto argument = std::ranges::find_if(
-      command.options, [](const OptionHelp& each) { return !each.name.starts_with('-'); });
-  return argument != command.options.end() ? values_of(*argument, command) : Words{};
+  size_t given = 0;
+  for (size_t at = first; at < last; ++at) {
+    if (!words[at].starts_with('-')) ++given;
+    const OptionHelp* option =
+        words[at].starts_with('-') ? find_named(command.options, words[at]) : nullptr;
+    if (option != nullptr && !option->value.empty()) ++at;
+  }
+  for (const OptionHelp& each : command.options) {
+    if (!each.name.starts_with('-') && given-- == 0) return values_of(each, command);
+  }
+  return {};
 }
 
 }  // namespace
 
-Words completions(const CommandHelp& program, const Words& words) {
+Words completions(const CommandHelp& program, Words words) {
+  // bash makes three words of --option=value.
+  if (!words.empty() && words.back() == "=") words.emplace_back();
+  std::erase(words, "=");
   if (words.empty()) return {};
   Words candidates = candidates_for(program, words, 0);
   std::erase_if(candidates,

@@ -19,6 +19,8 @@ int doctor_command(const ListArguments& arguments) {
     for (Finding& each : examine_conditions(survey)) findings.push_back(std::move(each));
   } catch (const Failed& failure) {
     findings.push_back({Severity::fault, "assay", failure.what(), "install assay again"});
+  } catch (const InputError& error) {
+    findings.push_back({Severity::fault, "assay", error.what(), "install assay again"});
   }
 
   const auto count = [&](Severity severity) {

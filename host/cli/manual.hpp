@@ -25,6 +25,6 @@ void write_man_pages(const CommandHelp& program, const std::string& folder);
 
 /// What the last of the `words` that follow the program's name may become. None stands for any
 /// file.
-Words completions(const CommandHelp& program, const Words& words);
+Words completions(const CommandHelp& program, Words words);
 
 }  // namespace assay::host

@@ -18,15 +18,14 @@ int plugin_check_command(const ListArguments& arguments) {
   std::vector<Words> rows;
   Value::List objects;
   for (const RuleResult& each : results) {
-    const std::string mend(each.outcome == Outcome::failed ? mend_for(each.rule) : "");
     rows.push_back({name_of(each.outcome), name_of(each.rule),
                     each.subject + (each.message.empty() ? "" : ": " + each.message) +
-                        (mend.empty() ? "" : "\nmend: " + mend)});
+                        (each.mend.empty() ? "" : "\nmend: " + each.mend)});
     objects.emplace_back(Value::Map{{"rule", name_of(each.rule)},
                                     {"subject", each.subject},
                                     {"outcome", name_of(each.outcome)},
                                     {"message", each.message},
-                                    {"mend", mend}});
+                                    {"mend", each.mend}});
   }
   const auto count = [&](Outcome outcome) {
     return std::ranges::count(results, outcome, &RuleResult::outcome);

@@ -1,4 +1,5 @@
 #include "host/cli/commands.hpp"
+#include "host/run/survey.hpp"
 #include "host/system/files.hpp"
 #include "host/system/places.hpp"
 
@@ -37,6 +38,16 @@ bool is_project_name(const std::string& name) {
          name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_-") == std::string::npos;
 }
 
+bool is_installed(const std::string& role, const std::string& name) {
+  const Survey survey(search_path({}));
+  const Registry& registry = survey.registry();
+  const auto has = [&](const auto& all) { return find_named(all, name) != nullptr; };
+  return has(registry.plugins) || (role == "backend" && has(registry.backends)) ||
+         (role == "workload" && has(registry.workloads)) ||
+         (role == "solution" && has(registry.solutions)) ||
+         (role == "reporter" && has(registry.reporters));
+}
+
 }  // namespace
 
 int plugin_new_command(const NewPluginArguments& arguments) {
@@ -56,6 +67,9 @@ int plugin_new_command(const NewPluginArguments& arguments) {
   if (exists(folder) && (!is_folder(folder) || !files_in(folder, "").empty()))
     diagnostics.error({},
                       in_quotes(folder) + " is there already; choose another name, or remove it");
+  if (is_installed(role, name))
+    diagnostics.error(
+        {}, "a new " + in_quotes(name) + " would hide the installed one; choose another name");
   diagnostics.require_none();
 
   const std::string templates = installed_data_folder() + "/templates";
@@ -68,8 +82,8 @@ int plugin_new_command(const NewPluginArguments& arguments) {
       {"@LANGUAGE@", language == "c" ? "C" : "CXX"},
       {"@SOURCE@", "plugin." + extension},
       {"@PREFIX@", filled(installed_prefix(), {{"\\", "\\\\"}, {"\"", "\\\""}, {"$", "\\$"}})}};
-  for (const std::string& part : {std::string("project"), role + "-" + extension})
-    copy_template(path_from(templates, part), folder, replacements);
+  copy_template(path_from(templates, "project"), folder, replacements);
+  copy_template(path_from(templates, role + "-" + extension), folder, replacements);
   log(LogLevel::normal, "wrote " + folder + "; its README.md says how to build, check and run it");
   return exit_success;
 }

@@ -47,6 +47,11 @@ std::vector<RuleResult> check_plugin(const std::string& file, const Words& folde
 
   Survey survey(folders, file);
   const Registry& registry = survey.registry();
+  for (const FoundPlugin& other : registry.plugins) {
+    if (other.file != file && other.reason.find(file) != std::string::npos)
+      log(LogLevel::terse,
+          "warning: it would hide all or part of " + other.file + ": " + other.reason);
+  }
   const auto examine = [&](const auto& offers, const std::string& role, const auto& schemas_of,
                            const auto& try_it) {
     for (const auto& offer : offers) {

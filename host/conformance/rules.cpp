@@ -3,13 +3,15 @@
 #include "host/run/worker.hpp"
 
 namespace assay::host {
+namespace {
 
 std::string_view mend_for(Rule rule) {
   switch (rule) {
     case Rule::sizes: return "set the first field of every struct to its sizeof";
     case Rule::loads:
-      return "export assay_plugin_entry, fill every required field, offer a table, and return NULL "
-             "for a role that you do not know";
+      return "build a shared library against this assay's SDK, and link all that it uses; export "
+             "assay_plugin_entry, offer a table with every required field, and none for an unknown "
+             "role";
     case Rule::exports:
       return "make the rest static or hidden, or build with assay_add_plugin(), so that no symbol "
              "can clash with another library's";
@@ -25,15 +27,16 @@ std::string_view mend_for(Rule rule) {
       return "return ASSAY_UNSUPPORTED, or NULL, for what you lack or do not know, and tell the "
              "sink why";
     case Rule::sync:
-      return "wait for all of the device's work in sync; it may be NULL only if enqueueing does "
-             "the work";
+      return "wait for all of the device's work in sync, read and write; sync may be NULL only if "
+             "enqueueing does the work";
     case Rule::timers:
       return "give nanoseconds, from the start of a span's work on the device to its end";
     case Rule::inputs:
       return "make each element from the pattern, the seed, its tensor and its index alone";
     case Rule::check:
-      return "compare every element with a reference, in a way that NaN fails, and return "
-             "ASSAY_WRONG";
+      return "compare every element with a reference, within its rounding error and in a way that "
+             "NaN "
+             "fails, and return ASSAY_WRONG";
     case Rule::answers: return "run the case with `assay run --log-level debug` to see the tensors";
     case Rule::honesty:
       return "return ASSAY_UNSUPPORTED from accept for parameters that you do not serve";
@@ -46,6 +49,8 @@ std::string_view mend_for(Rule rule) {
   return "";
 }
 
+}  // namespace
+
 Outcome Examination::hold(Rule rule, const std::string& subject,
                           const std::function<void()>& probe) {
   RuleResult result{rule, subject};
@@ -54,6 +59,11 @@ Outcome Examination::hold(Rule rule, const std::string& subject,
   } catch (const Error& error) {
     result.outcome = status_for(error) == Status::skipped ? Outcome::skipped : Outcome::failed;
     result.message = error.what();
+    // Any other error ended the probe before it could judge its rule.
+    const bool is_judged = error.status() == ASSAY_WRONG || rule == Rule::loads;
+    if (result.outcome == Outcome::failed)
+      result.mend =
+          is_judged ? mend_for(rule) : "end that error or crash first: it stopped the test";
   }
   return results_.emplace_back(std::move(result)).outcome;
 }

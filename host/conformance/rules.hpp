@@ -30,9 +30,6 @@ constexpr std::array<std::string_view, 15> names_of(Rule /*type*/) {
           "timers", "inputs", "check",   "answers", "honesty", "reports", "novelties"};
 }
 
-/// What to do about a failure.
-std::string_view mend_for(Rule rule);
-
 enum class Outcome { passed, failed, skipped };
 constexpr std::array<std::string_view, 3> names_of(Outcome /*type*/) {
   return {"passed", "failed", "skipped"};
@@ -43,6 +40,7 @@ struct RuleResult {
   std::string subject;  ///< Such as "backend mine".
   Outcome outcome = Outcome::passed;
   std::string message{};
+  std::string mend{};  ///< Of a failure.
 };
 
 class Examination {

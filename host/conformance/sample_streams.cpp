@@ -90,7 +90,9 @@ void send_sample(const ReporterOffer& reporter, const std::string& kind, bool wi
 void try_reporter(const ReporterOffer& reporter, Examination& examination) {
   for (const Rule rule : {Rule::reports, Rule::novelties}) {
     const Outcome outcome = examination.hold(rule, "reporter " + reporter.name, [&] {
-      if (reporter.kinds.empty()) throw Wrong("it lists no kind of stream");
+      if (!contains(reporter.kinds, run_stream) && !contains(reporter.kinds, comparison_stream))
+        throw Wrong(std::string("its kinds of stream have neither ") + run_stream + " nor " +
+                    comparison_stream);
       for (const std::string& kind : reporter.kinds) {
         try {
           if (kind == run_stream || kind == comparison_stream)

@@ -12,6 +12,7 @@ namespace assay::host {
 namespace {
 
 constexpr uint64_t few_elements = 1024;
+constexpr uint64_t odd_elements = 1009;
 constexpr uint64_t many_elements = 1 << 22;
 
 const Settings& brief_settings() {
@@ -109,7 +110,8 @@ std::optional<PlannedCase> working_case(Survey& survey, uint64_t elements, const
 std::vector<Spellings> variations_of(const WorkloadOffer& workload, Survey& survey) {
   std::vector<Spellings> variations;
   if (workload.has_shape)
-    variations = {spellings_for(workload, 1, survey), spellings_for(workload, 1009, survey)};
+    variations = {spellings_for(workload, 1, survey),
+                  spellings_for(workload, odd_elements, survey)};
   const Spellings usual = spellings_for(workload, few_elements, survey);
   for (const FieldSpec& field : workload.params) {
     for (const std::string& value :
@@ -124,7 +126,9 @@ std::vector<Spellings> variations_of(const WorkloadOffer& workload, Survey& surv
 
 void require_honesty(const BackendOffer& backend, const WorkloadOffer& workload,
                      const SolutionOffer& solution, Survey& survey, Crew& crew) {
-  for (const Spellings& given : variations_of(workload, survey)) {
+  const std::vector<Spellings> variations = variations_of(workload, survey);
+  if (variations.empty()) throw Unsupported("its workload has no shape, choice or switch to vary");
+  for (const Spellings& given : variations) {
     try {
       require_right(case_for(backend, workload, solution, given, survey), crew);
     } catch (const Error& error) {
@@ -191,9 +195,11 @@ void try_workload(const WorkloadOffer& workload, Survey& survey, Examination& ex
                        [&] { probe_with("probe_inputs", unsolved_case()); }) == Outcome::failed)
     return;
   examination.hold(Rule::check, subject, [&] {
-    const auto example = working_case(
-        survey, few_elements,
-        [&](const BackendOffer&, const WorkloadOffer& each) { return &each == &workload; });
+    const auto is_its = [&](const BackendOffer&, const WorkloadOffer& each) {
+      return &each == &workload;
+    };
+    auto example = working_case(survey, odd_elements, is_its);
+    if (!example) example = working_case(survey, few_elements, is_its);
     probe_with(example ? "probe_check" : "probe_check_unsolved",
                example ? *example : unsolved_case());
   });
@@ -217,9 +223,12 @@ void try_solution(const SolutionOffer& solution, Survey& survey, Examination& ex
     examination.hold(Rule::honesty, placed,
                      [&] { require_honesty(backend, *workload, solution, survey, crew); });
   }
-  if (!is_placed)
-    examination.hold(Rule::answers, subject,
-                     [] { throw Unavailable("its workload or its backend is not installed"); });
+  if (is_placed) return;
+  examination.hold(Rule::answers, subject, [&] {
+    throw Unavailable(workload == nullptr
+                          ? "no plugin has the workload " + in_quotes(solution.workload)
+                          : "no installed backend is one that it runs on");
+  });
 }
 
 }  // namespace assay::host

@@ -3,8 +3,11 @@
 #include <algorithm>
 
 #include "host/results/case.hpp"
+#include "host/run/worker.hpp"
 #include "host/suite/quantity.hpp"
+#include "host/suite/source.hpp"
 #include "host/system/places.hpp"
+#include "host/system/record.hpp"
 #include "host/system/version.hpp"
 
 namespace assay::host {
@@ -29,12 +32,30 @@ void add_plugins(const Survey& survey, Findings& findings) {
   findings.push_back({Severity::ok, "plugins", join(loaded)});
   findings.insert(findings.end(), troubles.begin(), troubles.end());
 
-  const Catalogue& catalogue = survey.catalogue();
-  for (const std::string& name : {catalogue.default_reporter, catalogue.results_reporter}) {
-    if (find_named(registry.reporters, name) == nullptr)
-      findings.push_back(
-          {Severity::fault, "reporter " + name, "it is not installed", "install assay again"});
+  Words missing = survey.catalogue().core_plugins;
+  std::erase_if(missing, [&](const std::string& name) {
+    return find_named(registry.plugins, name) != nullptr;
+  });
+  if (bundled_suites().empty()) missing.emplace_back("the bundled suites");
+  if (!missing.empty())
+    findings.push_back(
+        {Severity::fault, "assay", "it lacks " + join(missing), "install assay again"});
+}
+
+Finding examine_device(const BackendOffer& backend, uint64_t index, const Value& facts) {
+  const std::string subject = "device " + device_name(backend.name, index);
+  try {
+    Worker().ask(Value::Map{{"do", "probe_opening"},
+                            {"table", to_value(backend.table)},
+                            {"device", index},
+                            {"facts", facts}},
+                 std::chrono::minutes(1));
+  } catch (const Error& error) {
+    return Finding::of(Severity::fault, subject, std::string("it does not open: ") + error.what(),
+                       "repair its driver, or your rights to it");
   }
+  return {Severity::ok, subject,
+          spell(facts["name"]) + (facts.has("driver") ? ", " + spell(facts["driver"]) : "")};
 }
 
 void add_backends(Survey& survey, Findings& findings) {
@@ -51,12 +72,8 @@ void add_backends(Survey& survey, Findings& findings) {
           Finding::of(severity, "backend " + backend.name, list.absence->message,
                       "install or repair its driver, if this machine has such a device"));
     }
-    for (size_t index = 0; index < list.devices.size(); ++index) {
-      const Value& facts = list.devices[index];
-      findings.push_back(
-          {Severity::ok, "device " + device_name(backend.name, index),
-           spell(facts["name"]) + (facts.has("driver") ? ", " + spell(facts["driver"]) : "")});
-    }
+    for (size_t index = 0; index < list.devices.size(); ++index)
+      findings.push_back(examine_device(backend, index, list.devices[index]));
   }
   for (const Catalogue::Known& known : catalogue.backends) {
     if (find_named(survey.registry().backends, known.name) != nullptr) continue;

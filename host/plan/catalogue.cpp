@@ -43,6 +43,7 @@ Catalogue load_catalogue() {
   const Node& load = reader.map(top->find("load"));
   catalogue.load = {texts_at(reader, load, "workloads"), texts_at(reader, load, "solutions"),
                     texts_at(reader, load, "repeatable_solutions")};
+  catalogue.core_plugins = texts_at(reader, *top, "core_plugins");
   catalogue.busy_work = texts_at(reader, *top, "busy_work");
   catalogue.spoiling_variables = read_known(reader, top->find("spoiling_variables"));
   diagnostics.require_none();

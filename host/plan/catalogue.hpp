@@ -32,7 +32,8 @@ struct Catalogue {
   std::vector<Known> solutions;
   NodePtr probes;  ///< For each fact that states a ceiling, the entry of a suite that measures it.
   LoadChoices load{};
-  Words busy_work{};  ///< Workloads that keep any device busy, and are quick to check.
+  Words core_plugins{};  ///< Those that every installation has.
+  Words busy_work{};     ///< Workloads that keep any device busy, and are quick to check.
   std::vector<Known> spoiling_variables{};  ///< Of the environment; the hint says what each does.
 };
 

@@ -18,19 +18,29 @@ namespace {
 constexpr const char* entry_symbol = "assay_plugin_entry";
 constexpr uint32_t most_tables = 10'000;
 
-template <class... Pointers>
-bool all_set(Pointers... pointers) {
-  return ((pointers != nullptr) && ...);
-}
-bool is_complete(const assay_backend& it) {
-  return all_set(it.list_devices, it.open, it.close, it.allocate, it.release, it.write, it.read);
-}
-bool is_complete(const assay_workload& it) { return all_set(it.pose); }
-bool is_complete(const assay_solution& it) { return all_set(it.workload, it.create); }
-bool is_complete(const assay_reporter& it) { return all_set(it.open, it.event, it.close); }
+/// A required field's name, and whether it is set.
+using Required = std::vector<std::pair<const char*, bool>>;
 
-bool is_complete(const assay_definer& it) { return all_set(it.role, it.define); }
-bool is_complete(const assay_sensors& it) { return all_set(it.watch, it.read, it.release); }
+Required required_of(const assay_backend& it) {
+  return {{"list_devices", it.list_devices},
+          {"open", it.open},
+          {"close", it.close},
+          {"allocate", it.allocate},
+          {"release", it.release},
+          {"write", it.write},
+          {"read", it.read}};
+}
+Required required_of(const assay_workload& it) { return {{"pose", it.pose}}; }
+Required required_of(const assay_solution& it) {
+  return {{"workload", it.workload}, {"create", it.create}};
+}
+Required required_of(const assay_reporter& it) {
+  return {{"open", it.open}, {"event", it.event}, {"close", it.close}};
+}
+Required required_of(const assay_definer& it) { return {{"role", it.role}, {"define", it.define}}; }
+Required required_of(const assay_sensors& it) {
+  return {{"watch", it.watch}, {"read", it.read}, {"release", it.release}};
+}
 
 template <class Table>
 Table checked(const void* theirs, const std::string& role) {
@@ -38,8 +48,11 @@ Table checked(const void* theirs, const std::string& role) {
   if (table.name == nullptr || !is_plain_name(table.name)) {
     throw Failed("a table of " + role + " needs a name of letters, digits and _ - . + alone");
   }
-  if (!is_complete(table)) {
-    throw Failed("its " + role + " " + in_quotes(table.name) + " lacks a required field");
+  const Required required = required_of(table);
+  const auto unset = std::ranges::find(required, false, &Required::value_type::second);
+  if (unset != required.end()) {
+    throw Failed("its " + role + " " + in_quotes(table.name) + " lacks a required field, " +
+                 unset->first);
   }
   if (table.help == nullptr) table.help = "";
   return table;
@@ -81,7 +94,8 @@ LoadedPlugin load(const std::string& file) {
                  " of the plugin ABI, and this assay has version " +
                  std::to_string(ASSAY_ABI_MAJOR));
   }
-  if (!all_set(plugin.name, plugin.table)) throw Failed("it gives no name, or no tables");
+  if (plugin.name == nullptr || plugin.table == nullptr)
+    throw Failed("it gives no name, or no tables");
   return {plugin.name,
           plugin.version != nullptr ? plugin.version : "",
           tables_of<assay_backend>(plugin, ASSAY_BACKEND),

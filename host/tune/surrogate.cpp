@@ -26,6 +26,7 @@ void thin(std::vector<Observation>& ascending) {
 /// Minus the rate: it spreads the fast settings out, and a very slow one is much like a failure.
 std::vector<double> scores_of(const std::vector<Observation>& ascending) {
   std::vector<double> scores;
+  scores.reserve(ascending.size());
   for (const Observation& each : ascending) scores.push_back(-ascending[0].time_ns / each.time_ns);
   const double centre = mean(scores);
   const double spread = std::max(standard_deviation(scores).value_or(0), 1e-9);

@@ -49,12 +49,44 @@ uint64_t operations_for(const Measurand& measurand) {
   return count;
 }
 
-/// A solution that runs another, if there is one, and then changes its first output.
+uint64_t offset_of(const Tensor& tensor, uint64_t index) {
+  uint64_t position = 0;
+  for (uint64_t axis = tensor.rank; axis-- > 0; index /= tensor.sizes[axis])
+    position += index % tensor.sizes[axis] * tensor.strides[axis];
+  return tensor.offset_bytes + position * dtype_bytes(tensor.dtype);
+}
+
+/// Work stores into its output last of all, so a copy that does not wait for it comes too early.
+void probe_order_of_copies(const OpenDevice& device, Setup& setup) {
+  const std::vector<Tensor> tensors = setup.tensors();
+  const auto output =
+      std::ranges::find_if(tensors, [](const Tensor& each) { return each.role != ASSAY_ROLE_IN; });
+  if (output == tensors.end()) return;
+  const uint64_t offset = offset_of(*output, element_count(*output) - 1);
+  const Bytes mark(dtype_bytes(output->dtype), std::byte{0x5a});
+  const auto read = [&] {
+    Bytes element(mark.size());
+    device.read(output->buffer, offset, element);
+    return element;
+  };
+  for (int turn = 0; turn < tries; ++turn) {
+    setup.measurand().operation.enqueue();
+    device.write(output->buffer, offset, mark);
+    device.sync();
+    if (read() != mark) throw Wrong("a write did not wait for the work before it");
+    setup.measurand().operation.enqueue();
+    const Bytes at_once = read();
+    device.sync();
+    if (read() != at_once) throw Wrong("a read did not wait for the work before it");
+  }
+}
+
+/// A solution that runs another, if there is one, and then changes an element of an output.
 class Spoiler {
  public:
   /// `place` is from 0, the first element, to 1, the last.
-  Spoiler(const Order& order, bool works, double place)
-      : order_(order), works_(works), place_(place) {
+  Spoiler(const Order& order, bool works, size_t tensor, double place)
+      : order_(order), works_(works), tensor_(tensor), place_(place) {
     if (works) solution_ = order.solution;
     solution_.data = this;
     solution_.library = nullptr;
@@ -99,22 +131,13 @@ class Spoiler {
     if (inner_) {
       inner_->repack();
       inner_->enqueue();
+      return spoil(tensors_[tensor_]);
     }
     for (const Tensor& tensor : tensors_) {
-      if (tensor.role == ASSAY_ROLE_IN) continue;
-      const uint64_t count = element_count(tensor);
-      if (inner_)
-        return spoil(tensor, static_cast<uint64_t>(place_ * static_cast<double>(count - 1)));
-      for (uint64_t index = 0; index < count; ++index)
+      for (uint64_t index = 0; tensor.role != ASSAY_ROLE_IN && index < element_count(tensor);
+           ++index)
         put(tensor, index, static_cast<double>(index % 7 + 3));
     }
-  }
-
-  static uint64_t offset_of(const Tensor& tensor, uint64_t index) {
-    uint64_t position = 0;
-    for (uint64_t axis = tensor.rank; axis-- > 0; index /= tensor.sizes[axis])
-      position += index % tensor.sizes[axis] * tensor.strides[axis];
-    return tensor.offset_bytes + position * dtype_bytes(tensor.dtype);
   }
 
   void put(const Tensor& tensor, uint64_t index, double value) const {
@@ -123,17 +146,29 @@ class Spoiler {
     order_.device.write(tensor.buffer, offset_of(tensor, index), element);
   }
 
-  /// By a good part of its size, and to a number that its type holds.
-  void spoil(const Tensor& tensor, uint64_t index) const {
+  double get(const Tensor& tensor, uint64_t index) const {
     Bytes element(dtype_bytes(tensor.dtype));
     order_.device.read(tensor.buffer, offset_of(tensor, index), element);
     double value = 0;
     decode(tensor.dtype, element.data(), {&value, 1});
-    put(tensor, index, std::abs(value) >= 4 ? std::trunc(value / 2) : value + 8);
+    return value;
+  }
+
+  /// By half the size of the tensor's larger elements, and to a number that its type holds.
+  void spoil(const Tensor& tensor) const {
+    const uint64_t count = element_count(tensor);
+    const auto index = static_cast<uint64_t>(place_ * static_cast<double>(count - 1));
+    const double value = get(tensor, index);
+    double largest = std::abs(value);
+    for (uint64_t other = 0; other < count; other += count / 16 + 1)
+      largest = std::max(largest, std::abs(get(tensor, other)));
+    const double step = largest == std::trunc(largest) ? std::floor(largest / 2) + 1 : largest / 2;
+    put(tensor, index, value >= step ? value - step : value + step);
   }
 
   const Order& order_;
   bool works_;
+  size_t tensor_;
   double place_;
   assay_solution solution_{};
   assay_operation operation_{};
@@ -224,6 +259,7 @@ void probe_sync(const Order& order) {
                   " for work that takes " + time_text(to_ns(whole)));
     }
   }
+  probe_order_of_copies(device, setup);
 }
 
 void probe_timers(const Order& order) {
@@ -267,18 +303,23 @@ void probe_timers(const Order& order) {
 }
 
 void probe_check(const Order& order, bool works) {
-  if (PosedProblem(order.workload, order.assignment.params).table().check == nullptr) {
+  const PosedProblem problem(order.workload, order.assignment.params);
+  if (problem.table().check == nullptr)
     throw Unsupported("it has no check, so its answers are never verified");
-  }
-  for (const auto& [place, name] : {std::pair{0.0, "first"}, {0.37, "middle"}, {1.0, "last"}}) {
-    const Round round = Spoiler(order, works, place).run();
-    if (round.status == Status::ok) {
-      throw Wrong(works ? std::string("its check passes an output whose ") + name +
-                              " element is spoiled"
-                        : "its check passes an output that is made up");
+  for (size_t tensor = 0; tensor < problem.tensors().size(); ++tensor) {
+    const Tensor& output = problem.tensors()[tensor];
+    if (output.role == ASSAY_ROLE_IN) continue;
+    for (const auto& [place, name] : {std::pair{0.0, "first"}, {0.37, "middle"}, {1.0, "last"}}) {
+      const Round round = Spoiler(order, works, tensor, place).run();
+      if (round.status == Status::ok) {
+        throw Wrong(works ? "its check passes " + in_quotes(output.name) + " with the " + name +
+                                " element spoiled"
+                          : "its check passes an output that is made up");
+      }
+      if (round.status != Status::wrong)
+        throw_for(round.status == Status::skipped ? ASSAY_UNSUPPORTED : ASSAY_FAILED,
+                  round.message);
     }
-    if (round.status != Status::wrong)
-      throw_for(round.status == Status::skipped ? ASSAY_UNSUPPORTED : ASSAY_FAILED, round.message);
   }
 }
 

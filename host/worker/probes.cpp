@@ -5,14 +5,18 @@
 
 namespace assay::host {
 
-void probe_table(std::string_view task, const TableAddress& table, const Value& facts) {
-  const auto open = [&] { return OpenDevice(table_at(&LoadedPlugin::backends, table), 0, facts); };
+void probe_table(std::string_view task, const TableAddress& table) {
   if (task == "probe_sizes") return probe_sizes(table.file);
   if (task == "probe_roles") return probe_roles(table.file);
   if (task == "probe_sensors") return probe_strangers(table_at(&LoadedPlugin::sensors, table));
   if (task == "probe_definer") return probe_strangers(table_at(&LoadedPlugin::definers, table));
-  if (task == "probe_copies") return probe_copies(open());
-  if (task == "probe_refusals") return probe_refusals(open());
+  throw Failed("a worker cannot " + std::string(task));
+}
+
+void probe_device(std::string_view task, const OpenDevice& device) {
+  if (task == "probe_opening") return;
+  if (task == "probe_copies") return probe_copies(device);
+  if (task == "probe_refusals") return probe_refusals(device);
   throw Failed("a worker cannot " + std::string(task));
 }
 

@@ -6,8 +6,8 @@
 
 namespace assay::host {
 
-/// `facts` are of the device to open, for a backend's table.
-void probe_table(std::string_view task, const TableAddress& table, const Value& facts);
+void probe_table(std::string_view task, const TableAddress& table);
+void probe_device(std::string_view task, const OpenDevice& device);
 void probe_case(std::string_view task, const Order& order);
 
 }  // namespace assay::host

@@ -61,7 +61,17 @@ class Server {
                   request["elements"].count());
     if (task == "open_report")
       return open_report(table_at(&LoadedPlugin::reporters, address), request);
-    probe_table(task, address, request["facts"]);
+    if (!request.has("facts")) {
+      probe_table(task, address);
+      return {};
+    }
+    slate_.begin_step("opening the device");
+    const OpenDevice device(table_at(&LoadedPlugin::backends, address),
+                            static_cast<uint32_t>(request["device"].otherwise(0).count()),
+                            request["facts"]);
+    slate_.begin_step("probing the device");
+    probe_device(task, device);
+    slate_.begin_step("closing the device");
     return {};
   }
 

@@ -135,6 +135,8 @@ void Setup::run_once() {
   untimed_run_ = Clock::now() - start;
 }
 
+std::vector<Tensor> Setup::tensors() const { return placed(tensors_); }
+
 Measurand Setup::measurand() {
   std::function<void()> restore;
   if (verifier_.has_in_out()) restore = [this] { verifier_.restore(); };

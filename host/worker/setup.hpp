@@ -33,6 +33,7 @@ class Setup {
   Setup& operator=(const Setup&) = delete;
 
   const PosedProblem& problem() const { return problem_; }
+  std::vector<Tensor> tensors() const;
   Verifier& verifier() { return verifier_; }
   Measurand measurand();
   /// Those of the solution, and the memory that was used.

@@ -4,26 +4,15 @@
 #include <assay/abilities/timers.h>
 
 #include "host/abi/device.hpp"
+#include "host/abi/sized.hpp"
 #include "host/verify/inputs.hpp"
 
 namespace assay::host {
 namespace {
 
-/// `least_bytes` reach to the end of its last required field.
-template <class Struct>
-Struct sized(const void* theirs, size_t least_bytes, const std::string& what) {
-  constexpr uint64_t most_bytes = 4096;
-  const uint64_t size = static_cast<const Struct*>(theirs)->size;
-  if (size < least_bytes || size > most_bytes || size % sizeof size != 0) {
-    throw Wrong("the size of " + what + " is " + std::to_string(size) + ", and this version's is " +
-                std::to_string(sizeof(Struct)));
-  }
-  return whole(static_cast<const Struct*>(theirs));
-}
-
 void probe_fields(const assay_field* const* fields, const std::string& owner) {
   for (const assay_field* field : listed(fields))
-    sized<assay_field>(field, offsetof(assay_field, help), "a field of " + owner);
+    sized<assay_field, Wrong>(field, offsetof(assay_field, help), "a field of " + owner);
 }
 
 template <class Table, class Probe>
@@ -34,17 +23,17 @@ void probe_role(const assay_plugin& plugin, const std::string& role, size_t leas
     const void* table = plugin.table(role.c_str(), index);
     if (table == nullptr) return;
     const std::string what = role + " " + std::to_string(index);
-    probe(sized<Table>(table, least_bytes, what), what);
+    probe(sized<Table, Wrong>(table, least_bytes, what), what);
   }
 }
 
 void probe_backend(const assay_backend& backend, const std::string& what) {
   probe_fields(backend.facts, what);
   if (const auto timers = ability_of<assay_timers>(backend, ASSAY_TIMERS)) {
-    sized<assay_timers>(backend.ability(backend.data, ASSAY_TIMERS), sizeof(assay_timers),
-                        "the timers of " + what);
+    sized<assay_timers, Wrong>(backend.ability(backend.data, ASSAY_TIMERS), sizeof(assay_timers),
+                               "the timers of " + what);
     for (const assay_timer* timer : listed(timers->timers))
-      sized<assay_timer>(timer, offsetof(assay_timer, time) + 8, "a timer of " + what);
+      sized<assay_timer, Wrong>(timer, offsetof(assay_timer, time) + 8, "a timer of " + what);
   }
 }
 
@@ -62,8 +51,8 @@ std::vector<std::byte> made(const Inputs& inputs, size_t tensor, uint64_t width,
 }  // namespace
 
 void probe_sizes(const std::string& file) {
-  const auto plugin = sized<assay_plugin>(enter_plugin(file), offsetof(assay_plugin, table) + 8,
-                                          "its assay_plugin");
+  const auto plugin = sized<assay_plugin, Wrong>(
+      enter_plugin(file), offsetof(assay_plugin, table) + 8, "its assay_plugin");
   if (plugin.table == nullptr || plugin.abi_major != ASSAY_ABI_MAJOR)
     return;  // The loader says so.
   probe_role<assay_backend>(plugin, ASSAY_BACKEND, offsetof(assay_backend, sync), probe_backend);

@@ -55,6 +55,11 @@ TEST(Doctor, FailsForAPluginThatIsRefusedOrAnInstallationThatLacksAPart) {
   const Ended bare = Program(doctor).wait();
   EXPECT_EQ(bare.status, 1);
   EXPECT_THAT(said_of("backend cpu", bare), testing::StartsWith("fault: it is not installed"));
+  EXPECT_THAT(said_of("assay", bare),
+              testing::ContainsRegex("fault: it lacks .*tuned.*gemm.*suites"));
+  prefix.write("share/assay/catalogue.yaml", "a: [");
+  EXPECT_THAT(said_of("assay", Program(doctor).wait()),
+              testing::ContainsRegex("^fault: .*catalogue.yaml"));
 }
 
 TEST(Completion, OffersCommandsOptionsAndTheirValues) {
@@ -69,13 +74,17 @@ TEST(Completion, OffersCommandsOptionsAndTheirValues) {
   EXPECT_EQ(completed({"run", "--dry-run", "qu"}), "quick");
   EXPECT_EQ(completed({"run", "--out", ""}), "");
   EXPECT_EQ(completed({"wor"}), "");
+  EXPECT_EQ(completed({"plugin", "new", "--lang", "c", "b"}), "backend");
+  EXPECT_EQ(completed({"plugin", "new", "backend", ""}), "");
+  EXPECT_EQ(completed({"run", "--workload", "=", "ge"}), "gemm");
 }
 
 TEST(PluginNew, RefusesABadNameAndAFolderThatHoldsSomething) {
   const Scratch scratch;
   scratch.write("taken/mine.c", "mine");
-  for (const Words& words : {Words{"backend", "taken"}, Words{"backend", "My Plugin"},
-                             Words{"backnd", "free"}, Words{"backend", "free", "--lang", "rust"}}) {
+  for (const Words& words :
+       {Words{"backend", "taken"}, Words{"backend", "My Plugin"}, Words{"backnd", "free"},
+        Words{"workload", "gemm"}, Words{"backend", "free", "--lang", "rust"}}) {
     Words arguments{"plugin", "new"};
     arguments.insert(arguments.end(), words.begin(), words.end());
     EXPECT_EQ(Program({assay_command(arguments), "", scratch.path()}).wait().status, 2)

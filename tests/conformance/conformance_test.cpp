@@ -62,7 +62,10 @@ TEST(PluginCheck, FailsEachFlawOnItsOwnRule) {
       {"silent", "reports"},
       {"needs a time", "reports"},
       {"strict events", "novelties"},
-      {"no sync of a queue of one", "sync"}};
+      {"no sync of a queue of one", "sync"},
+      {"early read", "sync"},
+      {"early write", "sync"},
+      {"loose check", "check"}};
   Words covered{"exports"};
   for (const auto& [flaw, rule] : flaws) {
     const Ended ended = check(FLAWED, flaw);
@@ -72,6 +75,21 @@ TEST(PluginCheck, FailsEachFlawOnItsOwnRule) {
   }
   EXPECT_THAT(rules_that("failed", check(LEAKY)), ElementsAre("exports"));
   EXPECT_THAT(covered, testing::UnorderedElementsAreArray(host::all_names<host::Rule>()));
+}
+
+TEST(PluginCheck, BlamesNoRuleForADeviceThatDoesNotOpenAndDoctorFindsItToo) {
+  EXPECT_THAT(check(FLAWED, "does not open").out,
+              testing::ContainsRegex("it is locked\",\\s+\"mend\": \"end that error"));
+  const Scratch folder;
+  folder.write("flawed.so", host::read_file(FLAWED));
+  const Ended doctor = Program({assay_command({"doctor", "--plugin-path", folder.path()}),
+                                "",
+                                "",
+                                {"FLAW=does not open"}})
+                           .wait();
+  EXPECT_EQ(doctor.status, 1);
+  EXPECT_THAT(doctor.out,
+              testing::ContainsRegex("fault +device lazy:0 +it does not open: it is locked"));
 }
 
 TEST(PluginCheck, SaysWhyAFileIsNoPlugin) {

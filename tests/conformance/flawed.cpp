@@ -31,7 +31,9 @@ struct Lazy final : assay::Device, assay::HasQueue, assay::HasNative {
     return {facts};
   }
 
-  Lazy(uint32_t /*index*/, const Value& /*options*/) {}
+  Lazy(uint32_t /*index*/, const Value& /*options*/) {
+    if (has("does not open")) throw assay::Failed("it is locked");
+  }
 
   std::unique_ptr<assay::Buffer> allocate(uint64_t bytes, uint32_t place,
                                           uint32_t /*peer*/) override {
@@ -44,12 +46,12 @@ struct Lazy final : assay::Device, assay::HasQueue, assay::HasNative {
   }
   void write(assay::Buffer& buffer, uint64_t offset_bytes,
              std::span<const std::byte> from) override {
-    drain();
+    if (!has("early write")) drain();
     std::ranges::copy(from,
                       at(buffer, has("aligned writes") ? offset_bytes / 4 * 4 : offset_bytes));
   }
   void read(assay::Buffer& buffer, uint64_t offset_bytes, std::span<std::byte> to) override {
-    drain();
+    if (!has("early read")) drain();
     std::copy_n(at(buffer, offset_bytes), to.size(), to.begin());
   }
   void sync() override {
@@ -103,7 +105,10 @@ struct Mirror : assay::Problem {
     evidence.input(0, 0, given);
     evidence.output(1, 0, found);
     for (double& each : given) each *= sign;
-    if (found != given) throw assay::Wrong("y is not as x");
+    const auto is_near = [](double one, double other) {
+      return std::abs(one - other) <= (has("loose check") ? 0.9 * std::abs(other) + 60 : 0);
+    };
+    if (!std::ranges::equal(found, given, is_near)) throw assay::Wrong("y is not as x");
     return {"every element"};
   }
 

@@ -117,6 +117,14 @@ static assay_status pose(void* data, const assay_value* params, const assay_prob
   return ASSAY_OK;
 }
 
+/* The parameters for about so many elements: `assay plugin check` asks for odd numbers. */
+static assay_status shape(void* data, uint64_t elements, const assay_sink* sink) {
+  (void)data;
+  const assay_value n = {sizeof n, ASSAY_VALUE_UNSIGNED, .key = "n", .integer = (int64_t)elements};
+  give_map(sink, &n, NULL);
+  return ASSAY_OK;
+}
+
 static const assay_field n_field = {.size = sizeof n_field,
                                     .type = ASSAY_FIELD_INTEGER,
                                     .flags = ASSAY_FIELD_IS_SIZE | ASSAY_FIELD_HAS_RANGE,
@@ -130,7 +138,8 @@ static const assay_workload workload = {.size = sizeof workload,
                                         .name = "@NAME@",
                                         .help = "y = x * x + x",
                                         .params = schema,
-                                        .pose = pose};
+                                        .pose = pose,
+                                        .shape = shape};
 
 /* The solution. Others may come from other plugins, or from kernels that a suite names. */
 

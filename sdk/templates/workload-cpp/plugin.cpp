@@ -2,6 +2,7 @@
 #include <cfloat>
 
 #include <assay/random.hpp>
+#include <assay/shaping.hpp>
 #include <assay/solution.hpp>
 #include <assay/tally.hpp>
 #include <assay/workload.hpp>
@@ -55,7 +56,8 @@ ASSAY_PLUGIN(plugin) {
   assay::add_workload<Polynomial>(plugin,
                                   {.name = "@NAME@",
                                    .help = "y = x * x + x",
-                                   .params = {assay::size_field("n", "elements").fallback("1Mi")}});
+                                   .params = {assay::size_field("n", "elements").fallback("1Mi")},
+                                   .shape = assay::vector_shape});
   assay::add_solution<Loop>(plugin, {.name = "plain",
                                      .help = "a plain loop on one thread",
                                      .workload = "@NAME@",
