@@ -27,8 +27,8 @@ PosedProblem::PosedProblem(const assay_workload& workload, const Value& params) 
   if (table_.destroy != nullptr) owner_.reset(table_.state, table_.destroy);
 
   for (const Tensor* tensor : listed(table_.tensors)) {
-    tensors_.push_back(
-        sized<assay_tensor>(tensor, offsetof(assay_tensor, buffer), "a tensor of the workload"));
+    tensors_.push_back(sized<assay_tensor>(tensor, offsetof(assay_tensor, strides) + 8,
+                                           "a tensor of the workload"));
     if (!is_row_major(tensors_.back())) {
       throw Failed("the workload's tensor " + std::to_string(tensors_.size() - 1) +
                    " needs a name, a type, sizes above 0 and row-major strides");
