@@ -8,7 +8,7 @@ namespace {
 
 constexpr double most_to_list = 20'000;
 constexpr size_t most_draws = 200'000;  // For one setting that the constraints allow.
-constexpr size_t first_at_random = 8;
+constexpr size_t first_at_random = 4;
 constexpr size_t settings_weighed = 512;
 constexpr size_t leaders = 4;
 
@@ -69,6 +69,8 @@ void Search::tell(const Value& setting, double time_ns) {
   }
   tried_.insert(point);
   if (order_ != SearchOrder::guided) return;
+  surrogate_.note_pairs(point);
+
   const auto place = std::ranges::upper_bound(observations_, time_ns, {}, &Observation::time_ns);
   observations_.insert(place, {std::move(point), time_ns});
 }
@@ -102,8 +104,13 @@ std::optional<Point> Search::next_at_random() {
 }
 
 /// The most promising of a sample: half of it from anywhere, and half from around the fastest.
+/// Three turns in four seek new pairs of values, as two knobs often fit the registers or a cache in
+/// one way alone, which no neighbour hints at.
+
 std::optional<Point> Search::next_by_promise() {
   surrogate_.fit(observations_);
+  const bool explores = observations_.size() % 4 != 0;
+
   std::set<Point> weighed;
   std::optional<Point> best;
   double most = 0;
@@ -111,7 +118,8 @@ std::optional<Point> Search::next_by_promise() {
     const Point point =
         draw % 2 == 0 ? random_point() : neighbour_of(observations_[chance_.below(leaders)].point);
     if (!weighed.insert(point).second || !is_open(point)) continue;
-    if (const double promise = surrogate_.promise(point); !best || promise > most) {
+    const double promise = explores ? surrogate_.novelty(point) : surrogate_.promise(point);
+    if (!best || promise > most) {
       best = point;
       most = promise;
     }

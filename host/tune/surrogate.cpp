@@ -116,12 +116,39 @@ void Surrogate::fit(std::vector<Observation> observations) {
   factorise();
 }
 
-/// The expected improvement.
-double Surrogate::promise(const Point& point) const {
+std::vector<double> Surrogate::column_of(const Point& point) const {
   std::vector<double> column;
   column.reserve(points_.size());
   for (const Point& known : points_) column.push_back(likeness(point, known));
   whiten(column);
+  return column;
+}
+
+void Surrogate::note_pairs(const Point& point) {
+  for (size_t one = 0; one < point.size(); ++one) {
+    for (size_t other = 0; other < one; ++other)
+      pairs_.insert({one, point[one], other, point[other]});
+  }
+}
+
+double Surrogate::novelty(const Point& point) const {
+  // In deviations of the score: what a setting gains if all of its pairs are new.
+  constexpr double worth = 20;
+  double all = 0;
+  double untried = 0;
+  for (size_t one = 0; one < point.size(); ++one) {
+    for (size_t other = 0; other < one; ++other) {
+      const double weight = weights_[one] * weights_[other];
+      all += weight;
+      if (!pairs_.contains({one, point[one], other, point[other]})) untried += weight;
+    }
+  }
+  return all > 0 ? worth * untried / all - dot(column_of(point), whitened_) : promise(point);
+}
+
+/// The expected improvement.
+double Surrogate::promise(const Point& point) const {
+  const std::vector<double> column = column_of(point);
   const double gain = scores_.front() - dot(column, whitened_);
   const double doubt = std::sqrt(std::max(1 - dot(column, column), 1e-9));
   const double scaled = gain / doubt / std::numbers::sqrt2;

@@ -2,6 +2,8 @@
 // which two settings are alike as far as their knobs are.
 #pragma once
 
+#include <array>
+#include <set>
 #include <span>
 #include <vector>
 
@@ -24,7 +26,16 @@ class Surrogate {
   /// By how much the setting is expected to beat the best so far; only the order of these counts.
   double promise(const Point& point) const;
 
+  /// Of every setting that is tried, as `fit` keeps only some.
+  void note_pairs(const Point& point);
+  /// Higher for more pairs of values that were never tried together, of the knobs that matter most;
+  /// and then for a faster guess.
+  double novelty(const Point& point) const;
+
  private:
+  /// Its likeness to each known setting, whitened.
+  std::vector<double> column_of(const Point& point) const;
+
   double likeness(const Point& one, const Point& other) const;
   /// Sets `factor_` and `whitened_`, and returns the logarithm of the scores' likelihood.
   double factorise();
@@ -37,6 +48,8 @@ class Surrogate {
   std::vector<double> weights_;  ///< For each knob: how much it matters.
   double noise_ = 0.03;
   size_t next_knob_ = 0;
+  std::set<std::array<size_t, 4>> pairs_;  ///< A knob and its value, twice.
+
   std::vector<Point> points_;
   std::vector<double> scores_;  ///< Their mean is 0 and their deviation 1; the least is first.
   std::vector<std::vector<double>> factor_;  ///< Cholesky's, of the points' likenesses.

@@ -74,6 +74,23 @@ TEST(Search, ThatIsGuidedFindsTheBestOf1296InATwentiethOfThemWhereChanceDoesNot)
   EXPECT_LE(random, 3);
 }
 
+TEST(Search, ThatIsGuidedFindsAPairOfValuesThatNoNeighbourHintsAt) {
+  int found = 0;
+  for (uint64_t seed = 0; seed < 10; ++seed) {
+    Search search(space_of(4, 6), any_setting, SearchOrder::guided, seed);
+    bool is_found = false;
+    for (int turn = 0; turn < 64; ++turn) {
+      const Value setting = search.next().value_or(Value());
+      const bool fits = setting["a"] == 3 && setting["b"] == 1;
+      search.tell(setting, (fits ? 100 : 200 - 6 * (setting["a"].real() + setting["b"].real())) +
+                               setting["c"].real());
+      is_found = is_found || fits;
+    }
+    found += is_found ? 1 : 0;
+  }
+  EXPECT_GE(found, 9);
+}
+
 TEST(Search, OfABillionSettingsListsNoneAndStillLearns) {
   const Search guided(space_of(9, 10), any_setting, SearchOrder::guided, 1);
   EXPECT_EQ(guided.size(), 1e9);
