@@ -11,6 +11,7 @@ constexpr size_t most_draws = 200'000;  // For one setting that the constraints 
 constexpr size_t first_at_random = 4;
 constexpr size_t settings_weighed = 512;
 constexpr size_t leaders = 4;
+constexpr size_t turns_to_follow_up = 2;
 
 /// Puts numbers in ascending order, and returns where the first value of each knob is now.
 Point put_in_order(KnobSpace& space) {
@@ -72,6 +73,7 @@ void Search::tell(const Value& setting, double time_ns) {
   surrogate_.note_pairs(point);
 
   const auto place = std::ranges::upper_bound(observations_, time_ns, {}, &Observation::time_ns);
+  if (place == observations_.begin()) latest_lead_ = observations_.size() + 1;
   observations_.insert(place, {std::move(point), time_ns});
 }
 
@@ -104,12 +106,12 @@ std::optional<Point> Search::next_at_random() {
 }
 
 /// The most promising of a sample: half of it from anywhere, and half from around the fastest.
-/// Three turns in four seek new pairs of values, as two knobs often fit the registers or a cache in
-/// one way alone, which no neighbour hints at.
+/// But for following up a new leader, it seeks new pairs of values, as two knobs often fit the
+/// registers or a cache in one way alone, which no neighbour hints at.
 
 std::optional<Point> Search::next_by_promise() {
   surrogate_.fit(observations_);
-  const bool explores = observations_.size() % 4 != 0;
+  const bool explores = observations_.size() >= latest_lead_ + turns_to_follow_up;
 
   std::set<Point> weighed;
   std::optional<Point> best;

@@ -47,6 +47,8 @@ class Search {
   std::optional<std::vector<Point>> listed_;  ///< Every allowed one, if the space is small.
   std::optional<Point> turn_;
   std::set<Point> tried_;
+  size_t latest_lead_ = 0;  ///< How many had been observed when the fastest was.
+
   std::vector<Observation> observations_;  ///< The fastest first.
 };
 

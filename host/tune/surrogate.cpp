@@ -138,7 +138,7 @@ double Surrogate::novelty(const Point& point) const {
   double untried = 0;
   for (size_t one = 0; one < point.size(); ++one) {
     for (size_t other = 0; other < one; ++other) {
-      const double weight = weights_[one] * weights_[other];
+      const double weight = std::pow(weights_[one] * weights_[other], 2);
       all += weight;
       if (!pairs_.contains({one, point[one], other, point[other]})) untried += weight;
     }

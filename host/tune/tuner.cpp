@@ -115,12 +115,12 @@ class Tournament {
 
   uint64_t suite_rounds() const { return entrants_.front().solution->about.rounds; }
 
-  /// The finals get up to a third of a time budget.
+  /// The finals get up to a sixth of a time budget.
   bool has_budget() const {
     const Budget& budget = options_.budget;
     if (budget.candidates && screened_.size() >= *budget.candidates) return false;
     if (!budget.time || screened_.empty()) return true;
-    return elapsed() + choose_finals(screened_, suite_rounds(), *budget.time / 3).least_cost <
+    return elapsed() + choose_finals(screened_, suite_rounds(), *budget.time / 6).least_cost <
            *budget.time;
   }
 
