@@ -15,6 +15,7 @@ Comparison compare(const RunResults& before, const RunResults& after, const Comp
                    const PairJudge& judge);
 
 /// For two runs that were made one after the other.
-Comparison compare_separate(const RunResults& before, const RunResults& after, const ComparisonRules& rules);
+Comparison compare_separate(const RunResults& before, const RunResults& after,
+                            const ComparisonRules& rules);
 
 }  // namespace assay::host

@@ -11,7 +11,8 @@ using Index = std::unordered_map<std::string_view, std::optional<size_t>>;
 Index index_by(const std::vector<MatchKeys>& cases, std::string MatchKeys::*key) {
   Index index;
   for (size_t place = 0; place < cases.size(); ++place) {
-    if (const auto [entry, is_new] = index.emplace(cases[place].*key, place); !is_new) entry->second.reset();
+    if (const auto [entry, is_new] = index.emplace(cases[place].*key, place); !is_new)
+      entry->second.reset();
   }
   return index;
 }
@@ -23,7 +24,8 @@ std::optional<size_t> find(const Index& index, const std::string& key) {
 
 }  // namespace
 
-std::vector<Match> match(const std::vector<MatchKeys>& before, const std::vector<MatchKeys>& after) {
+std::vector<Match> match(const std::vector<MatchKeys>& before,
+                         const std::vector<MatchKeys>& after) {
   const Index exact = index_by(before, &MatchKeys::exact);
   const Index loose = index_by(before, &MatchKeys::loose);
   const Index loose_after = index_by(after, &MatchKeys::loose);
@@ -31,7 +33,8 @@ std::vector<Match> match(const std::vector<MatchKeys>& before, const std::vector
   std::vector<bool> is_taken(before.size());
   for (size_t place = 0; place < after.size(); ++place) {
     auto partner = find(exact, after[place].exact);
-    if (!partner && find(loose_after, after[place].loose)) partner = find(loose, after[place].loose);
+    if (!partner && find(loose_after, after[place].loose))
+      partner = find(loose, after[place].loose);
     if (partner) is_taken[*partner] = true;
     matches.push_back({partner, place});
   }

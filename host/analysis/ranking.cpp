@@ -20,7 +20,7 @@ double score(const Result& result, RankBy by) {
 
 void name_winner(Contest& contest) {
   const Result& winner = contest.front();
- if (!winner.time) return;
+  if (!winner.time) return;
   for (Result& result : contest) {
     result.winner = winner.about.id;
     for (const std::string rate : {"gflops", "gbps"}) {
@@ -53,8 +53,8 @@ void order(Contest& contest) {
     result.rank = place++;
     if (const Value& timer = result.found.method["timer"]; timer != winners_timer) {
       add_once(result.found.warnings, "it was timed by " + spell(timer) + ", and the fastest by " +
-                                      spell(winners_timer) +
-                                      "; set measure.timer to rank like with like");
+                                          spell(winners_timer) +
+                                          "; set measure.timer to rank like with like");
     }
   }
 }

@@ -21,9 +21,11 @@ Value joined_run(const std::vector<RunResults>& runs, const Words& labels) {
     }
   }
   const Value& first = runs.front().run;
-  return Value::Map{{"suite", join(suites, "+")}, {"started", first["started"]}, {"complete", is_complete},
-                    {"version", first["version"]}, {"seed", first["seed"]}, {"machine", first["machine"]},
-                    {"devices", devices}, {"plugins", Value::List{}}, {"metadata", Value::Map{}}, {"runs", each}};
+  return Value::Map{{"suite", join(suites, "+")}, {"started", first["started"]},
+                    {"complete", is_complete},    {"version", first["version"]},
+                    {"seed", first["seed"]},      {"machine", first["machine"]},
+                    {"devices", devices},         {"plugins", Value::List{}},
+                    {"metadata", Value::Map{}},   {"runs", each}};
 }
 
 }  // namespace

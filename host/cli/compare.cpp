@@ -28,9 +28,12 @@ int compare_command(const CompareArguments& arguments) {
     anonymize(after);
   }
   Comparison comparison = compare_separate(before, after, rules);
-  if (arguments.anonymize && is_another_machine) comparison.warnings.emplace_back("the machine differs");
+  if (arguments.anonymize && is_another_machine)
+    comparison.warnings.emplace_back("the machine differs");
   if (before.run.has("made_by") || after.run.has("made_by")) {
-    comparison.notes.emplace_back("Google Benchmark's repetitions share a process, so they vary less than rounds do, and the intervals are too narrow by that much.");
+    comparison.notes.emplace_back(
+        "Google Benchmark's repetitions share a process, so they vary less than rounds do, and the "
+        "intervals are too narrow by that much.");
   }
   catch_interrupts();
   return conclude(comparison, reports);

@@ -18,10 +18,12 @@ ComparisonRules read_rules(const ComparisonFlags& flags, Diagnostics& diagnostic
   if (!flags.fail_on.empty()) rules.fail_on.clear();
   for (const std::string& name : flags.fail_on) {
     if (lower(name) == "none") continue;
-    diagnostics.attempt(Position::of("--fail-on"), [&] { rules.fail_on.push_back(parse_choice<Change>(name)); });
+    diagnostics.attempt(Position::of("--fail-on"),
+                        [&] { rules.fail_on.push_back(parse_choice<Change>(name)); });
   }
   const Words kinds{"id", "problem"};
-  if (!contains(kinds, lower(flags.match))) diagnostics.error(Position::of("--match"), unknown_name("choice", flags.match, kinds));
+  if (!contains(kinds, lower(flags.match)))
+    diagnostics.error(Position::of("--match"), unknown_name("choice", flags.match, kinds));
   rules.matches_problems = lower(flags.match) == "problem";
   return rules;
 }
@@ -33,12 +35,15 @@ int conclude(const Comparison& comparison, const std::vector<ReportRequest>& rep
   for (size_t index = 0; index < names_of(Change{}).size(); ++index) {
     const auto change = static_cast<Change>(index);
     const uint64_t count = comparison.count(change);
-    if (count > 0 || change == Change::unsure) parts.push_back(std::to_string(count) + " " + name_of(change));
+    if (count > 0 || change == Change::unsure)
+      parts.push_back(std::to_string(count) + " " + name_of(change));
   }
   if (comparison.passed()) {
     log(LogLevel::terse, join(parts));
   } else {
-    log(LogLevel::error, (comparison.has_ratios() ? "assay: the comparison fails: " : "assay: nothing could be compared: ") + join(parts));
+    log(LogLevel::error, (comparison.has_ratios() ? "assay: the comparison fails: "
+                                                  : "assay: nothing could be compared: ") +
+                             join(parts));
   }
   if (first_interrupt() != 0) return exit_signal_base + first_interrupt();
   return comparison.passed() && all_written ? exit_success : exit_failure;

@@ -17,7 +17,8 @@ Words labels_for(const Words& paths, bool by_number) {
     const std::string real = real_path(path + (is_folder(path) ? "/journal" : ""));
     const bool is_nameless = stem_of(real) == "journal" || stem_of(real) == "results";
     const std::string label = is_nameless ? name_in(folder_of(real)) : stem_of(real);
-    if (!add_once(labels, by_number ? "run " + std::to_string(labels.size() + 1) : label)) return labels_for(paths, true);
+    if (!add_once(labels, by_number ? "run " + std::to_string(labels.size() + 1) : label))
+      return labels_for(paths, true);
   }
   return labels;
 }
@@ -38,7 +39,8 @@ int report_command(const ReportArguments& arguments) {
     log(LogLevel::terse, path + ": warning: this run was cut short; what had finished is reported");
   }
   const Words labels = labels_for(arguments.runs, arguments.anonymize);
-  RunResults results = runs.size() == 1 ? std::move(runs.front()) : side_by_side(std::move(runs), labels);
+  RunResults results =
+      runs.size() == 1 ? std::move(runs.front()) : side_by_side(std::move(runs), labels);
   if (arguments.anonymize) anonymize(results);
   catch_interrupts();
   return write_reports(reports, results) ? exit_success : exit_failure;

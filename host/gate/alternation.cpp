@@ -12,7 +12,9 @@ namespace {
 uint64_t pairs_at(unsigned look) { return look == 0 ? 12 : uint64_t{10} << look; }
 
 /// A fifth for each of the first four, and then half as much each time: all together, the whole.
-double share_of(unsigned look) { return std::ldexp(0.2, -static_cast<int>(std::max(look, 3U) - 3)); }
+double share_of(unsigned look) {
+  return std::ldexp(0.2, -static_cast<int>(std::max(look, 3U) - 3));
+}
 
 }  // namespace
 

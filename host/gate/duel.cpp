@@ -17,7 +17,9 @@ struct Listed {
     }
   }
 
-  const PlannedCase* at(std::optional<size_t> place) const { return place ? cases[*place] : nullptr; }
+  const PlannedCase* at(std::optional<size_t> place) const {
+    return place ? cases[*place] : nullptr;
+  }
 
   std::vector<const PlannedCase*> cases;
   std::vector<MatchKeys> keys;
@@ -81,7 +83,8 @@ Duels pair_up(const Plan& before, const Plan& after) {
 std::map<std::string, Judgement> fight(const Duels& duels, double threshold, Duration budget,
                                        Supervisor& supervisor) {
   const auto start = Clock::now();
-  // Not the suite's seed: an order that every run repeats could fall in step with the machine's noise.
+  // Not the suite's seed: an order that every run repeats could fall in step with the machine's
+  // noise.
   Referee referee(supervisor, static_cast<uint64_t>(start.time_since_epoch().count()));
   for (const PlannedCase* each : duels.others) referee.time_of(*each);
 
@@ -108,7 +111,9 @@ void shorten_rounds(Suite& suite) {
   for (Benchmark& benchmark : suite.benchmarks) {
     benchmark.settings.rounds = 1;
     StopRule& rule = benchmark.settings.method.stop;
-    if (rule.strategy != usual.strategy || rule.min_time != usual.min_time || rule.max_time != usual.max_time) continue;
+    if (rule.strategy != usual.strategy || rule.min_time != usual.min_time ||
+        rule.max_time != usual.max_time)
+      continue;
     rule.min_time = std::chrono::milliseconds(10);
     rule.max_time = std::chrono::milliseconds(30);
   }

@@ -14,8 +14,8 @@ namespace assay::host {
 struct TableAddress {
   std::string file;
   uint64_t index = 0;  ///< Among that plugin's tables of its role.
-  Value definition{};  ///< Its `tree`, `scope` and `files`, if a suite defines it. The index is then a
-                       ///< definer's.
+  Value definition{};  ///< Its `tree`, `scope` and `files`, if a suite defines it. The index is
+                       ///< then a definer's.
 
   static void fields(auto& self, auto&& field) {
     field("file", self.file);

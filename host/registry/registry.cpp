@@ -42,11 +42,10 @@ Words search_path(Words folders) {
   }
   if (const auto data = user_data_folder()) folders.push_back(*data + "/plugins");
   folders.push_back(installed_plugin_folder());
- return folders;
+  return folders;
 }
 
 Words plugin_files(const Words& folders) {
-
   Words searched;
   Words files;
   for (const std::string& folder : folders) {

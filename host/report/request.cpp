@@ -17,7 +17,8 @@ Value read_options(const ReporterOffer& reporter, std::span<const std::string> w
       throw Invalid(unknown_name(reporter.name + " option", key, names_of_each(reporter.options)) +
                     (equals == std::string::npos ? "; for several reports, repeat --format" : ""));
     }
-    if (std::ranges::count(given, key, &Spellings::value_type::first) > 0) throw Invalid(key + " is given twice");
+    if (std::ranges::count(given, key, &Spellings::value_type::first) > 0)
+      throw Invalid(key + " is given twice");
     given.emplace_back(key, equals == std::string::npos ? "true" : option.substr(equals + 1));
   }
   return bind_fields(reporter.options, given, {}).values;
@@ -48,7 +49,8 @@ ReportRequest read_request(const Spelt& format, const std::string& kind, const R
 
 }  // namespace
 
-std::vector<ReportRequest> read_report_requests(const std::vector<Spelt>& formats, const char* kind, const Registry& registry,
+std::vector<ReportRequest> read_report_requests(const std::vector<Spelt>& formats, const char* kind,
+                                                const Registry& registry,
                                                 Diagnostics& diagnostics) {
   std::vector<ReportRequest> requests;
   Words paths;

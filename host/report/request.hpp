@@ -18,6 +18,7 @@ inline constexpr const char* run_stream = "run";
 inline constexpr const char* comparison_stream = "comparison";
 
 /// Checks the names, and that no two reports go to one file.
-std::vector<ReportRequest> read_report_requests(const std::vector<Spelt>& formats, const char* kind, const Registry& registry, Diagnostics& diagnostics);
+std::vector<ReportRequest> read_report_requests(const std::vector<Spelt>& formats, const char* kind,
+                                                const Registry& registry, Diagnostics& diagnostics);
 
 }  // namespace assay::host

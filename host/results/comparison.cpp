@@ -16,11 +16,13 @@ uint64_t Comparison::count(Change change) const {
 }
 
 bool Comparison::has_ratios() const {
-  return std::ranges::any_of(cases, [](const ComparedCase& each) { return each.judgement.ratio.has_value(); });
+  return std::ranges::any_of(
+      cases, [](const ComparedCase& each) { return each.judgement.ratio.has_value(); });
 }
 
 bool Comparison::passed() const {
-  return has_ratios() && std::ranges::none_of(cases, [&](const ComparedCase& each) { return rules.fails(each); });
+  return has_ratios() &&
+         std::ranges::none_of(cases, [&](const ComparedCase& each) { return rules.fails(each); });
 }
 
 Value comparison_heading(const Comparison& comparison) {
@@ -42,17 +44,18 @@ Value comparison_heading(const Comparison& comparison) {
 
 Value case_document(const ComparedCase& compared, const ComparisonRules& rules) {
   const auto& [before, after, judgement] = compared;
-  Value document = Value::Map{{"id", after.id.empty() ? before.id : after.id},
-                              {"verdict", name_of(judgement.change)},
-                              {"ratio", to_value(judgement.ratio)},
-                              {"ratio_low", judgement.interval ? judgement.interval->low : Value()},
-                              {"ratio_high", judgement.interval ? judgement.interval->high : Value()},
-                              {"old_ns", to_value(before.time_ns)},
-                              {"new_ns", to_value(after.time_ns)},
-                              {"old_rounds", before.rounds},
-                              {"new_rounds", after.rounds},
-                              {"fails", rules.fails(compared)},
-                              {"message", judgement.message}};
+  Value document =
+      Value::Map{{"id", after.id.empty() ? before.id : after.id},
+                 {"verdict", name_of(judgement.change)},
+                 {"ratio", to_value(judgement.ratio)},
+                 {"ratio_low", judgement.interval ? judgement.interval->low : Value()},
+                 {"ratio_high", judgement.interval ? judgement.interval->high : Value()},
+                 {"old_ns", to_value(before.time_ns)},
+                 {"new_ns", to_value(after.time_ns)},
+                 {"old_rounds", before.rounds},
+                 {"new_rounds", after.rounds},
+                 {"fails", rules.fails(compared)},
+                 {"message", judgement.message}};
   if (!before.id.empty() && document["id"] != before.id) document.set("old_id", before.id);
   return document;
 }

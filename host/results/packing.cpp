@@ -41,7 +41,9 @@ class Unpacker {
       case ASSAY_VALUE_TEXT: return take(length());
       case ASSAY_VALUE_LIST: return elements<Value::List>([&] { return value(depth + 1); });
       case ASSAY_VALUE_MAP:
-        return elements<Value::Map>([&] { return std::pair{std::string(take(length())), value(depth + 1)}; });
+        return elements<Value::Map>([&] {
+          return std::pair{std::string(take(length())), value(depth + 1)};
+        });
       default: refuse();
     }
   }

@@ -30,12 +30,12 @@ struct Result {
   std::vector<double> round_medians_ns;
   std::vector<uint64_t> round_samples;  ///< How many of the samples each round took.
   std::vector<uint64_t> round_batches;  ///< The operations in each of those; 0 if it is not known.
- std::optional<TimeSummary> time;      ///< Only for a case that is right and measured.
+  std::optional<TimeSummary> time;      ///< Only for a case that is right and measured.
   int64_t rank = -1;
   uint64_t solution_index = 0;        ///< Its place in the plan, among its contest's cases.
   std::optional<std::string> winner;  ///< The id of its contest's fastest.
   Value roofline;
- std::string run;  ///< The label of its run, where several stand side by side.
+  std::string run;  ///< The label of its run, where several stand side by side.
 };
 
 /// The cases that are ranked together: the fastest first, and those without a time last.

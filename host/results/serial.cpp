@@ -13,9 +13,10 @@ using Json = nlohmann::ordered_json;
 /// Builds a Value from the parser's events, with no tree of the library's in between.
 class Builder {
  public:
-  Builder(std::string_view key, const std::function<void(const Value&)>& take) : streamed_key_(key), take_(take) {}
+  Builder(std::string_view key, const std::function<void(const Value&)>& take)
+      : streamed_key_(key), take_(take) {}
 
- Value take() { return std::move(whole_); }
+  Value take() { return std::move(whole_); }
 
   bool null() { return add({}); }
   bool boolean(bool flag) { return add(flag); }
@@ -63,16 +64,18 @@ class Builder {
       whole_ = std::move(value);
     } else if (open_.back().is_map) {
       open_.back().members.back().second = std::move(value);
-    } else if (take_ && open_.size() == 2 && open_[0].is_map && open_[0].members.back().first == streamed_key_) {
+    } else if (take_ && open_.size() == 2 && open_[0].is_map &&
+               open_[0].members.back().first == streamed_key_) {
       take_(value);
-    } else { open_.back().items.push_back(std::move(value));
+    } else {
+      open_.back().items.push_back(std::move(value));
     }
     return true;
   }
 
   std::string_view streamed_key_;
- const std::function<void(const Value&)>& take_;
- std::vector<Open> open_;
+  const std::function<void(const Value&)>& take_;
+  std::vector<Open> open_;
   Value whole_;
 };
 
@@ -82,7 +85,8 @@ std::string to_json(const Value& value, bool indented) { return json_text(value,
 
 Value from_json(std::string_view text) { return from_json(text, "", {}); }
 
-Value from_json(std::string_view text, std::string_view key, const std::function<void(const Value&)>& take) {
+Value from_json(std::string_view text, std::string_view key,
+                const std::function<void(const Value&)>& take) {
   Builder builder(key, take);
   if (!Json::sax_parse(text.begin(), text.end(), &builder)) throw Failed("it nests too deeply");
   return builder.take();

@@ -12,8 +12,10 @@ namespace assay::host {
 /// On one line, unless it is `indented`. Bytes that are not UTF-8 become U+FFFD, and NaN null.
 std::string to_json(const Value& value, bool indented = false);
 Value from_json(std::string_view text);
-/// Hands each element of the top level's list under `key` to `take` as it is read, and leaves that list empty.
-Value from_json(std::string_view text, std::string_view key, const std::function<void(const Value&)>& take);
+/// Hands each element of the top level's list under `key` to `take` as it is read, and leaves that
+/// list empty.
+Value from_json(std::string_view text, std::string_view key,
+                const std::function<void(const Value&)>& take);
 
 /// Throws Failed unless a stored `format` is one from 1 to `newest`.
 void require_format(const Value& format, uint64_t newest);

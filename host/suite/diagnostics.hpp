@@ -58,7 +58,7 @@ class Diagnostics {
   }
 
   const Words& errors() const { return errors_; }
- const Words& warnings() const { return warnings_; }
+  const Words& warnings() const { return warnings_; }
   /// Throws InputError if there has been an error.
   void require_none() const;
 

@@ -7,7 +7,8 @@ namespace assay::host {
 namespace {
 
 void add_files(const Node& node, const std::string& folder, Words& to) {
-  if (const std::string path = path_from(folder, node.text); is_file(path)) add_once(to, real_path(path));
+  if (const std::string path = path_from(folder, node.text); is_file(path))
+    add_once(to, real_path(path));
   for (const NodePtr& item : node.items) add_files(*item, folder, to);
   for (const Node::Member& member : node.members) add_files(*member.value, folder, to);
 }

@@ -68,7 +68,7 @@ struct OutputSettings {
 struct Suite {
   std::string name;
   std::string folder;  ///< Of its file; the working folder if it has none.
- std::string description;
+  std::string description;
   Value metadata = Value::Map{};
   bool measure_ceilings = true;
   bool read_sensors = true;

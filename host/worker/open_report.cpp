@@ -18,7 +18,8 @@ assay_status keep(void* written, const void* data, uint64_t bytes, const assay_s
 OpenReport::OpenReport(const assay_reporter& reporter, const std::string& kind,
                        const Value& options, uint64_t flags)
     : reporter_(reporter), output_{sizeof output_, &written_, flags, keep} {
-  wants_ = call(reporter.open, reporter.data, kind.c_str(), ValueView(options).get(), &output_, &report_);
+  wants_ = call(reporter.open, reporter.data, kind.c_str(), ValueView(options).get(), &output_,
+                &report_);
 }
 
 OpenReport::~OpenReport() {

@@ -17,9 +17,9 @@ class OpenReport {
   ~OpenReport();
 
   /// What reporter.h's `open` gave.
- const Value& wants() const { return wants_; }
- /// The name and the data of each, packed.
- std::string send(std::string_view events);
+  const Value& wants() const { return wants_; }
+  /// The name and the data of each, packed.
+  std::string send(std::string_view events);
   std::string close();
 
  private:
@@ -28,7 +28,7 @@ class OpenReport {
   assay_output output_;
   assay_report* report_ = nullptr;
   Value wants_;
- bool is_open_ = true;
+  bool is_open_ = true;
 };
 
 }  // namespace assay::host

@@ -30,7 +30,7 @@ std::optional<Value> take_message(std::string& received) {
   if (header.mark != Header{}.mark) throw Failed("it is not a message");
   if (received.size() - sizeof header < header.bytes) return std::nullopt;
   std::string_view body = std::string_view(received).substr(sizeof header, header.bytes);
- Value message = unpack(body);
+  Value message = unpack(body);
   received.erase(0, sizeof header + header.bytes);
   if (message.type() != ASSAY_VALUE_MAP) throw Failed("it is not a message");
   return message;
