@@ -54,8 +54,8 @@ Tunings::Tunings(const std::string& path) {
   try {
     const Value document = from_json(text);
     require_format(document["format"], tunings_format);
-    if (!document.has("tuned")) throw Failed("it has no \"tuned\"");
-    for (const Value& entry : document["tuned"].list()) {
+    if (!document.has("records")) throw Failed("it has no \"records\"");
+    for (const Value& entry : document["records"].list()) {
       if (entry["knobs"].type() != ASSAY_VALUE_MAP) throw Failed("an entry has no knobs");
       add(entry);
     }
@@ -78,8 +78,8 @@ const Value* Tunings::knobs_for(const Case& about, const Value& facts) const {
 std::string Tunings::json() const {
   Words lines;
   for (const auto& [key, entry] : entries_) lines.push_back("\n  " + to_json(entry));
-  return "{\"format\": " + std::to_string(tunings_format) + ",\n \"tuned\": [" + join(lines, ",") +
-         "]}\n";
+  return "{\"format\": " + std::to_string(tunings_format) + ",\n \"records\": [" +
+         join(lines, ",") + "]}\n";
 }
 
 }  // namespace assay::host

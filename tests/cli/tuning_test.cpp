@@ -209,9 +209,9 @@ TEST_F(Tune, ResumesAfterAKillWithoutScreeningAnythingTwice) {
 
 TEST_F(Tune, RecordsThatAreDamagedOrNewerAreRefused) {
   write_suite("knobs: {WAY: 0}");
-  for (const auto& [text, fault] : {std::pair{R"({"format": 2, "tuned": []})", "newer"},
+  for (const auto& [text, fault] : {std::pair{R"({"format": 2, "records": []})", "newer"},
                                     {R"({"format": 1, "tun)", "damaged"},
-                                    {R"({"format": 1, "results": []})", "no \"tuned\""}}) {
+                                    {R"({"format": 1, "results": []})", "no \"records\""}}) {
     const Ended ended = assay({"run", "s.yaml", "--tuned", scratch_.write("t.json", text)});
     EXPECT_EQ(ended.status, 2);
     EXPECT_THAT(ended.err, HasSubstr(fault));
