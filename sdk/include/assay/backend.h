@@ -17,6 +17,7 @@ typedef struct assay_device assay_device;
  *   name, vendor, driver   text; `driver` holds its version
  *   kind                   "cpu", "gpu" or "other"
  *   uuid, pci              text: lower-case 8-4-4-4-12 hex; "0000:3b:00.0"
+ *   pcie_gen, pcie_width   its link's generation and lanes under load: at rest it may be slower
  *   memory_bytes           all of its memory
  *   max_buffer_bytes       the most that one buffer holds
  *   alignment              in bytes, for a tensor's offset in its buffer (256 if absent)
