@@ -1,6 +1,8 @@
 // Writing a reporter in C++: derive one class from Report. reporter.h lists the events.
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <memory>
 #include <string_view>
 
@@ -41,18 +43,28 @@ struct ReporterInfo {
   std::vector<Field> options{};
 };
 
-/// Offers `Derived` as a reporter; once for each class. Comparisons may have a class of their own.
-template <std::derived_from<Report> Derived, std::derived_from<Report> ForComparisons = Derived>
+namespace detail {
+
+template <class Derived>
+std::unique_ptr<Report> make_report(Output output, const Value& options) {
+  return std::make_unique<Derived>(output, options);
+}
+
+}  // namespace detail
+
+/// Offers a reporter; once for each class. Name a class for each of `info.kinds`, in their order,
+/// or one class for them all.
+template <std::derived_from<Report>... Classes>
 void add_reporter(Plugin& plugin, ReporterInfo info) {
+  info.kinds.push_back(nullptr);
+  static const std::vector<const char*> kinds = std::move(info.kinds);
   const auto open = [](void*, const char* kind, const assay_value* options,
                        const assay_output* output, assay_report** report, const assay_sink* sink) {
     return guarded(sink, [&] {
-      std::unique_ptr<Report> made;
-      if (std::string_view(kind) == "comparison") {
-        made = std::make_unique<ForComparisons>(Output(output), copy_of(options));
-      } else {
-        made = std::make_unique<Derived>(Output(output), copy_of(options));
-      }
+      constexpr std::array makers{&detail::make_report<Classes>...};
+      const auto named = std::find(kinds.begin(), kinds.end() - 1, std::string_view(kind));
+      const size_t place = std::min(static_cast<size_t>(named - kinds.begin()), makers.size() - 1);
+      std::unique_ptr<Report> made = makers.at(place)(Output(output), copy_of(options));
       give(sink, made->wants);
       *report = reinterpret_cast<assay_report*>(made.release());
     });
@@ -65,8 +77,6 @@ void add_reporter(Plugin& plugin, ReporterInfo info) {
     const std::unique_ptr<Report> owned(reinterpret_cast<Report*>(report));
     return guarded(sink, [&] { owned->finish(); }) == ASSAY_OK ? 0 : 1;
   };
-  info.kinds.push_back(nullptr);
-  static const std::vector<const char*> kinds = std::move(info.kinds);
   static const Schema options(std::move(info.options));
   static const assay_reporter table{sizeof table,  nullptr, info.name, info.help, kinds.data(),
                                     options.get(), open,    event,     close};
