@@ -33,7 +33,7 @@ PosedProblem::PosedProblem(const assay_workload& workload, const Value& params) 
       throw Failed("the workload's tensor " + std::to_string(tensors_.size() - 1) +
                    " needs a name, a type, sizes above 0 and row-major strides");
     }
-    if (tensors_.back().role != ASSAY_ROLE_OUT && table_.fill == nullptr) {
+    if (is_input(tensors_.back()) && table_.fill == nullptr) {
       throw Failed("the workload has an input, and no function to fill it");
     }
   }

@@ -30,9 +30,10 @@ std::vector<PlannedProblem> ProblemPoser::pose(const WorkloadOffer& workload,
       PlannedProblem problem{workload.name + bracketed(each.shown), each.values,
                              is_known(workload, each), lacks(workload, each, target)};
       if (problem.is_known) {
-        problem.tensors = problem.name == last_checked_.name
-                              ? last_checked_.tensors
-                              : inventory_.check_problem(workload, problem.params);
+        problem.tensors =
+            problem.name == last_checked_.name && problem.params == last_checked_.params
+                ? last_checked_.tensors
+                : inventory_.check_problem(workload, problem.params);
         last_checked_ = problem;
       }
       problems.push_back(std::move(problem));

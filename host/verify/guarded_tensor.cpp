@@ -86,6 +86,9 @@ void GuardedTensor::for_each_chunk(const VisitBytes& body) const {
   parallel_for(ceil_div(buffer_bytes_, chunk_bytes), [&](uint64_t index) {
     const uint64_t offset = index * chunk_bytes;
     const uint64_t bytes = std::min(chunk_bytes, buffer_bytes_ - offset);
+    const bool has_filler =
+        (elements_before(offset + bytes) - elements_before(offset)) * width_ < bytes;
+    if (tensor_.role == ASSAY_ROLE_SCRATCH && !has_filler) return;
     thread_local std::vector<std::byte> stage;
     stage.resize(std::max(stage.size(), bytes));
     body(offset, std::span(stage).first(bytes));

@@ -1,6 +1,8 @@
 // A tensor in a buffer of its own, with a known filler in every byte that is not an element:
 //
 //   | guard band | row | padding | row | padding | row | guard band |
+//
+// Of a scratch tensor, `write` and `inspect` reach only the filler and the elements near it.
 #pragma once
 
 #include <functional>

@@ -166,7 +166,9 @@ void poison(const GuardedTensor& output, uint64_t turn) {
 
 std::optional<WrongAt> inspect_outputs(const GuardedTensors& tensors) {
   for (const GuardedTensor& each : tensors) {
-    if (each.tensor().role == ASSAY_ROLE_IN) continue;
+    if (each.tensor().role == ASSAY_ROLE_SCRATCH)
+      each.inspect([](uint64_t, std::span<std::byte>) {});
+    if (!is_output(each.tensor())) continue;
     if (auto nan = inspect_output(each)) return nan;
   }
   return std::nullopt;
@@ -181,7 +183,7 @@ void inspect_inputs(const GuardedTensors& tensors, const Inputs& inputs) {
 uint64_t checksum_of_outputs(const GuardedTensors& tensors) {
   std::atomic<uint64_t> sum = 0;
   for (const GuardedTensor& each : tensors) {
-    if (each.tensor().role == ASSAY_ROLE_IN) continue;
+    if (!is_output(each.tensor())) continue;
     each.inspect([&](uint64_t first, std::span<std::byte> elements) {
       sum += hash_elements(each, first, elements);
     });

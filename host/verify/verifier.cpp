@@ -110,7 +110,7 @@ void Verifier::load(Inputs inputs) {
   subject_.begin_step("making inputs");
   inputs_ = std::move(inputs);
   for (size_t tensor = 0; tensor < subject_.tensors.size(); ++tensor) {
-    if (subject_.tensors[tensor].tensor().role != ASSAY_ROLE_OUT) write_input(tensor);
+    if (is_input(subject_.tensors[tensor].tensor())) write_input(tensor);
   }
   poison_outputs();
   subject_.operation.repack();
@@ -123,7 +123,7 @@ void Verifier::write_input(size_t tensor) const {
 
 void Verifier::poison_outputs() {
   for (const GuardedTensor& each : subject_.tensors) {
-    if (each.tensor().role == ASSAY_ROLE_OUT) poison(each, poisonings_);
+    if (!is_input(each.tensor())) poison(each, poisonings_);
   }
   ++poisonings_;
 }
@@ -131,7 +131,7 @@ void Verifier::poison_outputs() {
 void Verifier::check_with_a_few_changes(size_t groups) {
   std::vector<size_t> inputs;
   for (const GuardedTensor& each : subject_.tensors) {
-    if (each.tensor().role != ASSAY_ROLE_OUT) inputs.push_back(each.index());
+    if (is_input(each.tensor())) inputs.push_back(each.index());
   }
   for (size_t group = 0; group < groups; ++group) {
     subject_.begin_step("making inputs");

@@ -59,8 +59,7 @@ uint64_t offset_of(const Tensor& tensor, uint64_t index) {
 /// Work stores into its output last of all, so a copy that does not wait for it comes too early.
 void probe_order_of_copies(const OpenDevice& device, Setup& setup) {
   const std::vector<Tensor> tensors = setup.tensors();
-  const auto output =
-      std::ranges::find_if(tensors, [](const Tensor& each) { return each.role != ASSAY_ROLE_IN; });
+  const auto output = std::ranges::find_if(tensors, is_output);
   if (output == tensors.end()) return;
   const uint64_t offset = offset_of(*output, element_count(*output) - 1);
   const Bytes mark(dtype_bytes(output->dtype), std::byte{0x5a});
@@ -134,8 +133,7 @@ class Spoiler {
       return spoil(tensors_[tensor_]);
     }
     for (const Tensor& tensor : tensors_) {
-      for (uint64_t index = 0; tensor.role != ASSAY_ROLE_IN && index < element_count(tensor);
-           ++index)
+      for (uint64_t index = 0; is_output(tensor) && index < element_count(tensor); ++index)
         put(tensor, index, static_cast<double>(index % 7 + 3));
     }
   }
@@ -308,7 +306,7 @@ void probe_check(const Order& order, bool works) {
     throw Unsupported("it has no check, so its answers are never verified");
   for (size_t tensor = 0; tensor < problem.tensors().size(); ++tensor) {
     const Tensor& output = problem.tensors()[tensor];
-    if (output.role == ASSAY_ROLE_IN) continue;
+    if (!is_output(output)) continue;
     for (const auto& [place, name] : {std::pair{0.0, "first"}, {0.37, "middle"}, {1.0, "last"}}) {
       const Round round = Spoiler(order, works, tensor, place).run();
       if (round.status == Status::ok) {

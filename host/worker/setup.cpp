@@ -18,7 +18,7 @@ Work work_of(const PosedProblem& problem) {
 }
 
 Value describe(const std::vector<Tensor>& tensors) {
-  constexpr std::array roles{"in", "out", "in_out"};
+  constexpr std::array roles{"in", "out", "in_out", "scratch"};
   Value::List described;
   for (const Tensor& tensor : tensors) {
     described.emplace_back(

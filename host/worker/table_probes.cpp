@@ -85,7 +85,7 @@ void probe_inputs(const assay_workload& workload, const Value& params) {
   bool hears_seed = false;
   for (size_t index = 0; index < problem.tensors().size(); ++index) {
     const Tensor& tensor = problem.tensors()[index];
-    if (tensor.role == ASSAY_ROLE_OUT) continue;
+    if (!is_input(tensor)) continue;
     const uint64_t width = dtype_bytes(tensor.dtype);
     const uint64_t count = std::min<uint64_t>(element_count(tensor), 4096);
     for (uint64_t pattern = 0; pattern < std::max<uint64_t>(problem.table().patterns, 1);

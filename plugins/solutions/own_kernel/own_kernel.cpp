@@ -67,9 +67,12 @@ std::string hash_of_code(const Recipe& recipe) {
   return fmt::format("{:016x}", std::hash<std::string>()(all));
 }
 
+bool is_input(const Tensor& tensor) {
+  return tensor.role == ASSAY_ROLE_IN || tensor.role == ASSAY_ROLE_IN_OUT;
+}
+
 /// With all of them it could do the whole work, untimed, and leave the entry a copy to make.
 void require_an_input_withheld(const Job& job, const Step& setup) {
-  const auto is_input = [](const Tensor& tensor) { return tensor.role != ASSAY_ROLE_OUT; };
   const auto is_withheld = [&](const Tensor& tensor) {
     return is_input(tensor) && !setup.takes(tensor.name);
   };
@@ -113,7 +116,7 @@ class OwnKernel : public Operation {
     if (recipe.setup) setup_ = prepare(*recipe.setup);
     // Tensors have no contents yet, and the checks will change them.
     repacks = recipe.setup && std::ranges::any_of(job.tensors(), [&](const Tensor& tensor) {
-                return tensor.role != ASSAY_ROLE_OUT && recipe.setup->takes(tensor.name);
+                return is_input(tensor) && recipe.setup->takes(tensor.name);
               });
     if (!repacks) set_up();
   }

@@ -53,17 +53,9 @@ class Launch {
          uint64_t shared_bytes = 0)
       : compiler_(job.ability<assay_compiler>(ASSAY_COMPILER)),
         device_(job.device()),
-        arguments_(std::move(arguments)) {
-    for (Argument& each : arguments_) {
-      if (each.argument_.buffer == nullptr) each.argument_.scalar = &each.scalar_;
-      list_.push_back(&each.argument_);
-    }
-    list_.push_back(nullptr);
-    launch_ = {.size = sizeof launch_,
-               .grid = {grid.x, grid.y, grid.z},
-               .block = {block.x, block.y, block.z},
-               .shared_bytes = shared_bytes,
-               .arguments = list_.data()};
+        block_(block),
+        shared_bytes_(shared_bytes) {
+    then(grid, std::move(arguments));
 
     source.flags.push_back(nullptr);
     const ValueView defines(source.defines);
@@ -83,14 +75,40 @@ class Launch {
   /// As compiler.h describes them; null if the backend does not tell.
   const Value& parameters() const { return parameters_; }
 
-  void enqueue() { reply_.check(compiler_.launch(device_, kernel_, &launch_, reply_.sink())); }
+  /// Has `enqueue` launch the same kernel once more, after the launches before.
+  void then(Extent grid, std::vector<Argument> arguments) {
+    Call& call = calls_.emplace_back(Call{std::move(arguments)});
+    for (Argument& each : call.arguments) {
+      if (each.argument_.buffer == nullptr) each.argument_.scalar = &each.scalar_;
+      call.list.push_back(&each.argument_);
+    }
+    call.list.push_back(nullptr);
+    call.launch = {.size = sizeof call.launch,
+                   .grid = {grid.x, grid.y, grid.z},
+                   .block = {block_.x, block_.y, block_.z},
+                   .shared_bytes = shared_bytes_,
+                   .arguments = call.list.data()};
+  }
+
+  void enqueue() {
+    for (const Call& call : calls_) {
+      reply_.check(compiler_.launch(device_, kernel_, &call.launch, reply_.sink()));
+    }
+  }
 
  private:
+  /// Each member points into the elements of the one before, which stay in place as it moves.
+  struct Call {
+    std::vector<Argument> arguments;
+    std::vector<const assay_argument*> list{};
+    assay_launch launch{};
+  };
+
   assay_compiler compiler_;
   assay_device* device_;
-  std::vector<Argument> arguments_;
-  std::vector<const assay_argument*> list_;
-  assay_launch launch_{};
+  Extent block_;
+  uint64_t shared_bytes_;
+  std::vector<Call> calls_;
   assay_kernel* kernel_ = nullptr;
   Value parameters_;
   Reply reply_;
