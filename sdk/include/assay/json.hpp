@@ -9,36 +9,41 @@
 namespace assay {
 namespace detail {
 
-inline void append_json_escape(std::string& json, unsigned char byte) {
-  constexpr std::string_view named = "\"\\\b\f\n\r\t";
+inline void append_json_escape(std::string& json, char32_t code) {
+  constexpr std::u32string_view named = U"\"\\\b\f\n\r\t";
   constexpr std::string_view names = "\"\\bfnrt";
   constexpr std::string_view digits = "0123456789abcdef";
-  const size_t place = named.find(static_cast<char>(byte));
-  if (byte >= 0x80) {
-    json += "\xef\xbf\xbd";
-  } else if (place != std::string_view::npos) {
+  if (const size_t place = named.find(code); place != std::u32string_view::npos) {
     json += {'\\', names[place]};
-  } else {
-    json += {'\\', 'u', '0', '0', digits[byte >> 4U], digits[byte & 0xfU]};
+    return;
   }
+  json += "\\u";
+  for (const unsigned shift : {12U, 8U, 4U, 0U}) json += digits[code >> shift & 0xfU];
 }
 
+/// JSON would allow more to stand as it is, but it is often printed to a terminal.
 inline void append_json_string(std::string& json, std::string_view text) {
+  const auto is_plain = [](char each) {
+    return each >= ' ' && each <= '~' && each != '"' && each != '\\';
+  };
   json += '"';
-  size_t plain = 0;  // How much of the text's start needs no escape.
-  while (plain < text.size()) {
-    const auto byte = static_cast<unsigned char>(text[plain]);
-    if (byte >= 0x20 && byte < 0x80 && byte != '"' && byte != '\\') {
-      ++plain;
-    } else if (const size_t bytes = first_character(text.substr(plain)).bytes; bytes > 1) {
-      plain += bytes;
+  for (;;) {
+    const std::string_view plain(text.begin(),
+                                 std::find_if_not(text.begin(), text.end(), is_plain));
+    json += plain;
+    text.remove_prefix(plain.size());
+    if (text.empty()) break;
+    const auto [code, bytes] = first_character(text);
+    const std::string_view character = text.substr(0, std::max<size_t>(bytes, 1));
+    if (bytes == 0) {
+      json += "\xef\xbf\xbd";
+    } else if (bytes > 1 && printable(character) == character) {
+      json += character;
     } else {
-      json += text.substr(0, plain);
-      append_json_escape(json, byte);
-      text.remove_prefix(std::exchange(plain, 0) + 1);
+      append_json_escape(json, code);
     }
+    text.remove_prefix(character.size());
   }
-  json += text;
   json += '"';
 }
 
