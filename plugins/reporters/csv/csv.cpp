@@ -1,5 +1,5 @@
-// A row for each case, or for each sample, as RFC 4180 has it. A column is named by its path in the
-// results document.
+// A row for each case, sample or finding, as RFC 4180 has it. A column is named by its path in the
+// document.
 #include <assay/reporter.hpp>
 
 #include "sheet.hpp"
@@ -14,9 +14,9 @@ char separator_of(const Value& name) {
   return name == "tab" ? '\t' : name == "semicolon" ? ';' : ',';
 }
 
-class CsvReport : public Report {
+class RunRows : public Report {
  public:
-  CsvReport(Output output, const Value& options)
+  RunRows(Output output, const Value& options)
       : output_(output),
         separator_(separator_of(options["separator"])),
         has_header_(options["header"] != false),
@@ -139,15 +139,47 @@ class CsvReport : public Report {
   std::string record_;
 };
 
+/// A row for each finding, and one for each node that has none.
+class FleetRows : public Report {
+ public:
+  FleetRows(Output output, const Value& options)
+      : output_(output),
+        separator_(separator_of(options["separator"])),
+        has_header_(options["header"] != false) {}
+
+  void event(std::string_view name, const Value& data) override {
+    if (name == "fleet" && has_header_) write("node", [](const char* key) { return key; });
+    if (name != "node") return;
+    const Value::List alone(1, Value::Map{{"verdict", data["verdict"]}});
+    for (const Value& finding : data["findings"].list().empty() ? alone : data["findings"].list())
+      write(data["name"], [&](const char* key) { return finding[key]; });
+  }
+
+ private:
+  template <class ValueOf>
+  void write(const Value& node, ValueOf value_of) {
+    std::string record = cell_of(node);
+    for (const char* key :
+         {"verdict", "device", "uuid", "pci", "id", "metric", "value", "median", "reason"})
+      (record += separator_) += cell_of(value_of(key));
+    output_.write(record += "\r\n");
+  }
+
+  Output output_;
+  char separator_;
+  bool has_header_;
+};
+
 }  // namespace
 }  // namespace assay::csv
 
 ASSAY_PLUGIN(plugin) {
   using namespace assay;
-  add_reporter<csv::CsvReport>(
+  add_reporter<csv::RunRows, csv::FleetRows>(
       plugin,
       {.name = "csv",
-       .help = "A row for each case or each sample, for a spreadsheet",
+       .help = "A row for each case, sample or finding, for a spreadsheet",
+       .kinds = {"run", "fleet"},
        .options = {choice_field("separator", "between cells", {"comma", "semicolon", "tab"}),
                    bool_field("header", "start with the columns' names").fallback("true"),
                    bool_field("samples", "a row for each sample instead of each case")}});

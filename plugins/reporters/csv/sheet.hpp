@@ -50,7 +50,7 @@ class Sheet {
   /// `section`, and within one as they were made.
   size_t column(const std::string& name, size_t section) {
     const auto [place, is_new] = places_.try_emplace(name, columns_.size());
-    if (is_new) columns_.push_back({text_cell(name), section});
+    if (is_new) columns_.push_back({text_cell(names_.add(name)), section});
     return place->second;
   }
 
@@ -106,6 +106,7 @@ class Sheet {
   char separator_;
   std::vector<Column> columns_;
   std::unordered_map<std::string, size_t> places_;
+  wording::DistinctNames names_;
   std::string text_;
   std::vector<Cell> cells_;
   std::vector<size_t> starts_;  ///< Each row's first cell.

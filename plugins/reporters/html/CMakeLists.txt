@@ -11,6 +11,8 @@ add_custom_command(OUTPUT template.inc
   DEPENDS assemble.cmake ${page_files} "${ASSAY_CHART_JS}"
   VERBATIM)
 
-assay_add_plugin(html SOURCES html.cpp packer.cpp template.cpp thinning.cpp template.inc)
+assay_add_plugin(html
+  SOURCES html.cpp node_digest.cpp packer.cpp template.cpp thinning.cpp template.inc
+  LIBRARIES report_wording)
 target_include_directories(html_plugin PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 set_source_files_properties(template.cpp PROPERTIES COMPILE_OPTIONS -Wno-overlength-strings)

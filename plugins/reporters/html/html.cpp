@@ -1,8 +1,10 @@
 // One page that works offline. This side only streams the data into it; page/ draws the report.
 #include <algorithm>
+#include <optional>
 
 #include <assay/reporter.hpp>
 
+#include "node_digest.hpp"
 #include "packer.hpp"
 #include "template.hpp"
 #include "thinning.hpp"
@@ -41,7 +43,8 @@ class HtmlReport : public Report {
   HtmlReport(Output output, const Value& /*options*/) : output_(output) {}
 
   void event(std::string_view name, const Value& data) override {
-    if (name == "run" || name == "comparison") {
+    if (name == "fleet") digest_.emplace(data);
+    if (is_among(name, {"run", "comparison", "fleet"})) {
       output_.write(text_before_data());
       output_.write(R"({"kind": ")" + std::string(name) + R"(", "head": )");
       output_.write(packer_.pack(data));
@@ -53,7 +56,9 @@ class HtmlReport : public Report {
       write_result(data);
     } else if (name == "case") {
       write_case(packer_.pack(data));
-    } else if (name == "run_end" || name == "comparison_end") {
+    } else if (name == "node" && digest_) {
+      write_case(packer_.pack(digest_->of(data)));
+    } else if (is_among(name, {"run_end", "comparison_end", "fleet_end"})) {
       output_.write("],\n" + packer_.tables() + "}");
       output_.write(text_after_data());
     }
@@ -93,6 +98,7 @@ class HtmlReport : public Report {
 
   Output output_;
   Packer packer_;
+  std::optional<NodeDigest> digest_;
   Value problem_;
   Value contest_ = 0;  ///< Numbers the groups whose cases are ranked together.
   std::vector<Member> members_;
@@ -105,5 +111,5 @@ ASSAY_PLUGIN(plugin) {
   assay::add_reporter<assay::html::HtmlReport>(
       plugin, {.name = "html",
                .help = "One page that works offline, with charts and a table to sort and filter",
-               .kinds = {"run", "comparison"}});
+               .kinds = {"run", "comparison", "fleet"}});
 }

@@ -1,5 +1,5 @@
-// The results document or the comparison document, written as it streams by. A line holds each key
-// of the head, and each result or case.
+// The document of a run, a comparison or a fleet, written as it streams by. A line holds each key
+// of the head, and each result, case or node.
 #include <assay/json.hpp>
 #include <assay/reporter.hpp>
 
@@ -14,9 +14,10 @@ class JsonReport : public assay::Report {
 
   void event(std::string_view name, const Value& data) override {
     if (name == "run") open_run(data);
-    if (name == "comparison") open_comparison(data);
-    if (name == "result" || name == "case") item(json_text(data));
-    if (name == "run_end" || name == "comparison_end") output_.write("]}\n");
+    if (name == "comparison") open(data, "cases");
+    if (name == "fleet") open(data, "nodes");
+    if (name == "result" || name == "case" || name == "node") item(json_text(data));
+    if (name == "run_end" || name == "comparison_end" || name == "fleet_end") output_.write("]}\n");
   }
 
  private:
@@ -27,12 +28,12 @@ class JsonReport : public assay::Report {
     is_first_ = true;
   }
 
-  void open_comparison(const Value& comparison) {
+  void open(const Value& head, std::string_view list) {
     output_.write("{\"format\": 1,\n");
-    for (const auto& [key, value] : comparison.map()) {
+    for (const auto& [key, value] : head.map()) {
       if (key != "format") output_.write(" " + json_text(key) + ": " + json_text(value) + ",\n");
     }
-    output_.write(" \"cases\": [");
+    output_.write(" " + json_text(list) + ": [");
   }
 
   void item(const std::string& json) {
@@ -49,5 +50,5 @@ class JsonReport : public assay::Report {
 ASSAY_PLUGIN(plugin) {
   assay::add_reporter<JsonReport>(plugin, {.name = "json",
                                            .help = "The whole document, with every sample",
-                                           .kinds = {"run", "comparison"}});
+                                           .kinds = {"run", "comparison", "fleet"}});
 }

@@ -1,103 +1,19 @@
-// One test suite with a test for each case. It keeps to the elements and attributes of the schema
-// that Jenkins checks reports against, which other servers read as well.
-#include <assay/reporter.hpp>
-#include <assay/text.hpp>
-
+// A test for each case of a run or a comparison, and for each node of a fleet.
+#include "test_suite.hpp"
 #include "wording/cells.hpp"
 #include "wording/changes.hpp"
-#include "wording/excerpt.hpp"
-#include "wording/headings.hpp"
-#include "wording/tame.hpp"
+#include "wording/fleet.hpp"
 
 namespace assay::junit {
 namespace {
 
 using wording::text_in;
 
-std::string with_entities(std::string text) {
-  return wording::escaped(std::move(text), "&<>\"", [](char each) {
-    return each == '&' ? "&amp;" : each == '<' ? "&lt;" : each == '>' ? "&gt;" : "&quot;";
-  });
-}
-
-/// With the space before it. Nothing, if the value is empty.
-std::string attribute(const std::string& name, std::string_view value) {
-  return value.empty() ? "" : " " + name + "=\"" + with_entities(wording::tame_line(value)) + "\"";
-}
-
-std::string element(const std::string& name, const std::string& attributes, std::string_view text) {
-  return "<" + name + attributes + ">" + with_entities(wording::tame_lines(text)) + "</" + name +
-         ">";
-}
-
 /// Those that are not empty, on one line.
 std::string line_of(Words parts) {
   std::erase(parts, "");
   return parts.empty() ? "" : join(parts) + "\n";
 }
-
-enum class Outcome { passed, failure, error, skipped };
-constexpr std::array<const char*, 4> outcome_names{"", "failure", "error", "skipped"};
-
-struct Test {
-  std::string group;
-  std::string name;
-  Outcome outcome = Outcome::passed;
-  std::string type{};
-  std::string message{};
-  Value time_ns{};
-  std::string output{};
-};
-
-/// The counts open the document, so the tests wait until all have come.
-class TestSuite {
- public:
-  void add(const Test& test) {
-    const auto outcome = static_cast<size_t>(test.outcome);
-    ++counts_.at(outcome);
-    ++tests_;
-    body_ += "    <testcase" + attribute("classname", test.group) +
-             attribute("name", names_.add(test.name));
-    if (test.time_ns.is_number())
-      body_ += attribute("time", number_text(test.time_ns.real() / 1e9));
-    body_ += ">";
-    if (test.outcome != Outcome::passed) {
-      const std::string summary = test.message.empty() ? test.type : wording::gist(test.message);
-      body_ += element(outcome_names.at(outcome),
-                       attribute("type", test.type) + attribute("message", summary), test.message);
-    }
-    if (!test.output.empty()) body_ += element("system-out", "", test.output);
-    body_ += "</testcase>\n";
-  }
-
-  uint64_t faults() const { return count(Outcome::failure) + count(Outcome::error); }
-
-  void write(const Output& output, const Value& run, const std::string& notes,
-             const std::string& warnings) const {
-    const std::string& name = text_in(run["suite"]);
-    const std::string head = attribute("name", name.empty() ? "assay" : name) +
-                             attribute("tests", std::to_string(tests_)) +
-                             attribute("failures", std::to_string(count(Outcome::failure))) +
-                             attribute("errors", std::to_string(count(Outcome::error)));
-    output.write("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites" + head +
-                 ">\n  <testsuite" + head +
-                 attribute("skipped", std::to_string(count(Outcome::skipped))) +
-                 attribute("timestamp", text_in(run["started"])) +
-                 attribute("hostname", text_in(run["machine"]["name"])) + ">\n");
-    output.write(body_);
-    if (!notes.empty()) output.write("    " + element("system-out", "", notes) + "\n");
-    if (!warnings.empty()) output.write("    " + element("system-err", "", warnings) + "\n");
-    output.write("  </testsuite>\n</testsuites>\n");
-  }
-
- private:
-  uint64_t count(Outcome outcome) const { return counts_.at(static_cast<size_t>(outcome)); }
-
-  std::string body_;
-  wording::DistinctNames names_;
-  std::array<uint64_t, outcome_names.size()> counts_{};
-  uint64_t tests_ = 0;
-};
 
 std::string lines_from(const Value& texts, const std::string& prefix = "") {
   std::string lines;
@@ -220,15 +136,71 @@ class ComparisonTests : public Report {
   TestSuite suite_;
 };
 
+class FleetTests : public Report {
+ public:
+  FleetTests(Output output, const Value& /*options*/) : output_(output) {}
+
+  void event(std::string_view name, const Value& data) override {
+    if (name == "fleet") fleet_ = data;
+    if (name == "node") take(data);
+    if (name == "fleet_end") write();
+  }
+
+ private:
+  static Outcome outcome_of(const std::string& verdict) {
+    if (verdict == "ok") return Outcome::passed;
+    return verdict == "missing" ? Outcome::error : Outcome::failure;
+  }
+
+  void take(const Value& node) {
+    const std::string& verdict = node["verdict"].text();
+    Words culprits;
+    std::string evidence;
+    for (const wording::Suspect& suspect : wording::suspects_in(node, fleet_)) {
+      culprits.push_back(suspect.device.empty()
+                             ? wording::gist((*suspect.findings.front())["reason"].text())
+                             : suspect.device + " " + suspect.verdict());
+      evidence += line_of({suspect.device, suspect.identity()});
+      for (const Value* each : suspect.findings) {
+        const Value& finding = *each;
+        evidence += "- " + finding["verdict"].text() +
+                    (finding.has("id") ? " in " + wording::tame_line(finding["id"].text()) : "") +
+                    ": " + finding["reason"].text() + "\n";
+      }
+    }
+    suite_.add({.group = "nodes",
+                .name = node["name"].text(),
+                .outcome = outcome_of(verdict),
+                .type = verdict,
+                .message = evidence,
+                .summary = join(culprits, "; ")});
+  }
+
+  void write() {
+    const std::string outcome = wording::outcome_of_fleet(fleet_);
+    if (fleet_["passed"] != true && suite_.faults() == 0)
+      suite_.add({"assay", "the whole fleet", Outcome::error, "failed", outcome});
+    const std::string& hosts = text_in(fleet_["hostlist"]);
+    suite_.write(output_, fleet_,
+                 wording::title_of_fleet(fleet_) + "\n" + outcome + "\n" +
+                     (hosts.empty() ? "" : "not ok: " + hosts + "\n"),
+                 lines_from(fleet_["notes"]));
+  }
+
+  Output output_;
+  Value fleet_;
+  TestSuite suite_;
+};
+
 }  // namespace
 }  // namespace assay::junit
 
 ASSAY_PLUGIN(plugin) {
   using namespace assay;
-  add_reporter<junit::RunTests, junit::ComparisonTests>(
+  add_reporter<junit::RunTests, junit::ComparisonTests, junit::FleetTests>(
       plugin, {.name = "junit",
-               .help = "A test for each case, as XML for a CI server",
-               .kinds = {"run", "comparison"},
+               .help = "A test for each case or node, as XML for a CI server",
+               .kinds = {"run", "comparison", "fleet"},
                .options = {choice_field("log_level", "of the messages to keep with each case",
                                         {"error", "terse", "normal", "verbose", "debug"})
                                .fallback("normal")}});

@@ -1,7 +1,8 @@
-// A run or a comparison for a pull request: the outcome first, and short enough for a comment.
-#include "markup.hpp"
+// A report for a pull request or a ticket: the outcome first, and short enough for a comment.
+#include "section.hpp"
 #include "wording/changes.hpp"
 #include "wording/excerpt.hpp"
+#include "wording/fleet.hpp"
 #include "wording/groups.hpp"
 #include "wording/headings.hpp"
 
@@ -9,43 +10,6 @@ namespace assay::markdown {
 namespace {
 
 constexpr size_t message_lines = 12;
-
-/// A part of the report with room for so many bytes. Those of one report add up to 60,000, as
-/// GitHub refuses a comment of more than 65,536 characters.
-class Section {
- public:
-  Section(size_t room, const Value& options, const char* noun)
-      : room_(options["all"] == true ? std::string::npos : room), noun_(noun) {}
-
-  /// `make` gives whole lines. It is not called once the section is full.
-  template <class Make>
-  void add(Make make) {
-    if (left_out_ == 0) {
-      const std::string block = make();
-      if (text_.size() + block.size() <= room_) {
-        text_ += block;
-        return;
-      }
-    }
-    ++left_out_;
-  }
-
-  /// Under that heading, unless there is nothing to show.
-  std::string text(const std::string& heading = "") const {
-    if (text_.empty() && left_out_ == 0) return "";
-    std::string text = heading + text_;
-    if (!text.ends_with("\n\n")) text += "\n";
-    if (left_out_ == 0) return text;
-    return text + "Not shown, for want of room: " + counted(left_out_, noun_) +
-           ". `--format markdown,all=true` shows all.\n\n";
-  }
-
- private:
-  size_t room_;
-  const char* noun_;
-  std::string text_;
-  size_t left_out_ = 0;
-};
 
 std::string message_block(const std::string& message, const Value& options) {
   return code_block(options["all"] == true ? wording::lines_of(message)
@@ -182,13 +146,6 @@ class ComparisonPage : public Report {
       messages_.add([&] { return code(id) + "\n\n" + message_block(change.message, options_); });
   }
 
-  std::string list_of(const Value& texts, const char* heading) const {
-    Section list(6000, options_, "other");
-    for (const Value& text : texts.list())
-      list.add([&] { return "- " + prose(text.text()) + "\n"; });
-    return list.text(heading);
-  }
-
   void write() {
     constexpr const char* column_names =
         "| verdict | case | old | new | new/old | interval | notes |\n"
@@ -197,14 +154,14 @@ class ComparisonPage : public Report {
     for (const std::string side : {"old", "new"})
       sides.add([&] { return "- " + side + ": " + line_on_run(comparison_[side]); });
     const std::string held = sieve_.held_back();
-    output_.write(
-        "## " + wording::outcome_of(comparison_) + "\n\n" + sides.text() +
-        prose(wording::terms_of(comparison_)) + "\n\n" + rows_.text(column_names) +
-        (held.empty()
-             ? ""
-             : "Not shown: " + prose(held) + ". `--format markdown,all=true` shows all.\n\n") +
-        messages_.text("### Messages\n\n") + list_of(comparison_["warnings"], "### Warnings\n\n") +
-        list_of(comparison_["notes"], "### Notes\n\n"));
+    output_.write("## " + wording::outcome_of(comparison_) + "\n\n" + sides.text() +
+                  prose(wording::terms_of(comparison_)) + "\n\n" + rows_.text(column_names) +
+                  (held.empty() ? ""
+                                : "Not shown: " + prose(held) +
+                                      ". `--format markdown,all=true` shows all.\n\n") +
+                  messages_.text("### Messages\n\n") +
+                  list_of(comparison_["warnings"], "### Warnings\n\n", options_) +
+                  list_of(comparison_["notes"], "### Notes\n\n", options_));
   }
 
   Output output_;
@@ -215,14 +172,55 @@ class ComparisonPage : public Report {
   Section messages_{10000, options_, "message"};
 };
 
+class FleetPage : public Report {
+ public:
+  FleetPage(Output output, const Value& options) : output_(output), options_(options) {}
+
+  void event(std::string_view name, const Value& data) override {
+    if (name == "fleet") fleet_ = data;
+    if (name == "node") add_rows(data);
+    if (name == "fleet_end") write();
+  }
+
+ private:
+  void add_rows(const Value& node) {
+    for (const wording::Suspect& suspect : wording::suspects_in(node, fleet_)) {
+      const Value& worst = *suspect.findings.front();
+      rows_.add([&] {
+        return table_row({code(node["name"].text()), code(suspect.device), prose(suspect.verdict()),
+                          code(suspect.identity()), code(wording::text_in(worst["id"])),
+                          prose(wording::gist(worst["reason"].text())),
+                          std::to_string(suspect.findings.size())});
+      });
+    }
+  }
+
+  void write() {
+    constexpr const char* column_names =
+        "| node | device | verdict | which | worst case | why | findings |\n"
+        "| --- | --- | --- | --- | --- | --- | ---: |\n";
+    Section top(15000, options_, "line");
+    top.add([&] { return code(wording::title_of_fleet(fleet_)) + "\n\n"; });
+    if (const std::string& hosts = wording::text_in(fleet_["hostlist"]); !hosts.empty())
+      top.add([&] { return "The nodes that are not ok:\n\n" + code_block({hosts}); });
+    output_.write("## " + prose(wording::outcome_of_fleet(fleet_)) + "\n\n" + top.text() +
+                  rows_.text(column_names) + list_of(fleet_["notes"], "### Notes\n\n", options_));
+  }
+
+  Output output_;
+  Value options_;
+  Value fleet_;
+  Section rows_{39000, options_, "row"};
+};
+
 }  // namespace
 }  // namespace assay::markdown
 
 ASSAY_PLUGIN(plugin) {
   using namespace assay;
-  add_reporter<markdown::RunPage, markdown::ComparisonPage>(
+  add_reporter<markdown::RunPage, markdown::ComparisonPage, markdown::FleetPage>(
       plugin, {.name = "markdown",
                .help = "Tables for a pull request or a job's summary",
-               .kinds = {"run", "comparison"},
+               .kinds = {"run", "comparison", "fleet"},
                .options = {bool_field("all", "show everything, however long that makes it")}});
 }

@@ -42,7 +42,7 @@ class ComparisonTable : public Report {
     sieve_.begin(comparison);
     for (const char* side : {"old", "new"}) {
       page_.put(side, Ink::faint);
-      page_.paragraph(5, wording::title_of_run(comparison[side]), Ink::bold);
+      page_.name(5, wording::title_of_run(comparison[side]), Ink::bold);
       if (comparison[side]["complete"] == false)
         page_.paragraph(5, "This run was cut short.", Ink::red);
     }
@@ -66,22 +66,12 @@ class ComparisonTable : public Report {
     const Ink ink = ink_of(compared);
     page_.put(compared["verdict"].text(), ink);
     if (change.old_time.empty() && change.new_time.empty() && change.ratio.empty()) {
-      page_.paragraph(id_start, compared["id"].text());
+      page_.name(id_start, compared["id"].text());
     } else {
       page_.label(id_start, Ends::id, compared["id"].text());
       print_numbers(change, Ink::plain, ink);
     }
     page_.message(id_start + 2, change.message, all_, ink);
-  }
-
-  void print_texts(const char* heading, const Value& texts, Ink ink) {
-    if (texts.list().empty()) return;
-    page_.end_line();
-    page_.paragraph(0, heading, ink);
-    for (const Value& text : texts.list()) {
-      page_.put("- ");
-      page_.paragraph(2, text.text());
-    }
   }
 
   void print_footing() {
@@ -90,8 +80,8 @@ class ComparisonTable : public Report {
       page_.paragraph(0, "Not shown: " + held + ". --format table,all=true shows every case.",
                       Ink::faint);
     }
-    print_texts("Notes", comparison_["notes"], Ink::bold);
-    print_texts("Warnings", comparison_["warnings"], Ink::yellow);
+    page_.list("Notes", comparison_["notes"], Ink::bold);
+    page_.list("Warnings", comparison_["warnings"], Ink::yellow);
     page_.end_line();
     page_.paragraph(0, wording::terms_of(comparison_), Ink::faint);
     page_.paragraph(0, wording::outcome_of(comparison_),

@@ -58,9 +58,13 @@ void Page::paragraph(size_t indent, std::string_view text, Ink ink) {
   for (const std::string& line : wrapped(text, width)) print(line);
 }
 
+void Page::name(size_t indent, std::string_view text, Ink ink) {
+  paragraph(indent, is_plain(text) ? text : std::string_view(printable(text)), ink);
+}
+
 void Page::label(size_t indent, size_t limit, std::string_view text, Ink ink) {
   move_to(indent);
-  if (column_ + width_of(text) > limit) return paragraph(indent, text, ink);
+  if (column_ + width_of(text) > limit) return name(indent, text, ink);
   put(text, ink);
 }
 
@@ -69,6 +73,16 @@ void Page::message(size_t indent, std::string_view text, bool whole, Ink ink) {
   for (const std::string& line :
        whole ? wording::lines_of(text) : wording::excerpt(text, most_lines))
     paragraph(indent, line, std::exchange(ink, Ink::plain));
+}
+
+void Page::list(const char* heading, const Value& texts, Ink ink) {
+  if (texts.list().empty()) return;
+  end_line();
+  paragraph(0, heading, ink);
+  for (const Value& text : texts.list()) {
+    put("- ");
+    paragraph(2, text.text());
+  }
 }
 
 }  // namespace assay::table

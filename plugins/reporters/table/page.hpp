@@ -31,10 +31,14 @@ class Page {
   void end_line();
   /// Whole lines, wrapped. The first goes on from where the line is.
   void paragraph(size_t indent, std::string_view text, Ink ink = Ink::plain);
+  /// The same for a name, in which a line feed must not start what would pass for another row.
+  void name(size_t indent, std::string_view text, Ink ink = Ink::plain);
   /// The start of a row. If it would pass the column `limit`, it takes lines of its own.
   void label(size_t indent, size_t limit, std::string_view text, Ink ink = Ink::plain);
   /// Why something failed, in an excerpt unless it is wanted `whole`. The first line is inked.
   void message(size_t indent, std::string_view text, bool whole, Ink ink);
+  /// The texts under that heading, unless there are none.
+  void list(const char* heading, const Value& texts, Ink ink);
 
  private:
   Output output_;

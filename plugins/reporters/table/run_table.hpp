@@ -29,10 +29,10 @@ class RunTable : public wording::GroupedReport {
 
   void begin(const Value& run) override {
     for (const Value* each : wording::runs_in(run)) {
-      page_.paragraph(0, wording::title_of_run(*each), Ink::bold);
+      page_.name(0, wording::title_of_run(*each), Ink::bold);
       for (const Value& device : (*each)["devices"].list()) {
         page_.label(0, Ends::label, wording::text_in(device["id"]) + "  ");
-        page_.paragraph(page_.column(), wording::summary_of_device(device), Ink::faint);
+        page_.name(page_.column(), wording::summary_of_device(device), Ink::faint);
       }
       if ((*each)["complete"] == false) page_.paragraph(0, "This run was cut short.", Ink::red);
     }
@@ -44,9 +44,9 @@ class RunTable : public wording::GroupedReport {
     if (width_of(group.title) + 2 + width_of(group.place) <= page_width) {
       page_.put(group.title + "  ", Ink::bold);
     } else {
-      page_.paragraph(0, group.title, Ink::bold);
+      page_.name(0, group.title, Ink::bold);
     }
-    page_.paragraph(2, group.place, Ink::faint);
+    page_.name(2, group.place, Ink::faint);
 
     std::string_view above;
     for (const wording::Row& row : group.rows) {
@@ -110,7 +110,7 @@ class RunTable : public wording::GroupedReport {
     page_.paragraph(2, group.rest, Ink::faint);
     const std::vector<wording::Remark>& causes = group.failures.all();
     for (size_t index = 0; index < std::min(causes.size(), most_causes); ++index) {
-      page_.paragraph(4, causes[index].names());
+      page_.name(4, causes[index].names());
       page_.paragraph(6, causes[index].text, Ink::red);
     }
     if (causes.size() > most_causes)
@@ -122,7 +122,7 @@ class RunTable : public wording::GroupedReport {
     page_.end_line();
     page_.paragraph(0, heading, ink);
     for (const wording::Remark& remark : remarks.all()) {
-      page_.paragraph(2, remark.names());
+      page_.name(2, remark.names());
       page_.message(4, remark.text, all_, Ink::faint);
     }
   }

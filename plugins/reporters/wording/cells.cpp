@@ -58,6 +58,8 @@ Words troubles_of(const Value& sensors) {
     if (const Value& errors = sensors["ecc_" + kind]; is_finite(errors) && errors.real() > 0)
       troubles.push_back(kind + " ECC errors: " + whole_figure(errors.real()));
   }
+  if (const Value& errors = sensors["xid_errors"]; is_finite(errors) && errors.real() > 0)
+    troubles.push_back("Xid errors: " + whole_figure(errors.real()));
   return troubles;
 }
 

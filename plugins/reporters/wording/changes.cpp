@@ -1,7 +1,5 @@
 #include "changes.hpp"
 
-#include <assay/text.hpp>
-
 #include "figures.hpp"
 #include "headings.hpp"
 
@@ -30,7 +28,7 @@ std::string terms_of(const Value& comparison) {
   std::string terms =
       comparison["method"] == "alternating" ? "Alternating rounds" : "Separate runs";
   if (const Value& threshold = comparison["threshold"]; is_finite(threshold))
-    terms += ", with a threshold of " + number_text(std::round(threshold.real() * 1e8) / 1e6) + "%";
+    terms += ", with a threshold of " + setting_figure(threshold);
   Words verdicts;
   for (const Value& verdict : comparison["fail_on"].list()) verdicts.push_back(verdict.text());
   return terms +

@@ -1,6 +1,7 @@
 #include "figures.hpp"
 
 #include <assay/text.hpp>
+#include <assay/words.hpp>
 
 namespace assay::wording {
 namespace {
@@ -34,6 +35,30 @@ std::string time_figure(const Value& time_ns, bool unicode) {
 std::string rate_figure(const Value& billions, const std::string& unit) {
   if (!is_finite(billions)) return "";
   return scaled_text(billions.real() * 1e6, 1000, {"k", "M", "G", "T", "P"}) + unit;
+}
+
+std::string metric_figure(const Value& rate, const Value& metric) {
+  if (!is_finite(rate)) return "";
+  if (metric == "gflops") return rate_figure(rate, "FLOP/s");
+  if (metric == "gbps") return rate_figure(rate, "B/s");
+  if (metric == "ops_per_s") return scaled_text(rate.real(), 1000, {"", "k", "M", "G"}) + "op/s";
+  return short_number_text(rate.real());
+}
+
+std::string percent_figure(const Value& fraction) {
+  if (!is_finite(fraction)) return "";
+  const std::string digits = number_text(std::round(fraction.real() * 1000) / 10);
+  return digits + (digits.find_first_of(".e") == std::string::npos ? ".0%" : "%");
+}
+
+std::string setting_figure(const Value& fraction) {
+  return is_finite(fraction) ? number_text(std::round(fraction.real() * 1e8) / 1e6) + "%" : "";
+}
+
+std::string listing(const std::map<std::string, size_t>& counts) {
+  Words parts;
+  for (const auto& [word, count] : counts) parts.push_back(std::to_string(count) + " " + word);
+  return join(parts);
 }
 
 std::string margin_figure(double value, const Value& low, const Value& high, bool unicode) {

@@ -1,6 +1,7 @@
 // Numbers with their units. Each is empty if its value is not a number.
 #pragma once
 
+#include <map>
 #include <string>
 
 #include <assay/value.hpp>
@@ -14,6 +15,18 @@ std::string time_figure(const Value& time_ns, bool unicode);
 
 /// Such as "81.9 GFLOP/s", from 81.9 and "FLOP/s".
 std::string rate_figure(const Value& billions, const std::string& unit);
+
+/// A rate in the metric `gflops`, `gbps` or `ops_per_s`. One in any other has no unit.
+std::string metric_figure(const Value& rate, const Value& metric);
+
+/// Such as "1.7%", from 0.017.
+std::string percent_figure(const Value& fraction);
+
+/// The same for what a user has set, with all of its digits: "5%", "0.25%".
+std::string setting_figure(const Value& fraction);
+
+/// Such as "12 ok, 1 wrong".
+std::string listing(const std::map<std::string, size_t>& counts);
 
 /// Such as "+-0.8%": by the interval's further end, so that it is never narrower than the truth.
 std::string margin_figure(double value, const Value& low, const Value& high, bool unicode);

@@ -17,12 +17,6 @@ std::string without_digits(std::string text) {
   return text;
 }
 
-std::string listing(const std::map<std::string, size_t>& counts) {
-  Words parts;
-  for (const auto& [word, count] : counts) parts.push_back(std::to_string(count) + " " + word);
-  return join(parts);
-}
-
 std::string summary_of(const std::map<std::string, size_t>& dropped, double candidates) {
   size_t total = 0;
   for (const auto& fate : dropped) total += fate.second;

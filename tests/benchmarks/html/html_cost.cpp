@@ -1,6 +1,6 @@
-// usage: html_cost write|open
-// What the html report costs on made-up runs: the reporter's time, or Chromium's time to open the
-// page and draw every chart. Run it on an idle machine. It is built with the reporter's tests.
+// usage: html_cost write|open|fleet
+// What the html report costs on made-up results: the reporter's time, or Chromium's time to open
+// the page of a run or a fleet. Run it on an idle machine. It is built with the reporter's tests.
 #include <fmt/core.h>
 
 #include <assay/error.hpp>
@@ -89,6 +89,21 @@ void show_opening(uint64_t cases) {
              static_cast<double>(page.size()) / 1e6, charts.count(), host::median(seconds));
 }
 
+void show_fleet(uint64_t nodes) {
+  const Scratch scratch;
+  const std::string page = made_up_fleet_report(html_reporter(), nodes);
+  const std::string path = scratch.write("page.html", page);
+  Browser browser;
+  auto start = host::Clock::now();
+  browser.open(path);
+  const double opening = seconds_since(start);
+  start = host::Clock::now();
+  browser.evaluate("$('#map th:last-child button').click()");
+  browser.evaluate("null");
+  fmt::print("{:>6} nodes, {:.1f} MB: open in {:.2f} s, sorted by a case in {:.2f} s\n", nodes,
+             static_cast<double>(page.size()) / 1e6, opening, seconds_since(start));
+}
+
 }  // namespace
 }  // namespace assay::test
 
@@ -98,8 +113,10 @@ int main(int count, char** arguments) {
     for (const uint64_t cases : {25'000U, 50'000U, 100'000U}) assay::test::show_writing(cases);
   } else if (what == "open") {
     assay::test::show_opening(10'000);
+  } else if (what == "fleet") {
+    for (const uint64_t nodes : {1000U, 10'000U}) assay::test::show_fleet(nodes);
   } else {
-    fmt::print(stderr, "usage: html_cost write|open\n");
+    fmt::print(stderr, "usage: html_cost write|open|fleet\n");
     return 2;
   }
 }

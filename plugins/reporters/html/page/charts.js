@@ -1,6 +1,6 @@
 // Figures that Chart.js draws, one at a time so that the page answers meanwhile.
-import {el, inSteps} from './dom.js';
-import {shortened} from './format.js';
+import {el, fill, inSteps} from './dom.js';
+import {legendButtons} from './legend.js';
 import {colour} from './palette.js';
 
 const describers = new WeakMap();
@@ -13,13 +13,14 @@ const undrawn = [];
  */
 export function figure(title, note, describe, height = 300) {
   const canvas = el('canvas', {role: 'img', 'aria-label': `${title}. ${note}`});
-  const plot = el('div.plot', {}, canvas);
-  plot.style.height = `${height}px`;
+  const frame = el('div.frame', {}, el('div.plot', {}, canvas),
+    el('div.legend', {role: 'group', 'aria-label': 'Series to show'}));
+  frame.style.height = `${height}px`;
   describers.set(canvas, describe);
   if (undrawn.push(canvas) === 1) setTimeout(drawNext);
   document.querySelector('main').setAttribute('aria-busy', 'true');
   return el('figure.card', {},
-    el('figcaption', {}, el('h3', {}, title), note && el('p', {}, note)), plot);
+    el('figcaption', {}, el('h3', {}, title), note && el('p', {}, note)), frame);
 }
 
 /** `makers` are functions that give a figure. */
@@ -49,35 +50,12 @@ function pointAt(chart, active) {
   return active.length > 0 ? chart.data.datasets[active[0].datasetIndex].data[active[0].index] : {};
 }
 
-function legendItems(chart) {
-  return chart.data.datasets.map((dataset, datasetIndex) => ({
-    text: shortened(dataset.label || '', 44),
-    fillStyle: dataset.backgroundColor,
-    strokeStyle: dataset.borderColor,
-    fontColor: colour('text'),
-    lineWidth: 1.5,
-    pointStyle: dataset.pointStyle,
-    rotation: dataset.rotation,
-    hidden: !chart.isDatasetVisible(datasetIndex),
-    datasetIndex,
-  })).filter((item) => item.text !== '');
-}
-
-function toggleSeries(_, {datasetIndex, hidden}, {chart}) {
-  const {label} = chart.data.datasets[datasetIndex];
-  chart.data.datasets.forEach((dataset, index) => {
-    if (dataset.label === label || dataset.follows === label) {
-      chart.setDatasetVisibility(index, hidden);
-    }
-  });
-  chart.update();
-}
-
 function draw(canvas) {
   discardCharts(canvas.parentElement);
   Object.assign(Chart.defaults, {color: colour('muted'), borderColor: colour('grid')});
   Chart.defaults.font.family = getComputedStyle(document.body).fontFamily;
   const {type = 'scatter', labels, datasets, x, y, options} = describers.get(canvas)();
+  fill(canvas.parentElement.nextSibling, legendButtons(datasets, canvas));
   return new Chart(canvas, {
     type,
     data: {labels, datasets},
@@ -96,13 +74,7 @@ function draw(canvas) {
         if (choose) choose();
       },
       plugins: {
-        legend: {
-          display: datasets.some((dataset) => dataset.label),
-          position: 'bottom',
-          align: 'start',
-          onClick: toggleSeries,
-          labels: {usePointStyle: true, boxWidth: 8, boxHeight: 8, generateLabels: legendItems},
-        },
+        legend: {display: false},
         tooltip: {
           displayColors: false,
           filter: (item) => item.raw.tip,

@@ -9,8 +9,10 @@ export const counted = (count, noun) => `${countText(count)} ${noun}${count === 
 export const joined = (parts) => parts.filter(Boolean).join(' · ');
 
 export function shortened(text, most) {
+  const letters = [...text];  // A slice of the text itself could cut a character in two.
   const half = Math.floor(most / 2);
-  return text.length > most ? `${text.slice(0, half)}…${text.slice(1 - half)}` : text;
+  if (letters.length <= most) return text;
+  return [...letters.slice(0, half), '…', ...letters.slice(1 - half)].join('');
 }
 
 /** Three significant digits, or the whole part if that is longer. */
@@ -54,6 +56,15 @@ export function sizeText(size) {
 export function rateText(billions, unit) {
   if (!isNumber(billions)) return '';
   return `${scaledText(billions * 1e6, 1000, [' k', ' M', ' G', ' T', ' P'], numberText)}${unit}/s`;
+}
+
+/** A rate in the metric `gflops`, `gbps` or `ops_per_s`. One in any other has no unit. */
+export function metricText(rate, metric) {
+  if (!isNumber(rate)) return '';
+  if (metric === 'gflops') return rateText(rate, 'FLOP');
+  if (metric === 'gbps') return rateText(rate, 'B');
+  if (metric !== 'ops_per_s') return numberText(rate);
+  return `${scaledText(rate, 1000, [' ', ' k', ' M', ' G'], numberText)}op/s`;
 }
 
 /** By the interval's further end, so that it is never narrower than the truth. */

@@ -2,6 +2,7 @@
 import {drawNext, redrawAll} from './charts.js';
 import {showComparison} from './comparison_page.js';
 import {el} from './dom.js';
+import {showFleet} from './fleet_page.js';
 import {showRun} from './run_page.js';
 import {unpack} from './unpack.js';
 
@@ -13,7 +14,7 @@ addEventListener('error', ({error}) => {
 });
 
 const report = unpack(document.getElementById('data').textContent);
-const showReport = report.kind === 'run' ? showRun : showComparison;
+const showReport = {run: showRun, comparison: showComparison, fleet: showFleet}[report.kind];
 showReport(document.querySelector('main'), report.head, report.cases);
 setTimeout(drawNext);
 matchMedia('(prefers-color-scheme: dark)').addEventListener('change', redrawAll);

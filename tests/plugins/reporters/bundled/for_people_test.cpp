@@ -56,7 +56,27 @@ Events tuning() {
       parsed(R"({"problems": [{"id": "p", "candidates": 512.0, "winner": "p/cpu:0/best"}]})"));
 }
 
+/// So many nodes, each with one device that is slow in 50 cases, and slowest in the last.
+Events slow_fleet(int nodes) {
+  Value::List findings;
+  for (int index = 0; index < 50; ++index) {
+    findings.emplace_back(Value::Map{{"verdict", "slow"},
+                                     {"device", "cuda:1"},
+                                     {"id", "case_" + std::to_string(index)},
+                                     {"value", 80 - index},
+                                     {"median", 100},
+                                     {"reason", "too slow"}});
+  }
+  Events events = with({stream("fleet").front()}, "counts", Value::Map{{"ok", 0}, {"slow", nodes}});
+  Value node = stream("fleet")[2].list()[1];
+  node.set("findings", findings);
+  events.insert(events.end(), static_cast<size_t>(nodes), event("node", node));
+  events.push_back(event("fleet_end"));
+  return events;
+}
+
 TEST(Table, MatchesItsSnapshots) {
+  expect_snapshot("fleet.txt", report("table", stream("fleet")));
   expect_snapshot("run.txt", report("table", stream("run")));
   expect_snapshot("comparison.txt", report("table", stream("comparison")));
   expect_snapshot("tuning.txt", report("table", tuning()));
@@ -71,12 +91,37 @@ TEST(Table, UsesColourAndUnicodeOnlyWhereTheyAreWanted) {
 
 TEST(Table, Fits100ColumnsAndShowsAnyNameAsText) {
   for (const std::string& text : awkward_texts()) {
-    const std::string tables =
-        report("table", stream_of("run", text)) + report("table", stream_of("comparison", text));
-    EXPECT_TRUE(is_tame(tables)) << tables;
+    const std::string tables = report("table", stream_of("run", text)) +
+                               report("table", stream_of("comparison", text)) +
+                               report("table", with(stream_of("fleet", text), "hostlist", "n1"));
+    EXPECT_TRUE(is_tame(tables + report("table", stream_of("fleet", text)))) << tables;
     for (const std::string& line : split(tables, '\n')) EXPECT_LE(text_width(line), 100) << line;
   }
   EXPECT_THAT(report("table", stream_of("run", "\033]0;\a\xff")), HasSubstr(R"(\x1b]0;\x07\xff)"));
+}
+
+TEST(Table, LetsNoNameStartALineOfItsOwn) {
+  for (const char* kind : {"run", "comparison", "fleet"}) {
+    const std::string name = std::string(60, 'a') + "\nPassed";
+    const Events events = with(stream_of(kind, name), "fail_on", Value::List{});
+    EXPECT_THAT(report("table", events), Not(HasSubstr("\nPassed"))) << kind;
+  }
+}
+
+TEST(Table, ShowsADevicesWorstFindingsAndCountsTheRest) {
+  const std::string table = report("table", slow_fleet(1));
+  EXPECT_THAT(table, testing::ContainsRegex("cuda:1  GPU-21, 0000:3b:00.0, Example A\n"
+                                            " +case_49\n.*case_48\n.*case_47\n +too slow\n"
+                                            " +and 47 more: 47 slow\n"));
+  EXPECT_EQ(occurrences(table, "case_"), 3);
+  EXPECT_EQ(occurrences(report("table", slow_fleet(11)), "case_"), 11);
+  EXPECT_EQ(occurrences(report("table", slow_fleet(1), option("all", true)), "case_"), 50);
+}
+
+TEST(Table, EndsWithTheWholeHostListOnOneLine) {
+  const std::string hosts = join(Words(100, "rack-a1"), ",");
+  EXPECT_THAT(report("table", with(stream("fleet"), "hostlist", hosts)),
+              testing::EndsWith("\n" + hosts + "\n"));
 }
 
 TEST(Table, StaysShortForThousandsOfCasesButShowsAllThatFail) {
@@ -153,13 +198,14 @@ Words tags_of(const std::string& html) {
 }
 
 TEST(Markdown, MatchesItsSnapshots) {
+  expect_snapshot("fleet.md", report("markdown", stream("fleet")));
   expect_snapshot("run.md", report("markdown", stream("run")));
   expect_snapshot("comparison.md", report("markdown", stream("comparison")));
   expect_snapshot("tuning.md", report("markdown", tuning()));
 }
 
 TEST(Markdown, LetsNoTextMakeMarkupLinksMentionsOrCells) {
-  for (const char* kind : {"run", "comparison"}) {
+  for (const char* kind : {"run", "comparison", "fleet"}) {
     for (const std::string& text : awkward_texts()) {
       const std::string harmless = text.find('\n') == std::string::npos ? "x" : "x\nx";
       const std::string markdown = report("markdown", stream_of(kind, text));
@@ -197,6 +243,11 @@ TEST(Markdown, FitsACommentAndSaysWhatItLeftOut) {
   EXPECT_LT(of_comparison.size(), 65536);
   EXPECT_THAT(of_comparison, HasSubstr("for want of room"));
   EXPECT_THAT(of_comparison, HasSubstr("cannot see drift"));
+
+  const std::string of_fleet = report("markdown", slow_fleet(500));
+  EXPECT_LT(of_fleet.size(), 65536);
+  EXPECT_THAT(of_fleet,
+              HasSubstr(std::to_string(500 - occurrences(of_fleet, "case_49")) + " rows"));
 }
 
 }  // namespace

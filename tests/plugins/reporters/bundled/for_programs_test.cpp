@@ -20,18 +20,26 @@ TEST(Json, IsOneDocumentWithEveryResultWhateverTheNames) {
     if (each.list()[0] == "result") results.push_back(each.list()[1]);
   }
   EXPECT_EQ(document["results"], results);
-  for (const std::string& text : awkward_texts())
-    EXPECT_NO_THROW(parsed(report("json", stream_of("run", text))));
 }
 
-TEST(Json, GivesBackTheComparisonDocument) {
-  const Events events = stream("comparison");
-  Value::List cases;
-  for (size_t index = 1; index + 1 < events.size(); ++index)
-    cases.push_back(events[index].list()[1]);
-  Value document = events.front().list()[1];
-  document.set("cases", cases);
-  EXPECT_EQ(parsed(report("json", events)), document);
+TEST(Json, GivesBackTheDocumentOfAComparisonOrAFleet) {
+  EXPECT_EQ(parsed(report("json", stream("comparison"))),
+            document_of(stream("comparison"), "cases"));
+  EXPECT_EQ(parsed(report("json", stream("fleet"))), document_of(stream("fleet"), "nodes"));
+}
+
+TEST(Json, SteersNoTerminalAndLosesNoCharacter) {
+  for (const std::string& text : awkward_texts()) {
+    for (const std::string& json :
+         {report("json", stream_of("run", text)), report("json", stream_of("comparison", text)),
+          report("json", stream_of("fleet", text)), report("gbench", stream_of("run", text))}) {
+      EXPECT_NO_THROW(parsed(json));
+      EXPECT_TRUE(is_tame(json)) << json;
+    }
+  }
+  const std::string steering = "\x7f\xc2\x9b\xe2\x80\xa8\xf0\x9f\x92\xa5\"";
+  EXPECT_EQ(read_by({"jq", "-j", ".nodes[0].name"}, report("json", stream_of("fleet", steering))),
+            steering);
 }
 
 TEST(Json, KeepsEveryNumberAndItsType) {
@@ -103,6 +111,29 @@ TEST(Csv, GivesARowForEachSampleOfACaseThatIsRight) {
   EXPECT_THAT(report("csv", stream("run"), option("header", false)), testing::StartsWith("\"gemm"));
 }
 
+TEST(Csv, GivesARowForEachFindingAndEachNodeThatHasNone) {
+  const Value::List rows = rows_of(report("csv", stream("fleet")));
+  ASSERT_EQ(rows.size(), 7);
+  EXPECT_EQ(rows[0]["node"], "node01");
+  EXPECT_EQ(rows[0]["verdict"], "ok");
+  EXPECT_EQ(rows[2]["uuid"], "GPU-21");
+  EXPECT_EQ(rows[2]["value"], 41000);
+  EXPECT_EQ(rows[6]["reason"], "It left no run.");
+  for (const std::string& text : awkward_texts()) {
+    std::string csv = report("csv", stream_of("fleet", text), option("separator", "tab"));
+    EXPECT_EQ(rows_of(csv, "tab").at(6)["verdict"], "missing");
+    EXPECT_EQ(std::erase(csv, '\r'), 8);
+    EXPECT_TRUE(is_tame(csv)) << csv;
+  }
+}
+
+TEST(Csv, NamesNoTwoColumnsAlike) {
+  const Value result = Value::Map{{"params", Value::Map{{"\xff", 1}, {"\\xff", 2}}}};
+  const Value row = rows_of(report("csv", {stream("run").front(), event("result", result)})).at(0);
+  EXPECT_EQ(row["params.\\xff"], 1);
+  EXPECT_EQ(row["params.\\xff #2"], 2);
+}
+
 /// The value of an XPath expression, once the document is found valid.
 std::string in_xml(const std::string& xml, const std::string& path) {
   const std::string grammar = FIXTURES "/junit.dtd";
@@ -142,12 +173,22 @@ TEST(Junit, FailsTheCasesThatFailAComparisonAndSkipsTheUnsure) {
   EXPECT_EQ(in_xml(report("junit", no_cases), tallies), "1 0 1 0, 1 0 1 0");
 }
 
+TEST(Junit, FailsEachNodeThatIsNotOkWithItsFindings) {
+  const std::string xml = report("junit", stream("fleet"));
+  EXPECT_EQ(in_xml(xml, tallies), "5 3 1 0, 5 3 1 0");
+  expect_snapshot("fleet.xml", xml);
+
+  const Events no_nodes{stream("fleet").front(), event("fleet_end")};
+  EXPECT_EQ(in_xml(report("junit", no_nodes), tallies), "1 0 1 0, 1 0 1 0");
+}
+
 TEST(Junit, IsValidWhateverTheText) {
   for (const std::string& text : awkward_texts()) {
-    const std::string xml = report("junit", stream_of("run", text));
-    EXPECT_TRUE(is_tame(xml)) << xml;
-    EXPECT_EQ(in_xml(xml, "count(//testcase)"), "6");
-    EXPECT_EQ(in_xml(report("junit", stream_of("comparison", text)), "count(//testcase)"), "7");
+    for (const auto& [kind, tests] : {std::pair{"run", "6"}, {"comparison", "7"}, {"fleet", "5"}}) {
+      const std::string xml = report("junit", stream_of(kind, text));
+      EXPECT_TRUE(is_tame(xml)) << xml;
+      EXPECT_EQ(in_xml(xml, "count(//testcase)"), tests);
+    }
   }
   EXPECT_EQ(in_xml(report("junit", stream_of("run", "<a&\"]]>")), "//testcase/@name"), "<a&\"]]>");
 }
@@ -225,16 +266,21 @@ void expect_sound(const std::string& metrics) {
   }
 }
 
-TEST(Prometheus, MatchesItsSnapshot) {
-  const std::string metrics = report("prometheus", stream("run"));
-  expect_snapshot("run.prom", metrics);
-  expect_sound(metrics);
+TEST(Prometheus, MatchesItsSnapshots) {
+  for (const std::string kind : {"run", "fleet"}) {
+    const std::string metrics = report("prometheus", stream(kind));
+    expect_snapshot(kind + ".prom", metrics);
+    expect_sound(metrics);
+  }
 }
 
 TEST(Prometheus, RepeatsNoSeriesWhateverTheNames) {
   expect_sound(report("prometheus", side_by_side()));
-  for (const std::string& text : awkward_texts())
-    expect_sound(report("prometheus", stream_of("run", text)));
+  for (const std::string& text : awkward_texts()) {
+    // One file may have both, as their gauges differ.
+    expect_sound(report("prometheus", stream_of("run", text)) +
+                 report("prometheus", stream_of("fleet", text)));
+  }
 }
 
 }  // namespace

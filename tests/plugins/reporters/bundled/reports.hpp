@@ -70,6 +70,7 @@ inline Words awkward_texts() {
           "a\nb\r\n\n# c\n| d |\n```\n<b>",
           "\033]0;x\a\033[2J",
           "\xff\xc0\x80\xed\xa0\x80\xef\xbf\xbf\xe2\x80\xae",
+          "\x7f\xc2\x9b\x32J\xc2\x85\xe2\x80\xa8\xf0\x9f\x92\xa5\xe6\xbc",
           "<script>&amp;]]><!--",
           "=1+1",
           " @name #12 :tada: www. www.example.com https://example.com a@example.com 1234567",
@@ -101,6 +102,16 @@ inline Events stream_of(const std::string& kind, const std::string& text) {
   Events events = stream(kind);
   for (Value& each : events) each = Value::List{each.list()[0], infused(each.list()[1], text)};
   return events;
+}
+
+/// The document that a stream of a comparison or a fleet is made of.
+inline Value document_of(const Events& events, const char* list) {
+  Value::List items;
+  for (size_t index = 1; index + 1 < events.size(); ++index)
+    items.push_back(events[index].list()[1]);
+  Value document = events.front().list()[1];
+  document.set(list, items);
+  return document;
 }
 
 /// Valid UTF-8, with no control characters but those that lay out lines.

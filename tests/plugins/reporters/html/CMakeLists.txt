@@ -18,6 +18,7 @@ add_dependencies(test_browser html_plugin)
 
 assay_add_test(html SOURCES html_test.cpp LIBRARIES test_browser
   PLUGINS cpu json tuned vector_add bandwidth peak)
+target_compile_definitions(html_test PRIVATE FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/../bundled")
 
 add_executable(html_cost "${PROJECT_SOURCE_DIR}/tests/benchmarks/html/html_cost.cpp")
 target_link_libraries(html_cost PRIVATE test_browser)

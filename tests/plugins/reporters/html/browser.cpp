@@ -156,7 +156,8 @@ void Browser::click_at(const Value& x, const Value& y) {
 }
 
 void Browser::press(const std::string& key) {
-  const Value codes = Value::Map{{"Tab", 9}, {"Enter", 13}, {"Escape", 27}, {"ArrowRight", 39}};
+  const Value codes =
+      Value::Map{{"Tab", 9}, {"Enter", 13}, {"Escape", 27}, {"ArrowRight", 39}, {"ArrowDown", 40}};
   for (const char* step : {"keyDown", "keyUp"}) {
     call("Input.dispatchKeyEvent", Value::Map{{"type", step},
                                               {"key", key},

@@ -22,7 +22,7 @@ class Browser {
   /// With the mouse, in the middle of the first element that the selector matches.
   void click(const std::string& selector);
   void click_at(const Value& x, const Value& y);
-  /// "Enter", "Escape", "Tab" or "ArrowRight".
+  /// "Enter", "Escape", "Tab", "ArrowRight" or "ArrowDown".
   void press(const std::string& key);
   void type(const std::string& text);
   void set_dark(bool is_dark);

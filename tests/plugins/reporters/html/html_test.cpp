@@ -3,6 +3,7 @@
 #include <assay/text.hpp>
 
 #include "host/results/serial.hpp"
+#include "tests/plugins/reporters/bundled/reports.hpp"
 #include "tests/plugins/reporters/html/browser.hpp"
 #include "tests/plugins/reporters/html/made_up.hpp"
 
@@ -13,9 +14,7 @@ using host::from_json;
 using testing::AllOf;
 using testing::Each;
 using testing::ElementsAre;
-using testing::HasSubstr;
 using testing::IsEmpty;
-using testing::Not;
 using testing::StartsWith;
 
 Value with(Value map, const Value& changes) {
@@ -265,6 +264,32 @@ TEST_F(Html, KeepsAnyTextAsText) {
   EXPECT_THAT(std::exchange(browser.errors, {}), Each(HasSubstr("Content Security Policy")));
 }
 
+TEST_F(Html, MakesNoElementOfAnyTextInAnyKindOfPage) {
+  const std::string all = join(awkward_texts(), "<b id=x>");
+  for (const char* kind : {"run", "comparison", "fleet"}) {
+    const std::string page = report("html", stream_of(kind, all));
+    open(page);
+    browser.evaluate("$$('details').forEach((each) => each.open = true)");
+    browser.evaluate("$$('tbody .link, tbody .heat').forEach((each) => each.click())");
+    EXPECT_THAT(texts("#x"), IsEmpty()) << kind;
+    EXPECT_THAT(text("h1"), HasSubstr(R"(\x1b]0;x\x07\x1b[2J<b id=x>\xff)")) << kind;
+    EXPECT_TRUE(is_tame(browser.evaluate("$('main').textContent + document.title").text())) << kind;
+  }
+}
+
+TEST_F(Html, HidesASeriesFromTheKeyboard) {
+  open(run_page(made_up_run(), sweep()));
+  const std::string both = drawn("#rates");
+  EXPECT_THAT(texts("#rates .legend button"), ElementsAre("peer", "tuned"));
+  browser.evaluate("$('#rates .legend button').focus()");
+  browser.press("Tab");
+  browser.press("Enter");
+  EXPECT_EQ(text("#rates [aria-pressed=false]"), "tuned");
+  EXPECT_EQ(drawn("#rates"), R"([["64 105","128 140","256 37.3"],["64 105","128 140"]])");
+  browser.press("Enter");
+  EXPECT_EQ(drawn("#rates"), both);
+}
+
 TEST_F(Html, SetsRunsSideBySideAndShowsWhatATuningFound) {
   const auto of = [](const char* key, const char* value, const Value& result) {
     return with(result, Value::Map{{key, value}});
@@ -315,6 +340,69 @@ TEST_F(Html, ShowsAComparisonsRatiosAgainstItsThreshold) {
   open(comparison_page(
       with(comparison(), from_json(R"({"passed": true, "counts": {"unsure": 2}})"))));
   EXPECT_EQ(text("#verdict.warn h2"), "Passed, but the data cannot tell for 2 of 3 cases");
+}
+
+TEST_F(Html, NamesAFleetsBadDevicesWithTheirWorstEvidenceFirst) {
+  open(report("html", stream("fleet")));
+  EXPECT_THAT(text("#verdict.bad"),
+              AllOf(StartsWith("4 of 5 nodes are not ok"), HasSubstr("too few for a median")));
+  browser.click(".hosts");
+  EXPECT_EQ(trim(browser.evaluate("String(getSelection())").text()), "node[02-04,10]");
+  EXPECT_THAT(texts("#findings td:first-child"),
+              ElementsAre("node10", "node03", "node04", "node02"));
+  const std::string slow = "#findings tbody tr:last-child";
+  EXPECT_THAT(text(slow),
+              AllOf(HasSubstr("cuda:1 · Example A"), HasSubstr("GPU-21"), HasSubstr("0000:3b:00.0"),
+                    HasSubstr("41.0 TFLOP/s"), Not(HasSubstr("just over"))));
+  browser.click(slow + " summary");
+  EXPECT_THAT(text(slow), HasSubstr("just over"));
+  EXPECT_THAT(texts("#groups td.number"),
+              ElementsAre("51.3 TFLOP/s", "1.7%", "6", "3.00 TB/s", "1.0%", "5", "250 kop/s",
+                          "3.1%", "6", "", "", "1"));
+
+  const Events healthy{stream("fleet")[0], stream("fleet")[1], event("fleet_end")};
+  open(report("html", test::with(test::with(healthy, "passed", true), "notes", Value::List{})));
+  EXPECT_EQ(text("#verdict.good h2"), "Passed on 1 node");
+}
+
+TEST_F(Html, MapsEachNodesWorstDeviceAndShowsThemAllByMouseOrKeyboard) {
+  open(report("html", stream("fleet")));
+  EXPECT_EQ(json("$$('#map tbody tr').map((row) => [...row.querySelectorAll('.heat')]"
+                 ".map((cell) => cell.className.slice(5) + cell.textContent).join())"),
+            R"(["missing,missing,missing","level,failed✕,level","blank·,blank·,blank·",)"
+            R"("far-below found79,just-below,below found89","level,level,above112"])");
+
+  browser.click("#map tbody .failed");
+  EXPECT_THAT(texts(".tip .devices > *"),
+              ElementsAre("cuda:0", "no ratio", "failed", "GPU-30 · 0000:1b:00.0 · 570.10", "cuda:1",
+                          "100.0%", "", "GPU-31 · 0000:3b:00.0 · 580.65"));
+  browser.click("h1");
+  browser.evaluate("$('#map .sheet').focus()");
+  for (const char* key : {"ArrowDown", "ArrowDown", "ArrowDown", "ArrowDown", "ArrowRight",
+                          "ArrowRight", "ArrowRight"})
+    browser.press(key);
+  EXPECT_EQ(text(".tip:not([hidden]) h3"), "node02 · launch/cuda:*/portable");
+  EXPECT_EQ(text(".tip strong"), "89.9%");  // Not rounded up to the tolerance that it missed.
+  browser.press("Escape");
+  EXPECT_THAT(texts(".tip:not([hidden])"), IsEmpty());
+
+  browser.click("#map th:nth-child(4) button");
+  EXPECT_THAT(texts("#map td:first-child"),
+              ElementsAre("node03", "node02", "node01", "node10", "node04"));
+  browser.click("#map input");
+  browser.type("gpu-11");
+  EXPECT_THAT(texts("#map td:first-child"), ElementsAre("node01"));
+  browser.set_width(360);
+  EXPECT_EQ(json("document.documentElement.scrollWidth - document.documentElement.clientWidth"),
+            "0");
+}
+
+TEST_F(Html, HoldsOnePageOfALargeFleetWithItsBadNodesFirst) {
+  open(made_up_fleet_report(html_reporter(), 300));
+  EXPECT_EQ(text("#map .controls [role=status]"), "1–64 of 300");
+  EXPECT_EQ(json("[$$('#map tbody .heat').length, $$('#map tbody .found').length]"), "[3200,150]");
+  EXPECT_THAT(texts("#map tr:nth-child(-n+4) td:first-child"),
+              ElementsAre("node7", "node107", "node207", "node0"));
 }
 
 }  // namespace

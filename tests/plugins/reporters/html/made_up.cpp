@@ -21,6 +21,53 @@ std::string page_of(const std::string& kind, const std::string& events) {
   return text + report.close();
 }
 
+constexpr uint64_t fleet_devices = 8;
+constexpr uint64_t fleet_cases = 50;
+
+std::string fleet_case(uint64_t index, const std::string& device) {
+  return fmt::format("gemm[k=8192,m={},n=8192]/{}/cublas", 256 * (index + 1), device);
+}
+
+Value made_up_node(uint64_t number) {
+  const bool has_slow = number % 100 == 7;
+  Value::List devices;
+  Value::List findings;
+  for (uint64_t index = 0; index < fleet_devices; ++index) {
+    const bool is_slow = has_slow && index == 5;
+    const uint64_t serial = number * fleet_devices + index;
+    const std::string id = fmt::format("cuda:{}", index);
+    Value device = Value::Map{{"id", id},
+                              {"group", 0},
+                              {"uuid", fmt::format("GPU-5e1f00d2-77ab-4c09-b3e8-{:012x}", serial)},
+                              {"pci", fmt::format("0000:{}b:00.0", index + 1)},
+                              {"driver", "580.65"},
+                              {"verdict", is_slow ? "slow" : "ok"}};
+    Value::List ratios;
+    for (uint64_t place = 0; place < fleet_cases; ++place) {
+      const auto noise = static_cast<double>(serial * 7919 % 401 + (serial + 1) * place * 31 % 199);
+      const double ratio = (is_slow ? 0.77 : 0.97) + noise / 1e4;
+      ratios.emplace_back(ratio);
+      if (!is_slow) continue;
+      findings.emplace_back(Value::Map{
+          {"verdict", "slow"},
+          {"device", id},
+          {"uuid", device["uuid"]},
+          {"pci", device["pci"]},
+          {"id", fleet_case(place, id)},
+          {"metric", "gflops"},
+          {"value", 5e4 * ratio},
+          {"median", 5e4},
+          {"reason", fmt::format("It gives {:.1f} TFLOP/s, and the median is 50.0.", 50 * ratio)}});
+    }
+    device.set("ratios", std::move(ratios));
+    devices.push_back(std::move(device));
+  }
+  return Value::Map{{"name", fmt::format("node{}", number)},
+                    {"verdict", has_slow ? "slow" : "ok"},
+                    {"findings", std::move(findings)},
+                    {"devices", std::move(devices)}};
+}
+
 }  // namespace
 
 const assay_reporter& html_reporter() {
@@ -112,6 +159,37 @@ std::string comparison_page(const Value& document) {
   for (const Value& each : document["cases"].list()) events += event("case", each);
   events += event("comparison_end", {});
   return page_of("comparison", events);
+}
+
+std::string made_up_fleet_report(const assay_reporter& reporter, uint64_t nodes) {
+  Value::List cases;
+  for (uint64_t place = 0; place < fleet_cases; ++place) {
+    cases.emplace_back(Value::Map{{"id", fleet_case(place, "cuda:*")},
+                                  {"metric", "gflops"},
+                                  {"median", 5e4},
+                                  {"spread", 0.013},
+                                  {"devices", nodes * fleet_devices}});
+  }
+  Words slow;
+  for (uint64_t number = 7; number < nodes; number += 100) slow.push_back(std::to_string(number));
+  const Value group = Value::Map{{"name", "Example GPU"},
+                                 {"backend", "cuda"},
+                                 {"devices", nodes * fleet_devices},
+                                 {"cases", cases}};
+  const Value fleet =
+      Value::Map{{"suite", "acceptance"},
+                 {"tolerance", 0.1},
+                 {"passed", false},
+                 {"counts", Value::Map{{"ok", nodes - slow.size()}, {"slow", slow.size()}}},
+                 {"hostlist", "node[" + join(slow, ",") + "]"},
+                 {"notes", Value::List{}},
+                 {"groups", Value::List(1, group)}};
+  host::OpenReport report(reporter, "fleet", {}, 0);
+  std::string text = report.send(event("fleet", fleet));
+  for (uint64_t number = 0; number < nodes; ++number)
+    text += report.send(event("node", made_up_node(number)));
+  text += report.send(event("fleet_end", {}));
+  return text + report.close();
 }
 
 }  // namespace assay::test

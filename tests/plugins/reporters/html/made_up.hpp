@@ -25,4 +25,8 @@ std::string run_page(const Value& run, const std::vector<Value::List>& problems)
 /// The page of a comparison document.
 std::string comparison_page(const Value& document);
 
+/// The report of so many nodes of 8 devices and 50 cases. In every hundredth node, one device gives
+/// 80% of the median in each case.
+std::string made_up_fleet_report(const assay_reporter& reporter, uint64_t nodes);
+
 }  // namespace assay::test
