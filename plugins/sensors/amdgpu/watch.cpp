@@ -93,6 +93,9 @@ SystemFiles AmdgpuWatch::thermometer(const char* name) const {
 Readings AmdgpuWatch::read_at(Moment now, const ProcessIds& ours) {
   Readings readings;
   readings.set("energy_j", all_energy_(positive(energy_.number(million))));
+  const Errors errors = errors_in(error_counts_);
+  readings.set("ecc_corrected", corrected_(errors.corrected));
+  readings.set("ecc_uncorrected", uncorrected_(errors.uncorrected));
   readings.add(clocks_.at(now, [&] { return read_clocks(); }));
   readings.add(state_.at(now, [&] { return read_state(); }));
   readings.add(slow_state_.at(now, [&] { return read_slow_state(ours); }));
@@ -135,9 +138,6 @@ Readings AmdgpuWatch::read_slow_state(const ProcessIds& ours) {
   if (const Reading share = within(fan_level_.number(full_fan_level), 1)) {
     readings.set("fan_percent", 100 * *share);
   }
-  const Errors errors = errors_in(error_counts_);
-  readings.set("ecc_corrected", corrected_(errors.corrected));
-  readings.set("ecc_uncorrected", uncorrected_(errors.uncorrected));
 
   const std::string level(trim(forced_level_.bytes()));
   if (contains({"low", "profile_min_sclk", "profile_min_mclk"}, level)) {

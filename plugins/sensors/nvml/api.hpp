@@ -9,6 +9,7 @@
 namespace assay::sensing::nvml {
 
 using Device = struct OpaqueDevice*;
+using EventSet = struct OpaqueEventSet*;
 
 enum Status : int { success = 0, not_supported = 3, not_found = 6, too_small = 7, lost = 15 };
 enum ClockType : int { sm_clock = 1, memory_clock = 2 };
@@ -17,6 +18,8 @@ inline constexpr int since_driver_loaded = 0;
 inline constexpr int die_sensor = 0;
 inline constexpr uint32_t instant_power_field = 186;
 inline constexpr int unsigned_int_value = 1;
+inline constexpr uint64_t critical_xid_event = 0x8;
+inline constexpr uint32_t no_instance = 0xffffffff;
 
 /// A struct that NVML may revise starts with its size and its revision.
 constexpr uint32_t version_of(size_t size, uint32_t revision) {
@@ -46,6 +49,11 @@ struct Memory {
 struct Process {
   uint32_t id;
   uint64_t used_bytes;
+  uint32_t gpu_instance, compute_instance;
+};
+struct Event {
+  Device device;
+  uint64_t type, code;
   uint32_t gpu_instance, compute_instance;
 };
 struct FieldValue {
@@ -84,6 +92,13 @@ struct Api {
   Function<const char*, Device*> by_pci{library, "nvmlDeviceGetHandleByPciBusId_v2"};
   Query<Device*> card_of{library, "nvmlDeviceGetDeviceHandleFromMigDeviceHandle"};
   Query<uint32_t*, uint32_t*> mig_mode{library, "nvmlDeviceGetMigMode"};
+  Query<uint32_t*> instance_id{library, "nvmlDeviceGetGpuInstanceId"};
+
+  Function<EventSet*> create_events{library, "nvmlEventSetCreate"};
+  Function<EventSet> free_events{library, "nvmlEventSetFree"};
+  Query<uint64_t, EventSet> listen{library, "nvmlDeviceRegisterEvents"};
+  /// The last argument is the most milliseconds to wait.
+  Function<EventSet, Event*, uint32_t> next_event{library, "nvmlEventSetWait_v2"};
 
   Query<Temperature*> temperature{library, "nvmlDeviceGetTemperatureV"};
   Query<int, uint32_t*> old_temperature{library, "nvmlDeviceGetTemperature"};

@@ -49,6 +49,10 @@ Reading power_w(Device card) {
   return positive(ask<uint32_t>(api().power_mw, 1e3, card));
 }
 
+Reading ecc_errors(Device card, nvml::ErrorType type) {
+  return ask<uint64_t>(api().ecc_errors, 1, card, type, nvml::since_driver_loaded);
+}
+
 Reading used_bytes(Device share) {
   if (nvml::Memory memory; api().memory(share, &memory) == success) return memory.used;
   if (nvml::OldMemory memory{}; api().old_memory(share, &memory) == success) return memory.used;
@@ -85,10 +89,6 @@ void add_throttle(Device card, Readings& readings) {
   uint64_t bits = 0;
   nvml::Status status = api().reasons(card, &bits);
   if (status == nvml::not_supported) status = api().old_reasons(card, &bits);
-  if (status == nvml::lost) {
-    readings.warnings.emplace_back(
-        "the GPU has fallen off the bus; look for Xid errors in `dmesg`, and restart the machine");
-  }
   if (status != success) return;
   if ((bits & explained_slowdowns) != 0) bits &= ~hardware_slowdown;
   readings.throttle.emplace();
@@ -128,6 +128,10 @@ NvmlWatch::Session::~Session() { api().stop(); }
 NvmlWatch::NvmlWatch(const Value& facts) : session_(facts) {
   find(facts);
   max_clock_mhz_ = positive(ask<uint32_t>(api().max_clock_mhz, 1, card_, nvml::sm_clock));
+  uint32_t instance = 0;
+  const bool is_instance =
+      share_ != nullptr && share_ != card_ && api().instance_id(share_, &instance) == success;
+  xids_.emplace(api(), card_, is_instance ? std::optional(instance) : std::nullopt);
 }
 
 void NvmlWatch::find(const Value& facts) {
@@ -155,7 +159,8 @@ void NvmlWatch::find(const Value& facts) {
 }
 
 Readings NvmlWatch::read_at(Moment now, const ProcessIds& ours) {
-  Readings readings;
+  Readings readings = xids_ ? xids_->read(now) : Readings{};
+  readings.set("ecc_uncorrected", uncorrected_(ecc_errors(card_, nvml::uncorrected)));
   // A card's energy is not that of one instance's work.
   if (share_ == card_) {
     readings.set("energy_j", energy_(positive(ask<uint64_t>(api().energy_mj, 1e3, card_))));
@@ -180,17 +185,13 @@ Readings NvmlWatch::read_clocks() const {
 }
 
 Readings NvmlWatch::read_state() {
-  const auto errors = [&](nvml::ErrorType type) {
-    return ask<uint64_t>(api().ecc_errors, 1, card_, type, nvml::since_driver_loaded);
-  };
   Readings readings;
   readings.set("temperature_c", temperature_c(card_));
   readings.set("fan_percent", ask<uint32_t>(api().fan_percent, 1, card_));
   if (nvml::FanSpeed speed; api().fan_speed(card_, &speed) == success) {
     readings.set("fan_rpm", speed.rpm);
   }
-  readings.set("ecc_corrected", corrected_(errors(nvml::corrected)));
-  readings.set("ecc_uncorrected", uncorrected_(errors(nvml::uncorrected)));
+  readings.set("ecc_corrected", corrected_(ecc_errors(card_, nvml::corrected)));
   if (share_ == nullptr) return readings;
   readings.set("memory_used_bytes", used_bytes(share_));
   nvml::Utilisation busy{};

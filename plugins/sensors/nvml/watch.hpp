@@ -4,6 +4,7 @@
 #include "api.hpp"
 #include "sensing/readings.hpp"
 #include "sensing/tenants.hpp"
+#include "xid.hpp"
 
 namespace assay::sensing {
 
@@ -32,6 +33,7 @@ class NvmlWatch : public TimedWatch {
   /// What has our memory and processes: the card, or the instance. Null if that is not known.
   nvml::Device share_ = nullptr;
   Reading max_clock_mhz_;
+  std::optional<XidLog> xids_;
   Rising energy_;
   Rising corrected_;
   Rising uncorrected_;

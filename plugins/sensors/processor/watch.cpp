@@ -59,6 +59,7 @@ ProcessorWatch::ProcessorWatch(const Value& facts) : cpus_(usable_cpus(facts)) {
 
 Readings ProcessorWatch::read_at(Moment now, const ProcessIds& ours) {
   Readings readings = energy_.read(now);
+  readings.set("ecc_uncorrected", all_uncorrected_(total(uncorrected_)));
   readings.add(use_.at(now, [&] { return contention_.read(now, ours); }));
   readings.add(clock_.at(now, [&] {
     Readings clock;
@@ -76,7 +77,6 @@ Readings ProcessorWatch::read_state() {
   readings.set("temperature_c", temperature_c(thermometers_));
   readings.set("memory_used_bytes", used_bytes(memory_.bytes()));
   readings.set("ecc_corrected", all_corrected_(total(corrected_)));
-  readings.set("ecc_uncorrected", all_uncorrected_(total(uncorrected_)));
   return readings;
 }
 

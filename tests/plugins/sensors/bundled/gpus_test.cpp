@@ -18,6 +18,7 @@ using namespace std::chrono_literals;
 using sensing::AmdgpuWatch;
 using sensing::NvmlWatch;
 using sensing::Readings;
+using testing::ContainsRegex;
 using testing::ElementsAre;
 using testing::IsEmpty;
 using testing::Optional;
@@ -53,12 +54,49 @@ TEST_F(Nvml, GivesEveryReadingInItsUnitByUuidOrByPciAddress) {
                               {"utilisation", 0.75},
                               {"memory_used_bytes", 1000},
                               {"ecc_corrected", 3},
-                              {"ecc_uncorrected", 0}});
+                              {"ecc_uncorrected", 0},
+                              {"xid_errors", 0}});
     EXPECT_THAT(readings.throttle, Optional(IsEmpty()));
     EXPECT_THAT(readings.warnings, IsEmpty());
   }
   watch_.reset();
   EXPECT_EQ(mock_.sessions, 0);
+  EXPECT_EQ(mock_.event_sets, 0);
+}
+
+TEST_F(Nvml, CountsItsOwnCardsXidsSinceTheWatchBeganAndSaysWhichKindEachIs) {
+  mock_.xids = {{74}};
+  start();
+  EXPECT_EQ(next().numbers["xid_errors"], 0.0);
+  mock_.xids.insert(mock_.xids.end(), {{31}, {95, true}, {48}, {31}, {999}});
+  mock_.uncorrected = 2;
+  const Readings readings = at_once();
+  EXPECT_EQ(readings.numbers["xid_errors"], 4.0);
+  EXPECT_EQ(readings.numbers["ecc_uncorrected"], 2.0);
+  EXPECT_THAT(readings.warnings, ElementsAre(ContainsRegex("Xid 31 .* own kernel"),
+                                             ContainsRegex("Xid 48 .*ECC.* fault of the card"),
+                                             ContainsRegex("Xid 999 .* fault of the card")));
+  now_ += 1min;
+  EXPECT_EQ(next().numbers["xid_errors"], 4.0);
+  EXPECT_THAT(next().warnings, ElementsAre(ContainsRegex("Xid 48"), ContainsRegex("Xid 999")));
+}
+
+TEST_F(Nvml, CountsItsOwnFallOffTheBusOnceAndNotAnotherCards) {
+  start();
+  mock_.lost_another = true;
+  EXPECT_EQ(next().numbers["xid_errors"], 0.0);
+  mock_.query_status = sensing::nvml::lost;
+  EXPECT_EQ(at_once().numbers["xid_errors"], 1.0);
+  mock_.xids = {{79}};
+  EXPECT_EQ(next().numbers["xid_errors"], 1.0);
+  EXPECT_THAT(next().warnings, warns_of("Xid 79"));
+}
+
+TEST_F(Nvml, AMigInstanceHasItsOwnXidsAndThoseOfTheWholeCard) {
+  start("uuid", MockNvml::instance_uuid);
+  mock_.xids = {{13, true, 6}, {43, true, 5}, {119, true}};
+  EXPECT_EQ(next().numbers["xid_errors"], 2.0);
+  EXPECT_THAT(next().warnings, ElementsAre(ContainsRegex("Xid 43"), ContainsRegex("Xid 119")));
 }
 
 TEST_F(Nvml, FallsBackOnOlderQueries) {
@@ -226,6 +264,8 @@ TEST_F(Amdgpu, GivesEveryReadingInItsUnit) {
                             {"memory_used_bytes", 17179869184},
                             {"ecc_corrected", 6},
                             {"ecc_uncorrected", 1}});
+  put(card, {{"ras/gfx_err_count", "ue: 2\nce: 2"}});
+  EXPECT_EQ(at_once().numbers["ecc_uncorrected"], 3.0);
   EXPECT_FALSE(readings.throttle);
   EXPECT_THAT(readings.warnings, IsEmpty());
 }

@@ -50,6 +50,9 @@ class Machine : public testing::Test {
     return watch_->read_at(now_ += sensing::Pace::longest_period, ours);
   }
 
+  /// With no time since the last.
+  sensing::Readings at_once() { return watch_->read_at(now_, {}); }
+
   Scratch root_;
   Words written_;
   std::unique_ptr<sensing::TimedWatch> watch_;

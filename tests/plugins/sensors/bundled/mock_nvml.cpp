@@ -10,8 +10,14 @@ struct assay::sensing::nvml::OpaqueDevice {
   Device parent = nullptr;
 };
 
+struct assay::sensing::nvml::OpaqueEventSet {
+  Device device = nullptr;
+  size_t next = 0;
+};
+
 namespace {
 
+constexpr auto timed_out = static_cast<Status>(10);
 constexpr auto not_started = static_cast<Status>(1);
 constexpr auto invalid = static_cast<Status>(2);
 constexpr auto wrong_version = static_cast<Status>(25);
@@ -125,8 +131,38 @@ Status nvmlDeviceGetCurrentClocksThrottleReasons(Device device, uint64_t* reason
   return give_of_card(__func__, device, reasons, mock.reasons);
 }
 Status nvmlDeviceGetTotalEccErrors(Device device, int type, int /*since*/, uint64_t* count) {
-  return give_of_card(__func__, device, count, type == 0 ? 3 : 0);
+  return give_of_card(__func__, device, count, type == 0 ? 3 : mock.uncorrected);
 }
+Status nvmlDeviceGetGpuInstanceId(Device device, uint32_t* id) {
+  return device == &instance ? give(__func__, id, 5) : not_supported;
+}
+
+Status nvmlEventSetCreate(EventSet* set) {
+  *set = new OpaqueEventSet;
+  ++mock.event_sets;
+  return success;
+}
+Status nvmlEventSetFree(EventSet set) {
+  if (mock.sessions == 0) return not_started;
+  delete set;
+  --mock.event_sets;
+  return success;
+}
+Status nvmlDeviceRegisterEvents(Device device, uint64_t types, EventSet set) {
+  if (types != 8) return invalid;
+  return give_of_card(__func__, device, set, OpaqueEventSet{device, mock.xids.size()});
+}
+Status nvmlEventSetWait_v2(EventSet set, Event* event, uint32_t timeout_ms) {
+  if (timeout_ms != 0) return invalid;
+  while (set->next < mock.xids.size()) {
+    const MockNvml::Xid xid = mock.xids[set->next++];
+    if (set->device != (xid.on_divided_card ? &divided : &card)) continue;
+    *event = {set->device, 8, xid.code, xid.instance, 0};
+    return success;
+  }
+  return mock.lost_another || mock.query_status == lost ? lost : timed_out;
+}
+
 Status nvmlDeviceGetComputeRunningProcesses_v3(Device /*device*/, uint32_t* count, Process* to) {
   return list(mock.computing, count, to);
 }

@@ -17,6 +17,15 @@ struct MockNvml {
   int query_status = 0;           ///< Of every query about a card's state.
   std::set<std::string> lacking;  ///< Functions that say "not supported".
   uint64_t reasons = 1;           ///< Idle.
+  uint64_t uncorrected = 0;
+  struct Xid {
+    uint64_t code;
+    bool on_divided_card = false;
+    uint32_t instance = 0xffffffff;  ///< The one that it has is 5.
+  };
+  std::vector<Xid> xids;  ///< Each event set gets those of its card that come after it listens.
+  bool lost_another = false;
+  int event_sets = 0;
   std::vector<uint32_t> computing;
   std::vector<uint32_t> drawing;
 };

@@ -118,6 +118,8 @@ TEST_F(Processor, GivesEveryReadingInItsUnitForTheCpusThatWeMayUse) {
                             {"power_w", 20},
                             {"ecc_corrected", 4},
                             {"ecc_uncorrected", 0}});
+  put("sys/devices/system/edac/mc/", {{"mc1/ue_count", "2"}});
+  EXPECT_EQ(at_once().numbers["ecc_uncorrected"], 2.0);
   EXPECT_THAT(readings.throttle, Optional(IsEmpty()));
   EXPECT_THAT(readings.warnings, IsEmpty());
 }
