@@ -1,7 +1,8 @@
 pkg_check_modules(hwloc REQUIRED IMPORTED_TARGET hwloc>=2.1)
 
-# Apart, so that tests can point it at folders of their own.
+# Apart, for other backends whose device may be the CPU, and for tests with folders of their own.
 add_library(cpu_limits OBJECT limits.cpp)
+target_include_directories(cpu_limits INTERFACE ..)
 set_target_properties(cpu_limits PROPERTIES CXX_VISIBILITY_PRESET hidden)
 
 assay_add_plugin(cpu

@@ -82,8 +82,7 @@ class Cpu : public Device,
 
   std::unique_ptr<Buffer> allocate(uint64_t bytes, uint32_t place, uint32_t /*peer*/) override {
     if (place > ASSAY_PLACE_PINNED) throw Unsupported("the cpu backend has no peer device");
-    // Linux grants more than it has, and kills the process that then touches it.
-    const uint64_t left = bytes >= huge_page_bytes ? limits_.free_bytes().value_or(bytes) : bytes;
+    const uint64_t left = bytes >= huge_page_bytes ? limits_.spare_bytes().value_or(bytes) : bytes;
     if (bytes > left) {
       throw Unsupported("a buffer needs " + bytes_text(bytes) + " of memory, and " +
                         bytes_text(left) + " is free");
@@ -122,7 +121,7 @@ class Cpu : public Device,
   }
 
   uint64_t free_bytes() override {
-    if (const auto bytes = limits_.free_bytes()) return *bytes;
+    if (const auto bytes = limits_.spare_bytes()) return *bytes;
     throw Failed("cannot read /proc/meminfo; check that /proc is mounted");
   }
 

@@ -180,4 +180,10 @@ std::optional<uint64_t> Limits::free_bytes() const {
   return bytes;
 }
 
+std::optional<uint64_t> Limits::spare_bytes() const {
+  const auto bytes = free_bytes();
+  if (!bytes) return {};
+  return *bytes - std::min(*bytes, memory_bytes().value_or(0) / 32);
+}
+
 }  // namespace assay::cpu

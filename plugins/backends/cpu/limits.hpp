@@ -19,6 +19,9 @@ class Limits {
   std::optional<uint64_t> memory_bytes() const;
   /// What it could allocate now. File pages count as free, because the kernel gives them up.
   std::optional<uint64_t> free_bytes() const;
+  /// The same less a 32nd of all memory, which is left for page tables, the rest of this process
+  /// and other programs. Linux grants more than it has, and then kills a process that touches it.
+  std::optional<uint64_t> spare_bytes() const;
 
  private:
   std::string root_;

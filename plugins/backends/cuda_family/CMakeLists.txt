@@ -3,6 +3,6 @@ add_library(cuda_family STATIC EXCLUDE_FROM_ALL compiler.cpp device.cpp timers.c
 set_target_properties(cuda_family PROPERTIES
   CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 target_include_directories(cuda_family PUBLIC ..)
-target_link_libraries(cuda_family PUBLIC assay::sdk fmt::fmt)
+target_link_libraries(cuda_family PUBLIC assay::sdk fmt::fmt PRIVATE pcie_link)
 assay_embed(cuda_family gate gate.cu)
 assay_embed(cuda_family flush flush.cu)

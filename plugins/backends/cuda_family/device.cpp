@@ -7,6 +7,7 @@
 #include <assay/address.hpp>
 #include <assay/text.hpp>
 
+#include "pcie/link.hpp"
 #include "staging.hpp"
 #include "timers.hpp"
 
@@ -41,6 +42,7 @@ Value facts_of(const Properties& device) {
                            {"shared_bytes", device.shared_bytes}};
   if (!uuid.empty()) facts.set("uuid", uuid);
   if (!pci.empty()) facts.set("pci", pci);
+  pcie::add_link(facts);
   if (device.cache_bytes > 0) facts.set("cache_bytes", device.cache_bytes);
   for (const auto& [name, value] : device.other_facts.map()) facts.set(name, value);
   return facts;

@@ -7,9 +7,9 @@ set_target_properties(opencl_identity PROPERTIES
   CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 target_include_directories(opencl_identity SYSTEM PUBLIC "${OPENCL_INCLUDE_DIR}")
 target_compile_definitions(opencl_identity PUBLIC CL_TARGET_OPENCL_VERSION=120)
-target_link_libraries(opencl_identity PRIVATE sensing)
+target_link_libraries(opencl_identity PRIVATE pcie_link sensing)
 
 assay_add_plugin(opencl
   SOURCES api.cpp buffer.cpp devices.cpp opencl.cpp program.cpp timer.cpp
-  LIBRARIES opencl_identity Threads::Threads)
+  LIBRARIES cpu_limits opencl_identity Threads::Threads)
 assay_embed(opencl_plugin evict.cl evict.cl)

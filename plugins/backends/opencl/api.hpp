@@ -113,7 +113,8 @@ struct Session {
   cl_device_id device;
   Value facts;
   OwnedContext context;
-  OwnedQueue queue;  ///< In order, with profiling.
+  OwnedQueue queue;     ///< In order, with profiling.
+  uint64_t room_bytes;  ///< Its memory; for a CPU, no more than the machine could spare at first.
 };
 
 }  // namespace assay::opencl

@@ -22,7 +22,7 @@ DeviceBuffer::DeviceBuffer(const Session& session, uint64_t bytes, uint64_t& use
     : bytes_(std::max<uint64_t>(bytes, 1)), used_bytes_(used_bytes) {
   require_one_buffer(session, bytes_);
   // Some drivers would page buffers in and out instead, and the time would be the bus's.
-  const uint64_t total = session.facts["memory_bytes"].count();
+  const uint64_t total = session.room_bytes;
   if (used_bytes + bytes_ > total) {
     throw Unsupported("out of memory: " + bytes_text(bytes_) + " more is needed, and " +
                       bytes_text(total - used_bytes) + " of the device's " + bytes_text(total) +

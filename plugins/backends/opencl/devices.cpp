@@ -1,7 +1,12 @@
 #include "devices.hpp"
 
+#include <algorithm>
 #include <array>
+#include <cstdlib>
 
+#include <unistd.h>
+
+#include "cpu/limits.hpp"
 #include "identity.hpp"
 
 namespace assay::opencl {
@@ -23,6 +28,40 @@ const char* kind_of(cl_device_id device) {
   const cl_device_type type = ask<cl_device_type>(device, CL_DEVICE_TYPE) & ~CL_DEVICE_TYPE_DEFAULT;
   // A simulator claims every type at once.
   return type == CL_DEVICE_TYPE_GPU ? "gpu" : type == CL_DEVICE_TYPE_CPU ? "cpu" : "other";
+}
+
+std::string variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+/// Empty where it is under /tmp.
+std::string pocl_cache() {
+  if (std::string own = variable("POCL_CACHE_DIR"); !own.empty()) return own;
+  if (const std::string all = variable("XDG_CACHE_HOME"); !all.empty()) return all + "/pocl";
+  const std::string home = variable("HOME");
+  return home.empty() ? "" : home + "/.cache/pocl";
+}
+
+/// Whether a folder, or else the nearest above it that exists, is closed to writing.
+bool is_barred(std::string folder) {
+  if (!folder.starts_with('/')) return false;
+  while (!folder.empty() && access(folder.c_str(), F_OK) != 0) folder.erase(folder.rfind('/'));
+  return access((folder + "/.").c_str(), W_OK) != 0;
+}
+
+bool is_pocl(cl_platform_id platform) {
+  return find_info<std::string>(api().clGetPlatformInfo, platform, CL_PLATFORM_NAME) ==
+         "Portable Computing Language";
+}
+
+std::string why_no_device(const std::vector<cl_platform_id>& platforms) {
+  if (std::none_of(platforms.begin(), platforms.end(), is_pocl) || !is_barred(pocl_cache())) {
+    return "no OpenCL platform has a device; check its driver";
+  }
+  return "PoCL lists no device, as it cannot write its cache, " + pocl_cache() + "; set " +
+         (variable("POCL_CACHE_DIR").empty() ? "XDG_CACHE_HOME" : "POCL_CACHE_DIR") +
+         " to a folder that you can write";
 }
 
 }  // namespace
@@ -51,7 +90,7 @@ std::vector<cl_device_id> all_devices() {
                                &devices[devices.size() - count], nullptr),
           "list an OpenCL platform's devices");
   }
-  if (devices.empty()) throw Unavailable("no OpenCL platform has a device; check its driver");
+  if (devices.empty()) throw Unavailable(why_no_device(platforms));
   return devices;
 }
 
@@ -106,7 +145,10 @@ Session open_session(uint32_t index) {
                               &device, nullptr, nullptr));
   OwnedQueue queue(create("make a queue", api().clCreateCommandQueue, context.get(), device,
                           CL_QUEUE_PROFILING_ENABLE));
-  return {device, facts_of(device), std::move(context), std::move(queue)};
+  Value facts = facts_of(device);
+  uint64_t room = facts["memory_bytes"].count();
+  if (facts["kind"] == "cpu") room = std::min(room, cpu::Limits().spare_bytes().value_or(room));
+  return {device, std::move(facts), std::move(context), std::move(queue), room};
 }
 
 }  // namespace assay::opencl

@@ -2,6 +2,7 @@
 
 #include <assay/address.hpp>
 
+#include "pcie/link.hpp"
 #include "sensing/system_file.hpp"
 
 namespace assay::opencl {
@@ -85,6 +86,7 @@ Value identity_of(const Questioned& device) {
     state("wave_size", device.find<cl_uint>(wavefront_width_amd).value_or(0));
     state("simds_per_unit", device.find<cl_uint>(simds_per_unit_amd).value_or(0));
   }
+  pcie::add_link(facts);
   return facts;
 }
 

@@ -17,7 +17,7 @@ struct Questioned {
   bool has_extension(const std::string& name) const;
 };
 
-/// Those of `uuid`, `pci`, `wave_size` and `simds_per_unit` that are certain.
+/// Those of `uuid`, `pci`, the link's facts, `wave_size` and `simds_per_unit` that are certain.
 Value identity_of(const Questioned& device);
 
 }  // namespace assay::opencl

@@ -17,7 +17,7 @@ assay_needs(wgpu_found "wgpu-native 27, which packaging/install-wgpu gets with m
 find_path(VULKAN_HEADERS vulkan/vulkan_core.h)
 assay_needs(VULKAN_HEADERS "Vulkan's headers (libvulkan-dev)")
 
-assay_add_plugin(wgpu LIBRARIES fmt::fmt SOURCES
+assay_add_plugin(wgpu LIBRARIES fmt::fmt pcie_link SOURCES
   adapters.cpp api.cpp identity.cpp kernel.cpp memory.cpp plugin.cpp queue.cpp shader_text.cpp
   timestamps.cpp)
 target_include_directories(wgpu_plugin SYSTEM PRIVATE "${wgpu_headers}" "${VULKAN_HEADERS}")

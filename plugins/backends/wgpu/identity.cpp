@@ -8,6 +8,8 @@
 #include <assay/address.hpp>
 #include <assay/library.hpp>
 
+#include "pcie/link.hpp"
+
 namespace assay::wgpu {
 namespace {
 
@@ -17,6 +19,7 @@ struct Vulkan {
   ASSAY_IMPORT(library, vkDestroyInstance);
   ASSAY_IMPORT(library, vkEnumerateDeviceExtensionProperties);
   ASSAY_IMPORT(library, vkEnumeratePhysicalDevices);
+  ASSAY_IMPORT(library, vkGetPhysicalDeviceMemoryProperties);
   ASSAY_IMPORT(library, vkGetPhysicalDeviceProperties);
   ASSAY_IMPORT(library, vkGetPhysicalDeviceProperties2);
 };
@@ -25,6 +28,7 @@ struct Card {
   Model model;
   std::string uuid{};
   std::string pci{};
+  uint64_t memory_bytes = 0;  ///< 0 unless it has memory of its own.
 };
 
 template <class Struct>
@@ -53,10 +57,24 @@ bool tells_address(const Vulkan& vulkan, VkPhysicalDevice device) {
   });
 }
 
+/// The largest, as a second heap may be a window on the same memory.
+uint64_t own_heap_bytes(const Vulkan& vulkan, VkPhysicalDevice device) {
+  VkPhysicalDeviceMemoryProperties memory{};
+  vulkan.vkGetPhysicalDeviceMemoryProperties(device, &memory);
+  uint64_t bytes = 0;
+  for (const VkMemoryHeap& heap : std::span(memory.memoryHeaps, memory.memoryHeapCount)) {
+    if ((heap.flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT) != 0) bytes = std::max(bytes, heap.size);
+  }
+  return bytes;
+}
+
 Card describe(const Vulkan& vulkan, VkPhysicalDevice device) {
   auto all = tagged<VkPhysicalDeviceProperties2>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2);
   vulkan.vkGetPhysicalDeviceProperties(device, &all.properties);
   Card card{{all.properties.vendorID, all.properties.deviceID}};
+  if (all.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU) {
+    card.memory_bytes = own_heap_bytes(vulkan, device);
+  }
   if (all.properties.apiVersion < VK_API_VERSION_1_1) return card;
 
   auto ids = tagged<VkPhysicalDeviceIDProperties>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ID_PROPERTIES);
@@ -101,6 +119,10 @@ void add_identity(Model model, Value& facts) {
   if (cards.empty()) return;
   Card one = cards.back();
   cards.pop_back();
+  const auto is_as_large = [&](const Card& card) { return card.memory_bytes == one.memory_bytes; };
+  if (one.memory_bytes != 0 && std::all_of(cards.begin(), cards.end(), is_as_large)) {
+    facts.set("memory_bytes", one.memory_bytes);
+  }
   for (const Card& other : cards) {
     // One card is listed once for each driver that can drive it.
     if (other.pci.empty() || other.pci != one.pci) return;
@@ -108,6 +130,7 @@ void add_identity(Model model, Value& facts) {
   }
   if (!one.uuid.empty()) facts.set("uuid", one.uuid);
   if (!one.pci.empty()) facts.set("pci", one.pci);
+  pcie::add_link(facts);
 }
 
 }  // namespace assay::wgpu

@@ -1,4 +1,4 @@
-// A GPU's UUID and PCI address, which wgpu does not tell, from Vulkan itself.
+// A GPU's UUID, PCI address and memory, which wgpu does not tell, from Vulkan itself.
 #pragma once
 
 #include <assay/value.hpp>
@@ -14,7 +14,8 @@ struct Model {
 };
 
 /// Adds `uuid` and `pci` to a Vulkan adapter's facts, if Vulkan has just one card of its model. The
-/// order of the two lists is no guide, as a layer may sort each instance's devices anew.
+/// order of the two lists is no guide, as a layer may sort each instance's devices anew. The
+/// link's facts come with `pci`, and `memory_bytes` if all the cards of the model agree on it.
 void add_identity(Model model, Value& facts);
 
 }  // namespace assay::wgpu

@@ -10,7 +10,7 @@
 namespace assay::wgpu {
 namespace {
 
-constexpr size_t most_bind_groups = 64;
+constexpr size_t most_bind_groups = 512;
 
 bool mentions(const std::exception& error, std::string_view words) {
   return std::string_view(error.what()).find(words) != std::string_view::npos;

@@ -9,7 +9,7 @@
 
 namespace assay {
 
-/// Empty for all zeros, which drivers give when they have none.
+/// Empty for what drivers give when they have none: all zeros, or from AMD's the letters "XX".
 inline std::string uuid_text(std::span<const uint8_t, 16> bytes) {
   constexpr std::string_view digits = "0123456789abcdef";
   std::string text;
@@ -17,7 +17,8 @@ inline std::string uuid_text(std::span<const uint8_t, 16> bytes) {
     if (at == 4 || at == 6 || at == 8 || at == 10) text += '-';
     text += {digits[bytes[at] >> 4U], digits[bytes[at] & 0xfU]};
   }
-  return text.find_first_not_of("0-") != std::string::npos ? text : "";
+  const size_t after_letters = text.starts_with("5858") ? 4 : 0;
+  return text.find_first_not_of("0-", after_letters) != std::string::npos ? text : "";
 }
 
 inline std::string pci_text(uint32_t domain, uint32_t bus, uint32_t slot, uint32_t function) {

@@ -80,6 +80,7 @@ TEST_F(CpuLimits, FreeMemoryIsWhatTheFullestV2GroupHasLeftWithItsFilePages) {
   put("/sys/fs/cgroup/jobs/7/memory.current", "1000\n");
   EXPECT_EQ(limits().memory_bytes(), 3000);
   EXPECT_EQ(limits().free_bytes(), 800);
+  EXPECT_EQ(limits().spare_bytes(), 800 - 3000 / 32);
 }
 
 TEST_F(CpuLimits, AV1GroupPastItsLimitHasNothingFree) {
@@ -91,6 +92,7 @@ TEST_F(CpuLimits, AV1GroupPastItsLimitHasNothingFree) {
   EXPECT_EQ(limits().free_bytes(), 0);
   put("/cg/memory/job/memory.stat", "inactive_file 1\ntotal_inactive_file 1000\n");
   EXPECT_EQ(limits().free_bytes(), 96);
+  EXPECT_EQ(limits().spare_bytes(), 0);
 }
 
 TEST_F(CpuLimits, FilesThatMakeNoSenseSetNoLimit) {

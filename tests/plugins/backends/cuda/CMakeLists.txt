@@ -35,6 +35,6 @@ set_target_properties(hip_on_cuda PROPERTIES
   BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "${ASSAY_CUDA_LIBRARIES}")
 
 assay_add_test(cuda SOURCES backend_test.cpp driver_test.cpp timing_test.cpp
-  LIBRARIES test_rig cuda_toolkit fmt::fmt PLUGINS cuda hip transfer copy)
+  LIBRARIES test_program cuda_toolkit fmt::fmt PLUGINS amdgpu copy cuda hip json nvml transfer)
 target_compile_definitions(cuda_test PRIVATE ASSAY_CUDA_STUB="${ASSAY_CUDA_STUB}")
-add_dependencies(cuda_test mock_driver hip_on_cuda)
+add_dependencies(cuda_test assay mock_driver mock_nvml hip_on_cuda)

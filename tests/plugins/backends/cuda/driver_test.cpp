@@ -9,6 +9,8 @@
 #include "card.hpp"
 #include "cuda/stated_rates.hpp"
 #include "platform.hpp"
+#include "tests/plugins/backends/pcie/bus.hpp"
+#include "tests/support/printing.hpp"
 
 namespace assay::test {
 namespace {
@@ -56,6 +58,55 @@ TEST(CudaDriver, GivesFactsWithoutCreatingAContext) {
   EXPECT_NEAR(devices.at(2)["peak_gflops_f64"].real(), 19'500, 50);
   EXPECT_NEAR(devices.at(2)["peak_gflops_bf16"].real(), 312'000, 500);
   EXPECT_FALSE(devices.at(3).has("peak_gflops_f32"));
+}
+
+/// The program's results on the stand-ins, with the third card and then the first made visible.
+Value run_with_two_visible(const std::string& backend, const std::string& variable) {
+  use_mock_driver();
+  const Scratch libraries;
+  for (const auto& [name, soname] : {std::pair{"mock_driver", "libcuda.so.1"},
+                                     {"hip_on_cuda", "libamdhip64.so.7"},
+                                     {"mock_nvml", "libnvidia-ml.so.1"}}) {
+    const std::string file = build_folder() + "/tests/stand_ins/" + name + ".so";
+    EXPECT_EQ(symlink(file.c_str(), libraries.path(soname).c_str()), 0);
+  }
+  const char* folders = std::getenv("LD_LIBRARY_PATH");
+  setenv("LD_LIBRARY_PATH", (libraries.path() + ":" + (folders != nullptr ? folders : "")).c_str(),
+         1);
+  setenv(variable.c_str(), "2,0", 1);
+  const Ended ended = run_assay({"run", "-", "--backend", backend, "--format", "json"}, R"(
+ceilings: false
+warmup: {iterations: 0, min_time: 0}
+measure: {iterations: 1, min_time: 60ms, timer: wall, cache: warm}
+benchmarks: [{workload: transfer, params: {bytes: 64, direction: d2d}}])");
+  EXPECT_EQ(ended.status, 0) << ended.err;
+  return ended.json();
+}
+
+TEST(VisibleDevices, AreTheOnlyOnesMeasuredAndEachKeepsItsOwnLinkAndSensors) {
+  for (const std::string variable :
+       {"CUDA_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES"}) {
+    SCOPED_TRACE(variable);
+    const bool is_cuda = variable.starts_with("CUDA");
+    const std::string first_card = "0000:3b:00.0";  // The one that the mock NVML has.
+    const Bus bus;
+    bus.plug({{"slot", "0x8086", "16.0 GT/s", "8"},
+              {first_card, is_cuda ? "0x10de" : "0x1002", "32.0 GT/s", "8"}});
+    if (!is_cuda) bus.put(first_card, "uevent", "DRIVER=amdgpu");
+    bus.put(first_card, "hwmon/hwmon0/temp1_input", "47000");
+
+    const Value document = run_with_two_visible(is_cuda ? "cuda" : "hip", variable);
+    const Value::List& devices = document["run"]["devices"].list();
+    const Value::List& results = document["results"].list();
+    ASSERT_EQ(results.size(), 2);
+    EXPECT_EQ(devices.at(0)["pci"], "0000:3d:00.0");
+    EXPECT_FALSE(devices.at(0).has("pcie_gen"));
+    EXPECT_FALSE(results[0]["sensors"].has("temperature_c"));
+    EXPECT_EQ(devices.at(1)["uuid"], "00112233-4455-6677-8899-aabbccddeeff");
+    EXPECT_EQ(devices.at(1)["pcie_gen"], 4);
+    EXPECT_EQ(devices.at(1)["pcie_width"], 8);
+    EXPECT_EQ(results[1]["sensors"]["temperature_c"]["max"].real(), is_cuda ? 61 : 47);
+  }
 }
 
 TEST(CudaDriver, StatesNoTensorRateForAProductThatOnlyResemblesAKnownOne) {

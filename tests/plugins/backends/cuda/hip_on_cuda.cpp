@@ -3,6 +3,7 @@
 // declarations to account. Drivers' errors have the same numbers in both APIs.
 #include <array>
 #include <cstdio>
+#include <cstdlib>
 #include <string>
 #include <vector>
 
@@ -38,6 +39,9 @@ const char* hipGetErrorName(hipError_t error) {
 }
 hipError_t hipRuntimeGetVersion(int* version) { return *version = 70'100'002, hipSuccess; }
 hipError_t hipGetDeviceCount(int* count) {
+  for (const char* name : {"ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES"}) {
+    if (const char* listed = std::getenv(name)) setenv("CUDA_VISIBLE_DEVICES", listed, 1);
+  }
   const CUresult started = cuInit(0);
   return from(started != CUDA_SUCCESS ? started : cuDeviceGetCount(count));
 }

@@ -51,6 +51,7 @@ struct Allocation {
 };
 
 bool started = false;
+std::vector<int> visible;  // The card behind each device.
 std::array<CUctx_st, device_count> contexts;
 thread_local CUcontext current = nullptr;
 std::recursive_mutex tables;
@@ -65,7 +66,7 @@ CUresult misuse(CUresult result) {
 #define REQUIRE(condition, error) \
   if (!(condition)) return misuse(CUDA_ERROR_##error)
 #define REQUIRE_DEVICE(device) \
-  REQUIRE(started && (device) >= 0 && (device) < device_count, INVALID_DEVICE)
+  REQUIRE(started && (device) >= 0 && (device) < std::ssize(visible), INVALID_DEVICE)
 #define REQUIRE_CONTEXT() REQUIRE(current != nullptr && current->retained > 0, INVALID_CONTEXT)
 #define REQUIRE_HANDLE(handle) REQUIRE(is_current(handle), INVALID_HANDLE)
 
@@ -210,6 +211,11 @@ extern "C" {
 CUresult cuInit(unsigned flags) {
   REQUIRE(flags == 0, INVALID_VALUE);
   started = mock_driver().start_result == 0;
+  const char* listed = std::getenv("CUDA_VISIBLE_DEVICES");
+  visible.clear();
+  for (const char digit : std::string_view(listed != nullptr ? listed : "0,1,2,3")) {
+    if (digit >= '0' && digit < '0' + device_count) visible.push_back(digit - '0');
+  }
   return static_cast<CUresult>(mock_driver().start_result);
 }
 CUresult cuDriverGetVersion(int* version) { return *version = mock_driver().version, CUDA_SUCCESS; }
@@ -226,7 +232,7 @@ CUresult cuGetExportTable(const void** /*table*/, const CUuuid* /*name*/) {
 
 CUresult cuDeviceGetCount(int* count) {
   REQUIRE(started, NOT_INITIALIZED);
-  return *count = device_count, CUDA_SUCCESS;
+  return *count = static_cast<int>(visible.size()), CUDA_SUCCESS;
 }
 CUresult cuDeviceGet(CUdevice* device, int index) {
   REQUIRE_DEVICE(index);
@@ -234,15 +240,15 @@ CUresult cuDeviceGet(CUdevice* device, int index) {
 }
 CUresult cuDeviceGetName(char* name, int length, CUdevice device) {
   REQUIRE_DEVICE(device);
-  return std::snprintf(name, length, "%s", names[device]), CUDA_SUCCESS;
+  return std::snprintf(name, length, "%s", names[visible[device]]), CUDA_SUCCESS;
 }
 CUresult cuDeviceGetPCIBusId(char* address, int length, CUdevice device) {
   REQUIRE_DEVICE(device);
-  return std::snprintf(address, length, "0000:%02X:00.0", 0x3b + device), CUDA_SUCCESS;
+  return std::snprintf(address, length, "0000:%02X:00.0", 0x3b + visible[device]), CUDA_SUCCESS;
 }
 CUresult cuDeviceGetUuid_v2(CUuuid* uuid, CUdevice device) {
   REQUIRE_DEVICE(device);
-  for (int at = 0; at < 16; ++at) uuid->bytes[at] = static_cast<char>(0x11 * at + device);
+  for (int at = 0; at < 16; ++at) uuid->bytes[at] = static_cast<char>(0x11 * at + visible[device]);
   return CUDA_SUCCESS;
 }
 CUresult cuDeviceTotalMem(size_t* bytes, CUdevice device) {
@@ -251,6 +257,7 @@ CUresult cuDeviceTotalMem(size_t* bytes, CUdevice device) {
 }
 CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice device) {
   REQUIRE_DEVICE(device);
+  device = visible[device];
 #define IS(name, answer) \
   case CU_DEVICE_ATTRIBUTE_##name: return *value = (answer), CUDA_SUCCESS
   switch (attribute) {

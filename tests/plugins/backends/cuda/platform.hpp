@@ -4,6 +4,8 @@
 // CTest gives it.
 #pragma once
 
+#include <cstdlib>
+
 #include <dlfcn.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
@@ -23,6 +25,9 @@ inline void* open_stand_in(const std::string& name) {
 }
 
 inline MockDriver& use_mock_driver(bool with_mock_cupti = true) {
+  for (const char* name : {"CUDA_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES"}) {
+    unsetenv(name);
+  }
   void* library = open_stand_in("mock_driver");
   if (dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD) != library) {
     throw Failed("this process has another driver already: run each test alone, as CTest does");

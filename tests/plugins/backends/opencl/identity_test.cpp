@@ -8,6 +8,7 @@
 #include <CL/cl_ext.h>
 #include <gtest/gtest.h>
 
+#include "tests/plugins/backends/pcie/bus.hpp"
 #include "tests/support/printing.hpp"
 #include "tests/support/program.hpp"
 
@@ -47,6 +48,11 @@ TEST(OpenClIdentity, ComesFromTheStandardExtensionsOnlyIfTheDeviceNamesThem) {
   EXPECT_EQ(identity_from(answers)["pci"], "0001:3b:1f.2");
   answers[CL_DEVICE_UUID_KHR] = uints(0, 0, 0, 0);
   EXPECT_FALSE(identity_from(answers).has("uuid"));
+  answers[CL_DEVICE_UUID_KHR] = uints(0x5858, 0, 0, 0);
+  EXPECT_FALSE(identity_from(answers).has("uuid")) << "every AMD GPU without one gives this";
+  const Bus bus;
+  bus.plug({{"slot", "0x8086", "16.0 GT/s", "8"}, {"0001:3b:1f.2", "0x10de", "32.0 GT/s", "8"}});
+  EXPECT_EQ(identity_from(answers)["pcie_gen"], 4);
 }
 
 TEST(OpenClIdentity, ComesFromNvidiasQueriesWhereTheyAreCertain) {

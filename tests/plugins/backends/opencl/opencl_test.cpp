@@ -68,6 +68,16 @@ TEST(OpenClLoader, WithNoPlatformTheBackendIsUnavailable) {
   });
 }
 
+TEST(OpenClLoader, SaysThatPoclNeedsACacheThatItCanWrite) {
+  expect_with_variable("OCL_ICD_VENDORS", "pocl.icd", [] {
+    unsetenv("POCL_CACHE_DIR");
+    unsetenv("XDG_CACHE_HOME");
+    setenv("HOME", "/dev/null", 1);  // Not even root can make a folder there.
+    EXPECT_THAT([] { devices_of("opencl"); },
+                ThrowsMessage<Unavailable>(HasSubstr("/dev/null/.cache/pocl; set XDG_CACHE_HOME")));
+  });
+}
+
 TEST(OpenClLoader, ADeviceThatIsNotThereIsUnavailable) {
   EXPECT_THAT(
       [] {

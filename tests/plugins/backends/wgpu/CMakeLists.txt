@@ -11,7 +11,7 @@ file(GENERATE OUTPUT faulty_vulkan.json CONTENT [[{"file_format_version": "1.0.0
 
 add_library(newer_wgpu MODULE newer_wgpu.c)
 
-assay_add_test(wgpu SOURCES backend_test.cpp driver_test.cpp LIBRARIES test_rig PLUGINS wgpu)
+assay_add_test(wgpu SOURCES backend_test.cpp driver_test.cpp LIBRARIES test_program PLUGINS wgpu)
 add_dependencies(wgpu_test faulty_vulkan newer_wgpu)
 target_compile_definitions(wgpu_test PRIVATE
   FAULTY_VULKAN="${CMAKE_CURRENT_BINARY_DIR}/faulty_vulkan.json"

@@ -5,6 +5,7 @@
 #include <gtest/gtest.h>
 
 #include "open_device.hpp"
+#include "tests/plugins/backends/pcie/bus.hpp"
 
 namespace assay::test {
 namespace {
@@ -89,6 +90,20 @@ TEST(WgpuDriver, StatesTheUuidAndAddressOfTheOnlyCardOfItsModel) {
     print_identities();
   };
   expect_outcome(list, "gpu a7a7a7a7-a7a7-a7a7-a7a7-a7a7a7a7a7a7 0001:3b:02.3 ok");
+}
+
+TEST(WgpuDriver, StatesTheLinkAndTheMemoryOfACard) {
+  const auto list = [] {
+    use_vulkan_driver(FAULTY_VULKAN);
+    setenv("VULKAN_FAULT", "card", 1);
+    const Bus bus;
+    bus.plug({{"slot", "0x8086", "16.0 GT/s", "8"}, {"0001:3b:02.3", "0x10de", "32.0 GT/s", "8"}});
+    const Value facts = devices_of("wgpu").at(0);
+    for (const char* name : {"pcie_gen", "pcie_width", "memory_bytes"}) {
+      std::fprintf(stderr, "%s ", std::to_string(facts[name].count()).c_str());
+    }
+  };
+  expect_outcome(list, "4 8 [0-9]{9,} ok");
 }
 
 TEST(WgpuDriver, StatesNoIdentityThatMayBeThatOfAnotherDeviceOfTheSameModel) {
