@@ -6,7 +6,8 @@ results_reporter: json
 
 # `doctor` calls the lack of one of these a fault.
 core_plugins: [cpu, amdgpu, nvml, processor, tuned, portable, copy, own_kernel, own_workload,
-               attention, bandwidth, conv2d, elementwise, gemm, latency, launch, peak, reduction, transfer, vector_add,
+               attention, bandwidth, conv2d, elementwise, gemm, latency, launch, memory_test, peak, reduction,
+               transfer, vector_add,
                csv, gbench, html, json, junit, markdown, prometheus, table]
 
 # A suite may name these where they are not installed: their cases are skipped, with the hint.

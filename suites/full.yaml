@@ -14,6 +14,8 @@ benchmarks:
   - workload: latency
     params: {bytes: [16KiB, "first_known(device.cache_bytes / 2, 1MiB)", "first_known(max(4 * device.cache_bytes, 96MiB), 96MiB)"]}
     measure: {cache: warm}
+  - workload: memory_test
+    params: {fraction: 1%}
   - workload: transfer
     params:
       - {direction: [h2d, d2h], memory: [pageable, pinned]}

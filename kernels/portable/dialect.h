@@ -16,6 +16,9 @@
 #define BLOCK ((u32)get_group_id(0))
 #define BLOCKS ((u32)get_num_groups(0))
 #define BARRIER() barrier(CLK_LOCAL_MEM_FENCE)
+#define ATOMIC_ADD atomic_add  // These three work on a u32, and return what it held.
+#define ATOMIC_MAX atomic_max
+#define ATOMIC_OR atomic_or
 #define FLOAT_FUNCTION(name) name
 #define FLOAT_OF_BITS as_float
 #define BITS_OF_FLOAT as_uint
@@ -41,6 +44,9 @@ typedef ulong u64;
 #define BLOCK ((u32)blockIdx.x)
 #define BLOCKS ((u32)gridDim.x)
 #define BARRIER() __syncthreads()
+#define ATOMIC_ADD atomicAdd
+#define ATOMIC_MAX atomicMax
+#define ATOMIC_OR atomicOr
 #define FLOAT_FUNCTION(name) name##f
 #define FLOAT_OF_BITS __uint_as_float
 #define BITS_OF_FLOAT __float_as_uint

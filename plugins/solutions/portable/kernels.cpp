@@ -63,8 +63,16 @@ constexpr File files[] = {
 #include "peak.cl.inc"
     },
     {
+        "publish.cl",
+#include "publish.cl.inc"
+    },
+    {
         "reduce.cl",
 #include "reduce.cl.inc"
+    },
+    {
+        "sweep.cl",
+#include "sweep.cl.inc"
     },
     {
         "tile.h",

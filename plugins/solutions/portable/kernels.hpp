@@ -28,6 +28,10 @@ class Kernels : public Operation {
  protected:
   void add(const Job& job, const KernelSource& source, uint64_t blocks, uint64_t threads,
            std::vector<Argument> arguments);
+  /// Another launch of the kernel that was added last, with no more blocks than it had.
+  void repeat(uint64_t blocks, std::vector<Argument> arguments) {
+    launches_.back().then(Extent{blocks}, std::move(arguments));
+  }
 
  private:
   std::list<Launch> launches_;

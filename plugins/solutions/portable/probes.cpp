@@ -1,6 +1,8 @@
 // The workloads that measure one property of a device.
 #include <algorithm>
 
+#include <assay/memory_patterns.hpp>
+
 #include "kernels.hpp"
 #include "solutions.hpp"
 
@@ -18,6 +20,24 @@ struct Chase : Kernels {
     const Tensor& next = job.tensor("next");
     add(job, {"chase", {}, ASSAY_F32, {}}, 1, 1,
         {next, job.tensor("y"), element_count(next), job.params()["loads"].count()});
+  }
+};
+
+struct Sweeps : Kernels {
+  Sweeps(const Job& job, const Value& /*knobs*/) {
+    constexpr uint64_t block_words = 16384;
+    const uint64_t threads = is_cpu(job) ? 1 : streaming_threads(job);
+    const Value::Map defines{{"THREADS", threads}, {"WORDS", block_words / threads}};
+    const Tensor ledger = memory_test::make_ledger(job);
+    memory_test::for_each_sweep(job, [&](const Tensor& cells, uint32_t words, uint32_t bank,
+                                         uint32_t step) {
+      const std::vector<Argument> arguments{job.tensor("key"), ledger, cells, words, bank, step};
+      const uint64_t blocks = ceil_div(words, block_words);
+      if (step + bank > 0) return repeat(blocks, arguments);
+      add(job, {"sweep", {}, ASSAY_F32, defines}, blocks, threads, arguments);
+    });
+    add(job, {"publish", {}, ASSAY_F32, {}}, ledger.sizes[0], memory_test::findings_fields,
+        {ledger, job.tensor("findings")});
   }
 };
 
@@ -73,6 +93,7 @@ class Peak : public Kernels {
 void add_probes(Plugin& plugin) {
   offer<EmptyKernel>(plugin, "launch", "An empty kernel of one thread");
   offer<Chase>(plugin, "latency", "One thread that follows the chain");
+  offer<Sweeps>(plugin, "memory_test", "A launch for each bank in each sweep");
   offer<Peak>(plugin, "peak", "Independent chains of FMAs in registers, without matrix units");
 }
 

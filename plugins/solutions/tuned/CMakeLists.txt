@@ -11,7 +11,8 @@ set(kernels
   partition.cpp
   primitives.cpp)
 list(TRANSFORM kernels PREPEND "${PROJECT_SOURCE_DIR}/kernels/cpu/")
-set_source_files_properties(${kernels} PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O3>)
+set_source_files_properties(${kernels} memory_test.cpp
+  PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O3>)
 
 assay_add_plugin(tuned
   SOURCES ${kernels}
@@ -19,6 +20,7 @@ assay_add_plugin(tuned
     conv2d.cpp
     gemm.cpp
     knobs.cpp
+    memory_test.cpp
     probes.cpp
     streaming.cpp
     tuned.cpp

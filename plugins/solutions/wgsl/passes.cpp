@@ -67,6 +67,11 @@ void Passes::add(Pass pass) {
       arguments.emplace_back(tensor->buffer, bound_bytes(*tensor), tensor->offset_bytes);
     }
   }
+  arguments.insert(arguments.end(), pass.scalars.begin(), pass.scalars.end());
+  const uint64_t rows = ceil_div(pass.blocks, least_grid);
+  const Extent grid{ceil_div(pass.blocks, rows), rows};
+  if (pass.repeats) return launches_.back()->then(grid, std::move(arguments));
+
   pass.constants.set("BLOCK", pass.block);
   pass.constants.set("BLOCKS", pass.blocks);
   const std::string text = pass.real ? program_of(pass.files, pass.operands, *pass.real)
@@ -76,9 +81,6 @@ void Passes::add(Pass pass) {
                 .text = pass.directives + text,
                 .entry = pass.entry,
                 .defines = std::move(pass.constants)};
-
-  const uint64_t rows = ceil_div(pass.blocks, least_grid);
-  const Extent grid{ceil_div(pass.blocks, rows), rows};
   launches_.push_back(std::make_unique<Launch>(job_, std::move(source), grid, Extent{pass.block},
                                                std::move(arguments)));
 }

@@ -15,6 +15,7 @@ struct Pass {
   std::vector<const char*> files;  ///< The first holds the entry.
   const char* entry = "main";
   std::vector<Operand> operands{};
+  std::vector<uint32_t> scalars{};  ///< One uniform struct, bound after the operands.
   /// The type of its arithmetic. Without one, the file stands alone and binds its operands itself.
   std::optional<assay_dtype> real{};
   const char* directives = "";
@@ -25,6 +26,7 @@ struct Pass {
   /// A bound on the turns of all an invocation's loops, with one more for leaving each.
   uint64_t loop_turns = 0;
   std::optional<Tile> tile{};
+  bool repeats = false;  ///< It runs the code of the pass before, with that one's constants.
 };
 
 class Passes {
@@ -33,6 +35,7 @@ class Passes {
 
   Passes(const Job& job, Purpose purpose) : job_(job), purpose_(purpose) {}
 
+  bool is_for_running() const { return purpose_ == Purpose::run; }
   /// Throws Unsupported if the device cannot run it, or would get it wrong.
   void add(Pass pass);
   /// Workspace, through which one pass hands `count` elements to the next.

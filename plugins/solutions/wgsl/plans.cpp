@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include <assay/memory_patterns.hpp>
+
 namespace assay::wgsl {
 namespace {
 
@@ -198,6 +200,27 @@ void plan_latency(const Job& job, Passes& passes) {
               .constants = Value::Map{{"WORDS", element_count(next)}, {"LOADS", loads}},
               .block = 1,
               .loop_turns = loads / 8 + 9});
+}
+
+void plan_memory_test(const Job& job, Passes& passes) {
+  constexpr uint64_t words_each = 64;  // The largest bank then fits one row of a grid.
+  const Tensor& findings = job.tensor("findings");
+  const Tensor ledger = passes.is_for_running() ? memory_test::make_ledger(job) : findings;
+  memory_test::for_each_sweep(
+      job, [&](const Tensor& cells, uint32_t words, uint32_t bank, uint32_t step) {
+        passes.add({.files = {"sweep"},
+                    .operands = {input("key", job.tensor("key")), output("ledger", ledger),
+                                 output("cells", cells)},
+                    .scalars = {words, bank, step},
+                    .constants = Value::Map{{"WORDS", words_each}},
+                    .blocks = ceil_div(words, words_each * block),
+                    .loop_turns = words_each + 1,
+                    .repeats = step + bank > 0});
+      });
+  passes.add({.files = {"publish"},
+              .operands = {output("ledger", ledger), output("findings", findings)},
+              .blocks = findings.sizes[0],
+              .block = memory_test::findings_fields});
 }
 
 }  // namespace assay::wgsl

@@ -15,5 +15,6 @@ void plan_attention(const Job& job, Passes& passes);
 void plan_launch(const Job& job, Passes& passes);
 void plan_peak(const Job& job, Passes& passes);
 void plan_latency(const Job& job, Passes& passes);
+void plan_memory_test(const Job& job, Passes& passes);
 
 }  // namespace assay::wgsl

@@ -50,4 +50,5 @@ ASSAY_PLUGIN(plugin) {
   offer<plan_launch>(plugin, "launch", "one invocation that does nothing");
   offer<plan_peak>(plugin, "peak", "eight chains of multiply-adds to an invocation");
   offer<plan_latency>(plugin, "latency", "one invocation follows the links");
+  offer<plan_memory_test>(plugin, "memory_test", "a pass for each bank in each sweep");
 }

@@ -35,6 +35,8 @@ class CompilingBackend {
     backend_.ability = [](void* data, const char* name) -> const void* {
       return name == std::string(ASSAY_COMPILER) ? &of(data).table_ : nullptr;
     };
+    backend_.write = [](assay_device*, assay_buffer*, uint64_t, const void*, uint64_t,
+                        const assay_sink*) { return 0; };
     table_.compile = [](assay_device* device, const assay_source* source, assay_kernel** /*kernel*/,
                         const assay_sink* sink) {
       return guarded(sink, [&] { of(device).compile(*source); });

@@ -73,6 +73,7 @@ TEST_F(Oclgrind, FindsNothingInTheStreamingKernelsAndTheProbes) {
   expect_clean("bandwidth", Map{{"n", 1031}, {"op", "dot"}}, chunks);
   expect_clean("peak", Map{{"n", 263}, {"steps", 3}}, Map{{"threads", 64}, {"chains", 4}});
   expect_clean("latency", Map{{"bytes", 4096}, {"loads", 11}});
+  expect_clean("memory_test", Map{{"fraction", 1.0}, {"memory_bytes", 4000}, {"bank_bytes", 2400}});
 }
 
 TEST_F(Oclgrind, FindsNothingInGemm) {
