@@ -28,7 +28,7 @@ class RunRows : public Report {
     if (by_sample_) return;
     fix(outcome, "", {"rank", "converged", "started"});
     fix(outcome, "validation", {"verdict"});
-    fix(outcome, "method", {"timer", "cache", "threads", "batch"});
+    fix(outcome, "method", {"timer", "cache", "threads", "batch", "parallel"});
     fix(times, "time_ns",
         {"median", "ci_low", "ci_high", "min", "max", "mean", "stddev", "p95", "p99"});
     fix(times, "work", {"flops", "read_bytes", "write_bytes"});
@@ -159,8 +159,8 @@ class FleetRows : public Report {
   template <class ValueOf>
   void write(const Value& node, ValueOf value_of) {
     std::string record = cell_of(node);
-    for (const char* key :
-         {"verdict", "device", "uuid", "pci", "id", "metric", "value", "median", "reason"})
+    for (const char* key : {"verdict", "device", "uuid", "pci", "id", "metric", "value", "median",
+                            "baseline", "reason"})
       (record += separator_) += cell_of(value_of(key));
     output_.write(record += "\r\n");
   }

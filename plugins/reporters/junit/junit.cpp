@@ -68,6 +68,8 @@ class RunTests : public Report {
         devices += line_of(
             {text_in((*run)["label"]), text_in(device["id"]), wording::summary_of_device(device)});
     }
+    if (const Words unmet = wording::unmet_in(run_); !unmet.empty())
+      suite_.add({"assay", "the requirements", Outcome::failure, "unmet", join(unmet, "\n")});
     // The cases that were never reached must not pass by their absence.
     if (run_["complete"] == false)
       suite_.add({"assay", "the whole run", Outcome::error, "incomplete", "the run was cut short"});

@@ -100,11 +100,14 @@ class RunPage : public wording::GroupedReport {
   }
 
   void end(const wording::Ending& ending) override {
-    output_.write("## Benchmarks: " + (ending.statuses.empty() ? "none" : prose(ending.statuses)) +
-                  (is_complete_ ? "" : "; cut short") + "\n\n" + runs_.text() +
-                  failures_.text("### Failures\n\n") + rows_.text("### Results\n") +
-                  list_of(ending.skips, "### Skipped\n\n") +
-                  list_of(ending.warnings, "### Warnings\n\n"));
+    output_.write(
+        "## Benchmarks: " + (ending.statuses.empty() ? "none" : prose(ending.statuses)) +
+        (is_complete_ ? "" : "; cut short") +
+        (ending.unmet.empty() ? "" : "; " + counted(ending.unmet.size(), "unmet requirement")) +
+        "\n\n" + runs_.text() +
+        markdown::list_of(Value::list_of(ending.unmet), "### Unmet requirements\n\n", options_) +
+        failures_.text("### Failures\n\n") + rows_.text("### Results\n") +
+        list_of(ending.skips, "### Skipped\n\n") + list_of(ending.warnings, "### Warnings\n\n"));
     for (const std::string& line : ending.legend) output_.write(prose(line) + "\n");
   }
 
@@ -112,7 +115,7 @@ class RunPage : public wording::GroupedReport {
   Value options_;
   Section runs_{3000, options_, "line"};
   Section failures_{12000, options_, "failure"};
-  Section rows_{35000, options_, "row"};
+  Section rows_{29000, options_, "row"};
   bool is_complete_ = true;
 };
 

@@ -20,6 +20,8 @@ struct Reading {
 inline constexpr Gauge run_info{"assay_run_info", "Always 1; its labels describe the run."};
 inline constexpr Gauge run_complete{"assay_run_complete",
                                     "0 if the run was cut short, and else 1."};
+inline constexpr Gauge run_unmet{"assay_run_unmet_requirements",
+                                 "How many the machine does not meet."};
 inline constexpr Gauge run_start{"assay_run_start_time_seconds",
                                  "When the run started, since 1970."};
 inline constexpr Gauge cases{"assay_cases", "How many cases ended with each status."};
@@ -85,6 +87,7 @@ class RunGauges : public Report {
                       label("version", text_in(one["version"])),
                   1);
       gauges_.add(run_complete, labels, one["complete"] == false ? 0 : 1);
+      gauges_.add(run_unmet, labels, one["unmet"].list().size());
       gauges_.add(run_start, labels, seconds_since_1970(text_in(one["started"])));
     }
   }

@@ -62,6 +62,7 @@ class RunTable : public wording::GroupedReport {
     if (!ending.legend.empty()) page_.end_line();
     for (const std::string& line : ending.legend) page_.paragraph(0, line, Ink::faint);
     if (any_rest_) page_.paragraph(0, "--format table,all=true shows every candidate.", Ink::faint);
+    page_.list("Unmet requirements", Value::list_of(ending.unmet), Ink::red);
   }
 
   void print_column_names() {

@@ -126,7 +126,9 @@ std::string method_of(const Value& result) {
   const Value& method = result["method"];
   if (!method["cache"].is_text() || !method["timer"].is_text()) return "";
   return method["cache"].text() + " cache, " + method["timer"].text() + " timer" +
-         (method.has("threads") ? ", " + counted(method["threads"].count(), "thread") : "");
+         (method.has("threads") ? ", " + counted(method["threads"].count(), "thread") : "") +
+         (method.has("parallel") ? ", " + counted(method["parallel"].count(), "device") + " at once"
+                                 : "");
 }
 
 }  // namespace assay::wording

@@ -13,10 +13,12 @@ namespace {
 /// Less is worse.
 std::pair<size_t, double> standing_of(const Value& finding) {
   const Value& value = finding["value"];
-  const Value& median = finding["median"];
-  const bool has_ratio = is_finite(value) && is_finite(median) && median.real() > 0;
-  return {node_verdicts.size() - gravity_of(finding["verdict"]),
-          has_ratio ? value.real() / median.real() : 1};
+  double least_ratio = 1;
+  for (const char* key : {"median", "baseline"}) {
+    if (const Value& mark = finding[key]; is_finite(value) && is_finite(mark) && mark.real() > 0)
+      least_ratio = std::min(least_ratio, value.real() / mark.real());
+  }
+  return {node_verdicts.size() - gravity_of(finding["verdict"]), least_ratio};
 }
 
 Suspect& suspect_for(const Value& finding, std::vector<Suspect>& suspects) {

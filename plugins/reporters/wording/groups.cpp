@@ -43,6 +43,7 @@ void GroupedReport::open_run(const Value& run) {
     if (problem["winner"].is_text() && is_finite(problem["candidates"]))
       candidates_[problem["winner"].text()] = problem["candidates"].real();
   }
+  ending_.unmet = unmet_in(run);
   begin(run);
 }
 

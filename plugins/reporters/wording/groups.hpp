@@ -32,6 +32,7 @@ struct Group {
 
 struct Ending {
   std::string statuses;  ///< Such as "12 ok, 1 wrong".
+  Words unmet;           ///< The requirements that the machine does not meet.
   Remarks skips;
   Remarks warnings;
   Words legend;  ///< Lines; none if no group was shown.

@@ -1,7 +1,6 @@
 #include "headings.hpp"
 
 #include <assay/text.hpp>
-#include <assay/words.hpp>
 
 namespace assay::wording {
 
@@ -26,6 +25,16 @@ std::string title_of_run(const Value& run) {
   if (const std::string& started = text_in(run["started"]); !started.empty())
     title += ", " + started;
   return title;
+}
+
+Words unmet_in(const Value& run) {
+  Words reasons;
+  for (const Value* each : runs_in(run)) {
+    const std::string& label = text_in((*each)["label"]);
+    for (const Value& unmet : (*each)["unmet"].list())
+      reasons.push_back((label.empty() ? "" : label + ": ") + unmet["reason"].text());
+  }
+  return reasons;
 }
 
 std::string summary_of_device(const Value& device) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include <assay/value.hpp>
+#include <assay/words.hpp>
 
 namespace assay::wording {
 
@@ -16,6 +17,9 @@ std::vector<const Value*> runs_in(const Value& run);
 
 /// Such as "nightly on node07, 2026-01-31T02:00:00Z", after its label if it has one.
 std::string title_of_run(const Value& run);
+
+/// Why the machine does not meet the suite's `require`, after the run's label if it has one.
+Words unmet_in(const Value& run);
 
 /// Such as "AMD EPYC, 2 threads, 23.5 GiB".
 std::string summary_of_device(const Value& device);

@@ -46,6 +46,8 @@ export function machineCard(run, title) {
     machine: name,
     ...machine,
     started: dateText(run.started),
+    resumed: (run.resumed || []).map(dateText),
+    devices: run.parallel ? 'measured at once' : null,
     complete: run.complete === false ? 'no, it was cut short' : null,
   });
   return el('div.card.machine', {},

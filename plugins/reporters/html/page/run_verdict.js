@@ -2,7 +2,7 @@
 import {showCase} from './case_view.js';
 import {fullName, hasTime, isFault, isFullyMeasured, statusTone} from './cases.js';
 import {badge, el, link} from './dom.js';
-import {counted, countText} from './format.js';
+import {counted, countText, joined} from './format.js';
 import {groupBy, groupsOf} from './lists.js';
 import {andMore, findings, message, verdictBox} from './verdict.js';
 
@@ -15,7 +15,12 @@ function tuningHeadline({problems}) {
     : ['good', `Found a winner for ${problems.length > 1 ? 'each of ' : ''}${all}`];
 }
 
+const unmetIn = (run) => (run.runs || [run]).flatMap(({label, unmet}) =>
+  (unmet || []).map(({reason}) => joined([label, reason])));
+
 function headlineOf(run, cases) {
+  const unmet = unmetIn(run).length;
+  if (unmet > 0) return ['bad', `The machine does not meet ${counted(unmet, 'requirement')}`];
   if (run.tuning) return tuningHeadline(run.tuning);
   const tried = cases.filter((each) => each.status !== 'skipped').length;
   const faults = cases.filter(isFault).length;
@@ -55,6 +60,7 @@ export function runVerdict(run, cases) {
     isCut && el('p', {}, 'It was cut short, so cases that it had not finished are missing here.'),
     el('p.counts', {}, [...groupBy(cases, (each) => each.status)].map(([status, group]) =>
       badge(statusTone(status), `${countText(group.length)} ${status}`))),
+    findings('Unmet requirements', unmetIn(run), (text) => text),
     findings(run.tuning ? 'Candidates that failed' : 'What failed', alike(faults), reason),
     findings('Warnings', warningsOf(run, cases),
       ([text, about]) => [about.length > 0 && oneOf(about), message(text)], {step: 3}),

@@ -64,7 +64,7 @@ Events slow_fleet(int nodes) {
                                      {"device", "cuda:1"},
                                      {"id", "case_" + std::to_string(index)},
                                      {"value", 80 - index},
-                                     {"median", 100},
+                                     {index % 2 == 0 ? "median" : "baseline", 100},
                                      {"reason", "too slow"}});
   }
   Events events = with({stream("fleet").front()}, "counts", Value::Map{{"ok", 0}, {"slow", nodes}});
@@ -167,6 +167,21 @@ TEST(Table, SaysWhenAKernelUsesOneOfSeveralThreads) {
   run.add("of_four", serial + R"("method": {"threads": 4})");
   run.add("of_one", serial + R"("method": {"threads": 1})");
   EXPECT_EQ(occurrences(report("table", run.events()), "runs on one thread"), 1);
+}
+
+TEST(Table, SaysWhichRequirementsAreUnmet) {
+  const Events events = unfit_run("there are 7");
+  EXPECT_THAT(report("table", events), testing::EndsWith("Unmet requirements\n- there are 7\n"));
+  EXPECT_THAT(report("markdown", events),
+              testing::ContainsRegex("^## .*; 1 unmet requirement\n.*\n- there are 7\n"));
+}
+
+TEST(Table, SaysWhenDevicesRanAtOnceAndWhatTheirDriverReported) {
+  OneProblem run;
+  run.add("x", R"("status": "ok", "time_ns": {"median": 5}, "sensors": {"xid_errors": 2},
+                  "method": {"cache": "cold", "timer": "wall", "parallel": 8})");
+  EXPECT_THAT(report("table", run.events()),
+              testing::ContainsRegex("wall timer, 8 devices at once\n.*Xid errors: 2\n"));
 }
 
 TEST(Table, NamesEachOfTheRunsThatAreSideBySide) {

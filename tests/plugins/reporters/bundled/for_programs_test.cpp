@@ -161,6 +161,11 @@ TEST(Junit, DoesNotPassARunThatWasCutShort) {
   EXPECT_EQ(in_xml(xml, "//testcase[last()]/error/@type"), "incomplete");
 }
 
+TEST(Junit, DoesNotPassARunWithAnUnmetRequirement) {
+  const std::string xml = report("junit", unfit_run("there are <8"));
+  EXPECT_EQ(in_xml(xml, "//failure[@type = 'unmet']/@message"), "there are <8");
+}
+
 TEST(Junit, FailsTheCasesThatFailAComparisonAndSkipsTheUnsure) {
   const std::string xml = report("junit", stream("comparison"));
   EXPECT_EQ(in_xml(xml, tallies), "7 2 1 2, 7 2 1 2");
@@ -272,6 +277,11 @@ TEST(Prometheus, MatchesItsSnapshots) {
     expect_snapshot(kind + ".prom", metrics);
     expect_sound(metrics);
   }
+}
+
+TEST(Prometheus, CountsUnmetRequirements) {
+  EXPECT_THAT(report("prometheus", unfit_run("there are 7")),
+              HasSubstr("\nassay_run_unmet_requirements{suite=\"nightly\"} 1\n"));
 }
 
 TEST(Prometheus, RepeatsNoSeriesWhateverTheNames) {

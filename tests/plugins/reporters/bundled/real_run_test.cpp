@@ -24,5 +24,30 @@ TEST(RealRun, ReachesEveryReporterAtOnce) {
   EXPECT_EQ(occurrences(written("prometheus"), "\nassay_time_seconds{"), 1);
 }
 
+TEST(RealRun, CarriesAnAwkwardNameToEveryReporterAsText) {
+  const Scratch scratch;
+  const Words formats{"csv", "gbench", "json", "junit", "markdown", "prometheus", "table"};
+  Words arguments;
+  for (const std::string& format : formats)
+    arguments.insert(arguments.end(), {"--format", format + ":" + scratch.path(format)});
+  const std::string suite = briefly(R"(name: "<b>\"\n\e[2J\x9b")"
+                                    "\n" +
+                                    sums("tuned"));
+  const Ended ended =
+      Program(
+          {assay_command(run_arguments(arguments)), suite, "", {"SLURMD_NODENAME=</b>\xff\033[2J"}})
+          .wait();
+  ASSERT_EQ(ended.status, 0) << ended.err;
+  for (const std::string& format : formats) {
+    std::string text = host::read_file(scratch.path(format));
+    if (format == "csv") std::erase(text, '\r');
+    EXPECT_TRUE(is_tame(text)) << text;
+  }
+  EXPECT_EQ(read_by({"jq", "-j", ".run | .suite, .machine.name", scratch.path("json")}),
+            "<b>\"\n\033[2J\u009b</b>\ufffd\033[2J");
+  EXPECT_THAT(read_by({"xmllint", "--xpath", "string(/*/@name)", scratch.path("junit")}),
+              HasSubstr(R"(<b>"\x0a\x1b[2J\xc2\x9b)"));
+}
+
 }  // namespace
 }  // namespace assay::test

@@ -64,6 +64,12 @@ inline Events with(Events events, const char* key, const Value& value) {
   return events;
 }
 
+/// A run with no case, on a machine that the suite does not accept.
+inline Events unfit_run(const std::string& reason) {
+  const Value unmet = Value::Map{{"key", "count"}, {"reason", reason}};
+  return with({stream("run").front(), event("run_end")}, "unmet", Value::List(1, unmet));
+}
+
 /// Texts that one format or another would take for more than text.
 inline Words awkward_texts() {
   return {"\"'\\",

@@ -145,6 +145,9 @@ TEST_F(Html, OpensWithWhatFailedAndGivesThatCaseNoNumber) {
   EXPECT_THAT(text("#verdict.warn h2"), StartsWith("Incomplete run"));
   open(run_page(made_up_run(), {}));
   EXPECT_EQ(text("#verdict.bad h2"), "Nothing was measured");
+  open(run_page(unfit_run("there are 7").front().list()[1], {problems[2]}));
+  EXPECT_THAT(text("#verdict.bad"), AllOf(StartsWith("The machine does not meet 1 requirement"),
+                                          HasSubstr("there are 7")));
 }
 
 TEST_F(Html, DrawsEveryCaseUnderItsRoofAndAgainstItsSizeInBothSchemes) {
@@ -374,8 +377,8 @@ TEST_F(Html, MapsEachNodesWorstDeviceAndShowsThemAllByMouseOrKeyboard) {
 
   browser.click("#map tbody .failed");
   EXPECT_THAT(texts(".tip .devices > *"),
-              ElementsAre("cuda:0", "no ratio", "failed", "GPU-30 · 0000:1b:00.0 · 570.10", "cuda:1",
-                          "100.0%", "", "GPU-31 · 0000:3b:00.0 · 580.65"));
+              ElementsAre("cuda:0", "no ratio", "failed", "GPU-30 · 0000:1b:00.0 · 570.10",
+                          "cuda:1", "100.0%", "", "GPU-31 · 0000:3b:00.0 · 580.65"));
   browser.click("h1");
   browser.evaluate("$('#map .sheet').focus()");
   for (const char* key : {"ArrowDown", "ArrowDown", "ArrowDown", "ArrowDown", "ArrowRight",
