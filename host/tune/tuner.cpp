@@ -11,6 +11,8 @@
 namespace assay::host {
 namespace {
 
+constexpr double close_behind = 1.1;
+
 /// The suite's values for the knobs that it names, and the plugin's for the others.
 KnobSpace space_of(const KnobSpace& written, const Value& offered) {
   KnobSpace space = written;
@@ -115,12 +117,12 @@ class Tournament {
 
   uint64_t suite_rounds() const { return entrants_.front().solution->about.rounds; }
 
-  /// The finals get up to a sixth of a time budget.
+  /// The finals get up to a third of a time budget.
   bool has_budget() const {
     const Budget& budget = options_.budget;
     if (budget.candidates && screened_.size() >= *budget.candidates) return false;
     if (!budget.time || screened_.empty()) return true;
-    return elapsed() + choose_finals(screened_, suite_rounds(), *budget.time / 6).least_cost <
+    return elapsed() + choose_finals(screened_, suite_rounds(), *budget.time / 3).least_cost <
            *budget.time;
   }
 
@@ -154,14 +156,36 @@ class Tournament {
     PlannedCase candidate = case_of(*entrant.solution, Stage::screened);
     candidate.settings = &settings;
     candidate.set_knobs(*knobs);
-    const Round round = supervisor_.run_round(candidate);
+    const auto dropped = drop_at_a_glance(candidate, entrant.best_ns);
+    const Round round = dropped ? *dropped : supervisor_.run_round(candidate);
     if (round.status == Status::timeout)
       started_ += round.took;  // One hang would use up most budgets.
     note(entrant, *knobs, round);
   }
 
+  /// Checking a candidate often takes ten times as long as timing it, so a search against the clock
+  /// checks only those that could win. Returns the round of one that could not, which has no time
+  /// to show.
+  std::optional<Round> drop_at_a_glance(PlannedCase candidate, double best_ns) {
+    Settings unchecked = *candidate.settings;
+    if (!options_.budget.time || !unchecked.verify || !std::isfinite(best_ns)) return std::nullopt;
+    unchecked.verify = false;
+    unchecked.method.stop.hopeless_ns = close_behind * best_ns;
+    candidate.settings = &unchecked;
+    Round glance = supervisor_.crew().measure(candidate);
+    if (glance.status == Status::ok) {
+      if (median(glance.samples_ns) < close_behind * best_ns) return std::nullopt;
+      glance.status = Status::skipped;
+      glance.message = "dropped unchecked, as it was over a tenth behind the best so far";
+    }
+    supervisor_.settle(candidate, glance);
+    supervisor_.progress().finish_round();
+    return glance;
+  }
+
   void note(Entrant& entrant, const Value& knobs, const Round& round) {
-    const double time_ns = round.status == Status::ok ? median(round.samples_ns) : INFINITY;
+    const bool has_time = !is_fault(round.status) && !round.samples_ns.empty();
+    const double time_ns = has_time ? median(round.samples_ns) : INFINITY;
     entrant.search.tell(knobs, time_ns);
     entrant.best_ns = std::min(entrant.best_ns, time_ns);
     ++entrant.tried;

@@ -103,6 +103,15 @@ TEST_F(Tune, RanksACandidateThatGoesWrongLastAndGoesOn) {
                           "mine[WAY=3] screened timeout -1", "mine[WAY=4] screened wrong -1"));
 }
 
+TEST_F(Tune, AgainstTheClockGivesALoserNoTimeAndStillChecksWhatCouldWin) {
+  write_suite("knobs: {WAY: [6, 60, 4]}");
+  const Ended ended = assay({"tune", "s.yaml", "--budget", "1min", "--format", "json"});
+  EXPECT_THAT(standings(ended), testing::UnorderedElementsAre("mine[WAY=6] finalist ok 0",
+                                                              "mine[WAY=60] screened skipped -1",
+                                                              "mine[WAY=4] screened wrong -1"));
+  EXPECT_THAT(ended.out, HasSubstr("dropped unchecked"));
+}
+
 TEST_F(Tune, FailsForAProblemWithNoWinner) {
   write_suite("knobs: {WAY: [2, 4]}");
   const Ended broken = assay({"tune", "s.yaml"});
