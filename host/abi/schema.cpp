@@ -40,8 +40,8 @@ bool is_plain_name(std::string_view name) {
 const Words& standard_facts() {
   static const Words facts = split(
       "name vendor driver kind uuid pci pcie_gen pcie_width memory_bytes max_buffer_bytes "
-      "alignment cache_bytes compute_units wave_size simds_per_unit threads peak_gbps "
-      "peak_gflops_f32 peak_gflops_f64 peak_gflops_f16 peak_gflops_bf16",
+      "alignment cache_bytes compute_units wave_size simds_per_unit threads parallel_copies "
+      "peak_gbps peak_gflops_f32 peak_gflops_f64 peak_gflops_f16 peak_gflops_bf16",
       ' ');
   return facts;
 }

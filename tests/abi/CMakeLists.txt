@@ -13,6 +13,10 @@ endforeach()
 
 add_test(NAME Abi.KeepsThePromisesOfTheFrozenHeaders
   COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/compare" "${frozen}" "${present}")
+file(GLOB frozen_plugins CONFIGURE_DEPENDS "${frozen}/*.cpp")
+add_test(NAME Abi.TheFrozenCxxPluginsCompileWithThePresentHeaders
+  COMMAND g++ -std=c++20 ${strictly} "-DASSAY_PLUGIN_NAME=\"\"" "-DASSAY_PLUGIN_VERSION=\"\""
+    ${frozen_plugins})
 add_test(NAME Abi.EachKindOfBreakIsCaughtAndAdditionsAreAllowed
   COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/changes")
 

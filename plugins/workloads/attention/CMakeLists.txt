@@ -1,2 +1,2 @@
-assay_add_plugin(attention SOURCES attention.cpp)
+assay_add_plugin(attention SOURCES attention.cpp LIBRARIES workload_checking)
 target_compile_options(attention_plugin PRIVATE -O3)

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include <assay/tally.hpp>
-#include <assay/whole_products.hpp>
 
+#include "checking/whole_products.hpp"
 #include "form.hpp"
 
 namespace assay::attention {

@@ -1,8 +1,9 @@
 // STREAM's four loops and a dot product, with STREAM's byte counts.
-#include <assay/long_sum.hpp>
 #include <assay/random.hpp>
 #include <assay/shaping.hpp>
 #include <assay/tally.hpp>
+
+#include "checking/long_sum.hpp"
 
 namespace assay {
 namespace {

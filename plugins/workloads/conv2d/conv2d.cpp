@@ -2,8 +2,8 @@
 #include <assay/random.hpp>
 #include <assay/sampling.hpp>
 #include <assay/shaping.hpp>
-#include <assay/whole_products.hpp>
 
+#include "checking/whole_products.hpp"
 #include "geometry.hpp"
 #include "reference.hpp"
 

@@ -5,10 +5,10 @@
 #include <vector>
 
 #include <assay/sampling.hpp>
-#include <assay/suspects.hpp>
 #include <assay/tally.hpp>
-#include <assay/whole_products.hpp>
 
+#include "checking/suspects.hpp"
+#include "checking/whole_products.hpp"
 #include "geometry.hpp"
 
 namespace assay::conv2d {

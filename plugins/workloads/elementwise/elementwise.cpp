@@ -1,8 +1,9 @@
 // y = op(x), for the activations of neural networks.
-#include <assay/activation.hpp>
 #include <assay/random.hpp>
 #include <assay/shaping.hpp>
 #include <assay/tally.hpp>
+
+#include "checking/activation.hpp"
 
 namespace assay {
 namespace {

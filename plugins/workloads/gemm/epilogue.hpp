@@ -1,9 +1,9 @@
 // From a sum of products to what an element of d should be, and back.
 #pragma once
 
-#include <assay/activation.hpp>
 #include <assay/tally.hpp>
 
+#include "checking/activation.hpp"
 #include "form.hpp"
 
 namespace assay::gemm {

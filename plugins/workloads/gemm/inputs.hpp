@@ -2,8 +2,8 @@
 #pragma once
 
 #include <assay/random.hpp>
-#include <assay/whole_products.hpp>
 
+#include "checking/whole_products.hpp"
 #include "form.hpp"
 
 namespace assay::gemm {

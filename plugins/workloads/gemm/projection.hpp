@@ -10,9 +10,9 @@
 #include <vector>
 
 #include <assay/random.hpp>
-#include <assay/suspects.hpp>
-#include <assay/whole_products.hpp>
 
+#include "checking/suspects.hpp"
+#include "checking/whole_products.hpp"
 #include "epilogue.hpp"
 #include "form.hpp"
 

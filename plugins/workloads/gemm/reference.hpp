@@ -6,8 +6,8 @@
 #include <vector>
 
 #include <assay/sampling.hpp>
-#include <assay/whole_products.hpp>
 
+#include "checking/whole_products.hpp"
 #include "epilogue.hpp"
 #include "form.hpp"
 

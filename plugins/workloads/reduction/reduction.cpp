@@ -1,8 +1,9 @@
 // The sum or the largest of a vector's elements.
-#include <assay/long_sum.hpp>
 #include <assay/random.hpp>
 #include <assay/shaping.hpp>
 #include <assay/tally.hpp>
+
+#include "checking/long_sum.hpp"
 
 namespace assay {
 namespace {

@@ -26,6 +26,7 @@ typedef struct assay_device assay_device;
  *   wave_size              the threads that run in step, and
  *   simds_per_unit         how many such waves a compute unit runs at once
  *   threads                how many host threads it uses by default, if it takes that option
+ *   parallel_copies        true if several threads may call `read` and `write` at once
  *   peak_gbps              its memory's bandwidth, as its maker states it
  *   peak_gflops_f32        and _f64, _f16, _bf16: the same for its arithmetic in that type */
 typedef struct assay_backend {
@@ -58,8 +59,7 @@ typedef struct assay_backend {
    * is always done when the call that enqueued it returns. */
   assay_status (*sync)(assay_device* device, const assay_sink* sink);
 
-  /* The table of an ability in abilities/, by its name, or NULL. It needs no driver. May be NULL.
-   */
+  /* The table of an ability in abilities/, or NULL. It needs no driver. May be NULL itself. */
   const void* (*ability)(void* data, const char* name);
 } assay_backend;
 ASSAY_PIN(assay_backend, ability, 104);

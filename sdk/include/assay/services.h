@@ -26,8 +26,7 @@ ASSAY_PIN(assay_compile_cache, store, 16);
 typedef struct assay_expressions {
   uint64_t size;
   /* Gives the value. `names` is a map; a dotted name looks into the maps within it. A name whose
-   * value is null is not known yet, and neither is what rests on it: that serves to check a text.
-   */
+   * value is null is not known yet, nor is what rests on it: that serves to check a text. */
   assay_status (*evaluate)(const char* text, const assay_value* names, const assay_sink* sink);
   /* Gives the real number that a suite means by "-1.5", "1e-9", "4Ki" or "1%". */
   assay_status (*number)(const char* text, const assay_sink* sink);

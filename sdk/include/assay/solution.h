@@ -58,9 +58,10 @@ typedef struct assay_solution {
   const char* name;
   const char* help; /* One line. */
   const char* workload;
-  const char* backend; /* It runs on the backend of this name; or NULL, and */
-  const char*
-      language; /* on every backend that compiles this language; or, with neither, on all. */
+  /* It runs on the backend of this name, or on every backend that compiles this language. Set one
+   * of the two; with neither, it runs on all. */
+  const char* backend;
+  const char* language;
   const assay_field* const* metrics;
 
   /* Opens the library that it needs, and gives that library's name and version as text, or returns

@@ -17,6 +17,7 @@ typedef struct assay_device assay_device;
  *   name, vendor, driver   text; `driver` holds its version
  *   kind                   "cpu", "gpu" or "other"
  *   uuid, pci              text: lower-case 8-4-4-4-12 hex; "0000:3b:00.0"
+ *   pcie_gen, pcie_width   its link's generation and lanes under load: at rest it may be slower
  *   memory_bytes           all of its memory
  *   max_buffer_bytes       the most that one buffer holds
  *   alignment              in bytes, for a tensor's offset in its buffer (256 if absent)
@@ -25,6 +26,7 @@ typedef struct assay_device assay_device;
  *   wave_size              the threads that run in step, and
  *   simds_per_unit         how many such waves a compute unit runs at once
  *   threads                how many host threads it uses by default, if it takes that option
+ *   parallel_copies        true if several threads may call `read` and `write` at once
  *   peak_gbps              its memory's bandwidth, as its maker states it
  *   peak_gflops_f32        and _f64, _f16, _bf16: the same for its arithmetic in that type */
 typedef struct assay_backend {
@@ -57,8 +59,7 @@ typedef struct assay_backend {
    * is always done when the call that enqueued it returns. */
   assay_status (*sync)(assay_device* device, const assay_sink* sink);
 
-  /* The table of an ability in abilities/, by its name, or NULL. It needs no driver. May be NULL.
-   */
+  /* The table of an ability in abilities/, or NULL. It needs no driver. May be NULL itself. */
   const void* (*ability)(void* data, const char* name);
 } assay_backend;
 ASSAY_PIN(assay_backend, ability, 104);

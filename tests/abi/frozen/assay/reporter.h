@@ -48,6 +48,12 @@ typedef struct assay_report assay_report;
  *     case             an element of its `cases`
  *   comparison_end
  *
+ * A stream of the kind "fleet" has the parts of the fleet document.
+ *
+ *   fleet              all of it but the nodes
+ *     node             an element of its `nodes`, in the natural order of their names
+ *   fleet_end
+ *
  * Later versions add events and keys: pass over those that you do not know. Text in them comes from
  * users and other plugins, so escape it for your format. */
 typedef struct assay_reporter {

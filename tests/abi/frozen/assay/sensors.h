@@ -18,8 +18,10 @@ typedef struct assay_watch assay_watch;
  *   core_clock_mhz, soc_clock_mhz, memory_clock_mhz
  *   max_core_clock_mhz   the highest that the core can reach
  *   utilisation          from 0 to 1
- *   energy_j, ecc_corrected, ecc_uncorrected
- *                        counters: they start anywhere, and never fall
+ *   energy_j, ecc_corrected, ecc_uncorrected, xid_errors
+ *                        counters: they start anywhere, and never fall. `xid_errors` counts the
+ *                        critical errors that its driver reports. A rise in either of the last two
+ *                        fails a case, so they must be no older than 100 ms
  *   throttle             a list of words, such as "power" and "thermal": why the clock is held down
  *   warnings             a list of texts: what would spoil a measurement now, and the remedy. A
  *                        text stays the same while its cause lasts */

@@ -58,9 +58,10 @@ typedef struct assay_solution {
   const char* name;
   const char* help; /* One line. */
   const char* workload;
-  const char* backend; /* It runs on the backend of this name; or NULL, and */
-  const char*
-      language; /* on every backend that compiles this language; or, with neither, on all. */
+  /* It runs on the backend of this name, or on every backend that compiles this language. Set one
+   * of the two; with neither, it runs on all. */
+  const char* backend;
+  const char* language;
   const assay_field* const* metrics;
 
   /* Opens the library that it needs, and gives that library's name and version as text, or returns
@@ -71,11 +72,11 @@ typedef struct assay_solution {
    * NULL. */
   assay_status (*accept)(void* data, const assay_job* job, const assay_sink* sink);
   /* Compiles and plans. `knobs` has a value for each. It may give a map of details for the result,
-   * such as the instruction set that it chose. The host understands two:
-   *
+   * such as the instruction set that it chose. The host understands these:
    *   library_index   the library's own number for the algorithm
-   *   tile            a map: `extent`, the two sizes of the output that it tiles; `size`, those of
-   * a tile; `batch` and `split_k` (1 if absent); and `threads` in a block
+   *   code_hash       text that names the code; a case fails if it differs between rounds
+   *   tile            a map: `extent`, the output's two tiled sizes; `size`, those of a tile;
+   *                   `batch` and `split_k` (1 if absent); and `threads` in a block
    *
    * Values of knobs that do not fit together are ASSAY_UNSUPPORTED. */
   assay_status (*create)(void* data, const assay_job* job, const assay_value* knobs,

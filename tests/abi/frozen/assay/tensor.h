@@ -25,6 +25,9 @@ typedef uint32_t assay_dtype;
 #define ASSAY_ROLE_IN 0
 #define ASSAY_ROLE_OUT 1
 #define ASSAY_ROLE_IN_OUT 2 /* The host restores it before each operation, untimed. */
+/* Memory for the operation to work in, too large to pass through the host, which minds only its
+ * guard bands. It holds anything at first, and a check may read parts of it. */
+#define ASSAY_ROLE_SCRATCH 3
 
 #define ASSAY_PLACE_DEVICE 0
 #define ASSAY_PLACE_PAGEABLE 1 /* Ordinary host memory. */

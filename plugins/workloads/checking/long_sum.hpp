@@ -9,7 +9,8 @@
 
 #include <assay/random.hpp>
 #include <assay/tally.hpp>
-#include <assay/whole_products.hpp>
+
+#include "checking/whole_products.hpp"
 
 namespace assay {
 
