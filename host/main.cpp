@@ -4,7 +4,6 @@
 
 #include "host/cli/commands.hpp"
 #include "host/cli/manual.hpp"
-#include "host/run/interrupt.hpp"
 #include "host/system/descriptor.hpp"
 #include "host/system/log.hpp"
 #include "host/system/places.hpp"
@@ -89,6 +88,19 @@ void add_run_options(CLI::App& command, RunArguments& to) {
   command.add_flag("--dry-run", to.dry_run, "Print the cases' ids, and run none");
 }
 
+/// Those that `run` and `fleet run` have, and `tune` has not.
+void add_course_options(CLI::App& command, RunArguments& to) {
+  add_single(command, "--tuned", to.tuned, "FILE", "Use the knobs that `tune --out` saved");
+  command.add_flag("--parallel", to.parallel, "Measure on all devices at once");
+  command.add_flag("--resume", to.resume, "Go on with what --out holds")->needs("--out");
+}
+
+void add_judging_options(CLI::App& command, FleetReportArguments& to) {
+  add_single(command, "--tolerance", to.tolerance, "SHARE", "How much slower a device may be: 10%");
+  add_single(command, "--baseline", to.baseline, "DIR",
+             "Also hold each device to its rates in this earlier fleet");
+}
+
 void add_profile_options(CLI::App& command, LoadArguments& to) {
   add_single(command, "--profile", to.profile, "NAME|FILE", "Settings from `assay profile`");
   add_repeated(command, "--set", to.flags.assignments, "KEY=VALUE",
@@ -102,6 +114,7 @@ void add_profile_options(CLI::App& command, LoadArguments& to) {
 CommandHelp help_of(const CLI::App& command) {
   CommandHelp help{command.get_name(), command.get_description()};
   for (const CLI::Option* option : command.get_options()) {
+    if (option->get_group().empty()) continue;
     help.options.push_back({option->get_name(), std::string(trim(option->get_option_text())),
                             option->get_description()});
   }
@@ -122,6 +135,7 @@ class CommandLine {
     add_tune();
     add_report();
     add_compare();
+    add_fleet();
     add_monitors();
     add_profile();
     add_suite_options(
@@ -142,7 +156,7 @@ class CommandLine {
     run_.command.assign(arguments, arguments + count);
     tune_.command = load_.command = run_.command;
     try {
-      app_.parse(count, arguments);
+      app_.parse(take_launcher_arguments(), arguments);
     } catch (const CLI::Success& request) {
       return app_.exit(request);
     } catch (const CLI::ExtrasError&) {
@@ -175,7 +189,7 @@ class CommandLine {
     CLI::App& command = add_command("run", "Measure suites, check every answer, and report",
                                     run_.plugin_folders, [this] { return run_command(run_); });
     add_run_options(command, run_);
-    add_single(command, "--tuned", run_.tuned, "FILE", "Use the knobs that `tune --out` saved");
+    add_course_options(command, run_);
     const auto read_wrapper = [this](const std::string& text) {
       run_.wrapper = CLI::detail::split_up(text);
       if (run_.wrapper.empty()) throw CLI::ValidationError("--wrap", "it needs a program");
@@ -185,13 +199,13 @@ class CommandLine {
             "--wrap", read_wrapper,
             "Launch each case once, untimed, under a profiler or a debugger")
         ->option_text("PROGRAM")
-        ->excludes("--format", "--out");
+        ->excludes("--format", "--out", "--parallel");
 
     CLI::Option* against =
         add_single(
             command, "--against", run_.against, "DIR",
             "Alternate with the sources and plugins of DIR, the suite's folder in another checkout")
-            ->excludes("--wrap");
+            ->excludes("--wrap", "--parallel", "--resume");
     add_single(command, "--budget", run_.budget, "TIME", "The most that --against takes: 10min")
         ->needs(against);
     for (CLI::Option* option : add_comparison_options(command, run_.comparison))
@@ -230,6 +244,49 @@ class CommandLine {
                "guided (with a budget), random or exhaustive");
     command.add_flag("--resume", tune_.resume, "Go on with the search that --out holds")
         ->needs("--out");
+  }
+
+  void add_fleet() {
+    CLI::App& group =
+        *app_.add_subcommand("fleet", "Run a suite on many nodes, and name the bad ones")
+             ->require_subcommand(1);
+    CLI::App& run = add_command(
+        "run", "Start a run on each node; what follows -- is the launcher's", fleet_.plugin_folders,
+        [this] { return fleet_run_command(fleet_); }, &group);
+    add_run_options(run, fleet_);
+    add_course_options(run, fleet_);
+    run.get_option("--out")->required()->description("A folder that the nodes share");
+    run.get_option("--dry-run")->description("Print the launcher's commands, and run none");
+    add_single(run, "--launcher", fleet_.launcher, "slurm|mpi", "What starts the runs")->required();
+    add_single(run, "--nodes", fleet_.nodes, "N", "That many, of the launcher's choice");
+    add_single(run, "--nodelist", fleet_.nodelist, "LIST", "These, such as node[01-32]")
+        ->excludes("--nodes");
+    add_single(run, "--wait", fleet_.wait, "TIME",
+               "For a node to start, and for each sign of life: 30min");
+    run.add_flag("--sbatch", fleet_.prints_script, "Print a script for sbatch, and run nothing")
+        ->excludes("--dry-run");
+    add_judging_options(run, fleet_.report);
+    run.add_option("--as-node", fleet_.as_node)->group("");
+    run.add_option("--as-any-node", fleet_.as_any_node)->group("");
+
+    CLI::App& report = add_command(
+        "report", "Set the nodes' runs side by side", fleet_.report.plugin_folders,
+        [this] { return fleet_report_command(fleet_.report); }, &group);
+    add_single(report, "DIR", fleet_.report.folder, " ", "It holds a run's folder for each node")
+        ->required();
+    add_formats(report, fleet_.report.formats);
+    add_judging_options(report, fleet_.report);
+  }
+
+  /// Those after the -- of `fleet run`. Returns how many words are left.
+  int take_launcher_arguments() {
+    const Words& all = run_.command;
+    const Words name{"fleet", "run"};
+    auto end = std::ranges::find(all, "--");
+    if (std::search(all.begin(), end, name.begin(), name.end()) == end) end = all.end();
+    fleet_.command.assign(all.begin(), end);
+    if (end != all.end()) fleet_.launcher_arguments.assign(end + 1, all.end());
+    return static_cast<int>(fleet_.command.size());
   }
 
   void add_monitors() {
@@ -337,7 +394,8 @@ class CommandLine {
                            : unknown_name("command", extra, known);
     }
     for (const CLI::Option* option : chosen->get_options()) {
-      if (option->nonpositional()) known.push_back(option->get_name());
+      if (option->nonpositional() && !option->get_group().empty())
+        known.push_back(option->get_name());
     }
     return unknown_name("option", extra.substr(0, extra.find('=')), known);
   }
@@ -348,6 +406,7 @@ class CommandLine {
   TuneArguments tune_;
   ReportArguments report_;
   CompareArguments compare_;
+  FleetRunArguments fleet_;
   LoadArguments load_;
   ProfileArguments profile_;
   SuiteArguments validate_;
@@ -375,16 +434,5 @@ int main(int count, char** arguments) {
     set_log_level(enum_named<LogLevel>(*level).value_or(LogLevel::normal));
     serve(/*is_wrapped=*/true);
   }
-  try {
-    return CommandLine().run(count, arguments);
-  } catch (const InputError& error) {
-    for (const std::string& message : error.messages) log(LogLevel::error, message);
-    return exit_bad_input;
-  } catch (const Interrupted& interrupted) {
-    log(LogLevel::error, "assay: interrupted; no further report is written");
-    return exit_signal_base + interrupted.signal;
-  } catch (const std::exception& error) {
-    log(LogLevel::error, std::string("assay: ") + error.what());
-    return exit_failure;
-  }
+  return status_of([&] { return CommandLine().run(count, arguments); });
 }

@@ -6,7 +6,7 @@ set(ASSAY_TEST_PLUGIN_FOLDER "${PROJECT_BINARY_DIR}/tests/plugins/loaded")
 # assay_add_test(NAME SOURCES file... [LIBRARIES target...] [PLUGINS name...])
 #
 # One GoogleTest program, NAME_test, built after the plugins that it loads. Each of its tests runs
-# in a process of its own, with a compile cache inside the build folder.
+# in a process of its own, with the label NAME and a compile cache inside the build folder.
 function(assay_add_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES;PLUGINS")
   add_executable(${name}_test ${arg_SOURCES})
@@ -18,7 +18,8 @@ function(assay_add_test name)
     add_dependencies(${name}_test ${plugin}_plugin)
   endforeach()
   gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
-    PROPERTIES TIMEOUT 600 ENVIRONMENT "XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/tests/cache")
+    PROPERTIES LABELS ${name} TIMEOUT 600
+    ENVIRONMENT "XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/tests/cache")
 endfunction()
 
 assay_add_folders(*)

@@ -1,10 +1,13 @@
 #include "host/analysis/analysis.hpp"
 #include "host/analysis/comparing.hpp"
 #include "host/cli/comparing.hpp"
+#include "host/cli/prepared_run.hpp"
 #include "host/cli/suites.hpp"
 #include "host/gate/duel.hpp"
 #include "host/gate/old_side.hpp"
+#include "host/plan/admission.hpp"
 #include "host/report/destination.hpp"
+#include "host/run/device_locks.hpp"
 #include "host/run/folder.hpp"
 #include "host/run/header.hpp"
 #include "host/run/interrupt.hpp"
@@ -28,7 +31,8 @@ struct Build {
       folder = RunFolder{arguments.out + "/" + name};
       journal = Journal(folder->journal());
     }
-    journal.begin(describe_run(suite, plan, survey.registry(), arguments.command));
+    journal.begin(describe_run(suite, arguments.selection, /*parallel=*/false, plan,
+                               survey.registry(), arguments.command));
   }
 
   RunResults finish() {
@@ -131,7 +135,10 @@ int against_command(const RunArguments& arguments, const Selection& selection) {
   Build after(suite, folders, selection, diagnostics);
   const auto reports =
       requested_reports(arguments.formats, comparison_stream, after.survey, diagnostics);
+  const auto unmet = find_unmet(suite.requirements, after.survey.inventory(true), diagnostics);
   report_diagnostics(diagnostics, after.survey.registry());
+  refuse_soaks(after.plan, "--against");
+  if (!unmet.empty()) throw Failed("a requirement is unmet: " + unmet.front().reason);
   const OldSide old(suite.folder, arguments.against);
   Diagnostics old_diagnostics;
   Build before(old.suite(suite), old.search_path(folders), selection, old_diagnostics);
@@ -147,6 +154,7 @@ int against_command(const RunArguments& arguments, const Selection& selection) {
 
   std::map<std::string, Judgement> judgements;
   {
+    const DeviceLocks locks(after.plan);
     Supervisor supervisor(duels.others.size(), sensors_for(suite, after.survey),
                           [&](const PlannedCase& planned, const Round& round) {
                             (after.has(planned) ? after : before).journal.add(planned.about, round);

@@ -1,6 +1,7 @@
 // The commands, and what their command lines say. Each returns the exit status.
 #pragma once
 
+#include <functional>
 #include <string>
 
 #include "host/plan/plan.hpp"
@@ -34,6 +35,8 @@ struct RunArguments : SuiteArguments {
   std::string out;
   bool dry_run = false;
   bool resume = false;
+  bool parallel = false;
+  bool only_saves = false;  ///< It writes no report but the results in `out`.
   std::string tuned;
   Words wrapper;
   std::string against;
@@ -74,6 +77,26 @@ struct CompareArguments : ReportArguments {
   ComparisonFlags comparison;
 };
 
+struct FleetReportArguments {
+  std::string folder;
+  Words formats;
+  std::string tolerance = "10%";
+  std::string baseline;
+  Words plugin_folders;
+};
+
+struct FleetRunArguments : RunArguments {
+  std::string launcher;
+  std::string nodes;
+  std::string nodelist;
+  std::string wait = "30min";
+  bool prints_script = false;
+  Words launcher_arguments;
+  FleetReportArguments report;
+  std::string as_node;      ///< Set on a node: its name,
+  std::string as_any_node;  ///< or the token under which it is to claim one.
+};
+
 struct NewPluginArguments {
   std::string role;
   std::string folder;
@@ -93,6 +116,8 @@ int tune_command(const TuneArguments& arguments);
 int against_command(const RunArguments& arguments, const Selection& selection);
 int report_command(const ReportArguments& arguments);
 int compare_command(const CompareArguments& arguments);
+int fleet_run_command(const FleetRunArguments& arguments);
+int fleet_report_command(const FleetReportArguments& arguments);
 int top_command(const LoadArguments& arguments);
 int load_command(const LoadArguments& arguments);
 int profile_command(const ProfileArguments& arguments);
@@ -101,6 +126,9 @@ int plugin_check_command(const ListArguments& arguments);
 int plugin_new_command(const NewPluginArguments& arguments);
 int validate_command(const SuiteArguments& arguments);
 int list_command(const ListArguments& arguments);
+
+/// Runs a command. What it throws is logged, and becomes its exit status.
+int status_of(const std::function<int()>& command);
 
 /// What `list` can list.
 Words listable();

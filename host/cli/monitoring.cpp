@@ -1,5 +1,6 @@
 #include "host/cli/monitoring.hpp"
 
+#include "host/monitor/load.hpp"
 #include "host/monitor/profile_store.hpp"
 #include "host/suite/quantity.hpp"
 
@@ -21,7 +22,7 @@ Profile chosen_profile(const LoadArguments& arguments, double default_intensity,
 }
 
 double read_temperature_limit(const LoadArguments& arguments, Diagnostics& diagnostics) {
-  double limit_c = 100;
+  double limit_c = usual_max_temperature_c;
   diagnostics.attempt(Position::of("--max-temperature"), [&] {
     if (!arguments.max_temperature.empty()) limit_c = parse_real(arguments.max_temperature);
     if (limit_c <= 0) throw Invalid("it is in degrees Celsius, and must be above 0");

@@ -4,9 +4,10 @@
 
 #include "host/analysis/analysis.hpp"
 #include "host/cli/suites.hpp"
+#include "host/plan/admission.hpp"
 #include "host/report/destination.hpp"
 #include "host/report/stream.hpp"
-#include "host/run/ceilings.hpp"
+#include "host/run/device_locks.hpp"
 #include "host/run/header.hpp"
 #include "host/run/interrupt.hpp"
 #include "host/run/resume.hpp"
@@ -29,6 +30,7 @@ std::vector<Spelt> formats_for(const RunArguments& arguments, const Suite& suite
     formats.push_back({format, Position::of("--format")});
   if (formats.empty()) formats = suite.output.formats;
   if (formats.empty()) formats.push_back({catalogue.default_reporter, {}});
+  if (arguments.only_saves) formats.clear();
   // The saved results come first: they matter most if the reports are cut short.
   if (folder)
     formats.insert(formats.begin(), {catalogue.results_reporter + ":" + folder->results(), {}});
@@ -54,8 +56,12 @@ PreparedRun::PreparedRun(const RunArguments& arguments, const Selection& selecti
       folder_(folder_for(arguments, suite_)),
       reports_(read_report_requests(formats_for(arguments, suite_, survey_->catalogue(), folder_),
                                     run_stream, survey_->registry(), diagnostics_)),
-      plan_(make_plan(suite_, selection, survey_->inventory(/*with_devices=*/true), diagnostics_)) {
+      plan_(make_plan(suite_, selection, survey_->inventory(/*with_devices=*/true), diagnostics_)),
+      unmet_(find_unmet(suite_.requirements, survey_->inventory(/*with_devices=*/true),
+                        diagnostics_)) {
   report_diagnostics(diagnostics_, survey_->registry());
+  for (const Unmet& each : unmet_)
+    log(LogLevel::error, "assay: a requirement is unmet: " + each.reason);
   survey_->rest();
   if (plan_.empty())
     throw Failed(
@@ -64,12 +70,9 @@ PreparedRun::PreparedRun(const RunArguments& arguments, const Selection& selecti
 }
 
 RecordedRun PreparedRun::open_journal(const Value& more) {
-  Value run = describe_run(suite_, plan_, survey_->registry(), arguments_.command);
-  const Selection& selection = arguments_.selection;
-  if (!selection.solutions.empty() || !selection.filters.empty()) {
-    run.set("selection", Value::Map{{"solutions", to_value(selection.solutions)},
-                                    {"filters", to_value(selection.filters)}});
-  }
+  Value run = describe_run(suite_, arguments_.selection, arguments_.parallel, plan_,
+                           survey_->registry(), arguments_.command);
+  if (!unmet_.empty()) run.set("unmet", to_value(unmet_));
   for (const auto& [key, value] : more.map()) run.set(key, value);
 
   try {
@@ -81,9 +84,10 @@ RecordedRun PreparedRun::open_journal(const Value& more) {
     if (earlier.run.is_null()) {
       journal_.begin(run);
     } else {
+      is_resumed_ = !earlier.complete;
       require_same_run(earlier.run, run);
-      if (earlier.run.has("tuning") != run.has("tuning"))
-        throw Failed("another command made that run");
+      if (earlier.run.has("tuning") != run.has("tuning") || earlier.run.has("load"))
+        throw Failed("it cannot be resumed, as another command made that run");
     }
     return earlier;
   } catch (const Failed& failure) {
@@ -91,21 +95,31 @@ RecordedRun PreparedRun::open_journal(const Value& more) {
   }
 }
 
+std::map<uint64_t, HeadStart> PreparedRun::recall(const RecordedRun& earlier) {
+  try {
+    return head_starts(plan_, earlier, [&](const PlannedCase& planned, const Round& round) {
+      if (suite_.measure_ceilings) ceilings_.note(planned, round);
+    });
+  } catch (const Failed& failure) {
+    throw InputError({}, failure.what());
+  }
+}
+
 void PreparedRun::measure(const std::function<void(Supervisor&)>& body) {
   try {
-    CeilingFinder ceilings;
+    const DeviceLocks locks(plan_);
+    if (is_resumed_) journal_.resume();
     {
       Supervisor supervisor(count_rounds(plan_), sensors_for(suite_, *survey_),
                             [&](const PlannedCase& planned, const Round& round) {
                               journal_.add(planned.about, round);
-                              if (suite_.measure_ceilings) ceilings.note(planned, round);
+                              if (suite_.measure_ceilings) ceilings_.note(planned, round);
                             });
       body(supervisor);
     }
-    for (const MeasuredCeiling& ceiling : ceilings.find(survey_->inventory(true)))
+    for (const MeasuredCeiling& ceiling : ceilings_.find(survey_->inventory(true)))
       journal_.add(ceiling);
     journal_.end();
-    journal_.sync();
   } catch (const Interrupted&) {
     log(LogLevel::error, "assay: interrupted; reporting the cases that had finished");
   } catch (const Failed& failure) {
@@ -119,9 +133,22 @@ int PreparedRun::conclude(const std::function<bool(const RunResults&, Duration)>
   const RunResults results = analyse(journal_.read());
   const bool all_written = write_reports(reports_, results);
   const bool succeeded = judge(results, Clock::now() - started_);
+  if (!unmet_.empty())
+    log(LogLevel::error, "assay: the machine does not meet " +
+                             counted(unmet_.size(), "requirement") + " of the suite");
   if (folder_) log(LogLevel::terse, "saved in " + folder_->path);
   if (first_interrupt() != 0) return exit_signal_base + first_interrupt();
-  return results.run["complete"] == true && succeeded && all_written ? exit_success : exit_failure;
+  return results.run["complete"] == true && succeeded && all_written && unmet_.empty()
+             ? exit_success
+             : exit_failure;
+}
+
+void refuse_soaks(const Plan& plan, const char* command) {
+  for (const Heat& heat : plan) {
+    if (!heat.front().settings->soak) continue;
+    throw InputError({}, std::string(command) + " cannot run the soak " + heat.front().about.id +
+                             "; leave it out with --filter");
+  }
 }
 
 void print_plan(const Plan& plan) {

@@ -5,6 +5,8 @@
 #include "host/report/request.hpp"
 #include "host/results/journal.hpp"
 #include "host/results/result.hpp"
+#include "host/results/unmet.hpp"
+#include "host/run/ceilings.hpp"
 #include "host/run/folder.hpp"
 #include "host/run/supervisor.hpp"
 #include "host/run/survey.hpp"
@@ -34,9 +36,11 @@ class PreparedRun {
   /// is there, and returns what it holds. Refuses what is known to be unable to take the results.
   RecordedRun open_journal(const Value& more = {});
   Journal& journal() { return journal_; }
+  /// What the journal holds already of each planned case. Throws InputError.
+  std::map<uint64_t, HeadStart> recall(const RecordedRun& earlier);
 
-  /// Runs `body`, and then the probes for ceilings. Whatever cuts that short, the journal keeps
-  /// what had finished.
+  /// Waits for the devices, runs `body`, and then the probes for ceilings. Whatever cuts that
+  /// short, the journal keeps what had finished.
   void measure(const std::function<void(Supervisor&)>& body);
 
   /// Writes the reports, and returns the exit status. `judge` says whether the results are a
@@ -52,8 +56,14 @@ class PreparedRun {
   std::optional<RunFolder> folder_;
   std::vector<ReportRequest> reports_;
   Plan plan_;
+  std::vector<Unmet> unmet_;
+  CeilingFinder ceilings_;
   Journal journal_;
+  bool is_resumed_ = false;
 };
+
+/// Throws InputError if the plan has a soak, which `command` cannot run.
+void refuse_soaks(const Plan& plan, const char* command);
 
 /// For --dry-run.
 void print_plan(const Plan& plan);

@@ -1,5 +1,6 @@
 #include "host/cli/outcome.hpp"
 #include "host/cli/prepared_run.hpp"
+#include "host/monitor/soak.hpp"
 #include "host/results/tunings.hpp"
 #include "host/run/wrapped.hpp"
 #include "host/system/files.hpp"
@@ -39,10 +40,20 @@ int run_command(const RunArguments& arguments) {
   if (!arguments.wrapper.empty()) {
     return launch_wrapped(run.plan(), arguments.wrapper) ? exit_success : exit_failure;
   }
-  run.open_journal();
-  run.measure([&](Supervisor& supervisor) {
-    for (const Heat& heat : run.plan()) supervisor.run(heat);
-  });
+  const RecordedRun earlier = run.open_journal();
+  Course course{arguments.parallel ? Pace::parallel : Pace::in_turn, run.recall(earlier)};
+  if (!earlier.run.is_null()) {
+    log(LogLevel::terse, earlier.complete
+                             ? "that run is complete; only its reports are written again"
+                             : "resuming, with " + std::to_string(earlier.cases.size()) + " of " +
+                                   counted(count_cases(run.plan()), "case") + " in the journal");
+  }
+  if (!earlier.complete) {
+    run.measure([&](Supervisor& supervisor) {
+      course.soak = [&](const Wave& wave) { return soak(wave, supervisor); };
+      for (const Heat& heat : run.plan()) supervisor.run(heat, course);
+    });
+  }
   return run.conclude(log_outcome);
 }
 

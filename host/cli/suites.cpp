@@ -1,5 +1,6 @@
 #include "host/cli/suites.hpp"
 
+#include "host/plan/admission.hpp"
 #include "host/suite/source.hpp"
 #include "host/suite/top_level.hpp"
 #include "host/system/log.hpp"
@@ -20,6 +21,12 @@ std::vector<Suite> read_suites(const SuiteArguments& arguments, Diagnostics& dia
     suites.push_back(read_suite(*tree, *overrides, diagnostics));
   }
   return suites;
+}
+
+Plan check_suite(const Suite& suite, Survey& survey, Diagnostics& diagnostics) {
+  const Inventory inventory = survey.inventory(/*with_devices=*/false);
+  find_unmet(suite.requirements, inventory, diagnostics);
+  return make_plan(suite, {.most_settings = most_cases}, inventory, diagnostics);
 }
 
 std::vector<SensorsOffer> sensors_for(const Suite& suite, const Survey& survey) {

@@ -10,6 +10,9 @@ namespace assay::host {
 /// Each suite that the command line names or describes.
 std::vector<Suite> read_suites(const SuiteArguments& arguments, Diagnostics& diagnostics);
 
+/// Finds every fault that can be known without devices. The plan's devices are imagined.
+Plan check_suite(const Suite& suite, Survey& survey, Diagnostics& diagnostics);
+
 /// None if the suite turns them off.
 std::vector<SensorsOffer> sensors_for(const Suite& suite, const Survey& survey);
 

@@ -57,6 +57,7 @@ int tune_command(const TuneArguments& arguments) {
     return exit_success;
   }
 
+  refuse_soaks(run.plan(), "tune");
   const Value tuning = Value::Map{{"budget", arguments.budget.empty() ? Value() : arguments.budget},
                                   {"search", name_of(options.order)},
                                   {"seed", run.plan().front().front().settings->seed}};

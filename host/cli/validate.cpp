@@ -14,8 +14,7 @@ int validate_command(const SuiteArguments& arguments) {
   std::string verdicts;
   for (const Suite& suite : suites) {
     read_report_requests(suite.output.formats, run_stream, survey.registry(), diagnostics);
-    const Plan plan = make_plan(suite, {.most_settings = most_cases},
-                                survey.inventory(/*with_devices=*/false), diagnostics);
+    const Plan plan = check_suite(suite, survey, diagnostics);
     verdicts += printable(suite.name) + ": valid, with " + counted(plan.size(), "problem") + "\n";
   }
   report_diagnostics(diagnostics, survey.registry());

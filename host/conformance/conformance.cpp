@@ -5,13 +5,13 @@
 #include "host/conformance/trials.hpp"
 #include "host/run/worker.hpp"
 #include "host/system/record.hpp"
+#include "host/worker/protocol.hpp"
 
 namespace assay::host {
 namespace {
 
 Value ask(const char* task, const TableAddress& table) {
-  return Worker().ask(Value::Map{{"do", task}, {"table", to_value(table)}},
-                      std::chrono::seconds(10));
+  return Worker().ask(table_request(task, table), std::chrono::seconds(10));
 }
 
 /// Returns whether it can be examined further.

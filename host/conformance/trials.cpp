@@ -7,6 +7,7 @@
 #include "host/run/crew.hpp"
 #include "host/suite/quantity.hpp"
 #include "host/system/record.hpp"
+#include "host/worker/protocol.hpp"
 
 namespace assay::host {
 namespace {
@@ -73,7 +74,7 @@ PlannedCase case_for(const BackendOffer& backend, const WorkloadOffer& workload,
 
 /// Throws Unsupported if it is skipped, and Wrong for a fault.
 void require_right(const PlannedCase& planned, Crew& crew) {
-  const Round round = crew.measure(planned);
+  const Round round = crew.measure({&planned}).front();
   if (round.status == Status::skipped) throw Unsupported(round.message);
   if (round.status != Status::ok)
     throw Wrong(planned.about.id + ": " + name_of(round.status) + ": " + round.message);
@@ -149,9 +150,7 @@ void try_backend(const BackendOffer& backend, Survey& survey, Examination& exami
   if (listed == Outcome::failed) return;
 
   const auto probe_device = [&](const char* task) {
-    Worker().ask(Value::Map{{"do", task},
-                            {"table", to_value(backend.table)},
-                            {"facts", first_device(backend, survey)}},
+    Worker().ask(table_request(task, backend.table, {{"facts", first_device(backend, survey)}}),
                  brief_settings().timeout);
   };
   examination.hold(Rule::copies, subject, [&] { probe_device("probe_copies"); });

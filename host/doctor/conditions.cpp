@@ -4,6 +4,7 @@
 
 #include <assay/text.hpp>
 
+#include "host/plan/targets.hpp"
 #include "host/results/case.hpp"
 #include "host/run/sensors.hpp"
 #include "host/system/files.hpp"

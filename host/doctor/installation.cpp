@@ -9,6 +9,7 @@
 #include "host/system/places.hpp"
 #include "host/system/record.hpp"
 #include "host/system/version.hpp"
+#include "host/worker/protocol.hpp"
 
 namespace assay::host {
 namespace {
@@ -45,11 +46,9 @@ void add_plugins(const Survey& survey, Findings& findings) {
 Finding examine_device(const BackendOffer& backend, uint64_t index, const Value& facts) {
   const std::string subject = "device " + device_name(backend.name, index);
   try {
-    Worker().ask(Value::Map{{"do", "probe_opening"},
-                            {"table", to_value(backend.table)},
-                            {"device", index},
-                            {"facts", facts}},
-                 std::chrono::minutes(1));
+    Worker().ask(
+        table_request("probe_opening", backend.table, {{"device", index}, {"facts", facts}}),
+        std::chrono::minutes(1));
   } catch (const Error& error) {
     return Finding::of(Severity::fault, subject, std::string("it does not open: ") + error.what(),
                        "repair its driver, or your rights to it");

@@ -2,7 +2,7 @@
 
 #include <assay/text.hpp>
 
-#include "host/run/crew.hpp"
+#include "host/run/errand.hpp"
 #include "host/system/record.hpp"
 
 namespace assay::host {
@@ -106,6 +106,8 @@ void DeviceLoad::take(const Reading& reading) {
   } else {
     sensors_.add_outside(reading);
   }
+  if (const auto errors = sensors_.new_errors(); errors && !std::exchange(has_met_errors_, true))
+    abort(*errors);
 }
 
 bool DeviceLoad::has_lost_its_thermometer() const {
@@ -113,9 +115,9 @@ bool DeviceLoad::has_lost_its_thermometer() const {
 }
 
 void DeviceLoad::abort(const std::string& cause) {
+  if (phase_ == Phase::ended) return fail(round_, cause);
   Round round = round_;
-  round.status = Status::failed;
-  round.message = cause;
+  fail(round, cause);
   end_with(std::move(round));
 }
 

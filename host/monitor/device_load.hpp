@@ -16,6 +16,7 @@ class DeviceLoad {
 
   /// Takes the worker's answer, if it has one, and asks for the next step.
   void advance(double intensity);
+  /// A new error of the device ends it, or fails it if it has just ended.
   void take(const Reading& reading);
   /// Whether it had a temperature, and has had none for some seconds.
   bool has_lost_its_thermometer() const;
@@ -47,6 +48,7 @@ class DeviceLoad {
   std::optional<Worker> worker_;
   Phase phase_ = Phase::preparing;
   bool is_stopping_ = false;
+  bool has_met_errors_ = false;
   Round round_;
   std::string started_ = utc_now();
   TimedSpan span_;

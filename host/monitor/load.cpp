@@ -6,13 +6,15 @@
 
 namespace assay::host {
 
-Load::Load(const std::vector<Candidates>& devices, double max_temperature_c)
-    : devices_(devices.begin(), devices.end()), max_temperature_c_(max_temperature_c) {}
+Load::Load(const std::vector<Candidates>& devices, double max_temperature_c, OnFault on_fault)
+    : devices_(devices.begin(), devices.end()),
+      max_temperature_c_(max_temperature_c),
+      on_fault_(on_fault) {}
 
 void Load::advance(double intensity, Duration wait, int descriptor) {
   Worker::wait_for_any(workers(), descriptor, wait);
   for (DeviceLoad& device : devices_) device.advance(intensity);
-  if (fault() != nullptr) stop();
+  if (on_fault_ == OnFault::stop_all && fault() != nullptr) stop();
 }
 
 void Load::take(const std::vector<Reading>& readings) {
@@ -20,13 +22,14 @@ void Load::take(const std::vector<Reading>& readings) {
     const auto device = std::ranges::find(devices_, reading.device, [](const DeviceLoad& each) {
       return each.planned().about.device_id();
     });
-    if (device == devices_.end() || device->phase() == DeviceLoad::Phase::ended) continue;
+    if (device == devices_.end()) continue;
     device->take(reading);
+    if (device->phase() == DeviceLoad::Phase::ended) continue;
     const Value& temperature = reading.values["temperature_c"];
     if (temperature.is_null() || temperature.real() < max_temperature_c_) continue;
-    device->abort("its temperature reached " + short_number_text(temperature.real()) +
-                  " C, and --max-temperature is " + number_text(max_temperature_c_) +
-                  "; check its cooling");
+    device->abort("its temperature reached " + short_number_text(temperature.real()) + " C, and " +
+                  (on_fault_ == OnFault::stop_all ? "--max-temperature" : "a soak's limit") +
+                  " is " + number_text(max_temperature_c_) + "; check its cooling");
   }
   for (DeviceLoad& device : devices_) {
     if (device.has_lost_its_thermometer())

@@ -7,12 +7,17 @@
 
 namespace assay::host {
 
+inline constexpr double usual_max_temperature_c = 100;
+
 class Load {
  public:
-  Load(const std::vector<Candidates>& devices, double max_temperature_c);
+  enum class OnFault { stop_all, go_on };
+
+  Load(const std::vector<Candidates>& devices, double max_temperature_c,
+       OnFault on_fault = OnFault::stop_all);
 
   /// Waits until a worker or `descriptor` has something to say, for at most `wait`, and moves each
-  /// device on. A fault on one stops them all.
+  /// device on.
   void advance(double intensity, Duration wait, int descriptor = -1);
   void take(const std::vector<Reading>& readings);
   void stop();
@@ -30,6 +35,7 @@ class Load {
 
   std::list<DeviceLoad> devices_;
   double max_temperature_c_;
+  OnFault on_fault_;
 };
 
 }  // namespace assay::host

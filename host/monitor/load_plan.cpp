@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "host/plan/targets.hpp"
 #include "host/suite/quantity.hpp"
 
 namespace assay::host {

@@ -12,13 +12,46 @@ using namespace std::chrono_literals;
 
 constexpr Duration sensor_interval = 100ms;
 
+/// Until `length` has passed with every device prepared, or a signal has come, and then until the
+/// last checks are made. `tick` is told how long it has run. Returns for how long this process was
+/// suspended, as by Ctrl-Z, which it has made up for.
+Duration keep_up(Load& load, Duration length, double intensity, Sensors& sensors,
+                 const std::function<void(Duration)>& tick) {
+  std::vector<WatchedDevice> watched;
+  for (const DeviceLoad& device : load.devices()) {
+    if (const Value* facts = device.planned().facts)
+      watched.push_back({device.planned().about.device_id(), *facts});
+  }
+  sensors.read({}, {});  // What they read before belongs to another case.
+
+  auto started = Clock::now();
+  auto awake = started;
+  Duration suspended{};
+  for (Clock::time_point sensed; !load.has_ended();) {
+    if (Clock::now() - sensed >= 2 * sensor_interval) {
+      load.take(sensors.read(watched, load.worker_ids()));
+      sensed = Clock::now();
+    }
+    load.advance(intensity, sensor_interval);
+    if (const Duration gap = Clock::now() - std::exchange(awake, Clock::now()); gap > 2s) {
+      started += gap;
+      suspended += gap;
+    }
+    if (load.is_preparing()) started = Clock::now();
+    const Duration elapsed = Clock::now() - started;
+    if (elapsed >= length || first_interrupt() != 0) load.stop();
+    tick(elapsed);
+  }
+  load.take(sensors.read(watched, {}));
+  return suspended;
+}
+
 class Soak {
  public:
   Soak(const Profile& profile, const SoakOptions& options, const Survey& survey,
        const RoundObserver& finished)
       : profile_(profile),
         options_(options),
-
         finished_(finished),
         sensors_(survey.registry().sensors, sensor_interval),
         progress_(seconds_in(options.duration)) {}
@@ -26,51 +59,31 @@ class Soak {
   /// Returns whether the next heat may follow.
   bool run(const Heat& heat, Duration length) {
     Load load(candidates_in(heat), options_.max_temperature_c);
-    std::vector<WatchedDevice> watched;
-    for (const DeviceLoad& device : load.devices()) {
-      if (const Value* facts = device.planned().facts)
-        watched.push_back({device.planned().about.device_id(), *facts});
-    }
     progress_.begin(heat.front().about.problem);
-
-    auto started = Clock::now();
-    auto awake = started;
-    suspended_ = {};
-    Clock::time_point sensed;
-    for (Duration next_kept = 10s; !load.has_ended();) {
-      if (Clock::now() - sensed >= 2 * sensor_interval) {
-        load.take(sensors_.read(watched, load.worker_ids()));
-        sensed = Clock::now();
-      }
-      load.advance(profile_.load_intensity, sensor_interval);
-      if (const Duration gap = Clock::now() - std::exchange(awake, Clock::now()); gap > 2s) {
-        started += gap;
-        suspended_ += gap;
-      }
-      if (load.is_preparing()) started = Clock::now();
-      const Duration elapsed = Clock::now() - started;
-      if (elapsed >= length || first_interrupt() != 0) load.stop();
-      if (options_.keeps_progress && elapsed >= next_kept) {
-        tell(load);
-        next_kept += std::min<Duration>(next_kept, 5min);
-      }
-      for (; seconds_shown_ < seconds_in(done_ + std::min(elapsed, length)); ++seconds_shown_)
-        progress_.finish_round();
-      progress_.draw();
-    }
+    Duration next_kept = 10s;
+    const Duration suspended =
+        keep_up(load, length, profile_.load_intensity, sensors_, [&](Duration elapsed) {
+          if (options_.keeps_progress && elapsed >= next_kept) {
+            tell(load, {});
+            next_kept += std::min<Duration>(next_kept, 5min);
+          }
+          for (; seconds_shown_ < seconds_in(done_ + std::min(elapsed, length)); ++seconds_shown_)
+            progress_.finish_round();
+          progress_.draw();
+        });
     done_ += length;
-    tell(load);
+    tell(load, suspended);
     return load.fault() == nullptr && first_interrupt() == 0;
   }
 
  private:
   static uint64_t seconds_in(Duration time) { return static_cast<uint64_t>(time / 1s); }
 
-  void tell(const Load& load) {
+  void tell(const Load& load, Duration suspended) {
     for (const DeviceLoad& device : load.devices()) {
       Round round = device.round();
       if (round.status == Status::ok && round.samples_ns.empty()) continue;
-      if (round.status == Status::ok) add_shortfall(round);
+      if (round.status == Status::ok) add_shortfall(round, suspended);
       if (const auto& failure = sensors_.failure()) round.warnings.push_back(*failure);
       PlannedCase planned = device.planned();
       planned.about.index = next_index_++;
@@ -79,25 +92,24 @@ class Soak {
     }
   }
 
-  void add_shortfall(Round& round) const {
+  void add_shortfall(Round& round, Duration suspended) const {
     round.method.set("intensity", profile_.load_intensity);
     const double busy = round.metrics["busy"].real();
     if (std::abs(busy - profile_.load_intensity) <= 0.05) return;
     round.warnings.push_back(
         "the device was busy for " + short_number_text(100 * busy) + "% of the time, not " +
         short_number_text(100 * profile_.load_intensity) + "%; " +
-        (suspended_.count() > 0 ? "assay was suspended for " + time_text(to_ns(suspended_))
-                                : "use a smaller problem_size, or a longer --duration"));
+        (suspended.count() > 0 ? "assay was suspended for " + time_text(to_ns(suspended))
+                               : "use a smaller problem_size, or a longer --duration"));
   }
 
   const Profile& profile_;
   const SoakOptions& options_;
-
   const RoundObserver& finished_;
   Sensors sensors_;
   Progress progress_;
   Duration done_{};
-  Duration suspended_{};  ///< During this heat, as by Ctrl-Z. It is made up for.
+
   uint64_t seconds_shown_ = 0;
   uint64_t next_index_ = 0;
 };
@@ -112,6 +124,23 @@ void soak(const Plan& plan, const Profile& profile, const SoakOptions& options,
     if (!soak.run(heat, options.duration / static_cast<int64_t>(plan.size()))) break;
   }
   if (first_interrupt() != 0) throw Interrupted{first_interrupt()};
+}
+
+std::vector<Round> soak(const Wave& wave, Supervisor& supervisor) {
+  Sensors& sensors = supervisor.crew().lend_sensors();
+  std::vector<Candidates> devices;
+  for (const PlannedCase* each : wave) devices.push_back({each});
+  Load load(devices, usual_max_temperature_c, Load::OnFault::go_on);
+  keep_up(load, wave.front()->settings->soak.value_or(Duration{}), 1, sensors,
+          [&](Duration) { supervisor.progress().draw(); });
+  check_interrupt();  // One that was cut short must not pass for a whole one.
+
+  std::vector<Round> rounds;
+  for (const DeviceLoad& device : load.devices()) {
+    Round& round = rounds.emplace_back(device.round());
+    if (const auto& failure = sensors.failure()) round.warnings.push_back(*failure);
+  }
+  return rounds;
 }
 
 }  // namespace assay::host

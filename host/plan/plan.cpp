@@ -61,6 +61,8 @@ PlannedCase make_case(const Entry& entry, const PlannedProblem& problem, const T
   if (threads) set.push_back("threads=" + std::to_string(*threads));
   if (settings.method.cache) set.push_back("cache=" + name_of(*settings.method.cache));
 
+  if (settings.soak) set.push_back("soak=" + spell_time(*settings.soak));
+
   Case about;
   about.problem = problem.name;
   about.workload = entry.workload.name;
@@ -82,6 +84,7 @@ PlannedCase make_case(const Entry& entry, const PlannedProblem& problem, const T
           .workload = &entry.workload,
           .solution = entrant.offer,
           .facts = target.facts,
+          .peer = problem.peer,
           .threads = threads,
           .space = entrant.space};
 }

@@ -20,6 +20,7 @@ struct PlannedCase {
   const WorkloadOffer* workload = nullptr;
   const SolutionOffer* solution = nullptr;
   const Value* facts = nullptr;
+  const Value* peer = nullptr;  ///< The facts of the other device that it uses.
   std::optional<uint64_t> threads;
   std::shared_ptr<const KnobSpace> space;  ///< What the suite says of its knobs.
 

@@ -29,6 +29,11 @@ std::vector<PlannedProblem> ProblemPoser::pose(const WorkloadOffer& workload,
     for (Bound& each : with_peers(workload, bound, target)) {
       PlannedProblem problem{workload.name + bracketed(each.shown), each.values,
                              is_known(workload, each), lacks(workload, each, target)};
+      if (const FieldSpec* peer = peer_field(workload, each.values);
+          peer != nullptr && target.facts != nullptr && !problem.verdict) {
+        problem.peer =
+            &inventory_.devices_of(*target.offer).devices[each.values[peer->name].count()];
+      }
       if (problem.is_known) {
         problem.tensors =
             problem.name == last_checked_.name && problem.params == last_checked_.params

@@ -12,6 +12,7 @@ struct PlannedProblem {
   bool is_known = true;  ///< False if a size rests on a fact that there is no device to give.
   std::optional<Verdict> verdict{};
   std::optional<Words> tensors{};  ///< Their names.
+  const Value* peer = nullptr;     ///< The facts of the other device that it uses.
 };
 
 class ProblemPoser {

@@ -98,6 +98,13 @@ class Chooser {
 
 }  // namespace
 
+bool is_one_device(const Value& one, const Value& other) {
+  const auto share = [&](const char* fact) { return one.has(fact) && one[fact] == other[fact]; };
+  // The partitions of a card have one address, and a UUID each.
+  if (one.has("uuid") && other.has("uuid") && one["kind"] != "cpu") return share("uuid");
+  return share("pci") || (one["kind"] == "cpu" && other["kind"] == "cpu");
+}
+
 std::string backend_called(const std::string& written, const Inventory& inventory) {
   Words known = names_of_each(inventory.registry.backends);
   for (const std::string& name : known) {

@@ -17,6 +17,9 @@ struct Target {
 std::vector<Target> choose_targets(const Settings& settings, const Inventory& inventory,
                                    Diagnostics& diagnostics);
 
+/// From their facts: whether two backends reach the same hardware.
+bool is_one_device(const Value& one, const Value& other);
+
 /// The backend's own name, for an alias or another letter case. Throws Invalid if it is unknown.
 std::string backend_called(const std::string& written, const Inventory& inventory);
 

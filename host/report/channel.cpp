@@ -2,6 +2,7 @@
 
 #include "host/results/packing.hpp"
 #include "host/system/record.hpp"
+#include "host/worker/protocol.hpp"
 
 namespace assay::host {
 namespace {
@@ -13,12 +14,11 @@ constexpr size_t batch_bytes = 64 << 10;  // It fits into the socket, so sending
 
 ReportChannel::ReportChannel(const ReportRequest& request, const char* kind)
     : destination_(request.path) {
-  wants_ = worker_.ask(Value::Map{{"do", "open_report"},
-                                  {"table", to_value(request.reporter->table)},
-                                  {"kind", kind},
-                                  {"options", request.options},
-                                  {"flags", destination_.flags()}},
-                       step_limit);
+  wants_ = worker_.ask(
+      table_request(
+          "open_report", request.reporter->table,
+          {{"kind", kind}, {"options", request.options}, {"flags", destination_.flags()}}),
+      step_limit);
   if (wants_.type() != ASSAY_VALUE_MAP) wants_ = {};
 }
 

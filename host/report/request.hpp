@@ -16,6 +16,7 @@ struct ReportRequest {
 /// The kinds of stream.
 inline constexpr const char* run_stream = "run";
 inline constexpr const char* comparison_stream = "comparison";
+inline constexpr const char* fleet_stream = "fleet";
 
 /// Checks the names, and that no two reports go to one file.
 std::vector<ReportRequest> read_report_requests(const std::vector<Spelt>& formats, const char* kind,

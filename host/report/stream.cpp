@@ -107,12 +107,22 @@ void stream(const Comparison& comparison, const Listener& listener) {
   listener.send("comparison_end", Value::Map{});
 }
 
+void stream(const Fleet& fleet, const Listener& listener) {
+  listener.send("fleet", fleet_heading(fleet));
+  for (const FleetNode& node : fleet.nodes) listener.send("node", node_document(fleet, node));
+  listener.send("fleet_end", Value::Map{});
+}
+
 bool write_reports(const std::vector<ReportRequest>& reports, const RunResults& results) {
   return write_each(reports, run_stream, results);
 }
 
 bool write_reports(const std::vector<ReportRequest>& reports, const Comparison& comparison) {
   return write_each(reports, comparison_stream, comparison);
+}
+
+bool write_reports(const std::vector<ReportRequest>& reports, const Fleet& fleet) {
+  return write_each(reports, fleet_stream, fleet);
 }
 
 }  // namespace assay::host

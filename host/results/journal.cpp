@@ -10,6 +10,7 @@
 
 #include "host/measure/statistics.hpp"
 #include "host/results/serial.hpp"
+#include "host/system/files.hpp"
 #include "host/system/record.hpp"
 
 namespace assay::host {
@@ -38,10 +39,18 @@ class Replay {
       recorded_.ceilings.push_back(from_value<MeasuredCeiling>(record["ceiling"]));
     } else if (kind == "search") {
       recorded_.searches.push_back(from_value<SearchRecord>(record["search"]));
+    } else if (kind == "resumed") {
+      Value::List times = recorded_.run["resumed"].list();
+      times.push_back(record["started"]);
+      recorded_.run.set("resumed", std::move(times));
+      recorded_.complete = has_hole_ = false;
     } else if (kind == "end") {
-      recorded_.complete = true;
+      recorded_.complete = !has_hole_;
     }
   }
+
+  /// Lines are lost here, so the run is not complete until it has been resumed.
+  void pass_hole() { has_hole_ = true; }
 
   RecordedRun finish() {
     recorded_.cases.reserve(cases_.size());
@@ -53,6 +62,7 @@ class Replay {
  private:
   RecordedRun recorded_;
   std::map<uint64_t, RecordedCase> cases_;
+  bool has_hole_ = false;
 };
 
 }  // namespace
@@ -69,6 +79,7 @@ Journal::Journal(const std::string& path, bool resumes)
     throw Failed("another assay is writing " + path + "; wait for it to end");
   }
   if (resumes) drop_cut_line();
+  sync_folder(folder_of(path));
 }
 
 void Journal::drop_cut_line() {
@@ -79,7 +90,10 @@ void Journal::drop_cut_line() {
 
 void Journal::begin(const Value& run) {
   append(Value::Map{{"record", "run"}, {"format", journal_format}, {"run", run}});
+  sync();
 }
+
+void Journal::resume() { append(Value::Map{{"record", "resumed"}, {"started", utc_now()}}); }
 
 void Journal::add(const Case& about, const Round& round) {
   Value record = Value::Map{{"record", "round"}};
@@ -96,7 +110,10 @@ void Journal::add(const SearchRecord& search) {
   append(Value::Map{{"record", "search"}, {"search", to_value(search)}});
 }
 
-void Journal::end() { append(Value::Map{{"record", "end"}, {"finished", utc_now()}}); }
+void Journal::end() {
+  append(Value::Map{{"record", "end"}, {"finished", utc_now()}});
+  sync();
+}
 
 void Journal::sync() {
   if (fdatasync(file_.get()) != 0) fail_system("cannot write " + name_);
@@ -119,8 +136,11 @@ RecordedRun read_journal(int descriptor, const std::string& name) {
     for (size_t end = pending.find('\n', searched); end != std::string::npos;
          start = end + 1, end = pending.find('\n', start)) {
       ++line;
+      const std::string_view text = std::string_view(pending).substr(start, end - start);
       try {
-        replay.take(from_json(std::string_view(pending).substr(start, end - start)));
+        // After a power cut, blocks that never reached the disk read as zeros.
+        text.find('\0') != std::string_view::npos ? replay.pass_hole()
+                                                  : replay.take(from_json(text));
       } catch (const std::exception& fault) {
         throw Failed(what + ": line " + std::to_string(line) + ": " + fault.what());
       }

@@ -57,7 +57,8 @@ struct RecordedRun {
   std::vector<SearchRecord> searches{};
 };
 
-/// A last line that was cut off is left out. Throws Failed, naming the line, for any other damage.
+/// What a crash or a power cut leaves is passed over: a last line that was cut off, and lines with
+/// zeros in them. Throws Failed, naming the line, for any other damage.
 RecordedRun read_journal(int descriptor, const std::string& name);
 
 /// Failures throw Failed.
@@ -70,6 +71,8 @@ class Journal {
   explicit Journal(const std::string& path, bool resumes = false);
 
   void begin(const Value& run);
+  /// Says that it goes on after a break.
+  void resume();
   void add(const Case& about, const Round& round);
   void add(const MeasuredCeiling& ceiling);
   void add(const SearchRecord& search);

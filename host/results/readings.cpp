@@ -15,6 +15,10 @@ constexpr Duration shortest_for_energy = 1s;
 /// Below this, too much of the energy went into flushes and waits to charge it to the operations.
 constexpr double least_busy_for_energy = 0.9;
 
+bool counts_errors(std::string_view reading) {
+  return reading.starts_with("ecc_") || reading == "xid_errors";
+}
+
 void add_words(Words& to, const Value& list) {
   constexpr size_t most = 16;
   for (const Value& word : list.list()) {
@@ -34,21 +38,41 @@ Value merge_gauges(const Value& one, double weight, const Value& other, double o
 const Words& standard_readings() {
   static const Words names = split(
       "temperature_c power_w fan_percent fan_rpm memory_used_bytes core_clock_mhz soc_clock_mhz "
-      "memory_clock_mhz max_core_clock_mhz utilisation energy_j ecc_corrected ecc_uncorrected",
+      "memory_clock_mhz max_core_clock_mhz utilisation energy_j ecc_corrected ecc_uncorrected "
+      "xid_errors",
       ' ');
   return names;
 }
 
 bool is_counter(std::string_view reading) {
-  return reading == "energy_j" || reading.starts_with("ecc_");
+  return reading == "energy_j" || counts_errors(reading);
 }
 
 void SensorSummary::note_counters(const Reading& reading) {
   for (const auto& [name, value] : reading.values.map()) {
-    if (!name.starts_with("ecc_")) continue;
+    if (!counts_errors(name)) continue;
     if (!first_counts_.has(name)) first_counts_.set(name, value);
+    const bool has_risen = last_counts_.has(name) && value.real() > last_counts_[name].real();
+    if (has_risen) add_words(error_warnings_, reading.values["warnings"]);
     last_counts_.set(name, value);
   }
+}
+
+uint64_t SensorSummary::rise_of(std::string_view counter) const {
+  if (!last_counts_.has(counter)) return 0;
+  return static_cast<uint64_t>(
+      std::max(last_counts_[counter].real() - first_counts_[counter].real(), 0.0));
+}
+
+std::optional<std::string> SensorSummary::new_errors() const {
+  Words errors;
+  if (const uint64_t count = rise_of("ecc_uncorrected"); count > 0)
+    errors.push_back(counted(count, "new uncorrectable ECC error"));
+  if (const uint64_t count = rise_of("xid_errors"); count > 0)
+    errors.push_back(counted(count, "new Xid error"));
+  if (errors.empty()) return std::nullopt;
+  return "the device reported " + join(errors, " and ") + "; " +
+         (error_warnings_.empty() ? "see the kernel's log" : join(error_warnings_, "; "));
 }
 
 void SensorSummary::add_outside(const Reading& reading) {
@@ -123,33 +147,29 @@ void SensorSummary::conclude(Round& round, double busy) const {
     round.sensors.set(gauge.name,
                       Value::Map{{"min", gauge.min}, {"mean", mean}, {"max", gauge.max}});
   }
-  for (const auto& [name, last] : last_counts_.map()) {
-    round.sensors.set(
-        name, static_cast<uint64_t>(std::max(last.real() - first_counts_[name].real(), 0.0)));
-  }
+  for (const std::string& name : keys_of(last_counts_)) round.sensors.set(name, rise_of(name));
   if (!whole.throttle_.empty()) round.sensors.set("throttle", to_value(whole.throttle_));
-  if (round.sensors["ecc_uncorrected"].otherwise(0) != 0) {
-    add_once(round.warnings, "the device's memory had an uncorrectable ECC error; have it tested");
-  }
   for (const std::string& warning : whole.warnings_) add_once(round.warnings, warning);
   add_energy(round, busy);
 }
 
 void add_readings(Round& round, const std::vector<Reading>& readings) {
-  if (!round.timed || round.samples_ns.empty()) return;
-  const TimedSpan span = *round.timed;
+  const auto span = round.samples_ns.empty() ? std::nullopt : round.timed;
   SensorSummary summary;
   Trace trace(50ms, 64);
   for (const Reading& reading : readings) {
-    if (reading.at >= span.from && reading.at <= span.to) {
-      summary.add(reading, trace, span.from);
+    if (span && reading.at >= span->from && reading.at <= span->to) {
+      summary.add(reading, trace, span->from);
     } else {
       summary.add_outside(reading);
     }
   }
-  round.series = trace.series();
-  summary.conclude(round, mean(round.samples_ns) * static_cast<double>(span.operations) /
-                              to_ns(span.to - span.from));
+  if (span) {
+    round.series = trace.series();
+    summary.conclude(round, mean(round.samples_ns) * static_cast<double>(span->operations) /
+                                to_ns(span->to - span->from));
+  }
+  if (const auto errors = summary.new_errors()) fail(round, *errors);
 }
 
 Value merge_sensors(const Value& one, const Value& other) {

@@ -35,6 +35,9 @@ class SensorSummary {
   /// its `timed` span. `busy` is the share of that which the operations filled.
   void conclude(Round& round, double busy) const;
 
+  /// In words, if the device has met errors that fail a case.
+  std::optional<std::string> new_errors() const;
+
  private:
   struct Gauge {
     std::string name;
@@ -50,12 +53,14 @@ class SensorSummary {
 
   void note(const Reading& reading);
   void note_counters(const Reading& reading);
+  uint64_t rise_of(std::string_view counter) const;
   void add_energy(Round& round, double busy) const;
 
   uint64_t samples_ = 0;
   std::vector<Gauge> gauges_;
   Words throttle_;
   Words warnings_;
+  Words error_warnings_;            ///< Those that came with a new error.
   std::optional<Reading> outside_;  ///< The latest.
   Value first_counts_;
   Value last_counts_;
@@ -64,7 +69,7 @@ class SensorSummary {
   bool energy_fell_ = false;
 };
 
-/// For a round that has been measured: its `sensors` and `series`, from the readings around it.
+/// A round's `sensors` and `series`, from the readings around it. A new error fails the round.
 void add_readings(Round& round, const std::vector<Reading>& readings);
 
 /// The summaries of two rounds as one.

@@ -135,4 +135,11 @@ struct Round {
   }
 };
 
+/// One that has gone wrong already keeps its status, and gains the cause.
+inline void fail(Round& round, const std::string& cause) {
+  round.message = is_fault(round.status) ? round.message + "; " + cause : cause;
+  if (!is_fault(round.status)) round.status = Status::failed;
+  round.declined = false;
+}
+
 }  // namespace assay::host

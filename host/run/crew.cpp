@@ -1,102 +1,100 @@
 #include "host/run/crew.hpp"
 
-#include "host/system/record.hpp"
-#include "host/worker/protocol.hpp"
-
 namespace assay::host {
+namespace {
 
-Value request_for(const char* task, const PlannedCase& planned) {
-  const Settings& settings = *planned.settings;
-  RoundRequest request{.backend = planned.backend->table,
-                       .device = static_cast<uint32_t>(planned.about.device.value_or(0)),
-                       .facts = *planned.facts,
-                       .workload = planned.workload->table,
-                       .solution = planned.solution->table,
-                       .assignment = {.params = planned.about.params,
-                                      .knobs = planned.knobs,
-                                      .method = settings.method,
-                                      .seed = settings.seed,
-                                      .verify = settings.verify,
-                                      .track_memory = settings.track_memory,
-                                      .max_workspace_bytes = settings.max_workspace_bytes,
-                                      .counters = settings.counters,
-                                      .is_defined = planned.solution->is_defined()}};
-  if (planned.threads) request.facts.set("threads", *planned.threads);
-  Value message = to_value(request);
-  message.set("do", task);
-  return message;
+void keep_last(std::vector<Reading>& readings) {
+  if (!readings.empty()) readings.erase(readings.begin(), readings.end() - 1);
 }
 
-Round round_for(const Verdict& verdict, const Value& knobs) {
-  Round round;
-  round.started = utc_now();
-  round.status = verdict.status;
-  round.message = verdict.message;
-  round.knobs = knobs;
-  return round;
-}
-
-Round ask_for_round(Worker& worker, const Value& request, Duration step_limit,
-                    const std::function<void()>& while_waiting) {
-  const std::string started = utc_now();
-  const auto start = Clock::now();
-  worker.slate().clear_samples();
-  Round round;
-  try {
-    round = from_value<Round>(worker.ask(request, step_limit, while_waiting));
-  } catch (const Error& error) {
-    round = round_for({status_for(error), error.what()}, {});
-    round.samples_ns = worker.slate().samples_ns();
+/// Times those that the `errands` have prepared, and puts what follows into their rounds.
+void time_together(const std::vector<Errand>& errands, std::vector<Round>& rounds,
+                   const WhileWaiting& while_waiting) {
+  std::vector<Errand> ready;
+  std::vector<Round*> begun;
+  for (size_t index = 0; index < errands.size(); ++index) {
+    if (rounds[index].status != Status::ok) continue;
+    ready.push_back({errands[index].worker, Value::Map{{"do", "time"}}, errands[index].step_limit});
+    begun.push_back(&rounds[index]);
   }
-  round.started = started;
-  round.took = Clock::now() - start;
-  for (const std::string& line : worker.printed()) round.log.push_back({LogLevel::normal, line});
-  return round;
+  std::vector<Round> timed = run_errands(ready, while_waiting);
+  for (size_t index = 0; index < timed.size(); ++index) {
+    const Round before = std::exchange(*begun[index], std::move(timed[index]));
+    Round& round = *begun[index];
+    round.started = before.started;
+    round.took += before.took;
+    round.log.insert(round.log.begin(), before.log.begin(), before.log.end());
+  }
 }
+
+}  // namespace
 
 Crew::Crew(const std::vector<SensorsOffer>& sensors)
     : sensors_(sensors, std::chrono::milliseconds(50)) {}
 
-Round Crew::measure(const PlannedCase& planned, const std::function<void()>& while_waiting) {
-  const std::string device = planned.about.device_id();
-  const int worker = worker_for(planned).process_id();
-  const auto read_sensors = [&] {
-    // The last one before the round stays, as the start of each counter.
-    if (!readings_.empty()) readings_.erase(readings_.begin(), readings_.end() - 1);
-    for (Reading& each : sensors_.read({{device, *planned.facts}}, {worker}))
-      readings_.push_back(std::move(each));
-    std::erase_if(readings_, [&](const Reading& each) { return each.device != device; });
-  };
-  if (std::exchange(watched_worker_, worker) != worker) read_sensors();
-  Round round = ask("round", planned, while_waiting);
-  if (round.timed) read_sensors();
-  add_readings(round, readings_);
-  if (const auto& failure = sensors_.failure(); failure && round.timed)
-    round.warnings.push_back(*failure);
-  if (round.knobs.is_null()) round.knobs = planned.knobs;
-  return round;
+std::vector<Round> Crew::measure(const Wave& wave, const WhileWaiting& while_waiting) {
+  std::vector<Errand> errands;
+  std::vector<int> workers;
+  for (const PlannedCase* each : wave) {
+    errands.push_back(errand_for(wave.size() > 1 ? "prepare" : "round", *each));
+    workers.push_back(errands.back().worker->process_id());
+  }
+  if (std::exchange(watched_workers_, workers) != workers) read_sensors(wave);
+
+  std::vector<Round> rounds = run_errands(errands, while_waiting);
+  if (wave.size() > 1) time_together(errands, rounds, while_waiting);
+  read_sensors(wave);
+  for (size_t index = 0; index < wave.size(); ++index) take_stock(*wave[index], rounds[index]);
+  return rounds;
 }
 
 std::variant<Value, Round> Crew::knobs_offered(const PlannedCase& planned) {
-  Round round = ask("knobs", planned, {});
+  Round round = std::move(run_errands({errand_for("knobs", planned)}).front());
   if (round.status == Status::ok) return round.knobs;
+  if (is_fault(round.status)) posts_.erase(planned.about.device_id());
   return round;
 }
 
-Worker& Crew::worker_for(const PlannedCase& planned) {
+Sensors& Crew::lend_sensors() {
+  dismiss();
+  readings_.clear();
+  return sensors_;
+}
+
+Errand Crew::errand_for(const char* task, const PlannedCase& planned) {
   Post& post = posts_[planned.about.device_id()];
   if (!post.worker || post.threads != planned.threads) post.worker.emplace();
   post.threads = planned.threads;
-  return *post.worker;
+  return {&*post.worker, request_for(task, planned), planned.settings->timeout};
 }
 
-Round Crew::ask(const char* task, const PlannedCase& planned,
-                const std::function<void()>& while_waiting) {
-  Round round = ask_for_round(worker_for(planned), request_for(task, planned),
-                              planned.settings->timeout, while_waiting);
-  // Its memory or its device may be spoilt.
-  if (is_fault(round.status)) posts_.erase(planned.about.device_id());
-  return round;
+void Crew::read_sensors(const Wave& wave) {
+  std::vector<WatchedDevice> devices;
+  Words new_ones;
+  for (const PlannedCase* each : wave) {
+    const std::string& id =
+        devices.emplace_back(WatchedDevice{each->about.device_id(), *each->facts}).id;
+    if (readings_[id].empty()) new_ones.push_back(id);
+  }
+  for (Reading& each : sensors_.read(devices, watched_workers_)) {
+    if (std::ranges::count(devices, each.device, &WatchedDevice::id) > 0)
+      readings_[each.device].push_back(std::move(each));
+  }
+  for (const std::string& id : new_ones) keep_last(readings_[id]);
+}
+
+void Crew::take_stock(const PlannedCase& planned, Round& round) {
+  const std::string device = planned.about.device_id();
+  add_readings(round, readings_[device]);
+  keep_last(readings_[device]);
+  if (const auto& failure = sensors_.failure(); failure && round.timed)
+    round.warnings.push_back(*failure);
+  if (round.knobs.is_null()) round.knobs = planned.knobs;
+  if (!is_fault(round.status)) return;
+  // Its memory or its device may be spoilt, and an error that is reported late is not the next
+  // case's.
+  posts_.erase(device);
+  readings_.erase(device);
 }
 
 }  // namespace assay::host

@@ -3,16 +3,11 @@
 
 #include <map>
 
-#include "host/plan/plan.hpp"
+#include "host/run/errand.hpp"
 #include "host/run/sensors.hpp"
+#include "host/run/waves.hpp"
 
 namespace assay::host {
-
-/// What a worker is asked, to do `task` for a case.
-Value request_for(const char* task, const PlannedCase& planned);
-
-/// The round of a case that is not run.
-Round round_for(const Verdict& verdict, const Value& knobs);
 
 /// Its functions throw Interrupted.
 class Crew {
@@ -20,8 +15,9 @@ class Crew {
   /// Each round gets a summary of these sensors.
   explicit Crew(const std::vector<SensorsOffer>& sensors);
 
-  /// Whatever goes wrong is in the round's status, and that worker is then replaced.
-  Round measure(const PlannedCase& planned, const std::function<void()>& while_waiting = {});
+  /// A round of each case; their timing starts once all are prepared. Whatever goes wrong is in a
+  /// round's status, and that worker is then replaced.
+  std::vector<Round> measure(const Wave& wave, const WhileWaiting& while_waiting = {});
 
   /// All that the case's solution offers, as solution.h's `accept` gives them; or else the round
   /// that says why it cannot be asked.
@@ -29,6 +25,8 @@ class Crew {
 
   /// So that the next round of every device has a fresh process.
   void dismiss() { posts_.clear(); }
+  /// For other workers than these, which are dismissed.
+  Sensors& lend_sensors();
 
  private:
   struct Post {
@@ -36,18 +34,15 @@ class Crew {
     std::optional<Worker> worker;
   };
 
-  Worker& worker_for(const PlannedCase& planned);
-  Round ask(const char* task, const PlannedCase& planned,
-            const std::function<void()>& while_waiting);
+  Errand errand_for(const char* task, const PlannedCase& planned);
+  void read_sensors(const Wave& wave);
+  void take_stock(const PlannedCase& planned, Round& round);
 
   std::map<std::string, Post> posts_;
   Sensors sensors_;
-  int watched_worker_ = 0;  ///< The one whose device the sensors are reading.
-  std::vector<Reading> readings_;
+  std::vector<int> watched_workers_;  ///< Those whose devices the sensors are reading.
+  /// By device. The first is from before the round, as the start of each counter.
+  std::map<std::string, std::vector<Reading>> readings_;
 };
-
-/// One request that is answered with a round, or that loses the worker. Throws Interrupted.
-Round ask_for_round(Worker& worker, const Value& request, Duration step_limit,
-                    const std::function<void()>& while_waiting = {});
 
 }  // namespace assay::host

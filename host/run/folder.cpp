@@ -22,8 +22,10 @@ RunFolder RunFolder::fresh(const std::string& parent, const std::string& suite) 
   return {path};
 }
 
+bool RunFolder::holds_a_run() const { return exists(journal()) || exists(results()); }
+
 void RunFolder::claim() const {
-  if (exists(journal()) || exists(results())) {
+  if (holds_a_run()) {
     throw Failed(path + " holds a run already; name another folder, or remove that one");
   }
   make_folder(path);

@@ -16,6 +16,7 @@ struct RunFolder {
 
   std::string tunings() const { return path + "/tuned.json"; }
 
+  bool holds_a_run() const;
   /// Makes it. Throws Failed if it cannot be made, or holds a run already.
   void claim() const;
 };

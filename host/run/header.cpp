@@ -45,8 +45,19 @@ std::string machine_name() {
   return environment("SLURMD_NODENAME").value_or(system_names().nodename);
 }
 
-Value describe_run(const Suite& suite, const Plan& plan, const Registry& registry,
-                   const Words& command) {
+Value describe_request(const Suite& suite, const Selection& selection, bool parallel) {
+  Value asked =
+      Value::Map{{"sources", describe_sources(suite)}, {"resolved_suite", spell_suite(suite)}};
+  if (!selection.solutions.empty() || !selection.filters.empty()) {
+    asked.set("selection", Value::Map{{"solutions", to_value(selection.solutions)},
+                                      {"filters", to_value(selection.filters)}});
+  }
+  if (parallel) asked.set("parallel", true);
+  return asked;
+}
+
+Value describe_run(const Suite& suite, const Selection& selection, bool parallel, const Plan& plan,
+                   const Registry& registry, const Words& command) {
   Value::List devices;
   std::set<const Value*> described;
   std::set<std::string> files;
@@ -67,19 +78,21 @@ Value describe_run(const Suite& suite, const Plan& plan, const Registry& registr
     plugins.emplace_back(
         Value::Map{{"name", plugin.name}, {"version", plugin.version}, {"file", plugin.file}});
   }
-  return Value::Map{{"suite", suite.name},
-                    {"description", suite.description},
-                    {"started", utc_now()},
-                    {"complete", false},
-                    {"version", version},
-                    {"seed", suite.benchmarks.front().settings.seed},
-                    {"machine", describe_machine()},
-                    {"devices", devices},
-                    {"plugins", plugins},
-                    {"sources", describe_sources(suite)},
-                    {"metadata", suite.metadata},
-                    {"command", to_value(command)},
-                    {"resolved_suite", spell_suite(suite)}};
+  Value run = Value::Map{{"suite", suite.name},
+                         {"description", suite.description},
+                         {"started", utc_now()},
+                         {"complete", false},
+                         {"version", version},
+                         {"seed", suite.benchmarks.front().settings.seed},
+                         {"machine", describe_machine()},
+                         {"devices", devices},
+                         {"plugins", plugins},
+
+                         {"metadata", suite.metadata},
+                         {"command", to_value(command)}};
+  const Value asked = describe_request(suite, selection, parallel);
+  for (const auto& [key, value] : asked.map()) run.set(key, value);
+  return run;
 }
 
 }  // namespace assay::host

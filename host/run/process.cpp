@@ -7,6 +7,7 @@
 
 #include <fcntl.h>
 #include <spawn.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -47,19 +48,18 @@ class Spawner {
     list.push_back(nullptr);
     pid_t id = 0;
     errno = posix_spawnp(&id, program, &actions_, &attributes_, list.data(), variables);
-    if (errno != 0) fail_system(what);
+    if (errno != 0) fail_system("cannot start " + arguments.front());
     return id;
   }
 
  private:
   void pass(int ours, int theirs) {
     constexpr int out_of_the_way = 16;  // Or passing one descriptor could overwrite the next.
-    const Descriptor& copy =
-        copies_.emplace_back(fcntl(ours, F_DUPFD_CLOEXEC, out_of_the_way), what);
+    const Descriptor& copy = copies_.emplace_back(fcntl(ours, F_DUPFD_CLOEXEC, out_of_the_way),
+                                                  "cannot start a process");
     posix_spawn_file_actions_adddup2(&actions_, copy.get(), theirs);
   }
 
-  static constexpr const char* what = "cannot start a worker";
   posix_spawn_file_actions_t actions_{};
   posix_spawnattr_t attributes_{};
   std::vector<Descriptor> copies_;
@@ -67,8 +67,8 @@ class Spawner {
 
 }  // namespace
 
-Process::Process(Words arguments, const Descriptors& descriptors)
-    : id_(Spawner(descriptors, true).spawn("/proc/self/exe", arguments, environ)) {}
+Process::Process(const std::string& program, Words arguments, const Descriptors& descriptors)
+    : id_(Spawner(descriptors, true).spawn(program.c_str(), arguments, environ)) {}
 
 Process::Process(Words wrapper, std::string variable, const Descriptors& descriptors) {
   wrapper.push_back(executable_path());
@@ -76,6 +76,16 @@ Process::Process(Words wrapper, std::string variable, const Descriptors& descrip
   for (char** each = environ; *each != nullptr; ++each) variables.push_back(*each);
   variables.push_back(nullptr);
   id_ = Spawner(descriptors, false).spawn(wrapper.front().c_str(), wrapper, variables.data());
+}
+
+Process::Process(const std::function<void()>& body) {
+  const pid_t parent = getpid();
+  id_ = fork();
+  if (id_ < 0) fail_system("cannot start a process");
+  if (id_ > 0) return;
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (getppid() == parent) [&]() noexcept { body(); }();
+  _exit(0);
 }
 
 Process::~Process() {
@@ -88,6 +98,8 @@ Process::~Process() {
     std::this_thread::sleep_for(pause);
   }
 }
+
+void Process::ask_to_end() const { kill(id_, SIGTERM); }
 
 std::optional<std::string> Process::ending() const {
   siginfo_t info{};

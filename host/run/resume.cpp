@@ -10,6 +10,10 @@
 namespace assay::host {
 namespace {
 
+[[noreturn]] void refuse(const std::string& change) {
+  throw Failed("it cannot be resumed, as " + change + "; undo that, or name another folder");
+}
+
 std::string shown(const Value& value) {
   return value.is_null() ? "absent" : to_json(value).substr(0, 120);
 }
@@ -36,8 +40,11 @@ std::optional<std::string> first_change(const std::string& path, const Value& be
     }
     return std::nullopt;
   }
-  if (before.type() == ASSAY_VALUE_LIST && now.type() == ASSAY_VALUE_LIST &&
-      before.list().size() == now.list().size()) {
+  if (before.type() == ASSAY_VALUE_LIST && now.type() == ASSAY_VALUE_LIST) {
+    if (before.list().size() != now.list().size()) {
+      return path + " had " + counted(before.list().size(), "element") + ", and now has " +
+             std::to_string(now.list().size());
+    }
     for (size_t index = 0; index < now.list().size(); ++index) {
       const Value& element = before.list()[index];
       if (auto change = first_change(path + step_to(element, index), element, now.list()[index]))
@@ -52,12 +59,30 @@ std::optional<std::string> first_change(const std::string& path, const Value& be
 
 void require_same_run(const Value& before, const Value& now) {
   const Value as_stored = from_json(to_json(now));
-  for (const char* key :
-       {"version", "machine", "resolved_suite", "selection", "sources", "devices", "plugins"}) {
-    if (const auto change = first_change(key, before[key], as_stored[key])) {
-      throw Failed("it cannot be resumed, as " + *change + "; undo that, or name another folder");
+  for (const char* key : {"version", "machine", "resolved_suite", "selection", "parallel",
+                          "sources", "devices", "plugins", "unmet"}) {
+    if (const auto change = first_change(key, before[key], as_stored[key])) refuse(*change);
+  }
+}
+
+std::map<uint64_t, HeadStart> head_starts(const Plan& plan, const RecordedRun& earlier,
+                                          const RoundObserver& recalled) {
+  std::vector<const PlannedCase*> cases;
+  for (const Heat& heat : plan) {
+    for (const PlannedCase& each : heat) cases.push_back(&each);
+  }
+  std::map<uint64_t, HeadStart> starts;
+  for (const auto& [about, rounds] : earlier.cases) {
+    // The journal holds valid UTF-8 only.
+    if (about.index >= cases.size() || to_json(cases[about.index]->about.id) != to_json(about.id))
+      refuse("it no longer has the case " + about.id + " in the same place");
+    HeadStart& start = starts[about.index] = {rounds.size()};
+    for (const Round& round : rounds) {
+      start.has_ended = start.has_ended || round.status != Status::ok;
+      recalled(*cases[about.index], round);
     }
   }
+  return starts;
 }
 
 }  // namespace assay::host

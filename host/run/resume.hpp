@@ -1,11 +1,18 @@
+// Going on with a run from its journal.
 #pragma once
 
-#include <assay/value.hpp>
+#include "host/results/journal.hpp"
+#include "host/run/supervisor.hpp"
 
 namespace assay::host {
 
 /// Takes two `run` objects. Throws Failed, naming the change, unless the suite, its files, the
 /// machine, the devices and the plugins are the same in both.
 void require_same_run(const Value& before, const Value& now);
+
+/// Tells `recalled` of each round that the journal holds. Throws Failed, naming the change, if one
+/// is of a case that the plan does not have in that place.
+std::map<uint64_t, HeadStart> head_starts(const Plan& plan, const RecordedRun& earlier,
+                                          const RoundObserver& recalled);
 
 }  // namespace assay::host

@@ -28,27 +28,40 @@ void log_round(const Case& about, uint64_t number, const Round& round) {
 
 }  // namespace
 
-std::vector<const PlannedCase*> Supervisor::run(const Heat& heat) {
+std::vector<const PlannedCase*> Supervisor::run(const Heat& heat, const Course& course) {
+  const auto head_start = [&](const PlannedCase* planned) {
+    const auto found = course.head_starts.find(planned->about.index);
+    return found != course.head_starts.end() ? found->second : HeadStart{};
+  };
+  const uint64_t rounds = heat.front().about.rounds;
   std::vector<const PlannedCase*> running;
   for (const PlannedCase& each : heat) {
+    const HeadStart start = head_start(&each);
     if (each.verdict) {
-      settle(each, round_for(*each.verdict, each.knobs));
-    } else {
-      running.push_back(&each);
+      if (start.rounds == 0) settle(each, round_for(*each.verdict, each.knobs));
+      continue;
     }
+    progress_.drop_rounds(start.has_ended ? rounds : std::min(start.rounds, rounds));
+    if (!start.has_ended) running.push_back(&each);
   }
-  const uint64_t rounds = heat.front().about.rounds;
+
   Chance chance(derive_seed(heat.front().settings->seed, heat.front().about.index));
   for (uint64_t number = 0; number < rounds && !running.empty(); ++number) {
     if (rounds > 1) {
       crew_.dismiss();
       chance.shuffle(running);
     }
-    for (const PlannedCase* each : std::exchange(running, {})) {
-      if (run_round(*each, number).status == Status::ok) {
-        running.push_back(each);
-      } else {
-        progress_.drop_rounds(rounds - number - 1);
+    std::vector<const PlannedCase*> due;
+    for (const PlannedCase* each : std::exchange(running, {}))
+      (head_start(each).rounds > number ? running : due).push_back(each);
+    for (const Wave& wave : waves_of(due, course.pace)) {
+      const std::vector<Round> found = run_wave(wave, number, course);
+      for (size_t index = 0; index < wave.size(); ++index) {
+        if (found[index].status == Status::ok) {
+          running.push_back(wave[index]);
+        } else {
+          progress_.drop_rounds(rounds - number - 1);
+        }
       }
     }
   }
@@ -56,17 +69,27 @@ std::vector<const PlannedCase*> Supervisor::run(const Heat& heat) {
 }
 
 Round Supervisor::run_round(const PlannedCase& planned, uint64_t number) {
-  progress_.begin(planned.about.id);
-  Round round = crew_.measure(planned, [this] { progress_.draw(); });
-  log_round(planned.about, number, round);
-  finished_(planned, round);
-  progress_.finish_round();
-  return round;
+  return std::move(run_wave({&planned}, number, {}).front());
+}
+
+std::vector<Round> Supervisor::run_wave(const Wave& wave, uint64_t number, const Course& course) {
+  progress_.begin(wave.front()->about.id);
+  std::vector<Round> rounds = course.soak && wave.front()->settings->soak
+                                  ? course.soak(wave)
+                                  : crew_.measure(wave, [this] { progress_.draw(); });
+  for (size_t index = 0; index < wave.size(); ++index) {
+    if (wave.size() > 1 && !rounds[index].method.is_null())
+      rounds[index].method.set("parallel", wave.size());
+    finished_(*wave[index], rounds[index]);
+    log_round(wave[index]->about, number, rounds[index]);
+    progress_.finish_round();
+  }
+  return rounds;
 }
 
 void Supervisor::settle(const PlannedCase& planned, const Round& round) const {
-  log_round(planned.about, 0, round);
   finished_(planned, round);
+  log_round(planned.about, 0, round);
 }
 
 uint64_t count_rounds(const Plan& plan) {

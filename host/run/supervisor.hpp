@@ -10,7 +10,21 @@ namespace assay::host {
 
 using RoundObserver = std::function<void(const PlannedCase&, const Round&)>;
 
-/// Runs one round at a time, and tells `finished` of each. Its functions throw Interrupted.
+/// What a journal holds already of a case.
+struct HeadStart {
+  uint64_t rounds = 0;
+  bool has_ended = false;  ///< It went badly, or was skipped.
+};
+
+/// How a run goes through its heats.
+struct Course {
+  Pace pace = Pace::in_turn;
+  std::map<uint64_t, HeadStart> head_starts{};  ///< By a case's index.
+  /// Measures a wave in place of the crew, where its entry has a `soak`.
+  std::function<std::vector<Round>(const Wave&)> soak{};
+};
+
+/// Runs one wave at a time, and tells `finished` of each round. Its functions throw Interrupted.
 class Supervisor {
  public:
   /// The progress bar ends at `rounds`.
@@ -19,7 +33,7 @@ class Supervisor {
 
   /// The cases take turns, in a new random order and in new workers for each round. One that ends
   /// badly is not run again. Returns the others.
-  std::vector<const PlannedCase*> run(const Heat& heat);
+  std::vector<const PlannedCase*> run(const Heat& heat, const Course& course = {});
   /// `number` counts the case's rounds from 0.
   Round run_round(const PlannedCase& planned, uint64_t number = 0);
   /// Tells of a round that was not run.
@@ -29,6 +43,8 @@ class Supervisor {
   Progress& progress() { return progress_; }
 
  private:
+  std::vector<Round> run_wave(const Wave& wave, uint64_t number, const Course& course);
+
   RoundObserver finished_;
   Progress progress_;
   Crew crew_;

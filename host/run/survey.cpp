@@ -16,10 +16,6 @@ namespace {
 constexpr Duration quick_limit = std::chrono::seconds(10);  // For what opens no driver.
 constexpr Duration driver_limit = std::chrono::seconds(60);
 
-Value request(const char* task, const TableAddress& table) {
-  return Value::Map{{"do", task}, {"table", to_value(table)}};
-}
-
 /// The rest of the host reads the standard facts without looking at their types again.
 void check_facts(const Value& facts) {
   if (facts.type() != ASSAY_VALUE_MAP || !facts["name"].is_text() || !facts["kind"].is_text()) {
@@ -44,7 +40,8 @@ Survey::Survey(const Words& folders, const std::string& first) {
   }
   for (const std::string& file : files) {
     try {
-      registry_.add(file, from_value<PluginOffers>(ask(request("describe", {file}), quick_limit)));
+      registry_.add(file,
+                    from_value<PluginOffers>(ask(table_request("describe", {file}), quick_limit)));
     } catch (const Error& refusal) {
       registry_.refuse(file, refusal.what());
     }
@@ -69,7 +66,7 @@ const DeviceList& Survey::devices_of(const BackendOffer& backend) {
   if (const auto known = devices_.find(backend.name); known != devices_.end()) return known->second;
   DeviceList list;
   try {
-    const Value answer = Worker().ask(request("devices", backend.table), driver_limit);
+    const Value answer = Worker().ask(table_request("devices", backend.table), driver_limit);
     if (answer.type() == ASSAY_VALUE_LIST) list.devices = answer.list();
     if (list.devices.empty()) throw Unavailable(backend.name + " has no device");
     for (const Value& facts : list.devices) check_facts(facts);
@@ -80,19 +77,16 @@ const DeviceList& Survey::devices_of(const BackendOffer& backend) {
 }
 
 Value Survey::library_of(const SolutionOffer& solution) {
-  return ask(request("library", solution.table), driver_limit);
+  return ask(table_request("library", solution.table), driver_limit);
 }
 
 Value Survey::shape_of(const WorkloadOffer& workload, uint64_t elements) {
-  Value question = request("shape", workload.table);
-  question.set("elements", elements);
-  return ask(question, quick_limit);
+  return ask(table_request("shape", workload.table, {{"elements", elements}}), quick_limit);
 }
 
 std::optional<Words> Survey::check_problem(const WorkloadOffer& workload, const Value& params) {
   if (contains(unaskable_, workload.name)) return std::nullopt;
-  Value question = request("pose", workload.table);
-  question.set("params", params);
+  const Value question = table_request("pose", workload.table, {{"params", params}});
   try {
     return from_value<Words>(ask(question, quick_limit));
   } catch (const Invalid&) {
@@ -111,7 +105,8 @@ Value Survey::define(const char* task, std::string_view role, const Value& defin
   for (const DefinerOffer& definer : registry_.definers) {
     if (definer.role != role) continue;
     try {
-      return ask(request(task, {definer.table.file, definer.table.index, definition}), quick_limit);
+      return ask(table_request(task, {definer.table.file, definer.table.index, definition}),
+                 quick_limit);
     } catch (const Unsupported& refusal) {
       reason = refusal.what();
     }
@@ -138,13 +133,6 @@ Inventory Survey::inventory(bool with_devices) {
         from_value<SolutionOffer>(define("define_solution", ASSAY_SOLUTION, definition)));
   };
   return inventory;
-}
-
-bool is_one_device(const Value& one, const Value& other) {
-  const auto share = [&](const char* fact) { return one.has(fact) && one[fact] == other[fact]; };
-  // The partitions of a card have one address, and a UUID each.
-  if (one.has("uuid") && other.has("uuid") && one["kind"] != "cpu") return share("uuid");
-  return share("pci") || (one["kind"] == "cpu" && other["kind"] == "cpu");
 }
 
 Value describe_device(const std::string& backend, uint64_t index, const Value& facts) {

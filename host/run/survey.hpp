@@ -50,9 +50,6 @@ class Survey {
   std::unique_ptr<Worker> worker_;
 };
 
-/// From their facts: whether two backends reach the same hardware.
-bool is_one_device(const Value& one, const Value& other);
-
 /// A device's facts, after its `id`, `backend` and `index`.
 Value describe_device(const std::string& backend, uint64_t index, const Value& facts);
 

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "host/run/interrupt.hpp"
+#include "host/run/pulse.hpp"
 #include "host/suite/quantity.hpp"
 #include "host/system/log.hpp"
 #include "host/system/record.hpp"
@@ -47,7 +48,7 @@ Worker::Worker(const Words& wrapper) : is_wrapped_(!wrapper.empty()) {
   if (is_wrapped_) {
     process_.emplace(wrapper, wrapped_worker_variable + ("=" + level), descriptors);
   } else {
-    process_.emplace(Words{"assay", "worker", "--log-level", level}, descriptors);
+    process_.emplace("/proc/self/exe", Words{"assay", "worker", "--log-level", level}, descriptors);
   }
   printed_ = std::move(printed.reader);
   lifeline_ = std::move(lifeline.writer);
@@ -72,13 +73,13 @@ Value Worker::ask(const Value& request, Duration step_limit,
 }
 
 Value Worker::answer(const std::function<void()>& while_waiting) {
-  // Waking takes a core from the operation that is being timed, so it is rare.
-  const Duration wait = std::clamp<Duration>(step_limit_ / 4, 10ms, 250ms);
   while (true) {
-    if (auto heard = hear(wait)) return std::move(*heard);
+    if (auto heard = hear(patience())) return std::move(*heard);
     if (while_waiting) while_waiting();
   }
 }
+
+Duration Worker::patience() const { return std::clamp<Duration>(step_limit_ / 4, 10ms, 250ms); }
 
 void Worker::send(const Value& request, Duration step_limit) {
   unsent_ = frame(request);
@@ -92,6 +93,7 @@ void Worker::send(const Value& request, Duration step_limit) {
 
 std::optional<Value> Worker::hear(Duration wait) {
   check_interrupt();
+  pulse();
   exchange(wait);
   if (const auto reply = next_reply()) {
     hear_chatter({});
@@ -108,7 +110,7 @@ std::optional<Value> Worker::hear(Duration wait) {
 void Worker::wait_for_any(const std::vector<Worker*>& workers, int descriptor, Duration wait) {
   std::vector<pollfd> watched{{descriptor, POLLIN, 0}};
   for (const Worker* worker : workers) {
-    watched.push_back({worker->channel_.get(), POLLIN, 0});
+    watched.push_back({worker->channel_.get(), worker->awaited_events(), 0});
     watched.push_back({worker->printed_.get(), POLLIN, 0});
   }
   poll(watched.data(), watched.size(), in_milliseconds(std::max(wait, Duration{})));
@@ -141,9 +143,11 @@ std::optional<Value> Worker::next_reply() {
   }
 }
 
+short Worker::awaited_events() const { return unsent_.empty() ? POLLIN : POLLIN | POLLOUT; }
+
 void Worker::exchange(Duration wait) {
-  const auto wanted = static_cast<short>(unsent_.empty() ? POLLIN : POLLIN | POLLOUT);
-  std::array<pollfd, 2> watched{{{channel_.get(), wanted, 0}, {printed_.get(), POLLIN, 0}}};
+  std::array<pollfd, 2> watched{
+      {{channel_.get(), awaited_events(), 0}, {printed_.get(), POLLIN, 0}}};
   if (poll(watched.data(), watched.size(), in_milliseconds(wait)) <= 0) return;
   if (watched[1].revents != 0) hear_chatter({});
   if ((watched[0].revents & POLLOUT) != 0) send_some();

@@ -42,6 +42,9 @@ class Worker {
   std::optional<Value> hear(Duration wait);
   Value answer(const std::function<void()>& while_waiting = {});
 
+  /// How long to wait for it at a time. Waking takes a core from the operation that is being timed,
+  /// so it is rare.
+  Duration patience() const;
   /// Until one of them, or `descriptor`, has something to be heard; for at most `wait`.
   static void wait_for_any(const std::vector<Worker*>& workers, int descriptor, Duration wait);
 
@@ -52,6 +55,7 @@ class Worker {
 
  private:
   std::optional<Value> next_reply();
+  short awaited_events() const;
   void exchange(Duration wait);
   void watch_step();
   void send_some();

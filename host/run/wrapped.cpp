@@ -1,6 +1,7 @@
 #include "host/run/wrapped.hpp"
 
-#include "host/run/crew.hpp"
+#include "host/run/device_locks.hpp"
+#include "host/run/errand.hpp"
 #include "host/run/interrupt.hpp"
 #include "host/system/record.hpp"
 
@@ -12,12 +13,13 @@ Round launch(const PlannedCase& planned, const Words& wrapper) {
   log(LogLevel::normal, "launching " + planned.about.id);
   const LentInterrupts lent;
   Worker worker(wrapper);
-  return ask_for_round(worker, request_for("launch_once", planned), no_time_limit);
+  return run_errands({{&worker, request_for("launch_once", planned), no_time_limit}}).front();
 }
 
 }  // namespace
 
 bool launch_wrapped(const Plan& plan, const Words& wrapper) {
+  const DeviceLocks locks(plan);
   uint64_t launched = 0;
   bool any_fault = false;
   for (const Heat& heat : plan) {

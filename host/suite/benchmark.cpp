@@ -137,7 +137,7 @@ Value spell_limits(const Expectation& expectation) {
 }  // namespace
 
 const Words& benchmark_keys() {
-  static const Words keys{"workload", "params", "solutions", "baseline", "expect"};
+  static const Words keys{"workload", "params", "solutions", "baseline", "expect", "soak"};
   return keys;
 }
 
@@ -175,6 +175,8 @@ Value spell_benchmark(const Benchmark& benchmark) {
     expect.set(each.expectation.metric, spell_limits(each.expectation));
   }
   if (!expect.is_null()) entry.set("expect", expect);
+
+  if (benchmark.settings.soak) entry.set("soak", spell_time(*benchmark.settings.soak));
 
   const Value settings = spell_settings(benchmark.settings);
   for (const auto& [key, value] : settings.map()) entry.set(key, value);

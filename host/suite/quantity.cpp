@@ -183,6 +183,12 @@ double parse_fraction(std::string_view text) {
   return quantity.value;
 }
 
+double parse_share(std::string_view text) {
+  const double share = parse_fraction(text);
+  if (share > 0 && share < 1) return share;
+  throw Invalid("it must be above 0 and below 1, as 0.05 or 5% is, not " + std::string(text));
+}
+
 Duration parse_time(std::string_view text) {
   const Quantity quantity = split_quantity(text);
   if (quantity.value < 0) refuse(text, "is negative; a time is 0 or more");

@@ -19,6 +19,8 @@ int64_t parse_integer(std::string_view text, Counting counting = Counting::thing
 double parse_real(std::string_view text, Counting counting = Counting::things);
 /// 0.05 or 5%.
 double parse_fraction(std::string_view text);
+/// One that is above 0 and below 1.
+double parse_share(std::string_view text);
 /// 250us, 100ms, 1.5s, 2min, 1h or 0.
 Duration parse_time(std::string_view text);
 /// One that is more than 0.

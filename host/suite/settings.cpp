@@ -41,12 +41,6 @@ const Node& all_presets() {
   return *all;
 }
 
-double parse_share(std::string_view text) {
-  const double share = parse_fraction(text);
-  if (share > 0 && share < 1) return share;
-  throw Invalid("it must be above 0 and below 1, as 0.05 or 5% is, not " + std::string(text));
-}
-
 template <class Parse>
 auto or_auto(Parse parse) {
   return [parse](std::string_view text) {

@@ -7,6 +7,7 @@
 #include "host/measure/method.hpp"
 #include "host/results/case.hpp"
 #include "host/suite/own_part.hpp"
+#include "host/suite/requirements.hpp"
 
 namespace assay::host {
 
@@ -36,6 +37,7 @@ struct Settings {
   Position timer_at;
   uint64_t rounds = 1;
   RankBy rank_by = RankBy::median;
+  std::optional<Duration> soak;  ///< If set, it runs for this long instead of by the method.
 };
 
 struct SolutionChoice {
@@ -73,6 +75,7 @@ struct Suite {
   bool measure_ceilings = true;
   bool read_sensors = true;
   OutputSettings output;
+  std::vector<Requirement> requirements;
   std::vector<OwnPart> workloads;
   std::vector<Benchmark> benchmarks;
 };

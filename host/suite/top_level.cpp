@@ -14,8 +14,8 @@ Words with_settings(Words keys) {
 }
 
 void check_top_keys(const Reader& reader, Node top, const Node& overrides) {
-  Words known =
-      with_settings({"name", "description", "metadata", "preset", "output", "ceilings", "sensors"});
+  Words known = with_settings(
+      {"name", "description", "metadata", "preset", "output", "ceilings", "sensors", "require"});
   reader.check_keys(overrides, known);
   known.insert(known.end(), {"extends", "workloads", "benchmarks"});
   std::erase_if(top.members, [](const auto& member) { return member.key.text.starts_with("x-"); });
@@ -69,6 +69,7 @@ Suite read_suite(const Node& top, const Node& overrides, Diagnostics& diagnostic
   layers.read("ceilings", parse_flag, suite.measure_ceilings);
   layers.read("sensors", parse_flag, suite.read_sensors);
   suite.output = read_output(layers, top.at);
+  suite.requirements = read_requirements(reader, layers.find("require"));
   suite.metadata = as_text_tree(reader.map(top.find("metadata"))).otherwise(suite.metadata);
   for (const auto& [key, value] : reader.map(overrides.find("metadata")).members) {
     suite.metadata.set(key.text, as_text_tree(*value));
@@ -90,6 +91,8 @@ Suite read_suite(const Node& top, const Node& overrides, Diagnostics& diagnostic
     if (entry.find("workload") == nullptr) reader.refuse(item, "each entry needs a \"workload\"");
     Benchmark benchmark = read_benchmark(reader, entry, least_cases);
     benchmark.settings = read_settings(layers_around(entry));
+    benchmark.settings.soak = reader.value(entry.find("soak"), parse_limit);
+    if (benchmark.settings.soak) benchmark.settings.rounds = 1;
     if (benchmark.workload.at.file) suite.benchmarks.push_back(std::move(benchmark));
   }
   return suite;
@@ -104,6 +107,8 @@ Suite join_suites(std::vector<Suite> suites) {
     for (const auto& [key, value] : next.metadata.map()) {
       if (!joined.metadata.has(key)) joined.metadata.set(key, value);
     }
+    joined.requirements.insert(joined.requirements.end(), next.requirements.begin(),
+                               next.requirements.end());
     joined.workloads.insert(joined.workloads.end(), next.workloads.begin(), next.workloads.end());
     std::move(next.benchmarks.begin(), next.benchmarks.end(),
               std::back_inserter(joined.benchmarks));
@@ -119,6 +124,7 @@ Value spell_suite(const Suite& suite) {
                            {"metadata", suite.metadata},
                            {"ceilings", suite.measure_ceilings},
                            {"sensors", suite.read_sensors}};
+  if (!suite.requirements.empty()) spelt.set("require", spell_requirements(suite.requirements));
   Value::List workloads;
   for (const OwnPart& workload : suite.workloads) workloads.push_back(spell_own_part(workload));
   if (!workloads.empty()) spelt.set("workloads", workloads);

@@ -29,6 +29,9 @@ Words files_in(const std::string& folder, std::string_view suffix);
 /// Makes its parents too.
 void make_folder(const std::string& path, bool is_private = false);
 
+/// Makes the names in it outlive a power cut, where the file system can.
+void sync_folder(const std::string& path);
+
 std::string folder_of(const std::string& path);
 /// Its name without the folder and the extension.
 std::string stem_of(const std::string& path);

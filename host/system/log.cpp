@@ -15,6 +15,7 @@ constexpr std::string_view erase_line = "\r\033[K";
 LogLevel threshold = LogLevel::normal;
 std::function<void(LogLevel, std::string_view)> diversion;
 std::string status;
+std::string latest_error;
 std::mutex writing;
 
 void put(const std::string& text) { std::fwrite(text.data(), 1, text.size(), stderr); }
@@ -31,6 +32,7 @@ void divert_log(std::function<void(LogLevel, std::string_view)> handler) {
 void log(LogLevel level, std::string_view text) {
   const std::lock_guard lock(writing);
   if (diversion) return diversion(level, text);
+  if (level == LogLevel::error) latest_error = text;
   if (!logs(level)) return;
   std::string shown(status.empty() ? "" : erase_line);
   std::string_view indent;
@@ -39,6 +41,11 @@ void log(LogLevel level, std::string_view text) {
     indent = "  ";
   }
   put(shown + status);
+}
+
+std::string last_error() {
+  const std::lock_guard lock(writing);
+  return latest_error;
 }
 
 void show_status(std::string_view line) {

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <functional>
+#include <string>
 #include <string_view>
 
 namespace assay::host {
@@ -25,6 +26,9 @@ inline bool logs(LogLevel level) { return level <= log_level(); }
 
 /// Any text is safe to pass, from any thread. Lines after the first are indented.
 void log(LogLevel level, std::string_view text);
+
+/// The last message of the level `error`.
+std::string last_error();
 
 /// Hands every message, whatever its level, to `handler` instead.
 void divert_log(std::function<void(LogLevel, std::string_view)> handler);

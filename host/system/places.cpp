@@ -30,6 +30,10 @@ std::string installed_prefix() { return folder_of(folder_of(executable_path()));
 std::string installed_plugin_folder() { return installed_prefix() + "/lib/assay/plugins"; }
 std::string installed_data_folder() { return installed_prefix() + "/share/assay"; }
 
+std::string system_path(const std::string& path) {
+  return environment("ASSAY_SYSTEM_ROOT").value_or("") + path;
+}
+
 std::optional<std::string> user_data_folder() {
   return user_folder("XDG_DATA_HOME", "/.local/share");
 }

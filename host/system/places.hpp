@@ -15,6 +15,9 @@ std::string installed_prefix();
 std::string installed_plugin_folder();
 std::string installed_data_folder();
 
+/// A path under /sys or /proc, which ASSAY_SYSTEM_ROOT may move.
+std::string system_path(const std::string& path);
+
 /// By the XDG rules. Nothing for a user without a home.
 std::optional<std::string> user_data_folder();
 std::optional<std::string> user_cache_folder();

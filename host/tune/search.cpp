@@ -12,6 +12,7 @@ constexpr size_t first_at_random = 4;
 constexpr size_t settings_weighed = 512;
 constexpr size_t leaders = 4;
 constexpr size_t turns_to_follow_up = 2;
+constexpr size_t turns_to_start_afresh = 64;
 
 /// Puts numbers in ascending order, and returns where the first value of each knob is now.
 Point put_in_order(KnobSpace& space) {
@@ -75,6 +76,9 @@ void Search::tell(const Value& setting, double time_ns) {
   const auto place = std::ranges::upper_bound(observations_, time_ns, {}, &Observation::time_ns);
   if (place == observations_.begin()) latest_lead_ = observations_.size() + 1;
   observations_.insert(place, {std::move(point), time_ns});
+  // A pair's one try may have met noise, or poor values of the other knobs.
+  const size_t idle_turns = observations_.size() - latest_lead_;
+  if (idle_turns > 0 && idle_turns % turns_to_start_afresh == 0) surrogate_.forget_pairs();
 }
 
 bool Search::is_open(const Point& point) const {
@@ -108,7 +112,6 @@ std::optional<Point> Search::next_at_random() {
 /// The most promising of a sample: half of it from anywhere, and half from around the fastest.
 /// But for following up a new leader, it seeks new pairs of values, as two knobs often fit the
 /// registers or a cache in one way alone, which no neighbour hints at.
-
 std::optional<Point> Search::next_by_promise() {
   surrogate_.fit(observations_);
   const bool explores = observations_.size() >= latest_lead_ + turns_to_follow_up;

@@ -28,6 +28,7 @@ class Surrogate {
 
   /// Of every setting that is tried, as `fit` keeps only some.
   void note_pairs(const Point& point);
+  void forget_pairs() { pairs_.clear(); }
   /// Higher for more pairs of values that were never tried together, of the knobs that matter most;
   /// and then for a faster guess.
   double novelty(const Point& point) const;

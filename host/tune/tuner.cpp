@@ -97,6 +97,7 @@ class Tournament {
     Search search;
     uint64_t tried = 0;
     double best_ns = INFINITY;
+    Duration checked_took{};  ///< Its latest round that was checked, as those of the finals are.
     bool is_done = false;
   };
 
@@ -164,19 +165,19 @@ class Tournament {
   }
 
   /// Checking a candidate often takes ten times as long as timing it, so a search against the clock
-  /// checks only those that could win. Returns the round of one that could not, which has no time
-  /// to show.
+  /// checks only a new leader. Returns the round of any other, which has no time to show unless it
+  /// reaches the finals.
   std::optional<Round> drop_at_a_glance(PlannedCase candidate, double best_ns) {
     Settings unchecked = *candidate.settings;
     if (!options_.budget.time || !unchecked.verify || !std::isfinite(best_ns)) return std::nullopt;
     unchecked.verify = false;
     unchecked.method.stop.hopeless_ns = close_behind * best_ns;
     candidate.settings = &unchecked;
-    Round glance = supervisor_.crew().measure(candidate);
+    Round glance = std::move(supervisor_.crew().measure({&candidate}).front());
     if (glance.status == Status::ok) {
-      if (median(glance.samples_ns) < close_behind * best_ns) return std::nullopt;
+      if (median(glance.samples_ns) < best_ns) return std::nullopt;
       glance.status = Status::skipped;
-      glance.message = "dropped unchecked, as it was over a tenth behind the best so far";
+      glance.message = "dropped unchecked, as it was behind the best so far";
     }
     supervisor_.settle(candidate, glance);
     supervisor_.progress().finish_round();
@@ -189,7 +190,9 @@ class Tournament {
     entrant.search.tell(knobs, time_ns);
     entrant.best_ns = std::min(entrant.best_ns, time_ns);
     ++entrant.tried;
-    screened_.push_back({static_cast<size_t>(&entrant - entrants_.data()), time_ns, round.took});
+    if (round.status == Status::ok) entrant.checked_took = round.took;
+    screened_.push_back({static_cast<size_t>(&entrant - entrants_.data()), time_ns,
+                         round.status == Status::skipped ? entrant.checked_took : round.took});
     knobs_.push_back(knobs);
   }
 

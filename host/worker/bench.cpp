@@ -13,9 +13,8 @@ void add_numbers(Value& to, const Value& metrics) {
   }
 }
 
-void bench(const Order& order, Round& round) {
+void time_and_check(Setup& setup, const Order& order, Round& round) {
   const Assignment& assignment = order.assignment;
-  Setup setup(order, round);
   measure(setup.measurand(), assignment.method, order.slate, round);
   add_numbers(round.metrics, setup.metrics());
   if (const assay_problem& table = setup.problem().table(); table.metrics != nullptr) {
@@ -43,8 +42,22 @@ void bench(const Order& order, Round& round) {
 
 Round run_round(const Order& order) {
   Round round;
-  attempt(round, order.slate, [&] { bench(order, round); });
+  attempt(round, order.slate, [&] {
+    Setup setup(order, round);
+    time_and_check(setup, order, round);
+  });
   return round;
+}
+
+PreparedRound::PreparedRound(Order order) : order_(std::move(order)) {
+  attempt(round_, order_.slate, [&] { setup_.emplace(order_, round_); });
+}
+
+Round PreparedRound::run() {
+  round_.log.clear();
+  attempt(round_, order_.slate, [&] { time_and_check(setup_.value(), order_, round_); });
+  setup_.reset();
+  return std::move(round_);
 }
 
 Round list_knobs(const Order& order) {

@@ -5,6 +5,7 @@
 #include <assay/error.hpp>
 
 #include "host/results/packing.hpp"
+#include "host/system/record.hpp"
 
 namespace assay::host {
 namespace {
@@ -21,6 +22,11 @@ std::string frame(const Value& message) {
   if (body.size() > UINT32_MAX) throw Failed("a message is larger than 4 GiB");
   const Header header{.bytes = static_cast<uint32_t>(body.size())};
   return std::string(reinterpret_cast<const char*>(&header), sizeof header) + body;
+}
+
+Value table_request(const char* task, const TableAddress& table, Value::Map more) {
+  more.insert(more.end(), {{"do", task}, {"table", to_value(table)}});
+  return more;
 }
 
 std::optional<Value> take_message(std::string& received) {

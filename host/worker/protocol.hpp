@@ -29,6 +29,9 @@ std::string frame(const Value& message);
 /// Takes the first message from `received`, if all of it is there. Throws Failed for garbage.
 std::optional<Value> take_message(std::string& received);
 
+/// Asks for `task` to be done with one of a plugin's tables. `more` are its other keys.
+Value table_request(const char* task, const TableAddress& table, Value::Map more = {});
+
 /// Answered with a Round. The worker keeps the device open, and serves no other.
 struct RoundRequest {
   TableAddress backend;

@@ -15,6 +15,7 @@
 #include "host/system/record.hpp"
 #include "host/worker/bench.hpp"
 #include "host/worker/open_report.hpp"
+#include "host/worker/pinning.hpp"
 #include "host/worker/probes.hpp"
 #include "host/worker/protocol.hpp"
 #include "host/worker/sampler.hpp"
@@ -35,6 +36,7 @@ class Server {
       return to_value(sustained_.value().run(from_value<Duration>(request["length_ns"]),
                                              request["intensity"].real()));
     }
+    if (task == "time") return to_value(with_device_warnings(prepared_.value().run()));
     if (task == "finish") return to_value(with_device_warnings(sustained_.value().finish()));
     if (task == "sense") {
       slate_.begin_step("reading sensors");
@@ -104,12 +106,14 @@ class Server {
     if (!device_) {
       // A suite's time limit may be set for its operations, and be less than a driver needs.
       slate_.begin_step("opening the device", std::chrono::seconds(5));
+      pin_near(request.facts);
       device_.emplace(table_at(&LoadedPlugin::backends, request.backend), request.device,
                       request.facts);
       device_warnings_ = take_plugin_warnings();
     }
     const Order order{*device_, workload, solution, request.assignment, slate_};
     if (task == "round") return to_value(with_device_warnings(run_round(order)));
+    if (task == "prepare") return to_value(prepared_.emplace(order).so_far());
     if (task == "sustain") return to_value(with_device_warnings(sustained_.emplace(order).round()));
     if (task == "knobs") return to_value(list_knobs(order));
     if (task == "launch_once") return to_value(launch_once(order));
@@ -125,6 +129,7 @@ class Server {
   Slate slate_{Descriptor(slate_descriptor, "the slate")};
   std::optional<OpenDevice> device_;
   Words device_warnings_;  ///< From opening it, so they hold for every case on it.
+  std::optional<PreparedRound> prepared_;
   std::optional<Sustained> sustained_;
   std::optional<OpenReport> report_;
   Sampler sampler_;

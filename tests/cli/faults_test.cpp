@@ -1,6 +1,7 @@
 // What goes wrong in a plugin costs one case or one report, and never the run.
 #include <csignal>
-#include <thread>
+
+#include <elf.h>
 
 #include "host/system/files.hpp"
 #include "tests/cli/suites.hpp"
@@ -126,9 +127,12 @@ TEST(Fault, PluginsThatCannotBeUsedAreExplainedAndTheRestStillWork) {
                 "This is a text file, and long enough to be taken for a header at first sight.\n");
   scratch.write("truncated.so", toy.substr(0, 5000));
   scratch.write("twin.so", toy);
-  const Ended ended = run_assay({"list", "plugins", "--format", "json", "--plugin-path",
-                                 hostile_plugins("unloadable"), "--plugin-path", scratch.path(),
-                                 "--plugin-path", hostile_plugins()});
+  constexpr size_t machine_at = 18;
+  scratch.write("foreign.so", std::string(toy).replace(machine_at, 1, 1, EM_S390));
+  const Ended ended =
+      run_assay({"list", "plugins", "--format", "json", "--plugin-path",
+                 hostile_plugins("unloadable"), "--plugin-path", scratch.path(), "--plugin-path",
+                 hostile_plugins("hanging"), "--plugin-path", hostile_plugins()});
   Value told;
   const Value plugins = ended.json();
   for (const Value& plugin : plugins.list()) {
@@ -136,22 +140,21 @@ TEST(Fault, PluginsThatCannotBeUsedAreExplainedAndTheRestStillWork) {
              plugin["status"].text() + ": " + plugin["reason"].text());
   }
   EXPECT_THAT(told["crashes"].text(), HasSubstr("refused: the worker was killed by SIGSEGV"));
+  EXPECT_THAT(told["crashes_loading"].text(),
+              HasSubstr("refused: the worker was killed by SIGSEGV"));
+  EXPECT_THAT(told["hangs_loading"].text(), HasSubstr("refused: timed out after 10s"));
+  EXPECT_THAT(told["dependent"].text(), HasSubstr("refused: it does not load: liblost.so"));
+  EXPECT_THAT(told["foreign"].text(),
+              HasSubstr("refused: it does not load: it is built for another kind of processor"));
   EXPECT_THAT(told["future"].text(),
               HasSubstr("version 2 of the plugin ABI, and this assay has version 1"));
   EXPECT_THAT(told["incomplete"].text(), HasSubstr("\"hollow\" lacks a required field"));
   EXPECT_THAT(told["notes"].text(), HasSubstr("refused: it does not load: invalid ELF header"));
-  EXPECT_THAT(told["truncated"].text(), HasSubstr("refused: "));
+  EXPECT_THAT(told["truncated"].text(),
+              HasSubstr("refused: it does not load: the file is cut short"));
   EXPECT_EQ(told["twin"], "loaded: ");
   EXPECT_THAT(told["toy"].text(), HasSubstr("shadowed: " + scratch.path("twin.so")));
   EXPECT_EQ(told["cpu"], "loaded: ");
-}
-
-template <class Condition>
-bool eventually(const Condition& holds) {
-  for (int attempt = 0; attempt < 6000 && !holds(); ++attempt) {
-    std::this_thread::sleep_for(std::chrono::milliseconds(10));
-  }
-  return holds();
 }
 
 bool has_ended(int process) {

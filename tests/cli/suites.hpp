@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gmock/gmock.h>
+#include <unistd.h>
 
 #include "tests/support/printing.hpp"
 #include "tests/support/program.hpp"
@@ -32,6 +33,13 @@ inline Words run_arguments(const Words& flags) {
 
 inline Ended run_suite(const std::string& suite, const Words& flags = {"--format", "json"}) {
   return run_assay(run_arguments(flags), briefly(suite));
+}
+
+/// Waits for a minute at most.
+template <class Condition>
+bool eventually(const Condition& holds) {
+  for (int attempt = 0; attempt < 6000 && !holds(); ++attempt) usleep(10'000);
+  return holds();
 }
 
 /// One entry of `tick` on the first toy device.

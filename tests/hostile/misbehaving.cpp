@@ -36,6 +36,13 @@ void flooding(Sum& sum) {
   for (int line = 0; line < 20'000; ++line) std::puts("more and more and more");
 }
 
+void leaves_a_child(Sum& sum) {
+  if (sum.n % 8 == 0 && sum.calls == 1 && fork() == 0) {
+    while (true) pause();
+  }
+  sum.add();
+}
+
 void nothing(Sum& /*sum*/) {}
 void no_tail(Sum& sum) { sum.add(sum.n / 8 * 8); }
 void one_off(Sum& sum) {
@@ -149,6 +156,7 @@ ASSAY_PLUGIN(plugin) {
   OFFER(honest);
   OFFER(chatty);
   OFFER(flooding);
+  OFFER(leaves_a_child);
   OFFER(nothing);
   OFFER(no_tail);
   OFFER(one_off);

@@ -43,6 +43,7 @@ class ToySensors : public assay::Watch {
     if (kind == nullptr || (facts["name"] != "Toy" && facts["kind"] != "cpu"))
       throw assay::Unsupported("it is no toy");
     kind_ = kind;
+    is_first_card_ = facts["pci"] == "0000:00:00.0";
   }
 
   Value read(const Value::List& our_processes) override {
@@ -59,12 +60,16 @@ class ToySensors : public assay::Watch {
       readings.set("throttle", Value::List{"thermal"});
       readings.set("warnings", Value::List{"it is too hot; cool it"});
     }
+    // The first card meets one error, between its first reading and its second.
+    if (kind_ == "ecc_uncorrected" || kind_ == "xid_errors")
+      readings.set(kind_, is_first_card_ && temperature_c_ > 41 ? 8 : 7);
     return readings;
   }
 
  private:
   std::string kind_;
   int temperature_c_ = 40;
+  bool is_first_card_ = false;
 };
 
 }  // namespace

@@ -2,8 +2,10 @@
 // addresses, their work waits in a queue, and they compile nothing.
 //
 // The workload `tick` adds 1 to an in-out tensor, and takes `ns` on that clock.
+#include <cstdlib>
 #include <functional>
 
+#include <sched.h>
 #include <unistd.h>
 
 #include <assay/backend.hpp>
@@ -34,10 +36,21 @@ struct Toy final : assay::Device,
     const Value facts =
         Value::Map{{"name", "Toy"},      {"kind", "gpu"},   {"cache_bytes", 1024},
                    {"compute_units", 4}, {"peak_gbps", 10}, {"peak_gflops_f32", 100}};
-    return {facts, facts};
+    Value::List devices{facts, facts};
+    // With TOY_NODE set, they are the cards of a node of that name.
+    for (size_t index = 0; std::getenv("TOY_NODE") != nullptr && index < devices.size(); ++index) {
+      devices[index].set("uuid", std::getenv("TOY_NODE") + ("-" + std::to_string(index)));
+      devices[index].set("pci", "0000:0" + std::to_string(index) + ":00.0");
+      devices[index].set("driver", "580.65.06 (Toy 13.0)");
+      devices[index].set("memory_bytes", memory_bytes);
+      devices[index].set("pcie_width", 16 >> index);
+    }
+    return devices;
   }
 
-  Toy(uint32_t index, const Value& /*options*/) : slowness(index + 1) {}
+  Toy(uint32_t index, const Value& /*options*/) : slowness(index + 1) {
+    if (const char* more = std::getenv("TOY_SLOWNESS")) slowness *= std::strtod(more, nullptr);
+  }
 
   std::unique_ptr<assay::Buffer> allocate(uint64_t bytes, uint32_t /*place*/,
                                           uint32_t /*peer*/) override {
@@ -147,8 +160,12 @@ class Ticker : public assay::Operation {
   }
 
   Value metrics() override {
-    return Value::Map{
-        {"process", getpid()}, {"flushes", toy_.flushes}, {"deepest_queue", toy_.deepest_queue}};
+    cpu_set_t cpus;
+    sched_getaffinity(0, sizeof cpus, &cpus);
+    return Value::Map{{"cpus", CPU_COUNT(&cpus)},
+                      {"process", getpid()},
+                      {"flushes", toy_.flushes},
+                      {"deepest_queue", toy_.deepest_queue}};
   }
 
  private:

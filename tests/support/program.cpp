@@ -28,6 +28,8 @@ std::string contents(const host::Descriptor& file) {
   dup2(err, STDERR_FILENO);
   // No test is to hear that the machine is busy with the others.
   setenv("ASSAY_SYSTEM_ROOT", "/nonexistent", 0);
+  // Nor to wait for their devices.
+  setenv("ASSAY_LOCK_SCOPE", std::to_string(getppid()).c_str(), 0);
   for (std::string& variable : invocation.environment) putenv(variable.data());
   std::vector<char*> arguments;
   for (std::string& argument : invocation.command) arguments.push_back(argument.data());

@@ -1,0 +1,47 @@
+#include "host/cli/fleet_report.hpp"
+
+#include "host/cli/suites.hpp"
+#include "host/fleet/gathering.hpp"
+#include "host/fleet/roster.hpp"
+#include "host/fleet/verdicts.hpp"
+#include "host/report/destination.hpp"
+#include "host/report/saved_run.hpp"
+#include "host/report/stream.hpp"
+#include "host/run/interrupt.hpp"
+
+namespace assay::host {
+
+FleetReport::FleetReport(const FleetReportArguments& arguments, Survey& survey,
+                         Diagnostics& diagnostics)
+    : arguments_(arguments),
+      reports_(requested_reports(arguments.formats, fleet_stream, survey, diagnostics)) {
+  diagnostics.attempt(Position::of("--tolerance"),
+                      [&] { tolerance_ = parse_share(arguments.tolerance); });
+  report_diagnostics(diagnostics, survey.registry());
+  survey.rest();
+  if (!arguments.baseline.empty()) past_ = gather(arguments.baseline);
+}
+
+void FleetReport::require_room() const {
+  Words kept = files_of_runs(find_runs(arguments_.folder));
+  kept.push_back(roster_file(arguments_.folder));
+  require_writable(reports_, kept);
+}
+
+std::optional<Health> FleetReport::write() const {
+  Fleet fleet = judge_fleet(gather(arguments_.folder), tolerance_, past_ ? &*past_ : nullptr);
+  if (past_) fleet.baseline = arguments_.baseline;
+  catch_interrupts();
+  if (!write_reports(reports_, fleet)) return std::nullopt;
+  return std::ranges::max_element(fleet.nodes, {}, &FleetNode::verdict)->verdict();
+}
+
+int fleet_report_command(const FleetReportArguments& arguments) {
+  Diagnostics diagnostics;
+  Survey survey(search_path(arguments.plugin_folders));
+  const FleetReport report(arguments, survey, diagnostics);
+  report.require_room();
+  return report.write() == Health::ok ? exit_success : exit_failure;
+}
+
+}  // namespace assay::host

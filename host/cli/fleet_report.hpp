@@ -1,0 +1,29 @@
+#pragma once
+
+#include "host/cli/commands.hpp"
+#include "host/fleet/census.hpp"
+#include "host/report/request.hpp"
+#include "host/run/survey.hpp"
+
+namespace assay::host {
+
+/// Making one finds every fault of its arguments, so that none shows only after a night's run.
+class FleetReport {
+ public:
+  /// Throws InputError, for the `diagnostics` so far too.
+  FleetReport(const FleetReportArguments& arguments, Survey& survey, Diagnostics& diagnostics);
+
+  /// Throws InputError if a report is known to have nowhere to go.
+  void require_room() const;
+  /// Judges the folder's runs, and reports them. Returns the worst verdict, or nothing if a report
+  /// could not be written.
+  std::optional<Health> write() const;
+
+ private:
+  const FleetReportArguments& arguments_;
+  std::vector<ReportRequest> reports_;
+  double tolerance_ = 0;
+  std::optional<Census> past_;
+};
+
+}  // namespace assay::host

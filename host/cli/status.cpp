@@ -1,0 +1,22 @@
+#include "host/cli/commands.hpp"
+#include "host/run/interrupt.hpp"
+#include "host/system/log.hpp"
+
+namespace assay::host {
+
+int status_of(const std::function<int()>& command) {
+  try {
+    return command();
+  } catch (const InputError& error) {
+    for (const std::string& message : error.messages) log(LogLevel::error, message);
+    return exit_bad_input;
+  } catch (const Interrupted& interrupted) {
+    log(LogLevel::error, "assay: interrupted; no further report is written");
+    return exit_signal_base + interrupted.signal;
+  } catch (const std::exception& error) {
+    log(LogLevel::error, std::string("assay: ") + error.what());
+    return exit_failure;
+  }
+}
+
+}  // namespace assay::host

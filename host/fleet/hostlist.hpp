@@ -1,0 +1,19 @@
+// Lists of hosts as Slurm writes them: node[01-03,07],login1
+#pragma once
+
+#include <assay/words.hpp>
+
+namespace assay::host {
+
+/// Each name once. Throws Invalid.
+Words expand_hostlist(std::string_view text);
+/// Leaves out what is no host's name.
+std::string compress_hostlist(const Words& names);
+
+/// Such a name is also safe as a folder's, and as a program's argument.
+bool is_host_name(std::string_view name);
+
+/// So that node9 comes before node10.
+bool precedes_naturally(std::string_view one, std::string_view other);
+
+}  // namespace assay::host

@@ -1,0 +1,208 @@
+#include "host/fleet/oddities.hpp"
+
+#include <set>
+
+#include "host/fleet/hostlist.hpp"
+#include "host/suite/quantity.hpp"
+
+namespace assay::host {
+namespace {
+
+/// Counts values, and finds the most usual. Of equals that is the greatest, as the newer driver and
+/// the wider link are the ones to have.
+class Poll {
+ public:
+  void add(const Value& value) {
+    if (value.is_null()) return;
+    const std::string text = spell(value);
+    const uint64_t count = ++counts_[text];
+    ++all_;
+    if (count < most_ || (count == most_ && precedes_naturally(text, spell(usual_)))) return;
+    most_ = count;
+    usual_ = value;
+  }
+
+  const Value& usual() const { return usual_; }
+
+  /// "31 of 32"
+  std::string share() const { return std::to_string(most_) + " of " + std::to_string(all_); }
+
+ private:
+  std::map<std::string, uint64_t> counts_;
+  Value usual_;
+  uint64_t most_ = 0;
+  uint64_t all_ = 0;
+};
+
+bool is_alike(const std::string& fact, const Value& one, const Value& other) {
+  // Firmware and the kernel keep a little more memory on one machine than on the next.
+  if (fact == "memory_bytes" && one.is_number() && other.is_number())
+    return std::abs(one.real() - other.real()) <= 0.01 * other.real();
+  return one == other;
+}
+
+void find_odd_facts(Fleet& fleet) {
+  std::vector<std::map<std::string, Poll>> polls(fleet.groups.size());
+  for (const FleetNode& node : fleet.nodes) {
+    for (const FleetDevice& device : node.devices) {
+      for (const auto& [fact, value] : device.facts.map()) {
+        if (fact != "uuid" && fact != "pci") polls[device.group][fact].add(value);
+      }
+    }
+  }
+  for (FleetNode& node : fleet.nodes) {
+    for (const FleetDevice& device : node.devices) {
+      for (const auto& [fact, poll] : polls[device.group]) {
+        const Value& value = device.facts[fact];
+        if (value.is_null() || is_alike(fact, value, poll.usual())) continue;
+        node.findings.push_back({Health::differs,
+                                 "its " + fact + " is " + spell(value) + ", and " + poll.share() +
+                                     " like devices have " + spell(poll.usual()),
+                                 fleet.id_of(device),
+                                 {},
+                                 fact,
+                                 value,
+                                 poll.usual()});
+      }
+    }
+  }
+}
+
+/// By group.
+std::map<size_t, uint64_t> counts_on(const FleetNode& node) {
+  std::map<size_t, uint64_t> counts;
+  for (const FleetDevice& device : node.devices) ++counts[device.group];
+  return counts;
+}
+
+std::string name_of(const Group& group) { return group.name + " (" + group.backend + ")"; }
+
+void find_odd_counts(Fleet& fleet) {
+  std::vector<Poll> polls(fleet.groups.size());
+  for (const FleetNode& node : fleet.nodes) {
+    for (const auto& [group, count] : counts_on(node)) polls[group].add(count);
+  }
+  for (FleetNode& node : fleet.nodes) {
+    for (const auto& [group, count] : counts_on(node)) {
+      const Poll& poll = polls[group];
+      if (poll.usual() == count) continue;
+      node.findings.push_back({Health::differs,
+                               "it has " + std::to_string(count) + " of " +
+                                   name_of(fleet.groups[group]) + ", and " + poll.share() +
+                                   " nodes have " + spell(poll.usual()),
+                               {},
+                               {},
+                               "count",
+                               count,
+                               poll.usual()});
+    }
+  }
+}
+
+/// A fleet may have several kinds of node. A kind is odd if one node alone is of it, or if it is
+/// the most usual kind with a part lacking.
+void find_odd_models(Fleet& fleet) {
+  using Kind = std::set<std::string>;
+  const auto kind_of = [&](const FleetNode& node) {
+    Kind kind;
+    for (const FleetDevice& device : node.devices) kind.insert(name_of(fleet.groups[device.group]));
+    return kind;
+  };
+  const auto spelt = [](const Kind& kind) { return join({kind.begin(), kind.end()}); };
+  std::map<Kind, uint64_t> counts;
+  for (const FleetNode& node : fleet.nodes) {
+    if (!node.devices.empty()) ++counts[kind_of(node)];
+  }
+  if (counts.size() < 2) return;
+  const auto usual = std::ranges::max_element(
+      counts, {}, [](const auto& each) { return std::pair(each.second, each.first.size()); });
+  for (FleetNode& node : fleet.nodes) {
+    const Kind kind = kind_of(node);
+    if (kind.empty() || kind == usual->first) continue;
+    if (!std::ranges::includes(usual->first, kind) && (counts[kind] > 1 || usual->second == 1))
+      continue;
+    node.findings.push_back(
+        {Health::differs,
+         "it has " + spelt(kind) + ", where most nodes have " + spelt(usual->first),
+         {},
+         {},
+         "name",
+         spelt(kind),
+         spelt(usual->first)});
+  }
+}
+
+/// Of the devices of one group and one index, as a case with a peer may be for some slots only.
+struct Slot {
+  uint64_t devices = 0;
+  std::vector<uint64_t> rates;  ///< By column: how many have one.
+};
+
+void find_gaps_on(Census& census, size_t place, const FleetDevice& device, const Slot& slot) {
+  Fleet& fleet = census.fleet();
+  FleetNode& node = fleet.nodes[place];
+  const Group& group = fleet.groups[device.group];
+  for (size_t column = 0; column < slot.rates.size(); ++column) {
+    if (device.rate(column) > 0 || 2 * slot.rates[column] < slot.devices) continue;
+    const std::string id = case_id(group, group.columns[column], device.index);
+    if (std::ranges::count(node.findings, Value(id), &FleetFinding::id) > 0) continue;
+    const std::string why = census.why_skipped(place, id);
+    node.findings.push_back(
+        {Health::differs,
+         "it has no time for this case, which " + std::to_string(slot.rates[column]) + " of " +
+             counted(slot.devices, "node") + " have" + (why.empty() ? "" : ": " + why),
+         fleet.id_of(device), id});
+  }
+}
+
+/// A case that is skipped here, and measured elsewhere, must not pass for a good one.
+void find_gaps(Census& census) {
+  const std::vector<FleetNode>& nodes = census.fleet().nodes;
+  std::map<std::pair<size_t, uint64_t>, Slot> slots;
+  for (const FleetNode& node : nodes) {
+    if (node.verdict() == Health::missing) continue;
+    for (const FleetDevice& device : node.devices) {
+      Slot& slot = slots[{device.group, device.index}];
+      ++slot.devices;
+      slot.rates.resize(std::max(slot.rates.size(), device.rates.size()));
+      for (size_t column = 0; column < device.rates.size(); ++column)
+        slot.rates[column] += device.rates[column] > 0 ? 1 : 0;
+    }
+  }
+  for (size_t place = 0; place < nodes.size(); ++place) {
+    if (nodes[place].verdict() == Health::missing) continue;
+    for (const FleetDevice& device : nodes[place].devices)
+      find_gaps_on(census, place, device, slots[{device.group, device.index}]);
+  }
+}
+
+void note_ways(Census& census) {
+  if (census.ways().size() < 2) return;
+  Words ways;
+  for (const auto& [way, nodes] : census.ways()) {
+    Words names;
+    for (const size_t node : nodes) names.push_back(census.fleet().nodes[node].name);
+    ways.push_back(compress_hostlist(names) + " ran " + way);
+  }
+  census.fleet().notes.push_back("The nodes were not run alike: " + join(ways, "; ") + ".");
+}
+
+}  // namespace
+
+void find_oddities(Census& census) {
+  find_odd_models(census.fleet());
+  find_odd_counts(census.fleet());
+  find_odd_facts(census.fleet());
+  find_gaps(census);
+  note_ways(census);
+  std::map<std::string, Words> skipped;
+  for (const auto& [id, reason] : census.never_run()) skipped[reason].push_back(id);
+  for (const auto& [reason, ids] : skipped) {
+    census.fleet().notes.push_back(
+        "No device ran " + ids.front() +
+        (ids.size() > 1 ? " or " + std::to_string(ids.size() - 1) + " more" : "") + ": " + reason +
+        ".");
+  }
+}
+
+}  // namespace assay::host

@@ -1,0 +1,40 @@
+// What `fleet run` keeps in its folder: the nodes that were asked for, so that one which left
+// nothing is still missed.
+#pragma once
+
+#include <optional>
+
+#include <assay/value.hpp>
+#include <assay/words.hpp>
+
+namespace assay::host {
+
+struct RosterEntry {
+  std::string name;  ///< And its folder's. Empty until one that MPI chose is heard of.
+  std::optional<std::string> trouble{};  ///< Why its run did not start, end or succeed.
+
+  static void fields(auto& self, auto&& field) {
+    field("name", self.name);
+    field("trouble", self.trouble);
+  }
+};
+
+struct Roster {
+  Value run;  ///< The keys of a `run` object that every node shares.
+  std::vector<RosterEntry> nodes;
+  bool are_chosen_by_mpi = false;
+
+  static void fields(auto& self, auto&& field) {
+    field("run", self.run);
+    field("nodes", self.nodes);
+    field("are_chosen_by_mpi", self.are_chosen_by_mpi);
+  }
+};
+
+std::string roster_file(const std::string& folder);
+
+/// Nothing if the folder has none. Throws InputError for one that is damaged.
+std::optional<Roster> read_roster(const std::string& folder);
+void write_roster(const std::string& folder, const Roster& roster);
+
+}  // namespace assay::host

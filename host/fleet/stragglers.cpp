@@ -1,0 +1,160 @@
+#include "host/fleet/stragglers.hpp"
+
+#include <assay/text.hpp>
+
+#include "host/measure/statistics.hpp"
+#include "host/system/record.hpp"
+
+namespace assay::host {
+namespace {
+
+constexpr double spreads_behind = 4;
+constexpr uint64_t fewest_for_a_spread = 16;  // Of fewer, it is mostly chance.
+constexpr uint64_t fewest_for_a_median = 3;
+
+std::string percent(double share) { return short_number_text(100 * share) + "%"; }
+
+/// The spread comes from the faster half alone, so that slow devices cannot widen it and hide in
+/// it.
+void set_centre(Column& column, const std::vector<double>& rates) {
+  constexpr double upper_quartile_in_deviations = 0.6745;
+  if (rates.empty()) return;
+  const std::vector<double> ascending = sorted(rates);
+  const double centre = quantile(ascending, 0.5);
+  column.median = centre;
+  if (rates.size() >= fewest_for_a_median)
+    column.spread = (quantile(ascending, 0.75) / centre - 1) / upper_quartile_in_deviations;
+}
+
+/// How far below the median a healthy device may be.
+double allowance(const Column& column, double tolerance) {
+  constexpr double widest = 0.5;
+  if (column.devices < fewest_for_a_spread) return tolerance;
+  return std::max(tolerance, std::min(spreads_behind * column.spread.value_or(0), widest));
+}
+
+void set_centres(Fleet& fleet) {
+  std::vector<std::vector<std::vector<double>>> rates;  // By group and column.
+  for (const Group& group : fleet.groups) rates.emplace_back(group.columns.size());
+  for (const FleetNode& node : fleet.nodes) {
+    for (const FleetDevice& device : node.devices) {
+      for (size_t column = 0; column < device.rates.size(); ++column) {
+        if (device.rates[column] > 0) rates[device.group][column].push_back(device.rates[column]);
+      }
+    }
+  }
+  for (size_t group = 0; group < rates.size(); ++group) {
+    for (size_t column = 0; column < rates[group].size(); ++column)
+      set_centre(fleet.groups[group].columns[column], rates[group][column]);
+  }
+}
+
+void note_limits(const Group& group, Fleet& fleet) {
+  const std::string which = group.name + " (" + group.backend + ")";
+  if (group.devices < fewest_for_a_median) {
+    fleet.notes.push_back(
+        "The fleet has only " + counted(group.devices, "device") + " like " + which +
+        ", too few for a sure median; give the suite an `expect`, or use --baseline.");
+  }
+  for (const Column& column : group.columns) {
+    if (const double allowed = allowance(column, fleet.tolerance); allowed > fleet.tolerance) {
+      fleet.notes.push_back("On " + which + ", " + column.id + " varies by " +
+                            percent(column.spread.value_or(0)) + ", so only " + percent(allowed) +
+                            " below its median counts as slow.");
+    }
+  }
+}
+
+/// One finding for a case, however many ways it is slow in.
+FleetFinding& slowness(const Fleet& fleet, FleetNode& node, const FleetDevice& device, size_t index,
+                       size_t own_findings) {
+  const Group& group = fleet.groups[device.group];
+  const Column& column = group.columns[index];
+  const Value id = case_id(group, column, device.index);
+  const auto own = std::span(node.findings).first(own_findings);
+  const auto known = std::ranges::find(own, id, &FleetFinding::id);
+  if (known != own.end()) return *known;
+  return node.findings.emplace_back(FleetFinding{Health::slow, "", fleet.id_of(device), id,
+                                                 column.metric, device.rate(index),
+                                                 to_value(column.median)});
+}
+
+void add_reason(FleetFinding& finding, double rate, double usual, const std::string& of_what) {
+  finding.reason +=
+      (finding.reason.empty() ? finding.metric.text() + " is " + short_number_text(rate) + ", "
+                              : "; it is ") +
+      percent(1 - rate / usual) + " below " + of_what + " " + short_number_text(usual);
+}
+
+void find_on(const Fleet& fleet, FleetNode& node, const FleetDevice& device, size_t own_findings) {
+  const Group& group = fleet.groups[device.group];
+  for (size_t index = 0; index < device.rates.size(); ++index) {
+    const Column& column = group.columns[index];
+    const double rate = device.rates[index];
+    const double centre = column.median.value_or(0);
+    if (rate <= 0) continue;
+    for (FleetFinding& missed : std::span(node.findings).first(own_findings)) {
+      if (missed.value == rate && missed.id == case_id(group, column, device.index))
+        missed.median = centre;
+    }
+    if (rate >= centre * (1 - allowance(column, fleet.tolerance))) continue;
+    add_reason(slowness(fleet, node, device, index, own_findings), rate, centre,
+               "the median of " + counted(column.devices, "like device") + ",");
+  }
+}
+
+std::string identity_of(const Fleet& fleet, const FleetNode& node, const FleetDevice& device) {
+  const Value& uuid = device.facts["uuid"];
+  return uuid.is_text() ? fleet.groups[device.group].backend + " " + uuid.text()
+                        : node.name + " " + fleet.id_of(device);
+}
+
+/// Returns whether the two have a case in common.
+bool find_decline(const Fleet& fleet, FleetNode& node, const FleetDevice& device,
+                  const Census& past, const FleetDevice& former) {
+  bool has_past = false;
+  for (size_t index = 0; index < device.rates.size(); ++index) {
+    const auto column = past.column_of(former.group, fleet.groups[device.group].columns[index].id);
+    const double before = column ? former.rate(*column) : 0;
+    const double rate = device.rates[index];
+    if (before <= 0 || rate <= 0) continue;
+    has_past = true;
+    if (rate >= before * (1 - fleet.tolerance)) continue;
+    FleetFinding& finding = slowness(fleet, node, device, index, node.findings.size());
+    finding.baseline = before;
+    add_reason(finding, rate, before, "its own earlier");
+  }
+  return has_past;
+}
+
+}  // namespace
+
+void find_stragglers(Fleet& fleet) {
+  set_centres(fleet);
+  for (const Group& group : fleet.groups) note_limits(group, fleet);
+  for (FleetNode& node : fleet.nodes) {
+    const size_t own_findings = node.findings.size();
+    for (const FleetDevice& device : node.devices) find_on(fleet, node, device, own_findings);
+  }
+}
+
+void find_declines(Fleet& fleet, const Census& past) {
+  std::unordered_map<std::string, const FleetDevice*> formers;
+  for (const FleetNode& node : past.fleet().nodes) {
+    for (const FleetDevice& device : node.devices)
+      formers[identity_of(past.fleet(), node, device)] = &device;
+  }
+  uint64_t without = 0;
+  for (FleetNode& node : fleet.nodes) {
+    for (const FleetDevice& device : node.devices) {
+      const auto former = formers.find(identity_of(fleet, node, device));
+      if (former == formers.end() || !find_decline(fleet, node, device, past, *former->second))
+        ++without;
+    }
+  }
+  if (without > 0)
+    fleet.notes.push_back("The baseline has no case of " + counted(without, "device") +
+                          ", so their past was not judged.");
+}
+
+}  // namespace assay::host

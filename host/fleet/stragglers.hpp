@@ -1,0 +1,14 @@
+// Which devices are slow: beside their like, and beside their own past.
+#pragma once
+
+#include "host/fleet/census.hpp"
+
+namespace assay::host {
+
+/// Sets each column's median and spread, and adds findings and notes.
+void find_stragglers(Fleet& fleet);
+
+/// After that. A device is known by its UUID, or without one by its node and its id.
+void find_declines(Fleet& fleet, const Census& past);
+
+}  // namespace assay::host

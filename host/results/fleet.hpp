@@ -1,0 +1,84 @@
+// The nodes of a fleet side by side. docs/fleets.md has the document that it becomes.
+#pragma once
+
+#include <array>
+#include <optional>
+
+#include <assay/value.hpp>
+#include <assay/words.hpp>
+
+namespace assay::host {
+
+inline constexpr uint64_t fleet_format = 1;
+
+/// From the best to the worst.
+enum class Health { ok, slow, differs, failed, missing };
+constexpr std::array<std::string_view, 5> names_of(Health /*type*/) {
+  return {"ok", "slow", "differs", "failed", "missing"};
+}
+
+/// A case as like devices share it.
+struct Column {
+  std::string id;      ///< With * for the device's index.
+  std::string metric;  ///< A rate, so more is better.
+  std::optional<double> median{};
+  std::optional<double> spread{};  ///< A robust deviation, as a share of the median.
+  uint64_t devices = 0;            ///< Those that have a rate.
+};
+
+/// Devices of one backend and one name.
+struct Group {
+  std::string name;
+  std::string backend;
+  uint64_t devices = 0;
+  std::vector<Column> columns{};
+};
+
+struct FleetDevice {
+  uint64_t index = 0;
+  size_t group = 0;
+  Value facts;
+  std::vector<double> rates{};  ///< By its group's columns; 0 where it has none.
+
+  double rate(size_t column) const { return column < rates.size() ? rates[column] : 0; }
+};
+
+/// What is unknown or beside the point is null.
+struct FleetFinding {
+  Health verdict = Health::failed;
+  std::string reason;
+  Value device{};  ///< Its id.
+  Value id{};
+  Value metric{};
+  Value value{};
+  Value median{};
+  Value baseline{};
+};
+
+struct FleetNode {
+  std::string name;
+  std::vector<FleetDevice> devices{};
+  std::vector<FleetFinding> findings{};
+
+  Health verdict() const;
+};
+
+struct Fleet {
+  std::string suite;
+  double tolerance = 0.1;
+  std::optional<std::string> baseline;
+  std::string hostlist;  ///< Of the nodes that are not ok.
+  Words notes;
+  std::vector<Group> groups;
+  std::vector<FleetNode> nodes;
+
+  bool has_passed() const;
+  /// "cuda:3"
+  std::string id_of(const FleetDevice& device) const;
+};
+
+/// The document without its nodes, and an element of those.
+Value fleet_heading(const Fleet& fleet);
+Value node_document(const Fleet& fleet, const FleetNode& node);
+
+}  // namespace assay::host

@@ -1,0 +1,85 @@
+#include "host/run/errand.hpp"
+
+#include <algorithm>
+
+#include "host/system/record.hpp"
+#include "host/worker/protocol.hpp"
+
+namespace assay::host {
+namespace {
+
+std::optional<Round> hear_round(Worker& worker) {
+  Round round;
+  try {
+    const auto answer = worker.hear({});
+    if (!answer) return std::nullopt;
+    round = from_value<Round>(*answer);
+  } catch (const Error& error) {
+    round = round_for({status_for(error), error.what()}, {});
+    round.samples_ns = worker.slate().samples_ns();
+  }
+  for (const std::string& line : worker.printed()) round.log.push_back({LogLevel::normal, line});
+  return round;
+}
+
+}  // namespace
+
+Value request_for(const char* task, const PlannedCase& planned) {
+  const Settings& settings = *planned.settings;
+  RoundRequest request{.backend = planned.backend->table,
+                       .device = static_cast<uint32_t>(planned.about.device.value_or(0)),
+                       .facts = *planned.facts,
+                       .workload = planned.workload->table,
+                       .solution = planned.solution->table,
+                       .assignment = {.params = planned.about.params,
+                                      .knobs = planned.knobs,
+                                      .method = settings.method,
+                                      .seed = settings.seed,
+                                      .verify = settings.verify,
+                                      .track_memory = settings.track_memory,
+                                      .max_workspace_bytes = settings.max_workspace_bytes,
+                                      .counters = settings.counters,
+                                      .is_defined = planned.solution->is_defined()}};
+  if (planned.threads) request.facts.set("threads", *planned.threads);
+  Value message = to_value(request);
+  message.set("do", task);
+  return message;
+}
+
+Round round_for(const Verdict& verdict, const Value& knobs) {
+  Round round;
+  round.started = utc_now();
+  round.status = verdict.status;
+  round.message = verdict.message;
+  round.knobs = knobs;
+  return round;
+}
+
+std::vector<Round> run_errands(const std::vector<Errand>& errands,
+                               const WhileWaiting& while_waiting) {
+  const std::string started = utc_now();
+  const auto start = Clock::now();
+  std::vector<Worker*> busy;
+  for (const Errand& errand : errands) {
+    errand.worker->slate().clear_samples();
+    errand.worker->send(errand.request, errand.step_limit);
+    busy.push_back(errand.worker);
+  }
+  std::vector<Round> rounds(errands.size());
+  while (!busy.empty()) {
+    Worker::wait_for_any(busy, -1, busy.front()->patience());
+    for (size_t index = 0; index < errands.size(); ++index) {
+      Worker* worker = errands[index].worker;
+      auto round = std::ranges::count(busy, worker) > 0 ? hear_round(*worker) : std::nullopt;
+      if (!round) continue;
+      round->started = started;
+      round->took = Clock::now() - start;
+      rounds[index] = std::move(*round);
+      std::erase(busy, worker);
+    }
+    if (!busy.empty() && while_waiting) while_waiting();
+  }
+  return rounds;
+}
+
+}  // namespace assay::host

@@ -1,0 +1,29 @@
+// Asking workers for rounds.
+#pragma once
+
+#include "host/plan/plan.hpp"
+#include "host/run/worker.hpp"
+
+namespace assay::host {
+
+/// What a worker is asked, to do `task` for a case.
+Value request_for(const char* task, const PlannedCase& planned);
+
+/// The round of a case that is not run.
+Round round_for(const Verdict& verdict, const Value& knobs);
+
+/// One request that is answered with a round, or that loses the worker.
+struct Errand {
+  Worker* worker;
+  Value request;
+  Duration step_limit;
+};
+
+/// Called a few times a second.
+using WhileWaiting = std::function<void()>;
+
+/// Sends them all at once, and waits for them all. Throws Interrupted.
+std::vector<Round> run_errands(const std::vector<Errand>& errands,
+                               const WhileWaiting& while_waiting = {});
+
+}  // namespace assay::host

@@ -1,0 +1,34 @@
+#include "host/run/pulse.hpp"
+
+#include "host/system/clock.hpp"
+
+namespace assay::host {
+namespace {
+
+std::function<void(uint64_t, uint64_t)> told;
+Clock::time_point last_told;
+uint64_t rounds_done = 0;
+uint64_t rounds_in_all = 0;
+
+}  // namespace
+
+void listen_to_pulse(std::function<void(uint64_t, uint64_t)> listener) {
+  told = std::move(listener);
+}
+
+void pulse() {
+  if (!told || Clock::now() - last_told < std::chrono::seconds(1)) return;
+  last_told = Clock::now();
+  told(rounds_done, rounds_in_all);
+}
+
+void pulse(uint64_t done, uint64_t total) {
+  // The probes for ceilings, which come last, count their few rounds from 0 again.
+  if (done >= rounds_done) {
+    rounds_done = done;
+    rounds_in_all = total;
+  }
+  pulse();
+}
+
+}  // namespace assay::host

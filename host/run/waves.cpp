@@ -1,0 +1,38 @@
+#include "host/run/waves.hpp"
+
+#include <map>
+
+#include "host/plan/targets.hpp"
+
+namespace assay::host {
+namespace {
+
+bool share_hardware(const PlannedCase& one, const PlannedCase& other) {
+  if (one.about.backend == other.about.backend) return one.about.device == other.about.device;
+  return is_one_device(*one.facts, *other.facts);
+}
+
+}  // namespace
+
+std::vector<Wave> waves_of(const std::vector<const PlannedCase*>& cases, Pace pace) {
+  std::vector<Wave> waves;
+  std::map<std::string, std::pair<const PlannedCase*, size_t>> latest;  // Of each device.
+  size_t first_open = 0;
+  for (const PlannedCase* each : cases) {
+    const bool is_alone = pace == Pace::in_turn || each->peer != nullptr;
+    size_t place = is_alone ? waves.size() : first_open;
+    for (const auto& [device, placed] : latest) {
+      if (share_hardware(*placed.first, *each)) place = std::max(place, placed.second + 1);
+    }
+    if (place == waves.size()) waves.emplace_back();
+    waves[place].push_back(each);
+    if (is_alone) {
+      first_open = place + 1;
+    } else {
+      latest[each->about.device_id()] = {each, place};
+    }
+  }
+  return waves;
+}
+
+}  // namespace assay::host

@@ -1,0 +1,93 @@
+#include "host/suite/requirements.hpp"
+
+#include <charconv>
+
+namespace assay::host {
+namespace {
+
+constexpr std::string_view digits = "0123456789";
+
+Limit parse_limit_of(const std::string& key, std::string_view text) {
+  if (key == "driver") {
+    if (text.find_first_not_of("0123456789.") != std::string_view::npos || version_in(text).empty())
+      throw Invalid("expected a version such as 550.54, not " + in_quotes(text));
+    return version_in(text);
+  }
+  const int64_t number = parse_integer(text, key == "memory" ? Counting::bytes : Counting::things);
+  if (number < 0) throw Invalid("it must be 0 or more");
+  return {static_cast<uint64_t>(number)};
+}
+
+Condition read_condition(const Reader& reader, const Node::Member& member) {
+  Condition condition{member.key.text};
+  const std::string& key = condition.key;
+  const auto limit = [&](const Node::Member* written) {
+    return reader.value(written, [&](std::string_view text) { return parse_limit_of(key, text); })
+        .value_or(Limit{});
+  };
+  if (key != "name" && member.value->is(Node::Kind::map)) {
+    const Node& limits = reader.map(&member, {"min", "max"});
+    if (limits.members.empty()) reader.refuse(member, "give a min, a max, or both");
+    condition.min = limit(limits.find("min"));
+    condition.max = limit(limits.find("max"));
+    if (!condition.max.empty() && condition.min.size() <= condition.max.size() &&
+        condition.min > condition.max)
+      reader.refuse(member, "its min is above its max, so nothing could meet it");
+  } else if (key == "name" || key == "driver") {
+    for (const Spelt& glob : reader.words(&member)) condition.globs.push_back(glob.text);
+  } else {
+    condition.min = limit(&member);
+    if (key == "count") condition.max = condition.min;
+  }
+  return condition;
+}
+
+}  // namespace
+
+std::vector<Requirement> read_requirements(const Reader& reader, const Node::Member* member) {
+  static const Words keys{"count", "name", "memory", "driver", "pcie_gen", "pcie_width"};
+  std::vector<Requirement> requirements;
+  for (const Node::Member& backend : reader.map(member).members) {
+    Requirement& requirement = requirements.emplace_back(Requirement{backend.key, {}});
+    for (const Node::Member& each : reader.map(&backend, keys).members) {
+      if (contains(keys, each.key.text))
+        requirement.conditions.push_back(read_condition(reader, each));
+    }
+  }
+  return requirements;
+}
+
+Value spell_requirements(const std::vector<Requirement>& requirements) {
+  Value backends;
+  for (const Requirement& requirement : requirements) {
+    Value keys = backends[requirement.backend.text].otherwise(Value::Map{});
+    for (const Condition& condition : requirement.conditions) {
+      Value wanted = condition.globs.empty() ? Value() : to_value(condition.globs);
+      if (!condition.min.empty()) wanted.set("min", spell_limit(condition.min));
+      if (!condition.max.empty()) wanted.set("max", spell_limit(condition.max));
+      keys.set(condition.key, wanted);
+    }
+    backends.set(requirement.backend.text, keys);
+  }
+  return backends;
+}
+
+Limit version_in(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_of(digits), text.size()));
+  Limit version;
+  for (const std::string& part :
+       split(text.substr(0, text.find_first_not_of("0123456789.")), '.')) {
+    uint64_t number = 0;
+    if (std::from_chars(part.data(), part.data() + part.size(), number).ec != std::errc{}) break;
+    version.push_back(number);
+  }
+  return version;
+}
+
+std::string spell_limit(const Limit& limit) {
+  Words parts;
+  for (const uint64_t part : limit) parts.push_back(std::to_string(part));
+  return join(parts, ".");
+}
+
+}  // namespace assay::host

@@ -1,0 +1,31 @@
+// A suite's `require`: what a machine's inventory must be.
+#pragma once
+
+#include "host/suite/reading.hpp"
+
+namespace assay::host {
+
+/// A number, or a version's numbers. None for no limit.
+using Limit = std::vector<uint64_t>;
+
+/// A value meets it if it matches one of the `globs`; or with none, if it is within the limits.
+struct Condition {
+  std::string key;
+  Words globs{};
+  Limit min{};
+  Limit max{};
+};
+
+struct Requirement {
+  Spelt backend;
+  std::vector<Condition> conditions;
+};
+
+std::vector<Requirement> read_requirements(const Reader& reader, const Node::Member* member);
+Value spell_requirements(const std::vector<Requirement>& requirements);
+
+/// The first version in a text, such as 580, 65 and 6 in "driver 580.65.06 (13.0)".
+Limit version_in(std::string_view text);
+std::string spell_limit(const Limit& limit);
+
+}  // namespace assay::host

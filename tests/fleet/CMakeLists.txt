@@ -1,0 +1,5 @@
+foreach(launcher IN ITEMS slurm mpi)
+  add_test(NAME Fleet.${launcher} COMMAND "${PROJECT_SOURCE_DIR}/tests/support/isolated"
+    "${CMAKE_CURRENT_SOURCE_DIR}/${launcher}" "${PROJECT_BINARY_DIR}")
+  set_tests_properties(Fleet.${launcher} PROPERTIES TIMEOUT 300)
+endforeach()

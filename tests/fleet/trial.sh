@@ -1,0 +1,58 @@
+# What the trials of both launchers share. The build folder is their argument.
+# shellcheck shell=bash
+set -euo pipefail
+assay=$(realpath "$1")/bin/assay
+scratch=$(mktemp -d)
+trap 'rm -r "$scratch"' EXIT
+mkdir "$scratch/with a space"
+cd "$scratch/with a space"
+export XDG_CACHE_HOME=$scratch/cache ASSAY_SYSTEM_ROOT=/nonexistent
+
+# In its second case, the node that a file `stop-NODE` or `kill-NODE` names hangs or dies.
+cat > fated.c <<'END'
+#include <signal.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+static void meet(const char* fate, int signal) {
+  char file[64];
+  snprintf(file, sizeof file, "%s-%s", fate, getenv(getenv("PMI_RANK") ? "PMI_RANK" : "SLURMD_NODENAME"));
+  if (unlink(file) == 0) kill(getppid(), signal);
+}
+void add(const float* a, const float* b, float* c, int64_t n) {
+  if (n == 200) meet("stop", SIGSTOP), meet("kill", SIGKILL);
+  for (int64_t i = 0; i < n; ++i) c[i] = a[i] + b[i];
+  usleep(1000);
+}
+END
+cat > suite.yaml <<'END'
+ceilings: false
+warmup: {iterations: 0, min_time: 0}
+measure: {iterations: 3}
+benchmarks:
+  - workload: vector_add
+    params: {n: [100, 200, 300]}
+    solutions: {name: fated, source: fated.c, entry: add, args: [a, b, c, "i64:n"]}
+END
+
+fail() {
+  echo "failed: $*" >&2
+  tail -n 20 log report.json ./*/*/log.txt >&2
+  exit 1
+}
+
+# fleet STATUS VERDICTS ARGUMENT...: its exit status, and its nodes as "n1=ok n2=missing".
+fleet() {
+  local status=0 verdicts
+  "$assay" fleet run suite.yaml --tolerance 99% --format json "${@:3}" > report.json 2> log || status=$?
+  verdicts=$(jq -r '[.nodes[] | "\(.name)=\(.verdict)"] | join(" ")' report.json)
+  # shellcheck disable=SC2053 # The verdicts that are expected may be a pattern.
+  [[ $status == "$1" && $verdicts == $2 ]] || fail "${*:3} gave $status and \"$verdicts\", not $1 and \"$2\""
+}
+
+said() { grep -qF -- "$1" "${2:-log}" || fail "${2:-log} does not say: $1"; }
+
+has_each_case_once() {
+  [ "$(jq -r '.case.params.n // empty' "$1/journal.jsonl" | xargs)" = "100 200 300" ] || fail "the cases of $1"
+}

@@ -1,0 +1,257 @@
+#include <random>
+
+#include <gmock/gmock.h>
+
+#include "host/fleet/child.hpp"
+#include "host/fleet/hostlist.hpp"
+#include "host/fleet/verdicts.hpp"
+#include "host/run/waves.hpp"
+#include "host/system/record.hpp"
+#include "tests/support/printing.hpp"
+
+namespace assay::host {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+TEST(Hostlist, IsExpandedAndWrittenAsSlurmDoes) {
+  EXPECT_THAT(expand_hostlist("n[08-10,3],login, r[1-2]g[0-1],n3"),
+              ElementsAre("n08", "n09", "n10", "n3", "login", "r1g0", "r1g1", "r2g0", "r2g1"));
+  EXPECT_EQ(compress_hostlist({"n10", "n9", "login", "n11", "n007", "g1", "no host", "n008"}),
+            "g1,login,n[007-008,9-11]");
+  for (const char* text : {"", ",", "n[", "n[]", "n[3-1]", "n[1-]", "n[1-2-3]", "n[a]", "n]",
+                           "../up", "-x", "a;b", "n[0-999999999]", "a[0-999]b[0-999]"})
+    EXPECT_THROW(expand_hostlist(text), Invalid) << text;
+}
+
+TEST(Hostlist, OfAnyNamesGivesThemBack) {
+  std::mt19937 chance(1);
+  for (int turn = 0; turn < 300; ++turn) {
+    Words names;
+    for (int count = 0; count < 30; ++count)
+      add_once(names, Words{"n", "n0", "n00", "r1-g", ""}.at(chance() % 5) +
+                          std::to_string(chance() % 14));
+    EXPECT_THAT(expand_hostlist(compress_hostlist(names)),
+                testing::UnorderedElementsAreArray(names));
+  }
+}
+
+TEST(ShellText, ComesBackFromAShellAsItWas) {
+  const Words words{"plain",  "",   "it's", "'",  "a b", "$(true)",
+                    "`true`", "\\", "*",    "\"", "~",   "#"};
+  EXPECT_THAT(ask_program({"sh", "-c", "printf '%s\\n' " + shell_text(words)}).lines,
+              testing::ElementsAreArray(words));
+}
+
+TEST(Waves, HaveOneCaseOfEachPieceOfHardwareAndAPeerCaseAlone) {
+  const Value first = Value::Map{{"kind", "gpu"}, {"pci", "a"}};
+  const Value second = Value::Map{{"kind", "gpu"}, {"pci", "b"}};
+  std::vector<PlannedCase> cases;
+  for (const std::string id : {"x0", "x0", "x1", "y0", "y1", "x1 peer", "x0"}) {
+    PlannedCase& each = cases.emplace_back();
+    each.about.id = id;
+    each.about.backend = id.substr(0, 1);
+    each.about.device = id[1] - '0';
+    each.facts = id[1] == '0' ? &first : &second;
+    if (id.size() > 2) each.peer = &first;
+  }
+  std::vector<const PlannedCase*> all;
+  for (const PlannedCase& each : cases) all.push_back(&each);
+  std::vector<Words> waves;
+  for (const Wave& wave : waves_of(all, Pace::parallel)) {
+    waves.emplace_back();
+    for (const PlannedCase* each : wave) waves.back().push_back(each->about.id);
+  }
+  EXPECT_THAT(waves, ElementsAre(Words{"x0", "x1"}, Words{"x0", "y1"}, Words{"y0"},
+                                 Words{"x1 peer"}, Words{"x0"}));
+  EXPECT_EQ(waves_of(all, Pace::in_turn).size(), cases.size());
+}
+
+/// A node's run, to be spoilt.
+struct Sketch {
+  Value::List devices;
+  std::vector<Outcome> outcomes;
+  Value run = Value::Map{{"suite", "s"}, {"complete", true}};
+
+  Sketch(const std::string& node, uint64_t count, int cases, const char* model = "H100") {
+    for (uint64_t index = 0; index < count; ++index) {
+      const std::string id = "g:" + std::to_string(index);
+      devices.emplace_back(Value::Map{{"backend", "g"},
+                                      {"index", index},
+                                      {"name", model},
+                                      {"uuid", node + id},
+                                      {"driver", "580.9"},
+                                      {"memory_bytes", 1000},
+                                      {"pcie_width", 16}});
+      for (int each = 0; each < cases; ++each) {
+        const std::string problem = "w" + std::to_string(each) + "/";
+        outcomes.push_back(
+            {problem + id + "/s", id, Status::ok, "", {problem + "g:*/s", "gflops"}, 100});
+      }
+    }
+  }
+};
+
+using Spoiler = std::function<void(int node, Sketch&)>;
+
+Census census_of(int nodes, uint64_t devices, int cases, const Spoiler& spoil) {
+  Census census;
+  for (int node = 0; node < nodes; ++node) {
+    const std::string name = "n" + std::to_string(node);
+    Sketch sketch(name, devices, cases);
+    spoil(node, sketch);
+    sketch.run.set("devices", sketch.devices);
+    census.add(name, {sketch.run, sketch.outcomes});
+  }
+  return census;
+}
+
+Words findings_of(const Fleet& fleet) {
+  Words lines;
+  for (const FleetNode& node : fleet.nodes) {
+    for (const FleetFinding& finding : node.findings)
+      lines.push_back(node.name + " " + name_of(finding.verdict) + ": " + finding.reason);
+  }
+  return lines;
+}
+
+Words findings_with(const Spoiler& spoil, int nodes = 6) {
+  return findings_of(judge_fleet(census_of(nodes, 2, 1, spoil), 0.1));
+}
+
+TEST(Fleet, Of1000NodesNamesEveryDeviceAtFourFifthsAndAtMostOneHealthyNode) {
+  std::mt19937 chance(1);
+  std::normal_distribution<double> normal;
+  constexpr int cases = 50;
+  const Fleet fleet = judge_fleet(
+      census_of(1000, 8, cases,
+                [&](int node, Sketch& sketch) {
+                  double of_device = 1;
+                  for (size_t each = 0; each < sketch.outcomes.size(); ++each) {
+                    if (each % cases == 0)
+                      of_device = (1 + 0.015 * normal(chance)) *
+                                  (node % 50 == 7 && each == 3 * size_t{cases} ? 0.8 : 1);
+                    sketch.outcomes[each].rate *= of_device * (1 + 0.01 * normal(chance));
+                  }
+                }),
+      0.1);
+  int false_alarms = 0;
+  for (size_t node = 0; node < fleet.nodes.size(); ++node) {
+    const auto& findings = fleet.nodes[node].findings;
+    if (node % 50 == 7) {
+      EXPECT_EQ(std::ranges::count(findings, Value("g:3"), &FleetFinding::device), cases);
+    } else if (!findings.empty()) {
+      ++false_alarms;
+    }
+  }
+  EXPECT_LE(false_alarms, 1);
+  EXPECT_NEAR(fleet.groups.at(0).columns.at(0).spread.value_or(0), 0.018, 0.002);
+}
+
+TEST(Fleet, SeesSlowDevicesEvenWhereTheyAreMany) {
+  const auto spoil = [](int node, Sketch& sketch) {
+    for (Outcome& each : sketch.outcomes) each.rate = (node < 8 ? 80 : 98) + 0.2 * node;
+  };
+  EXPECT_EQ(judge_fleet(census_of(20, 2, 1, spoil), 0.1).hostlist, "n[0-7]");
+}
+
+TEST(Fleet, AllowsANoisyCaseMoreAndSaysSo) {
+  const Fleet fleet = judge_fleet(census_of(21, 1, 1,
+                                            [](int node, Sketch& sketch) {
+                                              sketch.outcomes[0].rate =
+                                                  node == 0 ? 40 : 85 + 1.5 * node;
+                                            }),
+                                  0.1);
+  EXPECT_EQ(fleet.hostlist, "n0");
+  EXPECT_THAT(
+      fleet.notes,
+      ElementsAre(HasSubstr("varies by 11.1%, so only 44.5% below its median counts as slow")));
+}
+
+TEST(Fleet, JudgesEachModelAgainstItsOwnAndNamesOneThatStandsAlone) {
+  const auto older_from = [](int first) {
+    return [first](int node, Sketch& sketch) {
+      if (node < first) return;
+      sketch = Sketch("old", 2, 1, "A100");
+      for (Outcome& each : sketch.outcomes) each.rate = 40;
+    };
+  };
+  EXPECT_THAT(findings_with(older_from(4)), ElementsAre());
+  EXPECT_THAT(findings_with(older_from(5)),
+              ElementsAre("n5 differs: it has A100 (g), where most nodes have H100 (g)"));
+}
+
+TEST(Fleet, NamesWhatDiffersWithTheEvidence) {
+  EXPECT_THAT(
+      findings_with([](int node, Sketch& sketch) {
+        if (node == 0) sketch = Sketch("n0", 1, 1);
+        if (node == 1) sketch.devices[1].set("pcie_width", 8);
+        if (node == 2) sketch.devices[0].set("driver", "580.105");
+        if (node == 3) sketch.devices[0].set("memory_bytes", 998);
+        if (node == 4)
+          sketch.outcomes[1] = {"w0/g:1/s", "g:1", Status::skipped, "no room", {"w0/g:*/s", ""}};
+      }),
+      ElementsAre("n0 differs: it has 1 of H100 (g), and 5 of 6 nodes have 2",
+                  "n1 differs: its pcie_width is 8, and 10 of 11 like devices have 16",
+                  "n2 differs: its driver is 580.105, and 10 of 11 like devices have 580.9",
+                  "n4 differs: it has no time for this case, which 4 of 5 nodes have: no room"));
+}
+
+TEST(Fleet, OfTwoTakesTheNewerDriverForTheRightOne) {
+  const auto spoil = [](int node, Sketch& sketch) {
+    sketch.devices[0].set("driver", node == 0 ? "580.105" : "580.9");
+  };
+  EXPECT_EQ(judge_fleet(census_of(2, 1, 1, spoil), 0.1).hostlist, "n1");
+}
+
+TEST(Fleet, PassesOnEachRunsOwnFaultsAndMisses) {
+  const Fleet fleet = judge_fleet(
+      census_of(6, 1, 1,
+                [](int node, Sketch& sketch) {
+                  Outcome& outcome = sketch.outcomes[0];
+                  const std::array statuses{Status::wrong, Status::missed, Status::skipped};
+                  if (node < 3) {
+                    outcome = {outcome.id, outcome.device, statuses.at(static_cast<size_t>(node)),
+                               "why",      outcome.column, node == 1 ? 50.0 : 0.0};
+                  }
+                  if (node == 3)
+                    sketch.run.set(
+                        "unmet", Value::List{Value::Map{{"key", "count"}, {"reason", "too few"}}});
+                }),
+      0.1);
+  EXPECT_THAT(findings_of(fleet),
+              ElementsAre("n0 failed: wrong: why",
+                          "n1 slow: why; it is 50.0% below the median of 4 like devices, 100",
+                          "n2 failed: nothing was measured: why", HasSubstr("n2 differs"),
+                          "n3 failed: too few"));
+  EXPECT_EQ(fleet.nodes[1].findings[0].median, 100.0);
+}
+
+TEST(Fleet, SaysWhatNoDeviceRan) {
+  const Fleet fleet = judge_fleet(census_of(3, 1, 2,
+                                            [](int, Sketch& sketch) {
+                                              sketch.outcomes[1].status = Status::skipped;
+                                              sketch.outcomes[1].message = "no room";
+                                            }),
+                                  0.1);
+  EXPECT_THAT(fleet.notes, ElementsAre("No device ran w1/g:*/s: no room."));
+}
+
+TEST(Fleet, ThatSlowsTogetherIsSeenByEachCardsOwnPastWhereverItSitsNow) {
+  const Census past = census_of(
+      3, 1, 1, [](int node, Sketch& sketch) { sketch.outcomes[0].rate = node == 0 ? 105 : 120; });
+  const Fleet fleet =
+      judge_fleet(census_of(4, 1, 1,
+                            [](int node, Sketch& sketch) {
+                              if (node < 2)
+                                sketch.devices[0].set("uuid", node == 0 ? "n1g:0" : "n0g:0");
+                            }),
+                  0.1, &past);
+  EXPECT_EQ(fleet.hostlist, "n[0,2]");
+  EXPECT_EQ(findings_of(fleet).at(0), "n0 slow: gflops is 100, 16.7% below its own earlier 120");
+  EXPECT_THAT(fleet.notes, ElementsAre(HasSubstr("no case of 1 device")));
+}
+
+}  // namespace
+}  // namespace assay::host
