@@ -10,6 +10,8 @@ project(assay VERSION 0.1.0 LANGUAGES C CXX DESCRIPTION "A benchmark framework f
 
 option(ASSAY_TESTS "Build the tests and the benchmarks" OFF)
 option(ASSAY_STRICT "Make errors of warnings, and of optional parts that cannot be built" OFF)
+option(ASSAY_FUZZERS "Build the fuzzers among the tests; see the preset fuzz" OFF)
+set(ASSAY_SANITIZE "" CACHE STRING "The sanitizers to build with, as -fsanitize takes them")
 
 include(cmake/Compiler.cmake)
 include(cmake/Parts.cmake)

@@ -20,3 +20,13 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_L
   # g++ 12 sees overlaps and unset members in std::string and std::variant that are not there.
   add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict;-Wno-maybe-uninitialized>")
 endif()
+
+if(ASSAY_SANITIZE)
+  # Lines are all that their reports need, and full debugging information doubles the build.
+  set(CMAKE_C_FLAGS_DEBUG -g1)
+  set(CMAKE_CXX_FLAGS_DEBUG -g1)
+  add_compile_options(
+    "$<$<COMPILE_LANGUAGE:C,CXX>:-fsanitize=${ASSAY_SANITIZE};-fno-sanitize-recover=all>")
+  add_compile_definitions(_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=${ASSAY_SANITIZE})
+endif()

@@ -19,6 +19,7 @@ namespace {
 constexpr size_t deepest = 64;
 constexpr uint64_t most_nodes = 10'000'000;
 constexpr auto npos = std::string_view::npos;
+constexpr const char* too_deep = "this is more than 64 levels deep";
 constexpr const char* unclosed_quote = "this quote is not closed; end the text with another";
 
 /// Where the quoted text that opens at `open` ends, or npos.
@@ -140,7 +141,7 @@ class TreeBuilder : public YAML::EventHandler {
     if (nodes_ > most_nodes) {
       throw InputError(at, "with its aliases, the file has more than 10,000,000 nodes");
     }
-    if (open_.size() + depth > deepest) throw InputError(at, "this is more than 64 levels deep");
+    if (open_.size() + depth > deepest) throw InputError(at, too_deep);
   }
 
   void begin(Node::Kind kind, const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
@@ -260,6 +261,24 @@ NodePtr parse(const std::string& text, const Position& file, bool has_lines,
   return builder.root();
 }
 
+/// yaml-cpp holds all of a bracket's tokens before it gives the first. So where very many are open,
+/// in quotes or not, the text up to there is tried by itself.
+void refuse_deep_brackets(const std::string& text, const Position& file) {
+  constexpr size_t very_many = 10'000;
+  size_t end = 0;
+  for (size_t open = 0; open < very_many; ++end) {
+    if (end == text.size()) return;
+    if (text[end] == '[' || text[end] == '{') ++open;
+    if ((text[end] == ']' || text[end] == '}') && open > 0) --open;
+  }
+  try {
+    Diagnostics unheard;
+    parse(text.substr(0, end), file, /*has_lines=*/true, unheard);
+  } catch (const InputError& error) {
+    if (error.messages.front().ends_with(too_deep)) throw;
+  }
+}
+
 }  // namespace
 
 NodePtr parse_yaml(std::string_view bytes, const Position& file, Diagnostics& diagnostics) {
@@ -268,6 +287,7 @@ NodePtr parse_yaml(std::string_view bytes, const Position& file, Diagnostics& di
   }
   const std::string text = plain_text(bytes, file);
   refuse_tabs(text, file, /*after_spaces=*/false);
+  refuse_deep_brackets(text, file);
   return parse(text, file, /*has_lines=*/true, diagnostics);
 }
 

@@ -125,6 +125,31 @@ TEST(Run, ATerminalGetsAProgressBarAndColourUnlessNoColorIsSet) {
   EXPECT_THAT(piped.out + piped.err, Not(HasSubstr("\033")));
 }
 
+TEST(Run, ReadsAndWritesAlikeInEveryLocale) {
+  const Scratch scratch;
+  // Turkish has a decimal comma, and its I is no capital i.
+  ASSERT_EQ(Program({{"localedef", "-i", "tr_TR", "-f", "ISO-8859-9", scratch.path("tr_TR")}})
+                .wait()
+                .status,
+            0);
+  const std::string suite = scratch.write(
+      "\u00f6l\u00e7\u00fcm.yaml",
+      "warmup: {iterations: 0, min_time: 1.5ms}\nmeasure: {strategy: FIXED, iterations: 1.5Ki}\n" +
+          ticks("params: {ns: 1234}, solutions: fast"));
+  for (const std::string locale : {"C", "C.UTF-8", "tr_TR", "absent"}) {
+    const Ended ended =
+        Program(
+            {assay_command({"run", suite, "--plugin-path", hostile_plugins(), "--format", "json"}),
+             "",
+             "",
+             {"LOCPATH=" + scratch.path(), "LC_ALL=" + locale}})
+            .wait();
+    EXPECT_EQ(ended.json()["run"]["suite"], "\u00f6l\u00e7\u00fcm") << locale;
+    EXPECT_EQ(ended.result("fast")["samples_ns"].list().size(), 1536) << locale;
+    EXPECT_EQ(ended.result("fast")["time_ns"]["median"], 1234.0) << locale;
+  }
+}
+
 TEST(Validate, NamesEveryFaultWithItsPlaceAndItsMend) {
   const Scratch scratch;
   scratch.write(

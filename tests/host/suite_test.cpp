@@ -136,6 +136,13 @@ TEST(Yaml, AsEditorsSaveItGivesTheSameSuite) {
   }
 }
 
+TEST(Yaml, TakesBracketsInTextForNoLevels) {
+  const std::string brackets(20'000, '[');
+  EXPECT_EQ(read("name: '" + brackets + "'\n" + one_entry).name, brackets);
+  expect_refusals({{"name: " + brackets, "s:1:70: this is more than 64 levels deep"}},
+                  [](const std::string& text) { read(text); });
+}
+
 TEST(Yaml, ThatYamlCppWouldMisreadIsRefusedWithItsPlace) {
   std::string bomb = "x-0: &0 [a, a, a, a, a, a, a, a, a, a]\n";
   for (int level = 1; level < 9; ++level) {

@@ -13,7 +13,15 @@ foreach(plugin misbehaving toy observers quicker_toy)
   target_compile_options(${plugin}_plugin PRIVATE -O0)
 endforeach()
 
-foreach(fault crashes future incomplete)
+foreach(fault crashes crashes_loading hangs_loading future incomplete dependent)
   assay_add_plugin(${fault} SOURCES unloadable.c FOLDER "${folder}/unloadable")
   target_compile_definitions(${fault}_plugin PRIVATE FAULT="${fault}")
 endforeach()
+# Apart, as each look at it takes ten seconds.
+set_target_properties(hangs_loading_plugin PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${folder}/hanging")
+# It needs a library that the loader cannot find.
+add_library(lost SHARED unloadable.c)
+target_link_libraries(lost PRIVATE assay::sdk)
+target_compile_definitions(lost PRIVATE FAULT="")
+target_link_libraries(dependent_plugin PRIVATE -Wl,--no-as-needed lost)
+set_target_properties(dependent_plugin PROPERTIES SKIP_BUILD_RPATH ON)

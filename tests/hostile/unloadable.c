@@ -1,9 +1,15 @@
 /* Plugins that the host must refuse. FAULT names the reason. */
 #include <signal.h>
 #include <string.h>
+#include <unistd.h>
 
 #include <assay/plugin.h>
 #include <assay/workload.h>
+
+__attribute__((constructor)) static void construct(void) {
+  if (strcmp(FAULT, "crashes_loading") == 0) raise(SIGSEGV);
+  while (strcmp(FAULT, "hangs_loading") == 0) pause();
+}
 
 static const void* table(const char* role, uint32_t index) {
   static const assay_workload without_pose = {.size = sizeof without_pose, .name = "hollow"};

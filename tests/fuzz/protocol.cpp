@@ -1,0 +1,69 @@
+// What comes from a worker is refused as Failed, or is the same messages however it arrives.
+#include "host/worker/protocol.hpp"
+
+#include <assay/error.hpp>
+
+#include "host/results/round.hpp"
+#include "host/results/serial.hpp"
+#include "host/system/record.hpp"
+#include "tests/fuzz/targets.hpp"
+
+namespace assay::fuzz {
+namespace {
+
+using namespace host;
+
+template <class Record>
+void check_as(const Value& message) {
+  Value read;
+  try {
+    read = to_value(from_value<Record>(message));
+  } catch (const std::invalid_argument&) {
+    return;
+  }
+  require(to_json(to_value(from_value<Record>(read))) == to_json(read), "a record changes");
+}
+
+/// Each framed again, as far as they are sound.
+Words messages_in(std::string_view bytes, size_t piece) {
+  Words messages;
+  std::string received;
+  try {
+    for (size_t at = 0; at < bytes.size(); at += piece) {
+      received += bytes.substr(at, piece);
+      while (const auto message = take_message(received)) messages.push_back(frame(*message));
+    }
+  } catch (const Failed&) {
+    return messages;
+  }
+  return messages;
+}
+
+bool check(std::string_view bytes) {
+  const Words messages = messages_in(bytes, bytes.size());
+  require(messages_in(bytes, 7) == messages, "how it is cut changes it");
+  for (std::string framed : messages) {
+    require(messages_in(framed, framed.size()) == Words{framed}, "a message changes");
+    const Value message = take_message(framed).value();
+    check_as<Round>(message["answer"]);
+    check_as<RoundRequest>(message);
+  }
+  return !messages.empty();
+}
+
+Words seeds() {
+  Round round;
+  round.work = Work{.flops = UINT64_MAX, .arithmetic = "f32"};
+  round.samples_ns = {1.5, 2e9};
+  round.metrics = Value::Map{{"a", Value::List{true, -1, "text", Value()}}};
+  round.log = {{LogLevel::debug, "\xff"}};
+  return {frame(Value::Map{{"log", "text"}, {"level", "normal"}}) +
+              frame(Value::Map{{"answer", to_value(round)}}),
+          frame(Value::Map{{"cause", "why"}, {"status", 2}}), frame(to_value(RoundRequest{}))};
+}
+
+}  // namespace
+
+const Target protocol{check, seeds};
+
+}  // namespace assay::fuzz
