@@ -67,9 +67,7 @@ std::vector<CLI::Option*> add_comparison_options(CLI::App& command, ComparisonFl
       add_single(command, "--threshold", to.threshold, "SHARE", "The least change that counts: 5%"),
       add_repeated(command, "--fail-on", to.fail_on, "A,B",
                    "The verdicts that exit 1: slower,broken,missing; or none")
-          ->delimiter(','),
-      add_single(command, "--match", to.match, "id|problem",
-                 "problem pairs each side's winner, across devices")};
+          ->delimiter(',')};
 }
 
 void add_report_options(CLI::App& command, ReportArguments& to) {
@@ -232,6 +230,8 @@ class CommandLine {
         ->required();
     add_report_options(command, compare_);
     add_comparison_options(command, compare_.comparison);
+    add_single(command, "--match", compare_.comparison.match, "id|problem",
+               "problem pairs each side's winner, across devices");
   }
 
   void add_tune() {
@@ -275,6 +275,8 @@ class CommandLine {
     add_single(report, "DIR", fleet_.report.folder, " ", "It holds a run's folder for each node")
         ->required();
     add_formats(report, fleet_.report.formats);
+    add_single(report, "--nodelist", fleet_.report.nodelist, "LIST",
+               "Those that left no run are missing");
     add_judging_options(report, fleet_.report);
   }
 
@@ -318,7 +320,8 @@ class CommandLine {
             return profile_command(profile_);
           },
           &group);
-      if (subject != nullptr) add_single(command, subject, profile_.subject, " ", "")->required();
+      if (subject != nullptr)
+        add_single(command, subject, profile_.subject, " ", "The profile's")->required();
       return command;
     };
     add_repeated(add_action("save", "Store a profile, or change keys of a stored one", "NAME"),

@@ -29,7 +29,7 @@ solutions:
   cublas: {backends: cuda, workloads: gemm, hint: "install assay-cublas, or build assay with the CUDA Toolkit"}
   cub: {backends: cuda, workloads: reduction, hint: "install assay-cuda, or build assay with the CUDA Toolkit"}
   cudnn: {backends: cuda, workloads: [conv2d, attention], hint: "install assay-cudnn, or build assay with cuDNN 9"}
-  clblast: {backends: opencl, workloads: gemm, hint: "install assay-clblast, or build assay with libclblast-dev"}
+  clblast: {backends: opencl, workloads: [gemm, bandwidth, reduction], hint: "install assay-clblast, or build assay with libclblast-dev"}
 
 # Where a device does not state one of these facts, the best rate of this entry stands in for it.
 probes:

@@ -14,7 +14,7 @@ FieldSpecs copy_schema(const assay_field* const* fields) {
     FieldSpec& spec = specs.emplace_back();
     spec.type = field.type;
     spec.name = field.name;
-    spec.is_size = (field.flags & ASSAY_FIELD_IS_SIZE) != 0;
+    spec.always_in_id = (field.flags & ASSAY_FIELD_ALWAYS_IN_ID) != 0;
     spec.choices = copy_texts(field.choices);
     if (field.help != nullptr) spec.help = field.help;
     if (field.unit != nullptr) spec.unit = field.unit;

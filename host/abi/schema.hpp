@@ -15,7 +15,7 @@ struct FieldSpec {
   std::string name{};
   std::string help{};
   std::string unit{};
-  bool is_size = false;
+  bool always_in_id = false;
   std::optional<std::string> fallback{};
   Words choices{};
   std::optional<double> minimum{};
@@ -26,7 +26,7 @@ struct FieldSpec {
     field("name", self.name);
     field("help", self.help);
     field("unit", self.unit);
-    field("is_size", self.is_size);
+    field("always_in_id", self.always_in_id);
     field("fallback", self.fallback);
     field("choices", self.choices);
     field("minimum", self.minimum);

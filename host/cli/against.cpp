@@ -57,7 +57,7 @@ struct Build {
 Duration read_budget(const std::string& text, Diagnostics& diagnostics) {
   Duration budget = std::chrono::minutes(10);
   diagnostics.attempt(Position::of("--budget"), [&] {
-    if (!text.empty()) budget = parse_limit(text);
+    if (!text.empty()) budget = parse_time_limit(text);
   });
   return budget;
 }

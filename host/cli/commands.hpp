@@ -82,6 +82,7 @@ struct FleetReportArguments {
   Words formats;
   std::string tolerance = "10%";
   std::string baseline;
+  std::string nodelist;
   Words plugin_folders;
 };
 

@@ -2,6 +2,7 @@
 
 #include "host/cli/suites.hpp"
 #include "host/fleet/gathering.hpp"
+#include "host/fleet/hostlist.hpp"
 #include "host/fleet/roster.hpp"
 #include "host/fleet/verdicts.hpp"
 #include "host/report/destination.hpp"
@@ -17,6 +18,9 @@ FleetReport::FleetReport(const FleetReportArguments& arguments, Survey& survey,
       reports_(requested_reports(arguments.formats, fleet_stream, survey, diagnostics)) {
   diagnostics.attempt(Position::of("--tolerance"),
                       [&] { tolerance_ = parse_share(arguments.tolerance); });
+  diagnostics.attempt(Position::of("--nodelist"), [&] {
+    if (!arguments.nodelist.empty()) expected_ = expand_hostlist(arguments.nodelist);
+  });
   report_diagnostics(diagnostics, survey.registry());
   survey.rest();
   if (!arguments.baseline.empty()) past_ = gather(arguments.baseline);
@@ -29,7 +33,8 @@ void FleetReport::require_room() const {
 }
 
 std::optional<Health> FleetReport::write() const {
-  Fleet fleet = judge_fleet(gather(arguments_.folder), tolerance_, past_ ? &*past_ : nullptr);
+  Fleet fleet =
+      judge_fleet(gather(arguments_.folder, expected_), tolerance_, past_ ? &*past_ : nullptr);
   if (past_) fleet.baseline = arguments_.baseline;
   catch_interrupts();
   if (!write_reports(reports_, fleet)) return std::nullopt;

@@ -23,6 +23,7 @@ class FleetReport {
   const FleetReportArguments& arguments_;
   std::vector<ReportRequest> reports_;
   double tolerance_ = 0;
+  Words expected_;
   std::optional<Census> past_;
 };
 

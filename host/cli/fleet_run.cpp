@@ -57,7 +57,7 @@ Request read_request(const FleetRunArguments& arguments, Diagnostics& diagnostic
       throw Invalid(std::string("there is no program ") + program_of(launcher) + " on the PATH");
   });
   diagnostics.attempt(Position::of("--wait"), [&] {
-    request.patience = parse_limit(arguments.wait);
+    request.patience = parse_time_limit(arguments.wait);
     if (request.patience < std::chrono::seconds(2))
       throw Invalid("nodes signal once a second, so it must be 2s or more");
   });
@@ -122,23 +122,33 @@ void enlist(const Request& request, Roster& roster) {
   if (request.order.launcher == Launcher::mpi && request.count > 0) roster.are_chosen_by_mpi = true;
 }
 
-bool is_complete(const std::string& folder) {
-  try {
-    return load_run(folder).run["complete"] == true;
-  } catch (const InputError&) {
-    return false;
+/// Returns the names of the nodes whose runs are complete. One may have been finished by hand, so
+/// what once kept it from that is forgotten.
+std::set<std::string> take_stock(Roster& roster, const std::string& folder) {
+  std::set<std::string> complete;
+  for (RosterEntry& node : roster.nodes) {
+    if (node.name.empty()) continue;
+    try {
+      const RunDigest run = digest(load_run(path_from(folder, node.name)));
+      if (run.run["complete"] != true) continue;
+      complete.insert(node.name);
+      if (std::ranges::none_of(run.outcomes, is_fault, &Outcome::status)) node.trouble.reset();
+    } catch (const InputError& unread) {
+      log(LogLevel::debug, unread.what());
+    }
   }
+  return complete;
 }
 
 std::vector<Launch> launches_for(const Request& request, const Roster& roster,
-                                 const std::string& folder, const std::string& token) {
+                                 const std::set<std::string>& complete, const std::string& token) {
   const bool takes_any =
       roster.are_chosen_by_mpi && request.names.empty() && request.order.launcher == Launcher::mpi;
   const std::set<std::string> named(request.names.begin(), request.names.end());
   std::vector<Launch> launches;
   for (size_t node = 0; node < roster.nodes.size(); ++node) {
     const std::string& name = roster.nodes[node].name;
-    if (!name.empty() && is_complete(path_from(folder, name))) continue;
+    if (complete.contains(name)) continue;
     // MPI cannot be told to leave some out, but those have nothing left to measure.
     if (takes_any) return {launch_any(request.order, roster, token)};
     if (named.empty() ? !name.empty() : named.contains(name))
@@ -168,7 +178,8 @@ int fleet_run_command(const FleetRunArguments& arguments) {
   Roster roster = starting_roster(arguments, inputs.suite);
   enlist(request, roster);
   const std::string token = hash_of(machine_name() + utc_now() + std::to_string(getpid()));
-  const std::vector<Launch> launches = launches_for(request, roster, arguments.out, token);
+  const std::vector<Launch> launches =
+      launches_for(request, roster, take_stock(roster, arguments.out), token);
   if (arguments.dry_run) {
     for (const Launch& launch : launches) print(printable(shell_text(launch.command)) + "\n");
     return exit_success;

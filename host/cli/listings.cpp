@@ -82,8 +82,15 @@ Listing list_backends(Survey& survey, const Backends& backends) {
     if (find_named(survey.registry().backends, known.name) != nullptr) continue;
     const std::string reason = "not installed: " + known.hint;
     listing.rows.push_back({known.name, "0", reason});
-    listing.objects.emplace_back(
-        Value::Map{{"name", known.name}, {"available", false}, {"reason", reason}, {"devices", 0}});
+    listing.objects.emplace_back(Value::Map{{"name", known.name},
+                                            {"available", false},
+                                            {"reason", reason},
+                                            {"devices", 0},
+                                            {"help", ""},
+                                            {"timers", Value::List{}},
+                                            {"languages", Value::List{}},
+                                            {"counters", Value::List{}},
+                                            {"facts", Value::List{}}});
   }
   return listing;
 }

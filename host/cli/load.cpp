@@ -33,7 +33,7 @@ int load_command(const LoadArguments& arguments) {
   const Profile profile = chosen_profile(arguments, 1, *inputs.survey, diagnostics);
   SoakOptions options{{}, read_temperature_limit(arguments, diagnostics), !arguments.out.empty()};
   diagnostics.attempt(Position::of("--duration"),
-                      [&] { options.duration = parse_limit(arguments.duration); });
+                      [&] { options.duration = parse_time_limit(arguments.duration); });
   const auto devices = chosen_devices(arguments, profile, diagnostics);
   if (profile.load_intensity == 0)
     diagnostics.warning({}, "load_intensity is 0, so the devices rest; try --set load_intensity=1");

@@ -82,6 +82,9 @@ RecordedRun PreparedRun::open_journal(const Value& more) {
     if (folder_) journal_ = Journal(folder_->journal(), resumes);
     RecordedRun earlier = journal_.read();
     if (earlier.run.is_null()) {
+      if (resumes && exists(folder_->results()))
+        throw Failed(folder_->journal() + " has lost its run, and " + folder_->results() +
+                     " is all that is left; name another folder");
       journal_.begin(run);
     } else {
       is_resumed_ = !earlier.complete;

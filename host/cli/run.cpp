@@ -3,6 +3,7 @@
 #include "host/monitor/soak.hpp"
 #include "host/results/tunings.hpp"
 #include "host/run/wrapped.hpp"
+#include "host/suite/encoding.hpp"
 #include "host/system/files.hpp"
 
 namespace assay::host {
@@ -12,7 +13,8 @@ namespace {
 std::optional<Tunings> read_tunings(const std::string& path) {
   if (path.empty()) return std::nullopt;
   try {
-    return Tunings(is_folder(path) ? RunFolder{path}.tunings() : path);
+    const std::string file = is_folder(path) ? RunFolder{path}.tunings() : path;
+    return Tunings(plain_text(read_file(file), Position::of(file)), file);
   } catch (const Failed& failure) {
     throw InputError(Position::of("--tuned"), failure.what());
   }
@@ -50,7 +52,9 @@ int run_command(const RunArguments& arguments) {
   }
   if (!earlier.complete) {
     run.measure([&](Supervisor& supervisor) {
-      course.soak = [&](const Wave& wave) { return soak(wave, supervisor); };
+      course.soak = [&](const Wave& wave, const WaveObserver& ended) {
+        soak(wave, ended, supervisor);
+      };
       for (const Heat& heat : run.plan()) supervisor.run(heat, course);
     });
   }

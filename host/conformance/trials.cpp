@@ -74,7 +74,7 @@ PlannedCase case_for(const BackendOffer& backend, const WorkloadOffer& workload,
 
 /// Throws Unsupported if it is skipped, and Wrong for a fault.
 void require_right(const PlannedCase& planned, Crew& crew) {
-  const Round round = crew.measure({&planned}).front();
+  const Round round = crew.measure(planned);
   if (round.status == Status::skipped) throw Unsupported(round.message);
   if (round.status != Status::ok)
     throw Wrong(planned.about.id + ": " + name_of(round.status) + ": " + round.message);

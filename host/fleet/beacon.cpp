@@ -47,7 +47,9 @@ void log_into(const std::string& folder) {
 void run_and_signal(const std::string& fleet_folder, const std::string& node,
                     const std::function<int(const std::string& folder)>& run) {
   send({node});
-  listen_to_pulse([node](uint64_t done, uint64_t total) { send({node, done, total}); });
+  listen_to_pulse([node](uint64_t done, uint64_t total, const std::string& obstacle) {
+    send({node, done, total, {}, obstacle});
+  });
   Signal last{.node = node, .status = 1};
   try {
     if (!exists(roster_file(fleet_folder)))

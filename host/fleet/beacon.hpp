@@ -12,7 +12,7 @@ struct Signal {
   uint64_t done = 0;  ///< Rounds.
   uint64_t total = 0;
   std::optional<uint64_t> status{};  ///< In its last one: what `run` would exit with.
-  std::string cause{};               ///< With it: the last error that it logged.
+  std::string cause{};               ///< With it, the last error; before, what holds it up.
 
   static void fields(auto& self, auto&& field) {
     field("node", self.node);

@@ -1,7 +1,9 @@
 #include "host/fleet/census.hpp"
 
+#include "host/results/packing.hpp"
 #include "host/results/unmet.hpp"
 #include "host/suite/quantity.hpp"
+#include "host/system/files.hpp"
 #include "host/system/record.hpp"
 
 namespace assay::host {
@@ -28,7 +30,10 @@ Outcome outcome_of(const Result& result) {
       result.found.message,
       {replace_last(about.id, "/" + about.device_id() + "/", "/" + about.backend + ":*/"),
        metric_of(result)}};
+  if (const Value& peer = about.params["peer"]; peer.is_integer())
+    outcome.column.peer = peer.count();
   if (!result.time) return outcome;
+  outcome.counts_errors = result.found.sensors.has("ecc_uncorrected");
   const Value& rate = result.found.metrics[outcome.column.metric];
   if (rate.is_number() && rate.real() > 0) {
     outcome.rate = rate.real();
@@ -51,6 +56,8 @@ FleetFinding finding_of(const Outcome& outcome) {
   FleetFinding finding{.reason = name_of(outcome.status) + ": " + outcome.message,
                        .id = outcome.id};
   if (!outcome.device.ends_with(unknown_part)) finding.device = outcome.device;
+  if (const auto peer = outcome.column.peer)
+    finding.peer = device_name(outcome.device.substr(0, outcome.device.find(':')), peer);
   if (outcome.status == Status::missed) {
     finding.verdict = Health::slow;
     finding.reason = outcome.message;
@@ -61,16 +68,19 @@ FleetFinding finding_of(const Outcome& outcome) {
 }
 
 std::string way_of(const Value& run) {
-  return "the suite " + in_quotes(run["suite"].text()) + " under assay " + spell(run["version"]) +
-         (run.has("parallel") ? " with --parallel" : "");
+  return "the suite " + in_quotes(run["suite"].text()) + " (" + spell(run["entries"]) +
+         ") under assay " + spell(run["version"]) + (run.has("parallel") ? " with --parallel" : "");
 }
 
 }  // namespace
 
 RunDigest digest(const RunResults& results) {
   RunDigest boiled{only(results.run, {"suite", "version", "parallel", "complete", "machine",
-                                      "devices", "unmet"}),
+                                      "devices", "unmet", "resumed"}),
                    {}};
+  const std::string entries =
+      packed(results.run["resolved_suite"]["benchmarks"]) + packed(results.run["selection"]);
+  boiled.run.set("entries", "its cases' hash is " + hash_of(entries).substr(0, 6));
   // What is read later, so that a fault in it is this run's alone.
   from_value<std::vector<Unmet>>(boiled.run["unmet"]);
   for (const Value& device : boiled.run["devices"].list())
@@ -101,7 +111,7 @@ FleetNode& Census::add(const std::string& name, const RunDigest& digest) {
   for (const Unmet& unmet : from_value<std::vector<Unmet>>(digest.run["unmet"]))
     node.findings.push_back({.reason = unmet.reason,
                              .device = to_value(unmet.device),
-                             .metric = unmet.key,
+                             .metric = unmet.key == "memory" ? "memory_bytes" : unmet.key,
                              .value = unmet.value});
 
   bool has_a_rate = false;
@@ -119,6 +129,7 @@ FleetNode& Census::add(const std::string& name, const RunDigest& digest) {
     device.rates.resize(std::max(device.rates.size(), column + 1));
     device.rates[column] = outcome.rate;
     has_a_rate = true;
+    if (device.facts["ecc"] != true) device.facts.set("ecc", outcome.counts_errors);
   }
   if (!has_a_rate && node.findings.empty() && digest.run["complete"] == true) {
     node.findings.push_back(

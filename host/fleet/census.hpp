@@ -17,6 +17,7 @@ struct Outcome {
   std::string message;
   Column column;
   double rate = 0;
+  bool counts_errors = false;  ///< Of its memory: a card may have ECC off, or its sensors be lost.
 };
 
 struct RunDigest {

@@ -20,13 +20,13 @@ constexpr unsigned most_readers = 8;
 
 bool is_hidden(const std::string& path) { return name_in(path).starts_with('.'); }
 
-/// Reports and rosters may lie beside the runs.
+/// Reports and rosters may lie beside the runs. A crash leaves an empty file.
 bool looks_like_a_run(const std::string& file) {
   if (!is_file(file)) return false;
   if (!file.ends_with(".json")) return file.ends_with(".jsonl");
   try {
     const std::string start = read_file(file, 1);
-    return start.find("\"machine\"") != std::string::npos ||
+    return start.empty() || start.find("\"machine\"") != std::string::npos ||
            start.find("\"time_ns\"") != std::string::npos;
   } catch (const Failed&) {
     return true;  // Reading it will say why not.
@@ -72,25 +72,32 @@ void read_each(const Words& paths,
 
 class Gatherer {
  public:
-  explicit Gatherer(const std::string& folder) : folder_(absolute_path(folder)) {
+  Gatherer(const std::string& folder, const Words& expected) : folder_(absolute_path(folder)) {
     const Roster roster = read_roster(folder).value_or(Roster{});
     if (roster.run["suite"].is_text()) census_.fleet().suite = roster.run["suite"].text();
     for (const RosterEntry& node : roster.nodes) {
       const std::string unnamed = "unnamed node " + std::to_string(awaited_.size() + 1);
       awaited_.emplace(node.name.empty() ? unnamed : node.name, node.trouble.value_or(""));
     }
+    for (const std::string& name : expected) awaited_.emplace(name, "");
   }
 
   Census gather() {
     read_each(find_runs(folder_),
               [&](const std::string& path, const Read& found) { take(path, found); });
     tell_twins_apart();
-    for (const std::string& path : files_in(folder_, "")) {
-      if (is_folder(path) && !is_hidden(path) && files_in(path, "").empty())
-        awaited_.emplace(name_in(path), "");
+    if (!resumed_.empty()) {
+      census_.fleet().notes.push_back(
+          "The runs of " + compress_hostlist(resumed_) +
+          " were broken off and resumed; a bad device can crash its node.");
     }
-    for (const auto& [name, trouble] : awaited_)
-      census_.add_missing(name, trouble.empty() ? "it left no run" : trouble);
+    for (const std::string& path : files_in(folder_, "")) {
+      if (is_folder(path) && !is_hidden(path)) awaited_.emplace(name_in(path), "");
+    }
+    for (const auto& [name, trouble] : awaited_) {
+      if (!seen_.contains(name))
+        census_.add_missing(name, trouble.empty() ? "it left no run" : trouble);
+    }
     return std::move(census_);
   }
 
@@ -99,12 +106,15 @@ class Gatherer {
     const std::string place = way_from(folder_, path);
     const std::string& label = labels_.emplace_back(is_folder(path) ? place : stem_of(place));
     const auto awaited = awaited_.extract(label);
+    seen_.insert({label, place.substr(0, place.find('/'))});
     if (const auto* fault = std::get_if<std::string>(&found)) {
       census_.add_missing(label, *fault);
       return;
     }
     const auto& run = std::get<RunDigest>(found);
     FleetNode& node = census_.add(run.run["machine"]["name"].text(), run);
+    seen_.insert(node.name);
+    if (run.run.has("resumed")) resumed_.push_back(node.name);
     if (run.run["complete"] == true) return;
     const std::string cause = awaited && !awaited.mapped().empty() ? ": " + awaited.mapped() : "";
     node.findings.push_back(
@@ -117,7 +127,8 @@ class Gatherer {
     std::map<std::string, size_t> counts;
     for (const FleetNode& node : nodes) ++counts[node.name];
     for (size_t index = 0; index < nodes.size(); ++index) {
-      if (counts[nodes[index].name] > 1) nodes[index].name = labels_[index];
+      if (counts[nodes[index].name] > 1)
+        nodes[index].host = std::exchange(nodes[index].name, labels_[index]);
     }
     for (const auto& [name, count] : counts) {
       if (count < 2) continue;
@@ -129,22 +140,24 @@ class Gatherer {
   std::string folder_;
   std::map<std::string, std::string> awaited_;  ///< By name: why it is absent, if that is known.
   Words labels_;                                ///< Of each run that has been taken.
+  std::set<std::string> seen_;                  ///< Every name that one of those goes by.
+  Words resumed_;
   Census census_;
 };
 
 }  // namespace
 
 Words find_runs(const std::string& folder) {
-  if (RunFolder{folder}.holds_a_run()) return {folder};
   Words runs;
-  add_runs_in(folder, 0, runs);
+  if (RunFolder{folder}.holds_a_run()) runs.push_back(folder);
+  add_runs_in(folder, static_cast<int>(runs.size()), runs);  // Or its files would be runs too.
   std::ranges::sort(runs, precedes_naturally);
   return runs;
 }
 
-Census gather(const std::string& folder) {
+Census gather(const std::string& folder, const Words& expected) {
   if (!is_folder(folder)) throw InputError(Position::of(folder), "there is no such folder");
-  Census census = Gatherer(folder).gather();
+  Census census = Gatherer(folder, expected).gather();
   if (census.fleet().nodes.empty())
     throw InputError(Position::of(folder),
                      "this folder holds no run; it needs a run's folder for each node");

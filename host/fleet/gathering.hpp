@@ -5,9 +5,9 @@
 
 namespace assay::host {
 
-/// A node whose run is absent, cut short or unreadable is `missing`. Throws InputError if the
-/// folder tells of no node at all.
-Census gather(const std::string& folder);
+/// A node whose run is absent, cut short or unreadable is `missing`; its roster, its subfolders and
+/// `expected` say which there should be. Throws InputError if they tell of no node at all.
+Census gather(const std::string& folder, const Words& expected = {});
 
 /// The folders and files under `folder` that hold a run.
 Words find_runs(const std::string& folder);

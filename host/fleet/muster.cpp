@@ -93,8 +93,11 @@ class Muster {
     const auto now = Clock::now();
     for (Member& member : party.members) {
       if (member.is_settled || now - member.heard < patience_) continue;
+      const std::string& obstacle = member.latest.cause;
       lose(party, member,
-           (member.has_started ? "it was silent for " : "it did not start within ") +
+           (!obstacle.empty()    ? "it was still " + obstacle + ", after "
+            : member.has_started ? "it was silent for "
+                                 : "it did not start within ") +
                spell_time(patience_));
     }
     const auto lingers = [&](const Member& each) {
@@ -141,8 +144,11 @@ class Muster {
       log(LogLevel::normal, signal.node + ": " + std::to_string(signal.done) + " of " +
                                 counted(signal.total, "round"));
     }
+    const bool is_held_up = !signal.status && !signal.cause.empty();
+    if (is_held_up && signal.cause != member.latest.cause)
+      log(LogLevel::terse, signal.node + ": " + signal.cause);
     member.latest = signal;
-    member.heard = Clock::now();
+    if (!is_held_up) member.heard = Clock::now();
     if (!signal.status) return;
     if (signal.status != 0) member.entry->trouble = signal.cause;
     log(signal.status == 0 ? LogLevel::normal : LogLevel::terse,

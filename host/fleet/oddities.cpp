@@ -35,10 +35,7 @@ class Poll {
 };
 
 bool is_alike(const std::string& fact, const Value& one, const Value& other) {
-  // Firmware and the kernel keep a little more memory on one machine than on the next.
-  if (fact == "memory_bytes" && one.is_number() && other.is_number())
-    return std::abs(one.real() - other.real()) <= 0.01 * other.real();
-  return one == other;
+  return one == other || (fact == "memory_bytes" && is_same_memory(one, other));
 }
 
 void find_odd_facts(Fleet& fleet) {
@@ -143,10 +140,12 @@ void find_gaps_on(Census& census, size_t place, const FleetDevice& device, const
   FleetNode& node = fleet.nodes[place];
   const Group& group = fleet.groups[device.group];
   for (size_t column = 0; column < slot.rates.size(); ++column) {
-    if (device.rate(column) > 0 || 2 * slot.rates[column] < slot.devices) continue;
+    if (device.rate(column) > 0 || slot.rates[column] == 0) continue;
     const std::string id = case_id(group, group.columns[column], device.index);
     if (std::ranges::count(node.findings, Value(id), &FleetFinding::id) > 0) continue;
     const std::string why = census.why_skipped(place, id);
+    // A few nodes that were asked for more than the rest are no fault of the rest.
+    if (why.empty() && 2 * slot.rates[column] < slot.devices) continue;
     node.findings.push_back(
         {Health::differs,
          "it has no time for this case, which " + std::to_string(slot.rates[column]) + " of " +

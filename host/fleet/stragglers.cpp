@@ -3,6 +3,7 @@
 #include <assay/text.hpp>
 
 #include "host/measure/statistics.hpp"
+#include "host/suite/diagnostics.hpp"
 #include "host/system/record.hpp"
 
 namespace assay::host {
@@ -28,7 +29,8 @@ void set_centre(Column& column, const std::vector<double>& rates) {
 
 /// How far below the median a healthy device may be.
 double allowance(const Column& column, double tolerance) {
-  constexpr double widest = 0.5;
+  // Two batches of cards look like a wide spread too, and a slow one must not hide in that.
+  const double widest = 1.5 * tolerance;
   if (column.devices < fewest_for_a_spread) return tolerance;
   return std::max(tolerance, std::min(spreads_behind * column.spread.value_or(0), widest));
 }
@@ -74,9 +76,16 @@ FleetFinding& slowness(const Fleet& fleet, FleetNode& node, const FleetDevice& d
   const auto own = std::span(node.findings).first(own_findings);
   const auto known = std::ranges::find(own, id, &FleetFinding::id);
   if (known != own.end()) return *known;
-  return node.findings.emplace_back(FleetFinding{Health::slow, "", fleet.id_of(device), id,
-                                                 column.metric, device.rate(index),
-                                                 to_value(column.median)});
+  return node.findings.emplace_back(
+      FleetFinding{Health::slow,
+                   "",
+                   fleet.id_of(device),
+                   id,
+                   column.metric,
+                   device.rate(index),
+                   to_value(column.median),
+                   {},
+                   column.peer ? device_name(group.backend, column.peer) : Value()});
 }
 
 void add_reason(FleetFinding& finding, double rate, double usual, const std::string& of_what) {
@@ -144,13 +153,22 @@ void find_declines(Fleet& fleet, const Census& past) {
     for (const FleetDevice& device : node.devices)
       formers[identity_of(past.fleet(), node, device)] = &device;
   }
+  uint64_t with = 0;
   uint64_t without = 0;
   for (FleetNode& node : fleet.nodes) {
     for (const FleetDevice& device : node.devices) {
       const auto former = formers.find(identity_of(fleet, node, device));
-      if (former == formers.end() || !find_decline(fleet, node, device, past, *former->second))
+      if (former != formers.end() && find_decline(fleet, node, device, past, *former->second)) {
+        ++with;
+      } else if (!device.rates.empty()) {
         ++without;
+      }
     }
+  }
+  if (with == 0 && without > 0) {
+    throw InputError(Position::of("--baseline"),
+                     "no device there has a case in common with itself here, so it can judge none; "
+                     "name an earlier fleet of the same devices and suite");
   }
   if (without > 0)
     fleet.notes.push_back("The baseline has no case of " + counted(without, "device") +

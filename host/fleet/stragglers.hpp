@@ -8,7 +8,8 @@ namespace assay::host {
 /// Sets each column's median and spread, and adds findings and notes.
 void find_stragglers(Fleet& fleet);
 
-/// After that. A device is known by its UUID, or without one by its node and its id.
+/// After that. A device is known by its UUID, or without one by its node and its id. Throws
+/// InputError if none has a past.
 void find_declines(Fleet& fleet, const Census& past);
 
 }  // namespace assay::host

@@ -1,25 +1,54 @@
 #include "host/fleet/verdicts.hpp"
 
+#include <set>
+
 #include "host/fleet/hostlist.hpp"
 #include "host/fleet/oddities.hpp"
 #include "host/fleet/stragglers.hpp"
 
 namespace assay::host {
+namespace {
+
+/// A device with a bad link spoils every copy to it as well as from it. So a pair's finding goes to
+/// the end that is in more of them.
+void blame_common_ends(FleetNode& node) {
+  std::map<std::string, int> pairs;
+  for (const FleetFinding& finding : node.findings) {
+    if (!finding.peer.is_text() || !finding.device.is_text()) continue;
+    ++pairs[finding.device.text()];
+    ++pairs[finding.peer.text()];
+  }
+  for (FleetFinding& finding : node.findings) {
+    if (!finding.peer.is_text() || !finding.device.is_text()) continue;
+    if (pairs[finding.peer.text()] > pairs[finding.device.text()])
+      std::swap(finding.device, finding.peer);
+    finding.reason += "; the other end is " + finding.peer.text();
+  }
+}
+
+}  // namespace
 
 Fleet judge_fleet(Census census, double tolerance, const Census* past) {
   Fleet& fleet = census.fleet();
   fleet.tolerance = tolerance;
   find_stragglers(fleet);
-  if (past != nullptr) find_declines(fleet, *past);
+  if (past != nullptr) {
+    find_declines(fleet, *past);
+    for (const auto& [way, nodes] : past->ways()) {
+      if (!census.ways().contains(way))
+        fleet.notes.push_back("The baseline was run otherwise: " + way + ".");
+    }
+  }
   find_oddities(census);
 
   std::ranges::stable_sort(fleet.nodes, precedes_naturally, &FleetNode::name);
-  Words unwell;
+  std::set<std::string> unwell;
   for (FleetNode& node : fleet.nodes) {
+    blame_common_ends(node);
     std::ranges::stable_sort(node.findings, std::greater<>(), &FleetFinding::verdict);
-    if (!node.findings.empty()) unwell.push_back(node.name);
+    if (!node.findings.empty()) unwell.insert(is_host_name(node.name) ? node.name : node.host);
   }
-  fleet.hostlist = compress_hostlist(unwell);
+  fleet.hostlist = compress_hostlist({unwell.begin(), unwell.end()});
   return std::move(fleet);
 }
 

@@ -20,25 +20,41 @@ Position position_of(const toml::source_region& region, Position file) {
 }
 
 /// As --set would spell it, so that both meet the same rules. Nothing if it is no single value.
-std::optional<std::string> text_of(const toml::node& node) {
+std::optional<std::string> text_of(const toml::node& node, std::string_view whole) {
   if (const auto* text = node.as_string()) return text->get();
   if (const auto* integer = node.as_integer()) return std::to_string(integer->get());
-  if (const auto* real = node.as_floating_point()) return number_text(real->get());
+  if (node.is_floating_point()) {  // As it is written, for 1.000 may be meant as a thousand.
+    const toml::source_region& region = node.source();
+    for (uint32_t line = 1; line < region.begin.line; ++line)
+      whole.remove_prefix(whole.find('\n') + 1);
+    return std::string(
+        whole.substr(region.begin.column - 1, region.end.column - region.begin.column));
+  }
   if (const auto* flag = node.as_boolean()) return flag->get() ? "true" : "false";
   return std::nullopt;
 }
 
-toml::table parse(const std::string& path, const Position& file) {
+std::string read_text(const std::string& path, const Position& file) {
   constexpr uint64_t largest_bytes = 1 << 20;
   try {
     const std::string bytes = read_file(path, largest_bytes);
     if (bytes.size() > largest_bytes) throw Failed("a profile has at most 1 MiB");
-    return toml::parse(plain_text(bytes, file));
-  } catch (const toml::parse_error& fault) {
-    throw InputError(position_of(fault.source(), file),
-                     "this is not TOML: " + std::string(fault.description()));
+    return plain_text(bytes, file);
   } catch (const Failed& failure) {
     throw InputError({}, failure.what());
+  }
+}
+
+toml::table parse(const std::string& text, const Position& file) {
+  try {
+    return toml::parse(text);
+  } catch (const toml::parse_error& fault) {
+    const std::string cause(fault.description());
+    // plain_text() lets no other control character through than the end of a line.
+    const bool is_unclosed = cause.find("control characters") != std::string::npos;
+    throw InputError(position_of(fault.source(), file), is_unclosed
+                                                            ? "a quote on this line is not closed"
+                                                            : "this is not TOML: " + cause);
   }
 }
 
@@ -57,13 +73,15 @@ std::string key_text(const std::string& key) {
 Profile read_profile(const std::string& path, const ProfileChoices& choices,
                      Diagnostics& diagnostics) {
   const Position file = Position::of(path);
-  const toml::table table = parse(path, file);
+  const std::string whole = read_text(path, file);
+  const toml::table table = parse(whole, file);
   Profile profile = choices.defaults();
+  const toml::table usual = parse(toml_of(profile), file);
   const auto read = [&](const std::string& key, const toml::node& node) {
     const Position at = position_of(node.source(), file);
     const bool is_prose =
         key == "name" || key == "description" || key == "version" || key.starts_with("metadata.");
-    const auto text = text_of(node);
+    const auto text = text_of(node, whole);
     if (is_prose && !node.is_string())
       return diagnostics.error(at, key + ": expected a string; put it in quotes");
     if (!text) return diagnostics.error(at, key + ": expected a single value");
@@ -75,8 +93,14 @@ Profile read_profile(const std::string& path, const ProfileChoices& choices,
       read(key, member.second);
       continue;
     }
-    for (const auto& entry : *member.second.as_table())
-      read("metadata." + std::string(entry.first.str()), entry.second);
+    for (const auto& entry : *member.second.as_table()) {
+      const std::string label(entry.first.str());
+      read("metadata." + label, entry.second);
+      if (usual.contains(label) && !table.contains(label)) {
+        diagnostics.warning(position_of(entry.first.source(), file),
+                            label + " is only metadata here; to set it, move it above [metadata]");
+      }
+    }
   }
   if (!table.contains("name"))
     diagnostics.error({file.file, 1, 1},
@@ -101,7 +125,7 @@ std::string toml_of(const Profile& profile) {
   add("problem_size", std::to_string(profile.problem_size));
   add("threads", std::to_string(profile.threads));
   add("deterministic", profile.deterministic ? "true" : "false");
-  text += "\n[metadata]\n";
+  if (!profile.metadata.empty()) text += "\n[metadata]\n";
   for (const auto& [key, value] : profile.metadata) add(key_text(key), quoted(value));
   return text;
 }

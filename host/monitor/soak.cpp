@@ -84,8 +84,8 @@ class Soak {
       Round round = device.round();
       if (round.status == Status::ok && round.samples_ns.empty()) continue;
       if (round.status == Status::ok) add_shortfall(round, suspended);
-      if (const auto& failure = sensors_.failure()) round.warnings.push_back(*failure);
       PlannedCase planned = device.planned();
+      sensors_.note_failure(planned.about.device_id(), round);
       planned.about.index = next_index_++;
       planned.about.is_named = true;
       finished_(planned, round);
@@ -126,21 +126,29 @@ void soak(const Plan& plan, const Profile& profile, const SoakOptions& options,
   if (first_interrupt() != 0) throw Interrupted{first_interrupt()};
 }
 
-std::vector<Round> soak(const Wave& wave, Supervisor& supervisor) {
+void soak(const Wave& wave, const WaveObserver& ended, Supervisor& supervisor) {
   Sensors& sensors = supervisor.crew().lend_sensors();
   std::vector<Candidates> devices;
   for (const PlannedCase* each : wave) devices.push_back({each});
   Load load(devices, usual_max_temperature_c, Load::OnFault::go_on);
-  keep_up(load, wave.front()->settings->soak.value_or(Duration{}), 1, sensors,
-          [&](Duration) { supervisor.progress().draw(); });
-  check_interrupt();  // One that was cut short must not pass for a whole one.
-
-  std::vector<Round> rounds;
-  for (const DeviceLoad& device : load.devices()) {
-    Round& round = rounds.emplace_back(device.round());
-    if (const auto& failure = sensors.failure()) round.warnings.push_back(*failure);
-  }
-  return rounds;
+  std::vector<bool> is_told(wave.size());
+  const auto tell = [&](bool faults_only) {
+    auto device = load.devices().begin();
+    for (size_t place = 0; place < wave.size(); ++place, ++device) {
+      if (is_told[place] || (faults_only && !is_fault(device->status()))) continue;
+      is_told[place] = true;
+      Round round = device->round();
+      sensors.note_failure(wave[place]->about.device_id(), round);
+      ended(place, std::move(round));
+    }
+  };
+  keep_up(load, wave.front()->settings->soak.value_or(Duration{}), 1, sensors, [&](Duration) {
+    tell(/*faults_only=*/true);
+    supervisor.progress().draw();
+  });
+  // One that was cut short must not pass for a whole one.
+  tell(/*faults_only=*/first_interrupt() != 0);
+  check_interrupt();
 }
 
 }  // namespace assay::host

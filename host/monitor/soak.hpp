@@ -19,6 +19,6 @@ void soak(const Plan& plan, const Profile& profile, const SoakOptions& options,
           const Survey& survey, const RoundObserver& finished);
 
 /// A suite's `soak`, at full intensity. A fault ends only its own device's. Throws Interrupted.
-std::vector<Round> soak(const Wave& wave, Supervisor& supervisor);
+void soak(const Wave& wave, const WaveObserver& ended, Supervisor& supervisor);
 
 }  // namespace assay::host

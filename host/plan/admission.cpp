@@ -13,8 +13,10 @@ bool meets(const Condition& condition, const Value& value) {
     Words texts = condition.key == "driver" ? split(lower(spell(value)), ' ') : Words{};
     texts.push_back(lower(spell(value)));
     return std::ranges::any_of(condition.globs, [&](const std::string& glob) {
-      return std::ranges::any_of(
-          texts, [&](const std::string& text) { return matches_glob(lower(glob), text); });
+      return std::ranges::any_of(texts, [&](const std::string& text) {
+        return matches_glob(lower(glob), text) ||
+               (condition.key == "driver" && text.starts_with(glob + "."));
+      });
     });
   }
   Limit found = version_in(spell(value));

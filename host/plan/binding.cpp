@@ -18,7 +18,8 @@ bool is_expression(std::string_view text) {
   text = trim(text);
   if (text.starts_with('-') || text.starts_with('+')) text.remove_prefix(1);
   const bool starts_as_number =
-      !text.empty() && ((text[0] >= '0' && text[0] <= '9') || text[0] == '.');
+      lower(text) == "nan" || lower(text) == "inf" ||
+      (!text.empty() && ((text[0] >= '0' && text[0] <= '9') || text[0] == '.'));
   const bool has_exponent =
       lower(text).find("e+") != std::string::npos || lower(text).find("e-") != std::string::npos;
   return !starts_as_number || text.find_first_of("*/%()?<>=") != std::string_view::npos ||
@@ -84,12 +85,15 @@ class Binder {
     check_range(field, value);
     if (value.is_null() && bound_.unknown_fact.empty()) bound_.unknown_fact = missing_fact_;
     if (field.type == ASSAY_FIELD_PEER && value == "none") return;
-    if (field.is_size || field.type == ASSAY_FIELD_PEER ||
+    if (field.always_in_id || field.type == ASSAY_FIELD_PEER ||
         (text != nullptr && !is_default(field, value))) {
       bound_.shown.set(field.name, value);
     }
     bound_.values.set(field.name, value);
   }
+
+  /// So that those that rest on it are not known, rather than wrong too.
+  void give_up(const FieldSpec& field) { bound_.values.set(field.name, {}); }
 
   Bound take() { return std::move(bound_); }
 
@@ -127,10 +131,10 @@ class Binder {
 
 Bound bind_fields(const FieldSpecs& schema, const Spellings& given, const Value& facts,
                   const Words& fact_names) {
+  Words faults;
   for (const auto& [name, text] : given) {
-    if (find_named(schema, name) == nullptr) {
-      throw Invalid(unknown_name("parameter", name, names_of_each(schema)));
-    }
+    if (find_named(schema, name) == nullptr)
+      faults.push_back(unknown_name("parameter", name, names_of_each(schema)));
   }
   Binder binder(facts, fact_names);
   for (const FieldSpec& field : schema) {
@@ -139,9 +143,11 @@ Bound bind_fields(const FieldSpecs& schema, const Spellings& given, const Value&
     try {
       binder.add(field, found != given.end() ? &found->second : nullptr);
     } catch (const Invalid& fault) {
-      throw Invalid(field.name + ": " + fault.what());
+      faults.push_back(field.name + ": " + fault.what());
+      binder.give_up(field);
     }
   }
+  if (!faults.empty()) throw Misfits(std::move(faults));
   return binder.take();
 }
 

@@ -20,8 +20,14 @@ struct Bound {
   std::string unknown_fact;  ///< The first fact that was wanted and is not known, if any.
 };
 
+/// Each of its `faults` starts with the field's name, if there is such a field.
+struct Misfits : Invalid {
+  explicit Misfits(Words all) : Invalid(all.front()), faults(std::move(all)) {}
+  Words faults;
+};
+
 /// `facts` are a device's, or null without one; `fact_names` are all that some device may have.
-/// Throws Invalid, with a message that starts with the field's name if there is such a field.
+/// Throws Misfits.
 Bound bind_fields(const FieldSpecs& schema, const Spellings& given, const Value& facts,
                   const Words& fact_names = standard_facts());
 

@@ -109,9 +109,8 @@ class Planner {
     const WorkloadOffer* workload =
         find_workload(benchmark.workload, own_workloads_, inventory_, diagnostics_);
     auto targets = choose_targets(benchmark.settings, inventory_, diagnostics_);
-    if (workload == nullptr || !check_names(benchmark, *workload, inventory_, diagnostics_)) {
-      return std::nullopt;
-    }
+    if (workload == nullptr) return std::nullopt;
+    check_names(benchmark, *workload, inventory_, diagnostics_);
     Entry entry{benchmark, *workload, std::move(targets)};
     entry.entrants = line_up(benchmark, *workload, entry.targets, inventory_, diagnostics_);
     entry.baseline = read_baseline(benchmark, *workload, inventory_, diagnostics_);

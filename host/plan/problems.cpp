@@ -17,6 +17,11 @@ bool is_known(const WorkloadOffer& workload, const Bound& bound) {
   return bound.unknown_fact.empty() && (peer == nullptr || bound.values[peer->name].is_integer());
 }
 
+/// Both the schema's messages and the workload's start with the parameter's name.
+std::string_view subject_of(std::string_view fault) {
+  return fault.substr(0, fault.find_first_of(" :,"));
+}
+
 }  // namespace
 
 std::vector<PlannedProblem> ProblemPoser::pose(const WorkloadOffer& workload,
@@ -43,11 +48,14 @@ std::vector<PlannedProblem> ProblemPoser::pose(const WorkloadOffer& workload,
       }
       problems.push_back(std::move(problem));
     }
+  } catch (const Misfits& misfits) {
+    for (const std::string& fault : misfits.faults) {
+      // check_names() has said which parameters are unknown.
+      if (find_named(workload.params, subject_of(fault)) != nullptr)
+        diagnostics_.error(combination.position_of(subject_of(fault), entry), fault);
+    }
   } catch (const Invalid& fault) {
-    // Both the schema's messages and the workload's start with the parameter's name.
-    const std::string_view message = fault.what();
-    const std::string_view name = message.substr(0, message.find_first_of(" :,"));
-    diagnostics_.error(combination.position_of(name, entry), fault.what());
+    diagnostics_.error(combination.position_of(subject_of(fault.what()), entry), fault.what());
   }
   return problems;
 }

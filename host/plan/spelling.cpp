@@ -52,12 +52,11 @@ const WorkloadOffer* find_workload(const Spelt& name, const OwnWorkloads& own,
   return nullptr;
 }
 
-bool check_names(const Benchmark& benchmark, const WorkloadOffer& workload,
+void check_names(const Benchmark& benchmark, const WorkloadOffer& workload,
                  const Inventory& inventory, Diagnostics& diagnostics) {
   const auto check = [&](const std::string& what, const Spelt& name, const Words& known) {
     if (!contains(known, name.text))
       diagnostics.error(name.at, unknown_name(what, name.text, known));
-    return contains(known, name.text);
   };
 
   Words metrics = metrics_of(workload, inventory.registry);
@@ -76,13 +75,10 @@ bool check_names(const Benchmark& benchmark, const WorkloadOffer& workload,
     check("timer", {*settings.method.timer, settings.timer_at}, timers);
   }
 
-  bool all_known = true;
   const Words params = names_of_each(workload.params);
   for (const Grid& grid : benchmark.params) {
-    for (const Axis& axis : grid)
-      all_known &= check(workload.name + " parameter", axis.name, params);
+    for (const Axis& axis : grid) check(workload.name + " parameter", axis.name, params);
   }
-  return all_known;
 }
 
 }  // namespace assay::host

@@ -15,9 +15,8 @@ using OwnWorkloads = std::map<std::string, const WorkloadOffer*>;
 const WorkloadOffer* find_workload(const Spelt& name, const OwnWorkloads& own,
                                    const Inventory& inventory, Diagnostics& diagnostics);
 
-/// Checks the names of its parameters, its metrics and its timer. Returns whether those of its
-/// parameters are all known.
-bool check_names(const Benchmark& benchmark, const WorkloadOffer& workload,
+/// Checks the names of its parameters, its metrics and its timer.
+void check_names(const Benchmark& benchmark, const WorkloadOffer& workload,
                  const Inventory& inventory, Diagnostics& diagnostics);
 
 }  // namespace assay::host

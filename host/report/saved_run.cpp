@@ -10,7 +10,7 @@
 #include "host/report/google_benchmark.hpp"
 #include "host/results/serial.hpp"
 #include "host/run/folder.hpp"
-#include "host/suite/diagnostics.hpp"
+#include "host/suite/encoding.hpp"
 #include "host/system/files.hpp"
 
 namespace assay::host {
@@ -31,6 +31,17 @@ Descriptor open_seekable(const std::string& file) {
   for (std::string part; read_some(opened.get(), part, "cannot read it") > 0; part.clear()) {
     write_all(copy.get(), part, "cannot keep it");
   }
+  lseek(copy.get(), 0, SEEK_SET);
+  return copy;
+}
+
+/// Windows PowerShell's `>` writes UTF-16.
+Descriptor as_utf8(Descriptor opened, const std::string& file) {
+  std::string start(2, ' ');
+  if (pread(opened.get(), start.data(), start.size(), 0) < 0 || !is_utf16(start)) return opened;
+  Descriptor copy = memory_file("assay run");
+  write_all(copy.get(), plain_text(read_to_end(opened.get(), "it"), Position::of(file)),
+            "cannot keep it");
   lseek(copy.get(), 0, SEEK_SET);
   return copy;
 }
@@ -84,7 +95,7 @@ RunResults load(const std::string& path, bool takes_googles) {
   if (is_folder(path) && !exists(file))
     throw InputError(Position::of(path), "this folder holds no run");
   try {
-    const Descriptor opened = open_seekable(file);
+    const Descriptor opened = as_utf8(open_seekable(file), file);
     const std::string key = first_key(opened);
     if (key == "record") {
       RecordedRun recorded = read_journal(opened.get(), "the journal");

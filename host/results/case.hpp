@@ -41,6 +41,12 @@ inline std::string device_name(const std::string& backend, std::optional<uint64_
   return backend + ":" + (device ? std::to_string(*device) : unknown_part);
 }
 
+/// Firmware and the kernel keep a little more memory on one machine or boot than on the next.
+inline bool is_same_memory(const Value& bytes, const Value& other_bytes) {
+  return bytes.is_number() && other_bytes.is_number() &&
+         bytes.real() >= 0.99 * other_bytes.real() && bytes.real() <= 1.01 * other_bytes.real();
+}
+
 struct Case {
   uint64_t index = 0;  ///< Its place in the plan.
   std::string id;

@@ -19,8 +19,9 @@ constexpr std::array<std::string_view, 5> names_of(Health /*type*/) {
 
 /// A case as like devices share it.
 struct Column {
-  std::string id;      ///< With * for the device's index.
-  std::string metric;  ///< A rate, so more is better.
+  std::string id;                  ///< With * for the device's index.
+  std::string metric;              ///< A rate, so more is better.
+  std::optional<uint64_t> peer{};  ///< The index of the other device that it uses.
   std::optional<double> median{};
   std::optional<double> spread{};  ///< A robust deviation, as a share of the median.
   uint64_t devices = 0;            ///< Those that have a rate.
@@ -53,12 +54,14 @@ struct FleetFinding {
   Value value{};
   Value median{};
   Value baseline{};
+  Value peer{};  ///< The id of the other device that its case uses.
 };
 
 struct FleetNode {
   std::string name;
   std::vector<FleetDevice> devices{};
   std::vector<FleetFinding> findings{};
+  std::string host{};  ///< If it goes by another name, as several runs are from that.
 
   Health verdict() const;
 };

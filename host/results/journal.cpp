@@ -27,6 +27,8 @@ class Replay {
   void take(const Value& record) {
     const std::string& kind = record["record"].text();
     if (kind == "run") {
+      if (!recorded_.run.is_null())
+        throw Failed("a second run starts here; keep each in a file of its own, and name them all");
       require_format(record["format"], journal_format);
       recorded_.run = record["run"];
     } else if (recorded_.run.is_null()) {
@@ -34,6 +36,8 @@ class Replay {
     } else if (kind == "round") {
       RecordedCase& recorded = cases_[record["case"]["index"].count()];
       if (recorded.rounds.empty()) recorded.about = from_value<Case>(record["case"]);
+      if (record["case"]["id"] != recorded.about.id)
+        throw Failed("it has the place of " + recorded.about.id + ", but is another case");
       require_sound(recorded.rounds.emplace_back(from_value<Round>(record["round"])));
     } else if (kind == "ceiling") {
       recorded_.ceilings.push_back(from_value<MeasuredCeiling>(record["ceiling"]));
@@ -78,8 +82,20 @@ Journal::Journal(const std::string& path, bool resumes)
   if (flock(file_.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
     throw Failed("another assay is writing " + path + "; wait for it to end");
   }
-  if (resumes) drop_cut_line();
+  if (resumes) {
+    require_own();
+    drop_cut_line();
+  }
   sync_folder(folder_of(path));
+}
+
+void Journal::require_own() const {
+  constexpr std::string_view opening = R"({"record":"run",)";
+  std::string start(opening.size(), '\0');
+  if (pread(file_.get(), start.data(), start.size(), 0) < 0) fail_system("cannot read " + name_);
+  start.erase(start.find_last_not_of('\0') + 1);
+  if (!opening.starts_with(start))
+    throw Failed(name_ + " is not as assay wrote it, so it cannot be resumed; name another folder");
 }
 
 void Journal::drop_cut_line() {
@@ -100,6 +116,7 @@ void Journal::add(const Case& about, const Round& round) {
   record.set("case", to_value(about));
   record.set("round", to_value(round));
   append(record);
+  if (is_fault(round.status)) sync();  // The device may be about to take its machine down.
 }
 
 void Journal::add(const MeasuredCeiling& ceiling) {
@@ -138,6 +155,7 @@ RecordedRun read_journal(int descriptor, const std::string& name) {
       ++line;
       const std::string_view text = std::string_view(pending).substr(start, end - start);
       try {
+        if (trim(text).empty()) continue;
         // After a power cut, blocks that never reached the disk read as zeros.
         text.find('\0') != std::string_view::npos ? replay.pass_hole()
                                                   : replay.take(from_json(text));

@@ -84,6 +84,7 @@ class Journal {
   RecordedRun read() const { return read_journal(file_.get(), name_); }
 
  private:
+  void require_own() const;
   void drop_cut_line();
   void append(const Value& record);
 

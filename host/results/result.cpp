@@ -88,7 +88,9 @@ Value result_document(const Result& result) {
   add("samples_ns", to_value(found.samples_ns));
   add("round_medians_ns", to_value(result.round_medians_ns));
   add("round_samples", to_value(result.round_samples));
-  add("round_batches", to_value(result.round_batches));
+  Value::List batches;
+  for (const uint64_t batch : result.round_batches) batches.push_back(batch > 0 ? batch : Value());
+  add("round_batches", std::move(batches));
   add("time_ns", result.time ? time_document(*result.time) : Value());
   add("work", found.work ? work_document(*found.work) : Value());
   add("metrics", found.metrics.otherwise(no_keys));
@@ -120,7 +122,8 @@ Result result_from_document(const Value& document) {
   read("solution_index", result.solution_index);
   read("round_medians_ns", result.round_medians_ns);
   read("round_samples", result.round_samples);
-  read("round_batches", result.round_batches);
+  for (const Value& batch : document["round_batches"].list())
+    result.round_batches.push_back(batch.otherwise(0).count());
   read("winner", result.winner);
   read("roofline", result.roofline);
   read("run", result.run);

@@ -5,7 +5,6 @@
 #include <assay/error.hpp>
 
 #include "host/results/serial.hpp"
-#include "host/system/files.hpp"
 
 namespace assay::host {
 namespace {
@@ -23,6 +22,8 @@ Value entry_for(const Case& about, const Value& facts) {
 std::string key_of(const Value& entry) {
   std::string key;
   for (const char* part : {"problem", "backend", "model", "settings", "solution"}) {
+    if (!entry[part].is_text())
+      throw Failed("a record has no " + in_quotes(part) + ": " + to_json(entry));
     key.append(entry[part].text()).append("\n");
   }
   return key;
@@ -49,8 +50,7 @@ Tunings::Tunings(const RunResults& results) {
   }
 }
 
-Tunings::Tunings(const std::string& path) {
-  const std::string text = read_file(path);
+Tunings::Tunings(std::string_view text, const std::string& path) {
   try {
     const Value document = from_json(text);
     require_format(document["format"], tunings_format);

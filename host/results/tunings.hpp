@@ -11,8 +11,8 @@ class Tunings {
  public:
   /// Each solution's fastest case, for each problem and model of device whose search has ended.
   explicit Tunings(const RunResults& results);
-  /// Throws Failed, with the reason, for a file that is not such a record.
-  explicit Tunings(const std::string& path);
+  /// Throws Failed, with the reason, for text that is not such a record.
+  Tunings(std::string_view text, const std::string& path);
 
   /// Those for the case's problem, solution and settings on a device with these facts, or null.
   const Value* knobs_for(const Case& about, const Value& facts) const;

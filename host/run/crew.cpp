@@ -1,5 +1,7 @@
 #include "host/run/crew.hpp"
 
+#include "host/run/interrupt.hpp"
+
 namespace assay::host {
 namespace {
 
@@ -7,24 +9,12 @@ void keep_last(std::vector<Reading>& readings) {
   if (!readings.empty()) readings.erase(readings.begin(), readings.end() - 1);
 }
 
-/// Times those that the `errands` have prepared, and puts what follows into their rounds.
-void time_together(const std::vector<Errand>& errands, std::vector<Round>& rounds,
-                   const WhileWaiting& while_waiting) {
-  std::vector<Errand> ready;
-  std::vector<Round*> begun;
-  for (size_t index = 0; index < errands.size(); ++index) {
-    if (rounds[index].status != Status::ok) continue;
-    ready.push_back({errands[index].worker, Value::Map{{"do", "time"}}, errands[index].step_limit});
-    begun.push_back(&rounds[index]);
-  }
-  std::vector<Round> timed = run_errands(ready, while_waiting);
-  for (size_t index = 0; index < timed.size(); ++index) {
-    const Round before = std::exchange(*begun[index], std::move(timed[index]));
-    Round& round = *begun[index];
-    round.started = before.started;
-    round.took += before.took;
-    round.log.insert(round.log.begin(), before.log.begin(), before.log.end());
-  }
+/// The round that its preparing and its timing make together.
+Round joined(const Round& prepared, Round timed) {
+  timed.started = prepared.started;
+  timed.took += prepared.took;
+  timed.log.insert(timed.log.begin(), prepared.log.begin(), prepared.log.end());
+  return timed;
 }
 
 }  // namespace
@@ -32,7 +22,43 @@ void time_together(const std::vector<Errand>& errands, std::vector<Round>& round
 Crew::Crew(const std::vector<SensorsOffer>& sensors)
     : sensors_(sensors, std::chrono::milliseconds(50)) {}
 
-std::vector<Round> Crew::measure(const Wave& wave, const WhileWaiting& while_waiting) {
+void Crew::measure(const Wave& wave, const WaveObserver& ended, const WhileWaiting& while_waiting) {
+  std::map<size_t, Round> untold;
+  for (size_t place = 0; place < wave.size(); ++place)
+    untold[place] = round_for({Status::ok, ""}, wave[place]->knobs);
+  const auto tell = [&](size_t place) {
+    Round round = std::move(untold.extract(place).mapped());
+    take_stock(*wave[place], round);
+    ended(place, std::move(round));
+  };
+  try {
+    run_wave(wave, while_waiting, [&](size_t place, Round round) {
+      untold[place] = std::move(round);
+      if (!is_fault(untold[place].status)) return;
+      read_sensors(wave);
+      tell(place);
+    });
+    if (!untold.empty()) read_sensors(wave);
+  } catch (const Interrupted&) {
+    // A device's errors are counted from the start of a run, so the resumed one would miss these.
+    read_sensors(wave);
+    for (auto& [place, round] : untold) {
+      add_readings(round, readings_[wave[place]->about.device_id()]);
+      if (is_fault(round.status)) ended(place, std::move(round));
+    }
+    throw;
+  }
+  for (size_t place = 0; place < wave.size(); ++place) {
+    if (untold.contains(place)) {
+      tell(place);
+    } else {
+      readings_.erase(wave[place]->about.device_id());
+    }
+  }
+}
+
+void Crew::run_wave(const Wave& wave, const WhileWaiting& while_waiting,
+                    const WaveObserver& heard) {
   std::vector<Errand> errands;
   std::vector<int> workers;
   for (const PlannedCase* each : wave) {
@@ -41,15 +67,29 @@ std::vector<Round> Crew::measure(const Wave& wave, const WhileWaiting& while_wai
   }
   if (std::exchange(watched_workers_, workers) != workers) read_sensors(wave);
 
-  std::vector<Round> rounds = run_errands(errands, while_waiting);
-  if (wave.size() > 1) time_together(errands, rounds, while_waiting);
-  read_sensors(wave);
-  for (size_t index = 0; index < wave.size(); ++index) take_stock(*wave[index], rounds[index]);
-  return rounds;
+  std::vector<Errand> timings;
+  std::vector<std::pair<size_t, Round>> prepared;
+  const auto hear_first = [&](size_t place, Round round) {
+    if (wave.size() == 1 || round.status != Status::ok) return heard(place, std::move(round));
+    timings.push_back(
+        {errands[place].worker, Value::Map{{"do", "time"}}, errands[place].step_limit});
+    prepared.emplace_back(place, std::move(round));
+  };
+  const auto hear_timing = [&](size_t index, Round round) {
+    heard(prepared[index].first, joined(prepared[index].second, std::move(round)));
+  };
+  run_errands(errands, hear_first, while_waiting);
+  if (!timings.empty()) run_errands(timings, hear_timing, while_waiting);
+}
+
+Round Crew::measure(const PlannedCase& planned) {
+  Round measured;
+  measure({&planned}, [&](size_t /*place*/, Round round) { measured = std::move(round); });
+  return measured;
 }
 
 std::variant<Value, Round> Crew::knobs_offered(const PlannedCase& planned) {
-  Round round = std::move(run_errands({errand_for("knobs", planned)}).front());
+  Round round = run_errand(errand_for("knobs", planned));
   if (round.status == Status::ok) return round.knobs;
   if (is_fault(round.status)) posts_.erase(planned.about.device_id());
   return round;
@@ -87,8 +127,7 @@ void Crew::take_stock(const PlannedCase& planned, Round& round) {
   const std::string device = planned.about.device_id();
   add_readings(round, readings_[device]);
   keep_last(readings_[device]);
-  if (const auto& failure = sensors_.failure(); failure && round.timed)
-    round.warnings.push_back(*failure);
+  sensors_.note_failure(device, round);
   if (round.knobs.is_null()) round.knobs = planned.knobs;
   if (!is_fault(round.status)) return;
   // Its memory or its device may be spoilt, and an error that is reported late is not the next

@@ -17,7 +17,8 @@ class Crew {
 
   /// A round of each case; their timing starts once all are prepared. Whatever goes wrong is in a
   /// round's status, and that worker is then replaced.
-  std::vector<Round> measure(const Wave& wave, const WhileWaiting& while_waiting = {});
+  void measure(const Wave& wave, const WaveObserver& ended, const WhileWaiting& while_waiting = {});
+  Round measure(const PlannedCase& planned);
 
   /// All that the case's solution offers, as solution.h's `accept` gives them; or else the round
   /// that says why it cannot be asked.
@@ -34,6 +35,8 @@ class Crew {
     std::optional<Worker> worker;
   };
 
+  /// `heard` gets each round as its worker gives it.
+  void run_wave(const Wave& wave, const WhileWaiting& while_waiting, const WaveObserver& heard);
   Errand errand_for(const char* task, const PlannedCase& planned);
   void read_sensors(const Wave& wave);
   void take_stock(const PlannedCase& planned, Round& round);

@@ -69,13 +69,14 @@ class Lock {
 };
 
 Descriptor wait_for(const Lock& lock, const std::string& device) {
-  for (bool has_said = false;; has_said = true) {
+  for (std::string notice;;) {
     if (auto held = lock.take()) return std::move(*held);
-    if (!has_said)
-      log(LogLevel::terse,
-          "waiting for " + device + ": another assay" + lock.holder() + " is measuring on it");
+    if (notice.empty()) {
+      notice = "waiting for " + device + ": another assay" + lock.holder() + " is measuring on it";
+      log(LogLevel::terse, notice);
+    }
     check_interrupt();
-    pulse();
+    pulse(notice);
     std::this_thread::sleep_for(std::chrono::milliseconds(50));
   }
 }

@@ -39,7 +39,8 @@ Value request_for(const char* task, const PlannedCase& planned) {
                                       .track_memory = settings.track_memory,
                                       .max_workspace_bytes = settings.max_workspace_bytes,
                                       .counters = settings.counters,
-                                      .is_defined = planned.solution->is_defined()}};
+                                      .is_defined = planned.solution->is_defined(),
+                                      .skip_unavailable = settings.skip_unavailable}};
   if (planned.threads) request.facts.set("threads", *planned.threads);
   Value message = to_value(request);
   message.set("do", task);
@@ -55,8 +56,9 @@ Round round_for(const Verdict& verdict, const Value& knobs) {
   return round;
 }
 
-std::vector<Round> run_errands(const std::vector<Errand>& errands,
-                               const WhileWaiting& while_waiting) {
+void run_errands(const std::vector<Errand>& errands,
+                 const std::function<void(size_t, Round)>& heard,
+                 const WhileWaiting& while_waiting) {
   const std::string started = utc_now();
   const auto start = Clock::now();
   std::vector<Worker*> busy;
@@ -65,7 +67,6 @@ std::vector<Round> run_errands(const std::vector<Errand>& errands,
     errand.worker->send(errand.request, errand.step_limit);
     busy.push_back(errand.worker);
   }
-  std::vector<Round> rounds(errands.size());
   while (!busy.empty()) {
     Worker::wait_for_any(busy, -1, busy.front()->patience());
     for (size_t index = 0; index < errands.size(); ++index) {
@@ -74,12 +75,17 @@ std::vector<Round> run_errands(const std::vector<Errand>& errands,
       if (!round) continue;
       round->started = started;
       round->took = Clock::now() - start;
-      rounds[index] = std::move(*round);
       std::erase(busy, worker);
+      heard(index, std::move(*round));
     }
     if (!busy.empty() && while_waiting) while_waiting();
   }
-  return rounds;
+}
+
+Round run_errand(const Errand& errand) {
+  Round answer;
+  run_errands({errand}, [&](size_t /*place*/, Round round) { answer = std::move(round); });
+  return answer;
 }
 
 }  // namespace assay::host

@@ -22,8 +22,10 @@ struct Errand {
 /// Called a few times a second.
 using WhileWaiting = std::function<void()>;
 
-/// Sends them all at once, and waits for them all. Throws Interrupted.
-std::vector<Round> run_errands(const std::vector<Errand>& errands,
-                               const WhileWaiting& while_waiting = {});
+/// Sends them all at once, and tells `heard` of each as it ends. Throws Interrupted.
+void run_errands(const std::vector<Errand>& errands,
+                 const std::function<void(size_t place, Round round)>& heard,
+                 const WhileWaiting& while_waiting = {});
+Round run_errand(const Errand& errand);
 
 }  // namespace assay::host

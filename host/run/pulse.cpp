@@ -5,21 +5,19 @@
 namespace assay::host {
 namespace {
 
-std::function<void(uint64_t, uint64_t)> told;
+PulseListener told;
 Clock::time_point last_told;
 uint64_t rounds_done = 0;
 uint64_t rounds_in_all = 0;
 
 }  // namespace
 
-void listen_to_pulse(std::function<void(uint64_t, uint64_t)> listener) {
-  told = std::move(listener);
-}
+void listen_to_pulse(PulseListener listener) { told = std::move(listener); }
 
-void pulse() {
+void pulse(const std::string& obstacle) {
   if (!told || Clock::now() - last_told < std::chrono::seconds(1)) return;
   last_told = Clock::now();
-  told(rounds_done, rounds_in_all);
+  told(rounds_done, rounds_in_all, obstacle);
 }
 
 void pulse(uint64_t done, uint64_t total) {

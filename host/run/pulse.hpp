@@ -4,13 +4,17 @@
 
 #include <cstdint>
 #include <functional>
+#include <string>
 
 namespace assay::host {
 
-/// `listener` is then told, once a second at most, how many rounds are done and of how many.
-void listen_to_pulse(std::function<void(uint64_t done, uint64_t total)> listener);
+/// `listener` is then told, once a second at most, how many rounds are done and of how many, and
+/// what holds the run up if anything does.
+using PulseListener =
+    std::function<void(uint64_t done, uint64_t total, const std::string& obstacle)>;
+void listen_to_pulse(PulseListener listener);
 
-void pulse();
+void pulse(const std::string& obstacle = "");
 void pulse(uint64_t done, uint64_t total);
 
 }  // namespace assay::host

@@ -27,9 +27,22 @@ std::string step_to(const Value& element, size_t index) {
   return "[" + std::to_string(index) + "]";
 }
 
+/// The devices after it have taken its index, so only its UUID tells which is gone.
+std::string lost_card(const Value& before, const Value& now) {
+  for (const Value& device : before.list()) {
+    if (device.type() != ASSAY_VALUE_MAP || !device["uuid"].is_text()) continue;
+    const auto is_it = [&](const Value& each) { return each["uuid"] == device["uuid"]; };
+    if (std::ranges::none_of(now.list(), is_it))
+      return ", without " + device["uuid"].text() + " at " +
+             device["pci"].otherwise("no known address").text();
+  }
+  return "";
+}
+
 std::optional<std::string> first_change(const std::string& path, const Value& before,
                                         const Value& now) {
   if (before == now) return std::nullopt;
+  if (path.ends_with("].memory_bytes") && is_same_memory(before, now)) return std::nullopt;
   if (before.type() == ASSAY_VALUE_MAP && now.type() == ASSAY_VALUE_MAP) {
     Words keys = keys_of(before);
     for (const std::string& key : keys_of(now)) add_once(keys, key);
@@ -43,7 +56,7 @@ std::optional<std::string> first_change(const std::string& path, const Value& be
   if (before.type() == ASSAY_VALUE_LIST && now.type() == ASSAY_VALUE_LIST) {
     if (before.list().size() != now.list().size()) {
       return path + " had " + counted(before.list().size(), "element") + ", and now has " +
-             std::to_string(now.list().size());
+             std::to_string(now.list().size()) + lost_card(before, now);
     }
     for (size_t index = 0; index < now.list().size(); ++index) {
       const Value& element = before.list()[index];

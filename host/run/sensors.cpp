@@ -22,7 +22,13 @@ std::vector<Reading> Sensors::read(std::vector<WatchedDevice> devices,
   Value message = to_value(request_);
   message.set("do", "sense");
   try {
-    return from_value<std::vector<Reading>>(worker_->ask(message, std::chrono::seconds(10)));
+    auto readings =
+        from_value<std::vector<Reading>>(worker_->ask(message, std::chrono::seconds(10)));
+    for (const Reading& each : readings) {
+      if (each.values.has("ecc_uncorrected") || each.values.has("xid_errors"))
+        add_once(guarded_, each.device);
+    }
+    return readings;
   } catch (const Error& error) {
     failure_ = std::string("no more sensors are read, as ") + error.what();
     log(LogLevel::terse, "warning: " + *failure_);
@@ -30,6 +36,12 @@ std::vector<Reading> Sensors::read(std::vector<WatchedDevice> devices,
     worker_.reset();
     return {};
   }
+}
+
+void Sensors::note_failure(const std::string& device, Round& round) const {
+  if (!failure_ || !round.timed) return;
+  if (!contains(guarded_, device)) return round.warnings.push_back(*failure_);
+  fail(round, "the device's errors would not be seen: " + *failure_);
 }
 
 }  // namespace assay::host

@@ -16,11 +16,13 @@ class Sensors {
   /// those that measure. If a sensor crashes or hangs, it warns once and has no more readings.
   std::vector<Reading> read(std::vector<WatchedDevice> devices, const std::vector<int>& workers);
 
-  /// For the results that lack readings because of that; nothing while it works.
-  const std::optional<std::string>& failure() const { return failure_; }
+  /// After that, warns in a round that lacks readings; or fails it, if the device's errors were
+  /// being counted, as a card that is failing is what most often makes its driver hang.
+  void note_failure(const std::string& device, Round& round) const;
 
  private:
   std::optional<std::string> failure_;
+  Words guarded_;  ///< The devices whose errors have been counted.
   SenseRequest request_;
   std::optional<Worker> worker_;
 };

@@ -74,15 +74,18 @@ Round Supervisor::run_round(const PlannedCase& planned, uint64_t number) {
 
 std::vector<Round> Supervisor::run_wave(const Wave& wave, uint64_t number, const Course& course) {
   progress_.begin(wave.front()->about.id);
-  std::vector<Round> rounds = course.soak && wave.front()->settings->soak
-                                  ? course.soak(wave)
-                                  : crew_.measure(wave, [this] { progress_.draw(); });
-  for (size_t index = 0; index < wave.size(); ++index) {
-    if (wave.size() > 1 && !rounds[index].method.is_null())
-      rounds[index].method.set("parallel", wave.size());
-    finished_(*wave[index], rounds[index]);
-    log_round(wave[index]->about, number, rounds[index]);
+  std::vector<Round> rounds(wave.size());
+  const auto ended = [&](size_t place, Round round) {
+    if (wave.size() > 1 && !round.method.is_null()) round.method.set("parallel", wave.size());
+    finished_(*wave[place], round);
+    log_round(wave[place]->about, number, round);
     progress_.finish_round();
+    rounds[place] = std::move(round);
+  };
+  if (course.soak && wave.front()->settings->soak) {
+    course.soak(wave, ended);
+  } else {
+    crew_.measure(wave, ended, [this] { progress_.draw(); });
   }
   return rounds;
 }

@@ -21,7 +21,7 @@ struct Course {
   Pace pace = Pace::in_turn;
   std::map<uint64_t, HeadStart> head_starts{};  ///< By a case's index.
   /// Measures a wave in place of the crew, where its entry has a `soak`.
-  std::function<std::vector<Round>(const Wave&)> soak{};
+  std::function<void(const Wave&, const WaveObserver&)> soak{};
 };
 
 /// Runs one wave at a time, and tells `finished` of each round. Its functions throw Interrupted.

@@ -1,11 +1,18 @@
 // Which cases may be measured at the same time.
 #pragma once
 
+#include <functional>
+
 #include "host/plan/plan.hpp"
+#include "host/results/round.hpp"
 
 namespace assay::host {
 
 using Wave = std::vector<const PlannedCase*>;
+
+/// Told of each case of a wave once, by its place there. A fault is told as soon as it is known, so
+/// that no interruption loses it; the others when all have ended.
+using WaveObserver = std::function<void(size_t place, Round round)>;
 
 enum class Pace { in_turn, parallel };
 

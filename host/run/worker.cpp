@@ -171,6 +171,11 @@ void Worker::lose_to_crash() {
   // Its channel closes a moment before its end can be learnt.
   const auto deadline = Clock::now() + (is_wrapped_ ? 60s : 2s);
   while (!process_->ending() && Clock::now() < deadline) std::this_thread::sleep_for(200us);
+  // A scheduler ends a job by signalling each of its processes, and that is no fault of the case.
+  if (process_->ending().value_or("").starts_with("was killed by SIGTERM")) {
+    std::this_thread::sleep_for(500ms);
+    check_interrupt();
+  }
   lose(Status::crashed, (is_wrapped_ ? "the wrapper " : "the worker ") +
                             process_->ending().value_or("closed its channel") + " while " +
                             slate_.step());

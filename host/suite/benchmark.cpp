@@ -85,12 +85,23 @@ void read_solution(const Reader& reader, const Member& item, std::vector<Solutio
   to.push_back(std::move(choice));
 }
 
+bool has_a_unit(const std::string& metric) {
+  static const Words units = split("gflops gbps bytes ns c w j mhz rpm per", ' ');
+  return std::ranges::any_of(split(metric, '_'),
+                             [](const std::string& part) { return contains(units, part); });
+}
+
 WrittenExpectation read_expectation(const Reader& reader, const Member& member) {
   const std::string& metric = member.key.text;
   const auto parse = [&](std::string_view text) {
     // A name that ends with its unit takes a bare number too.
     const bool has_unit = !text.empty() && text.back() > '9';
     if (metric == "time" || (metric.ends_with("_ns") && has_unit)) return to_ns(parse_time(text));
+    if (text.ends_with('%') && metric.ends_with("_percent"))
+      return parse_real(text.substr(0, text.size() - 1));
+    if (text.ends_with('%') && has_a_unit(metric))
+      throw Invalid(metric +
+                    " is no share; give a number, or set a limit on efficiency or speedup");
     if (text.ends_with('%')) return parse_fraction(text);
     return parse_real(text, metric.ends_with("_bytes") ? Counting::bytes : Counting::things);
   };
@@ -145,6 +156,8 @@ Benchmark read_benchmark(const Reader& reader, const Node& entry, uint64_t& leas
   Benchmark benchmark;
   benchmark.workload = reader.word(entry.find("workload")).value_or(Spelt{});
   for (const Member& item : reader.items(entry.find("params"))) {
+    if (item.value->is(Node::Kind::empty) && item.value != entry.find("params")->value)
+      reader.refuse(item, "this item is empty; remove it, or write {} for the defaults");
     benchmark.params.push_back(read_grid(reader, &item, least_cases));
   }
   if (benchmark.params.empty()) benchmark.params.emplace_back();

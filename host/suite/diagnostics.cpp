@@ -1,6 +1,29 @@
 #include "host/suite/diagnostics.hpp"
 
+#include <algorithm>
+#include <cstdlib>
+
 namespace assay::host {
+namespace {
+
+/// Each file's by their lines; the files, and the flags, in the order in which they came.
+Words in_reading_order(const Words& messages) {
+  Words sources;
+  std::vector<std::pair<std::pair<ptrdiff_t, long>, size_t>> places;
+  for (const std::string& message : messages) {
+    const std::string source = message.substr(0, message.find(':'));
+    add_once(sources, source);
+    const long line =
+        std::strtol(message.c_str() + std::min(source.size() + 1, message.size()), nullptr, 10);
+    places.push_back({{std::ranges::find(sources, source) - sources.begin(), line}, places.size()});
+  }
+  std::ranges::sort(places);
+  Words ordered;
+  for (const auto& place : places) ordered.push_back(messages[place.second]);
+  return ordered;
+}
+
+}  // namespace
 
 std::string Position::text() const {
   const std::string source = file ? *file : "assay";
@@ -26,7 +49,7 @@ void Diagnostics::warning(const Position& at, const std::string& fault) {
 }
 
 void Diagnostics::require_none() const {
-  if (!errors_.empty()) throw InputError(errors_);
+  if (!errors_.empty()) throw InputError(in_reading_order(errors_));
 }
 
 }  // namespace assay::host

@@ -38,6 +38,10 @@ std::string to_utf8(std::string bytes, const char* encoding, const Position& fil
 
 }  // namespace
 
+bool is_utf16(std::string_view bytes) {
+  return bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff");
+}
+
 Position position_in(std::string_view text, size_t offset, Position file) {
   const std::string_view before = text.substr(0, offset);
   file.line = 1 + static_cast<int>(std::count(before.begin(), before.end(), '\n'));

@@ -11,6 +11,9 @@ namespace assay::host {
 /// "\n". Throws InputError for anything else.
 std::string plain_text(std::string_view bytes, const Position& file);
 
+/// By its byte-order mark.
+bool is_utf16(std::string_view bytes);
+
 /// Where a byte of such text stands.
 Position position_in(std::string_view text, size_t offset, Position file);
 

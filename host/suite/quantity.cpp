@@ -165,6 +165,9 @@ int64_t parse_integer(std::string_view text, Counting counting) {
                          parse_integer(text.substr(caret + 1)));
   }
   const Quantity quantity = split_quantity(text);
+  if (quantity.unit.empty() && quantity.value != 0 && std::abs(quantity.value) < 1000 &&
+      quantity.number.ends_with(".000"))
+    refuse(text, "is ambiguous; write thousands as 1_000, and a whole number without a point");
   return exact_product(text, quantity.number, unit_factor(text, quantity, counting));
 }
 
@@ -203,7 +206,7 @@ Duration parse_time(std::string_view text) {
   return from_ns(time_ns);
 }
 
-Duration parse_limit(std::string_view text) {
+Duration parse_time_limit(std::string_view text) {
   const Duration time = parse_time(text);
   if (time.count() == 0) throw Invalid("it must be more than 0");
   return time;

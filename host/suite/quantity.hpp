@@ -24,7 +24,7 @@ double parse_share(std::string_view text);
 /// 250us, 100ms, 1.5s, 2min, 1h or 0.
 Duration parse_time(std::string_view text);
 /// One that is more than 0.
-Duration parse_limit(std::string_view text);
+Duration parse_time_limit(std::string_view text);
 bool parse_flag(std::string_view text);
 
 /// `base` to the power of `exponent`, within 64 bits.

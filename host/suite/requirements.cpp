@@ -15,6 +15,8 @@ Limit parse_limit_of(const std::string& key, std::string_view text) {
   }
   const int64_t number = parse_integer(text, key == "memory" ? Counting::bytes : Counting::things);
   if (number < 0) throw Invalid("it must be 0 or more");
+  if (key == "memory" && number > 0 && number < 1'000'000)
+    throw Invalid("that is " + std::to_string(number) + " bytes; give a unit, as in 80GB");
   return {static_cast<uint64_t>(number)};
 }
 
@@ -30,6 +32,7 @@ Condition read_condition(const Reader& reader, const Node::Member& member) {
     if (limits.members.empty()) reader.refuse(member, "give a min, a max, or both");
     condition.min = limit(limits.find("min"));
     condition.max = limit(limits.find("max"));
+    if (key == "count" && condition.min.empty() && condition.max > Limit{0}) condition.min = {1};
     if (!condition.max.empty() && condition.min.size() <= condition.max.size() &&
         condition.min > condition.max)
       reader.refuse(member, "its min is above its max, so nothing could meet it");

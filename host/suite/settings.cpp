@@ -212,7 +212,7 @@ Settings read_settings(const Layers& layers) {
   settings.threads = read_choices(layers, "threads", "auto", {1, 4096});
   layers.read("skip_unavailable", parse_flag, settings.skip_unavailable);
   layers.read("seed", CountFrom{}, settings.seed);
-  layers.read("timeout", parse_limit, settings.timeout);
+  layers.read("timeout", parse_time_limit, settings.timeout);
   layers.read("verify", parse_flag, settings.verify);
   layers.read("track_memory", parse_flag, settings.track_memory);
   layers.read("max_workspace", parse_bytes, settings.max_workspace_bytes);

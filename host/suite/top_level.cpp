@@ -91,7 +91,7 @@ Suite read_suite(const Node& top, const Node& overrides, Diagnostics& diagnostic
     if (entry.find("workload") == nullptr) reader.refuse(item, "each entry needs a \"workload\"");
     Benchmark benchmark = read_benchmark(reader, entry, least_cases);
     benchmark.settings = read_settings(layers_around(entry));
-    benchmark.settings.soak = reader.value(entry.find("soak"), parse_limit);
+    benchmark.settings.soak = reader.value(entry.find("soak"), parse_time_limit);
     if (benchmark.settings.soak) benchmark.settings.rounds = 1;
     if (benchmark.workload.at.file) suite.benchmarks.push_back(std::move(benchmark));
   }

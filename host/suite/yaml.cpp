@@ -3,15 +3,18 @@
 #include "host/suite/yaml.hpp"
 
 #include <algorithm>
+#include <charconv>
 #include <map>
 #include <optional>
 #include <sstream>
 
+#include <fmt/core.h>
 #include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/exceptions.h>
 #include <yaml-cpp/parser.h>
 
 #include "host/suite/encoding.hpp"
+#include "host/suite/slips.hpp"
 
 namespace assay::host {
 namespace {
@@ -21,27 +24,6 @@ constexpr uint64_t most_nodes = 10'000'000;
 constexpr auto npos = std::string_view::npos;
 constexpr const char* too_deep = "this is more than 64 levels deep";
 constexpr const char* unclosed_quote = "this quote is not closed; end the text with another";
-
-/// Where the quoted text that opens at `open` ends, or npos.
-size_t closing_quote(std::string_view text, size_t open) {
-  const char quote = text[open];
-  for (size_t at = open + 1; at < text.size(); ++at) {
-    const bool escapes = quote == '"' ? text[at] == '\\' : text.substr(at, 2) == "''";
-    if (!escapes && text[at] == quote) return at;
-    if (escapes) ++at;
-  }
-  return npos;
-}
-
-/// Whether a later line of `quoted` starts no further in than `column`, as the next key would.
-bool swallows_keys(std::string_view quoted, int column) {
-  for (size_t end = quoted.find('\n'); end != npos; end = quoted.find('\n', end + 1)) {
-    const size_t first = quoted.find_first_not_of(' ', end + 1);
-    if (first != npos && quoted[first] != '\n' && static_cast<int>(first - end) <= column)
-      return true;
-  }
-  return false;
-}
 
 class TreeBuilder : public YAML::EventHandler {
  public:
@@ -70,6 +52,7 @@ class TreeBuilder : public YAML::EventHandler {
                 const std::string& text) override {
     check_start(mark, tag);
     if (tag == "!") check_quote(static_cast<size_t>(mark.pos));
+    if (tag == "?" && !open_.empty()) check_plain(mark, text);
     finish({share({Node::Kind::scalar, position(mark), text})}, anchor);
   }
 
@@ -133,6 +116,23 @@ class TreeBuilder : public YAML::EventHandler {
     if (close == npos || (follows_key && swallows_keys(text_.substr(open, close - open + 1),
                                                        open_.back().key->at.column))) {
       throw InputError(has_lines_ ? position_in(text_, open, file_) : file_, unclosed_quote);
+    }
+  }
+
+  void check_plain(const YAML::Mark& mark, const std::string& text) {
+    const auto start = static_cast<size_t>(mark.pos);
+    if (start >= text_.size() || is_json_) return;
+    const bool is_in_list = open_.back().node.is(Node::Kind::list);
+    if (const auto number = number_with_commas(text_, start, is_in_list);
+        number && !open_.back().is_block) {
+      diagnostics_.error(position(mark), in_quotes(*number) +
+                                             " is ambiguous; write thousands as 1_024, and put a "
+                                             "space after each comma of a list");
+    }
+    if (const auto item = folded_item(text_, start, text); item && (is_in_list || text[0] <= '9')) {
+      diagnostics_.error(
+          has_lines_ ? position_in(text_, *item, file_) : file_,
+          "this would be read as part of the line before it; look at its indentation");
     }
   }
 
@@ -201,6 +201,7 @@ class TreeBuilder : public YAML::EventHandler {
   }
 
   std::string_view text_;
+  bool is_json_ = is_json(text_);
   Position file_;
   bool has_lines_;
   Diagnostics& diagnostics_;
@@ -210,21 +211,6 @@ class TreeBuilder : public YAML::EventHandler {
   uint64_t nodes_ = 0;
   NodePtr root_;
 };
-
-/// yaml-cpp reads some lines that a tab indents as if nothing did.
-void refuse_tabs(std::string_view text, const Position& file, bool after_spaces) {
-  if (trim(text).starts_with('{')) return;  // JSON, where they are harmless.
-  for (size_t start = 0; start < text.size();
-       start = std::min(text.find('\n', start), text.size()) + 1) {
-    const size_t first = text.find_first_not_of(" \t", start);
-    if (first == npos || text[first] == '\n' || text[first] == '#') continue;
-    const size_t tab = text.substr(start, first - start).find('\t');
-    if (tab == 0 || (after_spaces && tab != npos)) {
-      throw InputError(position_in(text, start + tab, file),
-                       "a tab cannot indent YAML; use spaces");
-    }
-  }
-}
 
 std::string explain(const std::string& message) {
   namespace says = YAML::ErrorMsg;
@@ -255,7 +241,7 @@ NodePtr parse(const std::string& text, const Position& file, bool has_lines,
       }
     }
   } catch (const YAML::Exception& fault) {
-    if (has_lines) refuse_tabs(text, file, /*after_spaces=*/true);
+    if (has_lines) refuse_odd_indents(text, file, /*after_spaces=*/true);
     throw InputError(builder.position(fault.mark), explain(fault.msg));
   }
   return builder.root();
@@ -279,14 +265,36 @@ void refuse_deep_brackets(const std::string& text, const Position& file) {
   }
 }
 
+/// JSON writes a character beyond the first 65,536 as two escapes, and yaml-cpp takes only one.
+std::string without_surrogates(std::string text) {
+  if (!is_json(text)) return text;
+  const auto half_at = [&](size_t at, uint32_t first) {
+    uint32_t code = 0;
+    if (at + 6 <= text.size() && text.compare(at, 2, "\\u") == 0)
+      std::from_chars(&text[at + 2], &text[at + 6], code, 16);
+    return code >= first && code < first + 0x400 ? std::optional(code - first) : std::nullopt;
+  };
+  std::string joined;
+  size_t copied = 0;
+  for (size_t at = text.find('\\'); at != npos; at = text.find('\\', at + 2)) {
+    const auto high = half_at(at, 0xd800);
+    const auto low = half_at(at + 6, 0xdc00);
+    if (!high || !low) continue;
+    joined += text.substr(copied, at - copied) +
+              fmt::format("\\U{:08x}", 0x10000 + (*high << 10U) + *low);
+    copied = at + 12;
+  }
+  return joined + text.substr(copied);
+}
+
 }  // namespace
 
 NodePtr parse_yaml(std::string_view bytes, const Position& file, Diagnostics& diagnostics) {
   if (bytes.size() > largest_file_bytes) {
     throw InputError({file.file, 1, 1}, "the file is larger than 16 MiB; use sweeps, or split it");
   }
-  const std::string text = plain_text(bytes, file);
-  refuse_tabs(text, file, /*after_spaces=*/false);
+  const std::string text = without_surrogates(plain_text(bytes, file));
+  refuse_odd_indents(text, file, /*after_spaces=*/false);
   refuse_deep_brackets(text, file);
   return parse(text, file, /*has_lines=*/true, diagnostics);
 }

@@ -173,7 +173,7 @@ class Tournament {
     unchecked.verify = false;
     unchecked.method.stop.hopeless_ns = close_behind * best_ns;
     candidate.settings = &unchecked;
-    Round glance = std::move(supervisor_.crew().measure({&candidate}).front());
+    Round glance = supervisor_.crew().measure(candidate);
     if (glance.status == Status::ok) {
       if (median(glance.samples_ns) < best_ns) return std::nullopt;
       glance.status = Status::skipped;
@@ -271,7 +271,7 @@ Budget parse_budget(std::string_view text) {
   if (!word.ends_with('s') && !word.ends_with("min") && !word.ends_with('h')) {
     return {.candidates = CountFrom{1, most_cases}(text)};
   }
-  return {.time = parse_limit(text)};
+  return {.time = parse_time_limit(text)};
 }
 
 void tune_plan(const Plan& plan, const TuneOptions& options, const RecordedRun& earlier,

@@ -18,8 +18,8 @@ struct Assignment {
   std::optional<uint64_t> max_workspace_bytes;
   std::optional<Words> counters;
   bool is_searched = false;  ///< Its knobs are.
-  bool is_defined =
-      false;  ///< A suite defines the solution, so its knobs are whatever the suite sets.
+  bool is_defined = false;   ///< A suite defines the solution, and so what its knobs may be.
+  bool skip_unavailable = true;
 
   static void fields(auto& self, auto&& field) {
     field("params", self.params);
@@ -32,6 +32,7 @@ struct Assignment {
     field("counters", self.counters);
     field("is_searched", self.is_searched);
     field("is_defined", self.is_defined);
+    field("skip_unavailable", self.skip_unavailable);
   }
 };
 

@@ -8,6 +8,7 @@
 #include <assay/text.hpp>
 
 #include "host/system/files.hpp"
+#include "host/system/record.hpp"
 #include "host/verify/guarded_tensor.hpp"
 
 namespace assay::host {
@@ -37,7 +38,8 @@ bool reset_peak() {
 
 }  // namespace
 
-uint64_t require_room(const OpenDevice& device, const std::vector<Tensor>& tensors) {
+uint64_t require_room(const OpenDevice& device, const std::vector<Tensor>& tensors,
+                      bool skip_unavailable) {
   const Value& facts = device.facts();
   const uint64_t most_bytes = facts["max_buffer_bytes"].otherwise(UINT64_MAX).count();
   uint64_t on_device = 0;
@@ -54,18 +56,21 @@ uint64_t require_room(const OpenDevice& device, const std::vector<Tensor>& tenso
     if (__builtin_add_overflow(total, bytes, &total)) total = UINT64_MAX;
   }
 
-  const auto require = [](uint64_t needed, const char* where, uint64_t room, const char* how) {
+  const auto require = [&](uint64_t needed, const char* where, std::optional<uint64_t> free,
+                           std::optional<uint64_t> all) {
+    const uint64_t room = free.value_or(all.value_or(UINT64_MAX));
     if (needed <= room) return;
-    throw Unsupported(fmt::format("it needs {}, and the {} has {} {}", exact_bytes(needed), where,
-                                  exact_bytes(room), how));
+    const std::string lack = fmt::format("it needs {}, and the {} has {} {}", exact_bytes(needed),
+                                         where, exact_bytes(room), free ? "free" : "in all");
+    if (!skip_unavailable && needed <= all.value_or(0))
+      throw Failed(lack + "; end what holds the rest");
+    throw Unsupported(lack);
   };
-  const auto free_bytes = device.free_bytes();
-  require(on_device, "device",
-          free_bytes.value_or(facts["memory_bytes"].otherwise(UINT64_MAX).count()),
-          free_bytes ? "free" : "in all");
+  require(on_device, "device", device.free_bytes(),
+          from_value<std::optional<uint64_t>>(facts["memory_bytes"]));
   if (on_host > 0)
-    require(on_host, "host", bytes_in("/proc/meminfo", "MemAvailable:").value_or(UINT64_MAX),
-            "free");
+    require(on_host, "host", bytes_in("/proc/meminfo", "MemAvailable:"),
+            bytes_in("/proc/meminfo", "MemTotal:"));
   return on_device;
 }
 

@@ -11,8 +11,10 @@
 namespace assay::host {
 
 /// The bytes that the tensors take on the device. Throws Unsupported if it, or the host, has no
-/// room for its share of them.
-uint64_t require_room(const OpenDevice& device, const std::vector<Tensor>& tensors);
+/// room for its share of them; or without `skip_unavailable`, Failed if it has but that is not
+/// free.
+uint64_t require_room(const OpenDevice& device, const std::vector<Tensor>& tensors,
+                      bool skip_unavailable);
 
 /// Watches from when it is made.
 class MemoryWatch {

@@ -13,7 +13,7 @@ Work work_of(const PosedProblem& problem) {
   const assay_problem& table = problem.table();
   Work work{table.flops, table.read_bytes, table.write_bytes, 0, dtype_name(table.arithmetic)};
   if (table.ceiling <= ASSAY_CEILING_APART) work.measures = static_cast<Ceiling>(table.ceiling);
-  for (const Tensor& tensor : problem.tensors()) work.tensor_bytes += element_bytes(tensor);
+  for (const Tensor& tensor : problem.tensors()) work.tensor_bytes += dense_bytes(tensor);
   return work;
 }
 
@@ -119,7 +119,7 @@ Setup::Setup(const Order& order, Round& round)
 
 GuardedTensors Setup::allocate(const Assignment& assignment) {
   if (assignment.track_memory) memory_.emplace(device_);
-  tensor_bytes_ = require_room(device_, problem_.tensors());
+  tensor_bytes_ = require_room(device_, problem_.tensors(), assignment.skip_unavailable);
   GuardedTensors tensors;
   for (const Tensor& tensor : problem_.tensors())
     tensors.emplace_back(device_, tensor, tensors.size());

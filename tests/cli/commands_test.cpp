@@ -169,6 +169,16 @@ TEST(Validate, NamesEveryFaultWithItsPlaceAndItsMend) {
   }
 }
 
+TEST(Validate, GivesEachBadParameterOfAnEntryInTheOrderOfTheLines) {
+  const Ended ended = run_assay({"validate", "-"},
+                                "benchmarks:\n- workload: gemm\n  params:\n    dtype: f33\n    q: "
+                                "1\n    n: NaN\n    m: 64k\nsead: 1\n");
+  EXPECT_THAT(split(ended.err, '\n'),
+              ElementsAre(HasSubstr(":4:12: dtype"), HasSubstr(":5:5: unknown gemm parameter"),
+                          HasSubstr(":6:8: n: \"NaN\" is not a number"), HasSubstr(":7:8: m"),
+                          HasSubstr(":8:1: unknown key")));
+}
+
 TEST(Validate, AcceptsEverySuiteThatIsBundledOrKeptForPeers) {
   Words arguments{"validate", "--plugin-path", build_folder() + "/tests/benchmarks/plugins"};
   for (const char* folder : {"/suites", "/suites/peers"}) {

@@ -39,7 +39,8 @@ TEST(Require, PassesTheInventoryThatItAsksFor) {
   for (const char* met :
        {"{toy: {count: 2, name: '*TOY*', memory: 1MB, driver: 580.65.06, pcie_width: 8}}",
         "{toy: {count: {min: 1}, name: [H100, Toy], driver: {min: 580.9, max: 580}}}",
-        "{TOY: {driver: '580.*'}, metal: {count: 0}}", "{toy: {}}"}) {
+        "{TOY: {driver: '580.*'}, metal: {count: 0}}", "{toy: {}}",
+        "{toy: {driver: [570, 580.65]}}"}) {
     EXPECT_THAT(unmet_by(met), ElementsAre()) << met;
   }
 }
@@ -51,6 +52,7 @@ TEST(Require, FailsTheRunNamingEachDifferenceAndStillMeasures) {
   EXPECT_THAT(unmet_by("{metal: {name: M3}}"),
               ElementsAre(HasSubstr("0 metal devices, and the suite requires at least 1; the "
                                     "backend metal is not installed")));
+  EXPECT_THAT(unmet_by("{metal: {count: {max: 8}}}"), ElementsAre(HasSubstr("at least 1 and")));
   for (const char* unmet : {"name: H100", "memory: 2MB", "driver: 580.6", "driver: {min: 580.105}",
                             "driver: {max: 580.64}", "pcie_gen: 4"}) {
     EXPECT_THAT(unmet_by("{toy: {" + std::string(unmet) + "}}"),
@@ -66,7 +68,7 @@ TEST(Require, ThatIsMiswrittenIsRefusedWithItsPlace) {
   EXPECT_EQ(ended.status, 2);
   for (const char* fault :
        {"2:3: unknown backend \"cdua\"; did you mean \"cuda\"?", "2:10: unknown key \"cuont\"",
-        "expected a version such as 550.54", "its min is above its max"}) {
+        "expected a version such as 550.54", "its min is above its max", "that is 80 bytes"}) {
     EXPECT_THAT(ended.err, HasSubstr(fault));
   }
 }
@@ -182,6 +184,60 @@ TEST(DeviceErrors, FailTheirOwnCaseAndNoOther) {
   }
 }
 
+TEST(DeviceErrors, ThatCanNoLongerBeCountedFailTheCase) {
+  for (const std::string length : {"measure: {min_time: 500ms, batch: 1000}", "soak: 1s"}) {
+    const Ended ended = on_node(ticks("solutions: fast, params: {in_out: false}, " + length), {},
+                                {"TOY_SENSORS=lost"});
+    EXPECT_THAT(ended.result("fast")["message"].text(), HasSubstr("errors would not be seen"));
+  }
+}
+
+TEST(DeviceErrors, OutliveAnInterruptionWhileOtherDevicesRun) {
+  for (const auto& [length, signal] :
+       {std::pair{"soak: 1h", SIGKILL},
+        {"measure: {min_time: 1h, max_time: 1h, batch: 1e6}", SIGTERM}}) {
+    const Scratch folder;
+    Program run(
+        {assay_command(
+             run_arguments({"--parallel", "--out", folder.path(), "--log-level", "verbose"})),
+         briefly(both_toys("solutions: fast, params: {in_out: false}, " + std::string(length))),
+         "",
+         {"TOY_NODE=n1", "TOY_SENSORS=xid_errors", "TOY_HEARD=" + folder.path("heard")}});
+    ASSERT_TRUE(eventually([&, how = signal] {
+      return how == SIGTERM ? host::exists(folder.path("heard"))
+                            : run.err_so_far().find("new Xid error") != std::string::npos;
+    }));
+    kill(run.id(), signal);
+    run.wait();
+    const Value results =
+        run_assay({"report", folder.path(), "--format", "json"}).json()["results"];
+    EXPECT_THAT(each_of(results, "message"), ElementsAre(HasSubstr("1 new Xid error"))) << length;
+  }
+}
+
+TEST(Devices, InParallelHaveAFaultInTheJournalBeforeTheOthersEnd) {
+  const Scratch folder;
+  Program run({assay_command(run_arguments({"--parallel", "--out", folder.path()})),
+               briefly(both_toys("solutions: fast, params: {in_out: false}, measure: {min_time: "
+                                 "1h, max_time: 1h, batch: 1e6}")),
+               "",
+               {"TOY_NODE=n1", "TOY_BROKEN=1"}});
+  EXPECT_TRUE(eventually([&] {
+    return host::try_read_file(folder.path("journal.jsonl"))
+               .value_or("")
+               .find("fell off the bus") != std::string::npos;
+  }));
+}
+
+TEST(Memory, ThatOthersHoldFailsACaseWhereNothingMayBeSkipped) {
+  const auto status_of = [](const std::string& keys) {
+    return on_node(ticks("solutions: fast, " + keys), {}, {"TOY_TAKEN=1"}).result("fast")["status"];
+  };
+  EXPECT_EQ(status_of("params: {n: 200000}"), "skipped");
+  EXPECT_EQ(status_of("params: {n: 200000}, skip_unavailable: false"), "failed");
+  EXPECT_EQ(status_of("params: {n: 400000}, skip_unavailable: false"), "skipped");
+}
+
 TEST(Acceptance, FailsOnANodeWithNoGpuAndCanBeExtended) {
   const Ended bare = run_assay({"run", "acceptance", "--device", "99", "--format", "json"});
   EXPECT_EQ(bare.status, 1);
@@ -217,13 +273,15 @@ TEST(FleetReport, ReadsRunsThatWereStartedByHandAndNamesTheBadNodes) {
             "n[1-2,10]");
 
   scratch.write("now/n3/journal.jsonl", "rubbish\n");
-  host::make_folder(scratch.path("now/n4"));
-  const Ended ended =
-      report({scratch.path("now"), "--format", "html:" + scratch.path("now/page.html")});
+  scratch.write("now/n4/log.txt", "");
+  scratch.write("now/n5.json", "");
+  const Ended ended = report({scratch.path("now"), "--nodelist", "n[1-6]", "--format",
+                              "html:" + scratch.path("now/page.html")});
   EXPECT_EQ(ended.status, 1);
   const Value nodes = ended.json()["nodes"];
-  EXPECT_THAT(each_of(nodes, "name"), ElementsAre("n1", "n2", "n3", "n4", "n10"));
-  EXPECT_THAT(each_of(nodes, "verdict"), ElementsAre("ok", "slow", "missing", "missing", "ok"));
+  EXPECT_THAT(each_of(nodes, "name"), ElementsAre("n1", "n2", "n3", "n4", "n5", "n6", "n10"));
+  EXPECT_THAT(each_of(nodes, "verdict"),
+              ElementsAre("ok", "slow", "missing", "missing", "missing", "missing", "ok"));
   EXPECT_EQ(
       host::to_json(nodes.list().at(1)["findings"].list().at(0)),
       R"({"verdict":"slow","device":"toy:0","uuid":"n2-0","pci":"0000:00:00.0","id":"tick[n=500]/toy:0/fast",)"
@@ -231,6 +289,12 @@ TEST(FleetReport, ReadsRunsThatWereStartedByHandAndNamesTheBadNodes) {
       R"("reason":"gbps is 1.60, 20.0% below the median of 3 like devices, 2.00"})");
 
   EXPECT_EQ(report({scratch.path("now/n4")}).status, 2);
+  run("n7", "old/n1/below", "2");
+  run("n7", "old/n1/again/n7", "2");
+  run("n8", "old/n1/n8", "1");
+  run("n9", "old/n1/n9", "1");
+  run("n2", "old/n1/n2", "1");
+  EXPECT_EQ(report({scratch.path("old/n1")}).json()["hostlist"], "below,n7");
   EXPECT_EQ(
       report({scratch.path("old"), "--format", "json:" + scratch.path("old/n1/journal.jsonl")})
           .status,

@@ -100,6 +100,15 @@ TEST_F(Profiles, ThatAreBadGetTheirLineKeyAndRuleAndHarmNoStoredOne) {
   EXPECT_EQ(assay({"profile", "show", "p"}).out, stored);
 }
 
+TEST_F(Profiles, SayWhereASlipWouldChangeTheirMeaning) {
+  EXPECT_THAT(import_text("name = \"p\"\nproblem_size = 1.000\n").err,
+              HasSubstr(":2:16: problem_size: \"1.000\" is ambiguous"));
+  EXPECT_THAT(import_text("name = \"p\nthreads = 1\n").err,
+              HasSubstr("quote on this line is not closed"));
+  EXPECT_THAT(import_text("name = \"p\"\n[metadata]\nbackend = \"cpu\"\n").err,
+              HasSubstr(":3:1: warning: backend is only metadata"));
+}
+
 TEST_F(Profiles, HaveNamesOfLettersOfAnyScriptThatLeadNowhereElse) {
   std::string longest;
   for (int letter = 0; letter < 64; ++letter) longest += "\U00020000";

@@ -174,6 +174,12 @@ class SavedRun : public testing::Test {
     return text.replace(text.find(from), from.size(), to);
   }
 
+  static std::string as_utf16(const std::string& ascii) {
+    std::string wide = "\xff\xfe";
+    for (const char letter : ascii) wide += {letter, '\0'};
+    return wide;
+  }
+
   Scratch scratch_;
   Words lines_;
   std::string document_;
@@ -191,6 +197,7 @@ TEST_F(SavedRun, ThatIsDamagedOrNewerIsRefusedWithTheReason) {
   const std::vector<std::pair<std::string, std::string>> faults{
       {lines_[0] + "\n" + lines_[1].substr(9) + "\n" + lines_[2] + "\n",
        "line 2: its JSON is damaged"},
+      {lines_[0] + "\n" + lines_[1] + "\n" + lines_[0] + "\n", "line 3: a second run starts here"},
       {lines_[1] + "\n", "line 1: it is not the start of a run"},
       {lines_[0] + "\n" + with(lines_[1], "\"samples_ns\"", "\"other\"") + "\n",
        "line 2: a round that is ok has no time"},
@@ -207,6 +214,24 @@ TEST_F(SavedRun, ThatIsDamagedOrNewerIsRefusedWithTheReason) {
     EXPECT_THAT(ended.err, HasSubstr(reason));
   }
   EXPECT_THAT(report({scratch_.path()}).err, HasSubstr("holds no run"));
+}
+
+TEST_F(SavedRun, GivesTheSameReportAfterAnEditorOrPowerShellSavedIt) {
+  const std::string journal = host::read_file(scratch_.path("run/journal.jsonl"));
+  for (const std::string& text : {as_utf16(document_), as_utf16(journal), journal + "\r\n"})
+    EXPECT_EQ(report_on(text).out, document_);
+}
+
+TEST_F(SavedRun, WhoseJournalWasReplacedIsNotResumedOver) {
+  for (const std::string& text : Words{as_utf16(lines_[0] + "\n"), "notes", ""}) {
+    const std::string journal = scratch_.write("run/journal.jsonl", text);
+    const Ended ended =
+        run_suite(ticks("solutions: [fast, slow]"), {"--out", scratch_.path("run"), "--resume"});
+    EXPECT_EQ(ended.status, 2);
+    EXPECT_THAT(ended.err, HasSubstr("name another folder"));
+    EXPECT_EQ(host::read_file(journal), text);
+    EXPECT_EQ(host::read_file(scratch_.path("run/results.json")), document_);
+  }
 }
 
 TEST_F(SavedRun, IsNeverReplacedByItsReport) {

@@ -2,6 +2,7 @@
 #include "host/suite/expression.hpp"
 
 #include <cmath>
+#include <optional>
 
 #include <assay/error.hpp>
 

@@ -166,7 +166,49 @@ TEST(Fleet, AllowsANoisyCaseMoreAndSaysSo) {
   EXPECT_EQ(fleet.hostlist, "n0");
   EXPECT_THAT(
       fleet.notes,
-      ElementsAre(HasSubstr("varies by 11.1%, so only 44.5% below its median counts as slow")));
+      ElementsAre(HasSubstr("varies by 11.1%, so only 15.0% below its median counts as slow")));
+}
+
+TEST(Fleet, LetsNoSlowDeviceHideBetweenTwoBatches) {
+  const auto spoil = [](int node, Sketch& sketch) {
+    for (Outcome& each : sketch.outcomes) each.rate = node == 0 ? 75 : 93.5 + (node > 6 ? 6.5 : 0);
+  };
+  EXPECT_EQ(judge_fleet(census_of(11, 2, 1, spoil), 0.1).hostlist, "n0");
+}
+
+TEST(Fleet, BlamesTheDeviceThatIsInEverySlowPair) {
+  const Fleet fleet =
+      judge_fleet(census_of(5, 3, 3,
+                            [](int node, Sketch& sketch) {
+                              for (size_t place = 0; place < sketch.outcomes.size(); ++place) {
+                                const size_t peer = place % 3;
+                                sketch.outcomes[place].column.peer = peer;
+                                if (node == 0 && (peer == 1) != (place / 3 == 1))
+                                  sketch.outcomes[place].rate = 50;
+                              }
+                            }),
+                  0.1);
+  EXPECT_EQ(fleet.nodes[0].findings.size(), 4);
+  for (const FleetFinding& finding : fleet.nodes[0].findings) EXPECT_EQ(finding.device, "g:1");
+}
+
+TEST(Fleet, NamesACardThatCountsNoErrorsAndThoseThatSkippedWhatFewRan) {
+  EXPECT_THAT(findings_with([](int node, Sketch& sketch) {
+                for (Outcome& each : sketch.outcomes) each.counts_errors = true;
+                if (node == 3) sketch.outcomes[0].counts_errors = false;
+              }),
+              ElementsAre("n3 differs: its ecc is false, and 11 of 12 like devices have true"));
+  const auto spoil = [](int node, Sketch& sketch) {
+    if (node > 0)
+      sketch.outcomes[1] = {"w1/g:0/s", "g:0", Status::skipped, "no room", {"w1/g:*/s", ""}};
+  };
+  EXPECT_EQ(judge_fleet(census_of(4, 1, 2, spoil), 0.1).hostlist, "n[1-3]");
+}
+
+TEST(Fleet, RefusesABaselineThatCanJudgeNoDevice) {
+  const Census past =
+      census_of(3, 1, 1, [](int, Sketch& sketch) { sketch.devices[0].set("uuid", "other"); });
+  EXPECT_THROW(judge_fleet(census_of(3, 1, 1, [](int, Sketch&) {}), 0.1, &past), InputError);
 }
 
 TEST(Fleet, JudgesEachModelAgainstItsOwnAndNamesOneThatStandsAlone) {

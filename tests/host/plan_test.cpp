@@ -21,15 +21,16 @@ class Planning : public testing::Test {
     for (const char* name : {"proc", "card", "dark"})
       registry_.backends.push_back({{name, ""}, {}, {}, {}});
     registry_.backends[1].languages = registry_.backends[2].languages = {"kernel"};
-    registry_.workloads.push_back({{"w", ""},
-                                   {{.name = "m", .is_size = true, .fallback = "8", .minimum = 1},
-                                    {.name = "k", .is_size = true, .fallback = "m"},
-                                    {.type = ASSAY_FIELD_CHOICE,
-                                     .name = "dtype",
-                                     .fallback = "f32",
-                                     .choices = {"f32", "f64"}},
-                                    {.type = ASSAY_FIELD_PEER, .name = "peer", .fallback = "none"}},
-                                   {}});
+    registry_.workloads.push_back(
+        {{"w", ""},
+         {{.name = "m", .always_in_id = true, .fallback = "8", .minimum = 1},
+          {.name = "k", .always_in_id = true, .fallback = "m"},
+          {.type = ASSAY_FIELD_CHOICE,
+           .name = "dtype",
+           .fallback = "f32",
+           .choices = {"f32", "f64"}},
+          {.type = ASSAY_FIELD_PEER, .name = "peer", .fallback = "none"}},
+         {}});
     registry_.solutions = {{{"tuned", ""}, "w", "proc", "", {}},
                            {{"portable", ""}, "w", "", "kernel", {}}};
     catalogue_.default_backend = "proc";

@@ -66,6 +66,7 @@ TEST(Quantities, ThatAreAmbiguousOrImpossibleAreRefused) {
                    {"1M", "1Mi"},
                    {"010", "octal"},
                    {"1,024", "ambiguous"},
+                   {"100.000", "ambiguous"},
                    {"1.5", "not a whole number"},
                    {"4MiB", "is in bytes, but this is not"},
                    {"2^63", "too large"},
@@ -134,6 +135,36 @@ TEST(Yaml, AsEditorsSaveItGivesTheSameSuite) {
        "x-a: &a {seed: 1, name: \"Gr\u00f6\u00dfe\"}\n<<: [*a, {name: other}]\nseed: '7'\nbenchmarks: {workload: w}"s}) {
     EXPECT_EQ(spell_suite(read(text)), spell_suite(read(clean))) << text;
   }
+}
+
+TEST(Yaml, ThatASlipGivesAnotherMeaningIsRefusedWithItsPlace) {
+  const auto with_params = [](const std::string& params) {
+    return read("benchmarks:\n- workload: w\n  params: " + params + "\n");
+  };
+  expect_refusals({{"{n: [65,536]}", "s:3:16: \"65,536\" is ambiguous"},
+                   {"{n: [100, 2,500]}", "\"2,500\" is ambiguous"},
+                   {"{n: 12,500}", "\"12,500\" is ambiguous"},
+                   {"\n    n:\n    - 2 - 1\n     - 1024", "s:6:6: this would be read as part"},
+                   {"\n  - n: 4\n  -", "this item is empty"},
+                   {"\n  \u00a0\u00a0n: 4", "s:4:3: a no-break space"},
+                   {"{}\n  expect: {gflops: {min: 50%}}", "gflops is no share"}},
+                  with_params);
+  for (const char* fine :
+       {"{n: [128,256,512]}", "{n: [1,2,400]}", "\n    n: [4096 - 1024, 1, 2]"}) {
+    EXPECT_GE(with_params(fine).benchmarks[0].params[0][0].values.size(), 3) << fine;
+  }
+  EXPECT_EQ(with_params("{}\n  expect: {fan_percent: {max: 80%}}")
+                .benchmarks[0]
+                .expect[0]
+                .expectation.max,
+            80);
+}
+
+TEST(Yaml, TakesJsonAsProgramsWriteIt) {
+  const Suite suite = read(
+      R"({"name":"\ud83d\ude00\\ud83d\u00b5","benchmarks":[{"workload":"w","params":{"n":[65,536]}}]})");
+  EXPECT_EQ(suite.name, "\U0001f600\\ud83d\u00b5");
+  EXPECT_EQ(suite.benchmarks[0].params[0][0].values.size(), 2);
 }
 
 TEST(Yaml, TakesBracketsInTextForNoLevels) {

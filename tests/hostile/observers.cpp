@@ -47,7 +47,7 @@ class ToySensors : public assay::Watch {
   }
 
   Value read(const Value::List& our_processes) override {
-    if (kind_ == "crashing") std::raise(SIGSEGV);
+    if (kind_ == "crashing" || (kind_ == "lost" && temperature_c_ > 41)) std::raise(SIGSEGV);
     const std::chrono::duration<double> now = std::chrono::steady_clock::now().time_since_epoch();
     Value readings = Value::Map{{"temperature_c", temperature_c_++},
                                 {"power_w", 50},
@@ -60,9 +60,12 @@ class ToySensors : public assay::Watch {
       readings.set("throttle", Value::List{"thermal"});
       readings.set("warnings", Value::List{"it is too hot; cool it"});
     }
+    if (kind_ == "lost") readings.set("xid_errors", 0);
     // The first card meets one error, between its first reading and its second.
     if (kind_ == "ecc_uncorrected" || kind_ == "xid_errors")
       readings.set(kind_, is_first_card_ && temperature_c_ > 41 ? 8 : 7);
+    if (const char* heard = std::getenv("TOY_HEARD"); heard != nullptr && temperature_c_ > 43)
+      std::fclose(std::fopen(heard, "w"));
     return readings;
   }
 

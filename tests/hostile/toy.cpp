@@ -50,6 +50,8 @@ struct Toy final : assay::Device,
 
   Toy(uint32_t index, const Value& /*options*/) : slowness(index + 1) {
     if (const char* more = std::getenv("TOY_SLOWNESS")) slowness *= std::strtod(more, nullptr);
+    if (index == 1 && std::getenv("TOY_BROKEN") != nullptr)
+      throw assay::Failed("it fell off the bus");
   }
 
   std::unique_ptr<assay::Buffer> allocate(uint64_t bytes, uint32_t /*place*/,
@@ -73,7 +75,9 @@ struct Toy final : assay::Device,
     ++flushes;
     queue.emplace_back([this] { clock_ns += chore_ns; });
   }
-  uint64_t free_bytes() override { return memory_bytes; }
+  uint64_t free_bytes() override {
+    return memory_bytes / (std::getenv("TOY_TAKEN") != nullptr ? 2 : 1);
+  }
   void* native_buffer(assay::Buffer& buffer) noexcept override { return &buffer; }
   void* native_handle(std::string_view /*name*/) noexcept override { return this; }
 

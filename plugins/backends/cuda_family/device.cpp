@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <optional>
 
-#include <assay/address.hpp>
+#include <assay/identity.hpp>
 #include <assay/text.hpp>
 
 #include "pcie/link.hpp"

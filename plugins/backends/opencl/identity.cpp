@@ -1,6 +1,6 @@
 #include "identity.hpp"
 
-#include <assay/address.hpp>
+#include <assay/identity.hpp>
 
 #include "pcie/link.hpp"
 #include "sensing/system_file.hpp"

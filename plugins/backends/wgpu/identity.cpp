@@ -5,7 +5,7 @@
 
 #include <vulkan/vulkan_core.h>
 
-#include <assay/address.hpp>
+#include <assay/identity.hpp>
 #include <assay/library.hpp>
 
 #include "pcie/link.hpp"

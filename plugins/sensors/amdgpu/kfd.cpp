@@ -1,6 +1,6 @@
 #include "kfd.hpp"
 
-#include <assay/address.hpp>
+#include <assay/identity.hpp>
 
 namespace assay::sensing {
 namespace {

@@ -25,7 +25,7 @@ class Copy : public Operation {
 
   void enqueue() override {
     reply_.check(table_.copy(device_, to_.buffer, to_.offset_bytes, from_.buffer,
-                             from_.offset_bytes, element_bytes(from_), reply_.sink()));
+                             from_.offset_bytes, dense_bytes(from_), reply_.sink()));
   }
 
  private:

@@ -75,7 +75,7 @@ class Gemm : public Operation {
                                .size = {size->columns, size->rows},
                                .batch = params["batch"].count(),
                                .split_k = std::max(settings.split_k, 1U)}
-                              .detail());
+                              .described());
     }
   }
 

@@ -42,7 +42,7 @@ struct Tiling {
   }
   Value detail(uint64_t products, uint64_t rows, uint64_t columns) const {
     return Tile{.extent = {rows, columns}, .size = {m, n}, .batch = products, .threads = threads()}
-        .detail();
+        .described();
   }
   uint64_t slab_reals() const { return 2 * k * (m + 4 + n + 4); }
 

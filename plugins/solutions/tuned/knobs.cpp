@@ -69,7 +69,7 @@ Value register_tile(const cpu::Shape& shape, cpu::Isa isa, assay_dtype sum_dtype
               .size = {cpu::tile_rows, columns},
               .batch = shape.batch,
               .threads = 1}
-      .detail();
+      .described();
 }
 
 }  // namespace assay::tuned

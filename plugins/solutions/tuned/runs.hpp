@@ -9,7 +9,7 @@ namespace assay::tuned {
 
 inline uint64_t tensor_bytes(const Job& job) {
   uint64_t bytes = 0;
-  for (const Tensor& tensor : job.tensors()) bytes += element_bytes(tensor);
+  for (const Tensor& tensor : job.tensors()) bytes += dense_bytes(tensor);
   return bytes;
 }
 

@@ -59,7 +59,7 @@ void Passes::add(Pass pass) {
   check_operands(pass, job_.facts());
   check_limits(pass, job_.facts());
   if (purpose_ == Purpose::check) return;
-  if (pass.tile) details_.set("tile", pass.tile->detail());
+  if (pass.tile) details_.set("tile", pass.tile->described());
 
   std::vector<Argument> arguments;
   for (const Operand& operand : pass.operands) {

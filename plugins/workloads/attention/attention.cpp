@@ -21,8 +21,8 @@ class Attention : public Problem {
                make_tensor("o", ASSAY_ROLE_OUT, dtype, {batch, seq, heads, head_dim})};
     const uint64_t masked = causal ? product({seq, seq - 1}) / 2 : 0;
     flops = product({4, batch, heads, head_dim, product({seq, kv_seq}) - masked});
-    write_bytes = element_bytes(tensors[o_tensor]);
-    read_bytes = write_bytes + product({2, element_bytes(tensors[k_tensor])});
+    write_bytes = dense_bytes(tensors[o_tensor]);
+    read_bytes = write_bytes + product({2, dense_bytes(tensors[k_tensor])});
     arithmetic = dtype;
     patterns = pattern_count;
   }

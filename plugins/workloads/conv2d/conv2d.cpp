@@ -52,8 +52,8 @@ class Conv2d : public Problem {
                make_tensor("y", ASSAY_ROLE_OUT, dtype_,
                            {shape_.batch, down.outputs, across.outputs, shape_.k})};
     flops = product({2, shape_.pixels(), shape_.k, shape_.depth()});
-    read_bytes = element_bytes(tensors[x_tensor]) + element_bytes(tensors[f_tensor]);
-    write_bytes = element_bytes(tensors[y_tensor]);
+    read_bytes = dense_bytes(tensors[x_tensor]) + dense_bytes(tensors[f_tensor]);
+    write_bytes = dense_bytes(tensors[y_tensor]);
     arithmetic = dtype_;
     patterns = 2;
   }

@@ -15,7 +15,7 @@ class Elementwise : public Problem {
     const uint64_t n = params["n"].count();
     tensors = {make_tensor("x", ASSAY_ROLE_IN, dtype_, {n}),
                make_tensor("y", ASSAY_ROLE_OUT, dtype_, {n})};
-    read_bytes = write_bytes = element_bytes(tensors[0]);
+    read_bytes = write_bytes = dense_bytes(tensors[0]);
     arithmetic = computed_in(dtype_);
   }
 

@@ -49,8 +49,8 @@ class Gemm : public Problem {
   explicit Gemm(const Value& params) : form_(params) {
     tensors = form_.tensors;
     flops = product({2, form_.batch, form_.m, form_.n, form_.k});
-    for (size_t input = 0; input < form_.d; ++input) read_bytes += element_bytes(tensors[input]);
-    write_bytes = element_bytes(tensors[form_.d]);
+    for (size_t input = 0; input < form_.d; ++input) read_bytes += dense_bytes(tensors[input]);
+    write_bytes = dense_bytes(tensors[form_.d]);
     arithmetic = form_.acc_dtype == ASSAY_F64 ? ASSAY_F64 : form_.dtype;
     patterns = pattern_count(form_);
   }

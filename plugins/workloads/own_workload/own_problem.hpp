@@ -18,8 +18,8 @@ class OwnProblem : public Problem {
     uint64_t narrowest = UINT64_MAX;
     for (const OwnTensor& own : form_.tensors) {
       const Tensor& tensor = tensors.emplace_back(laid_out(own));
-      if (own.role != ASSAY_ROLE_OUT) read_bytes += element_bytes(tensor);
-      if (own.role != ASSAY_ROLE_IN) write_bytes += element_bytes(tensor);
+      if (own.role != ASSAY_ROLE_OUT) read_bytes += dense_bytes(tensor);
+      if (own.role != ASSAY_ROLE_IN) write_bytes += dense_bytes(tensor);
       if (own.fill.vary > 0) patterns = varied_pattern + 1;
       if (is_floating(own.dtype) && dtype_bytes(own.dtype) < narrowest) {
         narrowest = dtype_bytes(own.dtype);

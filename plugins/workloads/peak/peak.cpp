@@ -40,7 +40,7 @@ class Peak : public Problem {
                make_tensor("coefficients", ASSAY_ROLE_IN, dtype_, {2}),
                make_tensor("y", ASSAY_ROLE_OUT, dtype_, {n})};
     flops = product({2, n, steps_});
-    read_bytes = write_bytes = element_bytes(tensors[0]);
+    read_bytes = write_bytes = dense_bytes(tensors[0]);
     arithmetic = dtype_;
     ceiling = ASSAY_CEILING_ARITHMETIC;
     patterns = pattern_count;

@@ -36,7 +36,7 @@ class Reduction : public Problem {
         sum_(dtype_, n_, 1) {
     tensors = {make_tensor("x", ASSAY_ROLE_IN, dtype_, {n_}),
                make_tensor("y", ASSAY_ROLE_OUT, dtype_, {1})};
-    read_bytes = element_bytes(tensors[0]);
+    read_bytes = dense_bytes(tensors[0]);
     arithmetic = computed_in(dtype_);
     patterns = is_sum_ ? LongSum::patterns : max_patterns;
   }

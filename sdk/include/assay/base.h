@@ -80,8 +80,8 @@ ASSAY_PIN(assay_sink, give, 24);
  * them, and "none" leaves the parameter out. */
 #define ASSAY_FIELD_PEER 5
 
-#define ASSAY_FIELD_IS_SIZE 1u   /* A case's id shows it even when it has its default. */
-#define ASSAY_FIELD_HAS_RANGE 2u /* `minimum` and `maximum` apply, both included. */
+#define ASSAY_FIELD_ALWAYS_IN_ID 1u /* A case's id shows it even when it has its default. */
+#define ASSAY_FIELD_HAS_RANGE 2u    /* `minimum` and `maximum` apply, both included. */
 
 /* One line of a schema. The host checks users' input against it, and `assay list` prints it. */
 typedef struct assay_field {

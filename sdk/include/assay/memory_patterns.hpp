@@ -87,7 +87,7 @@ inline std::span<const Tensor> banks_of(const std::vector<Tensor>& tensors) {
 /// that tensor between operations.
 inline Tensor make_ledger(const Job& job) {
   Tensor ledger = job.tensor("findings");
-  const std::vector<std::byte> zeros(element_bytes(ledger));
+  const std::vector<std::byte> zeros(dense_bytes(ledger));
   ledger.buffer = job.workspace(zeros.size());
   ledger.offset_bytes = 0;
   call(job.backend().write, job.device(), ledger.buffer, 0, zeros.data(), zeros.size());

@@ -34,7 +34,7 @@ class Field {
     return *this;
   }
   Field& always_in_id() {
-    field_.flags |= ASSAY_FIELD_IS_SIZE;
+    field_.flags |= ASSAY_FIELD_ALWAYS_IN_ID;
     return *this;
   }
   /// The first is the default, unless `fallback` says otherwise afterwards.

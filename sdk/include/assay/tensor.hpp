@@ -55,7 +55,7 @@ inline uint64_t element_count(const Tensor& tensor) {
 }
 
 /// Its elements' bytes, without padding.
-inline uint64_t element_bytes(const Tensor& tensor) {
+inline uint64_t dense_bytes(const Tensor& tensor) {
   return element_count(tensor) * dtype_bytes(tensor.dtype);
 }
 

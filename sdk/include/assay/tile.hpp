@@ -14,7 +14,7 @@ struct Tile {
   uint64_t split_k = 1;
   uint64_t threads = 0;  ///< In a block. 0 is unknown.
 
-  Value detail() const {
+  Value described() const {
     Value map = Value::Map{{"extent", Value::list_of(extent)},
                            {"size", Value::list_of(size)},
                            {"batch", batch},

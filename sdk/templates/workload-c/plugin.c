@@ -127,7 +127,7 @@ static assay_status shape(void* data, uint64_t elements, const assay_sink* sink)
 
 static const assay_field n_field = {.size = sizeof n_field,
                                     .type = ASSAY_FIELD_INTEGER,
-                                    .flags = ASSAY_FIELD_IS_SIZE | ASSAY_FIELD_HAS_RANGE,
+                                    .flags = ASSAY_FIELD_ALWAYS_IN_ID | ASSAY_FIELD_HAS_RANGE,
                                     .name = "n",
                                     .help = "elements",
                                     .fallback = "1Mi",

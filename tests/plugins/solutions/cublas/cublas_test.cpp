@@ -138,7 +138,7 @@ TEST_P(Cublas, StatesTheLibrarysIndexAndTheTileByOurAxes) {
   ASSERT_TRUE(details.has("library_index"));
   if (mock == nullptr) return;
   EXPECT_EQ(details["library_index"].count(), 7U);
-  EXPECT_EQ(details["tile"], (Tile{.extent = {24, 16}, .size = {16, 8}, .split_k = 5}.detail()));
+  EXPECT_EQ(details["tile"], (Tile{.extent = {24, 16}, .size = {16, 8}, .split_k = 5}.described()));
 }
 
 TEST(CublasLibrary, IsOneThatTheDriverRunsIfThereIsOne) {

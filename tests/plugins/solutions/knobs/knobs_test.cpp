@@ -66,7 +66,7 @@ TEST(Tiles, OfAProductAndAConvolutionCoverTheirOutputs) {
   std::vector<Trial> trials = problems(pocl(), "portable");
   for (Trial& trial : trials) trial.knobs = Map{{"tile_m", 16}, {"tile_n", 32}, {"tile_k", 8}};
   EXPECT_EQ(run_trial(trials[0]).details["tile"],
-            (Tile{.extent = {139, 150}, .size = {16, 32}, .batch = 2, .threads = 32}.detail()));
+            (Tile{.extent = {139, 150}, .size = {16, 32}, .batch = 2, .threads = 32}.described()));
 
   const Value tile = run_trial(problems(processor(), "tuned")[1]).details["tile"];
   EXPECT_EQ(tile["extent"], Value(Value::List{2 * 9 * 7, 35}));

@@ -51,7 +51,7 @@ void expect_skipped(const std::string& workload, const Value& params, const std:
 TEST(Wgsl, StatesItsTileOverEachGroupOfAConvolution) {
   const Params params{{"batch", 2}, {"h", 11}, {"w", 9}, {"c", 22}, {"k", 70}, {"groups", 2}};
   const Tile tile{.extent = {126, 35}, .size = {64, 64}, .batch = 2, .threads = 256};
-  EXPECT_EQ(run("conv2d", params).details["tile"], tile.detail());
+  EXPECT_EQ(run("conv2d", params).details["tile"], tile.described());
 }
 
 /// One type, with random numbers of its own.

@@ -54,7 +54,7 @@ std::string Exam::layout() const {
     for (uint64_t axis = 0; axis < tensor->rank; ++axis) {
       text += (axis == 0 ? " " : "x") + std::to_string(tensor->sizes[axis]);
     }
-    if (extent_bytes(*tensor) != element_bytes(*tensor)) {
+    if (extent_bytes(*tensor) != dense_bytes(*tensor)) {
       text += "/" + std::to_string(tensor->strides[tensor->rank - 2]);
     }
   }
@@ -66,7 +66,7 @@ Tensors Exam::inputs(uint64_t pattern, uint64_t seed) const {
   for (uint64_t index = 0; const Tensor* tensor = problem_->tensors[index]; ++index) {
     Numbers& numbers = tensors[tensor->name] = Numbers(element_count(*tensor));
     if (tensor->role == ASSAY_ROLE_OUT) continue;
-    std::vector<char> bytes(element_bytes(*tensor));
+    std::vector<char> bytes(dense_bytes(*tensor));
     constexpr uint64_t run = 5003;  // It ends in the middle of rows and words.
     for (uint64_t first = 0; first < numbers.size(); first += run) {
       const assay_elements into{sizeof into, index, first, std::min(run, numbers.size() - first),
@@ -84,7 +84,7 @@ std::string Exam::check(const Tensors& tensors, uint64_t pattern, uint64_t chang
   for (const Tensor* tensor : stored.tensors) {
     const Numbers& numbers = tensors.at(tensor->name);
     if (numbers.size() != element_count(*tensor)) throw Failed("a tensor has the wrong size");
-    encode(tensor->dtype, numbers, stored.bytes.emplace_back(element_bytes(*tensor)).data());
+    encode(tensor->dtype, numbers, stored.bytes.emplace_back(dense_bytes(*tensor)).data());
   }
   const assay_evidence evidence{sizeof evidence, &stored,      pattern, 7, read, read,
                                 list_changed,    run_backwards};

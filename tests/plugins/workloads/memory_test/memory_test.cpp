@@ -238,7 +238,7 @@ std::vector<uint64_t> bank_sizes(const Value& facts) {
   call(workload.pose, workload.data, ValueView(params).get(), &problem);
   std::vector<uint64_t> sizes;
   for (const Tensor* tensor : listed(problem->tensors)) {
-    if (tensor->role == ASSAY_ROLE_SCRATCH) sizes.push_back(element_bytes(*tensor));
+    if (tensor->role == ASSAY_ROLE_SCRATCH) sizes.push_back(dense_bytes(*tensor));
   }
   problem->destroy(problem->state);
   return sizes;

@@ -1,0 +1,32 @@
+// Slips of the hand that leave valid YAML of another meaning. Only the text itself shows them.
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "host/suite/diagnostics.hpp"
+
+namespace assay::host {
+
+bool is_json(std::string_view text);
+
+/// Where the quoted text that opens at `open` ends, or npos.
+size_t closing_quote(std::string_view text, size_t open);
+
+/// Whether a later line of `quoted` starts no further in than `column`, as the next key would.
+bool swallows_keys(std::string_view quoted, int column);
+
+/// Throws InputError for a line that a tab or an invisible character starts. A tab `after_spaces`
+/// may be part of a text.
+void refuse_odd_indents(std::string_view text, const Position& file, bool after_spaces);
+
+/// The number such as 65,536 that starts there. In a list it may be several, so it counts only if
+/// it is a power of two, or if the commas beside it have spaces.
+std::optional<std::string_view> number_with_commas(std::string_view text, size_t start,
+                                                   bool is_in_list);
+
+/// Where the unquoted `value` that starts there runs on into a line that was meant as a list's
+/// item.
+std::optional<size_t> folded_item(std::string_view text, size_t start, std::string_view value);
+
+}  // namespace assay::host
