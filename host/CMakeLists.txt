@@ -1,4 +1,4 @@
-find_package(Boost 1.74 CONFIG REQUIRED)
+find_package(Boost 1.74 CONFIG REQUIRED GLOBAL)
 find_package(CLI11 REQUIRED)
 set(CURSES_NEED_WIDE TRUE)
 find_package(Curses REQUIRED)
@@ -16,7 +16,7 @@ target_compile_definitions(assay_host
   PRIVATE BOOST_DLL_USE_STD_FS)
 target_link_libraries(assay_host
   PUBLIC assay::sdk
-  PRIVATE Boost::headers fmt::fmt nlohmann_json::nlohmann_json Threads::Threads 
+  PRIVATE Boost::headers fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
     ${YAML_CPP_LIBRARY} ${UTF8PROC_LIBRARY} ${CURSES_LIBRARIES})
 
 # These go over every byte of every tensor.

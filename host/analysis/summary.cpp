@@ -14,15 +14,16 @@ void append(std::vector<double>& to, const std::vector<double>& more) {
 /// A peak is the largest of the rounds', and any other metric their median.
 Value merge_metrics(const std::vector<Round>& rounds) {
   Value merged = Value::Map{};
-  for (const auto& [name, first] : rounds.front().metrics.map()) {
+  for (const std::string& name : keys_of(rounds.front().metrics)) {
     std::vector<double> values;
-    Value largest = first;
+    Value largest;
     for (const Round& round : rounds) {
       const Value& value = round.metrics[name];
       if (!value.is_number()) continue;
       values.push_back(value.real());
-      if (value.real() > largest.real()) largest = value;
+      if (largest.is_null() || value.real() > largest.real()) largest = value;
     }
+    if (values.empty()) continue;
     const bool is_peak = name.starts_with("peak_");
     merged.set(name, is_peak || median(values) == largest.real() ? largest : median(values));
   }

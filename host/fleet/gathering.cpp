@@ -74,7 +74,7 @@ class Gatherer {
  public:
   Gatherer(const std::string& folder, const Words& expected) : folder_(absolute_path(folder)) {
     const Roster roster = read_roster(folder).value_or(Roster{});
-    if (roster.run["suite"].is_text()) census_.fleet().suite = roster.run["suite"].text();
+    census_.fleet().suite = roster.run["resolved_suite"]["name"].otherwise("").text();
     for (const RosterEntry& node : roster.nodes) {
       const std::string unnamed = "unnamed node " + std::to_string(awaited_.size() + 1);
       awaited_.emplace(node.name.empty() ? unnamed : node.name, node.trouble.value_or(""));

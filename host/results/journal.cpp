@@ -36,6 +36,8 @@ class Replay {
     } else if (kind == "round") {
       RecordedCase& recorded = cases_[record["case"]["index"].count()];
       if (recorded.rounds.empty()) recorded.about = from_value<Case>(record["case"]);
+      if (recorded.about.problem.empty() || !record["round"].has("status"))
+        throw Failed("its case lacks a problem, or its round a status");
       if (record["case"]["id"] != recorded.about.id)
         throw Failed("it has the place of " + recorded.about.id + ", but is another case");
       require_sound(recorded.rounds.emplace_back(from_value<Round>(record["round"])));

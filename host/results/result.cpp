@@ -132,13 +132,12 @@ Result result_from_document(const Value& document) {
 
   fill_in(result);
   const auto& medians = result.round_medians_ns;
-  const bool has_times = !medians.empty() && *std::min_element(medians.begin(), medians.end()) > 0;
+  const bool has_times = result.time && result.time->median > 0 && std::ranges::min(medians) > 0;
   const bool is_measured =
       result.found.status == Status::ok || result.found.status == Status::missed;
   const auto& counts = result.round_samples;
   if (result.about.problem.empty() || !document.has("status") ||
       is_measured != result.time.has_value() || (is_measured && !has_times) ||
-
       std::accumulate(counts.begin(), counts.end(), uint64_t{0}) !=
           result.found.samples_ns.size()) {
     throw std::invalid_argument("the parts of " + in_quotes(result.about.id) +

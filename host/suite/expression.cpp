@@ -98,7 +98,8 @@ class Parser {
       const bool logical = operation->precedence <= 2;
       const bool decided =
           logical && !left.is_null() && (number(left) != 0) == (operation->symbol == "||");
-      const Value right = binary(operation->precedence + 1, live && !decided);
+      const bool may_skip_right = decided || (logical && left.is_null());
+      const Value right = binary(operation->precedence + 1, live && !may_skip_right);
       left = combine(operation->symbol, left, decided ? left : right);
     }
     return left;

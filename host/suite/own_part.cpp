@@ -22,7 +22,7 @@ OwnPart read_own_part(const Reader& reader, const Node& map, const Words& host_k
     return key == "name" || key == "folder" || contains(host_keys, key);
   });
   const Spelt name = reader.word(map.find("name")).value_or(Spelt{"", map.at});
-  if (map.find("name") != nullptr && !is_plain_name(name.text)) {
+  if (map.find("name") != nullptr && !keys.members.empty() && !is_plain_name(name.text)) {
     reader.refuse(*map.find("name"), "use letters, digits and _ - . + alone, as it is part of ids");
   }
   const std::string beside = map.at.line > 0 ? folder_of(*map.at.file) : ".";

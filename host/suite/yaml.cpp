@@ -252,14 +252,16 @@ NodePtr parse(const std::string& text, const Position& file, bool has_lines,
 void refuse_deep_brackets(const std::string& text, const Position& file) {
   constexpr size_t very_many = 10'000;
   size_t end = 0;
-  for (size_t open = 0; open < very_many; ++end) {
+  std::string closers;
+  for (; closers.size() < very_many; ++end) {
     if (end == text.size()) return;
-    if (text[end] == '[' || text[end] == '{') ++open;
-    if ((text[end] == ']' || text[end] == '}') && open > 0) --open;
+    if (text[end] == '[' || text[end] == '{') closers += text[end] == '[' ? ']' : '}';
+    if ((text[end] == ']' || text[end] == '}') && !closers.empty()) closers.pop_back();
   }
   try {
     Diagnostics unheard;
-    parse(text.substr(0, end), file, /*has_lines=*/true, unheard);
+    parse(text.substr(0, end).append(closers.rbegin(), closers.rend()), file, /*has_lines=*/true,
+          unheard);
   } catch (const InputError& error) {
     if (error.messages.front().ends_with(too_deep)) throw;
   }

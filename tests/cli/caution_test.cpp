@@ -104,7 +104,7 @@ TEST_F(SuiteCode, IsCachedPrivatelyForRunsAtOnceAndCompiledAgainIfThatIsDamaged)
   const auto compiles = [&] {
     scratch_.write("compiled", "");
     EXPECT_EQ(assay({"run", "s.yaml"}).status, 0);
-    return host::read_file(scratch_.path("compiled")).find("-DA=2") != std::string::npos;
+    return host::read_file(scratch_.path("compiled")).find("unit.c") != std::string::npos;
   };
   EXPECT_FALSE(compiles());
   for (const std::string& file : in_cache({"-type", "f"})) {

@@ -233,8 +233,8 @@ TEST(Memory, ThatOthersHoldFailsACaseWhereNothingMayBeSkipped) {
   const auto status_of = [](const std::string& keys) {
     return on_node(ticks("solutions: fast, " + keys), {}, {"TOY_TAKEN=1"}).result("fast")["status"];
   };
-  EXPECT_EQ(status_of("params: {n: 200000}"), "skipped");
-  EXPECT_EQ(status_of("params: {n: 200000}, skip_unavailable: false"), "failed");
+  EXPECT_EQ(status_of("params: {n: 100000}"), "skipped");
+  EXPECT_EQ(status_of("params: {n: 100000}, skip_unavailable: false"), "failed");
   EXPECT_EQ(status_of("params: {n: 400000}, skip_unavailable: false"), "skipped");
 }
 

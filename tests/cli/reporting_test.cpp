@@ -201,6 +201,8 @@ TEST_F(SavedRun, ThatIsDamagedOrNewerIsRefusedWithTheReason) {
       {lines_[1] + "\n", "line 1: it is not the start of a run"},
       {lines_[0] + "\n" + with(lines_[1], "\"samples_ns\"", "\"other\"") + "\n",
        "line 2: a round that is ok has no time"},
+      {lines_[0] + "\n" + with(lines_[1], "\"status\"", "\"other\"") + "\n", "its round a status"},
+      {with(document_, "\"median\":", "\"median\":-"), "do not fit together"},
       {with(lines_[0], "\"format\":1", "\"format\":2") + "\n", "format 2, which is newer"},
       {with(with(document_, "\"format\": 1", "\"format\": 2"), "\"rank\"", "\"place\""),
        "format 2, which is newer"},
@@ -220,6 +222,17 @@ TEST_F(SavedRun, GivesTheSameReportAfterAnEditorOrPowerShellSavedIt) {
   const std::string journal = host::read_file(scratch_.path("run/journal.jsonl"));
   for (const std::string& text : {as_utf16(document_), as_utf16(journal), journal + "\r\n"})
     EXPECT_EQ(report_on(text).out, document_);
+}
+
+TEST_F(SavedRun, WithAMetricThatIsNoNumberIsReportedWithoutIt) {
+  const Value metrics =
+      report_on(lines_[0] + "\n" + with(lines_[1], R"("flushes":)", R"("odd":null,"flushes":)") +
+                "\n")
+          .json()["results"]
+          .list()
+          .at(0)["metrics"];
+  EXPECT_TRUE(metrics.has("flushes"));
+  EXPECT_THAT(keys_of(metrics), Not(testing::Contains("odd")));
 }
 
 TEST_F(SavedRun, WhoseJournalWasReplacedIsNotResumedOver) {

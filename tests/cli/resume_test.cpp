@@ -49,6 +49,7 @@ TEST_F(Resume, FromEveryPointOfItsJournalMeasuresWhatIsLeftAndNothingAgain) {
   for (size_t end = 0; end != std::string::npos; end = whole.find('\n', end + 1)) {
     const size_t kept = end == 0 ? 0 : end + 1;
     scratch_.write("out/journal.jsonl", whole.substr(0, kept + 20));
+    unlink(scratch_.path("out/results.json").c_str());  // A run that is killed writes none.
     const Ended ended = Program(run(mixed)).wait();
     EXPECT_EQ(ended.json()["run"]["complete"], true) << ended.err;
     EXPECT_EQ(ended.result("honest")["round_medians_ns"].list().size(), 3U);

@@ -6,9 +6,11 @@
 namespace assay::test {
 namespace {
 
-/// Later versions may add keys.
+/// Later versions may add keys, and find other words for a fleet's findings.
 void expect_all_of(const Value& stored, const Value& now, const std::string& where) {
-  if (stored.type() == ASSAY_VALUE_MAP && now.type() == ASSAY_VALUE_MAP) {
+  if (where.ends_with(".reason") || where == "fleet.notes") {
+    EXPECT_EQ(now.type(), stored.type()) << where;
+  } else if (stored.type() == ASSAY_VALUE_MAP && now.type() == ASSAY_VALUE_MAP) {
     for (const auto& [key, member] : stored.map())
       expect_all_of(member, now[key], join({where, key}, "."));
   } else if (stored.type() == ASSAY_VALUE_LIST && now.type() == ASSAY_VALUE_LIST) {

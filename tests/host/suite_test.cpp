@@ -117,6 +117,7 @@ TEST(Expressions, FollowCsPrecedence) {
 TEST(Expressions, ThatRestOnWhatIsNotKnownAreNotKnown) {
   const Names nothing = [](std::string_view) { return Value(); };
   EXPECT_TRUE(evaluate("x > 1 ? 4 * x : 1", nothing).is_null());
+  EXPECT_TRUE(evaluate("x || 1 / 0", nothing).is_null());
   EXPECT_EQ(evaluate("2 * first_known(x / 2, 8)", nothing), 16);
 }
 

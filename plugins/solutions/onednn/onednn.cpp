@@ -108,6 +108,8 @@ class Conv2d : public Operation {
     require_int(size("stride"), "a stride");
     require_int(size("dilation"), "a dilation");
     require_int(std::max(size("h"), size("w")) + 2 * size("pad"), "h and w, with their padding,");
+    // For AVX-512 it generates code for each padded column: 3 s for a million, and then it crashes.
+    if (size("pad") > UINT16_MAX) throw Unsupported("onednn takes a pad below 2^16");
     return {};
   }
 

@@ -93,8 +93,11 @@ TEST(OneDnn, ConvolvesUpToTheLimitsOfItsGeometryAndNamesThem) {
   };
   expect_limit(Value::Map{{"r", 1}}, "stride", limit - 1, "a stride below 2^31");
   expect_limit(Value::Map{{"r", 1}}, "dilation", limit - 1, "a dilation below 2^31");
-  expect_limit(Value::Map{{"r", 3}, {"dilation", limit / 2 - 2}}, "pad", limit / 2 - 2,
-               "padding, below 2^31");
+  expect_limit(Value::Map{{"r", 3}, {"dilation", 65535}}, "pad", 65535, "a pad below 2^16");
+  const Value tall = Value::Map{{"h", limit - 2}, {"w", 1},   {"c", 1},     {"k", 1},
+                                {"r", 1},         {"pad", 1}, {"stride", 4}};
+  EXPECT_THAT(run_trial({.workload = "conv2d", .params = tall, .solution = "onednn"}).message,
+              HasSubstr("padding, below 2^31"));
 }
 
 /// Calls `look` while the solution's GEMM is alive, after it has run.
