@@ -3,7 +3,8 @@ assay_add_test(cli
     node_test.cpp profiles_test.cpp resume_test.cpp reporting_test.cpp stored_test.cpp top_test.cpp tuning_test.cpp
   LIBRARIES test_program
   PLUGINS cpu vector_add bandwidth elementwise reduction gemm conv2d attention tuned own_kernel
-    processor table json csv markdown junit gbench prometheus html
+    own_workload transfer latency launch peak memory_test copy portable
+    amdgpu nvml processor table json csv markdown junit gbench prometheus html
     misbehaving toy quicker_toy observers plain_c
     crashes crashes_loading hangs_loading future incomplete dependent)
 target_compile_definitions(cli_test PRIVATE SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")

@@ -72,6 +72,7 @@ TEST(Journal, GivesBackEachCasesRoundsInThePlansOrderAndLeavesOutACutLine) {
   Journal journal(scratch.path("journal.jsonl"));
   journal.begin(Value::Map{{"suite", "two\nlines"}});
   Case about;
+  about.problem = "p";
   Round round;
   for (const uint64_t index : {1U, 0U, 1U}) {
     about.index = index;
