@@ -57,6 +57,7 @@ TEST(Waves, HaveOneCaseOfEachPieceOfHardwareAndAPeerCaseAlone) {
     if (id.size() > 2) each.peer = &first;
   }
   std::vector<const PlannedCase*> all;
+  all.reserve(cases.size());
   for (const PlannedCase& each : cases) all.push_back(&each);
   std::vector<Words> waves;
   for (const Wave& wave : waves_of(all, Pace::parallel)) {
