@@ -1,3 +1,5 @@
+#include <array>
+
 #include <gmock/gmock.h>
 
 #include <assay/dtype.hpp>
@@ -27,6 +29,24 @@ TEST(Structs, AreReadNoFurtherThanTheirSize) {
   } newer{older, 1};
   newer.value.size = sizeof newer;
   EXPECT_EQ(whole(&newer.value).real, 2.5);
+}
+
+TEST(Values, WhoseSizeEndsBeforeTheirContentAreRefusedAndNotReadAsZero) {
+  assay_value item{0, ASSAY_VALUE_REAL, nullptr, 0, 2.5, nullptr, nullptr};
+  const std::array<const assay_value*, 2> items{&item, nullptr};
+  const assay_value list{sizeof list, ASSAY_VALUE_LIST, nullptr, 0, 0, nullptr, items.data()};
+  const auto given = [&] {
+    return call([&](const assay_sink* sink) -> assay_status {
+      sink->give(sink->context, &list);
+      return ASSAY_OK;
+    });
+  };
+  for (const uint64_t size : {uint64_t{0}, sizeof(void*), offsetof(assay_value, real)}) {
+    item.size = size;
+    EXPECT_THAT(given, testing::ThrowsMessage<Failed>(testing::HasSubstr("to its sizeof"))) << size;
+  }
+  item.size = offsetof(assay_value, text);
+  EXPECT_EQ(given().list().at(0).real(), 2.5);
 }
 
 TEST(Errors, KeepTheirKindAndCauseAcrossTheAbi) {

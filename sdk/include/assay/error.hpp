@@ -73,13 +73,14 @@ class Reply {
   const assay_sink* sink() { return &sink_; }
   Value take() { return std::move(value_); }
 
-  /// Throws, with the explanation, unless the call succeeded.
+  /// Throws, with the explanation, unless the call succeeded and what it gave could be read.
   void check(assay_status status) {
-    if (status != ASSAY_OK) raise(status);
+    if (status != ASSAY_OK || is_unreadable_) raise(status);
   }
 
  private:
   [[noreturn]] void raise(assay_status status) {
+    is_unreadable_ = false;
     std::string cause = std::exchange(cause_, {});
     if (cause.empty())
       cause = "a plugin returned status " + std::to_string(status) + " unexplained";
@@ -91,12 +92,19 @@ class Reply {
     if (text != nullptr) cause.append(cause.empty() ? "" : "\n").append(text);
   }
   static void keep_value(void* context, const assay_value* value) noexcept {
-    static_cast<Reply*>(context)->value_ = copy_of(value);
+    auto* self = static_cast<Reply*>(context);
+    try {
+      self->value_ = copy_of(value);
+    } catch (const std::exception& error) {
+      self->is_unreadable_ = true;
+      keep_cause(context, error.what());
+    }
   }
 
   assay_sink sink_{sizeof sink_, this, keep_cause, keep_value};
   std::string cause_;
   Value value_;
+  bool is_unreadable_ = false;
 };
 
 /// Calls a function of the ABI, whose last parameter is a sink. Returns what it gave, or throws.

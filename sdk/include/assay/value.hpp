@@ -2,6 +2,7 @@
 #pragma once
 
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
 #include <cstring>
 #include <limits>
@@ -134,9 +135,28 @@ inline std::vector<std::string> keys_of(const Value& map) {
   return keys;
 }
 
+/// Whether a value's size reaches the field that its type names, which would else be read as zero.
+inline bool is_complete(const assay_value* value) {
+  if (value->size < offsetof(assay_value, key)) return false;
+  switch (value->type) {
+    case ASSAY_VALUE_BOOL:
+    case ASSAY_VALUE_SIGNED:
+    case ASSAY_VALUE_UNSIGNED: return value->size > offsetof(assay_value, integer);
+    case ASSAY_VALUE_REAL: return value->size > offsetof(assay_value, real);
+    case ASSAY_VALUE_TEXT: return value->size > offsetof(assay_value, text);
+    case ASSAY_VALUE_LIST:
+    case ASSAY_VALUE_MAP: return value->size > offsetof(assay_value, items);
+    default: return true;
+  }
+}
+
 /// A deep copy. NULL, and a type from a later version, are null.
 inline Value copy_of(const assay_value* theirs) {
   if (theirs == nullptr) return {};
+  if (!is_complete(theirs)) {
+    throw std::invalid_argument("an assay_value states a size of " + std::to_string(theirs->size) +
+                                "; set its first field to its sizeof");
+  }
   const assay_value value = theirs->size < sizeof value ? whole(theirs) : *theirs;
   size_t count = 0;
   if ((value.type == ASSAY_VALUE_LIST || value.type == ASSAY_VALUE_MAP) && value.items != nullptr) {
