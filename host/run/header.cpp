@@ -75,8 +75,10 @@ Value describe_run(const Suite& suite, const Selection& selection, bool parallel
   Value::List plugins;
   for (const FoundPlugin& plugin : registry.plugins) {
     if (!files.contains(plugin.file)) continue;
-    plugins.emplace_back(
-        Value::Map{{"name", plugin.name}, {"version", plugin.version}, {"file", plugin.file}});
+    plugins.emplace_back(Value::Map{{"name", plugin.name},
+                                    {"version", plugin.version},
+                                    {"file", plugin.file},
+                                    {"hash", hash_of_file(plugin.file)}});
   }
   Value run = Value::Map{{"suite", suite.name},
                          {"description", suite.description},

@@ -97,6 +97,20 @@ TEST_F(Resume, RefusesAChangeAndNamesIt) {
               HasSubstr("selection was absent"));
 }
 
+TEST_F(Resume, RefusesAPluginThatWasRebuiltUnderTheSameVersion) {
+  const auto run_with = [&](const char* trailer) {
+    scratch_.write("own/toy.so", host::read_file(hostile_plugins() + "/toy.so") + trailer);
+    return run_assay({"run", "-", "--plugin-path", scratch_.path("own"), "--out",
+                      scratch_.path("out"), "--resume"},
+                     briefly(ticks("solutions: fast")));
+  };
+  ASSERT_EQ(run_with("a").status, 0);
+  EXPECT_EQ(run_with("a").status, 0);
+  const Ended rebuilt = run_with("b");
+  EXPECT_EQ(rebuilt.status, 2);
+  EXPECT_THAT(rebuilt.err, HasSubstr("toy.so].hash was"));
+}
+
 /// Whatever a run leaves behind becomes this process's child.
 bool has_no_child_left() {
   return eventually([] {
