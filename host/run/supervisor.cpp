@@ -28,23 +28,29 @@ void log_round(const Case& about, uint64_t number, const Round& round) {
 
 }  // namespace
 
-std::vector<const PlannedCase*> Supervisor::run(const Heat& heat, const Course& course) {
-  const auto head_start = [&](const PlannedCase* planned) {
-    const auto found = course.head_starts.find(planned->about.index);
-    return found != course.head_starts.end() ? found->second : HeadStart{};
-  };
+HeadStart Course::head_start_of(const PlannedCase& planned) const {
+  const auto found = head_starts.find(planned.about.index);
+  return found != head_starts.end() ? found->second : HeadStart{};
+}
+
+std::vector<const PlannedCase*> Supervisor::admit(const Heat& heat, const Course& course) {
   const uint64_t rounds = heat.front().about.rounds;
-  std::vector<const PlannedCase*> running;
+  std::vector<const PlannedCase*> admitted;
   for (const PlannedCase& each : heat) {
-    const HeadStart start = head_start(&each);
+    const HeadStart start = course.head_start_of(each);
     if (each.verdict) {
       if (start.rounds == 0) settle(each, round_for(*each.verdict, each.knobs));
       continue;
     }
     progress_.drop_rounds(start.has_ended ? rounds : std::min(start.rounds, rounds));
-    if (!start.has_ended) running.push_back(&each);
+    if (!start.has_ended) admitted.push_back(&each);
   }
+  return admitted;
+}
 
+std::vector<const PlannedCase*> Supervisor::run(const Heat& heat, const Course& course) {
+  const uint64_t rounds = heat.front().about.rounds;
+  std::vector<const PlannedCase*> running = admit(heat, course);
   Chance chance(derive_seed(heat.front().settings->seed, heat.front().about.index));
   for (uint64_t number = 0; number < rounds && !running.empty(); ++number) {
     if (rounds > 1) {
@@ -53,7 +59,7 @@ std::vector<const PlannedCase*> Supervisor::run(const Heat& heat, const Course& 
     }
     std::vector<const PlannedCase*> due;
     for (const PlannedCase* each : std::exchange(running, {}))
-      (head_start(each).rounds > number ? running : due).push_back(each);
+      (course.head_start_of(*each).rounds > number ? running : due).push_back(each);
     for (const Wave& wave : waves_of(due, course.pace)) {
       const std::vector<Round> found = run_wave(wave, number, course);
       for (size_t index = 0; index < wave.size(); ++index) {

@@ -22,6 +22,8 @@ struct Course {
   std::map<uint64_t, HeadStart> head_starts{};  ///< By a case's index.
   /// Measures a wave in place of the crew, where its entry has a `soak`.
   std::function<void(const Wave&, const WaveObserver&)> soak{};
+
+  HeadStart head_start_of(const PlannedCase& planned) const;
 };
 
 /// Runs one wave at a time, and tells `finished` of each round. Its functions throw Interrupted.
@@ -43,6 +45,8 @@ class Supervisor {
   Progress& progress() { return progress_; }
 
  private:
+  /// Settles the cases that need no worker, and returns those that have not ended.
+  std::vector<const PlannedCase*> admit(const Heat& heat, const Course& course);
   std::vector<Round> run_wave(const Wave& wave, uint64_t number, const Course& course);
 
   RoundObserver finished_;

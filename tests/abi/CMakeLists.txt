@@ -13,12 +13,15 @@ endforeach()
 
 add_test(NAME Abi.KeepsThePromisesOfTheFrozenHeaders
   COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/compare" "${frozen}" "${present}")
-file(GLOB frozen_plugins CONFIGURE_DEPENDS "${frozen}/*.cpp")
-add_test(NAME Abi.TheFrozenCxxPluginsCompileWithThePresentHeaders
-  COMMAND g++ -std=c++20 ${strictly} "-DASSAY_PLUGIN_NAME=\"\"" "-DASSAY_PLUGIN_VERSION=\"\""
-    ${frozen_plugins})
 add_test(NAME Abi.EachKindOfBreakIsCaughtAndAdditionsAreAllowed
   COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/changes")
+
+# Source that was written against a release compiles with the present headers.
+file(GLOB frozen_plugins CONFIGURE_DEPENDS "${frozen}/*.cpp")
+add_library(frozen_plugins OBJECT ${frozen_plugins})
+target_link_libraries(frozen_plugins PRIVATE assay::sdk)
+target_compile_definitions(frozen_plugins PRIVATE ASSAY_PLUGIN_NAME="" ASSAY_PLUGIN_VERSION="")
+target_compile_options(frozen_plugins PRIVATE -O0)
 
 # Not by assay_add_plugin(), which would put the present headers within the frozen build's reach.
 function(test_every_role test age include)
