@@ -3,6 +3,7 @@
 #include "host/cli/suites.hpp"
 #include "host/fleet/gathering.hpp"
 #include "host/fleet/hostlist.hpp"
+#include "host/fleet/layout.hpp"
 #include "host/fleet/roster.hpp"
 #include "host/fleet/verdicts.hpp"
 #include "host/report/destination.hpp"
@@ -27,15 +28,26 @@ FleetReport::FleetReport(const FleetReportArguments& arguments, Survey& survey,
 }
 
 void FleetReport::require_room() const {
-  Words kept = files_of_runs(find_runs(arguments_.folder));
+  Words kept = files_of_runs(layout_of(arguments_.folder).runs);
   kept.push_back(roster_file(arguments_.folder));
   require_writable(reports_, kept);
 }
 
-std::optional<Health> FleetReport::write() const {
-  Fleet fleet =
-      judge_fleet(gather(arguments_.folder, expected_), tolerance_, past_ ? &*past_ : nullptr);
-  if (past_) fleet.baseline = arguments_.baseline;
+std::optional<Health> FleetReport::write() const { return write_beside(past_ ? &*past_ : nullptr); }
+
+std::optional<Health> FleetReport::write_after_measuring() const {
+  try {
+    return write();
+  } catch (const InputError& fault) {
+    write_beside(nullptr);
+    log(LogLevel::error, fault.what());
+    return std::nullopt;
+  }
+}
+
+std::optional<Health> FleetReport::write_beside(const Census* past) const {
+  Fleet fleet = judge_fleet(gather(arguments_.folder, expected_), tolerance_, past);
+  if (past != nullptr) fleet.baseline = arguments_.baseline;
   catch_interrupts();
   if (!write_reports(reports_, fleet)) return std::nullopt;
   return std::ranges::max_element(fleet.nodes, {}, &FleetNode::verdict)->verdict();

@@ -18,8 +18,12 @@ class FleetReport {
   /// Judges the folder's runs, and reports them. Returns the worst verdict, or nothing if a report
   /// could not be written.
   std::optional<Health> write() const;
+  /// The same, but a baseline that can judge no device is left out, and counts as a failure.
+  std::optional<Health> write_after_measuring() const;
 
  private:
+  std::optional<Health> write_beside(const Census* past) const;
+
   const FleetReportArguments& arguments_;
   std::vector<ReportRequest> reports_;
   double tolerance_ = 0;

@@ -7,8 +7,8 @@
 #include "host/cli/suites.hpp"
 #include "host/fleet/beacon.hpp"
 #include "host/fleet/child.hpp"
-#include "host/fleet/gathering.hpp"
 #include "host/fleet/hostlist.hpp"
+#include "host/fleet/layout.hpp"
 #include "host/fleet/muster.hpp"
 #include "host/report/saved_run.hpp"
 #include "host/run/header.hpp"
@@ -92,7 +92,7 @@ void print_script(const FleetRunArguments& arguments, const Request& request) {
 Roster starting_roster(const FleetRunArguments& arguments, const Suite& suite) {
   const Value run = describe_request(suite, arguments.selection, arguments.parallel);
   const auto earlier = read_roster(arguments.out);
-  if (!arguments.resume && (earlier || !find_runs(arguments.out).empty()))
+  if (!arguments.resume && (earlier || !layout_of(arguments.out).runs.empty()))
     throw InputError({},
                      arguments.out + " holds a run already; name another folder, or add --resume");
   try {
@@ -196,7 +196,7 @@ int fleet_run_command(const FleetRunArguments& arguments) {
   defer_interrupts();
   const bool all_succeeded = muster(launches, request.patience, arguments.out, roster);
   for (const RosterEntry& node : roster.nodes) drop_claim(arguments.out, node.name, token);
-  const auto worst = report.write();
+  const auto worst = report.write_after_measuring();
   log(LogLevel::terse, "saved in " + arguments.out);
   if (first_interrupt() != 0) return exit_signal_base + first_interrupt();
   return all_succeeded && worst && worst < Health::failed ? exit_success : exit_failure;

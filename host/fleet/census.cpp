@@ -32,6 +32,8 @@ Outcome outcome_of(const Result& result) {
        metric_of(result)}};
   if (const Value& peer = about.params["peer"]; peer.is_integer())
     outcome.column.peer = peer.count();
+  // A node's pairs may be joined by links of several speeds, so each is a case of its own.
+  if (outcome.column.peer && outcome.column.peer != about.device) outcome.column.id = about.id;
   if (!result.time) return outcome;
   outcome.counts_errors = result.found.sensors.has("ecc_uncorrected");
   const Value& rate = result.found.metrics[outcome.column.metric];

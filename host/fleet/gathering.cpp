@@ -6,45 +6,16 @@
 #include <thread>
 
 #include "host/fleet/hostlist.hpp"
+#include "host/fleet/layout.hpp"
 #include "host/fleet/roster.hpp"
 #include "host/report/saved_run.hpp"
-#include "host/run/folder.hpp"
 #include "host/suite/diagnostics.hpp"
 #include "host/system/files.hpp"
 
 namespace assay::host {
 namespace {
 
-constexpr int deepest_search = 8;  // A tool that fetches files may keep their whole paths.
 constexpr unsigned most_readers = 8;
-
-bool is_hidden(const std::string& path) { return name_in(path).starts_with('.'); }
-
-/// Reports and rosters may lie beside the runs. A crash leaves an empty file.
-bool looks_like_a_run(const std::string& file) {
-  if (!is_file(file)) return false;
-  if (!file.ends_with(".json")) return file.ends_with(".jsonl");
-  try {
-    const std::string start = read_file(file, 1);
-    return start.empty() || start.find("\"machine\"") != std::string::npos ||
-           start.find("\"time_ns\"") != std::string::npos;
-  } catch (const Failed&) {
-    return true;  // Reading it will say why not.
-  }
-}
-
-void add_runs_in(const std::string& folder, int depth, Words& runs) {
-  for (const std::string& path : files_in(folder, "")) {
-    if (is_hidden(path)) continue;
-    if (!is_folder(path)) {
-      if (depth == 0 && path != roster_file(folder) && looks_like_a_run(path)) runs.push_back(path);
-    } else if (RunFolder{path}.holds_a_run()) {
-      runs.push_back(path);
-    } else if (depth < deepest_search) {
-      add_runs_in(path, depth + 1, runs);
-    }
-  }
-}
 
 /// Or why it cannot be read.
 using Read = std::variant<RunDigest, std::string>;
@@ -70,58 +41,93 @@ void read_each(const Words& paths,
   }
 }
 
+std::string without_domain(const std::string& host) { return host.substr(0, host.find('.')); }
+
+/// A label is a path from the fleet's folder, without a file's extension.
 class Gatherer {
  public:
-  Gatherer(const std::string& folder, const Words& expected) : folder_(absolute_path(folder)) {
-    const Roster roster = read_roster(folder).value_or(Roster{});
-    census_.fleet().suite = roster.run["resolved_suite"]["name"].otherwise("").text();
-    for (const RosterEntry& node : roster.nodes) {
-      const std::string unnamed = "unnamed node " + std::to_string(awaited_.size() + 1);
-      awaited_.emplace(node.name.empty() ? unnamed : node.name, node.trouble.value_or(""));
-    }
-    for (const std::string& name : expected) awaited_.emplace(name, "");
-  }
+  Gatherer(const std::string& folder, const Words& expected)
+      : folder_(absolute_path(folder)), expected_(expected.begin(), expected.end()) {}
 
   Census gather() {
-    read_each(find_runs(folder_),
-              [&](const std::string& path, const Read& found) { take(path, found); });
+    const Layout layout = layout_of(folder_);
+    for (const std::string& folder : layout.rostered) await_roster_of(folder);
+    read_each(layout.runs, [&](const std::string& path, const Read& found) { take(path, found); });
+    for (const std::string& path : layout.vacant) {
+      const std::string label = label_of(path);
+      if (is_a_node(label) && !taken_.contains(label)) absent_.emplace(label, "");
+    }
+    for (const auto& [label, trouble] : absent_) add_missing(node_at(label), label, trouble);
+    for (const std::string& name : expected_) {
+      if (!seen_.contains(name)) add_missing(name, name, "");
+    }
     tell_twins_apart();
-    if (!resumed_.empty()) {
-      census_.fleet().notes.push_back(
-          "The runs of " + compress_hostlist(resumed_) +
-          " were broken off and resumed; a bad device can crash its node.");
-    }
-    for (const std::string& path : files_in(folder_, "")) {
-      if (is_folder(path) && !is_hidden(path)) awaited_.emplace(name_in(path), "");
-    }
-    for (const auto& [name, trouble] : awaited_) {
-      if (!seen_.contains(name))
-        census_.add_missing(name, trouble.empty() ? "it left no run" : trouble);
-    }
+    note_resumed();
     return std::move(census_);
   }
 
  private:
-  void take(const std::string& path, const Read& found) {
+  std::string label_of(const std::string& path) const {
     const std::string place = way_from(folder_, path);
-    const std::string& label = labels_.emplace_back(is_folder(path) ? place : stem_of(place));
-    const auto awaited = awaited_.extract(label);
-    seen_.insert({label, place.substr(0, place.find('/'))});
+    const bool has_extension = is_file(path) || place.ends_with(".json");
+    return has_extension ? place.substr(0, place.rfind('.')) : place;
+  }
+
+  void await_roster_of(const std::string& folder) {
+    const Roster roster = read_roster(folder).value_or(Roster{});
+    if (census_.fleet().suite.empty())
+      census_.fleet().suite = roster.run["resolved_suite"]["name"].otherwise("").text();
+    folders_of_nodes_.insert(label_of(folder));
+    for (const RosterEntry& node : roster.nodes) {
+      const std::string unnamed = "unnamed node " + std::to_string(absent_.size() + 1);
+      absent_.emplace(path_from(label_of(folder), node.name.empty() ? unnamed : node.name),
+                      node.trouble.value_or(""));
+    }
+  }
+
+  void take(const std::string& path, const Read& found) {
+    const std::string label = label_of(path);
+    const auto awaited = absent_.extract(label);
+    taken_.insert(label);
     if (const auto* fault = std::get_if<std::string>(&found)) {
-      census_.add_missing(label, *fault);
+      absent_[label] = *fault;
       return;
     }
     const auto& run = std::get<RunDigest>(found);
+    if (run.run.has("resumed")) resumed_.push_back(labels_.size());
     FleetNode& node = census_.add(run.run["machine"]["name"].text(), run);
-    seen_.insert(node.name);
-    if (run.run.has("resumed")) resumed_.push_back(node.name);
+    note_names(node.name, label);
+    if (without_domain(name_in(label)) == without_domain(node.name))
+      folders_of_nodes_.insert(folder_of(label));
     if (run.run["complete"] == true) return;
     const std::string cause = awaited && !awaited.mapped().empty() ? ": " + awaited.mapped() : "";
     node.findings.push_back(
         {Health::missing, "its run ends after " + counted(run.outcomes.size(), "case") + cause});
   }
 
-  /// Runs that give the same name are called after their folders.
+  void add_missing(const std::string& name, const std::string& label, const std::string& trouble) {
+    census_.add_missing(name, trouble.empty() ? "it left no run" : trouble);
+    note_names(name, label);
+  }
+
+  void note_names(const std::string& name, const std::string& label) {
+    labels_.push_back(label);
+    seen_.insert({name, without_domain(name), name_in(label), split(label, '/').front()});
+  }
+
+  bool is_a_node(const std::string& label) const {
+    return folders_of_nodes_.contains(folder_of(label));
+  }
+
+  /// The name of the node whose run should lie there.
+  std::string node_at(const std::string& label) const {
+    const Words steps = split(label, '/');
+    const auto named = std::ranges::find_if(
+        steps, [&](const std::string& step) { return expected_.contains(step); });
+    if (is_a_node(label)) return steps.back();
+    return named != steps.end() ? *named : steps.front();
+  }
+
   void tell_twins_apart() {
     std::vector<FleetNode>& nodes = census_.fleet().nodes;
     std::map<std::string, size_t> counts;
@@ -132,28 +138,35 @@ class Gatherer {
     }
     for (const auto& [name, count] : counts) {
       if (count < 2) continue;
-      census_.fleet().notes.push_back(std::to_string(count) + " runs are from " + name +
+      census_.fleet().notes.push_back(std::to_string(count) + " nodes are called " + name +
                                       ", so they go by their folders' names.");
     }
   }
 
+  void note_resumed() {
+    Words names;
+    for (const size_t index : resumed_) {
+      const FleetNode& node = census_.fleet().nodes[index];
+      add_once(names, is_host_name(node.name) ? node.name : node.host);
+    }
+    if (names.empty()) return;
+    census_.fleet().notes.push_back(
+        "The runs of " + compress_hostlist(names) +
+        " were broken off and resumed; a bad device can crash its node.");
+  }
+
   std::string folder_;
-  std::map<std::string, std::string> awaited_;  ///< By name: why it is absent, if that is known.
-  Words labels_;                                ///< Of each run that has been taken.
-  std::set<std::string> seen_;                  ///< Every name that one of those goes by.
-  Words resumed_;
+  std::set<std::string> expected_;
+  std::set<std::string> folders_of_nodes_{"."};  ///< Their labels: each entry there is a node.
+  std::set<std::string> taken_;                  ///< The labels of the runs.
+  std::map<std::string, std::string> absent_;    ///< By label: why, if that is known.
+  Words labels_;                                 ///< Of each node in the census.
+  std::set<std::string> seen_;                   ///< Every name that one of those goes by.
+  std::vector<size_t> resumed_;
   Census census_;
 };
 
 }  // namespace
-
-Words find_runs(const std::string& folder) {
-  Words runs;
-  if (RunFolder{folder}.holds_a_run()) runs.push_back(folder);
-  add_runs_in(folder, static_cast<int>(runs.size()), runs);  // Or its files would be runs too.
-  std::ranges::sort(runs, precedes_naturally);
-  return runs;
-}
 
 Census gather(const std::string& folder, const Words& expected) {
   if (!is_folder(folder)) throw InputError(Position::of(folder), "there is no such folder");

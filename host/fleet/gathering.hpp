@@ -1,4 +1,4 @@
-// Finding and reading the runs in a fleet's folder, whoever started them.
+// Reading the runs in a fleet's folder, whoever started them.
 #pragma once
 
 #include "host/fleet/census.hpp"
@@ -8,8 +8,5 @@ namespace assay::host {
 /// A node whose run is absent, cut short or unreadable is `missing`; its roster, its subfolders and
 /// `expected` say which there should be. Throws InputError if they tell of no node at all.
 Census gather(const std::string& folder, const Words& expected = {});
-
-/// The folders and files under `folder` that hold a run.
-Words find_runs(const std::string& folder);
 
 }  // namespace assay::host

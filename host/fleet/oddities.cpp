@@ -8,42 +8,53 @@
 namespace assay::host {
 namespace {
 
-/// Counts values, and finds the most usual. Of equals that is the greatest, as the newer driver and
-/// the wider link are the ones to have.
+/// Counts the values of a fact, and finds the most usual. Of equals that is the greatest, as the
+/// newer driver and the wider link are the ones to have.
 class Poll {
  public:
+  explicit Poll(std::string fact = "") : fact_(std::move(fact)) {}
+
   void add(const Value& value) {
     if (value.is_null()) return;
-    const std::string text = spell(value);
-    const uint64_t count = ++counts_[text];
+    auto tally = std::ranges::find_if(
+        tallies_, [&](const Tally& each) { return are_alike(value, each.value); });
+    if (tally == tallies_.end()) tally = tallies_.insert(tally, {value});
+    ++tally->count;
     ++all_;
-    if (count < most_ || (count == most_ && precedes_naturally(text, spell(usual_)))) return;
-    most_ = count;
-    usual_ = value;
+    if (tally->count > usual_.count ||
+        (tally->count == usual_.count && precedes_naturally(spell(usual_.value), spell(value))))
+      usual_ = *tally;
   }
 
-  const Value& usual() const { return usual_; }
+  const Value& usual() const { return usual_.value; }
+  bool is_usual(const Value& value) const { return are_alike(value, usual()); }
 
   /// "31 of 32"
-  std::string share() const { return std::to_string(most_) + " of " + std::to_string(all_); }
+  std::string share() const { return std::to_string(usual_.count) + " of " + std::to_string(all_); }
 
  private:
-  std::map<std::string, uint64_t> counts_;
-  Value usual_;
-  uint64_t most_ = 0;
+  struct Tally {
+    Value value;
+    uint64_t count = 0;
+  };
+
+  bool are_alike(const Value& one, const Value& other) const {
+    return one == other || (fact_ == "memory_bytes" && is_same_memory(one, other));
+  }
+
+  std::string fact_;
+  std::vector<Tally> tallies_;
+  Tally usual_;
   uint64_t all_ = 0;
 };
-
-bool is_alike(const std::string& fact, const Value& one, const Value& other) {
-  return one == other || (fact == "memory_bytes" && is_same_memory(one, other));
-}
 
 void find_odd_facts(Fleet& fleet) {
   std::vector<std::map<std::string, Poll>> polls(fleet.groups.size());
   for (const FleetNode& node : fleet.nodes) {
     for (const FleetDevice& device : node.devices) {
       for (const auto& [fact, value] : device.facts.map()) {
-        if (fact != "uuid" && fact != "pci") polls[device.group][fact].add(value);
+        if (fact != "uuid" && fact != "pci")
+          polls[device.group].try_emplace(fact, fact).first->second.add(value);
       }
     }
   }
@@ -51,7 +62,7 @@ void find_odd_facts(Fleet& fleet) {
     for (const FleetDevice& device : node.devices) {
       for (const auto& [fact, poll] : polls[device.group]) {
         const Value& value = device.facts[fact];
-        if (value.is_null() || is_alike(fact, value, poll.usual())) continue;
+        if (value.is_null() || poll.is_usual(value)) continue;
         node.findings.push_back({Health::differs,
                                  "its " + fact + " is " + spell(value) + ", and " + poll.share() +
                                      " like devices have " + spell(poll.usual()),
@@ -82,7 +93,7 @@ void find_odd_counts(Fleet& fleet) {
   for (FleetNode& node : fleet.nodes) {
     for (const auto& [group, count] : counts_on(node)) {
       const Poll& poll = polls[group];
-      if (poll.usual() == count) continue;
+      if (poll.is_usual(count)) continue;
       node.findings.push_back({Health::differs,
                                "it has " + std::to_string(count) + " of " +
                                    name_of(fleet.groups[group]) + ", and " + poll.share() +

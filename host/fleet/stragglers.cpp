@@ -57,6 +57,12 @@ void note_limits(const Group& group, Fleet& fleet) {
     fleet.notes.push_back(
         "The fleet has only " + counted(group.devices, "device") + " like " + which +
         ", too few for a sure median; give the suite an `expect`, or use --baseline.");
+  } else if (std::ranges::any_of(group.columns, [](const Column& column) {
+               return column.peer && column.devices > 0 && column.devices < fewest_for_a_median;
+             })) {
+    fleet.notes.push_back("Too few nodes have each pair of " + which +
+                          " for a sure median of the copies between them; give the suite an "
+                          "`expect`, or use --baseline.");
   }
   for (const Column& column : group.columns) {
     if (const double allowed = allowance(column, fleet.tolerance); allowed > fleet.tolerance) {

@@ -19,7 +19,7 @@ constexpr std::array<std::string_view, 5> names_of(Health /*type*/) {
 
 /// A case as like devices share it.
 struct Column {
-  std::string id;                  ///< With * for the device's index.
+  std::string id;                  ///< With * for the device's index, unless it has a peer.
   std::string metric;              ///< A rate, so more is better.
   std::optional<uint64_t> peer{};  ///< The index of the other device that it uses.
   std::optional<double> median{};

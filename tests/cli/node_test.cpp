@@ -20,12 +20,6 @@ std::string both_toys(const std::string& keys) {
   return "backends: toy\nbenchmarks: [{workload: tick, " + keys + "}]\n";
 }
 
-Words each_of(const Value& list, const char* key) {
-  Words texts;
-  for (const Value& element : list.list()) texts.push_back(element[key].text());
-  return texts;
-}
-
 Words unmet_by(const std::string& requirement) {
   const Ended ended = on_node("require: " + requirement + "\n" + ticks("solutions: fast"));
   Words reasons = each_of(ended.json()["run"]["unmet"], "reason");
@@ -247,58 +241,6 @@ TEST(Acceptance, FailsOnANodeWithNoGpuAndCanBeExtended) {
   for (const char* part :
        {"bandwidth[", "transfer[", "dtype=f64", "dtype=f16", "memory_test[", "@soak=10min"})
     EXPECT_THAT(extended.out, HasSubstr(part));
-}
-
-TEST(FleetReport, ReadsRunsThatWereStartedByHandAndNamesTheBadNodes) {
-  const Scratch scratch;
-  const auto run = [&](const std::string& node, const std::string& folder,
-                       const std::string& slowness) {
-    Program({assay_command(run_arguments({"--out", scratch.path(folder)})),
-             briefly(ticks("solutions: fast")),
-             "",
-             {"SLURMD_NODENAME=" + node, "TOY_NODE=" + node, "TOY_SLOWNESS=" + slowness}})
-        .wait();
-  };
-  for (const std::string node : {"n1", "n2", "n10"}) {
-    run(node, "old/" + node, "1");
-    run(node, "now/" + node + "/var/tmp/fetched", node == "n2" ? "2.5" : "2");
-  }
-  const auto report = [&](Words flags) {
-    flags.insert(flags.begin(), {"fleet", "report", "--format", "json"});
-    return run_assay(flags);
-  };
-  EXPECT_EQ(report({scratch.path("old")}).status, 0);
-  EXPECT_EQ(report({scratch.path("now"), "--tolerance", "25%"}).status, 0);
-  EXPECT_EQ(report({scratch.path("now"), "--baseline", scratch.path("old")}).json()["hostlist"],
-            "n[1-2,10]");
-
-  scratch.write("now/n3/journal.jsonl", "rubbish\n");
-  scratch.write("now/n4/log.txt", "");
-  scratch.write("now/n5.json", "");
-  const Ended ended = report({scratch.path("now"), "--nodelist", "n[1-6]", "--format",
-                              "html:" + scratch.path("now/page.html")});
-  EXPECT_EQ(ended.status, 1);
-  const Value nodes = ended.json()["nodes"];
-  EXPECT_THAT(each_of(nodes, "name"), ElementsAre("n1", "n2", "n3", "n4", "n5", "n6", "n10"));
-  EXPECT_THAT(each_of(nodes, "verdict"),
-              ElementsAre("ok", "slow", "missing", "missing", "missing", "missing", "ok"));
-  EXPECT_EQ(
-      host::to_json(nodes.list().at(1)["findings"].list().at(0)),
-      R"({"verdict":"slow","device":"toy:0","uuid":"n2-0","pci":"0000:00:00.0","id":"tick[n=500]/toy:0/fast",)"
-      R"("metric":"gbps","value":1.6,"median":2.0,"baseline":null,)"
-      R"("reason":"gbps is 1.60, 20.0% below the median of 3 like devices, 2.00"})");
-
-  EXPECT_EQ(report({scratch.path("now/n4")}).status, 2);
-  run("n7", "old/n1/below", "2");
-  run("n7", "old/n1/again/n7", "2");
-  run("n8", "old/n1/n8", "1");
-  run("n9", "old/n1/n9", "1");
-  run("n2", "old/n1/n2", "1");
-  EXPECT_EQ(report({scratch.path("old/n1")}).json()["hostlist"], "below,n7");
-  EXPECT_EQ(
-      report({scratch.path("old"), "--format", "json:" + scratch.path("old/n1/journal.jsonl")})
-          .status,
-      2);
 }
 
 }  // namespace

@@ -35,6 +35,12 @@ inline Ended run_suite(const std::string& suite, const Words& flags = {"--format
   return run_assay(run_arguments(flags), briefly(suite));
 }
 
+inline Words each_of(const Value& list, const char* key) {
+  Words texts;
+  for (const Value& element : list.list()) texts.push_back(element[key].text());
+  return texts;
+}
+
 /// Waits for a minute at most.
 template <class Condition>
 bool eventually(const Condition& holds) {

@@ -193,6 +193,46 @@ TEST(Fleet, BlamesTheDeviceThatIsInEverySlowPair) {
   for (const FleetFinding& finding : fleet.nodes[0].findings) EXPECT_EQ(finding.device, "g:1");
 }
 
+TEST(Fleet, HoldsACopyAgainstTheSamePairOnOtherNodes) {
+  // Devices 0 and 1 are bridged, and so are 2 and 3; but on n1, the first bridge is dead.
+  const auto judged = [](int nodes) {
+    Census census;
+    for (int node = 0; node < nodes; ++node) {
+      Sketch sketch("n" + std::to_string(node), 4, 0);
+      sketch.run.set("devices", sketch.devices);
+      RunResults results{sketch.run, {}};
+      for (uint64_t pair = 0; pair < 16; ++pair) {
+        const uint64_t from = pair / 4;
+        const uint64_t to = pair % 4;
+        if (from == to) continue;
+        Result& copy = results.contests.emplace_back().emplace_back();
+        copy.about.backend = "g";
+        copy.about.device = from;
+        copy.about.params.set("peer", to);
+        copy.about.id = "w[peer=" + std::to_string(to) + "]/" + copy.about.device_id() + "/s";
+        const bool is_bridged = from / 2 == to / 2 && (node != 1 || from > 1);
+        copy.time.emplace().median = is_bridged ? 100 : 1000;
+      }
+      census.add("n" + std::to_string(node), digest(results));
+    }
+    return judge_fleet(std::move(census), 0.1);
+  };
+  const Fleet fleet = judged(4);
+  EXPECT_EQ(fleet.hostlist, "n1");
+  EXPECT_THAT(fleet.nodes[1].findings,
+              ElementsAre(testing::Field(&FleetFinding::id, "w[peer=1]/g:0/s"),
+                          testing::Field(&FleetFinding::id, "w[peer=0]/g:1/s")));
+  EXPECT_THAT(fleet.notes, ElementsAre());
+  EXPECT_THAT(judged(1).notes, ElementsAre(HasSubstr("Too few nodes have each pair")));
+}
+
+TEST(Fleet, CountsMemoriesThatAreAlmostEqualAsOne) {
+  const auto spoil = [](int node, Sketch& sketch) {
+    sketch.devices[0].set("memory_bytes", node < 2 ? 50'000 : 100'000 + node);
+  };
+  EXPECT_EQ(judge_fleet(census_of(8, 1, 1, spoil), 0.1).hostlist, "n[0-1]");
+}
+
 TEST(Fleet, NamesACardThatCountsNoErrorsAndThoseThatSkippedWhatFewRan) {
   EXPECT_THAT(findings_with([](int node, Sketch& sketch) {
                 for (Outcome& each : sketch.outcomes) each.counts_errors = true;

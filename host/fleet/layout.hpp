@@ -1,0 +1,17 @@
+// Where the runs lie in a fleet's folder, whoever put them there.
+#pragma once
+
+#include <assay/words.hpp>
+
+namespace assay::host {
+
+/// Paths, each in the order of their names.
+struct Layout {
+  Words runs;      ///< Folders and files that hold one, or the remains of one.
+  Words vacant;    ///< Folders with no run at any depth.
+  Words rostered;  ///< Folders that `fleet run` has written a roster in.
+};
+
+Layout layout_of(const std::string& folder);
+
+}  // namespace assay::host
