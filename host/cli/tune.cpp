@@ -26,6 +26,12 @@ TuneOptions read_options(const TuneArguments& arguments) {
 
 /// A problem whose device is not there needs none.
 bool all_have_winners(const RunResults& results, Duration took) {
+  if (results.run["complete"] != true) {
+    log(LogLevel::error, "assay: the search is unfinished, with " +
+                             counted(results.run["tuning"]["problems"].list().size(), "problem") +
+                             " done; with --out, --resume goes on with it");
+    return false;
+  }
   uint64_t winners = 0;
   uint64_t candidates = 0;
   bool all = true;
@@ -63,8 +69,11 @@ int tune_command(const TuneArguments& arguments) {
                                   {"seed", run.plan().front().front().settings->seed}};
   const RecordedRun earlier = run.open_journal(Value::Map{{"tuning", tuning}});
   run.measure([&](Supervisor& supervisor) {
-    tune_plan(run.plan(), options, earlier, supervisor,
-              [&](const SearchRecord& search) { run.journal().add(search); });
+    tune_plan(run.plan(), options, earlier, supervisor, [&](SearchRecord search) {
+      search.budget = tuning["budget"];
+      search.search = tuning["search"];
+      run.journal().add(search);
+    });
   });
   return run.conclude([&](const RunResults& results, Duration took) {
     if (run.folder()) write_whole_file(run.folder()->tunings(), Tunings(results).json());

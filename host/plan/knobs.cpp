@@ -19,6 +19,17 @@ Value read_value(std::string_view text, bool keeps_case) {
   return keeps_case ? std::string(text) : lower(text);
 }
 
+/// Refuses what would compile, and mean something else than it seems to.
+void check_macro(const std::string& text, bool is_alone) {
+  if (contains({"yes", "no", "on", "off"}, lower(text))) {
+    throw Invalid(
+        in_quotes(text) +
+        " is ambiguous, as a mere word is 0 to #if; write true or false, or another word");
+  }
+  if (is_alone && text.find(", ") != std::string::npos)
+    throw Invalid(in_quotes(text) + " is one value; put several in [ ], or leave out the spaces");
+}
+
 void check_constraint(const std::string& text, const Words& known) {
   evaluate(text, [&](std::string_view name) {
     if (!contains(known, name)) throw Invalid(unknown_name("name", name, known));
@@ -56,7 +67,9 @@ bool KnobSpace::allows(const Value& setting, const Value& params, const Value* f
   };
   return std::all_of(constraints.begin(), constraints.end(), [&](const Spelt& constraint) {
     try {
-      return evaluate(constraint.text, names) != 0;
+      const Value holds = evaluate(constraint.text, names);
+      if (holds.is_text()) throw Invalid(in_quotes(holds.text()) + " is neither true nor false");
+      return holds.is_null() ? facts == nullptr : holds.real() != 0;
     } catch (const Invalid& fault) {
       throw InputError(constraint.at, std::string("constraints: ") + fault.what() + ", with " +
                                           bracketed(setting));
@@ -77,6 +90,7 @@ KnobSpace read_knob_space(const SolutionChoice& choice, const Words& params, con
     std::set<std::string> spellings;
     for (const Spelt& written : axis.values) {
       diagnostics.attempt(written.at, [&] {
+        if (choice.own) check_macro(written.text, axis.values.size() == 1);
         Value value = read_value(written.text, choice.own.has_value());
         if (!spellings.insert(spell(value)).second) {
           throw Invalid(knob.name + " has the value " + spell(value) + " twice; remove one");

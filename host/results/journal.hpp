@@ -35,9 +35,13 @@ struct SearchRecord {
   double candidates = 0;  ///< How many there were to choose from.
   uint64_t tried = 0;
   Duration took{};
+  Value budget{};  ///< This and the order are the run's, unless it was resumed with others.
+  Value search{};
 
   static void fields(auto& self, auto&& field) {
     field("id", self.id);
+    field("budget", self.budget);
+    field("search", self.search);
     field("candidates", self.candidates);
     field("tried", self.tried);
     field("took_ns", self.took);

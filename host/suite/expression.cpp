@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
+#include <optional>
 
 #include <assay/error.hpp>
 #include <assay/words.hpp>
@@ -50,12 +52,37 @@ int64_t arithmetic(std::string_view operation, int64_t left, int64_t right) {
   return result;
 }
 
+/// What a knob's text is to a compiler, if that is a number: 0x10, 1.5f or true.
+std::optional<double> number_spelt(const std::string& text) {
+  const std::string word = lower(text);
+  if (word == "true" || word == "false") return word == "true" ? 1 : 0;
+  const bool is_hex = word.starts_with("0x");
+  const char* end = word.data() + word.size();
+  double found = 0;
+  const auto [rest, fault] =
+      std::from_chars(word.data() + (is_hex ? 2 : 0), end, found,
+                      is_hex ? std::chars_format::hex : std::chars_format::general);
+  const bool is_whole = std::string_view(rest, end).find_first_not_of("ful") == std::string::npos;
+  return fault == std::errc() && is_whole ? std::optional(found) : std::nullopt;
+}
+
+/// A number equals itself in any type and spelling.
+bool are_equal(const Value& left, const Value& right) {
+  if (left.type() == right.type()) return left == right;
+  const auto as_real = [](const Value& value) -> std::optional<double> {
+    if (value.is_text()) return number_spelt(value.text());
+    return value.is_number() ? std::optional(value.real()) : std::nullopt;
+  };
+  const auto real = as_real(left);
+  return real && real == as_real(right);
+}
+
 Value combine(std::string_view operation, const Value& left, const Value& right) {
   if (operation == "first_known") return left.otherwise(right);
   if (left.is_null() || right.is_null()) return {};
   const auto truth = [](bool holds) { return Value(holds ? 1 : 0); };
-  if (operation == "==") return truth(left == right);
-  if (operation == "!=") return truth(!(left == right));
+  if (operation == "==") return truth(are_equal(left, right));
+  if (operation == "!=") return truth(!are_equal(left, right));
   const int64_t a = number(left);
   const int64_t b = number(right);
   if (operation == "||") return truth(a != 0 || b != 0);
@@ -109,7 +136,7 @@ class Parser {
     const auto operand = [&] { return nested([&] { return unary(live); }); };
     if (take("-")) return combine("-", 0, operand());
     if (take("+")) return operand();
-    if (take("!")) return combine("==", 0, operand());
+    if (take("!")) return combine("==", 0, combine("||", operand(), 0));
     const Value base = primary(live);
     return take("^") ? combine("^", base, operand()) : base;
   }
@@ -136,6 +163,8 @@ class Parser {
     if (word[0] >= '0' && word[0] <= '9') return parse_integer(word, counting_);
     if (word == "true" || word == "false") return word == "true" ? 1 : 0;
     const Value value = names_(word);
+    const std::string text = value.is_text() ? lower(value.text()) : "";
+    if (text == "true" || text == "false") return text == "true" ? 1 : 0;
     return value.type() == ASSAY_VALUE_BOOL ? Value(value.flag() ? 1 : 0) : value;
   }
 

@@ -9,12 +9,37 @@ namespace assay::host {
 namespace {
 
 constexpr auto npos = std::string_view::npos;
+constexpr std::string_view blanks = " \t\n";
 
 bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 
+std::string_view after_comments(std::string_view text) {
+  for (text = trim(text); text.starts_with('#'); text = trim(text))
+    text.remove_prefix(std::min(text.find('\n'), text.size()));
+  return text;
+}
+
+/// The value of digits that have a comma before every third from the end.
+std::optional<uint64_t> in_thousands(std::string_view number) {
+  uint64_t joined = 0;
+  for (size_t at = 0; at < number.size(); ++at) {
+    if (is_digit(number[at]) == ((number.size() - at) % 4 == 0)) return std::nullopt;
+    if (is_digit(number[at])) joined = 10 * joined + static_cast<uint64_t>(number[at] - '0');
+  }
+  return number.size() > 4 ? std::optional(joined) : std::nullopt;
+}
+
 }  // namespace
 
-bool is_json(std::string_view text) { return trim(text).starts_with('{'); }
+bool is_json(std::string_view text) {
+  text = after_comments(text);
+  return text.starts_with('{') && trim(text.substr(1)).starts_with('"');
+}
+
+size_t after_anchor(std::string_view text, size_t start) {
+  if (start >= text.size() || text[start] != '&') return std::min(start, text.size());
+  return std::min(text.find_first_not_of(blanks, text.find_first_of(blanks, start)), text.size());
+}
 
 size_t closing_quote(std::string_view text, size_t open) {
   const char quote = text[open];
@@ -35,10 +60,12 @@ bool swallows_keys(std::string_view quoted, int column) {
   return false;
 }
 
-void refuse_odd_indents(std::string_view text, const Position& file, bool after_spaces) {
-  if (is_json(text)) return;
+void refuse_odd_indents(std::string_view text, const Position& file,
+                        std::optional<int> faulty_line) {
+  if (after_comments(text).starts_with('{')) return;
+  int line = 1;
   for (size_t start = 0; start < text.size();
-       start = std::min(text.find('\n', start), text.size()) + 1) {
+       start = std::min(text.find('\n', start), text.size()) + 1, ++line) {
     const size_t first = std::min(text.find_first_not_of(" \t", start), text.size());
     const std::string_view rest = text.substr(first);
     if (rest.empty() || rest[0] == '\n' || rest[0] == '#') continue;
@@ -48,7 +75,8 @@ void refuse_odd_indents(std::string_view text, const Position& file, bool after_
           "a no-break space or a byte-order mark starts this line, unseen; use spaces");
     }
     const size_t tab = text.substr(start, first - start).find('\t');
-    if (tab == 0 || (after_spaces && tab != npos)) {
+    const bool is_near_a_fault = faulty_line && std::abs(line - *faulty_line) <= 1;
+    if (tab == 0 || (is_near_a_fault && tab != npos)) {
       throw InputError(position_in(text, start + tab, file),
                        "a tab cannot indent YAML; use spaces");
     }
@@ -59,29 +87,28 @@ std::optional<std::string_view> number_with_commas(std::string_view text, size_t
                                                    bool is_in_list) {
   constexpr size_t longest = 15;
   const std::string_view before = text.substr(0, start);
-  std::string_view number = text.substr(start, longest + 2);
-  if (before.ends_with(',') || number[0] < '1' || number[0] > '9') return std::nullopt;
-  number = number.substr(0, number.find_first_not_of("0123456789,"));
-  if (number.ends_with(',')) number.remove_suffix(1);
-  const std::string_view after = text.substr(start + number.size());
-  if (number.size() < 5 || number.size() > longest || after.find_first_of(",]} \n") != 0)
-    return std::nullopt;
-  uint64_t joined = 0;
-  for (size_t at = 0; at < number.size(); ++at) {
-    if (is_digit(number[at]) == ((number.size() - at) % 4 == 0)) return std::nullopt;
-    if (is_digit(number[at])) joined = 10 * joined + static_cast<uint64_t>(number[at] - '0');
+  const std::string_view ahead = text.substr(start, longest + 2);
+  if (before.ends_with(',') || ahead[0] < '1' || ahead[0] > '9') return std::nullopt;
+  const size_t digits_end = std::min(ahead.find_first_not_of("0123456789,"), longest);
+  for (size_t end = digits_end; end > 0; --end) {
+    const std::string_view after = text.substr(std::min(start + end, text.size()));
+    const auto joined = in_thousands(ahead.substr(0, end));
+    if (!joined || after.find_first_of(",]} \n") != 0) continue;
+    const bool goes_on = after.size() > 1 && after[0] == ',' && is_digit(after[1]);
+    const bool is_set_apart = !goes_on && (before.ends_with(", ") || after.starts_with(", "));
+    if (!is_in_list || is_set_apart || std::has_single_bit(*joined)) return ahead.substr(0, end);
   }
-  const bool is_set_apart = before.ends_with(", ") || after.starts_with(", ");
-  return !is_in_list || is_set_apart || std::has_single_bit(joined) ? std::optional(number)
-                                                                    : std::nullopt;
+  return std::nullopt;
 }
 
 std::optional<size_t> folded_item(std::string_view text, size_t start, std::string_view value) {
-  const std::string_view rest = text.substr(start);
-  for (size_t dash = value.find(" - "); dash != npos; dash = value.find(" - ", dash + 1)) {
-    const size_t next = rest.find_first_not_of(" \n", dash);
-    if (next == npos || rest[next] != '-') break;
-    if (rest.substr(dash, next - dash).find('\n') != npos) return start + next;
+  size_t at = start;
+  for (const char letter : value) {
+    if (blanks.find(letter) != npos) continue;
+    const size_t next = text.find_first_not_of(blanks, at);
+    if (next == npos) break;
+    if (letter == '-' && text.substr(at, next - at).find('\n') != npos) return next;
+    at = next + 1;
   }
   return std::nullopt;
 }

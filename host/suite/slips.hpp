@@ -10,15 +10,19 @@ namespace assay::host {
 
 bool is_json(std::string_view text);
 
+/// Where the node that starts there has its content.
+size_t after_anchor(std::string_view text, size_t start);
+
 /// Where the quoted text that opens at `open` ends, or npos.
 size_t closing_quote(std::string_view text, size_t open);
 
 /// Whether a later line of `quoted` starts no further in than `column`, as the next key would.
 bool swallows_keys(std::string_view quoted, int column);
 
-/// Throws InputError for a line that a tab or an invisible character starts. A tab `after_spaces`
-/// may be part of a text.
-void refuse_odd_indents(std::string_view text, const Position& file, bool after_spaces);
+/// Throws InputError for a line that a tab or an invisible character starts. A tab after spaces may
+/// be part of a text, so it counts only beside a line that could not be parsed.
+void refuse_odd_indents(std::string_view text, const Position& file,
+                        std::optional<int> faulty_line = {});
 
 /// The number such as 65,536 that starts there. In a list it may be several, so it counts only if
 /// it is a power of two, or if the commas beside it have spaces.

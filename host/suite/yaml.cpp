@@ -51,7 +51,7 @@ class TreeBuilder : public YAML::EventHandler {
   void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                 const std::string& text) override {
     check_start(mark, tag);
-    if (tag == "!") check_quote(static_cast<size_t>(mark.pos));
+    if (tag == "!") check_quote(content_at(mark));
     if (tag == "?" && !open_.empty()) check_plain(mark, text);
     finish({share({Node::Kind::scalar, position(mark), text})}, anchor);
   }
@@ -100,16 +100,28 @@ class TreeBuilder : public YAML::EventHandler {
                        "a second document starts here, or text follows the first; a file holds one "
                        "suite, so split it and name each file");
     }
-    if (tag.size() > 1 && !tag.starts_with("tag:yaml.org,2002:")) {
-      diagnostics_.error(position(mark),
-                         "the tag " + in_quotes(tag) + " means nothing here; remove it");
+    // Quoted text has the tag "!" too.
+    const bool is_tagged =
+        tag.size() > 1 || (tag == "!" && text_.substr(content_at(mark)).starts_with('!'));
+    if (is_tagged && !tag.starts_with("tag:yaml.org,2002:")) {
+      diagnostics_.error(
+          position(mark),
+          "the tag " + in_quotes(tag) +
+              " means nothing here; remove it, or put text that starts with ! in quotes");
     }
   }
 
+  size_t content_at(const YAML::Mark& mark) const {
+    return after_anchor(text_, static_cast<size_t>(mark.pos));
+  }
+
+  bool is_in_prose() const {
+    return std::ranges::any_of(open_, [](const Open& each) {
+      return each.key && (each.key->text == "description" || each.key->text == "metadata");
+    });
+  }
+
   void check_quote(size_t open) const {
-    if (open < text_.size() && text_[open] == '&') {
-      open = text_.find_first_not_of(" \n", text_.find_first_of(" \n", open));
-    }
     if (open >= text_.size() || (text_[open] != '"' && text_[open] != '\'')) return;
     const size_t close = closing_quote(text_, open);
     const bool follows_key = !open_.empty() && open_.back().is_block && open_.back().key;
@@ -120,7 +132,7 @@ class TreeBuilder : public YAML::EventHandler {
   }
 
   void check_plain(const YAML::Mark& mark, const std::string& text) {
-    const auto start = static_cast<size_t>(mark.pos);
+    const size_t start = content_at(mark);
     if (start >= text_.size() || is_json_) return;
     const bool is_in_list = open_.back().node.is(Node::Kind::list);
     if (const auto number = number_with_commas(text_, start, is_in_list);
@@ -129,10 +141,11 @@ class TreeBuilder : public YAML::EventHandler {
                                              " is ambiguous; write thousands as 1_024, and put a "
                                              "space after each comma of a list");
     }
-    if (const auto item = folded_item(text_, start, text); item && (is_in_list || text[0] <= '9')) {
+    if (const auto item = folded_item(text_, start, text); item && !is_in_prose()) {
       diagnostics_.error(
           has_lines_ ? position_in(text_, *item, file_) : file_,
-          "this would be read as part of the line before it; look at its indentation");
+          "this would be read as part of the line before it; look at its indentation, "
+          "or put text that goes on in quotes");
     }
   }
 
@@ -241,7 +254,7 @@ NodePtr parse(const std::string& text, const Position& file, bool has_lines,
       }
     }
   } catch (const YAML::Exception& fault) {
-    if (has_lines) refuse_odd_indents(text, file, /*after_spaces=*/true);
+    if (has_lines) refuse_odd_indents(text, file, fault.mark.line + 1);
     throw InputError(builder.position(fault.mark), explain(fault.msg));
   }
   return builder.root();
@@ -296,7 +309,7 @@ NodePtr parse_yaml(std::string_view bytes, const Position& file, Diagnostics& di
     throw InputError({file.file, 1, 1}, "the file is larger than 16 MiB; use sweeps, or split it");
   }
   const std::string text = without_surrogates(plain_text(bytes, file));
-  refuse_odd_indents(text, file, /*after_spaces=*/false);
+  refuse_odd_indents(text, file);
   refuse_deep_brackets(text, file);
   return parse(text, file, /*has_lines=*/true, diagnostics);
 }

@@ -199,8 +199,10 @@ TEST_F(Tune, ResumesAfterAKillWithoutScreeningAnythingTwice) {
   }
   scratch_.write("out/journal.jsonl", host::read_file(journal) + R"({"record":"round","ca)");
   EXPECT_EQ(assay({"tune", "s.yaml", "--out", "out"}).status, 2);
-  const Ended resumed = assay({"tune", "s.yaml", "--out", "out", "--resume", "--format", "json"});
+  const Ended resumed =
+      assay({"tune", "s.yaml", "--out", "out", "--resume", "--budget", "4", "--format", "json"});
   ASSERT_EQ(resumed.status, 0) << resumed.err;
+  EXPECT_EQ(resumed.json()["run"]["tuning"]["problems"].list().at(0)["budget"], "4");
   EXPECT_EQ(standings(resumed).front(), "mine[WAY=0] finalist ok 0");
   const auto is_screening = [](const std::string& line) {
     return line.find("\"screened\"") != std::string::npos;
@@ -214,6 +216,18 @@ TEST_F(Tune, ResumesAfterAKillWithoutScreeningAnythingTwice) {
   scratch_.write("add.c", ways + "\n");
   EXPECT_THAT(assay({"tune", "s.yaml", "--out", "out", "--resume"}).err,
               HasSubstr("add.c].hash was"));
+}
+
+TEST_F(Tune, ThatIsInterruptedAnnouncesNoWinner) {
+  write_suite("knobs: {WAY: [0, 3]}");
+  Program search(in_scratch({"tune", "s.yaml", "--out", "out"}));
+  ASSERT_TRUE(eventually([&] {
+    return host::try_read_file(scratch_.path("out/journal.jsonl")).value_or("").find("screened") !=
+           std::string::npos;
+  }));
+  kill(search.id(), SIGINT);
+  EXPECT_THAT(search.wait().err,
+              testing::AllOf(HasSubstr("the search is unfinished"), Not(HasSubstr("winner"))));
 }
 
 TEST_F(Tune, RecordsThatAreDamagedOrNewerAreRefused) {
@@ -263,6 +277,8 @@ TEST_F(OwnParts, AreRepeatedByTheResolvedSuiteFromAnyFolder) {
 TEST_F(OwnParts, HaveTheirKnobsAndConstraintsCheckedBeforeAnythingRuns) {
   for (const auto& [keys, fault] :
        {std::pair{"knobs: {WAY: 0}, constraints: [WYA < 3]", R"(did you mean "WAY"?)"},
+        {"knobs: {WAY: [yes, no]}", "write true or false"},
+        {"knobs: {WAY: '1, 0'}", "put several in [ ]"},
         {"knobs: {WAY: 0}, constraints: [n % WAY == 0]", "divides by zero, with [WAY=0]"},
         {"knobs: {n: 4}", "is a parameter already"}}) {
     write_suite(keys);

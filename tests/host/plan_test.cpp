@@ -11,8 +11,10 @@
 namespace assay::host {
 namespace {
 
+using testing::AllOf;
 using testing::ElementsAre;
 using testing::HasSubstr;
+using testing::Not;
 
 /// A machine with a CPU, two cards, and a backend that has no driver.
 class Planning : public testing::Test {
@@ -181,6 +183,20 @@ TEST_F(Planning, AMistakeIsFoundWithOrWithoutDevices) {
     EXPECT_THAT(plan(keys), ElementsAre(HasSubstr(message)));
     EXPECT_THAT(plan(keys, {}, /*with_devices=*/false), ElementsAre(HasSubstr(message)));
   }
+}
+
+TEST_F(Planning, HoldsKnobsToConstraintsOnSwitchesAndOnFactsThatTheDeviceMayLack) {
+  const auto kept = [&](const std::string& constraint) {
+    return join(plan("solutions: {name: tuned, knobs: {u: [true, false]}, constraints: \"" +
+                     constraint + "\"}"));
+  };
+  for (const char* on : {"u", "u == true", "u != false", "u && m > 0", "u == 1"})
+    EXPECT_THAT(kept(on), AllOf(HasSubstr("u=true"), Not(HasSubstr("u=false")))) << on;
+  for (const char* off : {"!u", "u == false", "first_known(device.cache_bytes, 1) && !u"})
+    EXPECT_THAT(kept(off), AllOf(HasSubstr("u=false"), Not(HasSubstr("u=true")))) << off;
+  for (const char* unknown : {"device.cache_bytes > 1 && u", "u && device.cache_bytes > 1"})
+    EXPECT_THAT(kept(unknown), HasSubstr(no_knobs_allowed)) << unknown;
+  EXPECT_THAT(kept("dtype"), HasSubstr("is neither true nor false"));
 }
 
 }  // namespace

@@ -86,7 +86,9 @@ TEST(Quantities, ThatAreAmbiguousOrImpossibleAreRefused) {
 
 TEST(Expressions, FollowCsPrecedence) {
   const Value names =
-      Value::Map{{"n", 10}, {"t", true}, {"type", "f64"}, {"device", Value::Map{{"units", 4}}}};
+      Value::Map{{"n", 10},         {"t", true},          {"type", "f64"},
+                 {"real", 2.0},     {"hex", "0x10"},      {"suffixed", "1.0f"},
+                 {"truth", "True"}, {"untruth", "false"}, {"device", Value::Map{{"units", 4}}}};
   const std::vector<std::pair<std::string, Value>> examples{
       {"1 + 2 * 3", 7},
       {"(1 + 2) * 3", 9},
@@ -99,6 +101,9 @@ TEST(Expressions, FollowCsPrecedence) {
       {"n <= 10 && n != 3 || 0", 1},
       {"!t ? 1 : n > 5 ? 2 : 3", 2},
       {"type == 'f64' ? 'wide' : 'narrow'", "wide"},
+      {"real == 2 && real != 3 && hex == 16 && hex != 10 && suffixed == 1 && type != 0", 1},
+      {"truth && truth == true && truth == 'true' && !untruth && untruth == false", 1},
+      {"hex == '16'", 0},
       {"0 && 1 / 0", 0},
       {"t ? 5 : 1 / 0", 5}};
   for (const auto& [text, value] : examples)
@@ -110,6 +115,7 @@ TEST(Expressions, FollowCsPrecedence) {
                    {"device.unit", "did you mean \"units\""},
                    {"0 ? missing : 1", "unknown name"},
                    {"type + 1", "not a whole number"},
+                   {"!type", "not a whole number"},
                    {std::string(100'000, '('), "64 levels"}},
                   [&](const std::string& text) { evaluate(text, names_in(names)); });
 }
@@ -142,14 +148,25 @@ TEST(Yaml, ThatASlipGivesAnotherMeaningIsRefusedWithItsPlace) {
   const auto with_params = [](const std::string& params) {
     return read("benchmarks:\n- workload: w\n  params: " + params + "\n");
   };
-  expect_refusals({{"{n: [65,536]}", "s:3:16: \"65,536\" is ambiguous"},
-                   {"{n: [100, 2,500]}", "\"2,500\" is ambiguous"},
-                   {"{n: 12,500}", "\"12,500\" is ambiguous"},
-                   {"\n    n:\n    - 2 - 1\n     - 1024", "s:6:6: this would be read as part"},
-                   {"\n  - n: 4\n  -", "this item is empty"},
-                   {"\n  \u00a0\u00a0n: 4", "s:4:3: a no-break space"},
-                   {"{}\n  expect: {gflops: {min: 50%}}", "gflops is no share"}},
-                  with_params);
+  expect_refusals(
+      {{"{n: [65,536]}", "s:3:16: \"65,536\" is ambiguous"},
+       {"{n: [100, 2,500]}", "\"2,500\" is ambiguous"},
+       {"{n: 12,500}", "\"12,500\" is ambiguous"},
+       {"\n    n:\n    - 2 - 1\n     - 1024", "s:6:6: this would be read as part"},
+       {"{n: [65,536,262,144]}", "\"65,536\" is ambiguous"},
+       {"{n: [&a 65,536]}", "\"65,536\" is ambiguous"},
+       {"\n    n: device.cache_bytes\n      - 4096", "s:5:7: this would be read as part"},
+       {"\n    n:\n    - 4096\n     -1024", "s:6:6: this would be read as part"},
+       {"\n    n:\n    - 4096\t\n      - 1024", "s:6:7: this would be read as part"},
+       {"\n    n: &a 4096\n      - 1024", "s:5:7: this would be read as part"},
+       {"\n    n: ! m", "s:4:8: the tag \"!\" means nothing"},
+       {"\n    n: &a ! (m > 1)", "starts with ! in quotes"},
+       {"\n    n: 4\n  \tm: 4", "s:5:3: a tab cannot indent"},
+       {"\n    n: |\n      1\n      \t+ 2\n\n    k: 1\n    m: [4", "is not closed"},
+       {"\n  - n: 4\n  -", "this item is empty"},
+       {"\n  \u00a0\u00a0n: 4", "s:4:3: a no-break space"},
+       {"{}\n  expect: {gflops: {min: 50%}}", "gflops is no share"}},
+      with_params);
   for (const char* fine :
        {"{n: [128,256,512]}", "{n: [1,2,400]}", "\n    n: [4096 - 1024, 1, 2]"}) {
     EXPECT_GE(with_params(fine).benchmarks[0].params[0][0].values.size(), 3) << fine;
@@ -159,6 +176,22 @@ TEST(Yaml, ThatASlipGivesAnotherMeaningIsRefusedWithItsPlace) {
                 .expect[0]
                 .expectation.max,
             80);
+}
+
+TEST(Yaml, LetsProseGoOnWithADash) {
+  EXPECT_EQ(read("description: 2 machines\n  - or more\n" + one_entry).description,
+            "2 machines - or more");
+  EXPECT_EQ(read("metadata:\n  why: \u00dcber\n    - all\n" + one_entry).metadata["why"],
+            "\u00dcber - all");
+}
+
+TEST(Yaml, IsJsonByItsQuotedKeysWhateverCommentComesFirst) {
+  const Suite suite = read(
+      "# made by a program\n"
+      R"({"benchmarks":[{"workload":"w","params":{"n":[32,768]}}]})");
+  EXPECT_EQ(suite.benchmarks[0].params[0][0].values.size(), 2);
+  expect_refusals({{"{benchmarks: [{workload: w, params: {n: [32,768]}}]}", "is ambiguous"}},
+                  [](const std::string& text) { read(text); });
 }
 
 TEST(Yaml, TakesJsonAsProgramsWriteIt) {
