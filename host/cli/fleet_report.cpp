@@ -48,6 +48,8 @@ std::optional<Health> FleetReport::write_after_measuring() const {
 std::optional<Health> FleetReport::write_beside(const Census* past) const {
   Fleet fleet = judge_fleet(gather(arguments_.folder, expected_), tolerance_, past);
   if (past != nullptr) fleet.baseline = arguments_.baseline;
+  if (past == nullptr && past_)
+    fleet.notes.emplace_back("The baseline can judge no device here, so it was left out.");
   catch_interrupts();
   if (!write_reports(reports_, fleet)) return std::nullopt;
   return std::ranges::max_element(fleet.nodes, {}, &FleetNode::verdict)->verdict();

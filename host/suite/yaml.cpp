@@ -107,7 +107,7 @@ class TreeBuilder : public YAML::EventHandler {
       diagnostics_.error(
           position(mark),
           "the tag " + in_quotes(tag) +
-              " means nothing here; remove it, or put text that starts with ! in quotes");
+              " means nothing here; put text that starts with ! in quotes, or remove the tag");
     }
   }
 
