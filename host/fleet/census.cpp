@@ -1,5 +1,6 @@
 #include "host/fleet/census.hpp"
 
+#include "host/fleet/hostlist.hpp"
 #include "host/results/packing.hpp"
 #include "host/results/unmet.hpp"
 #include "host/suite/quantity.hpp"
@@ -95,6 +96,10 @@ RunDigest digest(const RunResults& results) {
     for (const Result* result : planned) boiled.outcomes.push_back(outcome_of(*result));
   }
   return boiled;
+}
+
+const std::string& host_of(const FleetNode& node) {
+  return is_host_name(node.name) ? node.name : node.host;
 }
 
 std::string case_id(const Group& group, const Column& column, uint64_t index) {

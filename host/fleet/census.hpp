@@ -27,6 +27,9 @@ struct RunDigest {
 
 RunDigest digest(const RunResults& results);
 
+/// What a host list calls it.
+const std::string& host_of(const FleetNode& node);
+
 /// A column's id, for the device of that index.
 std::string case_id(const Group& group, const Column& column, uint64_t index);
 

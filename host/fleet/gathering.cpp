@@ -53,14 +53,8 @@ class Gatherer {
     const Layout layout = layout_of(folder_);
     for (const std::string& folder : layout.rostered) await_roster_of(folder);
     read_each(layout.runs, [&](const std::string& path, const Read& found) { take(path, found); });
-    for (const std::string& path : layout.vacant) {
-      const std::string label = label_of(path);
-      if (is_a_node(label) && !taken_.contains(label)) absent_.emplace(label, "");
-    }
-    for (const auto& [label, trouble] : absent_) add_missing(node_at(label), label, trouble);
-    for (const std::string& name : expected_) {
-      if (!seen_.contains(name)) add_missing(name, name, "");
-    }
+    add_absent(layout.vacant);
+    add_unseen();
     tell_twins_apart();
     note_resumed();
     return std::move(census_);
@@ -88,7 +82,6 @@ class Gatherer {
   void take(const std::string& path, const Read& found) {
     const std::string label = label_of(path);
     const auto awaited = absent_.extract(label);
-    taken_.insert(label);
     if (const auto* fault = std::get_if<std::string>(&found)) {
       absent_[label] = *fault;
       return;
@@ -96,7 +89,7 @@ class Gatherer {
     const auto& run = std::get<RunDigest>(found);
     if (run.run.has("resumed")) resumed_.push_back(labels_.size());
     FleetNode& node = census_.add(run.run["machine"]["name"].text(), run);
-    note_names(node.name, label);
+    labels_.push_back(label);
     if (without_domain(name_in(label)) == without_domain(node.name))
       folders_of_nodes_.insert(folder_of(label));
     if (run.run["complete"] == true) return;
@@ -107,12 +100,28 @@ class Gatherer {
 
   void add_missing(const std::string& name, const std::string& label, const std::string& trouble) {
     census_.add_missing(name, trouble.empty() ? "it left no run" : trouble);
-    note_names(name, label);
+    labels_.push_back(label);
   }
 
-  void note_names(const std::string& name, const std::string& label) {
-    labels_.push_back(label);
-    seen_.insert({name, without_domain(name), name_in(label), split(label, '/').front()});
+  void add_absent(const Words& vacant_folders) {
+    const std::set<std::string> taken(labels_.begin(), labels_.end());
+    for (const std::string& path : vacant_folders) {
+      const std::string label = label_of(path);
+      if (is_a_node(label) && !taken.contains(label)) absent_.emplace(label, "");
+    }
+    for (const auto& [label, trouble] : absent_) add_missing(node_at(label), label, trouble);
+  }
+
+  /// Those that are expected, and that no node so far goes by in any way.
+  void add_unseen() {
+    std::set<std::string> seen;
+    for (const FleetNode& node : census_.fleet().nodes)
+      seen.insert({node.name, without_domain(node.name)});
+    for (const std::string& label : labels_)
+      seen.insert({name_in(label), split(label, '/').front()});
+    for (const std::string& name : expected_) {
+      if (!seen.contains(name)) add_missing(name, name, "");
+    }
   }
 
   bool is_a_node(const std::string& label) const {
@@ -122,9 +131,9 @@ class Gatherer {
   /// The name of the node whose run should lie there.
   std::string node_at(const std::string& label) const {
     const Words steps = split(label, '/');
+    if (is_a_node(label)) return steps.back();
     const auto named = std::ranges::find_if(
         steps, [&](const std::string& step) { return expected_.contains(step); });
-    if (is_a_node(label)) return steps.back();
     return named != steps.end() ? *named : steps.front();
   }
 
@@ -144,24 +153,19 @@ class Gatherer {
   }
 
   void note_resumed() {
-    Words names;
-    for (const size_t index : resumed_) {
-      const FleetNode& node = census_.fleet().nodes[index];
-      add_once(names, is_host_name(node.name) ? node.name : node.host);
-    }
-    if (names.empty()) return;
+    if (resumed_.empty()) return;
+    std::set<std::string> hosts;
+    for (const size_t index : resumed_) hosts.insert(host_of(census_.fleet().nodes[index]));
     census_.fleet().notes.push_back(
-        "The runs of " + compress_hostlist(names) +
+        "The runs of " + compress_hostlist({hosts.begin(), hosts.end()}) +
         " were broken off and resumed; a bad device can crash its node.");
   }
 
   std::string folder_;
   std::set<std::string> expected_;
   std::set<std::string> folders_of_nodes_{"."};  ///< Their labels: each entry there is a node.
-  std::set<std::string> taken_;                  ///< The labels of the runs.
   std::map<std::string, std::string> absent_;    ///< By label: why, if that is known.
   Words labels_;                                 ///< Of each node in the census.
-  std::set<std::string> seen_;                   ///< Every name that one of those goes by.
   std::vector<size_t> resumed_;
   Census census_;
 };

@@ -46,7 +46,7 @@ Fleet judge_fleet(Census census, double tolerance, const Census* past) {
   for (FleetNode& node : fleet.nodes) {
     blame_common_ends(node);
     std::ranges::stable_sort(node.findings, std::greater<>(), &FleetFinding::verdict);
-    if (!node.findings.empty()) unwell.insert(is_host_name(node.name) ? node.name : node.host);
+    if (!node.findings.empty()) unwell.insert(host_of(node));
   }
   fleet.hostlist = compress_hostlist({unwell.begin(), unwell.end()});
   return std::move(fleet);

@@ -52,10 +52,15 @@ int64_t arithmetic(std::string_view operation, int64_t left, int64_t right) {
   return result;
 }
 
+std::optional<int> truth_spelt(std::string_view word) {
+  if (word != "true" && word != "false") return std::nullopt;
+  return word == "true" ? 1 : 0;
+}
+
 /// What a knob's text is to a compiler, if that is a number: 0x10, 1.5f or true.
 std::optional<double> number_spelt(const std::string& text) {
   const std::string word = lower(text);
-  if (word == "true" || word == "false") return word == "true" ? 1 : 0;
+  if (const auto truth = truth_spelt(word)) return *truth;
   const bool is_hex = word.starts_with("0x");
   const char* end = word.data() + word.size();
   double found = 0;
@@ -92,6 +97,10 @@ Value combine(std::string_view operation, const Value& left, const Value& right)
   if (operation == ">") return truth(a > b);
   if (operation == ">=") return truth(a >= b);
   return arithmetic(operation, a, b);
+}
+
+Value negation(const Value& value) {
+  return value.is_null() ? Value() : Value(number(value) == 0 ? 1 : 0);
 }
 
 /// Evaluates as it parses. On a path that is not taken, `live` is false and every value is null, so
@@ -136,7 +145,7 @@ class Parser {
     const auto operand = [&] { return nested([&] { return unary(live); }); };
     if (take("-")) return combine("-", 0, operand());
     if (take("+")) return operand();
-    if (take("!")) return combine("==", 0, combine("||", operand(), 0));
+    if (take("!")) return negation(operand());
     const Value base = primary(live);
     return take("^") ? combine("^", base, operand()) : base;
   }
@@ -161,10 +170,9 @@ class Parser {
 
   Value word_value(std::string_view word) const {
     if (word[0] >= '0' && word[0] <= '9') return parse_integer(word, counting_);
-    if (word == "true" || word == "false") return word == "true" ? 1 : 0;
+    if (const auto truth = truth_spelt(word)) return *truth;
     const Value value = names_(word);
-    const std::string text = value.is_text() ? lower(value.text()) : "";
-    if (text == "true" || text == "false") return text == "true" ? 1 : 0;
+    if (const auto truth = truth_spelt(value.is_text() ? lower(value.text()) : "")) return *truth;
     return value.type() == ASSAY_VALUE_BOOL ? Value(value.flag() ? 1 : 0) : value;
   }
 

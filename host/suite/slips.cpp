@@ -102,6 +102,7 @@ std::optional<std::string_view> number_with_commas(std::string_view text, size_t
 }
 
 std::optional<size_t> folded_item(std::string_view text, size_t start, std::string_view value) {
+  if (value.find('-') == npos) return std::nullopt;
   size_t at = start;
   for (const char letter : value) {
     if (blanks.find(letter) != npos) continue;

@@ -199,8 +199,8 @@ TEST_F(Tune, ResumesAfterAKillWithoutScreeningAnythingTwice) {
   }
   scratch_.write("out/journal.jsonl", host::read_file(journal) + R"({"record":"round","ca)");
   EXPECT_EQ(assay({"tune", "s.yaml", "--out", "out"}).status, 2);
-  const Ended resumed =
-      assay({"tune", "s.yaml", "--out", "out", "--resume", "--budget", "4", "--format", "json"});
+  const Ended resumed = assay({"tune", "s.yaml", "--out", "out", "--resume", "--budget", "4",
+                               "--search", "exhaustive", "--format", "json"});
   ASSERT_EQ(resumed.status, 0) << resumed.err;
   EXPECT_EQ(resumed.json()["run"]["tuning"]["problems"].list().at(0)["budget"], "4");
   EXPECT_EQ(standings(resumed).front(), "mine[WAY=0] finalist ok 0");
