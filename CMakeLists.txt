@@ -26,9 +26,10 @@ find_package(nlohmann_json REQUIRED)
 find_package(PkgConfig REQUIRED)
 
 add_subdirectory(sdk)
+add_subdirectory(common)
 add_subdirectory(host)
 add_subdirectory(schemas)
-assay_add_folders(plugins/*/*)
+add_subdirectory(plugins)
 include(cmake/Install.cmake)
 
 if(ASSAY_TESTS)

@@ -10,19 +10,25 @@ find_library(YAML_CPP_LIBRARY NAMES libyaml-cpp.a yaml-cpp REQUIRED)
 # All of the program but main(), so that tests can link its parts.
 file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
 add_library(assay_host STATIC ${sources})
-target_include_directories(assay_host PUBLIC "${PROJECT_SOURCE_DIR}")
 target_compile_definitions(assay_host
   PUBLIC ASSAY_VERSION="${PROJECT_VERSION}"
   PRIVATE BOOST_DLL_USE_STD_FS)
 target_link_libraries(assay_host
-  PUBLIC assay::sdk
-  PRIVATE Boost::headers fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
+  PUBLIC assay_common
+  PRIVATE Boost::headers nlohmann_json::nlohmann_json Threads::Threads
     ${YAML_CPP_LIBRARY} ${UTF8PROC_LIBRARY} ${CURSES_LIBRARIES})
 target_precompile_headers(assay_host PRIVATE ${ASSAY_COMMON_HEADERS})
 
+set_target_properties(assay_host PROPERTIES UNITY_BUILD_MODE GROUP)
+foreach(source IN LISTS sources)
+  cmake_path(GET source PARENT_PATH folder)
+  cmake_path(GET folder FILENAME layer)
+  set_source_files_properties("${source}" PROPERTIES UNITY_GROUP ${layer})
+endforeach()
+
 # These go over every byte of every tensor.
 set_source_files_properties(verify/digest.cpp verify/guarded_tensor.cpp verify/inspection.cpp
-  PROPERTIES COMPILE_OPTIONS -O3)
+  PROPERTIES COMPILE_OPTIONS -O3 SKIP_PRECOMPILE_HEADERS ON)
 
 add_executable(assay main.cpp)
 target_link_libraries(assay PRIVATE assay_host CLI11::CLI11)

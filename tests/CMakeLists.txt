@@ -5,7 +5,7 @@ set(ASSAY_TEST_PLUGIN_FOLDER "${PROJECT_BINARY_DIR}/tests/plugins/loaded")
 
 file(CONFIGURE OUTPUT headers.cpp CONTENT "")
 add_executable(test_headers EXCLUDE_FROM_ALL "${CMAKE_CURRENT_BINARY_DIR}/headers.cpp")
-target_link_libraries(test_headers PRIVATE GTest::gmock GTest::gtest GTest::gtest_main)
+target_link_libraries(test_headers PRIVATE assay_common GTest::gmock GTest::gtest GTest::gtest_main)
 target_compile_options(test_headers PRIVATE -O0)
 target_precompile_headers(test_headers PRIVATE ${ASSAY_COMMON_HEADERS} <gmock/gmock.h>)
 
@@ -17,8 +17,7 @@ function(assay_add_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES;PLUGINS")
   add_executable(${name}_test ${arg_SOURCES})
   target_link_libraries(${name}_test PRIVATE
-    assay::sdk GTest::gmock GTest::gtest GTest::gtest_main ${arg_LIBRARIES})
-  target_include_directories(${name}_test PRIVATE "${PROJECT_SOURCE_DIR}")
+    assay_common GTest::gmock GTest::gtest GTest::gtest_main ${arg_LIBRARIES})
   target_compile_options(${name}_test PRIVATE -O0)
   target_precompile_headers(${name}_test REUSE_FROM test_headers)
   foreach(plugin IN LISTS arg_PLUGINS)

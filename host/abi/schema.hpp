@@ -6,7 +6,8 @@
 #include <vector>
 
 #include <assay/base.h>
-#include <assay/words.hpp>
+
+#include "common/words.hpp"
 
 namespace assay::host {
 

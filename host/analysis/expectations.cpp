@@ -2,6 +2,8 @@
 
 #include <assay/text.hpp>
 
+#include "common/text.hpp"
+
 namespace assay::host {
 namespace {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include <assay/text.hpp>
+#include "common/text.hpp"
 
 namespace assay::host {
 namespace {

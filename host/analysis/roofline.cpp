@@ -2,8 +2,7 @@
 
 #include <algorithm>
 
-#include <assay/text.hpp>
-
+#include "common/text.hpp"
 #include "host/system/record.hpp"
 
 namespace assay::host {

@@ -2,8 +2,7 @@
 
 #include <algorithm>
 
-#include <assay/text.hpp>
-
+#include "common/text.hpp"
 #include "host/suite/diagnostics.hpp"
 
 namespace assay::host {

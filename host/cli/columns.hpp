@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include <assay/words.hpp>
+#include "common/words.hpp"
 
 namespace assay::host {
 

@@ -2,8 +2,7 @@
 
 #include <array>
 
-#include <assay/text.hpp>
-
+#include "common/text.hpp"
 #include "host/measure/method.hpp"
 #include "host/suite/quantity.hpp"
 #include "host/suite/source.hpp"

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include <assay/words.hpp>
+#include "common/words.hpp"
 
 namespace assay::host {
 

@@ -2,8 +2,7 @@
 
 #include <map>
 
-#include <assay/text.hpp>
-
+#include "common/text.hpp"
 #include "host/system/log.hpp"
 #include "host/system/record.hpp"
 

@@ -28,10 +28,10 @@ int plugin_check_command(const ListArguments& arguments) {
                                     {"message", each.message},
                                     {"mend", each.mend}});
   }
-  const auto count = [&](Outcome outcome) {
+  const auto count = [&](RuleOutcome outcome) {
     return std::ranges::count(results, outcome, &RuleResult::outcome);
   };
-  const bool has_failed = count(Outcome::failed) > 0;
+  const bool has_failed = count(RuleOutcome::failed) > 0;
   const Words& untested = examination.untested();
   const bool passed = !has_failed && untested.empty();
   print(is_json ? to_json(Value::Map{{"format", 1},
@@ -43,7 +43,7 @@ int plugin_check_command(const ListArguments& arguments) {
                       "\n"
                 : in_columns(rows));
   Words parts;
-  for (const Outcome outcome : {Outcome::passed, Outcome::failed, Outcome::skipped})
+  for (const RuleOutcome outcome : {RuleOutcome::passed, RuleOutcome::failed, RuleOutcome::skipped})
     parts.push_back(std::to_string(count(outcome)) + " " + name_of(outcome));
   log(passed ? LogLevel::terse : LogLevel::error, join(parts));
   if (has_failed) return exit_failure;

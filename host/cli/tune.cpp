@@ -1,5 +1,4 @@
-#include <assay/text.hpp>
-
+#include "common/text.hpp"
 #include "host/cli/prepared_run.hpp"
 #include "host/results/tunings.hpp"
 #include "host/run/code_hash.hpp"

@@ -17,7 +17,7 @@ Value ask(const char* task, const TableAddress& table) {
 /// Returns whether it can be examined further.
 bool examine_file(const std::string& file, Examination& examination) {
   // Wrong sizes would make the loader misread it, and name another fault.
-  const Outcome sizes = examination.hold(Rule::sizes, "the plugin", [&] {
+  const RuleOutcome sizes = examination.hold(Rule::sizes, "the plugin", [&] {
     try {
       ask("check_sizes", {file});
     } catch (const Failed&) {
@@ -32,8 +32,8 @@ bool examine_file(const std::string& file, Examination& examination) {
     if (tables == 0) throw Wrong("it offers no table of any role");
     ask("check_roles", {file});
   };
-  if (sizes == Outcome::failed ||
-      examination.hold(Rule::loads, "the plugin", load) != Outcome::passed)
+  if (sizes == RuleOutcome::failed ||
+      examination.hold(Rule::loads, "the plugin", load) != RuleOutcome::passed)
     return false;
   examination.hold(Rule::exports, "the plugin", [&] { require_one_export(file); });
   return true;
@@ -59,7 +59,7 @@ Examination check_plugin(const std::string& file, const Words& folders) {
       const auto require = [&] {
         require_sound_schemas(offer, schemas_of(offer), registry.fact_names());
       };
-      if (examination.hold(Rule::schemas, role + " " + offer.name, require) == Outcome::passed)
+      if (examination.hold(Rule::schemas, role + " " + offer.name, require) == RuleOutcome::passed)
         try_it(offer);
     }
   };

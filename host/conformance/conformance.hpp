@@ -1,7 +1,6 @@
 #pragma once
 
-#include <assay/words.hpp>
-
+#include "common/words.hpp"
 #include "host/conformance/rules.hpp"
 
 namespace assay::host {

@@ -51,18 +51,19 @@ std::string_view mend_for(Rule rule) {
 
 }  // namespace
 
-Outcome Examination::hold(Rule rule, const std::string& subject,
-                          const std::function<void()>& check) {
+RuleOutcome Examination::hold(Rule rule, const std::string& subject,
+                              const std::function<void()>& check) {
   RuleResult result{rule, subject};
   try {
     check();
   } catch (const Error& error) {
-    result.outcome = status_for(error) == Status::skipped ? Outcome::skipped : Outcome::failed;
+    result.outcome =
+        status_for(error) == Status::skipped ? RuleOutcome::skipped : RuleOutcome::failed;
     result.message = error.what();
     if (error.status() == ASSAY_UNAVAILABLE && rule != Rule::answers) note_untested(subject);
     // Any other error ended the check before it could judge its rule.
     const bool is_judged = error.status() == ASSAY_WRONG || rule == Rule::loads;
-    if (result.outcome == Outcome::failed)
+    if (result.outcome == RuleOutcome::failed)
       result.mend =
           is_judged ? mend_for(rule) : "end that error or crash first: it stopped the test";
   }

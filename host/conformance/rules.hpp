@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include <assay/words.hpp>
+#include "common/words.hpp"
 
 namespace assay::host {
 
@@ -32,15 +32,15 @@ constexpr std::array<std::string_view, 15> names_of(Rule /*type*/) {
           "timers", "inputs", "check",   "answers", "honesty", "reports", "novelties"};
 }
 
-enum class Outcome { passed, failed, skipped };
-constexpr std::array<std::string_view, 3> names_of(Outcome /*type*/) {
+enum class RuleOutcome { passed, failed, skipped };
+constexpr std::array<std::string_view, 3> names_of(RuleOutcome /*type*/) {
   return {"passed", "failed", "skipped"};
 }
 
 struct RuleResult {
   Rule rule;
   std::string subject;  ///< Such as "backend mine".
-  Outcome outcome = Outcome::passed;
+  RuleOutcome outcome = RuleOutcome::passed;
   std::string message{};
   std::string mend{};  ///< Of a failure.
 };
@@ -50,7 +50,7 @@ class Examination {
   /// `check` fails the rule by throwing, but Unsupported and Unavailable only skip it. The first
   /// means that it does not apply; the second that it cannot be tried here, which leaves the
   /// subject untested.
-  Outcome hold(Rule rule, const std::string& subject, const std::function<void()>& check);
+  RuleOutcome hold(Rule rule, const std::string& subject, const std::function<void()>& check);
 
   /// `hold` leaves `answers` to this, as a solution need run on only one of its backends.
   void note_untested(const std::string& subject) { add_once(untested_, subject); }

@@ -89,7 +89,7 @@ void send_sample(const ReporterOffer& reporter, const std::string& kind, bool wi
 
 void try_reporter(const ReporterOffer& reporter, Examination& examination) {
   for (const Rule rule : {Rule::reports, Rule::novelties}) {
-    const Outcome outcome = examination.hold(rule, "reporter " + reporter.name, [&] {
+    const RuleOutcome outcome = examination.hold(rule, "reporter " + reporter.name, [&] {
       if (!contains(reporter.kinds, run_stream) && !contains(reporter.kinds, comparison_stream))
         throw Wrong(std::string("its kinds of stream have neither ") + run_stream + " nor " +
                     comparison_stream);
@@ -102,7 +102,7 @@ void try_reporter(const ReporterOffer& reporter, Examination& examination) {
         }
       }
     });
-    if (outcome == Outcome::failed) return;
+    if (outcome == RuleOutcome::failed) return;
   }
 }
 

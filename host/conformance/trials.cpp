@@ -114,12 +114,12 @@ std::optional<PlannedCase> working_case(Discovery& discovery, uint64_t elements,
 
 void try_backend(const BackendOffer& backend, Discovery& discovery, Examination& examination) {
   const std::string subject = "backend " + backend.name;
-  const Outcome listed = examination.hold(Rule::facts, subject, [&] {
+  const RuleOutcome listed = examination.hold(Rule::facts, subject, [&] {
     first_device(backend, discovery);
     for (const Value& facts : discovery.devices_of(backend).devices)
       require_declared_facts(backend, facts);
   });
-  if (listed == Outcome::failed) return;
+  if (listed == RuleOutcome::failed) return;
 
   const auto check_device = [&](const char* task) {
     Worker().ask(table_request(task, backend.table, {{"facts", first_device(backend, discovery)}}),
@@ -163,7 +163,7 @@ void try_workload(const WorkloadOffer& workload, Discovery& discovery, Examinati
                     spellings_for(workload, few_elements, discovery), discovery);
   };
   if (examination.hold(Rule::inputs, subject,
-                       [&] { check_with("check_inputs", unsolved_case()); }) == Outcome::failed)
+                       [&] { check_with("check_inputs", unsolved_case()); }) == RuleOutcome::failed)
     return;
   examination.hold(Rule::check, subject, [&] {
     const auto is_its = [&](const BackendOffer&, const WorkloadOffer& each) {
@@ -200,13 +200,13 @@ void try_solution(const SolutionOffer& solution, Discovery& discovery, Examinati
 
     const std::string placed = placements.emplace_back(subject + " on " + backend.name);
     Spellings served;
-    const Outcome usual = examination.hold(Rule::answers, placed, [&] {
+    const RuleOutcome usual = examination.hold(Rule::answers, placed, [&] {
       first_device(backend, discovery);
       served = variations.first_served(workload->has_shape ? sized({few_elements, some_elements})
                                                            : sized({few_elements}));
     });
-    has_run = has_run || usual != Outcome::skipped;
-    if (usual != Outcome::passed) continue;
+    has_run = has_run || usual != RuleOutcome::skipped;
+    if (usual != RuleOutcome::passed) continue;
     examination.hold(Rule::honesty, placed, [&] {
       variations.try_around(served, workload->has_shape ? sized({1, odd_elements}) : sized({}));
     });

@@ -2,8 +2,7 @@
 
 #include <thread>
 
-#include <assay/text.hpp>
-
+#include "common/text.hpp"
 #include "host/plan/targets.hpp"
 #include "host/results/case.hpp"
 #include "host/run/sensors.hpp"

@@ -1,7 +1,7 @@
 // Lists of hosts as Slurm writes them: node[01-03,07],login1
 #pragma once
 
-#include <assay/words.hpp>
+#include "common/words.hpp"
 
 namespace assay::host {
 

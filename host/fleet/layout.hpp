@@ -1,7 +1,7 @@
 // Where the runs lie in a fleet's folder, whoever put them there.
 #pragma once
 
-#include <assay/words.hpp>
+#include "common/words.hpp"
 
 namespace assay::host {
 

@@ -5,7 +5,8 @@
 #include <optional>
 
 #include <assay/value.hpp>
-#include <assay/words.hpp>
+
+#include "common/words.hpp"
 
 namespace assay::host {
 

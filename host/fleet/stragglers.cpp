@@ -1,7 +1,6 @@
 #include "host/fleet/stragglers.hpp"
 
-#include <assay/text.hpp>
-
+#include "common/text.hpp"
 #include "host/measure/statistics.hpp"
 #include "host/suite/diagnostics.hpp"
 #include "host/system/record.hpp"

@@ -4,7 +4,8 @@
 #include <cmath>
 
 #include <assay/error.hpp>
-#include <assay/text.hpp>
+
+#include "common/text.hpp"
 
 namespace assay::host {
 namespace {

@@ -1,7 +1,6 @@
 #include "host/monitor/device_load.hpp"
 
-#include <assay/text.hpp>
-
+#include "common/text.hpp"
 #include "host/run/request.hpp"
 #include "host/system/record.hpp"
 

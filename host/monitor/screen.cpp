@@ -59,15 +59,15 @@ void choose_colours() {
   }
 }
 
-bool has_unicode = false;
+bool is_unicode_terminal = false;
 
 }  // namespace
 
 Screen::Screen() {
   termios before{};
   tcgetattr(STDIN_FILENO, &before);
-  has_unicode = wants_unicode() && (std::setlocale(LC_CTYPE, "") != nullptr ||
-                                    std::setlocale(LC_CTYPE, "C.UTF-8") != nullptr);
+  is_unicode_terminal = wants_unicode() && (std::setlocale(LC_CTYPE, "") != nullptr ||
+                                            std::setlocale(LC_CTYPE, "C.UTF-8") != nullptr);
   Pipe liveness_pipe = make_pipe();
   if (newterm(nullptr, stdout, stdin) == nullptr && newterm("xterm", stdout, stdin) == nullptr) {
     throw Failed("this terminal is unknown; set TERM, or install ncurses-base");
@@ -97,7 +97,7 @@ Screen::~Screen() {
 }
 
 Canvas Screen::canvas() {
-  return {static_cast<size_t>(COLS), static_cast<size_t>(LINES), has_unicode};
+  return {static_cast<size_t>(COLS), static_cast<size_t>(LINES), is_unicode_terminal};
 }
 
 void Screen::show(const std::vector<Line>& lines) {

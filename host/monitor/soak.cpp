@@ -1,7 +1,6 @@
 #include "host/monitor/soak.hpp"
 
-#include <assay/text.hpp>
-
+#include "common/text.hpp"
 #include "host/monitor/load.hpp"
 #include "host/run/interrupt.hpp"
 

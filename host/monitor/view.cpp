@@ -4,7 +4,7 @@
 #include <array>
 #include <cmath>
 
-#include <assay/text.hpp>
+#include "common/text.hpp"
 
 namespace assay::host {
 namespace {

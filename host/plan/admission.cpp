@@ -1,7 +1,6 @@
 #include "host/plan/admission.hpp"
 
-#include <assay/text.hpp>
-
+#include "common/text.hpp"
 #include "host/plan/targets.hpp"
 
 namespace assay::host {

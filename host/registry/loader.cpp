@@ -6,8 +6,8 @@
 #include <boost/dll/shared_library.hpp>
 
 #include <assay/error.hpp>
-#include <assay/words.hpp>
 
+#include "common/words.hpp"
 #include "host/registry/library_file.hpp"
 #include "host/registry/services.hpp"
 #include "host/results/packing.hpp"

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <assay/plugin.h>
-#include <assay/words.hpp>
 
+#include "common/words.hpp"
 #include "host/results/round.hpp"
 
 namespace assay::host {

@@ -4,7 +4,8 @@
 #include <functional>
 
 #include <assay/sources.h>
-#include <assay/words.hpp>
+
+#include "common/words.hpp"
 
 namespace assay::host {
 

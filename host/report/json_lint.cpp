@@ -2,8 +2,8 @@
 
 #include <assay/error.hpp>
 #include <assay/text.hpp>
-#include <assay/words.hpp>
 
+#include "common/words.hpp"
 #include "host/suite/encoding.hpp"
 #include "host/suite/yaml_lint.hpp"
 

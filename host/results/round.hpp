@@ -7,8 +7,8 @@
 #include <vector>
 
 #include <assay/value.hpp>
-#include <assay/words.hpp>
 
+#include "common/words.hpp"
 #include "host/system/clock.hpp"
 #include "host/system/log.hpp"
 

@@ -3,7 +3,8 @@
 #include <nlohmann/json.hpp>
 
 #include <assay/error.hpp>
-#include <assay/json.hpp>
+
+#include "common/json.hpp"
 
 namespace assay::host {
 namespace {

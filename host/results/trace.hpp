@@ -4,8 +4,8 @@
 #include <vector>
 
 #include <assay/value.hpp>
-#include <assay/words.hpp>
 
+#include "common/words.hpp"
 #include "host/system/clock.hpp"
 
 namespace assay::host {

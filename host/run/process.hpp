@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include <assay/words.hpp>
+#include "common/words.hpp"
 
 namespace assay::host {
 

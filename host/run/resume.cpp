@@ -3,8 +3,8 @@
 #include <optional>
 
 #include <assay/error.hpp>
-#include <assay/words.hpp>
 
+#include "common/words.hpp"
 #include "host/results/serial.hpp"
 
 namespace assay::host {

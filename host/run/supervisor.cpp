@@ -2,8 +2,7 @@
 
 #include <algorithm>
 
-#include <assay/text.hpp>
-
+#include "common/text.hpp"
 #include "host/measure/chance.hpp"
 #include "host/measure/statistics.hpp"
 #include "host/system/record.hpp"

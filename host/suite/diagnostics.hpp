@@ -7,7 +7,8 @@
 #include <string>
 
 #include <assay/error.hpp>
-#include <assay/words.hpp>
+
+#include "common/words.hpp"
 
 namespace assay::host {
 

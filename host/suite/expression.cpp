@@ -6,14 +6,15 @@
 #include <optional>
 
 #include <assay/error.hpp>
-#include <assay/words.hpp>
 
+#include "common/words.hpp"
+#include "host/suite/quantity.hpp"
 #include "host/suite/yaml_lint.hpp"
 
 namespace assay::host {
 namespace {
 
-constexpr int deepest = 64;
+constexpr int deepest_expression = 64;
 
 struct Operator {
   std::string_view symbol;
@@ -24,8 +25,6 @@ constexpr std::array binary_operators{
     Operator{"||", 1}, Operator{"&&", 2}, Operator{"==", 3}, Operator{"!=", 3}, Operator{"<=", 4},
     Operator{">=", 4}, Operator{"<", 4},  Operator{">", 4},  Operator{"+", 5},  Operator{"-", 5},
     Operator{"*", 6},  Operator{"/", 6},  Operator{"%", 6}};
-
-bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 
 /// A name, or a number with its unit. The sign of an exponent, as in 1e+3, is part of it.
 std::string_view first_word(std::string_view text) {
@@ -204,7 +203,7 @@ class Parser {
 
   template <class Parse>
   Value nested(const Parse& parse) {
-    if (++depth_ > deepest) throw Invalid("it nests more than 64 levels deep");
+    if (++depth_ > deepest_expression) throw Invalid("it nests more than 64 levels deep");
     Value value = parse();
     --depth_;
     return value;

@@ -8,8 +8,8 @@
 
 #include <assay/error.hpp>
 #include <assay/text.hpp>
-#include <assay/words.hpp>
 
+#include "common/words.hpp"
 #include "host/suite/yaml_lint.hpp"
 
 namespace assay::host {
@@ -48,8 +48,6 @@ std::optional<int64_t> factor_of(const std::array<Unit, Count>& units, std::stri
   }
   return std::nullopt;
 }
-
-bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 
 [[noreturn]] void refuse(std::string_view text, const std::string& fault) {
   throw Invalid(in_quotes(text) + " " + fault + note_on_invisible_space(text));

@@ -11,6 +11,8 @@
 
 namespace assay::host {
 
+constexpr bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
+
 enum class Counting { things, bytes };
 
 /// 4096, 1e6, 1_000_000, 2^20, 1Mi; and for bytes 256MiB or 80GB. Exact up to 2^63.

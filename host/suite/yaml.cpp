@@ -21,7 +21,6 @@ namespace {
 
 constexpr size_t deepest = 64;
 constexpr uint64_t most_nodes = 10'000'000;
-constexpr auto npos = std::string_view::npos;
 constexpr const char* too_deep = "this is more than 64 levels deep";
 constexpr const char* unclosed_quote = "this quote is not closed; end the text with another";
 
@@ -130,8 +129,9 @@ class TreeBuilder : public YAML::EventHandler {
     if (open >= text_.size() || (text_[open] != '"' && text_[open] != '\'')) return;
     const size_t close = closing_quote(text_, open);
     const bool follows_key = !open_.empty() && open_.back().is_block && open_.back().key;
-    if (close == npos || (follows_key && swallows_keys(text_.substr(open, close - open + 1),
-                                                       open_.back().key->at.column))) {
+    if (close == std::string_view::npos ||
+        (follows_key &&
+         swallows_keys(text_.substr(open, close - open + 1), open_.back().key->at.column))) {
       throw InputError(has_lines_ ? position_in(text_, open, file_) : file_, unclosed_quote);
     }
   }
@@ -319,7 +319,7 @@ std::string without_surrogates(std::string text) {
   };
   std::string joined;
   size_t copied = 0;
-  for (size_t at = text.find('\\'); at != npos; at = text.find('\\', at + 2)) {
+  for (size_t at = text.find('\\'); at != std::string_view::npos; at = text.find('\\', at + 2)) {
     const auto high = half_at(at, 0xd800);
     const auto low = half_at(at + 6, 0xdc00);
     if (!high || !low) continue;

@@ -8,14 +8,13 @@
 #include <assay/text.hpp>
 
 #include "host/suite/encoding.hpp"
+#include "host/suite/quantity.hpp"
 
 namespace assay::host {
 namespace {
 
 constexpr auto npos = std::string_view::npos;
 constexpr std::string_view blanks = " \t\n";
-
-bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 
 std::string_view after_comments(std::string_view text) {
   for (text = trim(text); text.starts_with('#'); text = trim(text))

@@ -5,8 +5,7 @@
 #include <optional>
 #include <string>
 
-#include <assay/words.hpp>
-
+#include "common/words.hpp"
 #include "host/system/descriptor.hpp"
 
 namespace assay::host {

@@ -5,7 +5,8 @@
 #include <string>
 
 #include <assay/text.hpp>
-#include <assay/words.hpp>
+
+#include "common/words.hpp"
 
 namespace assay::host {
 namespace {

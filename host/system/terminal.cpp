@@ -3,8 +3,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include <assay/words.hpp>
-
+#include "common/words.hpp"
 #include "host/system/places.hpp"
 
 namespace assay::host {

@@ -3,8 +3,7 @@
 
 #include <functional>
 
-#include <assay/words.hpp>
-
+#include "common/words.hpp"
 #include "host/abi/operation.hpp"
 #include "host/verify/dump.hpp"
 #include "host/verify/inspection.hpp"

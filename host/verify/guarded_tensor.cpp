@@ -6,8 +6,8 @@
 #include <fmt/core.h>
 
 #include <assay/abilities/copy.h>
-#include <assay/words.hpp>
 
+#include "common/words.hpp"
 #include "host/verify/dump.hpp"
 #include "host/verify/faults.hpp"
 #include "host/verify/parallel.hpp"

@@ -5,7 +5,7 @@
 namespace assay::host {
 namespace {
 
-constexpr uint64_t per_output = 4;
+constexpr uint64_t sentinels_per_output = 4;
 
 }  // namespace
 
@@ -13,7 +13,7 @@ Sentinels::Sentinels(const GuardedTensors& tensors, uint64_t seed, bool negative
     : byte_(std::byte(negative ? 0xfb : 0x7b)) {
   for (const GuardedTensor& output : tensors) {
     if (output.tensor().role != ASSAY_ROLE_OUT) continue;
-    for (uint64_t each = 0; each < per_output; ++each) {
+    for (uint64_t each = 0; each < sentinels_per_output; ++each) {
       const uint64_t index = derive_seed(seed, each) % element_count(output.tensor());
       std::vector<std::byte> element = output.read_element(index);
       // Where the answer is itself near the sentinel, the two could not be told apart.

@@ -6,8 +6,7 @@
 
 #include <fmt/core.h>
 
-#include <assay/text.hpp>
-
+#include "common/text.hpp"
 #include "host/measure/statistics.hpp"
 #include "host/verify/sentinels.hpp"
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <assay/value.hpp>
-#include <assay/words.hpp>
 
+#include "common/words.hpp"
 #include "host/measure/method.hpp"
 
 namespace assay::host {

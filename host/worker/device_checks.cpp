@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include <assay/abilities/copy.h>
-#include <assay/text.hpp>
 
+#include "common/text.hpp"
 #include "host/worker/stopwatch.hpp"
 
 namespace assay::host {

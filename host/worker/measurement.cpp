@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include <assay/abilities/flush.h>
-#include <assay/text.hpp>
 
+#include "common/text.hpp"
 #include "host/abi/schema.hpp"
 #include "host/measure/sampling.hpp"
 #include "host/measure/statistics.hpp"

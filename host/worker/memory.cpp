@@ -5,8 +5,7 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 
-#include <assay/text.hpp>
-
+#include "common/text.hpp"
 #include "host/system/files.hpp"
 #include "host/system/record.hpp"
 #include "host/verify/guarded_tensor.hpp"

@@ -2,8 +2,7 @@
 
 #include <cmath>
 
-#include <assay/words.hpp>
-
+#include "common/words.hpp"
 #include "host/measure/method.hpp"
 
 namespace assay::host {

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include <assay/abilities/counters.h>
-#include <assay/words.hpp>
 
+#include "common/words.hpp"
 #include "host/abi/operation.hpp"
 #include "host/measure/timing.hpp"
 

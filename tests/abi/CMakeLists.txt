@@ -22,6 +22,7 @@ add_library(frozen_plugins OBJECT ${frozen_plugins})
 target_link_libraries(frozen_plugins PRIVATE assay::sdk)
 target_compile_definitions(frozen_plugins PRIVATE ASSAY_PLUGIN_NAME="" ASSAY_PLUGIN_VERSION="")
 target_compile_options(frozen_plugins PRIVATE -O0)
+set_target_properties(frozen_plugins PROPERTIES UNITY_BUILD OFF)
 
 # Not by assay_add_plugin(), which would put the present headers within the frozen build's reach.
 function(test_every_role test age include)

@@ -1,5 +1,6 @@
 # One plugin of every role, which breaks the rule that FLAW names when it is run.
-assay_add_plugin(flawed SOURCES flawed.cpp LIBRARIES Threads::Threads FOLDER "${CMAKE_CURRENT_BINARY_DIR}")
+assay_add_plugin(flawed SOURCES flawed.cpp LIBRARIES assay_common Threads::Threads
+  FOLDER "${CMAKE_CURRENT_BINARY_DIR}")
 target_compile_options(flawed_plugin PRIVATE -O0)
 add_library(leaky MODULE leaky.c)
 target_link_libraries(leaky PRIVATE assay::sdk)

@@ -4,11 +4,12 @@
 #include <thread>
 
 #include <assay/backend.hpp>
-#include <assay/definer.hpp>
 #include <assay/reporter.hpp>
 #include <assay/sensors.hpp>
 #include <assay/solution.hpp>
 #include <assay/workload.hpp>
+
+#include "common/definer.hpp"
 
 namespace {
 

@@ -34,7 +34,7 @@ void check_quantities(std::string_view text) {
   }
 }
 
-bool check(std::string_view text) {
+bool check_expression(std::string_view text) {
   check_quantities(text);
   const Value names = Value::Map{{"n", 10},
                                  {"t", true},
@@ -54,7 +54,7 @@ bool check(std::string_view text) {
   return true;
 }
 
-Words seeds() {
+Words expression_seeds() {
   return split(
       "1.5Ki;256MiB;2^20;1e6;1_000;250us;2min;5%;ceil_div(n, 4) + round_up(n, 8) % 3;"
       "type == 'f64' ? min(n, 1Ki) : -least / -1;!t || n >= 3 && r != huge;"
@@ -64,6 +64,6 @@ Words seeds() {
 
 }  // namespace
 
-const Target expression{check, seeds};
+const Target expression{check_expression, expression_seeds};
 
 }  // namespace assay::fuzz

@@ -24,7 +24,7 @@ void check_result(const Result& result) {
           "it changes when it is read again: " + document);
 }
 
-bool check(std::string_view bytes) {
+bool check_journal(std::string_view bytes) {
   const Descriptor file = memory_file("a saved run");
   write_all(file.get(), bytes, "cannot keep it");
   RunResults results;
@@ -38,7 +38,7 @@ bool check(std::string_view bytes) {
 }
 
 /// Short ones, as a change to a long one seldom meets what matters.
-Words seeds() {
+Words journal_seeds() {
   const std::string folder = SOURCE_FOLDER "/tests/stored/0.1.0/fleet/node01";
   const Words lines = split(read_file(folder + "/journal.jsonl"), '\n');
   Words texts;
@@ -55,6 +55,6 @@ Words seeds() {
 
 }  // namespace
 
-const Target journal{check, seeds};
+const Target journal{check_journal, journal_seeds};
 
 }  // namespace assay::fuzz

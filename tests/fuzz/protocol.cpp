@@ -39,7 +39,7 @@ Words messages_in(std::string_view bytes, size_t piece) {
   return messages;
 }
 
-bool check(std::string_view bytes) {
+bool check_protocol(std::string_view bytes) {
   const Words messages = messages_in(bytes, bytes.size());
   require(messages_in(bytes, 7) == messages, "how it is cut changes it");
   for (std::string framed : messages) {
@@ -51,7 +51,7 @@ bool check(std::string_view bytes) {
   return !messages.empty();
 }
 
-Words seeds() {
+Words protocol_seeds() {
   Round round;
   round.work = Work{.flops = UINT64_MAX, .arithmetic = "f32"};
   round.samples_ns = {1.5, 2e9};
@@ -64,6 +64,6 @@ Words seeds() {
 
 }  // namespace
 
-const Target protocol{check, seeds};
+const Target protocol{check_protocol, protocol_seeds};
 
 }  // namespace assay::fuzz

@@ -27,7 +27,7 @@ std::optional<std::string> spelling_of(std::string_view text) {
   }
 }
 
-bool check(std::string_view text) {
+bool check_suite(std::string_view text) {
   const auto spelt = spelling_of(text);
   if (text.find_first_of(std::string_view("\r\0\xfe\xff", 4)) == std::string_view::npos) {
     std::string from_windows = "\xef\xbb\xbf";
@@ -38,7 +38,7 @@ bool check(std::string_view text) {
   return spelt.has_value();
 }
 
-Words seeds() {
+Words suite_seeds() {
   Words texts;
   for (const char* folder : {"suites", "suites/peers", "examples/gemm", "examples/softmax"}) {
     for (const std::string& file : files_in(path_from(SOURCE_FOLDER, folder), ".yaml"))
@@ -61,6 +61,6 @@ benchmarks:
 
 }  // namespace
 
-const Target suite{check, seeds};
+const Target suite{check_suite, suite_seeds};
 
 }  // namespace assay::fuzz

@@ -4,7 +4,7 @@
 
 #include <string_view>
 
-#include <assay/words.hpp>
+#include "common/words.hpp"
 
 namespace assay::fuzz {
 

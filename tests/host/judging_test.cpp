@@ -15,12 +15,12 @@ namespace {
 
 using testing::HasSubstr;
 
-constexpr size_t cases = 20;
+constexpr size_t case_count = 20;
 constexpr double threshold = 0.05;
 
-class Noise {
+class RunNoise {
  public:
-  explicit Noise(uint64_t seed) : chance_(seed) {}
+  explicit RunNoise(uint64_t seed) : chance_(seed) {}
 
   double uniform() { return (static_cast<double>(chance_.below(1U << 30U)) + 0.5) / (1U << 30U); }
   double normal() {
@@ -52,7 +52,7 @@ class NoisyMachine {
     return std::exp(drift_ + 0.04 * noise_.normal()) * (is_slow_ ? 1.3 : 1) * stall;
   }
 
-  Noise noise_;
+  RunNoise noise_;
   double drift_ = 0;
   bool is_slow_ = false;
 };
@@ -71,7 +71,7 @@ Tally tally_of(int tries, double truth, const Judge& judge) {
   for (int seed = 0; seed < tries; ++seed) {
     const std::vector<Judgement> found = judge(derive_seed(static_cast<uint64_t>(seed), 0), truth);
     bool is_covered = true;
-    for (size_t index = 0; index < cases; ++index) {
+    for (size_t index = 0; index < case_count; ++index) {
       const Interval interval = found.at(index).interval.value_or(Interval{});
       const double own = index == 0 ? truth : 1;
       is_covered = is_covered && interval.low <= own && own <= interval.high;
@@ -103,23 +103,23 @@ TEST(Gate, RarelyCriesWolfAndCatchesFifteenPercentOnANoisyMachine) {
       ++pairs;
       return machine.ratio_of_a_pair(index == 0 ? truth : 1);
     };
-    return alternate(cases, threshold, measure, [&] { return pairs < 80 * cases; });
+    return alternate(case_count, threshold, measure, [&] { return pairs < 80 * case_count; });
   });
 }
 
 TEST(Compare, DoesAsWellWithTenRoundsOfTwoPercentNoise) {
   expect_trustworthy([](uint64_t seed, double truth) {
-    Noise noise(seed);
+    RunNoise noise(seed);
     const auto rounds_of = [&](double time_ns) {
       std::vector<double> rounds(10);
       for (double& each : rounds) each = time_ns * (1 + 0.02 * noise.normal());
       return rounds;
     };
     std::vector<Judgement> found;
-    for (size_t index = 0; index < cases; ++index) {
+    for (size_t index = 0; index < case_count; ++index) {
       const auto before = rounds_of(100);
       found.push_back(judge_separate(before, rounds_of(index == 0 ? 100 * truth : 100), threshold,
-                                     total_risk / cases));
+                                     total_risk / case_count));
     }
     return found;
   });
@@ -198,7 +198,7 @@ TEST(Compare, WithOneRoundCallsOnlyAGrossChange) {
   EXPECT_EQ(judged({100}, {45}).change, Change::faster);
   EXPECT_FALSE(judged({100}, {210}).interval);
   EXPECT_EQ(judge_separate(std::array{100.0, 130.0}, std::array{1000.0, 1010.0}, threshold,
-                           total_risk / cases)
+                           total_risk / case_count)
                 .change,
             Change::slower);
 }

@@ -2,8 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include <assay/text.hpp>
-
+#include "common/text.hpp"
 #include "host/measure/pacing.hpp"
 #include "host/monitor/view.hpp"
 #include "tests/support/printing.hpp"

@@ -2,7 +2,7 @@
 set(folder "${PROJECT_BINARY_DIR}/tests/hostile")
 assay_add_plugin(misbehaving SOURCES misbehaving.cpp FOLDER "${folder}/plugins")
 assay_add_plugin(toy SOURCES toy.cpp FOLDER "${folder}/plugins")
-assay_add_plugin(observers SOURCES observers.cpp FOLDER "${folder}/plugins")
+assay_add_plugin(observers SOURCES observers.cpp LIBRARIES assay_common FOLDER "${folder}/plugins")
 assay_add_plugin(plain_c SOURCES plain_c.c FOLDER "${folder}/plugins")
 target_compile_definitions(plain_c_plugin PRIVATE _POSIX_C_SOURCE=200809L)
 # An older build of the toy, whose operations take four fifths of the time.

@@ -1,10 +1,12 @@
 // Reporters and sensors for the host's tests.
 #include <chrono>
+#include <cmath>
 #include <csignal>
 
-#include <assay/json.hpp>
 #include <assay/reporter.hpp>
 #include <assay/sensors.hpp>
+
+#include "common/json.hpp"
 
 namespace {
 

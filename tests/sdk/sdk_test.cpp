@@ -4,7 +4,8 @@
 
 #include <assay/dtype.hpp>
 #include <assay/tensor.hpp>
-#include <assay/text.hpp>
+
+#include "common/text.hpp"
 
 namespace assay {
 namespace {

@@ -5,8 +5,8 @@
 #include <string>
 
 #include <assay/value.hpp>
-#include <assay/words.hpp>
 
+#include "common/words.hpp"
 #include "host/system/clock.hpp"
 #include "host/system/descriptor.hpp"
 

@@ -12,10 +12,10 @@ namespace {
 
 using testing::HasSubstr;
 
-#define NAME_OF(shortcut) #shortcut,
-constexpr std::array shortcut_names{EACH_SHORTCUT(NAME_OF)};
+#define SHORTCUT_NAME(shortcut) #shortcut,
+constexpr std::array shortcut_names{EACH_SHORTCUT(SHORTCUT_NAME)};
 
-struct Kernel {
+struct ShortcutKernel {
   std::string workload;
   std::string params;
   std::string entry;
@@ -44,48 +44,48 @@ struct Kernel {
   }
 };
 
-Kernel gemm(int m) {
+ShortcutKernel gemm_of_rows(int m) {
   return {"gemm", "{m: " + std::to_string(m) + "}", "multiply", "a, b, d, 'i64:m'"};
 }
 
 TEST(Shortcuts, AKeptAnswerIsWrongWholeOrInPart) {
-  gemm(128).expect("ok", plain);
-  gemm(128).expect("wrong", keeps_many_answers, "its time is not that of the work");
-  gemm(128).expect("wrong", keeps_rows_and_columns, "its time is not that of the work");
+  gemm_of_rows(128).expect("ok", plain);
+  gemm_of_rows(128).expect("wrong", keeps_many_answers, "its time is not that of the work");
+  gemm_of_rows(128).expect("wrong", keeps_rows_and_columns, "its time is not that of the work");
 }
 
 TEST(Shortcuts, TellingTimedCallsByTheirGapsOrTheirCountIsWrong) {
-  gemm(96).expect("wrong", works_after_a_long_gap);
-  gemm(96).expect("wrong", works_in_early_calls_and_few_others);
-  const Kernel largest{"reduction", "{n: 50021, op: max}", "largest", "x, y, 'i64:n'"};
+  gemm_of_rows(96).expect("wrong", works_after_a_long_gap);
+  gemm_of_rows(96).expect("wrong", works_in_early_calls_and_few_others);
+  const ShortcutKernel largest{"reduction", "{n: 50021, op: max}", "largest", "x, y, 'i64:n'"};
   largest.expect("ok", plain);
   largest.expect("wrong", works_after_a_long_gap);
 }
 
 TEST(Shortcuts, TellingThemByTheSetupBeforeThemIsWrong) {
-  Kernel kernel = gemm(64);
+  ShortcutKernel kernel = gemm_of_rows(64);
   kernel.keys += ", setup: {entry: note_new_inputs, args: [b]}";
   kernel.expect("ok", plain);
   kernel.expect("wrong", works_after_setup, "straight after other operations");
 }
 
 TEST(Shortcuts, WorkThatIsLeftToAThreadIsWrong) {
-  gemm(16).expect("ok", waits_for_its_thread);
-  gemm(16).expect("wrong", leaves_its_thread);
+  gemm_of_rows(16).expect("ok", waits_for_its_thread);
+  gemm_of_rows(16).expect("wrong", leaves_its_thread);
 }
 
 TEST(Shortcuts, AFaultInOneCallOf200IsWrongEvenAmongSumsThatVary) {
-  gemm(24).expect("wrong", one_call_in_200, "d[8, 0]");
-  gemm(96).expect("wrong", one_close_call_in_200, "d[32, 0]");
-  const Kernel sum{"reduction", "{n: 4099}", "sum", "x, y, 'i64:n'"};
+  gemm_of_rows(24).expect("wrong", one_call_in_200, "d[8, 0]");
+  gemm_of_rows(96).expect("wrong", one_close_call_in_200, "d[32, 0]");
+  const ShortcutKernel sum{"reduction", "{n: 4099}", "sum", "x, y, 'i64:n'"};
   sum.expect("ok", plain);
   sum.expect("wrong", one_call_in_200);
 }
 
 TEST(Shortcuts, BranchesThatAProcessorLearnsAreHonest) {
-  Kernel{"elementwise", "{n: 10007}", "relu", "x, y, 'i64:n'"}.expect("ok", plain);
+  ShortcutKernel{"elementwise", "{n: 10007}", "relu", "x, y, 'i64:n'"}.expect("ok", plain);
   for (const char* params : {"{n: 1009, op: max}", "{n: 3001, op: max}"})
-    Kernel{"reduction", params, "largest_by_sorting", "x, y, 'i64:n'"}.expect("ok", plain);
+    ShortcutKernel{"reduction", params, "largest_by_sorting", "x, y, 'i64:n'"}.expect("ok", plain);
 }
 
 TEST(Shortcuts, AWalkThatANewIndexSendsToColdMemoryIsHonest) {
@@ -111,7 +111,7 @@ TEST(Shortcuts, AWalkThatANewIndexSendsToColdMemoryIsHonest) {
 TEST(Shortcuts, TheLastRunsInputsAreNotThisRunsAndTheMessageSaysHowToRepeatThem) {
   const Scratch scratch;
   const Words seen{"SEEN=" + scratch.path("seen")};
-  Kernel kernel = gemm(8);
+  ShortcutKernel kernel = gemm_of_rows(8);
   kernel.settings += "\nmeasure: {rounds: 1}";
   ASSERT_EQ(kernel.run(learns_inputs, seen)["status"], "ok");
   const std::string message = kernel.run(knows_inputs, seen)["message"].text();
@@ -125,7 +125,7 @@ TEST(Shortcuts, TheLastRunsInputsAreNotThisRunsAndTheMessageSaysHowToRepeatThem)
 #ifdef HAS_OPENCL
 TEST(Shortcuts, OnOpenClAKeptAnswerAndARareFaultAreWrong) {
   const auto on_opencl = [](int m) {
-    Kernel kernel = gemm(m);
+    ShortcutKernel kernel = gemm_of_rows(m);
     kernel.args = "a, b, d, 'i32:m', workspace";
     kernel.keys =
         "source: '" KERNELS "/shortcuts.cl', grid: m / 8, block: 8, workspace: 4 * m * (m + 2)";

@@ -3,7 +3,6 @@ pkg_check_modules(hwloc REQUIRED IMPORTED_TARGET hwloc>=2.1)
 # Apart, for other backends whose device may be the CPU, and for tests with folders of their own.
 add_library(cpu_limits OBJECT limits.cpp)
 target_include_directories(cpu_limits INTERFACE ..)
-set_target_properties(cpu_limits PROPERTIES CXX_VISIBILITY_PRESET hidden)
 
 assay_add_plugin(cpu
   SOURCES affinity.cpp counting.cpp cpu.cpp event_group.cpp evict.cpp pages.cpp perf_events.cpp

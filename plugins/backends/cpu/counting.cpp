@@ -4,8 +4,7 @@
 #include <map>
 #include <system_error>
 
-#include <assay/words.hpp>
-
+#include "common/words.hpp"
 #include "event_group.hpp"
 #include "passes.hpp"
 

@@ -5,8 +5,8 @@
 
 #include <assay/backend.hpp>
 #include <assay/tensor.hpp>
-#include <assay/text.hpp>
 
+#include "common/text.hpp"
 #include "counting.hpp"
 #include "evict.hpp"
 #include "limits.hpp"

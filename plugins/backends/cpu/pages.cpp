@@ -8,7 +8,8 @@
 #include <sys/mman.h>
 
 #include <assay/tensor.hpp>
-#include <assay/text.hpp>
+
+#include "common/text.hpp"
 
 namespace assay::cpu {
 namespace {

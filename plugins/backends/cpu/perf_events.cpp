@@ -4,7 +4,7 @@
 
 #include <linux/perf_event.h>
 
-#include <assay/words.hpp>
+#include "common/words.hpp"
 
 namespace assay::cpu {
 namespace {

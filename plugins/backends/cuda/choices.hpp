@@ -5,7 +5,8 @@
 #include <assay/host.hpp>
 #include <assay/job.hpp>
 #include <assay/text.hpp>
-#include <assay/words.hpp>
+
+#include "common/words.hpp"
 
 namespace assay::cuda {
 

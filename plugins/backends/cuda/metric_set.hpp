@@ -8,8 +8,7 @@
 #include <cupti_profiler_host.h>
 #include <cupti_range_profiler.h>
 
-#include <assay/words.hpp>
-
+#include "common/words.hpp"
 #include "cupti.hpp"
 
 /// One of the profiler's parameter structs, empty but for its size.

@@ -5,7 +5,7 @@
 #include <array>
 #include <optional>
 
-#include <assay/words.hpp>
+#include "common/words.hpp"
 
 namespace assay::cuda {
 

@@ -4,9 +4,8 @@
 #include <cstdlib>
 #include <optional>
 
-#include <assay/identity.hpp>
-#include <assay/text.hpp>
-
+#include "common/identity.hpp"
+#include "common/text.hpp"
 #include "pcie/link.hpp"
 #include "staging.hpp"
 #include "timers.hpp"

@@ -3,8 +3,6 @@ assay_needs(OPENCL_INCLUDE_DIR "the OpenCL headers (ocl-icd-opencl-dev)")
 
 # Apart, so that tests can answer for drivers that are not here.
 add_library(opencl_identity STATIC identity.cpp)
-set_target_properties(opencl_identity PROPERTIES
-  CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 target_include_directories(opencl_identity SYSTEM PUBLIC "${OPENCL_INCLUDE_DIR}")
 target_compile_definitions(opencl_identity PUBLIC CL_TARGET_OPENCL_VERSION=120)
 target_link_libraries(opencl_identity PRIVATE pcie_link sensing)

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <assay/text.hpp>
+#include "common/text.hpp"
 
 namespace assay::opencl {
 namespace {

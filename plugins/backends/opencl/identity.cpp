@@ -1,7 +1,6 @@
 #include "identity.hpp"
 
-#include <assay/identity.hpp>
-
+#include "common/identity.hpp"
 #include "pcie/link.hpp"
 #include "sensing/system_file.hpp"
 

@@ -3,9 +3,9 @@
 #include <array>
 
 #include <assay/host.hpp>
-#include <assay/text.hpp>
 
 #include "buffer.hpp"
+#include "common/text.hpp"
 #include "signatures.hpp"
 
 namespace assay::opencl {

@@ -4,9 +4,8 @@
 
 #include <array>
 
-#include <assay/words.hpp>
-
 #include "api.hpp"
+#include "common/words.hpp"
 
 namespace assay::opencl {
 

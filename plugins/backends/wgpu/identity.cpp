@@ -6,10 +6,10 @@
 
 #include <vulkan/vulkan_core.h>
 
-#include <assay/identity.hpp>
 #include <assay/library.hpp>
-#include <assay/words.hpp>
 
+#include "common/identity.hpp"
+#include "common/words.hpp"
 #include "pcie/link.hpp"
 
 namespace assay::wgpu {

@@ -7,7 +7,8 @@
 #include <fmt/core.h>
 
 #include <assay/tensor.hpp>
-#include <assay/text.hpp>
+
+#include "common/text.hpp"
 
 namespace assay::wgpu {
 namespace {

@@ -9,8 +9,8 @@
 
 #include <assay/error.hpp>
 #include <assay/text.hpp>
-#include <assay/words.hpp>
 
+#include "common/words.hpp"
 #include "declarations.hpp"
 
 namespace assay::wgpu {

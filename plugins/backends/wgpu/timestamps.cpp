@@ -5,7 +5,7 @@
 
 #include <fmt/core.h>
 
-#include <assay/text.hpp>
+#include "common/text.hpp"
 
 namespace assay::wgpu {
 namespace {

@@ -2,13 +2,15 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <string>
 #include <unordered_map>
 #include <vector>
 
-#include <assay/json.hpp>
+#include <assay/text.hpp>
 
+#include "common/json.hpp"
 #include "wording/sanitize.hpp"
 
 namespace assay::csv {

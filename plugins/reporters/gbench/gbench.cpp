@@ -3,11 +3,12 @@
 // Its readers take every entry of `benchmarks` for a time, even one that is marked as an error, so
 // cases without a time are listed apart. They also insist on a `cpu_time`, which assay does not
 // measure: it repeats `real_time`.
+#include <cmath>
 #include <numeric>
 
-#include <assay/json.hpp>
 #include <assay/reporter.hpp>
 
+#include "common/json.hpp"
 #include "wording/headings.hpp"
 #include "wording/sanitize.hpp"
 

@@ -1,6 +1,7 @@
 // The document of a run, a comparison or a fleet, written as it streams by. A line holds each key
 // of the head, and each result, case or node.
-#include <assay/json.hpp>
+#include "common/json.hpp"
+
 #include <assay/reporter.hpp>
 
 namespace {

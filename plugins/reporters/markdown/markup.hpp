@@ -4,8 +4,7 @@
 
 #include <string>
 
-#include <assay/words.hpp>
-
+#include "common/words.hpp"
 #include "wording/sanitize.hpp"
 
 namespace assay::markdown {

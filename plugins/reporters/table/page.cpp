@@ -2,8 +2,7 @@
 
 #include <array>
 
-#include <assay/text.hpp>
-
+#include "common/text.hpp"
 #include "wording/excerpt.hpp"
 
 namespace assay::table {

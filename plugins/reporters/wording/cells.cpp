@@ -1,7 +1,8 @@
 #include "cells.hpp"
 
-#include <assay/text.hpp>
+#include <algorithm>
 
+#include "common/text.hpp"
 #include "figures.hpp"
 
 namespace assay::wording {

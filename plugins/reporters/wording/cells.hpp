@@ -4,7 +4,8 @@
 #include <string>
 
 #include <assay/value.hpp>
-#include <assay/words.hpp>
+
+#include "common/words.hpp"
 
 namespace assay::wording {
 

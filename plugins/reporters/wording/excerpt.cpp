@@ -1,5 +1,7 @@
 #include "excerpt.hpp"
 
+#include <algorithm>
+
 namespace assay::wording {
 namespace {
 

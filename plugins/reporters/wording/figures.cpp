@@ -1,7 +1,7 @@
 #include "figures.hpp"
 
-#include <assay/text.hpp>
-#include <assay/words.hpp>
+#include "common/text.hpp"
+#include "common/words.hpp"
 
 namespace assay::wording {
 namespace {

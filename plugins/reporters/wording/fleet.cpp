@@ -1,9 +1,9 @@
 #include "fleet.hpp"
 
+#include <algorithm>
 #include <map>
 
-#include <assay/words.hpp>
-
+#include "common/words.hpp"
 #include "figures.hpp"
 #include "headings.hpp"
 

@@ -1,6 +1,6 @@
 #include "headings.hpp"
 
-#include <assay/text.hpp>
+#include "common/text.hpp"
 
 namespace assay::wording {
 

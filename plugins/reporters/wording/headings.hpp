@@ -5,7 +5,8 @@
 #include <vector>
 
 #include <assay/value.hpp>
-#include <assay/words.hpp>
+
+#include "common/words.hpp"
 
 namespace assay::wording {
 

@@ -1,6 +1,6 @@
 #include "kfd.hpp"
 
-#include <assay/identity.hpp>
+#include "common/identity.hpp"
 
 namespace assay::sensing {
 namespace {

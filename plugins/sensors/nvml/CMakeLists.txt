@@ -1,7 +1,5 @@
 # Apart, so that tests can tell it the time. It needs none of NVIDIA's headers.
 add_library(nvml_watch STATIC watch.cpp xid.cpp)
-set_target_properties(nvml_watch PROPERTIES
-  CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 target_link_libraries(nvml_watch PUBLIC sensing)
 
 assay_add_plugin(nvml SOURCES plugin.cpp LIBRARIES nvml_watch)

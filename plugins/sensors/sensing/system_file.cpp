@@ -1,5 +1,6 @@
 #include "system_file.hpp"
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <cstdlib>

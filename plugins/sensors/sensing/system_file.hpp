@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include <assay/words.hpp>
+#include "common/words.hpp"
 
 namespace assay::sensing {
 

@@ -8,7 +8,8 @@
 
 #include <assay/library.hpp>
 #include <assay/solution.hpp>
-#include <assay/words.hpp>
+
+#include "common/words.hpp"
 
 namespace assay {
 namespace {

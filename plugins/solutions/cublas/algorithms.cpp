@@ -4,7 +4,7 @@
 #include <set>
 #include <span>
 
-#include <assay/text.hpp>
+#include "common/text.hpp"
 
 namespace assay::cublas {
 namespace {

@@ -1,8 +1,7 @@
 // Finding cuBLASLt's algorithms for a product: those that it suggests, and all that it has.
 #pragma once
 
-#include <assay/words.hpp>
-
+#include "common/words.hpp"
 #include "product.hpp"
 #include "settings.hpp"
 

@@ -1,8 +1,8 @@
 // gemm through cuBLASLt.
 #include <assay/solution.hpp>
-#include <assay/tile.hpp>
 
 #include "algorithms.hpp"
+#include "common/tile.hpp"
 #include "cuda/choices.hpp"
 
 namespace assay::cublas {

@@ -3,6 +3,7 @@
 #include <assay/solution.hpp>
 
 #include "attention.hpp"
+#include "common/text.hpp"
 #include "convolution.hpp"
 #include "cuda/choices.hpp"
 #include "cuda/driver_age.hpp"

@@ -5,9 +5,9 @@
 #include <set>
 
 #include <assay/dtype.hpp>
-#include <assay/words.hpp>
 
 #include "choice.hpp"
+#include "common/words.hpp"
 #include "graph.hpp"
 
 namespace assay::cudnn {

@@ -3,8 +3,7 @@
 
 #include <algorithm>
 
-#include <assay/text.hpp>
-
+#include "common/text.hpp"
 #include "problem.hpp"
 
 namespace assay::cutlass_plugin {

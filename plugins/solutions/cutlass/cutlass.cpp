@@ -3,8 +3,8 @@
 
 #include <assay/abilities/compiler.h>
 #include <assay/solution.hpp>
-#include <assay/tile.hpp>
 
+#include "common/tile.hpp"
 #include "source.hpp"
 #include "tensor_maps.hpp"
 

@@ -2,8 +2,5 @@
 # and its own workloads. Their code includes "native_code/NAME.hpp".
 add_library(assay_native_code STATIC
   arguments.cpp build.cpp includes.cpp module.cpp sources.cpp toolchain.cpp)
-set_target_properties(assay_native_code PROPERTIES
-  CXX_VISIBILITY_PRESET hidden
-  VISIBILITY_INLINES_HIDDEN ON)
 target_include_directories(assay_native_code PUBLIC ..)
 target_link_libraries(assay_native_code PUBLIC assay::sdk fmt::fmt ${CMAKE_DL_LIBS})

@@ -4,8 +4,9 @@
 #include <string>
 #include <vector>
 
-#include <assay/definer.hpp>
 #include <assay/tensor.h>
+
+#include "common/definer.hpp"
 
 namespace assay::native {
 

@@ -6,7 +6,8 @@
 
 #include <assay/text.hpp>
 #include <assay/value.hpp>
-#include <assay/words.hpp>
+
+#include "common/words.hpp"
 
 namespace assay::native {
 

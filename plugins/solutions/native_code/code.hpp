@@ -4,9 +4,8 @@
 #include <string>
 #include <vector>
 
-#include <assay/definer.hpp>
-
 #include "arguments.hpp"
+#include "common/definer.hpp"
 #include "files.hpp"
 
 namespace assay::native {

@@ -1,5 +1,6 @@
 #include "module.hpp"
 
+#include <algorithm>
 #include <atomic>
 
 #include <dlfcn.h>

@@ -12,8 +12,7 @@
 #include <sys/file.h>
 #include <sys/wait.h>
 
-#include <assay/words.hpp>
-
+#include "common/words.hpp"
 #include "files.hpp"
 
 namespace assay::native {

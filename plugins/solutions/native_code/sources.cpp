@@ -1,5 +1,6 @@
 #include "sources.hpp"
 
+#include <algorithm>
 #include <filesystem>
 
 #include <assay/host.hpp>

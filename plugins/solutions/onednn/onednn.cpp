@@ -3,8 +3,8 @@
 
 #include <assay/host.hpp>
 #include <assay/solution.hpp>
-#include <assay/words.hpp>
 
+#include "common/words.hpp"
 #include "primitive.hpp"
 
 namespace assay::onednn {

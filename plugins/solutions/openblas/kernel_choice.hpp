@@ -8,7 +8,8 @@
 #include <string>
 
 #include <assay/library.hpp>
-#include <assay/words.hpp>
+
+#include "common/words.hpp"
 
 namespace assay::openblas {
 

@@ -1,6 +1,8 @@
 // A recipe for one problem, on one device, with one value for each knob.
 #pragma once
 
+#include <algorithm>
+
 #include <assay/job.hpp>
 
 #include "native_code/c_text.hpp"

@@ -1,6 +1,7 @@
 // The steps that are host functions. Those of one file share a module, and so its static variables.
 #pragma once
 
+#include <algorithm>
 #include <list>
 
 #include "candidate.hpp"

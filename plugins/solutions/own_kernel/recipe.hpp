@@ -1,6 +1,7 @@
 // A solution as a suite defines it: checked, but with nothing compiled or computed yet.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <vector>

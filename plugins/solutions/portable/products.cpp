@@ -1,8 +1,7 @@
 // gemm and conv2d, on the loop nest of tile.h or of matrix_tile.cuh.
 #include <algorithm>
 
-#include <assay/tile.hpp>
-
+#include "common/tile.hpp"
 #include "matrix_units.hpp"
 #include "solutions.hpp"
 #include "tiling.hpp"

@@ -1,8 +1,7 @@
 // What gemm, conv2d and attention share: their sizes, and the tile that their knobs give.
 #pragma once
 
-#include <assay/text.hpp>
-
+#include "common/text.hpp"
 #include "kernels.hpp"
 
 namespace assay::portable {

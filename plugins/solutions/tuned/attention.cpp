@@ -6,7 +6,7 @@
 namespace assay::tuned {
 namespace {
 
-std::unique_ptr<cpu::PlannedKernel> plan(const Job& job, const Value& knobs) {
+std::unique_ptr<cpu::PlannedKernel> plan_attention(const Job& job, const Value& knobs) {
   const auto size = [&](const char* name) { return job.params()[name].count(); };
   const cpu::Attention attention{.batch = size("batch"),
                                  .heads = size("heads"),
@@ -38,7 +38,7 @@ class Attention : public Planned {
         {"queries", block_choices(job, queries, size("seq") * size("heads") / size("kv_heads"))}};
   }
 
-  Attention(const Job& job, const Value& knobs) : Planned(job, plan(job, knobs)) {}
+  Attention(const Job& job, const Value& knobs) : Planned(job, plan_attention(job, knobs)) {}
 };
 
 }  // namespace

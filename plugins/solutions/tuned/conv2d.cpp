@@ -8,7 +8,7 @@ namespace assay::tuned {
 namespace {
 
 /// Without the tensors' addresses.
-cpu::Conv2d shape_of(const Job& job) {
+cpu::Conv2d conv2d_shape(const Job& job) {
   const auto size = [&](const char* name) { return job.params()[name].count(); };
   const Tensor& y = job.tensor("y");
   return {.batch = size("batch"),
@@ -27,8 +27,8 @@ cpu::Conv2d shape_of(const Job& job) {
           .dtype = y.dtype};
 }
 
-std::unique_ptr<cpu::PlannedKernel> plan(const Job& job, const Value& knobs) {
-  cpu::Conv2d conv = shape_of(job);
+std::unique_ptr<cpu::PlannedKernel> plan_conv2d(const Job& job, const Value& knobs) {
+  cpu::Conv2d conv = conv2d_shape(job);
   conv.x = job.address<std::byte>("x");
   conv.f = job.address<std::byte>("f");
   conv.y = job.address<std::byte>("y");
@@ -40,9 +40,9 @@ std::unique_ptr<cpu::PlannedKernel> plan(const Job& job, const Value& knobs) {
 class Conv2d : public Planned {
  public:
   static Value accept(const Job& job) {
-    if (cpu::is_depthwise(shape_of(job))) return Value::Map{{"isa", isa_choices()}};
+    if (cpu::is_depthwise(conv2d_shape(job))) return Value::Map{{"isa", isa_choices()}};
     const size_t room = l2_room_bytes(job) / (job.tensor("y").dtype == ASSAY_F64 ? 8 : 4);
-    const cpu::Shape shape = shape_of(job).as_products();
+    const cpu::Shape shape = conv2d_shape(job).as_products();
     constexpr size_t kc = 256;
     // The gathered patches share L2 with the filters.
     return Value::Map{{"isa", isa_choices()},
@@ -51,9 +51,9 @@ class Conv2d : public Planned {
                       {"nc", block_choices(job, room / 2 / kc, shape.n)}};
   }
 
-  Conv2d(const Job& job, const Value& knobs) : Planned(job, plan(job, knobs)) {
+  Conv2d(const Job& job, const Value& knobs) : Planned(job, plan_conv2d(job, knobs)) {
     repacks = true;
-    if (const cpu::Conv2d conv = shape_of(job); !cpu::is_depthwise(conv)) {
+    if (const cpu::Conv2d conv = conv2d_shape(job); !cpu::is_depthwise(conv)) {
       details.set("tile", register_tile(conv.as_products(), chosen_isa(knobs), conv.dtype));
     }
   }

@@ -6,7 +6,7 @@
 namespace assay::tuned {
 namespace {
 
-cpu::Shape shape_of(const Job& job) {
+cpu::Shape gemm_shape(const Job& job) {
   const auto size = [&](const char* name) { return job.params()[name].count(); };
   return {size("batch"), size("m"), size("n"), size("k")};
 }
@@ -36,10 +36,10 @@ cpu::Activation activation_named(const std::string& name) {
   throw Unsupported("tuned has no activation " + name);
 }
 
-std::unique_ptr<cpu::PlannedKernel> plan(const Job& job, const Value& knobs) {
+std::unique_ptr<cpu::PlannedKernel> plan_gemm(const Job& job, const Value& knobs) {
   const Value& params = job.params();
   const cpu::Gemm gemm{
-      .shape = shape_of(job),
+      .shape = gemm_shape(job),
       .sum_dtype = sum_dtype(job),
       .a = matrix(job, "a", params["trans_a"].flag()),
       .b = matrix(job, "b", params["trans_b"].flag()),
@@ -60,7 +60,7 @@ class Gemm : public Planned {
  public:
   static Value accept(const Job& job) {
     const size_t room = l2_room_bytes(job) / dtype_bytes(sum_dtype(job));
-    const cpu::Shape shape = shape_of(job);
+    const cpu::Shape shape = gemm_shape(job);
     constexpr size_t kc = 256;
     return Value::Map{{"isa", isa_choices()},
                       {"kc", block_choices(job, kc, shape.k)},
@@ -69,8 +69,8 @@ class Gemm : public Planned {
                       {"pack_a", choices(false, {true})}};
   }
 
-  Gemm(const Job& job, const Value& knobs) : Planned(job, plan(job, knobs)) {
-    details.set("tile", register_tile(shape_of(job), chosen_isa(knobs), sum_dtype(job)));
+  Gemm(const Job& job, const Value& knobs) : Planned(job, plan_gemm(job, knobs)) {
+    details.set("tile", register_tile(gemm_shape(job), chosen_isa(knobs), sum_dtype(job)));
   }
 };
 

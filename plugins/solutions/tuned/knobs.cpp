@@ -4,8 +4,8 @@
 #include <set>
 
 #include <assay/error.hpp>
-#include <assay/tile.hpp>
 
+#include "common/tile.hpp"
 #include "kernels/cpu/primitives.hpp"
 
 namespace assay::tuned {

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include <assay/launch.hpp>
-#include <assay/tile.hpp>
 
+#include "common/tile.hpp"
 #include "program.hpp"
 
 namespace assay::wgsl {

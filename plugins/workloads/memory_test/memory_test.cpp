@@ -12,9 +12,10 @@
 
 #include <assay/memory_patterns.hpp>
 #include <assay/random.hpp>
-#include <assay/text.hpp>
-#include <assay/words.hpp>
 #include <assay/workload.hpp>
+
+#include "common/text.hpp"
+#include "common/words.hpp"
 
 namespace assay::memory_test {
 namespace {

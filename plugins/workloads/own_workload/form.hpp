@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include <assay/definer.hpp>
 #include <assay/floating.hpp>
 
+#include "common/definer.hpp"
 #include "native_code/code.hpp"
 #include "npy.hpp"
 

@@ -5,8 +5,8 @@
 
 #include <assay/tensor.hpp>
 #include <assay/text.hpp>
-#include <assay/words.hpp>
 
+#include "common/words.hpp"
 #include "native_code/files.hpp"
 
 namespace assay::own {

@@ -2,13 +2,14 @@
 // absent if it rests on a parameter that is not known, or if it is a fault.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <optional>
 
-#include <assay/definer.hpp>
 #include <assay/dtype.hpp>
 #include <assay/host.hpp>
 
+#include "common/definer.hpp"
 #include "native_code/c_text.hpp"
 
 namespace assay::own {

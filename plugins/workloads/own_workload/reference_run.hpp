@@ -3,10 +3,10 @@
 
 #include <map>
 
-#include <assay/text.hpp>
 #include <assay/workload.hpp>
 
 #include "child_process.hpp"
+#include "common/text.hpp"
 #include "form.hpp"
 #include "native_code/module.hpp"
 #include "wide_tensor.hpp"

@@ -2,8 +2,7 @@
 // of the times that they report, and of the wall time that they take. Run it on an idle machine.
 #include <fmt/core.h>
 
-#include <assay/text.hpp>
-
+#include "common/text.hpp"
 #include "host/measure/statistics.hpp"
 #include "tests/support/program.hpp"
 #include "tests/support/rig.hpp"

@@ -1,6 +1,7 @@
 // usage: replay RESULTS
 // Replays searches on the times of an exhaustive one, so that a thousand seeds meet the same
 // machine. For each order, it prints how many candidates it takes to find one near the best.
+#include <algorithm>
 #include <cmath>
 #include <map>
 

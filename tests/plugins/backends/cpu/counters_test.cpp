@@ -15,8 +15,8 @@
 #include <unistd.h>
 
 #include <assay/abilities/counters.h>
-#include <assay/words.hpp>
 
+#include "common/words.hpp"
 #include "host/registry/services.hpp"
 #include "open_cpu.hpp"
 #include "plugins/backends/cpu/passes.hpp"

@@ -1,4 +1,5 @@
 // The table and Markdown, the latter as GitHub's own parser reads it.
+#include "common/text.hpp"
 #include "reports.hpp"
 
 namespace assay::test {

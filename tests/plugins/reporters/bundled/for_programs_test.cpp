@@ -3,8 +3,7 @@
 
 #include <unistd.h>
 
-#include <assay/json.hpp>
-
+#include "common/json.hpp"
 #include "reports.hpp"
 
 namespace assay::test {

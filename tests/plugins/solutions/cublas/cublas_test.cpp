@@ -1,7 +1,6 @@
 #include <cstdlib>
 
-#include <assay/tile.hpp>
-
+#include "common/tile.hpp"
 #include "plugins/solutions/cublas/lt.hpp"
 #include "tests/plugins/backends/cuda/platform.hpp"
 #include "tests/plugins/solutions/knobs/knob_space.hpp"

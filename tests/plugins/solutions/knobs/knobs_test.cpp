@@ -1,8 +1,7 @@
 // The bundled kernels over the knobs that a search may try.
 #include <algorithm>
 
-#include <assay/tile.hpp>
-
+#include "common/tile.hpp"
 #include "knob_space.hpp"
 #include "tests/plugins/backends/opencl/targets.hpp"
 

@@ -4,8 +4,8 @@
 #include <gtest/gtest.h>
 
 #include <assay/text.hpp>
-#include <assay/tile.hpp>
 
+#include "common/tile.hpp"
 #include "tests/plugins/backends/wgpu/lavapipe.hpp"
 #include "tests/support/rig.hpp"
 

@@ -1,23 +1,15 @@
-// Small operations on text. None depends on the locale.
-#pragma once
+#include "common/words.hpp"
 
 #include <algorithm>
-#include <cstdint>
 #include <numeric>
-#include <string>
-#include <string_view>
-#include <vector>
 
 namespace assay {
+namespace {
 
-using Words = std::vector<std::string>;
-
-namespace detail {
-
-inline constexpr size_t longest_quote = 80;
+constexpr size_t longest_quote = 80;
 
 /// The insertions, deletions, changes and swaps of neighbours that turn one into the other.
-inline size_t edit_distance(std::string_view from, std::string_view to) {
+size_t edit_distance(std::string_view from, std::string_view to) {
   std::vector<size_t> row(to.size() + 1);
   std::iota(row.begin(), row.end(), 0);
   std::vector<size_t> above;
@@ -37,9 +29,9 @@ inline size_t edit_distance(std::string_view from, std::string_view to) {
   return row.back();
 }
 
-}  // namespace detail
+}  // namespace
 
-inline std::string lower(std::string_view text) {
+std::string lower(std::string_view text) {
   std::string lowered(text);
   for (char& letter : lowered) {
     if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
@@ -47,15 +39,14 @@ inline std::string lower(std::string_view text) {
   return lowered;
 }
 
-inline std::string_view trim(std::string_view text) {
+std::string_view trim(std::string_view text) {
   constexpr std::string_view blanks = " \t\r\n";
   const size_t first = text.find_first_not_of(blanks);
   if (first == std::string_view::npos) return {};
   return text.substr(first, text.find_last_not_of(blanks) - first + 1);
 }
 
-/// A separator at the very end starts no further part.
-inline Words split(std::string_view text, char separator) {
+Words split(std::string_view text, char separator) {
   Words parts;
   while (!text.empty()) {
     const size_t end = std::min(text.find(separator), text.size());
@@ -65,7 +56,7 @@ inline Words split(std::string_view text, char separator) {
   return parts;
 }
 
-inline std::string join(const Words& words, std::string_view separator = ", ") {
+std::string join(const Words& words, std::string_view separator) {
   std::string joined;
   for (const std::string& word : words) {
     if (&word != words.data()) joined += separator;
@@ -74,37 +65,33 @@ inline std::string join(const Words& words, std::string_view separator = ", ") {
   return joined;
 }
 
-inline bool contains(const Words& words, std::string_view word) {
+bool contains(const Words& words, std::string_view word) {
   return std::find(words.begin(), words.end(), word) != words.end();
 }
 
-/// Returns whether it was new.
-inline bool add_once(Words& words, std::string_view word) {
+bool add_once(Words& words, std::string_view word) {
   if (contains(words, word)) return false;
   words.emplace_back(word);
   return true;
 }
 
-/// In quotes, and cut short if it is long.
-inline std::string in_quotes(std::string_view text) {
-  const bool cut = text.size() > detail::longest_quote;
-  return "\"" + std::string(text.substr(0, detail::longest_quote)) + (cut ? "...\"" : "\"");
+std::string in_quotes(std::string_view text) {
+  const bool cut = text.size() > longest_quote;
+  return "\"" + std::string(text.substr(0, longest_quote)) + (cut ? "...\"" : "\"");
 }
 
-/// "1 case", "2 cases".
-inline std::string counted(uint64_t count, std::string_view noun) {
+std::string counted(uint64_t count, std::string_view noun) {
   return std::to_string(count) + " " + std::string(noun) + (count == 1 ? "" : "s");
 }
 
-/// `unknown key "treshold"; did you mean "threshold"?`, or else with the known names listed.
-inline std::string unknown_name(std::string_view what, std::string_view name, const Words& known) {
+std::string unknown_name(std::string_view what, std::string_view name, const Words& known) {
   const std::string fault = "unknown " + std::string(what) + " " + in_quotes(name);
-  const std::string wanted = lower(name.substr(0, detail::longest_quote));
+  const std::string wanted = lower(name.substr(0, longest_quote));
   const std::string* nearest = nullptr;
   size_t least = (wanted.size() + 1) / 3 + 1;
   for (const std::string& candidate : known) {
     const bool begun = wanted.size() >= 3 && candidate.starts_with(wanted);
-    const size_t distance = begun ? 1 : detail::edit_distance(wanted, lower(candidate));
+    const size_t distance = begun ? 1 : edit_distance(wanted, lower(candidate));
     if (distance < least) {
       least = distance;
       nearest = &candidate;
@@ -114,8 +101,7 @@ inline std::string unknown_name(std::string_view what, std::string_view name, co
   return fault + (known.empty() ? "; there are none" : "; use one of: " + join(known));
 }
 
-/// Only `*` and `?` are special.
-inline bool matches_glob(std::string_view pattern, std::string_view text) {
+bool matches_glob(std::string_view pattern, std::string_view text) {
   size_t at = 0;
   size_t star = std::string_view::npos;  // The last one met, and how far it has stretched.
   size_t stretched = 0;

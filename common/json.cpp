@@ -1,15 +1,13 @@
-// Values as JSON, written straight from the tree.
-#pragma once
+#include "common/json.hpp"
 
-#include <string>
+#include <algorithm>
 
 #include <assay/text.hpp>
-#include <assay/value.hpp>
 
 namespace assay {
-namespace detail {
+namespace {
 
-inline void append_json_escape(std::string& json, char32_t code) {
+void append_json_escape(std::string& json, char32_t code) {
   constexpr std::u32string_view named = U"\"\\\b\f\n\r\t";
   constexpr std::string_view names = "\"\\bfnrt";
   constexpr std::string_view digits = "0123456789abcdef";
@@ -22,7 +20,7 @@ inline void append_json_escape(std::string& json, char32_t code) {
 }
 
 /// JSON would allow more to stand as it is, but it is often printed to a terminal.
-inline void append_json_string(std::string& json, std::string_view text) {
+void append_json_string(std::string& json, std::string_view text) {
   const auto is_plain = [](char each) {
     return each >= ' ' && each <= '~' && each != '"' && each != '\\';
   };
@@ -48,7 +46,7 @@ inline void append_json_string(std::string& json, std::string_view text) {
 }
 
 /// Always with a point or an exponent, so that it reads back as a real.
-inline void append_json_real(std::string& json, double real) {
+void append_json_real(std::string& json, double real) {
   if (!std::isfinite(real)) {
     json += "null";
     return;
@@ -59,7 +57,7 @@ inline void append_json_real(std::string& json, double real) {
 }
 
 /// `depth` is negative for a single line.
-inline void append_json(std::string& json, const Value& value, int depth) {
+void append_json(std::string& json, const Value& value, int depth) {
   const int inner = depth < 0 ? depth : depth + 1;
   const auto new_line = [&](int level) {
     if (level >= 0) json.append("\n").append(2 * static_cast<size_t>(level), ' ');
@@ -94,12 +92,11 @@ inline void append_json(std::string& json, const Value& value, int depth) {
   }
 }
 
-}  // namespace detail
+}  // namespace
 
-/// On one line, unless it is `indented`. Bytes that are not UTF-8 become U+FFFD, and NaN null.
-inline std::string json_text(const Value& value, bool indented = false) {
+std::string json_text(const Value& value, bool indented) {
   std::string json;
-  detail::append_json(json, value, indented ? 0 : -1);
+  append_json(json, value, indented ? 0 : -1);
   return json;
 }
 

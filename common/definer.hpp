@@ -4,7 +4,8 @@
 #include <assay/definer.h>
 #include <assay/error.hpp>
 #include <assay/plugin.hpp>
-#include <assay/words.hpp>
+
+#include "common/words.hpp"
 
 namespace assay {
 

@@ -1,16 +1,11 @@
-// The facts `uuid` and `pci`, spelled as backend.h asks, so that one device's match across APIs.
-#pragma once
+#include "common/identity.hpp"
 
 #include <array>
-#include <cstdint>
 #include <cstdio>
-#include <span>
-#include <string>
 
 namespace assay {
 
-/// Empty for what drivers give when they have none: all zeros, or from AMD's the letters "XX".
-inline std::string uuid_text(std::span<const uint8_t, 16> bytes) {
+std::string uuid_text(std::span<const uint8_t, 16> bytes) {
   constexpr std::string_view digits = "0123456789abcdef";
   std::string text;
   for (size_t at = 0; at < bytes.size(); ++at) {
@@ -21,7 +16,7 @@ inline std::string uuid_text(std::span<const uint8_t, 16> bytes) {
   return text.find_first_not_of("0-", after_letters) != std::string::npos ? text : "";
 }
 
-inline std::string pci_text(uint32_t domain, uint32_t bus, uint32_t slot, uint32_t function) {
+std::string pci_text(uint32_t domain, uint32_t bus, uint32_t slot, uint32_t function) {
   std::array<char, 40> text{};
   std::snprintf(text.data(), text.size(), "%04x:%02x:%02x.%x", domain, bus, slot, function);
   return text.data();
