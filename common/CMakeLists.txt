@@ -1,7 +1,14 @@
 # What the host and the bundled plugins share, and the SDK does not promise.
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+
+# The archive, where there is one: the shared library's name differs between distributions.
+find_library(UTF8PROC_LIBRARY NAMES libutf8proc.a utf8proc REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp linux/*.cpp)
 add_library(assay_common STATIC ${sources})
 set_target_properties(assay_common PROPERTIES
   CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 target_include_directories(assay_common PUBLIC "${PROJECT_SOURCE_DIR}")
-target_link_libraries(assay_common PUBLIC assay::sdk fmt::fmt)
+target_link_libraries(assay_common PUBLIC assay::sdk fmt::fmt PRIVATE ${UTF8PROC_LIBRARY})
+
+# An object of its own, so that only the plugins that call it carry Unicode's tables.
+set_source_files_properties(unicode.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

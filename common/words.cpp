@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include <fnmatch.h>
+
 namespace assay {
 namespace {
 
@@ -102,24 +104,12 @@ std::string unknown_name(std::string_view what, std::string_view name, const Wor
 }
 
 bool matches_glob(std::string_view pattern, std::string_view text) {
-  size_t at = 0;
-  size_t star = std::string_view::npos;  // The last one met, and how far it has stretched.
-  size_t stretched = 0;
-  for (size_t next = 0; next < text.size();) {
-    if (at < pattern.size() && pattern[at] == '*') {
-      star = at++;
-      stretched = next;
-    } else if (at < pattern.size() && (pattern[at] == '?' || pattern[at] == text[next])) {
-      ++at;
-      ++next;
-    } else if (star != std::string_view::npos) {
-      at = star + 1;
-      next = ++stretched;
-    } else {
-      return false;
-    }
+  std::string escaped;
+  for (const char letter : pattern) {
+    if (letter == '[' || letter == '\\') escaped += '\\';
+    escaped += letter;
   }
-  return pattern.find_first_not_of('*', at) == std::string_view::npos;
+  return fnmatch(escaped.c_str(), std::string(text).c_str(), 0) == 0;
 }
 
 }  // namespace assay

@@ -3,12 +3,11 @@ find_package(CLI11 REQUIRED)
 set(CURSES_NEED_WIDE TRUE)
 find_package(Curses REQUIRED)
 find_path(TOML_INCLUDE_FOLDER toml++/toml.h REQUIRED)
-# The archives, where there are any: the shared libraries' names differ between distributions.
-find_library(UTF8PROC_LIBRARY NAMES libutf8proc.a utf8proc REQUIRED)
+# The archive, where there is one: the shared library's name differs between distributions.
 find_library(YAML_CPP_LIBRARY NAMES libyaml-cpp.a yaml-cpp REQUIRED)
 
 # All of the program but main(), so that tests can link its parts.
-file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS */*.cpp system/linux/*.cpp)
 add_library(assay_host STATIC ${sources})
 target_compile_definitions(assay_host
   PUBLIC ASSAY_VERSION="${PROJECT_VERSION}"
@@ -16,13 +15,13 @@ target_compile_definitions(assay_host
 target_link_libraries(assay_host
   PUBLIC assay_common
   PRIVATE Boost::headers nlohmann_json::nlohmann_json Threads::Threads
-    ${YAML_CPP_LIBRARY} ${UTF8PROC_LIBRARY} ${CURSES_LIBRARIES})
+    ${YAML_CPP_LIBRARY} ${CURSES_LIBRARIES})
 target_precompile_headers(assay_host PRIVATE ${ASSAY_COMMON_HEADERS})
 
 set_target_properties(assay_host PROPERTIES UNITY_BUILD_MODE GROUP)
 foreach(source IN LISTS sources)
-  cmake_path(GET source PARENT_PATH folder)
-  cmake_path(GET folder FILENAME layer)
+  file(RELATIVE_PATH relative "${CMAKE_CURRENT_SOURCE_DIR}" "${source}")
+  string(REGEX MATCH "^[^/]+" layer "${relative}")
   set_source_files_properties("${source}" PROPERTIES UNITY_GROUP ${layer})
 endforeach()
 

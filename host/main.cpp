@@ -2,9 +2,9 @@
 #include <CLI/CLI.hpp>
 #include <fcntl.h>
 
+#include "common/descriptor.hpp"
 #include "host/cli/commands.hpp"
 #include "host/cli/manual.hpp"
-#include "host/system/descriptor.hpp"
 #include "host/system/log.hpp"
 #include "host/system/places.hpp"
 #include "host/system/record.hpp"
@@ -432,7 +432,7 @@ void fill_standard_streams() {
 int main(int count, char** arguments) {
   using namespace assay::host;
   fill_standard_streams();
-  if (const auto level = environment(wrapped_worker_variable)) {
+  if (const auto level = assay::environment(wrapped_worker_variable)) {
     unsetenv(wrapped_worker_variable);
     set_log_level(enum_named<LogLevel>(*level).value_or(LogLevel::normal));
     serve(/*is_wrapped=*/true);

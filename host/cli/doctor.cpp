@@ -1,10 +1,10 @@
+#include "common/descriptor.hpp"
 #include "host/cli/columns.hpp"
 #include "host/cli/commands.hpp"
 #include "host/doctor/conditions.hpp"
 #include "host/doctor/installation.hpp"
 #include "host/results/serial.hpp"
 #include "host/run/interrupt.hpp"
-#include "host/system/descriptor.hpp"
 
 namespace assay::host {
 

@@ -1,11 +1,11 @@
 #include <algorithm>
 
+#include "common/descriptor.hpp"
 #include "host/cli/columns.hpp"
 #include "host/cli/commands.hpp"
 #include "host/cli/listings.hpp"
 #include "host/plan/targets.hpp"
 #include "host/results/serial.hpp"
-#include "host/system/descriptor.hpp"
 
 namespace assay::host {
 namespace {

@@ -1,9 +1,9 @@
 #include <assay/text.hpp>
 
+#include "common/descriptor.hpp"
 #include "host/cli/suites.hpp"
 #include "host/report/request.hpp"
 #include "host/run/discovery.hpp"
-#include "host/system/descriptor.hpp"
 
 namespace assay::host {
 

@@ -1,46 +1,11 @@
 #include "host/conformance/description.hpp"
 
-#include <cstring>
-
-#include <elf.h>
-
 #include <assay/text.hpp>
 
-#include "host/system/files.hpp"
+#include "host/system/platform.hpp"
 
 namespace assay::host {
 namespace {
-
-template <class Struct>
-Struct struct_at(std::string_view image, uint64_t offset) {
-  if (offset > image.size() || image.size() - offset < sizeof(Struct))
-    throw Unsupported("its table of symbols cannot be read");
-  Struct found{};
-  std::memcpy(&found, &image[offset], sizeof found);
-  return found;
-}
-
-Words exported_symbols(const std::string& image) {
-  const auto header = struct_at<Elf64_Ehdr>(image, 0);
-  const auto section_at = [&](uint64_t index) {
-    return struct_at<Elf64_Shdr>(image, header.e_shoff + index * sizeof(Elf64_Shdr));
-  };
-  Words names;
-  for (uint64_t index = 0; index < header.e_shnum; ++index) {
-    const Elf64_Shdr section = section_at(index);
-    for (uint64_t at = 0; section.sh_type == SHT_DYNSYM && at < section.sh_size;
-         at += sizeof(Elf64_Sym)) {
-      const auto symbol = struct_at<Elf64_Sym>(image, section.sh_offset + at);
-      const uint64_t name = section_at(section.sh_link).sh_offset + symbol.st_name;
-      // The linker's own marks have no size.
-      const bool is_exported = symbol.st_shndx != SHN_UNDEF && symbol.st_size > 0 &&
-                               ELF64_ST_BIND(symbol.st_info) != STB_LOCAL;
-      if (is_exported && name < image.size()) names.emplace_back(&image[name]);
-    }
-  }
-  if (names.empty()) throw Unsupported("it has no table of symbols");
-  return names;
-}
 
 void require_help(const std::string& name, const std::string& help) {
   if (help.empty() || help.find('\n') != std::string::npos)
@@ -66,7 +31,7 @@ void require_sound(const FieldSpec& field) {
 }  // namespace
 
 void require_one_export(const std::string& file) {
-  Words others = exported_symbols(read_file(file));
+  Words others = exported_symbols(file);
   std::erase(others, "assay_plugin_entry");
   if (others.empty()) return;
   const size_t count = others.size();

@@ -18,9 +18,8 @@ bool is_readable(int descriptor, int wait_ms) {
 
 Child::Child(const Words& command) {
   Pipe pipe = make_pipe();
-  process_.emplace(
-      command.front(), command,
-      Process::Descriptors{{pipe.writer.get(), STDOUT_FILENO}, {pipe.writer.get(), STDERR_FILENO}});
+  const int writer = pipe.writer.get();
+  process_.emplace(CommandLine{command, {{writer, STDOUT_FILENO}, {writer, STDERR_FILENO}}});
   output_ = std::move(pipe.reader);
 }
 
@@ -41,12 +40,12 @@ Answer ask_program(const Words& command) {
   Child child(command);
   Answer answer;
   const auto deadline = Clock::now() + std::chrono::minutes(1);
-  for (std::optional<std::string> ending; !ending && Clock::now() < deadline;) {
+  for (std::optional<ProcessEnd> ending; !ending && Clock::now() < deadline;) {
     check_interrupt();
     is_readable(child.descriptor(), 20);
     ending = child.process().ending();
     for (std::string& line : child.take_lines()) answer.lines.push_back(std::move(line));
-    answer.succeeded = child.process().has_succeeded();
+    answer.succeeded = ending && ending->succeeded();
   }
   return answer;
 }

@@ -1,8 +1,8 @@
 // Another program, whose output is read line by line.
 #pragma once
 
-#include "host/run/process.hpp"
-#include "host/system/descriptor.hpp"
+#include "common/descriptor.hpp"
+#include "common/process.hpp"
 
 namespace assay::host {
 

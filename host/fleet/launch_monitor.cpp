@@ -86,7 +86,7 @@ class LaunchMonitor {
     const auto ending = process.ending();
     for (const std::string& line : party.child->take_lines()) hear(party, line);
     if (ending) {
-      give_up(party, "its launcher " + *ending);
+      give_up(party, "its launcher " + ending->text());
       return false;
     }
 

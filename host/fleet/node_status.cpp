@@ -6,13 +6,13 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "common/process.hpp"
 #include "host/fleet/hostlist.hpp"
 #include "host/fleet/roster.hpp"
 #include "host/results/serial.hpp"
 #include "host/run/header.hpp"
 #include "host/run/heartbeat.hpp"
 #include "host/run/interrupt.hpp"
-#include "host/run/process.hpp"
 #include "host/system/files.hpp"
 #include "host/system/log.hpp"
 #include "host/system/record.hpp"
@@ -101,7 +101,8 @@ void serve_as_node(const std::string& fleet_folder, const std::string& node,
   for (bool is_asked = false; !child.ending(); std::this_thread::sleep_for(glance)) {
     if (first_interrupt() != 0 && !std::exchange(is_asked, true)) child.ask_to_end();
   }
-  if (!child.has_succeeded()) send({.node = node, .status = 1, .cause = "it " + *child.ending()});
+  if (const ProcessEnd end = child.wait(); !end.succeeded())
+    send({.node = node, .status = 1, .cause = "it " + end.text()});
 }
 
 }  // namespace assay::host

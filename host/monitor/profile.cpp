@@ -2,12 +2,13 @@
 
 #include <algorithm>
 
-#include <sched.h>
 #include <utf8proc.h>
 
 #include <assay/text.hpp>
 
+#include "common/unicode.hpp"
 #include "host/suite/reading.hpp"
+#include "host/system/platform.hpp"
 
 namespace assay::host {
 namespace {
@@ -23,10 +24,7 @@ std::string choice_among(const Words& choices, const std::string& what, const st
 
 /// TOML holds nothing else.
 const std::string& as_utf8(const std::string& text) {
-  for (std::string_view rest = text; !rest.empty();
-       rest.remove_prefix(first_character(rest).bytes)) {
-    if (first_character(rest).bytes == 0) throw Invalid("it is not UTF-8");
-  }
+  if (find_invalid_utf8(text) != std::string::npos) throw Invalid("it is not UTF-8");
   return text;
 }
 
@@ -42,11 +40,7 @@ double read_intensity(const std::string& text, const Position& at, Diagnostics& 
 
 }  // namespace
 
-uint64_t cpus_available() {
-  cpu_set_t cpus;
-  return sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? static_cast<uint64_t>(CPU_COUNT(&cpus))
-                                                       : 1;
-}
+uint64_t cpus_available() { return std::max<uint64_t>(allowed_cpus().count(), 1); }
 
 ProfileChoices::ProfileChoices(const Inventory& inventory)
     : backends(names_of_each(inventory.registry.backends)),

@@ -4,10 +4,10 @@
 #include <csignal>
 
 #include <poll.h>
-#include <sys/wait.h>
 #include <termios.h>
 #include <unistd.h>
 
+#include "host/system/platform.hpp"
 #include "host/system/terminal.hpp"
 
 #define NCURSES_NOMACROS
@@ -28,8 +28,8 @@ std::string capability(const char* name) {
   for (const int signal : {SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGTTOU, SIGTSTP, SIGWINCH})
     std::signal(signal, SIG_IGN);
   dup2(liveness_pipe, STDERR_FILENO);
-  close_range(STDERR_FILENO + 1, ~0U,
-              0);  // Or it would hold the workers' liveness pipes, and its own.
+  // Or it would hold the workers' liveness pipes, and its own.
+  close_descriptors_from(STDERR_FILENO + 1);
   char byte = 0;
   while (read(STDERR_FILENO, &byte, 1) < 0 && errno == EINTR) {
   }
@@ -84,17 +84,12 @@ Screen::Screen() {
   tcgetattr(STDIN_FILENO, &ours);
   const std::string reset =
       capability("rmkx") + capability("cnorm") + "\033[0m" + capability("rmcup");
-  guardian_ = fork();
-  if (guardian_ == 0) guard(liveness_pipe.reader.get(), before, ours, reset);
+  guardian_.emplace([&] { guard(liveness_pipe.reader.get(), before, ours, reset); },
+                    /*outlives_us=*/true);
   liveness_pipe_ = std::move(liveness_pipe.writer);
 }
 
-Screen::~Screen() {
-  endwin();
-  if (guardian_ <= 0) return;
-  kill(guardian_, SIGKILL);
-  waitpid(guardian_, nullptr, 0);
-}
+Screen::~Screen() { endwin(); }
 
 Canvas Screen::canvas() {
   return {static_cast<size_t>(COLS), static_cast<size_t>(LINES), is_unicode_terminal};

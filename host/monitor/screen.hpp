@@ -1,8 +1,9 @@
 // The whole terminal, through ncurses.
 #pragma once
 
+#include "common/descriptor.hpp"
+#include "common/process.hpp"
 #include "host/monitor/view.hpp"
-#include "host/system/descriptor.hpp"
 
 namespace assay::host {
 
@@ -25,7 +26,7 @@ class Screen {
 
  private:
   Descriptor liveness_pipe_;
-  int guardian_ = 0;
+  std::optional<Process> guardian_;
 };
 
 }  // namespace assay::host

@@ -6,6 +6,7 @@
 
 #include <assay/text.hpp>
 
+#include "common/unicode.hpp"
 #include "host/monitor/load.hpp"
 #include "host/monitor/profile_store.hpp"
 #include "host/monitor/screen.hpp"
@@ -227,11 +228,7 @@ class Top {
     constexpr int escape = 27;
     constexpr int erase_line = 21;
     if (key == erase_line) name.clear();
-    if (key == key_erase) {
-      while (!name.empty() && (static_cast<unsigned char>(name.back()) & 0xc0U) == 0x80)
-        name.pop_back();
-      if (!name.empty()) name.pop_back();
-    }
+    if (key == key_erase && !name.empty()) name.resize(cut_to_bytes(name, name.size() - 1).size());
     if (key >= ' ' && key < key_up) name += static_cast<char>(key);
     if (key != '\n') view_.would_replace = false;
     if (key == escape || (key == '\n' && save(name))) view_.name_typed.reset();

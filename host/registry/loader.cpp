@@ -8,10 +8,10 @@
 #include <assay/error.hpp>
 
 #include "common/words.hpp"
-#include "host/registry/library_file.hpp"
 #include "host/registry/services.hpp"
 #include "host/results/packing.hpp"
 #include "host/system/log.hpp"
+#include "host/system/platform.hpp"
 
 namespace assay::host {
 namespace {

@@ -3,10 +3,10 @@
 
 #include <vector>
 
+#include "common/descriptor.hpp"
 #include "host/results/case.hpp"
 #include "host/results/round.hpp"
 #include "host/system/clock.hpp"
-#include "host/system/descriptor.hpp"
 
 namespace assay::host {
 

@@ -7,6 +7,7 @@
 
 #include <assay/text.hpp>
 
+#include "common/unicode.hpp"
 #include "host/run/heartbeat.hpp"
 #include "host/system/log.hpp"
 #include "host/system/terminal.hpp"
@@ -30,14 +31,9 @@ std::string progress_line(const ProgressState& state, size_t columns) {
   constexpr uint64_t width = 20;
   std::string bar(width * state.done / std::max<uint64_t>(state.total, 1), '#');
   bar.resize(width, '.');
-  std::string line = fmt::format("[{}] {}/{}{}  {}", bar, state.done, state.total, time_left(state),
-                                 printable(state.current));
-  // A line that wrapped could not be erased. No character is wider than its bytes.
-  size_t end = std::min(line.size(), columns - 1);
-  while (end < line.size() && end > 0 && (static_cast<unsigned char>(line[end]) & 0xc0U) == 0x80)
-    --end;
-  line.resize(end);
-  return line;
+  const std::string line = fmt::format("[{}] {}/{}{}  {}", bar, state.done, state.total,
+                                       time_left(state), printable(state.current));
+  return std::string(cut_to_width(line, columns - 1));  // A line that wraps cannot be erased.
 }
 
 Progress::Progress(uint64_t rounds)

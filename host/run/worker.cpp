@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <csignal>
 #include <thread>
 
 #include <poll.h>
@@ -12,6 +13,8 @@
 #include "host/run/interrupt.hpp"
 #include "host/suite/quantity.hpp"
 #include "host/system/log.hpp"
+#include "host/system/places.hpp"
+#include "host/system/platform.hpp"
 #include "host/system/record.hpp"
 #include "host/worker/protocol.hpp"
 
@@ -32,24 +35,30 @@ Status status_for(const Error& error) {
 }
 
 Worker::Worker(const Words& wrapper) : is_wrapped_(!wrapper.empty()) {
-  std::array<int, 2> ends{-1, -1};
-  socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data());
-  channel_ = Descriptor(ends[0], "cannot make a worker's channel");
-  const Descriptor far_end(ends[1], "cannot make a worker's channel");
+  auto [near_end, far_end] = make_socket_pair();
+  channel_ = std::move(near_end);
   Pipe printed = make_pipe();
   Pipe liveness_pipe = make_pipe();
   const int output = is_wrapped_ ? STDERR_FILENO : printed.writer.get();
-  const Process::Descriptors descriptors{{output, STDOUT_FILENO},
-                                         {output, STDERR_FILENO},
-                                         {far_end.get(), channel_descriptor},
-                                         {shared_status_.descriptor(), shared_status_descriptor},
-                                         {liveness_pipe.reader.get(), liveness_descriptor}};
+  CommandLine command;
+  command.descriptors = {{output, STDOUT_FILENO},
+                         {output, STDERR_FILENO},
+                         {far_end.get(), channel_descriptor},
+                         {shared_status_.descriptor(), shared_status_descriptor},
+                         {liveness_pipe.reader.get(), liveness_descriptor}};
   const std::string level = name_of(log_level());
   if (is_wrapped_) {
-    process_.emplace(wrapper, wrapped_worker_variable + ("=" + level), descriptors);
+    // It stays in our group and keeps our input, so that a debugger can use the terminal.
+    command.arguments = wrapper;
+    command.arguments.push_back(executable_path());
+    command.descriptors.emplace_back(STDIN_FILENO, STDIN_FILENO);
+    command.group = CommandLine::Group::ours;
+    command.variables = {wrapped_worker_variable + ("=" + level)};
   } else {
-    process_.emplace("/proc/self/exe", Words{"assay", "worker", "--log-level", level}, descriptors);
+    command.arguments = {"assay", "worker", "--log-level", level};
+    command.program = running_executable();
   }
+  process_.emplace(std::move(command));
   printed_ = std::move(printed.reader);
   liveness_pipe_ = std::move(liveness_pipe.writer);
   log(LogLevel::debug, "started worker " + std::to_string(process_->id()));
@@ -174,12 +183,13 @@ void Worker::lose_to_crash() {
   const auto deadline = Clock::now() + (is_wrapped_ ? 60s : 2s);
   while (!process_->ending() && Clock::now() < deadline) std::this_thread::sleep_for(200us);
   // A scheduler ends a job by signalling each of its processes, and that is no fault of the case.
-  if (process_->ending().value_or("").starts_with("was killed by SIGTERM")) {
+  if (const auto end = process_->ending(); end && end->signal == SIGTERM) {
     std::this_thread::sleep_for(500ms);
     check_interrupt();
   }
+  const auto end = process_->ending();
   lose(Status::crashed, (is_wrapped_ ? "the wrapper " : "the worker ") +
-                            process_->ending().value_or("closed its channel") + " while " +
+                            (end ? end->text() : "closed its channel") + " while " +
                             shared_status_.step());
 }
 

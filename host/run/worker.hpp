@@ -6,9 +6,9 @@
 
 #include <assay/error.hpp>
 
+#include "common/process.hpp"
 #include "host/results/round.hpp"
 #include "host/run/output_capture.hpp"
-#include "host/run/process.hpp"
 #include "host/worker/shared_status.hpp"
 
 namespace assay::host {

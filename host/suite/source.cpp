@@ -31,7 +31,7 @@ std::string locate(const Spelt& name, const std::string& folder) {
 
 NodePtr read_top_level(const std::string& path, const Position& named_at,
                        Diagnostics& diagnostics) {
-  note_input_file(path == standard_input ? "/proc/self/fd/0" : path, "a suite");
+  note_input_file(path == standard_input ? "/dev/stdin" : path, "a suite");
   std::string bytes;
   try {
     bytes = path == standard_input ? read_to_end(STDIN_FILENO, "standard input", largest_file_bytes)

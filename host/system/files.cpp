@@ -1,23 +1,17 @@
 #include "host/system/files.hpp"
 
-#include <algorithm>
 #include <cerrno>
-#include <climits>
-#include <filesystem>
 
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/stat.h>
-#include <sys/xattr.h>
 #include <unistd.h>
 
 #include <assay/error.hpp>
 
-#include "host/system/places.hpp"
+#include "host/system/platform.hpp"
 
 namespace assay::host {
-
-namespace fs = std::filesystem;
 
 namespace {
 
@@ -41,39 +35,13 @@ void copy_access(const std::string& path, const struct stat& about, int draft) {
   const bool has_its_group = fchown(draft, about.st_uid, about.st_gid) == 0 ||
                              fchown(draft, static_cast<uid_t>(-1), about.st_gid) == 0;
   // With an access control list, the bits of the group are the most that its entries may have.
-  constexpr const char* name = "system.posix_acl_access";
-  std::string list(XATTR_SIZE_MAX, '\0');
-  const ssize_t bytes = getxattr(path.c_str(), name, list.data(), list.size());
-  if (bytes <= 0) fremovexattr(draft, name);
-  const bool has_its_list =
-      bytes <= 0 || fsetxattr(draft, name, list.data(), static_cast<size_t>(bytes), 0) == 0;
+  const bool has_its_list = copy_access_list(path, draft);
   if (!has_its_group || !has_its_list)
     mode &= ~static_cast<mode_t>(S_IRWXG) | (mode & S_IRWXO) << 3;
   fchmod(draft, mode);
 }
 
 }  // namespace
-
-std::string read_to_end(int descriptor, const std::string& name, uint64_t limit_bytes) {
-  const std::string what = "cannot read " + name;
-  std::string text;
-  while (text.size() <= limit_bytes && read_some(descriptor, text, what) > 0) {
-  }
-  return text;
-}
-
-std::string read_file(const std::string& path, uint64_t limit_bytes) {
-  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC), "cannot read " + path);
-  return read_to_end(file.get(), path, limit_bytes);
-}
-
-std::optional<std::string> try_read_file(const std::string& path) {
-  try {
-    return read_file(path);
-  } catch (const Failed&) {
-    return std::nullopt;
-  }
-}
 
 std::string hash_of(std::string_view data) { return Hash().add(data).text(); }
 
@@ -88,78 +56,9 @@ std::string hash_of_file(const std::string& path) {
   return hash.text();
 }
 
-bool exists(const std::string& path) { return access(path.c_str(), F_OK) == 0; }
-
-bool is_file(const std::string& path) {
-  std::error_code ignored;
-  return fs::is_regular_file(path, ignored);
-}
-
-bool is_folder(const std::string& path) {
-  std::error_code ignored;
-  return fs::is_directory(path, ignored);
-}
-
-Words files_in(const std::string& folder, std::string_view suffix) {
-  Words paths;
-  std::error_code ignored;
-  for (const auto& entry : fs::directory_iterator(folder, ignored)) {
-    if (entry.path().native().ends_with(suffix)) paths.push_back(entry.path());
-  }
-  std::sort(paths.begin(), paths.end());
-  return paths;
-}
-
-void make_folder(const std::string& path, bool is_private) {
-  if (is_folder(path)) return;
-  const std::string parent = folder_of(path);
-  if (!exists(parent) && parent != path) make_folder(parent, is_private);
-  if (mkdir(path.c_str(), is_private ? 0700 : 0777) != 0 && !(errno == EEXIST && is_folder(path))) {
-    fail_system("cannot make the folder " + path);
-  }
-}
-
 void sync_folder(const std::string& path) {
-  const int folder = open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  if (folder >= 0) fsync(Descriptor(folder, path).get());
-}
-
-std::string folder_of(const std::string& path) {
-  const fs::path parent = fs::path(path).parent_path();
-  return parent.empty() ? "." : parent.string();
-}
-
-std::string stem_of(const std::string& path) { return fs::path(path).stem(); }
-
-std::string name_in(const std::string& path) { return fs::path(path).filename(); }
-
-std::string way_from(const std::string& folder, const std::string& path) {
-  return fs::path(path).lexically_relative(folder);
-}
-
-std::string path_from(const std::string& folder, const std::string& path) {
-  return folder == "." ? path : (fs::path(folder) / path).string();
-}
-
-std::string absolute_path(const std::string& path) {
-  std::error_code ignored;
-  return (fs::absolute(path, ignored) / "").lexically_normal().parent_path();
-}
-
-std::string real_path(const std::string& path) {
-  std::error_code failure;
-  const fs::path real = fs::weakly_canonical(fs::absolute(path, failure), failure);
-  return failure ? path : real.string();
-}
-
-std::optional<std::string> find_program(const std::string& name) {
-  const bool has_folder = name.find('/') != std::string::npos;
-  for (const std::string& folder :
-       split(has_folder ? "." : environment("PATH").value_or("/usr/bin:/bin"), ':')) {
-    std::string path = path_from(folder, name);
-    if (is_file(path) && access(path.c_str(), X_OK) == 0) return path;
-  }
-  return std::nullopt;
+  const Descriptor folder(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  if (folder.is_open()) fsync(folder.get());
 }
 
 void write_whole_file(const std::string& path, std::string_view data, bool is_private) {

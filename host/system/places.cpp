@@ -1,8 +1,7 @@
 #include "host/system/places.hpp"
 
-#include <cstdlib>
-
-#include "host/system/files.hpp"
+#include "common/files.hpp"
+#include "host/system/platform.hpp"
 
 namespace assay::host {
 namespace {
@@ -19,20 +18,10 @@ std::optional<std::string> user_folder(const char* variable, const char* within_
 
 }  // namespace
 
-std::optional<std::string> environment(const char* name) {
-  const char* value = std::getenv(name);
-  if (value == nullptr || *value == '\0') return std::nullopt;
-  return value;
-}
-
-std::string executable_path() { return real_path("/proc/self/exe"); }
+std::string executable_path() { return real_path(running_executable()); }
 std::string installed_prefix() { return folder_of(folder_of(executable_path())); }
 std::string installed_plugin_folder() { return installed_prefix() + "/lib/assay/plugins"; }
 std::string installed_data_folder() { return installed_prefix() + "/share/assay"; }
-
-std::string system_path(const std::string& path) {
-  return environment("ASSAY_SYSTEM_ROOT").value_or("") + path;
-}
 
 std::optional<std::string> user_data_folder() {
   return user_folder("XDG_DATA_HOME", "/.local/share");

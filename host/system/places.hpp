@@ -4,19 +4,15 @@
 #include <optional>
 #include <string>
 
-namespace assay::host {
+#include "common/files.hpp"
 
-/// Nothing if it is unset or empty.
-std::optional<std::string> environment(const char* name);
+namespace assay::host {
 
 std::string executable_path();
 /// These are found from the executable, so an installation can be moved.
 std::string installed_prefix();
 std::string installed_plugin_folder();
 std::string installed_data_folder();
-
-/// A path under /sys or /proc, which ASSAY_SYSTEM_ROOT may move.
-std::string system_path(const std::string& path);
 
 /// By the XDG rules. Nothing for a user without a home.
 std::optional<std::string> user_data_folder();

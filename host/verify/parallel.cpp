@@ -6,7 +6,7 @@
 #include <thread>
 #include <vector>
 
-#include <sched.h>
+#include "host/system/platform.hpp"
 
 namespace assay::host {
 namespace {
@@ -14,29 +14,22 @@ namespace {
 constexpr uint64_t most_threads =
     32;  // Each holds chunks of tensors, and memory bounds them anyway.
 
-cpu_set_t allowed_cpus() noexcept {
-  cpu_set_t cpus;
-  CPU_ZERO(&cpus);
-  sched_getaffinity(0, sizeof cpus, &cpus);
-  return cpus;
-}
-
-const cpu_set_t starting_cpus = allowed_cpus();
+const CpuSet starting_cpus = allowed_cpus();
 
 /// A backend may have pinned the calling thread, and new threads would inherit that.
 class Unpinned {
  public:
-  Unpinned() { sched_setaffinity(0, sizeof starting_cpus, &starting_cpus); }
-  ~Unpinned() { sched_setaffinity(0, sizeof pinned_, &pinned_); }
+  Unpinned() { pin_thread(starting_cpus); }
+  ~Unpinned() { pin_thread(pinned_); }
 
  private:
-  cpu_set_t pinned_ = allowed_cpus();
+  CpuSet pinned_ = allowed_cpus();
 };
 
 }  // namespace
 
 void parallel_for(uint64_t count, const std::function<void(uint64_t)>& task) {
-  const auto cpus = static_cast<uint64_t>(CPU_COUNT(&starting_cpus));
+  const uint64_t cpus = starting_cpus.count();
   const uint64_t wanted = std::max<uint64_t>(std::min({count, cpus, most_threads}), 1);
   // Long runs first, and shorter ones towards the end, so that the threads finish together.
   const auto run_length = [&](uint64_t first) {

@@ -2,11 +2,10 @@
 
 #include <algorithm>
 
-#include <fcntl.h>
 #include <fmt/core.h>
 
 #include "common/text.hpp"
-#include "host/system/files.hpp"
+#include "host/system/platform.hpp"
 #include "host/system/record.hpp"
 #include "host/verify/guarded_tensor.hpp"
 
@@ -15,24 +14,6 @@ namespace {
 
 std::string exact_bytes(uint64_t bytes) {
   return fmt::format("{} bytes ({})", bytes, bytes_text(bytes));
-}
-
-/// From a line such as "VmHWM:  1234 kB".
-std::optional<uint64_t> bytes_in(const char* file, std::string_view label) {
-  const std::string text = try_read_file(file).value_or("");
-  const size_t at = text.find(label);
-  if (at == std::string::npos) return std::nullopt;
-  return std::stoull(text.substr(at + label.size())) * 1024;
-}
-
-bool reset_peak() {
-  try {
-    const Descriptor file(open("/proc/self/clear_refs", O_WRONLY | O_CLOEXEC), "clear_refs");
-    write_all(file.get(), "5", "clear_refs");  // proc(5): the peak becomes the present size.
-    return true;
-  } catch (const Failed&) {
-    return false;
-  }
 }
 
 }  // namespace
@@ -67,9 +48,7 @@ uint64_t require_room(const OpenDevice& device, const std::vector<Tensor>& tenso
   };
   require(on_device, "device", device.free_bytes(),
           from_value<std::optional<uint64_t>>(facts["memory_bytes"]));
-  if (on_host > 0)
-    require(on_host, "host", bytes_in("/proc/meminfo", "MemAvailable:"),
-            bytes_in("/proc/meminfo", "MemTotal:"));
+  if (on_host > 0) require(on_host, "host", available_memory_bytes(), total_memory_bytes());
   return on_device;
 }
 
@@ -77,10 +56,10 @@ MemoryWatch::MemoryWatch(const OpenDevice& device)
     : device_(device),
       // A CPU's free memory is the whole machine's, and moves with every other process.
       free_before_(device.is_cpu() ? std::nullopt : device.free_bytes()),
-      peak_was_reset_(reset_peak()) {}
+      peak_was_reset_(reset_peak_memory()) {}
 
 std::optional<uint64_t> MemoryWatch::peak_host_bytes() const {
-  return peak_was_reset_ ? bytes_in("/proc/self/status", "VmHWM:") : std::nullopt;
+  return peak_was_reset_ ? peak_memory_bytes() : std::nullopt;
 }
 
 uint64_t MemoryWatch::peak_device_bytes(uint64_t allocated_bytes) const {

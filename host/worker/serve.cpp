@@ -1,17 +1,17 @@
 #include "host/worker/serve.hpp"
 
-#include <csignal>
 #include <cstdio>
 #include <mutex>
 
 #include <fcntl.h>
-#include <sys/prctl.h>
 #include <unistd.h>
 
+#include "common/process.hpp"
 #include "host/abi/problem.hpp"
 #include "host/registry/loader.hpp"
 #include "host/registry/services.hpp"
 #include "host/system/log.hpp"
+#include "host/system/platform.hpp"
 #include "host/system/record.hpp"
 #include "host/worker/conformance_checks.hpp"
 #include "host/worker/open_report.hpp"
@@ -142,23 +142,6 @@ void send(const Value& message) {
   write_all(channel_descriptor, frame(message), "cannot reach the supervisor");
 }
 
-/// Nothing is ever written to the liveness pipe, so its only event is the supervisor's death, which
-/// then kills this process and all that it has started.
-void die_with_supervisor() {
-  fcntl(liveness_descriptor, F_SETOWN, getpgrp() == getpid() ? -getpid() : getpid());
-  fcntl(liveness_descriptor, F_SETSIG, SIGKILL);
-  fcntl(liveness_descriptor, F_SETFL, O_ASYNC);
-  prctl(PR_SET_PDEATHSIG, SIGKILL);  // In case a plugin closes the liveness pipe.
-}
-
-/// When memory runs out, the kernel is to take the case and not the run.
-void volunteer_for_oom_killer() {
-  if (FILE* score = std::fopen("/proc/self/oom_score_adj", "we")) {
-    std::fputs("1000", score);
-    std::fclose(score);
-  }
-}
-
 Value reply_to(const Value& request, Server& server) {
   Value reply;
   Reply failure;
@@ -175,8 +158,9 @@ Value reply_to(const Value& request, Server& server) {
 }  // namespace
 
 void serve(bool is_wrapped) {
-  prctl(PR_SET_NAME, "assay worker");
-  die_with_supervisor();
+  set_process_name("assay worker");
+  die_when_closed(liveness_descriptor);
+  die_with_parent();  // In case a plugin closes the liveness pipe.
   volunteer_for_oom_killer();
   unset_openmp_limits();
   for (const int ours : {channel_descriptor, shared_status_descriptor, liveness_descriptor}) {

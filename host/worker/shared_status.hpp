@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "common/descriptor.hpp"
 #include "host/system/clock.hpp"
-#include "host/system/descriptor.hpp"
 
 namespace assay::host {
 

@@ -41,7 +41,7 @@ class SuiteCode : public testing::Test {
             {"XDG_CACHE_HOME=" + scratch_.path("cache"), "CC=" + scratch_.path("cc")}};
   }
   Ended assay(const Words& arguments) const { return Program(invocation(arguments)).wait(); }
-  bool has(const std::string& name) const { return host::exists(scratch_.path(name)); }
+  bool has(const std::string& name) const { return exists(scratch_.path(name)); }
   Words in_cache(const Words& tests) const {
     Words command{"find", scratch_.path("cache/assay")};
     command.insert(command.end(), tests.begin(), tests.end());
@@ -87,8 +87,7 @@ TEST_F(SuiteCode, AndItsNamesAndFlagsReachNoShell) {
   const Ended ended =
       assay({"run", "s.yaml", "--set", "name=" + trap, "--set", "output.save=true"});
   EXPECT_EQ(ended.status, 0) << ended.err;
-  EXPECT_THAT(host::read_file(scratch_.path("compiled")),
-              HasSubstr("=$(touch sprung);touch sprung"));
+  EXPECT_THAT(read_file(scratch_.path("compiled")), HasSubstr("=$(touch sprung);touch sprung"));
   EXPECT_FALSE(has("sprung") || has(trap + "/sprung"));
 }
 
@@ -104,11 +103,11 @@ TEST_F(SuiteCode, IsCachedPrivatelyForRunsAtOnceAndCompiledAgainIfThatIsDamaged)
   const auto compiles = [&] {
     scratch_.write("compiled", "");
     EXPECT_EQ(assay({"run", "s.yaml"}).status, 0);
-    return host::read_file(scratch_.path("compiled")).find("unit.c") != std::string::npos;
+    return read_file(scratch_.path("compiled")).find("unit.c") != std::string::npos;
   };
   EXPECT_FALSE(compiles());
   for (const std::string& file : in_cache({"-type", "f"})) {
-    std::string bytes = host::read_file(file);
+    std::string bytes = read_file(file);
     bytes.back() ^= 1;
     host::write_whole_file(file, bytes);
   }

@@ -33,7 +33,7 @@ TEST(Run, ADryRunRunsAndWritesNothing) {
   const Ended ended = run_suite(sums("segfaults"), {"--dry-run", "--out", scratch.path("out")});
   EXPECT_EQ(ended.status, 0);
   EXPECT_EQ(ended.out, "vector_add[n=1003]/cpu:0/segfaults\n");
-  EXPECT_FALSE(host::exists(scratch.path("out")));
+  EXPECT_FALSE(exists(scratch.path("out")));
 }
 
 TEST(Run, OutSavesTheJournalAndTheResultsAndIsNotOverwritten) {
@@ -44,8 +44,8 @@ TEST(Run, OutSavesTheJournalAndTheResultsAndIsNotOverwritten) {
   const Ended second = run_suite(sums("chatty"), flags);
   EXPECT_EQ(second.status, 2);
   EXPECT_THAT(second.err, HasSubstr("holds a run already"));
-  EXPECT_EQ(host::read_file(scratch.path("new/out/results.json")), first.out);
-  EXPECT_EQ(split(host::read_file(scratch.path("new/out/journal.jsonl")), '\n').size(), 3);
+  EXPECT_EQ(read_file(scratch.path("new/out/results.json")), first.out);
+  EXPECT_EQ(split(read_file(scratch.path("new/out/journal.jsonl")), '\n').size(), 3);
 }
 
 TEST(Run, SavedRunsAndReportsLieBesideTheSuite) {
@@ -54,11 +54,10 @@ TEST(Run, SavedRunsAndReportsLieBesideTheSuite) {
                 briefly("output: {save: true, formats: [json:all.json]}\n" + sums("tuned")));
   EXPECT_EQ(run_in(scratch, {"run", "suites/a b.yaml", "--set", "output.dir=runs"}).out, "");
   EXPECT_EQ(run_in(scratch, {"run", "suites/a b.yaml", "--set", "output.dir=runs"}).status, 0);
-  EXPECT_EQ(host::files_in(scratch.path("runs"), "").size(), 2);
+  EXPECT_EQ(files_in(scratch.path("runs"), "").size(), 2);
   run_in(scratch, {"run", "suites/a b.yaml"});
-  EXPECT_EQ(host::files_in(scratch.path("suites/benchmark_results"), "").size(), 1);
-  EXPECT_EQ(host::from_json(host::read_file(scratch.path("suites/all.json")))["run"]["suite"],
-            "a b");
+  EXPECT_EQ(files_in(scratch.path("suites/benchmark_results"), "").size(), 1);
+  EXPECT_EQ(host::from_json(read_file(scratch.path("suites/all.json")))["run"]["suite"], "a b");
 }
 
 TEST(Run, APathThatCannotTakeAReportIsRefusedBeforeMeasuring) {
@@ -182,7 +181,7 @@ TEST(Validate, GivesEachBadParameterOfAnEntryInTheOrderOfTheLines) {
 TEST(Validate, AcceptsEverySuiteThatIsBundledOrKeptForPeers) {
   Words arguments{"validate", "--plugin-path", build_folder() + "/tests/benchmarks/plugins"};
   for (const char* folder : {"/suites", "/suites/peers"}) {
-    for (const std::string& file : host::files_in(SOURCE_FOLDER + std::string(folder), ".yaml"))
+    for (const std::string& file : files_in(SOURCE_FOLDER + std::string(folder), ".yaml"))
       arguments.push_back(file);
   }
   const Ended ended = run_assay(arguments);
@@ -249,7 +248,7 @@ TEST(List, EachKindIsATableOrObjectsWithNames) {
 
 TEST(List, PluginsAreFoundByTheEnvironmentAndInTheDataFolderButNotTheWorkingFolder) {
   const Scratch scratch;
-  const std::string toy = host::read_file(hostile_plugins() + "/toy.so");
+  const std::string toy = read_file(hostile_plugins() + "/toy.so");
   scratch.write("toy.so", toy);
   scratch.write("data/assay/plugins/toy.so", toy);
   const auto workloads = [&](const std::string& variable) {

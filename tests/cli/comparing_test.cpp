@@ -183,11 +183,11 @@ class Against : public testing::Test {
  protected:
   Against() {
     scratch_.write("old/suites/.keep", "");
-    scratch_.write("new/build/toy.so", host::read_file(hostile_plugins() + "/toy.so"));
+    scratch_.write("new/build/toy.so", read_file(hostile_plugins() + "/toy.so"));
   }
 
   void build_old_plugin(const char* kind) const {
-    scratch_.write("old/build/toy.so", host::read_file(hostile_plugins(kind) + "/toy.so"));
+    scratch_.write("old/build/toy.so", read_file(hostile_plugins(kind) + "/toy.so"));
   }
 
   Ended gate(const std::string& suite, const Words& flags = {}) const {
@@ -296,7 +296,7 @@ TEST_F(Against, DoesNotLetTheNewSuiteStandInForAnOldOneThatIsBroken) {
 }
 
 TEST_F(Against, FindsTheOldPluginsThroughABuildFolderThatIsALink) {
-  scratch_.write("far/away/toy.so", host::read_file(hostile_plugins("quicker") + "/toy.so"));
+  scratch_.write("far/away/toy.so", read_file(hostile_plugins("quicker") + "/toy.so"));
   ASSERT_EQ(rename(scratch_.path("new/build").c_str(), scratch_.path("far/off").c_str()), 0);
   ASSERT_EQ(symlink("../far/off", scratch_.path("new/build").c_str()) +
                 symlink("../far/away", scratch_.path("old/build").c_str()),

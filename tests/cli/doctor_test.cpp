@@ -51,7 +51,7 @@ TEST(Doctor, FailsForAPluginThatIsRefusedOrAnInstallationThatLacksAPart) {
   EXPECT_THAT(said_of("assay", Program(doctor).wait()),
               testing::ContainsRegex("^fault: .*catalogue.yaml"));
   prefix.write("share/assay/catalogue.yaml",
-               host::read_file(build_folder() + "/share/assay/catalogue.yaml"));
+               read_file(build_folder() + "/share/assay/catalogue.yaml"));
   const Ended bare = Program(doctor).wait();
   EXPECT_EQ(bare.status, 1);
   EXPECT_THAT(said_of("backend cpu", bare), testing::StartsWith("fault: it is not installed"));
@@ -90,9 +90,7 @@ TEST(PluginNew, RefusesABadNameAndAFolderThatHoldsSomething) {
     EXPECT_EQ(Program({assay_command(arguments), "", scratch.path()}).wait().status, 2)
         << join(words);
   }
-  EXPECT_EQ(
-      host::files_in(scratch.path(), "").size() + host::files_in(scratch.path("taken"), "").size(),
-      2U);
+  EXPECT_EQ(files_in(scratch.path(), "").size() + files_in(scratch.path("taken"), "").size(), 2U);
 }
 
 }  // namespace

@@ -103,8 +103,8 @@ TEST(Fault, AReporterThatCrashesOrFailsCostsOnlyItsOwnReportAndLeavesNoFile) {
   EXPECT_THAT(ended.err,
               HasSubstr("the crashing report was not written: the worker was killed by SIGSEGV"));
   EXPECT_THAT(ended.err, HasSubstr("the failing report was not written: out of ink"));
-  EXPECT_THAT(host::files_in(scratch.path(), ""), ElementsAre(earlier));
-  EXPECT_EQ(host::read_file(earlier), "earlier");
+  EXPECT_THAT(files_in(scratch.path(), ""), ElementsAre(earlier));
+  EXPECT_EQ(read_file(earlier), "earlier");
 }
 
 TEST(Fault, ASignalWhileReportingLosesNoReport) {
@@ -122,7 +122,7 @@ TEST(Fault, AReportThatCannotBeWrittenFailsTheRun) {
 
 TEST(Fault, PluginsThatCannotBeUsedAreExplainedAndTheRestStillWork) {
   const Scratch scratch;
-  const std::string toy = host::read_file(hostile_plugins() + "/toy.so");
+  const std::string toy = read_file(hostile_plugins() + "/toy.so");
   scratch.write("notes.so",
                 "This is a text file, and long enough to be taken for a header at first sight.\n");
   scratch.write("truncated.so", toy.substr(0, 5000));
@@ -136,7 +136,7 @@ TEST(Fault, PluginsThatCannotBeUsedAreExplainedAndTheRestStillWork) {
   Value told;
   const Value plugins = ended.json();
   for (const Value& plugin : plugins.list()) {
-    told.set(host::stem_of(plugin["file"].text()),
+    told.set(stem_of(plugin["file"].text()),
              plugin["status"].text() + ": " + plugin["reason"].text());
   }
   EXPECT_THAT(told["crashes"].text(), HasSubstr("refused: the worker was killed by SIGSEGV"));
@@ -158,7 +158,7 @@ TEST(Fault, PluginsThatCannotBeUsedAreExplainedAndTheRestStillWork) {
 }
 
 bool has_ended(int process) {
-  const auto state = host::try_read_file("/proc/" + std::to_string(process) + "/stat");
+  const auto state = try_read_file("/proc/" + std::to_string(process) + "/stat");
   return !state || state->find(") Z ") != std::string::npos;
 }
 
@@ -178,11 +178,11 @@ TEST_P(Signals, KeepsTheFinishedCasesAndLeavesNoProcess) {
 
   EXPECT_EQ(ended.status, 128 + GetParam());
   EXPECT_TRUE(eventually([&] { return has_ended(worker) && has_ended(child); }));
-  EXPECT_THAT(host::read_file(scratch.path("journal.jsonl")), HasSubstr("cpu:0/honest"));
+  EXPECT_THAT(read_file(scratch.path("journal.jsonl")), HasSubstr("cpu:0/honest"));
   if (GetParam() == SIGKILL) return;
   EXPECT_EQ(ended.json()["run"]["complete"], false);
   EXPECT_EQ(ended.json()["results"].list().size(), 1);
-  EXPECT_EQ(host::read_file(scratch.path("results.json")), ended.out);
+  EXPECT_EQ(read_file(scratch.path("results.json")), ended.out);
 }
 
 INSTANTIATE_TEST_SUITE_P(ARunThatIsEnded, Signals, testing::Values(SIGINT, SIGTERM, SIGKILL));

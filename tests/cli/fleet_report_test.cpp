@@ -77,7 +77,7 @@ TEST_F(FleetReport, ReadsRunsThatWereStartedByHandAndNamesTheBadNodes) {
 TEST_F(FleetReport, MissesTheNodeOfEachDamagedFileButPassesOverOtherDocuments) {
   run("n1", "f/n1");
   scratch_.write("f/n2.json", std::string(4096, '\0'));
-  scratch_.write("f/n3.json", host::read_file(scratch_.path("f/n1/results.json")).substr(0, 60));
+  scratch_.write("f/n3.json", read_file(scratch_.path("f/n1/results.json")).substr(0, 60));
   scratch_.write("f/n4.json", "assay: command not found\n");
   ASSERT_EQ(symlink("gone", scratch_.path("f/n5").c_str()), 0);
   scratch_.write("f/inventory.json", "{\"racks\": 2}\n");
@@ -88,7 +88,7 @@ TEST_F(FleetReport, FindsDeadNodesAndResultsFilesAtAnyDepth) {
   run("n1", "f/r1/n1");
   run("n2", "f/r2/n2");
   run("n3", "apart", "2");
-  scratch_.write("f/r2/n3.json", host::read_file(scratch_.path("apart/results.json")));
+  scratch_.write("f/r2/n3.json", read_file(scratch_.path("apart/results.json")));
   scratch_.write("f/r2/n4/log.txt", "");
   scratch_.write("f/r2/n5/journal.jsonl", "rubbish\n");
   EXPECT_EQ(verdicts("f"), "n1=ok n2=ok n3=slow n4=missing n5=missing; n[3-5]");

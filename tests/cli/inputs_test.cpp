@@ -53,7 +53,7 @@ void k(const float* x, float* y) { for (int i = 0; i < 8; ++i) y[i] = TWO * x[i]
   }
 
   std::string path(const std::string& name) const { return scratch_.path(folder_ + name); }
-  std::string text(const std::string& name) const { return host::read_file(path(name)); }
+  std::string text(const std::string& name) const { return read_file(path(name)); }
   void write(const std::string& name, const std::string& text) const {
     scratch_.write(folder_ + name, text);
   }
@@ -126,7 +126,7 @@ TEST_F(InputFiles, TunedKnobsAreSaidToBeStaleAfterAnyChangeToTheirCodeAlone) {
 TEST_F(InputFiles, TunedKnobsOfAPluginAreStaleOnceItIsRebuilt) {
   write("toy.yaml", briefly(ticks("solutions: fast")));
   const auto with_build = [&](const char* trailer, Words arguments) {
-    write("own/toy.so", host::read_file(hostile_plugins() + "/toy.so") + trailer);
+    write("own/toy.so", read_file(hostile_plugins() + "/toy.so") + trailer);
     arguments.insert(arguments.end(), {"toy.yaml", "--plugin-path", "own"});
     return assay(arguments).err;
   };
@@ -138,7 +138,7 @@ TEST_F(InputFiles, TunedKnobsOfAPluginAreStaleOnceItIsRebuilt) {
 
 TEST_F(InputFiles, NoReportReplacesOneOrTheRecordOfAnotherRun) {
   write("toy.yaml", briefly(ticks("solutions: fast")));
-  write("own/toy.so", host::read_file(hostile_plugins() + "/toy.so"));
+  write("own/toy.so", read_file(hostile_plugins() + "/toy.so"));
   ASSERT_EQ(assay({"tune", "toy.yaml", "--plugin-path", "own", "--out", "other"}).status, 0);
   write("renamed.log", text("other/journal.jsonl"));
   write("edited.json", R"({"records": [], "format": 1})");
@@ -207,11 +207,11 @@ TEST_F(InputFiles, NothingOfTheCompilersVariableIsInAnAnonymizedReport) {
 
 TEST_F(InputFiles, ACompileThatIsCutShortLeavesNoFolder) {
   const std::string hanging = compiler("touch \"$TMPDIR/part.o\" started\nexec sleep 600\n");
-  const auto is_clean = [&] { return host::files_in(scratch_.path("tmp"), "").size() == 1; };
+  const auto is_clean = [&] { return files_in(scratch_.path("tmp"), "").size() == 1; };
   for (const int signal : {SIGINT, SIGTERM, SIGKILL}) {
     unlink(path("started").c_str());
     Program program(invocation({"run", "s.yaml"}, {hanging}));
-    ASSERT_TRUE(eventually([&] { return host::exists(path("started")); }));
+    ASSERT_TRUE(eventually([&] { return exists(path("started")); }));
     EXPECT_FALSE(is_clean());
     kill(program.id(), signal);
     EXPECT_EQ(program.wait().status, 128 + signal);
@@ -228,8 +228,8 @@ TEST_F(InputFiles, TheCacheKeepsWithinItsSizeAndKeepsWhatIsInUse) {
         assay({"run", "s.yaml", "--log-level", "verbose"}, {"ASSAY_CACHE_SIZE=100KiB"});
     EXPECT_EQ(ended.status, 0) << ended.err;
     uint64_t bytes = 0;
-    for (const std::string& file : host::files_in(scratch_.path("cache/assay/compiled"), ""))
-      bytes += host::read_file(file).size();
+    for (const std::string& file : files_in(scratch_.path("cache/assay/compiled"), ""))
+      bytes += read_file(file).size();
     EXPECT_LE(bytes, 100 << 10);
     return ended.err.find("compiling") != std::string::npos;
   };

@@ -136,7 +136,7 @@ TEST(Measuring, RoundsAlternateInFreshProcessesAndGiveTheIntervals) {
 
   Words order;
   std::set<int64_t> processes;
-  for (const std::string& line : split(host::read_file(scratch.path("journal.jsonl")), '\n')) {
+  for (const std::string& line : split(read_file(scratch.path("journal.jsonl")), '\n')) {
     const Value record = host::from_json(line);
     if (record["record"] != "round") continue;
     order.push_back(record["case"]["solution"].text());
@@ -252,8 +252,8 @@ TEST(Measuring, CeilingsThatNoDeviceStatesAreKeptUntilAResultPassesThem) {
   // As if the probes had met a very busy machine. A file holds a checksum, its key, a zero, and
   // JSON.
   setenv("XDG_CACHE_HOME", cache.path().c_str(), 1);
-  for (const std::string& file : host::files_in(cache.path("assay/ceilings"), "")) {
-    const Words parts = split(host::read_file(file).substr(16), '\0');
+  for (const std::string& file : files_in(cache.path("assay/ceilings"), "")) {
+    const Words parts = split(read_file(file).substr(16), '\0');
     Value kept = host::from_json(parts.at(1));
     Value ceiling = kept["ceiling"];
     ceiling.set("rate", 1e-6);

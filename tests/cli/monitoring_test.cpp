@@ -142,7 +142,7 @@ TEST(Load, ThatIsInterruptedIsCheckedSavedAndReported) {
   Program program(load({"--backend", "simd", "--workload", "reduction", "--duration", "1h", "--out",
                         scratch.path("out")}));
   const auto lines = [&] {
-    return split(host::try_read_file(scratch.path("out/journal.jsonl")).value_or(""), '\n').size();
+    return split(try_read_file(scratch.path("out/journal.jsonl")).value_or(""), '\n').size();
   };
   for (int wait = 0; wait < 600 && lines() < 2; ++wait) std::this_thread::sleep_for(100ms);
   EXPECT_EQ(

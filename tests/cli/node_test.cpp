@@ -70,7 +70,7 @@ TEST(Require, ThatIsMiswrittenIsRefusedWithItsPlace) {
 /// When each round's samples began and ended, in the journal's order.
 std::vector<std::pair<int64_t, int64_t>> spans_in(const Scratch& folder) {
   std::vector<std::pair<int64_t, int64_t>> spans;
-  for (const std::string& line : split(host::read_file(folder.path("journal.jsonl")), '\n')) {
+  for (const std::string& line : split(read_file(folder.path("journal.jsonl")), '\n')) {
     const Value timed = host::from_json(line)["round"]["timed"];
     if (!timed.is_null()) spans.emplace_back(timed["from_ns"].integer(), timed["to_ns"].integer());
   }
@@ -198,7 +198,7 @@ TEST(DeviceErrors, OutliveAnInterruptionWhileOtherDevicesRun) {
          "",
          {"TOY_NODE=n1", "TOY_SENSORS=xid_errors", "TOY_HEARD=" + folder.path("heard")}});
     ASSERT_TRUE(eventually([&, how = signal] {
-      return how == SIGTERM ? host::exists(folder.path("heard"))
+      return how == SIGTERM ? exists(folder.path("heard"))
                             : run.err_so_far().find("new Xid error") != std::string::npos;
     }));
     kill(run.id(), signal);
@@ -217,9 +217,8 @@ TEST(Devices, InParallelHaveAFaultInTheJournalBeforeTheOthersEnd) {
                "",
                {"TOY_NODE=n1", "TOY_BROKEN=1"}});
   EXPECT_TRUE(eventually([&] {
-    return host::try_read_file(folder.path("journal.jsonl"))
-               .value_or("")
-               .find("fell off the bus") != std::string::npos;
+    return try_read_file(folder.path("journal.jsonl")).value_or("").find("fell off the bus") !=
+           std::string::npos;
   }));
 }
 

@@ -42,7 +42,7 @@ class Profiles : public testing::Test {
 TEST_F(Profiles, ComeBackWithTheValuesThatWereImported) {
   ASSERT_EQ(import_text(full).status, 0);
   EXPECT_EQ(assay({"profile", "show", "ночь_測定-1"}).out, full);
-  EXPECT_EQ(host::read_file(scratch_.path("config/assay/profiles/ночь_測定-1.toml")), full);
+  EXPECT_EQ(read_file(scratch_.path("config/assay/profiles/ночь_測定-1.toml")), full);
   EXPECT_THAT(assay({"profile", "list"}).out,
               testing::AllOf(HasSubstr("ночь_測定-1"), Not(HasSubstr("\033"))));
 }
@@ -173,7 +173,7 @@ TEST_F(Profiles, KeepTheirCommentsAndLayoutWhenTheyAreImportedOrSaved) {
     ASSERT_EQ(assay({"profile", "import", "in.toml", "--force"}).status, 0);
     EXPECT_EQ(assay({"profile", "import", "in.toml"}).status, 0);
     EXPECT_EQ(assay({"profile", "save", "p", "--set", assignment}).status, 0);
-    EXPECT_EQ(host::read_file(scratch_.path("config/assay/profiles/p.toml")), head + after);
+    EXPECT_EQ(read_file(scratch_.path("config/assay/profiles/p.toml")), head + after);
   }
 }
 

@@ -64,8 +64,8 @@ TEST(Reporters, ThatFailCostOnlyTheirOwnReport) {
   EXPECT_EQ(ended.result("fast")["status"], "ok");
   for (const char* cause : {"SIGSEGV", "out of ink", "a page was torn"})
     EXPECT_THAT(ended.err, HasSubstr(cause));
-  EXPECT_THAT(host::files_in(scratch.path(), ""), ElementsAre(testing::EndsWith("kept")));
-  EXPECT_EQ(host::read_file(kept), "what was there");
+  EXPECT_THAT(files_in(scratch.path(), ""), ElementsAre(testing::EndsWith("kept")));
+  EXPECT_EQ(read_file(kept), "what was there");
 }
 
 TEST(Reporters, RefuseOptionsThatTheyLack) {
@@ -106,8 +106,8 @@ TEST(Report, GivesFromASavedRunExactlyWhatTheLiveRunGave) {
       ASSERT_EQ(ended.status, 0) << ended.err;
       for (const std::string& format : formats) {
         const std::string extension = format.substr(0, 3);
-        EXPECT_TRUE(host::read_file(scratch.path("saved." + extension)) ==
-                    host::read_file(scratch.path("live." + extension)))
+        EXPECT_TRUE(read_file(scratch.path("saved." + extension)) ==
+                    read_file(scratch.path("live." + extension)))
             << command << " " << format << " from " << saved;
       }
     }
@@ -142,9 +142,8 @@ TEST(Report, AnonymizedNamesNoHostUuidOrPath) {
            "",
            {"SLURMD_NODENAME=vault7.example"}})
       .wait();
-  const Words secrets{
-      "vault7",      uuid, "secret", "someone", host::name_in(host::folder_of(scratch.path())),
-      build_folder()};
+  const Words secrets{"vault7",      uuid, "secret", "someone", name_in(folder_of(scratch.path())),
+                      build_folder()};
   const std::string plain = report({scratch.path("vault7"), "--format", "json"}).out;
   for (const std::string& secret : secrets) EXPECT_THAT(plain, HasSubstr(secret));
 
@@ -162,8 +161,8 @@ class SavedRun : public testing::Test {
  protected:
   SavedRun() {
     run_suite(ticks("solutions: [fast, slow]"), {"--out", scratch_.path("run")});
-    lines_ = split(host::read_file(scratch_.path("run/journal.jsonl")), '\n');
-    document_ = host::read_file(scratch_.path("run/results.json"));
+    lines_ = split(read_file(scratch_.path("run/journal.jsonl")), '\n');
+    document_ = read_file(scratch_.path("run/results.json"));
   }
 
   Ended report_on(const std::string& text) const {
@@ -219,7 +218,7 @@ TEST_F(SavedRun, ThatIsDamagedOrNewerIsRefusedWithTheReason) {
 }
 
 TEST_F(SavedRun, GivesTheSameReportAfterAnEditorOrPowerShellSavedIt) {
-  const std::string journal = host::read_file(scratch_.path("run/journal.jsonl"));
+  const std::string journal = read_file(scratch_.path("run/journal.jsonl"));
   for (const std::string& text : {as_utf16(document_), as_utf16(journal), journal + "\r\n"})
     EXPECT_EQ(report_on(text).out, document_);
 }
@@ -242,8 +241,8 @@ TEST_F(SavedRun, WhoseJournalWasReplacedIsNotResumedOver) {
         run_suite(ticks("solutions: [fast, slow]"), {"--out", scratch_.path("run"), "--resume"});
     EXPECT_EQ(ended.status, 2);
     EXPECT_THAT(ended.err, HasSubstr("name another folder"));
-    EXPECT_EQ(host::read_file(journal), text);
-    EXPECT_EQ(host::read_file(scratch_.path("run/results.json")), document_);
+    EXPECT_EQ(read_file(journal), text);
+    EXPECT_EQ(read_file(scratch_.path("run/results.json")), document_);
   }
 }
 
@@ -252,7 +251,7 @@ TEST_F(SavedRun, IsNeverReplacedByItsReport) {
       report({scratch_.path("run"), "--format", "table:" + scratch_.path("run/journal.jsonl")})
           .status,
       2);
-  EXPECT_EQ(split(host::read_file(scratch_.path("run/journal.jsonl")), '\n'), lines_);
+  EXPECT_EQ(split(read_file(scratch_.path("run/journal.jsonl")), '\n'), lines_);
 }
 
 }  // namespace

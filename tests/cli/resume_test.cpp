@@ -21,7 +21,7 @@ class Resume : public testing::Test {
   }
 
   std::string journal() const {
-    return host::try_read_file(scratch_.path("out/journal.jsonl")).value_or("");
+    return try_read_file(scratch_.path("out/journal.jsonl")).value_or("");
   }
 
   /// By id.
@@ -99,7 +99,7 @@ TEST_F(Resume, RefusesAChangeAndNamesIt) {
 
 TEST_F(Resume, RefusesAPluginThatWasRebuiltUnderTheSameVersion) {
   const auto run_with = [&](const char* trailer) {
-    scratch_.write("own/toy.so", host::read_file(hostile_plugins() + "/toy.so") + trailer);
+    scratch_.write("own/toy.so", read_file(hostile_plugins() + "/toy.so") + trailer);
     return run_assay({"run", "-", "--plugin-path", scratch_.path("own"), "--out",
                       scratch_.path("out"), "--resume"},
                      briefly(ticks("solutions: fast")));

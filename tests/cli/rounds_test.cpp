@@ -10,7 +10,7 @@ namespace {
 
 Value::List rounds_in(const Scratch& run) {
   Value::List rounds;
-  for (const std::string& line : split(host::read_file(run.path("journal.jsonl")), '\n')) {
+  for (const std::string& line : split(read_file(run.path("journal.jsonl")), '\n')) {
     if (Value record = host::from_json(line); record["record"] == "round")
       rounds.push_back(std::move(record));
   }

@@ -29,9 +29,7 @@ void expect_all_of(const Value& stored, const Value& now, const std::string& whe
 class Stored : public testing::TestWithParam<std::string> {
  protected:
   static std::string path(const std::string& name) { return GetParam() + "/" + name; }
-  static Value document(const std::string& name) {
-    return host::from_json(host::read_file(path(name)));
-  }
+  static Value document(const std::string& name) { return host::from_json(read_file(path(name))); }
 };
 
 TEST_P(Stored, JournalsAndResultsGiveAllThatTheyGave) {
@@ -72,7 +70,7 @@ TEST_P(Stored, ATuningRecordSetsTheKnobs) {
 
 TEST_P(Stored, AProfileKeepsEveryLine) {
   const Scratch scratch;
-  const std::string text = host::read_file(path("night.toml"));
+  const std::string text = read_file(path("night.toml"));
   scratch.write("assay/profiles/night.toml", text);
   const Ended shown = Program({assay_command({"profile", "show", "night"}),
                                "",
@@ -83,7 +81,7 @@ TEST_P(Stored, AProfileKeepsEveryLine) {
 }
 
 INSTANTIATE_TEST_SUITE_P(ByEachRelease, Stored,
-                         testing::ValuesIn(host::files_in(SOURCE_FOLDER "/tests/stored", "")));
+                         testing::ValuesIn(files_in(SOURCE_FOLDER "/tests/stored", "")));
 
 }  // namespace
 }  // namespace assay::test

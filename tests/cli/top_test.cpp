@@ -81,7 +81,7 @@ TEST_F(Top, ShowsEveryDeviceRunsALoadByItsKeysAndSavesTheProfile) {
   EXPECT_TRUE(shows("not saved: a name has"));
   press({"s", "C-u", "nüe", "BSpace", "BSpace", "ew", "Enter", "Space"});
   EXPECT_TRUE(shows("assay top +new +load stopped"));
-  EXPECT_THAT(host::read_file(scratch_.path("config/assay/profiles/new.toml")),
+  EXPECT_THAT(read_file(scratch_.path("config/assay/profiles/new.toml")),
               HasSubstr("load_intensity = 0.6\nworkload = \"bandwidth\"\nproblem_size = 8192"));
   press({"q"});
   expect_restored("0");
@@ -92,10 +92,10 @@ TEST_F(Top, AsksBeforeItReplacesAProfile) {
   start();
   press({"s", "Enter"});
   EXPECT_TRUE(shows("Enter again replaces it"));
-  EXPECT_EQ(host::read_file(file), "mine");
+  EXPECT_EQ(read_file(file), "mine");
   press({"Enter"});
   EXPECT_TRUE(shows("saved in"));
-  EXPECT_THAT(host::read_file(file), HasSubstr("name = "));
+  EXPECT_THAT(read_file(file), HasSubstr("name = "));
 }
 
 TEST_F(Top, FollowsAResize) {
@@ -125,7 +125,7 @@ TEST_F(Top, RestoresTheTerminalAfterCtrlC) {
 
 TEST_F(Top, RestoresTheTerminalEvenWhenItIsKilled) {
   start();
-  kill(std::stoi(host::read_file(scratch_.path("pid"))), SIGKILL);
+  kill(std::stoi(read_file(scratch_.path("pid"))), SIGKILL);
   EXPECT_TRUE(shows("modes restored"));
   EXPECT_EQ(tmux({"display-message", "-p", "#{alternate_on} #{cursor_flag}"}).out, "0 1\n");
 }

@@ -209,9 +209,8 @@ TEST_F(Tune, ThatCannotPruneItsSpaceHeedsItsBudgetAndSignals) {
 
   Program search(
       in_scratch({"tune", "s.yaml", "--search", "exhaustive", "--budget", "1h", "--out", "out"}));
-  ASSERT_TRUE(eventually([&] {
-    return !host::try_read_file(scratch_.path("out/journal.jsonl")).value_or("").empty();
-  }));
+  ASSERT_TRUE(eventually(
+      [&] { return !try_read_file(scratch_.path("out/journal.jsonl")).value_or("").empty(); }));
   kill(search.id(), SIGTERM);
   const Ended stopped = search.wait();
   EXPECT_EQ(stopped.status, 128 + SIGTERM);
@@ -224,11 +223,11 @@ TEST_F(Tune, ResumesAfterAKillWithoutScreeningAnythingTwice) {
   {
     const Program first(in_scratch({"tune", "s.yaml", "--out", "out"}));
     // The defaults come first, and then the numbers in order, of which 3 hangs.
-    for (int wait = 0;
-         wait < 6000 && split(host::try_read_file(journal).value_or(""), '\n').size() < 3; ++wait)
+    for (int wait = 0; wait < 6000 && split(try_read_file(journal).value_or(""), '\n').size() < 3;
+         ++wait)
       std::this_thread::sleep_for(10ms);
   }
-  scratch_.write("out/journal.jsonl", host::read_file(journal) + R"({"record":"round","ca)");
+  scratch_.write("out/journal.jsonl", read_file(journal) + R"({"record":"round","ca)");
   EXPECT_EQ(assay({"tune", "s.yaml", "--out", "out"}).status, 2);
   const Ended resumed = assay({"tune", "s.yaml", "--out", "out", "--resume", "--budget", "4",
                                "--search", "exhaustive", "--format", "json"});
@@ -238,7 +237,7 @@ TEST_F(Tune, ResumesAfterAKillWithoutScreeningAnythingTwice) {
   const auto is_screening = [](const std::string& line) {
     return line.find("\"screened\"") != std::string::npos;
   };
-  EXPECT_EQ(std::ranges::count_if(split(host::read_file(journal), '\n'), is_screening), 4);
+  EXPECT_EQ(std::ranges::count_if(split(read_file(journal), '\n'), is_screening), 4);
   EXPECT_EQ(assay({"tune", "s.yaml", "--out", "out", "--resume", "--format", "json"}).out,
             resumed.out);
 
@@ -253,7 +252,7 @@ TEST_F(Tune, ThatIsInterruptedAnnouncesNoWinner) {
   write_suite("knobs: {WAY: [0, 3]}");
   Program search(in_scratch({"tune", "s.yaml", "--out", "out"}));
   ASSERT_TRUE(eventually([&] {
-    return host::try_read_file(scratch_.path("out/journal.jsonl")).value_or("").find("screened") !=
+    return try_read_file(scratch_.path("out/journal.jsonl")).value_or("").find("screened") !=
            std::string::npos;
   }));
   kill(search.id(), SIGINT);
@@ -365,10 +364,10 @@ TEST_F(OwnParts, ThatAreWrongHaveTheirTensorsDumpedAtDebugLevel) {
 
 TEST(Tutorial, HasCommandsThatDoWhatItSays) {
   const Scratch scratch;
-  for (const std::string& file : host::files_in(SOURCE_FOLDER "/examples/gemm", ""))
-    scratch.write(host::name_in(file), host::read_file(file));
+  for (const std::string& file : files_in(SOURCE_FOLDER "/examples/gemm", ""))
+    scratch.write(name_in(file), read_file(file));
   int commands = 0;
-  const std::string page = host::read_file(SOURCE_FOLDER "/docs/own-kernels.md");
+  const std::string page = read_file(SOURCE_FOLDER "/docs/own-kernels.md");
   for (const std::string& line : split(page, '\n')) {
     if (!line.starts_with("$ assay ")) continue;
     const Ended ended =
@@ -385,7 +384,7 @@ TEST(Tutorial, HasCommandsThatDoWhatItSays) {
   }
   EXPECT_EQ(commands, 5);
   for (const char* shown : {"naive.yaml", "naive.c"})
-    EXPECT_THAT(page, HasSubstr(host::read_file(scratch.path(shown))));
+    EXPECT_THAT(page, HasSubstr(read_file(scratch.path(shown))));
 }
 
 }  // namespace

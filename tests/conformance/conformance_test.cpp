@@ -102,7 +102,7 @@ TEST(PluginCheck, BlamesNoRuleForADeviceThatDoesNotOpenAndDoctorFindsItToo) {
   EXPECT_THAT(check(FLAWED, "does not open").out,
               testing::ContainsRegex("it is locked\",\\s+\"mend\": \"end that error"));
   const Scratch folder;
-  folder.write("flawed.so", host::read_file(FLAWED));
+  folder.write("flawed.so", read_file(FLAWED));
   const Ended doctor = Program({assay_command({"doctor", "--plugin-path", folder.path()}),
                                 "",
                                 "",
@@ -124,8 +124,8 @@ TEST(PluginCheck, SaysWhyAFileIsNoPlugin) {
 }
 
 Words bundled_plugins() {
-  Words names = host::files_in(build_folder() + "/lib/assay/plugins", ".so");
-  for (std::string& name : names) name = host::stem_of(name);
+  Words names = files_in(build_folder() + "/lib/assay/plugins", ".so");
+  for (std::string& name : names) name = stem_of(name);
   return names;
 }
 

@@ -7,7 +7,7 @@
 // NOLINTBEGIN(readability-identifier-naming, readability-non-const-parameter): libFuzzer's own.
 extern "C" int LLVMFuzzerInitialize(int* count, char*** arguments) {
   const std::string corpus = (*arguments)[*count - 1];
-  if (!assay::host::is_folder(corpus)) return 0;
+  if (!assay::is_folder(corpus)) return 0;
   for (const std::string& seed : assay::fuzz::FUZZED.seeds())
     assay::host::write_whole_file(corpus + "/" + assay::host::hash_of(seed), seed);
   return 0;

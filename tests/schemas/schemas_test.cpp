@@ -74,8 +74,7 @@ TEST(SuiteSchema, AcceptsEveryBundledSuiteAndExample) {
   Words suites;
   const std::string root = SOURCES;
   const Words search{"find", root + "/suites", root + "/examples", "-name", "*.yaml"};
-  for (const std::string& file : split(output_of(search), '\n'))
-    suites.push_back(host::read_file(file));
+  for (const std::string& file : split(output_of(search), '\n')) suites.push_back(read_file(file));
   ASSERT_GE(suites.size(), 16);
   expect_valid("suite", as_json(suites));
 }
@@ -153,7 +152,7 @@ TEST(SuiteSchema, HasExactlyTheKeysThatAssayKnows) {
       {"definitions tolerance", workload("tolerance: {" + odd + "}")},
       {"definitions tensor", tensor(odd)},
       {"definitions tensor properties fill", tensor("fill: {" + odd + "}")}};
-  const Value schema = host::from_json(host::read_file(schema_file("suite")));
+  const Value schema = host::from_json(read_file(schema_file("suite")));
   for (const auto& [path, suite] : places) {
     const Value* place = &schema;
     for (const std::string& key : split(path, ' ')) place = &(*place)[key];

@@ -18,8 +18,8 @@
 namespace assay::test {
 namespace {
 
-std::string contents(const host::Descriptor& file) {
-  return host::read_file("/proc/self/fd/" + std::to_string(file.get()));
+std::string contents(const Descriptor& file) {
+  return read_file("/proc/self/fd/" + std::to_string(file.get()));
 }
 
 [[noreturn]] void become(Invocation invocation, int in, int out, int err) {
@@ -42,8 +42,8 @@ std::string contents(const host::Descriptor& file) {
 
 }  // namespace
 
-Scratch::Scratch() : folder_(host::environment("TMPDIR").value_or("/tmp") + "/assay-test-XXXXXX") {
-  if (mkdtemp(folder_.data()) == nullptr) host::fail_system("cannot make " + folder_);
+Scratch::Scratch() : folder_(environment("TMPDIR").value_or("/tmp") + "/assay-test-XXXXXX") {
+  if (mkdtemp(folder_.data()) == nullptr) fail_system("cannot make " + folder_);
 }
 
 Scratch::~Scratch() {
@@ -54,9 +54,9 @@ Scratch::~Scratch() {
 }
 
 std::string Scratch::write(const std::string& name, const std::string& text) const {
-  host::make_folder(host::folder_of(path(name)));
-  const host::Descriptor file(creat(path(name).c_str(), 0644), name);
-  host::write_all(file.get(), text, name);
+  make_folder(folder_of(path(name)));
+  const Descriptor file(creat(path(name).c_str(), 0644), name);
+  write_all(file.get(), text, name);
   return path(name);
 }
 
@@ -71,18 +71,18 @@ Value Ended::result(const std::string& solution) const {
 }
 
 Program::Program(const Invocation& invocation) {
-  const host::Descriptor in = host::memory_file("in");
-  host::write_all(in.get(), invocation.input, "the input");
+  const Descriptor in = memory_file("in");
+  write_all(in.get(), invocation.input, "the input");
   lseek(in.get(), 0, SEEK_SET);
-  host::Descriptor screen;
+  Descriptor screen;
   if (invocation.on_terminal) {
     terminal_.emplace(posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC), "a terminal");
     unlockpt(terminal_->get());
-    screen = host::Descriptor(open(ptsname(terminal_->get()), O_RDWR | O_NOCTTY | O_CLOEXEC),
-                              "a terminal");
+    screen =
+        Descriptor(open(ptsname(terminal_->get()), O_RDWR | O_NOCTTY | O_CLOEXEC), "a terminal");
   }
   id_ = fork();
-  if (id_ < 0) host::fail_system("cannot fork");
+  if (id_ < 0) fail_system("cannot fork");
   if (id_ == 0)
     become(invocation, in.get(), (terminal_ ? screen : out_).get(),
            (terminal_ ? screen : err_).get());

@@ -6,9 +6,9 @@
 
 #include <assay/value.hpp>
 
+#include "common/descriptor.hpp"
 #include "common/words.hpp"
 #include "host/system/clock.hpp"
-#include "host/system/descriptor.hpp"
 
 namespace assay::test {
 
@@ -60,9 +60,9 @@ class Program {
   Ended wait();
 
  private:
-  host::Descriptor out_ = host::memory_file("out");
-  host::Descriptor err_ = host::memory_file("err");
-  std::optional<host::Descriptor> terminal_;
+  Descriptor out_ = memory_file("out");
+  Descriptor err_ = memory_file("err");
+  std::optional<Descriptor> terminal_;
   host::Clock::time_point started_ = host::Clock::now();
   int id_ = 0;
 };

@@ -18,7 +18,7 @@ using host::LoadedPlugin;
 std::vector<const LoadedPlugin*>& plugins() {
   static auto loaded = [] {
     std::vector<const LoadedPlugin*> bundled;
-    for (const std::string& file : host::files_in(build_folder() + "/lib/assay/plugins", ".so")) {
+    for (const std::string& file : files_in(build_folder() + "/lib/assay/plugins", ".so")) {
       bundled.push_back(&host::load_plugin(file));
     }
     return bundled;
@@ -66,8 +66,8 @@ host::Assignment assignment_for(const Trial& trial, const Value& facts) {
 
 std::string build_folder() {
   std::string folder = host::executable_path();
-  while (folder != "/" && !host::is_folder(folder + "/lib/assay/plugins")) {
-    folder = host::folder_of(folder);
+  while (folder != "/" && !is_folder(folder + "/lib/assay/plugins")) {
+    folder = folder_of(folder);
   }
   return folder;
 }

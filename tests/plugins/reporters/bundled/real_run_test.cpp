@@ -14,7 +14,7 @@ TEST(RealRun, ReachesEveryReporterAtOnce) {
   const Ended ended = run_suite(sums("tuned, one_off", "measure: {rounds: 2}"), flags);
   ASSERT_EQ(ended.status, 1) << ended.err;
 
-  const auto written = [&](const char* name) { return host::read_file(scratch.path(name)); };
+  const auto written = [&](const char* name) { return read_file(scratch.path(name)); };
   EXPECT_EQ(occurrences(written("csv"), "\tok\t0\t"), 5);
   EXPECT_EQ(occurrences(written("csv"), "\tok\t1\t"), 5);
   EXPECT_THAT(written("csv"), testing::EndsWith("\twrong\t\t\t\r\n"));
@@ -39,7 +39,7 @@ TEST(RealRun, CarriesAnAwkwardNameToEveryReporterAsText) {
           .wait();
   ASSERT_EQ(ended.status, 0) << ended.err;
   for (const std::string& format : formats) {
-    std::string text = host::read_file(scratch.path(format));
+    std::string text = read_file(scratch.path(format));
     if (format == "csv") std::erase(text, '\r');
     EXPECT_TRUE(is_sanitized(text)) << text;
   }

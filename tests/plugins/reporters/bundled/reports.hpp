@@ -32,7 +32,7 @@ inline Value event(const char* name, const Value& data = Value::Map{}) {
 inline Value parsed(const std::string& json) { return host::from_json(json); }
 
 inline Events stream(const std::string& kind) {
-  return parsed(host::read_file(FIXTURES "/streams/" + kind + ".json")).list();
+  return parsed(read_file(FIXTURES "/streams/" + kind + ".json")).list();
 }
 
 inline std::string report(const std::string& reporter, const Events& events,
@@ -50,7 +50,7 @@ inline std::string report(const std::string& reporter, const Events& events,
 /// With ASSAY_RENEW_SNAPSHOTS set it also rewrites one that differs, for `git diff` to show.
 inline void expect_snapshot(const std::string& name, const std::string& text) {
   const std::string path = FIXTURES "/snapshots/" + name;
-  EXPECT_EQ(text, host::read_file(path));
+  EXPECT_EQ(text, read_file(path));
   if (std::getenv("ASSAY_RENEW_SNAPSHOTS") != nullptr) std::ofstream(path) << text;
 }
 

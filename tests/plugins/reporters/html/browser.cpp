@@ -52,11 +52,11 @@ constexpr int patience_ms = 120'000;
 Browser::Browser() {
   std::array<int, 2> ends{-1, -1};
   socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data());
-  pipe_ = host::Descriptor(ends[0], "a pipe to Chromium");
+  pipe_ = Descriptor(ends[0], "a pipe to Chromium");
   {
-    const host::Descriptor theirs(ends[1], "a pipe to Chromium");
+    const Descriptor theirs(ends[1], "a pipe to Chromium");
     id_ = fork();
-    if (id_ < 0) host::fail_system("cannot fork");
+    if (id_ < 0) fail_system("cannot fork");
     if (id_ == 0) become_chromium(theirs.get(), profile_.path());
   }
   const Value tab = call("Target.createTarget", Value::Map{{"url", "about:blank"}})["targetId"];
@@ -108,7 +108,7 @@ Value Browser::receive() {
 Value Browser::call(const char* method, const Value& params) {
   Value request = Value::Map{{"id", ++calls_}, {"method", method}, {"params", params}};
   if (!session_.is_null()) request.set("sessionId", session_);
-  host::write_all(pipe_.get(), host::to_json(request) + '\0', "the pipe to Chromium");
+  write_all(pipe_.get(), host::to_json(request) + '\0', "the pipe to Chromium");
   Value reply;
   while (reply["id"] != calls_) reply = receive();
   if (reply.has("error")) throw std::runtime_error(method + (": " + host::to_json(reply["error"])));

@@ -36,7 +36,7 @@ class Browser {
   Value receive();
 
   Scratch profile_;
-  host::Descriptor pipe_;
+  Descriptor pipe_;
   std::string unread_;
   Value session_;
   int64_t calls_ = 0;

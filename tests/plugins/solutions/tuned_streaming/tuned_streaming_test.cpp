@@ -73,7 +73,7 @@ TEST(TunedProbes, PeakIsRightInTheTypesThatTheProcessorComputesIn) {
 }
 
 TEST(TunedProbes, PeakRunsOnEach16BitUnitThatLinuxLists) {
-  const std::string flags = host::read_file("/proc/cpuinfo");
+  const std::string flags = read_file("/proc/cpuinfo");
   const auto expect_unit = [&](const char* flag, const char* isa, const char* dtype,
                                const char* unit) {
     const bool is_listed = flags.find(flag) != std::string::npos;

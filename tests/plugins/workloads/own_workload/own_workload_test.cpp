@@ -95,7 +95,7 @@ TEST(SoftmaxExample, PassesItsHonestKernelsAndFailsTheOneWithoutAMaximum) {
 #ifdef HAS_OPENCL
   EXPECT_EQ(ended.result("online")["validation"]["verdict"], "passed");
 #endif
-  EXPECT_THAT(host::read_file(SOURCE_FOLDER "/docs/own-workloads.md"),
+  EXPECT_THAT(read_file(SOURCE_FOLDER "/docs/own-workloads.md"),
               HasSubstr(ended.result("no_maximum")["message"].text()));
 }
 
@@ -302,7 +302,7 @@ TEST_F(OwnWorkload, RefusesAnNpyThatIsNotTheTensor) {
   }
   write_npy(header("<f4", "2, 3"), data, 4);
   expect("has version 4.0");
-  scratch.write("x.npy", host::read_file(scratch.path("x.npy")).substr(0, 30).replace(6, 1, "\2"));
+  scratch.write("x.npy", read_file(scratch.path("x.npy")).substr(0, 30).replace(6, 1, "\2"));
   expect("is cut short in its header");
   scratch.write("x.npy", "1,2,3\n");
   expect("is not a .npy file");

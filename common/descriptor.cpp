@@ -1,18 +1,16 @@
-#include "host/system/descriptor.hpp"
+#include "common/descriptor.hpp"
 
 #include <array>
 #include <cerrno>
 #include <cstring>
 
-#include <fcntl.h>
 #include <poll.h>
-#include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
 #include <assay/error.hpp>
 
-namespace assay::host {
+namespace assay {
 
 Descriptor::Descriptor(int number, std::string_view what) : number_(number) {
   if (number < 0) fail_system(what);
@@ -20,16 +18,6 @@ Descriptor::Descriptor(int number, std::string_view what) : number_(number) {
 
 Descriptor::~Descriptor() {
   if (number_ >= 0) close(number_);
-}
-
-Pipe make_pipe() {
-  std::array<int, 2> ends{-1, -1};
-  if (pipe2(ends.data(), O_CLOEXEC) != 0) fail_system("cannot make a pipe");
-  return {Descriptor(ends[0], "a pipe"), Descriptor(ends[1], "a pipe")};
-}
-
-Descriptor memory_file(const char* purpose) {
-  return {memfd_create(purpose, MFD_CLOEXEC), "cannot make a file in memory"};
 }
 
 void fail_system(std::string_view what) {
@@ -72,6 +60,14 @@ size_t read_some(int descriptor, std::string& to, std::string_view what) {
   return static_cast<size_t>(length);
 }
 
+std::string read_to_end(int descriptor, const std::string& name, uint64_t limit_bytes) {
+  const std::string what = "cannot read " + name;
+  std::string text;
+  while (text.size() <= limit_bytes && read_some(descriptor, text, what) > 0) {
+  }
+  return text;
+}
+
 void copy_contents(int from, int to, std::string_view what) {
   if (lseek(from, 0, SEEK_SET) != 0) fail_system(what);
   for (std::string block; read_some(from, block, what) > 0; block.clear()) {
@@ -79,4 +75,4 @@ void copy_contents(int from, int to, std::string_view what) {
   }
 }
 
-}  // namespace assay::host
+}  // namespace assay
