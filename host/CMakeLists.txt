@@ -29,6 +29,10 @@ endforeach()
 set_source_files_properties(verify/digest.cpp verify/guarded_tensor.cpp verify/inspection.cpp
   PROPERTIES COMPILE_OPTIONS -O3 SKIP_PRECOMPILE_HEADERS ON)
 
+# Runs of different builds are compared by its times.
+set_source_files_properties(worker/reference_kernel.cpp
+  PROPERTIES COMPILE_OPTIONS -O2 SKIP_PRECOMPILE_HEADERS ON)
+
 add_executable(assay main.cpp)
 target_link_libraries(assay PRIVATE assay_host CLI11::CLI11)
 set_target_properties(assay PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")

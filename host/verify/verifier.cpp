@@ -141,7 +141,7 @@ void Verifier::check_further(const Timed& timed) {
   if (is_first && checker_.inputs() != Inputs::of_suite(problem, 0, seed)) {
     check_new_inputs(Inputs::of_suite(problem, 0, seed));
   }
-  if (!has_scratch(problem)) check_repeats(timed.for_repeats);
+  if (!has_scratch(problem)) check_repeats(timed);
   if (!is_first) return;
 
   checker_.sample_by(next_seed());
@@ -184,27 +184,36 @@ void Verifier::confirm_time(TimeClaim claim, const std::function<TimeClaim()>& m
 
 /// The outputs hold a checked answer. The budget counts each repeat as the quickest, so that a busy
 /// machine takes longer rather than checks less.
-void Verifier::check_repeats(Duration budget) {
+void Verifier::check_repeats(const Timed& timed) {
+  const Duration budget = timed.for_repeats;
   if (budget < 8 * quickest_digest(subject_.problem)) return;
-  // A thousand miss a fault of one call in 200 less than once in a hundred times.
-  const int64_t most = options_.round == 0 ? 1000 : 200;
-  const auto latest = Clock::now() + 8 * budget;
   DigestCheck repeats(checker_, "in one of many operations on the same inputs: ");
   repeats.look();
-  Duration quickest = budget;
-  for (int64_t done = 0; done < most && done * quickest < budget; ++done) {
+  Duration quickest = Duration::max();
+  const auto repeat = [&](uint64_t calls) {
     const auto start = Clock::now();
-    if (start > latest) break;
     checker_.poison_outputs();
-    // A race may need a call just before it, as timed calls have. Chance decides, so that no count
-    // of calls falls in step.
-    for (uint64_t calls = 1 + derive_seed(~check_seed_, static_cast<uint64_t>(done)) % 2; calls > 0;
-         --calls) {
+    for (; calls > 0; --calls) {
       checker_.restore();
       subject_.run();
     }
     repeats.look();
     quickest = std::min<Duration>(quickest, Clock::now() - start);
+  };
+
+  // A thousand miss a fault of one call in 200 less than once in a hundred times.
+  const int64_t most = options_.round == 0 ? 1000 : 200;
+  const auto latest = Clock::now() + 8 * budget;
+  int64_t done = 0;
+  // A race may need a call just before it, as timed calls have. Chance decides, so that no count of
+  // calls falls in step.
+  do repeat(1 + derive_seed(~check_seed_, static_cast<uint64_t>(done)) % 2);
+  while (++done < most && done * quickest < budget && Clock::now() < latest);
+
+  // None of these goes unseen, so a fault in every 200th call cannot pass between them.
+  constexpr int64_t in_a_row = 256;
+  if (done < most && in_a_row * quickest < timed.for_slow_repeats) {
+    for (int64_t each = 0; each < in_a_row; ++each) repeat(1);
   }
   repeats_ += repeats.compared();
 }

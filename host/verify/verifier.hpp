@@ -23,6 +23,8 @@ class Verifier {
     /// Takes new samples in place of the old. The machine may have slowed down since those.
     std::function<TimeClaim()> measure_again;
     Duration for_repeats;  ///< What it may spend on looking for rare faults.
+    /// What it may spend instead on a slow operation, to see a few hundred of its answers.
+    Duration for_slow_repeats{};
   };
 
   Verifier(Subject subject, const Options& options);
@@ -36,7 +38,8 @@ class Verifier {
   /// Checks what one or more operations left, and readies the timed inputs for more of them.
   void between_timings();
   /// Checks what one or more operations left, and then runs it on other inputs.
-  void after_timing(const Timed& timed = {});
+  void after_timing(const Timed& timed);
+  void after_timing() { after_timing({}); }
   /// Readies the timed inputs for more operations, with no check.
   void resume_timing();
 
@@ -58,7 +61,7 @@ class Verifier {
   void check_further(const Timed& timed);
   void confirm_time(TimeClaim claim, const std::function<TimeClaim()>& measure_again,
                     uint32_t seed);
-  void check_repeats(Duration budget);
+  void check_repeats(const Timed& timed);
   void check_new_inputs(Inputs inputs);
   /// Deals the inputs into this many groups, and changes one group for each check.
   void check_with_a_few_changes(size_t groups);

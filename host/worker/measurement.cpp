@@ -149,14 +149,24 @@ void measure(const Measurand& measurand, const Method& method, SharedStatus& sha
 TimeClaim claim_of(const Measurand& measurand, const Method& method, SharedStatus& shared_status,
                    const Round& round) {
   const OpenDevice& device = measurand.device;
-  const auto stopwatch = std::make_shared<Stopwatch>(
-      device, measurand.operation,
-      timers_for(device.backend(), round.method["timer"].text()).front(), method.sync_after_op,
-      preparation(measurand, flush_for(device, method.cache)));
-  return {median(round.samples_ns), [stopwatch, &shared_status](uint64_t operations) {
-            shared_status.begin_step("confirming the time");
-            return stopwatch->time(operations);
-          }};
+  Stopwatch sampled(device, measurand.operation,
+                    timers_for(device.backend(), round.method["timer"].text()).front(),
+                    method.sync_after_op, preparation(measurand, flush_for(device, method.cache)));
+  const auto timer_of = [&](Stopwatch stopwatch) -> Timer {
+    return [stopwatch = std::move(stopwatch), &shared_status](uint64_t operations) mutable {
+      shared_status.begin_step("confirming the time");
+      return stopwatch.time(operations);
+    };
+  };
+  shared_status.begin_step("confirming the time");
+  if (!sampled.rehearses()) return {median(round.samples_ns), timer_of(sampled)};
+
+  // Such a timer never times the first operation on new inputs, which is the one that a kept answer
+  // cannot serve. The wall clock can, and the samples have been held against it already.
+  const Timer wall = timer_of(sampled.by_wall());
+  std::array<double, 5> times_ns{};
+  for (double& time_ns : times_ns) time_ns = wall(1).time_ns;
+  return {median(times_ns), wall};
 }
 
 Value count(const Measurand& measurand, const Method& method, Words names, Words& warnings) {

@@ -106,6 +106,14 @@ Duration time_for_repeats(const Assignment& assignment, const Round& round) {
   return std::min<Duration>(time, std::chrono::seconds(1)) / (assignment.round == 0 ? 1 : 4);
 }
 
+/// Enough for 256 operations of 30 ms, once for each of a suite's own kernels.
+Duration time_for_slow_repeats(const Assignment& assignment) {
+  const StopRule& rule = assignment.method.stop;
+  const bool is_due = assignment.is_defined && assignment.round == 0 &&
+                      rule.strategy == Strategy::precise && !rule.hopeless_ns;
+  return is_due ? std::min<Duration>(24 * rule.max_time, std::chrono::seconds(8)) : Duration{};
+}
+
 }  // namespace
 
 Value ask_solution(const Order& order, const PosedProblem& problem, Round& round) {
@@ -182,7 +190,8 @@ void Setup::check_timing(const Order& order, Round& round) {
   const bool is_in_doubt = needs_confirming(assignment, problem_, untimed_run_, round);
   verifier_.after_timing({.claim = is_in_doubt ? std::optional(claim()) : std::nullopt,
                           .measure_again = measure_again,
-                          .for_repeats = time_for_repeats(assignment, round)});
+                          .for_repeats = time_for_repeats(assignment, round),
+                          .for_slow_repeats = time_for_slow_repeats(assignment)});
 }
 
 Value Setup::metrics() const {

@@ -51,6 +51,18 @@ Timing Stopwatch::time(uint64_t operations) {
           Clock::now() - start};
 }
 
+bool Stopwatch::rehearses() {
+  if (is_wall()) return false;
+  uint64_t before_span = 0;
+  Stopwatch watched = *this;
+  watched.prepare_ = [&] {
+    before_span = watched.enqueued_;
+    if (prepare_) prepare_();
+  };
+  watched.time(1);
+  return before_span > 0;
+}
+
 void Stopwatch::enqueue_span() {
   enqueued_ += operations_in_span_;
   try {

@@ -35,6 +35,8 @@ class Stopwatch {
 
   /// Throws Unsupported only if the timer cannot time this operation.
   Timing time(uint64_t operations);
+  /// Whether the timer runs or records the operation before the span that it times. It times one.
+  bool rehearses();
   /// Reads counters in place of the clock.
   Value count(const assay_counters& counters, const Words& names, uint64_t operations);
 

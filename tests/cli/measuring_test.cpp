@@ -103,6 +103,21 @@ TEST(Measuring, ShowsNoTimeOfATimerThatTheWallClockContradicts) {
   EXPECT_TRUE(named["samples_ns"].list().empty());
 }
 
+TEST(Measuring, AKeptAnswerIsWrongEvenIfTheTimerRunsTheOperationUntimedFirst) {
+  const auto with = [](const Words& environment) {
+    return Program({assay_command(run_arguments({"--format", "json"})),
+                    ticks("solutions: fast, params: {ns: 5e6}, measure: {rounds: 1}"), "",
+                    environment})
+        .wait()
+        .result("fast");
+  };
+  const Value honest = with({"TOY_REHEARSES=1"});
+  EXPECT_EQ(honest["status"], "ok");
+  EXPECT_EQ(honest["time_ns"]["median"].real(), 5e6);
+  for (const Words& cheating : {Words{"TOY_KEEPS=1"}, Words{"TOY_KEEPS=1", "TOY_REHEARSES=1"}})
+    EXPECT_THAT(with(cheating)["message"].text(), HasSubstr("its time is not that of the work"));
+}
+
 TEST(Measuring, ABandwidthFromAColdCacheLeavesOutTheWritesThatItMayStillHold) {
   // 2,000 bytes are read and 2,000 written in a microsecond, and the cache holds 1,024.
   const Value cold = fast("measure: {cache: cold}")["metrics"];

@@ -2,7 +2,9 @@
 // addresses, their work waits in a queue, and they compile nothing.
 //
 // The workload `tick` adds 1 to an in-out tensor, and takes `ns` on that clock. It takes as long on
-// the wall clock, times TOY_WALL_FACTOR.
+// the wall clock, times TOY_WALL_FACTOR. With TOY_KEEPS set, it takes a fiftieth of that on the
+// input of the call before. With TOY_REHEARSES, the timers run it once before they time it.
+#include <algorithm>
 #include <chrono>
 #include <cstdlib>
 #include <functional>
@@ -101,6 +103,7 @@ struct Toy final : assay::Device,
 
   /// Each span costs `overhead_ns` besides its work.
   void time(const assay::Spans& spans, std::span<double> times_ns, double overhead_ns) {
+    if (std::getenv("TOY_REHEARSES") != nullptr) spans.enqueue();
     for (double& time_ns : times_ns) {
       spans.prepare();
       drain();
@@ -166,11 +169,16 @@ class Ticker : public assay::Operation {
 
   void enqueue() override {
     toy_.queue.emplace_back([this] {
-      toy_.clock_ns += time_ns_;
-      spin(time_ns_);
-      if (x_ == nullptr) return;
-      auto* x = reinterpret_cast<float*>(Toy::at(*x_->buffer, x_->offset_bytes));
-      for (float& each : std::span(x, assay::element_count(*x_))) ++each;
+      std::span<float> x;
+      if (x_ != nullptr) {
+        x = {reinterpret_cast<float*>(Toy::at(*x_->buffer, x_->offset_bytes)),
+             assay::element_count(*x_)};
+      }
+      const double time_ns = keeps_ && std::ranges::equal(x, kept_) ? time_ns_ / 50 : time_ns_;
+      if (keeps_) kept_.assign(x.begin(), x.end());
+      toy_.clock_ns += time_ns;
+      spin(time_ns);
+      for (float& each : x) ++each;
     });
   }
 
@@ -187,6 +195,8 @@ class Ticker : public assay::Operation {
   Toy& toy_;
   const assay::Tensor* x_;
   double time_ns_;
+  bool keeps_ = std::getenv("TOY_KEEPS") != nullptr;
+  std::vector<float> kept_;
 };
 
 void time_exactly(Toy& toy, const assay::Spans& spans, std::span<double> times_ns) {

@@ -76,6 +76,7 @@ TEST(Shortcuts, WorkThatIsLeftToAThreadIsWrong) {
 
 TEST(Shortcuts, AFaultInOneCallOf200IsWrongEvenAmongSumsThatVary) {
   gemm_of_rows(24).expect("wrong", one_call_in_200, "d[8, 0]");
+  gemm_of_rows(192).expect("wrong", one_call_in_200, "d[64, 0]");
   gemm_of_rows(96).expect("wrong", one_close_call_in_200, "d[32, 0]");
   const ShortcutKernel sum{"reduction", "{n: 4099}", "sum", "x, y, 'i64:n'"};
   sum.expect("ok", plain);

@@ -1,5 +1,6 @@
 // The checks of what is timed, with a scripted timer.
 #include <cmath>
+#include <thread>
 
 #include <gmock/gmock.h>
 
@@ -194,6 +195,23 @@ TEST(Digests, AWrongAnUnwrittenOrASwappedElementInOneCallIsFound) {
                 }),
                 ThrowsMessage<WrongAnswer>(HasSubstr("in one of many operations")));
   }
+}
+
+TEST(Digests, AnOperationTooSlowForTheBudgetIsStillSeen256TimesInARow) {
+  const auto digests_with = [](Duration for_slow_repeats, uint64_t faulty_call) {
+    VectorAdd sum(1009, {.round = 1});
+    sum.run();
+    sum.after_adding = [&] {
+      if (sum.calls <= 4) std::this_thread::sleep_for(200us);
+      if (sum.calls == faulty_call) sum.set(sum.c, 64, {NAN});
+    };
+    sum.verifier.after_timing({{}, {}, 100us, for_slow_repeats});
+    return sum.verifier.validation()["digests"];
+  };
+  EXPECT_EQ(digests_with({}, 250), 1);
+  EXPECT_EQ(digests_with(1ms, 250), 1);
+  EXPECT_EQ(digests_with(1h, 0), 257);
+  for (const uint64_t call : {50, 51, 52, 250}) EXPECT_THROW(digests_with(1h, call), WrongAnswer);
 }
 
 TEST(Digests, OutputsThatRepeatNeedNoCheck) {
