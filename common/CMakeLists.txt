@@ -12,3 +12,8 @@ target_link_libraries(assay_common PUBLIC assay::sdk fmt::fmt PRIVATE ${UTF8PROC
 
 # An object of its own, so that only the plugins that call it carry Unicode's tables.
 set_source_files_properties(unicode.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
+# The SDK's larger functions are compiled here, once. Among them are the loops that make and read
+# tensors.
+target_compile_definitions(assay_common PUBLIC ASSAY_LINKS_SDK_LIBRARY)
+set_source_files_properties(sdk_library.cpp PROPERTIES COMPILE_OPTIONS -O3)

@@ -88,6 +88,26 @@ TEST(Halves, RoundToNearestEven) {
   EXPECT_EQ(BFloat16(1.0F).bits, 0x3f80);
 }
 
+TEST(Types, EachHasTheSizeAndRoundoffOfWhatStoresIt) {
+  for (const auto& [name, dtype] : dtype_names) {
+    SCOPED_TRACE(name);
+    EXPECT_EQ(dtype_name(dtype_named(name)), name);
+    EXPECT_EQ(with_type(dtype, [](auto stored) { return sizeof stored; }), dtype_bytes(dtype));
+    const Precision precision = precision_of(dtype);
+    EXPECT_EQ(precision.roundoff == 0, name.find('f') == std::string_view::npos);
+    if (precision.roundoff == 0) continue;
+    EXPECT_EQ(rounded(dtype, 1 + precision.roundoff), 1);
+    EXPECT_GT(rounded(dtype, 1 + 2 * precision.roundoff), 1);
+    EXPECT_EQ(rounded(dtype, precision.largest), precision.largest);
+  }
+}
+
+TEST(Types, OutsideTheTableHaveNoPrecision) {
+  constexpr assay_dtype complex64 = ASSAY_DTYPE(5U, 64U);
+  EXPECT_THROW(precision_of(complex64), Unsupported);
+  EXPECT_THROW(rounded(complex64, 1), Unsupported);
+}
+
 TEST(Tensors, KnowTheirExtentAndRefuseToOverflow) {
   const Tensor tensor = make_tensor("d", ASSAY_ROLE_OUT, ASSAY_F16, {2, 3, 4}, 10);
   EXPECT_EQ(extent_bytes(tensor), 2 * 54);

@@ -1,8 +1,9 @@
-// Data types: their names and sizes, and the way between each and double.
+// Data types: their names, sizes and precision, and their conversions to and from double.
 #pragma once
 
 #include <array>
 #include <bit>
+#include <cfloat>
 #include <cstdint>
 #include <span>
 #include <string>
@@ -12,34 +13,6 @@
 #include <assay/tensor.h>
 
 namespace assay {
-
-inline constexpr std::array<std::pair<std::string_view, assay_dtype>, 9> dtype_names{{
-    {"f32", ASSAY_F32},
-    {"f64", ASSAY_F64},
-    {"f16", ASSAY_F16},
-    {"bf16", ASSAY_BF16},
-    {"i32", ASSAY_I32},
-    {"i64", ASSAY_I64},
-    {"u8", ASSAY_U8},
-    {"u32", ASSAY_U32},
-    {"u64", ASSAY_U64},
-}};
-
-constexpr uint64_t dtype_bytes(assay_dtype dtype) { return ((dtype >> 8U & 0xffU) + 7) / 8; }
-
-inline std::string dtype_name(assay_dtype dtype) {
-  for (const auto& [name, known] : dtype_names) {
-    if (known == dtype) return std::string(name);
-  }
-  return "dlpack" + std::to_string(dtype & 0xffU) + "_" + std::to_string(dtype >> 8U & 0xffU);
-}
-
-inline assay_dtype dtype_named(std::string_view name) {
-  for (const auto& [known, dtype] : dtype_names) {
-    if (known == name) return dtype;
-  }
-  throw Invalid("unknown data type \"" + std::string(name) + "\"");
-}
 
 /// The upper half of a float. Conversions round to nearest, ties to even.
 struct BFloat16 {
@@ -87,35 +60,119 @@ struct Float16 {
   }
 };
 
+struct Precision {
+  double roundoff;   ///< u: rounding to nearest moves a number by at most this share of it,
+  double underflow;  ///< or, near zero, by this much. Only f16 must keep its subnormals.
+  double largest;
+
+  /// Every whole number up to this one is exact.
+  double exact_up_to() const { return 1 / roundoff; }
+};
+
+// The table of types. A row has the name, the ABI's code, the C++ type that stores an element and
+// converts it, and the Precision. All else about types follows from it. Integers are exact.
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and case labels.
+#define ASSAY_FLOATING_TYPES(ROW)                            \
+  ROW("f32", ASSAY_F32, float, 0x1p-24, 0x1p-126, FLT_MAX)   \
+  ROW("f64", ASSAY_F64, double, 0x1p-53, 0x1p-1022, DBL_MAX) \
+  ROW("f16", ASSAY_F16, Float16, 0x1p-11, 0x1p-25, 65504)    \
+  ROW("bf16", ASSAY_BF16, BFloat16, 0x1p-8, 0x1p-126, 0x1.fep127)
+#define ASSAY_TYPES(ROW)                         \
+  ASSAY_FLOATING_TYPES(ROW)                      \
+  ROW("i32", ASSAY_I32, int32_t, 0, 0, DBL_MAX)  \
+  ROW("i64", ASSAY_I64, int64_t, 0, 0, DBL_MAX)  \
+  ROW("u8", ASSAY_U8, uint8_t, 0, 0, DBL_MAX)    \
+  ROW("u32", ASSAY_U32, uint32_t, 0, 0, DBL_MAX) \
+  ROW("u64", ASSAY_U64, uint64_t, 0, 0, DBL_MAX)
+
+// clang-format off
+#define ASSAY_NAME_ROW(name, dtype, ...) std::pair<std::string_view, assay_dtype>{name, dtype},
+#define ASSAY_PRECISION_ROW(name, dtype, Stored, ...) case dtype: return {__VA_ARGS__};
+#define ASSAY_CALL_ROW(name, dtype, Stored, ...) case dtype: return body(Stored{});
+// clang-format on
+// NOLINTEND(bugprone-macro-parentheses)
+
+inline constexpr std::array dtype_names{ASSAY_TYPES(ASSAY_NAME_ROW)};
+
+constexpr uint64_t dtype_bytes(assay_dtype dtype) { return ((dtype >> 8U & 0xffU) + 7) / 8; }
+
+/// A plugin's tensor may have any of DLPack's types. One that is not in the table is named by its
+/// code and its bits.
+ASSAY_OUT_OF_LINE std::string dtype_name(assay_dtype dtype) {
+  for (const auto& [name, known] : dtype_names) {
+    if (known == dtype) return std::string(name);
+  }
+  return "dlpack" + std::to_string(dtype & 0xffU) + "_" + std::to_string(dtype >> 8U & 0xffU);
+}
+
+ASSAY_OUT_OF_LINE assay_dtype dtype_named(std::string_view name) {
+  for (const auto& [known, dtype] : dtype_names) {
+    if (known == name) return dtype;
+  }
+  throw Invalid("unknown data type \"" + std::string(name) + "\"");
+}
+
+namespace detail {
+[[noreturn]] ASSAY_OUT_OF_LINE void refuse_dtype(assay_dtype dtype, const char* reason) {
+  throw Unsupported(dtype_name(dtype) + reason);
+}
+}  // namespace detail
+
+/// This and all the functions below throw Unsupported for a type that is not in the table.
+inline Precision precision_of(assay_dtype dtype) {
+  switch (dtype) {
+    ASSAY_TYPES(ASSAY_PRECISION_ROW)  // NOLINT(bugprone-branch-clone)
+    default: detail::refuse_dtype(dtype, " is not a type whose precision assay knows");
+  }
+}
+
 /// Calls `body` with a value of the C++ type that stores `dtype`.
 template <class Body>
 decltype(auto) with_type(assay_dtype dtype, Body&& body) {
   switch (dtype) {
-    case ASSAY_F32: return body(float{});
-    case ASSAY_F64: return body(double{});
-    case ASSAY_F16: return body(Float16{});
-    case ASSAY_BF16: return body(BFloat16{});
-    case ASSAY_I32: return body(int32_t{});
-    case ASSAY_I64: return body(int64_t{});
-    case ASSAY_U8: return body(uint8_t{});
-    case ASSAY_U32: return body(uint32_t{});
-    case ASSAY_U64: return body(uint64_t{});
-    default: throw Unsupported("no conversion for the type " + dtype_name(dtype));
+    ASSAY_TYPES(ASSAY_CALL_ROW)
+    default: detail::refuse_dtype(dtype, " is not a type that assay can convert");
   }
 }
 
-inline void decode(assay_dtype dtype, const void* from, std::span<double> to) {
+/// As with_type, for the floating-point types alone.
+template <class Body>
+decltype(auto) with_float_type(assay_dtype dtype, Body&& body) {
+  switch (dtype) {
+    ASSAY_FLOATING_TYPES(ASSAY_CALL_ROW)
+    default: detail::refuse_dtype(dtype, " is not a floating-point type");
+  }
+}
+
+#undef ASSAY_NAME_ROW
+#undef ASSAY_PRECISION_ROW
+#undef ASSAY_CALL_ROW
+
+namespace detail {
+template <class Stored>
+Stored stored_as(double value) {
+  return Stored(static_cast<std::conditional_t<std::is_class_v<Stored>, float, Stored>>(value));
+}
+}  // namespace detail
+
+ASSAY_OUT_OF_LINE void decode(assay_dtype dtype, const void* from, std::span<double> to) {
   with_type(dtype, [&]<class Stored>(Stored) {
     const auto* elements = static_cast<const Stored*>(from);
     for (size_t i = 0; i < to.size(); ++i) to[i] = static_cast<double>(elements[i]);
   });
 }
 
-inline void encode(assay_dtype dtype, std::span<const double> from, void* to) {
+ASSAY_OUT_OF_LINE void encode(assay_dtype dtype, std::span<const double> from, void* to) {
   with_type(dtype, [&]<class Stored>(Stored) {
-    using Through = std::conditional_t<std::is_class_v<Stored>, float, Stored>;
     auto* elements = static_cast<Stored*>(to);
-    for (size_t i = 0; i < from.size(); ++i) elements[i] = Stored(static_cast<Through>(from[i]));
+    for (size_t i = 0; i < from.size(); ++i) elements[i] = detail::stored_as<Stored>(from[i]);
+  });
+}
+
+/// The value as the type stores it.
+inline double rounded(assay_dtype dtype, double value) {
+  return with_type(dtype, [&]<class Stored>(Stored) {
+    return static_cast<double>(detail::stored_as<Stored>(value));
   });
 }
 

@@ -30,7 +30,7 @@ using Invalid = ErrorOf<ASSAY_INVALID>;
 using Wrong = ErrorOf<ASSAY_WRONG>;
 
 /// Throws the one of these that the status stands for.
-[[noreturn]] inline void throw_for(assay_status status, const std::string& cause) {
+[[noreturn]] ASSAY_OUT_OF_LINE void throw_for(assay_status status, const std::string& cause) {
   switch (status) {
     case ASSAY_UNSUPPORTED: throw Unsupported(cause);
     case ASSAY_UNAVAILABLE: throw Unavailable(cause);
@@ -59,7 +59,7 @@ assay_status guarded(const assay_sink* sink, Body&& body) noexcept {
   return ASSAY_FAILED;
 }
 
-inline void give(const assay_sink* sink, const Value& value) {
+ASSAY_OUT_OF_LINE void give(const assay_sink* sink, const Value& value) {
   sink->give(sink->context, ValueView(value).get());
 }
 
@@ -79,7 +79,7 @@ class Reply {
   }
 
  private:
-  [[noreturn]] void raise(assay_status status) {
+  [[noreturn]] ASSAY_OUT_OF_LINE void raise(assay_status status) {
     is_unreadable_ = false;
     std::string cause = std::exchange(cause_, {});
     if (cause.empty())
@@ -87,11 +87,11 @@ class Reply {
     throw_for(status, cause);
   }
 
-  static void keep_cause(void* context, const char* text) noexcept {
+  ASSAY_OUT_OF_LINE static void keep_cause(void* context, const char* text) noexcept {
     std::string& cause = static_cast<Reply*>(context)->cause_;
     if (text != nullptr) cause.append(cause.empty() ? "" : "\n").append(text);
   }
-  static void keep_value(void* context, const assay_value* value) noexcept {
+  ASSAY_OUT_OF_LINE static void keep_value(void* context, const assay_value* value) noexcept {
     auto* self = static_cast<Reply*>(context);
     try {
       self->value_ = copy_of(value);

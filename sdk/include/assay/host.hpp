@@ -49,11 +49,11 @@ std::string cached(const std::string& key, Compile&& compile) {
   return code;
 }
 
-inline Value evaluate(const std::string& expression, const Value& names) {
+ASSAY_OUT_OF_LINE Value evaluate(const std::string& expression, const Value& names) {
   return call(detail::expressions().evaluate, expression.c_str(), ValueView(names).get());
 }
 
-inline double read_number(const std::string& text) {
+ASSAY_OUT_OF_LINE double read_number(const std::string& text) {
   return call(detail::expressions().number, text.c_str()).real();
 }
 

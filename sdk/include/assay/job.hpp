@@ -13,7 +13,7 @@ namespace assay {
 
 class Job {
  public:
-  explicit Job(const assay_job* job)
+  ASSAY_OUT_OF_LINE explicit Job(const assay_job* job)
       : job_(whole(job)), params_(copy_of(job_.params)), facts_(copy_of(job_.facts)) {
     for (const Tensor* tensor : listed(job_.tensors)) tensors_.push_back(whole(tensor));
   }
@@ -28,13 +28,13 @@ class Job {
 
   const std::vector<Tensor>& tensors() const { return tensors_; }
   /// Null if this problem does not use it.
-  const Tensor* find(std::string_view name) const {
+  ASSAY_OUT_OF_LINE const Tensor* find(std::string_view name) const {
     for (const Tensor& tensor : tensors_) {
       if (tensor.name == name) return &tensor;
     }
     return nullptr;
   }
-  const Tensor& tensor(std::string_view name) const {
+  ASSAY_OUT_OF_LINE const Tensor& tensor(std::string_view name) const {
     if (const Tensor* found = find(name)) return *found;
     throw Failed("the problem has no tensor \"" + std::string(name) + "\"");
   }
@@ -48,16 +48,16 @@ class Job {
     return whole(static_cast<const Table*>(table));
   }
 
-  assay_buffer* workspace(uint64_t bytes) const {
+  ASSAY_OUT_OF_LINE assay_buffer* workspace(uint64_t bytes) const {
     assay_buffer* buffer = nullptr;
     call(job_.workspace, job_.context, bytes, &buffer);
     return buffer;
   }
 
-  void* native(assay_buffer* buffer) const {
+  ASSAY_OUT_OF_LINE void* native(assay_buffer* buffer) const {
     return ability<assay_native>(ASSAY_NATIVE).buffer(device(), buffer);
   }
-  void* native_handle(const char* name) const {
+  ASSAY_OUT_OF_LINE void* native_handle(const char* name) const {
     return ability<assay_native>(ASSAY_NATIVE).handle(device(), name);
   }
 

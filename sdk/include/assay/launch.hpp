@@ -56,8 +56,8 @@ struct Extent {
 /// Does all its work as it is made, so that `enqueue` is one call.
 class Launch {
  public:
-  Launch(const Job& job, Source source, Extent grid, Extent block, std::vector<Argument> arguments,
-         uint64_t shared_bytes = 0)
+  ASSAY_OUT_OF_LINE Launch(const Job& job, Source source, Extent grid, Extent block,
+                           std::vector<Argument> arguments, uint64_t shared_bytes = 0)
       : compiler_(job.ability<assay_compiler>(ASSAY_COMPILER)),
         device_(job.device()),
         block_(block),
@@ -83,7 +83,7 @@ class Launch {
   const Value& parameters() const { return parameters_; }
 
   /// Has `enqueue` launch the same kernel once more, after the launches before.
-  void then(Extent grid, std::vector<Argument> arguments) {
+  ASSAY_OUT_OF_LINE void then(Extent grid, std::vector<Argument> arguments) {
     Call& call = calls_.emplace_back(Call{std::move(arguments)});
     for (Argument& each : call.arguments) {
       if (each.argument_.buffer == nullptr && !each.is_local_)

@@ -20,7 +20,8 @@ namespace assay {
 class Library {
  public:
   /// Opens the first of `files` that loads, or throws Unavailable with the `mend`.
-  Library(const std::vector<std::string>& files, const std::string& mend) : file_(files.at(0)) {
+  ASSAY_OUT_OF_LINE Library(const std::vector<std::string>& files, const std::string& mend)
+      : file_(files.at(0)) {
     std::fenv_t
         environment;  // A library built with -ffast-math turns on flush-to-zero as it loads.
     std::fegetenv(&environment);

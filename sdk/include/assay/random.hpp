@@ -123,8 +123,14 @@ void fill_random(const assay_elements& into, assay_dtype dtype, uint64_t seed, S
   });
 }
 
+#if defined(ASSAY_LINKS_SDK_LIBRARY)
+extern template void fill_random(const assay_elements&, assay_dtype, uint64_t, Uniform);
+extern template void fill_random(const assay_elements&, assay_dtype, uint64_t, Integers);
+#endif
+
 /// Sets the tensor's element `index`, if the run holds it.
-inline void plant(const assay_elements& into, assay_dtype dtype, uint64_t index, double value) {
+ASSAY_OUT_OF_LINE void plant(const assay_elements& into, assay_dtype dtype, uint64_t index,
+                             double value) {
   if (index - into.first >= into.count) return;
   encode(dtype, {&value, 1},
          static_cast<char*>(into.data) + (index - into.first) * dtype_bytes(dtype));

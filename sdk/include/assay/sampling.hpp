@@ -17,8 +17,8 @@ class AxisSample {
   /// Every place.
   explicit AxisSample(uint64_t extent) : extent_(extent) {}
 
-  AxisSample(uint64_t extent, uint64_t band, const Random& random,
-             std::vector<uint64_t> required = {})
+  ASSAY_OUT_OF_LINE AxisSample(uint64_t extent, uint64_t band, const Random& random,
+                               std::vector<uint64_t> required = {})
       : extent_(extent) {
     if (band == 1) return;
     places_ = std::move(required);
@@ -63,8 +63,8 @@ inline uint64_t band_along(uint64_t extent, uint64_t other_extent, uint64_t band
 /// Reads the elements `base + offsets[i]` of a tensor, for offsets that rise. Neighbours share a
 /// read where that is cheaper: an input's gaps must be generated, but an output's reads may each be
 /// a trip to a device.
-inline void gather(const Evidence& evidence, size_t tensor, uint64_t base,
-                   std::span<const uint64_t> offsets, double* to) {
+ASSAY_OUT_OF_LINE void gather(const Evidence& evidence, size_t tensor, uint64_t base,
+                              std::span<const uint64_t> offsets, double* to) {
   const assay_dtype dtype = evidence.tensor(tensor).dtype;
   const bool input = evidence.tensor(tensor).role == ASSAY_ROLE_IN;
   const uint64_t widest_gap = input ? 48 : 4096;

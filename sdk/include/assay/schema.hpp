@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <assay/base.h>
+#include <assay/value.hpp>
 
 namespace assay {
 
@@ -38,7 +39,7 @@ class Field {
     return *this;
   }
   /// The first is the default, unless `fallback` says otherwise afterwards.
-  Field& choices(std::initializer_list<const char*> names) {
+  ASSAY_OUT_OF_LINE Field& choices(std::initializer_list<const char*> names) {
     choices_ = names;
     choices_.push_back(nullptr);
     return fallback(choices_.front());
@@ -66,15 +67,15 @@ inline Field bool_field(const char* name, const char* help) {
 inline Field text_field(const char* name, const char* help) {
   return {ASSAY_FIELD_TEXT, name, help};
 }
-inline Field choice_field(const char* name, const char* help,
-                          std::initializer_list<const char*> choices) {
+ASSAY_OUT_OF_LINE Field choice_field(const char* name, const char* help,
+                                     std::initializer_list<const char*> choices) {
   return Field(ASSAY_FIELD_CHOICE, name, help).choices(choices);
 }
 
 /// Keeps fields as the ABI lists them.
 class Schema {
  public:
-  explicit Schema(std::vector<Field> fields) : fields_(std::move(fields)) {
+  ASSAY_OUT_OF_LINE explicit Schema(std::vector<Field> fields) : fields_(std::move(fields)) {
     for (Field& field : fields_) {
       field.field_.choices = field.choices_.empty() ? nullptr : field.choices_.data();
       list_.push_back(&field.field_);

@@ -27,7 +27,7 @@ inline uint64_t power_of_two_size(double size, uint64_t most) {
 }
 
 /// The `shape` of a workload whose only size is `n`.
-inline Value vector_shape(uint64_t elements) {
+ASSAY_OUT_OF_LINE Value vector_shape(uint64_t elements) {
   return Value::Map{{"n", static_cast<uint64_t>(within_reach(elements))}};
 }
 

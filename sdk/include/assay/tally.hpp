@@ -60,7 +60,7 @@ class Tally {
   uint64_t off() const { return off_; }
 
   /// Throws WrongElement for the lowest index that is off, whatever the order of the comparisons.
-  Checked verdict() const {
+  ASSAY_OUT_OF_LINE Checked verdict() const {
     const bool all = compared_ == element_count(*output_);
     if (off_ == 0) return {all ? "every element" : "a sample", worst_};
     const Expected& expected = first_.expected;
@@ -123,7 +123,8 @@ Tally tally_in_parallel(const Evidence& evidence, size_t output, uint64_t count,
 }
 
 /// Checks an output of one element.
-inline Checked check_one_element(const Evidence& evidence, size_t output, Expected expected) {
+ASSAY_OUT_OF_LINE Checked check_one_element(const Evidence& evidence, size_t output,
+                                            Expected expected) {
   double found = 0;
   evidence.output(output, 0, {&found, 1});
   Tally tally(evidence.tensor(output));

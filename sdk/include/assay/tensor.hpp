@@ -12,7 +12,7 @@ namespace assay {
 using Tensor = assay_tensor;
 
 /// A product of sizes. Throws Invalid past 2^63.
-inline uint64_t product(std::initializer_list<uint64_t> factors) {
+ASSAY_OUT_OF_LINE uint64_t product(std::initializer_list<uint64_t> factors) {
   int64_t total = 1;
   for (const uint64_t factor : factors) {
     if (__builtin_mul_overflow(total, factor, &total)) {
@@ -28,8 +28,9 @@ constexpr uint64_t ceil_div(uint64_t value, uint64_t divisor) {
 constexpr uint64_t round_up(uint64_t value, uint64_t step) { return ceil_div(value, step) * step; }
 
 /// A row-major tensor on the device. Rows lie `row_stride` elements apart, or else back to back.
-inline Tensor make_tensor(const char* name, uint32_t role, assay_dtype dtype,
-                          std::initializer_list<uint64_t> sizes, uint64_t row_stride = 0) {
+ASSAY_OUT_OF_LINE Tensor make_tensor(const char* name, uint32_t role, assay_dtype dtype,
+                                     std::initializer_list<uint64_t> sizes,
+                                     uint64_t row_stride = 0) {
   Tensor tensor{};
   tensor.size = sizeof tensor;
   tensor.name = name;
@@ -69,7 +70,7 @@ inline uint64_t extent_bytes(const Tensor& tensor) {
 }
 
 /// Such as "d[3, 17]", for an index in row-major order.
-inline std::string element_name(const Tensor& tensor, uint64_t index) {
+ASSAY_OUT_OF_LINE std::string element_name(const Tensor& tensor, uint64_t index) {
   std::string indices;
   for (uint64_t axis = tensor.rank; axis-- > 0;) {
     indices.insert(0, (axis > 0 ? ", " : "") + std::to_string(index % tensor.sizes[axis]));

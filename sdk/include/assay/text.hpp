@@ -1,11 +1,15 @@
 // Numbers and other people's text, made fit for a person to read. Nothing here uses the locale.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <cstdint>
+#include <initializer_list>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace assay {
 

@@ -15,6 +15,17 @@
 
 #include <assay/base.h>
 
+// Marks the larger functions of the C++ layer. In your plugin they are ordinary inline functions.
+// assay's own build compiles them once, into a library, and not again for each of its plugins:
+// gnu_inline has GCC leave a function's code to that library, and O0 keeps it from being inlined.
+#if defined(ASSAY_BUILDS_SDK_LIBRARY)
+#define ASSAY_OUT_OF_LINE __attribute__((used)) inline
+#elif defined(ASSAY_LINKS_SDK_LIBRARY) && !defined(__clang__)
+#define ASSAY_OUT_OF_LINE __attribute__((gnu_inline, optimize("O0"))) inline
+#else
+#define ASSAY_OUT_OF_LINE inline
+#endif
+
 namespace assay {
 
 /// The other side's struct at this side's size: the fields that it is too old to have are zero.
@@ -42,9 +53,20 @@ class Value {
   using Map = std::vector<std::pair<std::string, Value>>;
 
   Value() = default;
+  // NOLINTBEGIN(modernize-use-equals-default): the compiler emits no defaulted function unasked.
+  ASSAY_OUT_OF_LINE Value(const Value& other) : data_(other.data_) {}
+  ASSAY_OUT_OF_LINE Value(Value&& other) noexcept : data_(std::move(other.data_)) {}
+  ASSAY_OUT_OF_LINE Value& operator=(const Value& other) { return *this = Value(other); }
+  ASSAY_OUT_OF_LINE Value& operator=(Value&& other) noexcept {
+    data_ = std::move(other.data_);
+    return *this;
+  }
+  ASSAY_OUT_OF_LINE ~Value() {}
+  // NOLINTEND(modernize-use-equals-default)
+
   Value(std::same_as<bool> auto flag) : data_(flag) {}
   Value(double real) : data_(real) {}
-  Value(const char* text) : data_(std::string(text)) {}
+  ASSAY_OUT_OF_LINE Value(const char* text) : data_(std::string(text)) {}
   Value(std::string text) : data_(std::move(text)) {}
   Value(std::string_view text) : data_(std::string(text)) {}
   Value(List list) : data_(std::move(list)) {}
@@ -71,25 +93,27 @@ class Value {
   bool is_number() const { return is_integer() || type() == ASSAY_VALUE_REAL; }
   bool is_text() const { return type() == ASSAY_VALUE_TEXT; }
 
-  bool flag() const { return as<bool>("true or false"); }
-  int64_t integer() const { return as<int64_t>("an integer"); }
-  uint64_t count() const {
+  ASSAY_OUT_OF_LINE bool flag() const { return as<bool>("true or false"); }
+  ASSAY_OUT_OF_LINE int64_t integer() const { return as<int64_t>("an integer"); }
+  ASSAY_OUT_OF_LINE uint64_t count() const {
     if (const auto* large = std::get_if<uint64_t>(&data_)) return *large;
     if (integer() < 0) throw std::invalid_argument("expected an integer of 0 or more");
     return static_cast<uint64_t>(integer());
   }
   /// Any number.
-  double real() const {
+  ASSAY_OUT_OF_LINE double real() const {
     if (type() == ASSAY_VALUE_SIGNED) return static_cast<double>(integer());
     if (type() == ASSAY_VALUE_UNSIGNED) return static_cast<double>(count());
     return as<double>("a number");
   }
-  const std::string& text() const { return as<std::string>("text"); }
-  const List& list() const { return is_null() ? empty<List>() : as<List>("a list"); }
-  const Map& map() const { return is_null() ? empty<Map>() : as<Map>("a map"); }
+  ASSAY_OUT_OF_LINE const std::string& text() const { return as<std::string>("text"); }
+  ASSAY_OUT_OF_LINE const List& list() const {
+    return is_null() ? empty<List>() : as<List>("a list");
+  }
+  ASSAY_OUT_OF_LINE const Map& map() const { return is_null() ? empty<Map>() : as<Map>("a map"); }
 
   /// A map's member, or null if it has none of that name.
-  const Value& operator[](std::string_view key) const {
+  ASSAY_OUT_OF_LINE const Value& operator[](std::string_view key) const {
     for (const auto& member : map()) {
       if (member.first == key) return member.second;
     }
@@ -100,7 +124,7 @@ class Value {
   Value otherwise(const Value& fallback) const { return is_null() ? fallback : *this; }
 
   /// Replaces or appends a map's member. Null becomes a map.
-  void set(std::string_view key, Value value) {
+  ASSAY_OUT_OF_LINE void set(std::string_view key, Value value) {
     if (is_null()) data_ = Map{};
     Map& members = std::get<Map>(data_);
     for (auto& member : members) {
@@ -112,7 +136,7 @@ class Value {
     members.emplace_back(key, std::move(value));
   }
 
-  bool operator==(const Value& other) const { return data_ == other.data_; }
+  ASSAY_OUT_OF_LINE bool operator==(const Value& other) const { return data_ == other.data_; }
 
  private:
   template <class Type>
@@ -129,7 +153,7 @@ class Value {
   std::variant<std::monostate, bool, int64_t, uint64_t, double, std::string, List, Map> data_;
 };
 
-inline std::vector<std::string> keys_of(const Value& map) {
+ASSAY_OUT_OF_LINE std::vector<std::string> keys_of(const Value& map) {
   std::vector<std::string> keys;
   for (const auto& member : map.map()) keys.push_back(member.first);
   return keys;
@@ -151,7 +175,7 @@ inline bool is_complete(const assay_value* value) {
 }
 
 /// A deep copy. NULL, and a type from a later version, are null.
-inline Value copy_of(const assay_value* theirs) {
+ASSAY_OUT_OF_LINE Value copy_of(const assay_value* theirs) {
   if (theirs == nullptr) return {};
   if (!is_complete(theirs)) {
     throw std::invalid_argument("an assay_value states a size of " + std::to_string(theirs->size) +
@@ -190,7 +214,7 @@ inline Value copy_of(const assay_value* theirs) {
 /// A Value as the ABI sees it. It borrows the Value's text, so the Value must outlive it.
 class ValueView {
  public:
-  explicit ValueView(const Value& value) {
+  ASSAY_OUT_OF_LINE explicit ValueView(const Value& value) {
     const size_t nodes = count_nodes(value);
     nodes_.reserve(nodes);  // Neither may move as it fills.
     items_.reserve(2 * nodes);

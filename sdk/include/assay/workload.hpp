@@ -70,12 +70,14 @@ class Evidence {
  private:
   using Reader = decltype(assay_evidence::read_input);
 
-  void read(Reader reader, size_t tensor, uint64_t first, uint64_t count, void* to) const {
+  ASSAY_OUT_OF_LINE void read(Reader reader, size_t tensor, uint64_t first, uint64_t count,
+                              void* to) const {
     const assay_elements elements{sizeof elements, tensor, first, count, to};
     call(reader, evidence_.context, &elements);
   }
 
-  void read_doubles(Reader reader, size_t tensor, uint64_t first, std::span<double> to) const {
+  ASSAY_OUT_OF_LINE void read_doubles(Reader reader, size_t tensor, uint64_t first,
+                                      std::span<double> to) const {
     thread_local std::vector<double> stored;  // No type is wider.
     if (stored.size() < to.size()) stored.resize(to.size());
     read(reader, tensor, first, to.size(), stored.data());
@@ -206,7 +208,7 @@ class PosedProblem {
 }  // namespace detail
 
 /// What `pose` hands the host, which destroys it.
-inline const assay_problem* hand_over(std::unique_ptr<Problem> problem) {
+ASSAY_OUT_OF_LINE const assay_problem* hand_over(std::unique_ptr<Problem> problem) {
   return (new detail::PosedProblem(std::move(problem)))->get();
 }
 
