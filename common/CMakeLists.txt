@@ -2,6 +2,7 @@
 
 # The archive, where there is one: the shared library's name differs between distributions.
 find_library(UTF8PROC_LIBRARY NAMES libutf8proc.a utf8proc REQUIRED)
+find_path(XXHASH_INCLUDE_FOLDER xxhash.h REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp linux/*.cpp)
 add_library(assay_common STATIC ${sources})

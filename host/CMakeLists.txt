@@ -13,8 +13,8 @@ target_compile_definitions(assay_host
   PUBLIC ASSAY_VERSION="${PROJECT_VERSION}"
   PRIVATE BOOST_DLL_USE_STD_FS)
 target_link_libraries(assay_host
-  PUBLIC assay_common
-  PRIVATE Boost::headers nlohmann_json::nlohmann_json Threads::Threads
+  PUBLIC assay_common Boost::headers
+  PRIVATE nlohmann_json::nlohmann_json Threads::Threads
     ${YAML_CPP_LIBRARY} ${CURSES_LIBRARIES})
 target_precompile_headers(assay_host PRIVATE ${ASSAY_COMMON_HEADERS})
 

@@ -8,6 +8,7 @@
 #include <assay/base.h>
 
 #include "common/words.hpp"
+#include "host/system/record.hpp"
 
 namespace assay::host {
 
@@ -22,17 +23,7 @@ struct FieldSpec {
   std::optional<double> minimum{};
   std::optional<double> maximum{};
 
-  static void fields(auto& self, auto&& field) {
-    field("type", self.type);
-    field("name", self.name);
-    field("help", self.help);
-    field("unit", self.unit);
-    field("always_in_id", self.always_in_id);
-    field("fallback", self.fallback);
-    field("choices", self.choices);
-    field("minimum", self.minimum);
-    field("maximum", self.maximum);
-  }
+  ASSAY_FIELDS(type, name, help, unit, always_in_id, fallback, choices, minimum, maximum)
 };
 using FieldSpecs = std::vector<FieldSpec>;
 

@@ -10,27 +10,25 @@
 namespace assay::host {
 namespace {
 
-Value ask(const char* task, const TableAddress& table) {
-  return Worker().ask(table_request(task, table), std::chrono::seconds(10));
-}
+auto ask(const auto& request) { return Worker().ask(request, std::chrono::seconds(10)); }
 
 /// Returns whether it can be examined further.
 bool examine_file(const std::string& file, Examination& examination) {
   // Wrong sizes would make the loader misread it, and name another fault.
   const RuleOutcome sizes = examination.hold(Rule::sizes, "the plugin", [&] {
     try {
-      ask("check_sizes", {file});
+      ask(CheckTable{TableCheck::sizes, {file}});
     } catch (const Failed&) {
       throw Unsupported("it does not load");
     }
   });
   const auto load = [&] {
-    const auto offers = from_value<PluginOffers>(ask("describe", {file}));
+    const auto offers = ask(DescribePlugin{file});
     const size_t tables = offers.backends.size() + offers.workloads.size() +
                           offers.solutions.size() + offers.reporters.size() +
                           offers.definers.size() + offers.sensors.size();
     if (tables == 0) throw Wrong("it offers no table of any role");
-    ask("check_roles", {file});
+    ask(CheckTable{TableCheck::roles, {file}});
   };
   if (sizes == RuleOutcome::failed ||
       examination.hold(Rule::loads, "the plugin", load) != RuleOutcome::passed)
@@ -48,7 +46,7 @@ Examination check_plugin(const std::string& file, const Words& folders) {
   Discovery discovery(folders, file);
   const Registry& registry = discovery.registry();
   for (const FoundPlugin& other : registry.plugins) {
-    if (other.file != file && other.reason.find(file) != std::string::npos)
+    if (other.file != file && contains(other.shadowed_by, file))
       log(LogLevel::terse,
           "warning: it would hide all or part of " + other.file + ": " + other.reason);
   }
@@ -85,14 +83,16 @@ Examination check_plugin(const std::string& file, const Words& folders) {
   examine(
       registry.sensors, "sensors", [](const SensorsOffer& it) { return Schemas{&it.readings}; },
       [&](const SensorsOffer& it) {
-        examination.hold(Rule::refusals, "sensors " + it.name,
-                         [&] { ask("check_sensors", it.table); });
+        examination.hold(Rule::refusals, "sensors " + it.name, [&] {
+          ask(CheckTable{TableCheck::sensors, it.table});
+        });
       });
   examine(
       registry.definers, "definer", [](const DefinerOffer&) { return Schemas{}; },
       [&](const DefinerOffer& it) {
-        examination.hold(Rule::refusals, "definer " + it.name,
-                         [&] { ask("check_definer", it.table); });
+        examination.hold(Rule::refusals, "definer " + it.name, [&] {
+          ask(CheckTable{TableCheck::definer, it.table});
+        });
       });
   return examination;
 }

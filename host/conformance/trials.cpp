@@ -82,8 +82,8 @@ void require_right(const PlannedCase& planned, WorkerPool& pool) {
     throw Wrong(planned.about.id + ": " + name_of(round.status) + ": " + round.message);
 }
 
-void check_with(const char* task, const PlannedCase& planned) {
-  Worker().ask(request_for(task, planned), planned.settings->timeout);
+void check_with(CaseCheck check, const PlannedCase& planned) {
+  Worker().ask(CheckCase{check, on_its_device(planned)}, planned.settings->timeout);
 }
 
 /// The first case that works among those that `fits` lets through. The plugin's own solutions come
@@ -121,12 +121,12 @@ void try_backend(const BackendOffer& backend, Discovery& discovery, Examination&
   });
   if (listed == RuleOutcome::failed) return;
 
-  const auto check_device = [&](const char* task) {
-    Worker().ask(table_request(task, backend.table, {{"facts", first_device(backend, discovery)}}),
+  const auto check_device = [&](DeviceCheck check) {
+    Worker().ask(CheckDevice{check, {backend.table, 0, first_device(backend, discovery)}},
                  brief_settings().timeout);
   };
-  examination.hold(Rule::copies, subject, [&] { check_device("check_copies"); });
-  examination.hold(Rule::refusals, subject, [&] { check_device("check_refusals"); });
+  examination.hold(Rule::copies, subject, [&] { check_device(DeviceCheck::copies); });
+  examination.hold(Rule::refusals, subject, [&] { check_device(DeviceCheck::refusals); });
 
   // Streaming is the cheapest work that keeps any device busy.
   const Words& liked = discovery.catalogue().busy_work;
@@ -143,7 +143,8 @@ void try_backend(const BackendOffer& backend, Discovery& discovery, Examination&
     example =
         working_case(discovery, many_elements,
                      [&](const BackendOffer& on, const WorkloadOffer&) { return &on == &backend; });
-  for (const auto& rule : {std::pair{Rule::sync, "check_sync"}, {Rule::timers, "check_timers"}}) {
+  for (const auto& rule :
+       {std::pair{Rule::sync, CaseCheck::sync}, {Rule::timers, CaseCheck::timers}}) {
     examination.hold(rule.first, subject, [&] {
       first_device(backend, discovery);
       if (!example) throw Unavailable("no solution works on it, so there is no work to time");
@@ -162,8 +163,9 @@ void try_workload(const WorkloadOffer& workload, Discovery& discovery, Examinati
     return case_for(*usual, workload, registry.solutions.front(),
                     spellings_for(workload, few_elements, discovery), discovery);
   };
-  if (examination.hold(Rule::inputs, subject,
-                       [&] { check_with("check_inputs", unsolved_case()); }) == RuleOutcome::failed)
+  if (examination.hold(Rule::inputs, subject, [&] {
+        check_with(CaseCheck::inputs, unsolved_case());
+      }) == RuleOutcome::failed)
     return;
   examination.hold(Rule::check, subject, [&] {
     const auto is_its = [&](const BackendOffer&, const WorkloadOffer& each) {
@@ -171,7 +173,7 @@ void try_workload(const WorkloadOffer& workload, Discovery& discovery, Examinati
     };
     auto example = working_case(discovery, odd_elements, is_its);
     if (!example) example = working_case(discovery, few_elements, is_its);
-    check_with(example ? "check_rejection" : "check_rejection_unsolved",
+    check_with(example ? CaseCheck::rejection : CaseCheck::rejection_unsolved,
                example ? *example : unsolved_case());
   });
 }

@@ -47,7 +47,7 @@ Finding examine_device(const BackendOffer& backend, uint64_t index, const Value&
   const std::string subject = "device " + device_name(backend.name, index);
   try {
     Worker().ask(
-        table_request("check_opening", backend.table, {{"device", index}, {"facts", facts}}),
+        CheckDevice{DeviceCheck::opening, {backend.table, static_cast<uint32_t>(index), facts}},
         std::chrono::minutes(1));
   } catch (const Error& error) {
     return Finding::of(Severity::fault, subject, std::string("it does not open: ") + error.what(),

@@ -26,13 +26,17 @@ DeviceLoad::DeviceLoad(Candidates candidates)
 void DeviceLoad::prepare() {
   if (const auto& verdict = planned().verdict) return end_with(round_for(*verdict, {}));
   if (!worker_) worker_.emplace();
-  worker_->send(request_for("sustain", planned()), planned().settings->timeout);
+  worker_->send(request_for(CaseTask::sustain, planned()), planned().settings->timeout);
 }
 
 void DeviceLoad::advance(double intensity) {
   if (!worker_) return;
   try {
-    if (const auto answer = worker_->hear({})) hear(*answer, intensity);
+    if (phase_ == Phase::running) {
+      if (auto slice = worker_->hear<Slice>({})) hear(std::move(*slice), intensity);
+    } else if (auto round = worker_->hear<Round>({})) {
+      hear(std::move(*round), intensity);
+    }
   } catch (const Error& error) {
     Round lost = round_;
     lost.status = status_for(error);
@@ -42,13 +46,13 @@ void DeviceLoad::advance(double intensity) {
   }
 }
 
-void DeviceLoad::hear(const Value& answer, double intensity) {
-  if (phase_ == Phase::running) {
-    auto slice = from_value<Slice>(answer);
-    note(slice);
-    return slice.ending ? end_with(std::move(*slice.ending)) : ask_for_more(intensity);
-  }
-  round_ = from_value<Round>(answer);
+void DeviceLoad::hear(Slice slice, double intensity) {
+  note(slice);
+  slice.ending ? end_with(std::move(*slice.ending)) : ask_for_more(intensity);
+}
+
+void DeviceLoad::hear(Round round, double intensity) {
+  round_ = std::move(round);
   if (phase_ == Phase::preparing && round_.status == Status::ok) {
     phase_ = Phase::running;
     span_.from = span_.to = now();
@@ -62,11 +66,8 @@ void DeviceLoad::hear(const Value& answer, double intensity) {
 
 void DeviceLoad::ask_for_more(double intensity) {
   if (is_stopping_ && span_.operations > 0) phase_ = Phase::finishing;
-  const Value request =
-      phase_ == Phase::finishing
-          ? Value::Map{{"do", "finish"}}
-          : Value::Map{
-                {"do", "slice"}, {"length_ns", to_value(slice_length)}, {"intensity", intensity}};
+  const AnyRequest request =
+      phase_ == Phase::finishing ? AnyRequest(FinishLoad{}) : RunSlice{slice_length, intensity};
   worker_.value().send(request, planned().settings->timeout);
 }
 

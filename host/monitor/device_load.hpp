@@ -38,7 +38,8 @@ class DeviceLoad {
 
  private:
   void prepare();
-  void hear(const Value& answer, double intensity);
+  void hear(Slice slice, double intensity);
+  void hear(Round round, double intensity);
   void note(const Slice& slice);
   void ask_for_more(double intensity);
   void end_with(Round round);

@@ -7,6 +7,7 @@
 #include <assay/value.hpp>
 
 #include "host/abi/schema.hpp"
+#include "host/system/record.hpp"
 
 namespace assay::host {
 
@@ -17,11 +18,7 @@ struct TableAddress {
   Value definition{};  ///< Its `tree`, `scope` and `files`, if a suite defines it. The index is
                        ///< then a definer's.
 
-  static void fields(auto& self, auto&& field) {
-    field("file", self.file);
-    field("index", self.index);
-    field("definition", self.definition);
-  }
+  ASSAY_FIELDS(file, index, definition)
 };
 
 struct Offer {
@@ -31,11 +28,7 @@ struct Offer {
 
   bool is_defined() const { return !table.definition.is_null(); }
 
-  static void fields(auto& self, auto&& field) {
-    field("name", self.name);
-    field("help", self.help);
-    field("table", self.table);
-  }
+  ASSAY_FIELDS(name, help, table)
 };
 
 struct BackendOffer : Offer {
@@ -44,13 +37,7 @@ struct BackendOffer : Offer {
   Words languages;
   FieldSpecs counters{};
 
-  static void fields(auto& self, auto&& field) {
-    Offer::fields(self, field);
-    field("facts", self.facts);
-    field("timers", self.timers);
-    field("languages", self.languages);
-    field("counters", self.counters);
-  }
+  ASSAY_FIELDS(name, help, table, facts, timers, languages, counters)
 };
 
 struct WorkloadOffer : Offer {
@@ -58,12 +45,7 @@ struct WorkloadOffer : Offer {
   FieldSpecs metrics;
   bool has_shape = false;
 
-  static void fields(auto& self, auto&& field) {
-    Offer::fields(self, field);
-    field("params", self.params);
-    field("has_shape", self.has_shape);
-    field("metrics", self.metrics);
-  }
+  ASSAY_FIELDS(name, help, table, params, has_shape, metrics)
 };
 
 struct SolutionOffer : Offer {
@@ -77,42 +59,26 @@ struct SolutionOffer : Offer {
     return language.empty() || contains(offered.languages, language);
   }
 
-  static void fields(auto& self, auto&& field) {
-    Offer::fields(self, field);
-    field("workload", self.workload);
-    field("backend", self.backend);
-    field("language", self.language);
-    field("metrics", self.metrics);
-  }
+  ASSAY_FIELDS(name, help, table, workload, backend, language, metrics)
 };
 
 struct ReporterOffer : Offer {
   Words kinds;
   FieldSpecs options;
 
-  static void fields(auto& self, auto&& field) {
-    Offer::fields(self, field);
-    field("kinds", self.kinds);
-    field("options", self.options);
-  }
+  ASSAY_FIELDS(name, help, table, kinds, options)
 };
 
 struct DefinerOffer : Offer {
   std::string role;
 
-  static void fields(auto& self, auto&& field) {
-    Offer::fields(self, field);
-    field("role", self.role);
-  }
+  ASSAY_FIELDS(name, help, table, role)
 };
 
 struct SensorsOffer : Offer {
   FieldSpecs readings;
 
-  static void fields(auto& self, auto&& field) {
-    Offer::fields(self, field);
-    field("readings", self.readings);
-  }
+  ASSAY_FIELDS(name, help, table, readings)
 };
 
 struct Offers {
@@ -128,16 +94,7 @@ struct PluginOffers : Offers {
   std::string name;
   std::string version;
 
-  static void fields(auto& self, auto&& field) {
-    field("name", self.name);
-    field("version", self.version);
-    field("backends", self.backends);
-    field("workloads", self.workloads);
-    field("solutions", self.solutions);
-    field("reporters", self.reporters);
-    field("definers", self.definers);
-    field("sensors", self.sensors);
-  }
+  ASSAY_FIELDS(name, version, backends, workloads, solutions, reporters, definers, sensors)
 };
 
 /// Loads the plugin into this process.

@@ -17,14 +17,16 @@ bool is_same(const SolutionOffer& one, const SolutionOffer& other) {
 }
 
 template <class Offered>
-void take_new(std::vector<Offered>& offers, std::vector<Offered>& to, Words& losses) {
+void take_new(std::vector<Offered>& offers, std::vector<Offered>& to, FoundPlugin& plugin) {
   for (Offered& offer : offers) {
     const auto earlier = std::find_if(to.begin(), to.end(),
                                       [&](const Offered& each) { return is_same(each, offer); });
     if (earlier == to.end()) {
       to.push_back(std::move(offer));
     } else {
-      losses.push_back("its " + in_quotes(offer.name) + " is shadowed by " + earlier->table.file);
+      if (!plugin.reason.empty()) plugin.reason += "; ";
+      plugin.reason += "its " + in_quotes(offer.name) + " is shadowed by " + earlier->table.file;
+      add_once(plugin.shadowed_by, earlier->table.file);
     }
   }
 }
@@ -65,15 +67,14 @@ void Registry::add(const std::string& file, PluginOffers offers) {
   if (earlier != plugins.end()) {
     found.state = PluginState::shadowed;
     found.reason = earlier->file + " has the same name, and comes first";
+    found.shadowed_by = {earlier->file};
   } else {
-    Words losses;
-    take_new(offers.backends, backends, losses);
-    take_new(offers.workloads, workloads, losses);
-    take_new(offers.solutions, solutions, losses);
-    take_new(offers.reporters, reporters, losses);
-    take_new(offers.definers, definers, losses);
-    take_new(offers.sensors, sensors, losses);
-    found.reason = join(losses, "; ");
+    take_new(offers.backends, backends, found);
+    take_new(offers.workloads, workloads, found);
+    take_new(offers.solutions, solutions, found);
+    take_new(offers.reporters, reporters, found);
+    take_new(offers.definers, definers, found);
+    take_new(offers.sensors, sensors, found);
   }
   plugins.push_back(std::move(found));
 }

@@ -17,7 +17,8 @@ struct FoundPlugin {
   std::string version;
   std::string file;
   PluginState state = PluginState::loaded;
-  std::string reason;  ///< Why it, or a part of it, is not used.
+  std::string reason;   ///< Why it, or a part of it, is not used.
+  Words shadowed_by{};  ///< The files that come first with its name, or with a table's.
 };
 
 /// The folders of plugins, the strongest first: those of --plugin-path, of ASSAY_PLUGIN_PATH, the

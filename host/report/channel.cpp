@@ -14,11 +14,9 @@ constexpr size_t batch_bytes = 64 << 10;  // It fits into the socket, so sending
 
 ReportChannel::ReportChannel(const ReportRequest& request, const char* kind)
     : destination_(request.path) {
-  wants_ = worker_.ask(
-      table_request(
-          "open_report", request.reporter->table,
-          {{"kind", kind}, {"options", request.options}, {"flags", destination_.flags()}}),
-      step_limit);
+  wants_ =
+      worker_.ask(StartReport{request.reporter->table, kind, request.options, destination_.flags()},
+                  step_limit);
   if (wants_.type() != ASSAY_VALUE_MAP) wants_ = {};
 }
 
@@ -29,9 +27,9 @@ Listener ReportChannel::listener() {
           wants_["samples"] == true, level.value_or(LogLevel::error)};
 }
 
-void ReportChannel::write(const Value& text) {
-  destination_.write(text.text());
-  written_bytes_ += text.text().size();
+void ReportChannel::write(const std::string& text) {
+  destination_.write(text);
+  written_bytes_ += text.size();
 }
 
 void ReportChannel::send(const char* name, const Value& data) {
@@ -43,18 +41,18 @@ void ReportChannel::send(const char* name, const Value& data) {
 void ReportChannel::finish() {
   flush();
   collect();
-  write(worker_.ask(Value::Map{{"do", "close_report"}}, step_limit));
+  write(worker_.ask(FinishReport{}, step_limit));
   destination_.commit();
 }
 
 void ReportChannel::flush() {
   collect();
-  worker_.send(Value::Map{{"do", "events"}, {"events", std::exchange(events_, {})}}, step_limit);
+  worker_.send(ReportEvents{std::exchange(events_, {})}, step_limit);
   is_awaited_ = true;
 }
 
 void ReportChannel::collect() {
-  if (std::exchange(is_awaited_, false)) write(worker_.answer());
+  if (std::exchange(is_awaited_, false)) write(worker_.answer<ReportEvents::Answer>());
 }
 
 }  // namespace assay::host

@@ -21,7 +21,7 @@ class ReportChannel {
  private:
   void flush();
   void collect();
-  void write(const Value& text);
+  void write(const std::string& text);
 
   Destination destination_;
   Worker worker_;

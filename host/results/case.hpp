@@ -8,6 +8,8 @@
 
 #include <assay/value.hpp>
 
+#include "host/system/record.hpp"
+
 namespace assay::host {
 
 enum class RankBy { median, min, mean };
@@ -26,11 +28,7 @@ struct Expectation {
   std::optional<double> min;
   std::optional<double> max;
 
-  static void fields(auto& self, auto&& field) {
-    field("metric", self.metric);
-    field("min", self.min);
-    field("max", self.max);
-  }
+  ASSAY_FIELDS(metric, min, max)
 };
 
 /// What an id shows where a part of a skipped case is unknown.
@@ -75,23 +73,8 @@ struct Case {
     return problem + "/" + device_id() + (settings.empty() ? "" : "@" + settings);
   }
 
-  static void fields(auto& self, auto&& field) {
-    field("index", self.index);
-    field("id", self.id);
-    field("problem", self.problem);
-    field("workload", self.workload);
-    field("params", self.params);
-    field("backend", self.backend);
-    field("device", self.device);
-    field("solution", self.solution);
-    field("settings", self.settings);
-    field("is_named", self.is_named);
-    field("rounds", self.rounds);
-    field("rank_by", self.rank_by);
-    field("baseline", self.baseline);
-    field("expect", self.expect);
-    field("stage", self.stage);
-  }
+  ASSAY_FIELDS(index, id, problem, workload, params, backend, device, solution, settings, is_named,
+               rounds, rank_by, baseline, expect, stage)
 };
 
 }  // namespace assay::host

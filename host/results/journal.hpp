@@ -7,6 +7,7 @@
 #include "host/results/case.hpp"
 #include "host/results/round.hpp"
 #include "host/system/clock.hpp"
+#include "host/system/record.hpp"
 
 namespace assay::host {
 
@@ -20,13 +21,7 @@ struct MeasuredCeiling {
   double rate = 0;
   std::string source;
 
-  static void fields(auto& self, auto&& field) {
-    field("device", self.device);
-    field("threads", self.threads);
-    field("fact", self.fact);
-    field("rate", self.rate);
-    field("source", self.source);
-  }
+  ASSAY_FIELDS(device, threads, fact, rate, source)
 };
 
 /// The end of the search for one problem on one device.
@@ -38,14 +33,7 @@ struct SearchRecord {
   Value budget{};  ///< This and the order are the run's, unless it was resumed with others.
   Value search{};
 
-  static void fields(auto& self, auto&& field) {
-    field("id", self.id);
-    field("budget", self.budget);
-    field("search", self.search);
-    field("candidates", self.candidates);
-    field("tried", self.tried);
-    field("took_ns", self.took);
-  }
+  ASSAY_FIELDS(id, budget, search, candidates, tried, took)
 };
 
 struct RecordedCase {

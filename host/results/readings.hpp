@@ -3,6 +3,7 @@
 
 #include "host/results/round.hpp"
 #include "host/results/trace.hpp"
+#include "host/system/record.hpp"
 
 namespace assay::host {
 
@@ -11,11 +12,7 @@ struct Reading {
   Duration at{};       ///< On the clock of TimedSpan.
   Value values;        ///< A map of numbers, and of the lists `throttle` and `warnings`.
 
-  static void fields(auto& self, auto&& field) {
-    field("device", self.device);
-    field("at_ns", self.at);
-    field("values", self.values);
-  }
+  ASSAY_FIELDS(device, at, values)
 };
 
 /// The numbers of sensors.h.

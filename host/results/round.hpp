@@ -11,6 +11,7 @@
 #include "common/words.hpp"
 #include "host/system/clock.hpp"
 #include "host/system/log.hpp"
+#include "host/system/record.hpp"
 
 namespace assay::host {
 
@@ -50,14 +51,7 @@ struct Work {
     return static_cast<double>(read_bytes) + static_cast<double>(write_bytes);
   }
 
-  static void fields(auto& self, auto&& field) {
-    field("flops", self.flops);
-    field("read_bytes", self.read_bytes);
-    field("write_bytes", self.write_bytes);
-    field("tensor_bytes", self.tensor_bytes);
-    field("arithmetic", self.arithmetic);
-    field("measures", self.measures);
-  }
+  ASSAY_FIELDS(flops, read_bytes, write_bytes, tensor_bytes, arithmetic, measures)
 };
 
 /// When the samples were taken, on the clock that every process of a machine shares.
@@ -66,11 +60,7 @@ struct TimedSpan {
   Duration to{};
   uint64_t operations = 0;
 
-  static void fields(auto& self, auto&& field) {
-    field("from_ns", self.from);
-    field("to_ns", self.to);
-    field("operations", self.operations);
-  }
+  ASSAY_FIELDS(from, to, operations)
 };
 
 /// What a plugin logged or printed.
@@ -78,10 +68,7 @@ struct LogEntry {
   LogLevel level = LogLevel::normal;
   std::string text;
 
-  static void fields(auto& self, auto&& field) {
-    field("level", self.level);
-    field("text", self.text);
-  }
+  ASSAY_FIELDS(level, text)
 };
 
 /// A round that ends early has what was known by then.
@@ -110,31 +97,9 @@ struct Round {
   std::vector<LogEntry> log;
   Value dump;  ///< The tensors around a wrong answer.
 
-  static void fields(auto& self, auto&& field) {
-    field("started", self.started);
-    field("took_ns", self.took);
-    field("status", self.status);
-    field("message", self.message);
-    field("declined", self.declined);
-    field("warnings", self.warnings);
-    field("validation", self.validation);
-    field("method", self.method);
-    field("knobs", self.knobs);
-    field("details", self.details);
-    field("tensors", self.tensors);
-    field("work", self.work);
-    field("converged", self.converged);
-    field("warmup_iterations", self.warmup_iterations);
-    field("warmup_ns", self.warmup_ns);
-    field("samples_ns", self.samples_ns);
-    field("timed", self.timed);
-    field("reference_ns", self.reference_ns);
-    field("metrics", self.metrics);
-    field("sensors", self.sensors);
-    field("series", self.series);
-    field("log", self.log);
-    field("dump", self.dump);
-  }
+  ASSAY_FIELDS(started, took, status, message, declined, warnings, validation, method, knobs,
+               details, tensors, work, converged, warmup_iterations, warmup_ns, samples_ns, timed,
+               reference_ns, metrics, sensors, series, log, dump)
 };
 
 /// One that has gone wrong already keeps its status, and gains the cause.

@@ -5,6 +5,8 @@
 
 #include <assay/value.hpp>
 
+#include "host/system/record.hpp"
+
 namespace assay::host {
 
 /// One way in which a machine is not what its suite requires: an element of `run.unmet`.
@@ -14,12 +16,7 @@ struct Unmet {
   Value value;
   std::string reason;
 
-  static void fields(auto& self, auto&& field) {
-    field("device", self.device);
-    field("key", self.key);
-    field("value", self.value);
-    field("reason", self.reason);
-  }
+  ASSAY_FIELDS(device, key, value, reason)
 };
 
 }  // namespace assay::host

@@ -8,8 +8,6 @@
 #include "host/system/files.hpp"
 #include "host/system/input_files.hpp"
 #include "host/system/log.hpp"
-#include "host/system/record.hpp"
-#include "host/worker/protocol.hpp"
 
 namespace assay::host {
 namespace {
@@ -33,6 +31,17 @@ void check_facts(const Value& facts) {
 
 }  // namespace
 
+template <class Kind>
+typename Kind::Answer Discovery::ask(const Kind& request, Duration limit) {
+  if (!worker_) worker_ = std::make_unique<Worker>();
+  try {
+    return worker_->ask(request, limit);
+  } catch (const WorkerLost&) {
+    worker_.reset();
+    throw;
+  }
+}
+
 Discovery::Discovery(const Words& folders, const std::string& first) {
   Words files = plugin_files(folders);
   if (!first.empty()) {
@@ -43,8 +52,7 @@ Discovery::Discovery(const Words& folders, const std::string& first) {
     // Outside the attempt: if no worker can start, no plugin is to blame.
     if (!worker_) worker_ = std::make_unique<Worker>();
     try {
-      registry_.add(file,
-                    from_value<PluginOffers>(ask(table_request("describe", {file}), quick_limit)));
+      registry_.add(file, ask(DescribePlugin{file}, quick_limit));
     } catch (const Error& refusal) {
       registry_.refuse(file, refusal.what());
     }
@@ -55,21 +63,11 @@ Discovery::~Discovery() = default;
 
 void Discovery::rest() { worker_.reset(); }
 
-Value Discovery::ask(const Value& request, Duration limit) {
-  if (!worker_) worker_ = std::make_unique<Worker>();
-  try {
-    return worker_->ask(request, limit);
-  } catch (const WorkerLost&) {
-    worker_.reset();
-    throw;
-  }
-}
-
 const DeviceList& Discovery::devices_of(const BackendOffer& backend) {
   if (const auto known = devices_.find(backend.name); known != devices_.end()) return known->second;
   DeviceList list;
   try {
-    const Value answer = Worker().ask(table_request("devices", backend.table), driver_limit);
+    const Value answer = Worker().ask(ListDevices{backend.table}, driver_limit);
     if (answer.type() == ASSAY_VALUE_LIST) list.devices = answer.list();
     if (list.devices.empty()) throw Unavailable(backend.name + " has no device");
     for (const Value& facts : list.devices) check_facts(facts);
@@ -80,18 +78,17 @@ const DeviceList& Discovery::devices_of(const BackendOffer& backend) {
 }
 
 Value Discovery::library_of(const SolutionOffer& solution) {
-  return ask(table_request("library", solution.table), driver_limit);
+  return ask(NameLibrary{solution.table}, driver_limit);
 }
 
 Value Discovery::shape_of(const WorkloadOffer& workload, uint64_t elements) {
-  return ask(table_request("shape", workload.table, {{"elements", elements}}), quick_limit);
+  return ask(ShapeProblem{workload.table, elements}, quick_limit);
 }
 
 std::optional<Words> Discovery::check_problem(const WorkloadOffer& workload, const Value& params) {
   if (contains(unaskable_, workload.name)) return std::nullopt;
-  const Value question = table_request("pose", workload.table, {{"params", params}});
   try {
-    return from_value<Words>(ask(question, quick_limit));
+    return ask(PoseProblem{workload.table, params}, quick_limit);
   } catch (const Invalid&) {
     throw;
   } catch (const WorkerLost&) {
@@ -103,14 +100,15 @@ std::optional<Words> Discovery::check_problem(const WorkloadOffer& workload, con
   return std::nullopt;
 }
 
-Value Discovery::define(const char* task, std::string_view role, const Value& definition) {
+template <class Offered>
+Offered Discovery::define(std::string_view role, const Value& definition) {
   std::string reason = "no plugin that reads such a definition is installed";
   for (const DefinerOffer& definer : registry_.definers) {
     if (definer.role != role) continue;
     try {
-      Value offer = ask(table_request(task, {definer.table.file, definer.table.index, definition}),
-                        quick_limit);
-      for (const Value& file : offer["table"]["definition"]["files"].list())
+      Offered offer =
+          ask(Define<Offered>{{definer.table.file, definer.table.index, definition}}, quick_limit);
+      for (const Value& file : offer.table.definition["files"].list())
         note_input_file(file.text(), "a file of the suite");
       return offer;
     } catch (const Unsupported& refusal) {
@@ -131,12 +129,10 @@ Inventory Discovery::inventory(bool with_devices) {
     return check_problem(workload, params);
   };
   inventory.define_workload = [this](const Value& definition) -> const WorkloadOffer& {
-    return defined_workloads_.emplace_back(
-        from_value<WorkloadOffer>(define("define_workload", ASSAY_WORKLOAD, definition)));
+    return defined_workloads_.emplace_back(define<WorkloadOffer>(ASSAY_WORKLOAD, definition));
   };
   inventory.define_solution = [this](const Value& definition) -> const SolutionOffer& {
-    return defined_solutions_.emplace_back(
-        from_value<SolutionOffer>(define("define_solution", ASSAY_SOLUTION, definition)));
+    return defined_solutions_.emplace_back(define<SolutionOffer>(ASSAY_SOLUTION, definition));
   };
   return inventory;
 }

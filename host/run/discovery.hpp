@@ -37,9 +37,11 @@ class Discovery {
   void rest();
 
  private:
-  Value ask(const Value& request, Duration limit);
+  template <class Kind>
+  typename Kind::Answer ask(const Kind& request, Duration limit);
   std::optional<Words> check_problem(const WorkloadOffer& workload, const Value& params);
-  Value define(const char* task, std::string_view role, const Value& definition);
+  template <class Offered>
+  Offered define(std::string_view role, const Value& definition);
 
   Catalogue catalogue_ = load_catalogue();
   Registry registry_;

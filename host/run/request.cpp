@@ -4,8 +4,6 @@
 #include <random>
 
 #include "host/measure/rounds.hpp"
-#include "host/system/record.hpp"
-#include "host/worker/protocol.hpp"
 
 namespace assay::host {
 namespace {
@@ -13,9 +11,9 @@ namespace {
 std::optional<Round> hear_round(Worker& worker) {
   Round round;
   try {
-    const auto answer = worker.hear({});
+    auto answer = worker.hear<Round>({});
     if (!answer) return std::nullopt;
-    round = from_value<Round>(*answer);
+    round = std::move(*answer);
   } catch (const Error& error) {
     round = round_for({status_for(error), error.what()}, {});
     round.samples_ns = worker.shared_status().samples_ns();
@@ -32,33 +30,29 @@ uint64_t drawn_seed() {
 
 }  // namespace
 
-Value request_for(const char* task, const PlannedCase& planned, uint64_t round) {
+CaseOnDevice on_its_device(const PlannedCase& planned, uint64_t round) {
   const Settings& settings = *planned.settings;
-  RoundRequest request{.backend = planned.backend->table,
-                       .device = static_cast<uint32_t>(planned.about.device.value_or(0)),
-                       .facts = *planned.facts,
-                       .workload = planned.workload->table,
-                       .solution = planned.solution->table,
-                       .assignment = {.params = planned.about.params,
-                                      .knobs = planned.knobs,
-                                      .method = settings.method,
-                                      .seed = settings.seed,
-                                      .verify = settings.verify,
-                                      .track_memory = settings.track_memory,
-                                      .max_workspace_bytes = settings.max_workspace_bytes,
-                                      .counters = settings.counters,
-                                      .is_defined = planned.solution->is_defined(),
-                                      .skip_unavailable = settings.skip_unavailable}};
-  request.assignment.round = round;
+  Assignment assignment{
+      .params = planned.about.params,
+      .knobs = planned.knobs,
+      .method = settings.method,
+      .seed = settings.seed,
+      .verify = settings.verify,
+      .track_memory = settings.track_memory,
+      .max_workspace_bytes = settings.max_workspace_bytes,
+      .counters = settings.counters,
+      .is_defined = planned.solution->is_defined(),
+      .skip_unavailable = settings.skip_unavailable,
+      .round = round,
+      .check_seed = settings.draws_check_seed ? drawn_seed() : settings.check_seed};
   if (settings.shares_rule) {
-    request.assignment.method.stop = share_of(settings.method.stop, planned.about.rounds, round);
-    if (round > 0) request.assignment.counters.reset();
+    assignment.method.stop = share_of(settings.method.stop, planned.about.rounds, round);
+    if (round > 0) assignment.counters.reset();
   }
-  request.assignment.check_seed = settings.draws_check_seed ? drawn_seed() : settings.check_seed;
-  if (planned.threads) request.facts.set("threads", *planned.threads);
-  Value message = to_value(request);
-  message.set("do", task);
-  return message;
+  DeviceAddress device{planned.backend->table,
+                       static_cast<uint32_t>(planned.about.device.value_or(0)), *planned.facts};
+  if (planned.threads) device.facts.set("threads", *planned.threads);
+  return {device, planned.workload->table, planned.solution->table, assignment};
 }
 
 Round round_for(const Verdict& verdict, const Value& knobs) {

@@ -6,8 +6,12 @@
 
 namespace assay::host {
 
-/// What a worker is asked, to do `task` for a case. `round` counts the case's rounds from 0.
-Value request_for(const char* task, const PlannedCase& planned, uint64_t round = 0);
+/// What a worker needs to know of a case. `round` counts the case's rounds from 0.
+CaseOnDevice on_its_device(const PlannedCase& planned, uint64_t round = 0);
+
+inline RunCase request_for(CaseTask task, const PlannedCase& planned, uint64_t round = 0) {
+  return {task, on_its_device(planned, round)};
+}
 
 /// The round of a case that is not run.
 Round round_for(const Verdict& verdict, const Value& knobs);
@@ -15,7 +19,7 @@ Round round_for(const Verdict& verdict, const Value& knobs);
 /// One request that is answered with a round, or that loses the worker.
 struct WorkerRequest {
   Worker* worker;
-  Value message;
+  AnyRequest message;
   Duration step_limit;
 };
 

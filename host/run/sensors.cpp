@@ -2,8 +2,6 @@
 
 #include <unistd.h>
 
-#include "host/system/record.hpp"
-
 namespace assay::host {
 
 Sensors::Sensors(const std::vector<SensorsOffer>& offers, Duration interval) {
@@ -19,11 +17,8 @@ std::vector<Reading> Sensors::read(std::vector<WatchedDevice> devices,
   ours.insert(ours.end(), workers.begin(), workers.end());
   request_.our_processes = std::move(ours);
   request_.devices = std::move(devices);
-  Value message = to_value(request_);
-  message.set("do", "sense");
   try {
-    auto readings =
-        from_value<std::vector<Reading>>(worker_->ask(message, std::chrono::seconds(10)));
+    auto readings = worker_->ask(request_, std::chrono::seconds(10));
     for (const Reading& each : readings) {
       if (each.values.has("ecc_uncorrected") || each.values.has("xid_errors"))
         add_once(guarded_, each.device);

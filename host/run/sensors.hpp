@@ -3,7 +3,7 @@
 
 #include "host/registry/registry.hpp"
 #include "host/run/worker.hpp"
-#include "host/worker/sampler.hpp"
+#include "host/worker/requests.hpp"
 
 namespace assay::host {
 
@@ -23,7 +23,7 @@ class Sensors {
  private:
   std::optional<std::string> failure_;
   Words guarded_;  ///< The devices whose errors have been counted.
-  SenseRequest request_;
+  ReadSensors request_;
   std::optional<Worker> worker_;
 };
 

@@ -76,22 +76,9 @@ Worker::~Worker() {
   output_capture_.flush();
 }
 
-Value Worker::ask(const Value& request, Duration step_limit,
-                  const std::function<void()>& while_waiting) {
-  send(request, step_limit);
-  return answer(while_waiting);
-}
-
-Value Worker::answer(const std::function<void()>& while_waiting) {
-  while (true) {
-    if (auto heard = hear(patience())) return std::move(*heard);
-    if (while_waiting) while_waiting();
-  }
-}
-
 Duration Worker::patience() const { return std::clamp<Duration>(step_limit_ / 4, 10ms, 250ms); }
 
-void Worker::send(const Value& request, Duration step_limit) {
+void Worker::send(const AnyRequest& request, Duration step_limit) {
   unsent_ = frame(request);
   is_idle_ = false;
   output_capture_.take_lines();
@@ -101,16 +88,17 @@ void Worker::send(const Value& request, Duration step_limit) {
   send_some();
 }
 
-std::optional<Value> Worker::hear(Duration wait) {
+std::optional<Value> Worker::hear_value(Duration wait) {
   check_interrupt();
   heartbeat();
   exchange(wait);
-  if (const auto reply = next_reply()) {
+  if (auto reply = next_reply()) {
     capture_output({});
     output_capture_.flush();
     is_idle_ = true;
-    if (!reply->has("cause")) return (*reply)["answer"];
-    throw_for(static_cast<assay_status>((*reply)["status"].integer()), (*reply)["cause"].text());
+    if (const auto* refused = std::get_if<Refused>(&*reply))
+      throw_for(refused->status, refused->cause);
+    return std::move(std::get<Answered>(*reply).answer);
   }
   if (channel_.get() < 0 || (process_ && process_->ending())) lose_to_crash();
   watch_step();
@@ -142,11 +130,12 @@ void Worker::send_some() {
   if (sent > 0) unsent_.erase(0, static_cast<size_t>(sent));
 }
 
-std::optional<Value> Worker::next_reply() {
+std::optional<WorkerMessage> Worker::next_reply() {
   try {
-    while (auto message = take_message(received_)) {
-      if (!message->has("log")) return message;
-      log(from_value<LogLevel>((*message)["level"]), (*message)["log"].text());
+    while (auto message = take_message<WorkerMessage>(received_)) {
+      const auto* entry = std::get_if<LogEntry>(&*message);
+      if (entry == nullptr) return message;
+      log(entry->level, entry->text);
     }
     return std::nullopt;
   } catch (const std::exception&) {

@@ -9,6 +9,7 @@
 #include "common/process.hpp"
 #include "host/results/round.hpp"
 #include "host/run/output_capture.hpp"
+#include "host/worker/protocol.hpp"
 #include "host/worker/shared_status.hpp"
 
 namespace assay::host {
@@ -32,16 +33,27 @@ class Worker {
   ~Worker();
 
   /// Returns the answer. Throws what the worker threw, or WorkerLost, or Interrupted. `step_limit`
-  /// is for each step that it writes on its shared status. `while_waiting` is called a few times a
-  /// second.
-  Value ask(const Value& request, Duration step_limit,
-            const std::function<void()>& while_waiting = {});
+  /// is for each step that it writes on its shared status.
+  template <class Kind>
+  typename Kind::Answer ask(const Kind& request, Duration step_limit) {
+    send(request, step_limit);
+    return answer<typename Kind::Answer>();
+  }
 
   /// The same in parts, to keep several workers busy. `hear` waits for at most `wait`, and
   /// returns nothing while there is no answer.
-  void send(const Value& request, Duration step_limit);
-  std::optional<Value> hear(Duration wait);
-  Value answer(const std::function<void()>& while_waiting = {});
+  void send(const AnyRequest& request, Duration step_limit);
+  template <class Answer>
+  std::optional<Answer> hear(Duration wait) {
+    const auto heard = hear_value(wait);
+    return heard ? std::optional(from_value<Answer>(*heard)) : std::nullopt;
+  }
+  template <class Answer>
+  Answer answer() {
+    while (true) {
+      if (auto heard = hear<Answer>(patience())) return std::move(*heard);
+    }
+  }
 
   /// How long to wait for it at a time. Waking takes a core from the operation that is being timed,
   /// so it is rare.
@@ -55,7 +67,8 @@ class Worker {
   Words printed() { return output_capture_.take_lines(); }
 
  private:
-  std::optional<Value> next_reply();
+  std::optional<Value> hear_value(Duration wait);
+  std::optional<WorkerMessage> next_reply();
   short awaited_events() const;
   void exchange(Duration wait);
   void watch_step();

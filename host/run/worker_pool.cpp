@@ -64,7 +64,8 @@ void WorkerPool::run_parallel_batch(const ParallelBatch& parallel_batch, uint64_
   std::vector<WorkerRequest> requests;
   std::vector<int> workers;
   for (const PlannedCase* each : parallel_batch) {
-    requests.push_back(assign(parallel_batch.size() > 1 ? "prepare" : "round", *each, number));
+    requests.push_back(
+        assign(parallel_batch.size() > 1 ? CaseTask::prepare : CaseTask::measure, *each, number));
     workers.push_back(requests.back().worker->process_id());
   }
   if (std::exchange(watched_workers_, workers) != workers) read_sensors(parallel_batch);
@@ -74,8 +75,7 @@ void WorkerPool::run_parallel_batch(const ParallelBatch& parallel_batch, uint64_
   const auto hear_first = [&](size_t place, Round round) {
     if (parallel_batch.size() == 1 || round.status != Status::ok)
       return heard(place, std::move(round));
-    timings.push_back(
-        {requests[place].worker, Value::Map{{"do", "time"}}, requests[place].step_limit});
+    timings.push_back({requests[place].worker, TimePrepared{}, requests[place].step_limit});
     prepared.emplace_back(place, std::move(round));
   };
   const auto hear_timing = [&](size_t index, Round round) {
@@ -92,7 +92,7 @@ Round WorkerPool::measure(const PlannedCase& planned) {
 }
 
 std::variant<Value, Round> WorkerPool::knobs_offered(const PlannedCase& planned) {
-  Round round = run_request(assign("knobs", planned));
+  Round round = run_request(assign(CaseTask::list_knobs, planned));
   if (round.status == Status::ok) return round.knobs;
   if (is_fault(round.status)) slots_.erase(planned.about.device_id());
   return round;
@@ -104,7 +104,7 @@ Sensors& WorkerPool::lend_sensors() {
   return sensors_;
 }
 
-WorkerRequest WorkerPool::assign(const char* task, const PlannedCase& planned, uint64_t number) {
+WorkerRequest WorkerPool::assign(CaseTask task, const PlannedCase& planned, uint64_t number) {
   Slot& slot = slots_[planned.about.device_id()];
   if (!slot.worker || slot.threads != planned.threads) slot.worker.emplace();
   slot.threads = planned.threads;

@@ -39,7 +39,7 @@ class WorkerPool {
   /// `heard` gets each round as its worker gives it.
   void run_parallel_batch(const ParallelBatch& parallel_batch, uint64_t number,
                           const WhileWaiting& while_waiting, const ParallelBatchObserver& heard);
-  WorkerRequest assign(const char* task, const PlannedCase& planned, uint64_t number = 0);
+  WorkerRequest assign(CaseTask task, const PlannedCase& planned, uint64_t number = 0);
   void read_sensors(const ParallelBatch& parallel_batch);
   void take_stock(const PlannedCase& planned, Round& round);
 

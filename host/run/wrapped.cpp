@@ -13,7 +13,7 @@ Round launch(const PlannedCase& planned, const Words& wrapper) {
   log(LogLevel::normal, "launching " + planned.about.id);
   const LentInterrupts lent;
   Worker worker(wrapper);
-  return run_request({&worker, request_for("launch_once", planned), no_time_limit});
+  return run_request({&worker, request_for(CaseTask::launch_once, planned), no_time_limit});
 }
 
 }  // namespace

@@ -1,20 +1,47 @@
-// Structs to and from Value, for workers' messages and the journal. A struct lists its fields once:
+// The one serialiser: structs to and from Value, for workers' messages, files and reporters.
 //
-//   static void fields(auto& self, auto&& field) { field("seed", self.seed); ... }
+// A struct lists its members once, with ASSAY_FIELDS(seed, took). Their names are the keys, so
+// renaming one changes a file's format; a Duration's key gains "_ns". For other keys, it defines
 //
-// and an enum has a function `names_of`. A key that is absent leaves its field at its default.
+//   static void fields(auto& self, auto&& field) { field("time_ns", self.time, Unset::null); }
+//
+// An enum has a function `names_of`. A key that is absent or null leaves its member at its default.
 #pragma once
 
 #include <optional>
 #include <string>
 #include <type_traits>
+#include <variant>
 #include <vector>
+
+#include <boost/preprocessor/seq/for_each.hpp>
+#include <boost/preprocessor/variadic/to_seq.hpp>
 
 #include <assay/value.hpp>
 
 #include "host/system/clock.hpp"
 
+#define ASSAY_FIELDS(...)                                                           \
+  static void fields(auto& self, auto&& field) {                                    \
+    BOOST_PP_SEQ_FOR_EACH(ASSAY_ONE_FIELD, , BOOST_PP_VARIADIC_TO_SEQ(__VA_ARGS__)) \
+  }
+#define ASSAY_ONE_FIELD(depth, unused, member) ASSAY_NAMED_FIELD(member)
+#define ASSAY_NAMED_FIELD(member) \
+  field(std::is_same_v<decltype(self.member), Duration> ? #member "_ns" : #member, self.member);
+
 namespace assay::host {
+
+/// What is written for a member that holds nothing. A struct with a constant `writes_nulls` has
+/// `null` for all of them.
+enum class Unset {
+  omitted,  ///< No key, if it is null.
+  null,
+  empty_map,
+  omitted_if_default,  ///< No key for an empty list or text either, nor for false or a first name.
+};
+
+/// The answer of a request that has none.
+struct Nothing {};
 
 template <class Enum>
 std::string name_of(Enum value) {
@@ -40,6 +67,12 @@ template <class Type>
 concept OptionalField = std::same_as<Type, std::optional<typename Type::value_type>>;
 template <class Type>
 concept ListField = std::same_as<Type, std::vector<typename Type::value_type>>;
+template <class Type>
+concept WritesNulls = Type::writes_nulls;
+template <class Type>
+concept VariantField = requires {
+  std::variant_size<Type>::value;
+};
 
 template <class Type>
 Value to_value(const Type& from) {
@@ -56,14 +89,27 @@ Value to_value(const Type& from) {
     return from.count();
   } else if constexpr (std::convertible_to<Type, Value>) {
     return from;
+  } else if constexpr (VariantField<Type>) {
+    Value::List pair{from.index()};
+    pair.push_back(std::visit([](const auto& held) { return to_value(held); }, from));
+    return pair;
+  } else if constexpr (std::is_empty_v<Type>) {
+    return {};
   } else {
     Value::Map map;
-    Type::fields(from, [&](const char* key, const auto& field) {
-      if (Value value = to_value(field); !value.is_null()) map.emplace_back(key, std::move(value));
+    Type::fields(from, [&]<class Field>(const char* key, const Field& field, Unset unset = {}) {
+      Value value = to_value(field);
+      if (unset == Unset::omitted_if_default && value == to_value(Field{})) return;
+      if (unset == Unset::empty_map && value.is_null()) value = Value::Map{};
+      if (WritesNulls<Type> || unset == Unset::null || !value.is_null())
+        map.emplace_back(key, std::move(value));
     });
     return map;
   }
 }
+
+template <class Variant, size_t Index = 0>
+Variant alternative_from(uint64_t index, const Value& from);
 
 /// Throws std::invalid_argument for a value of another shape.
 template <class Type>
@@ -91,12 +137,29 @@ Type from_value(const Value& from) {
     return from.real();
   } else if constexpr (std::unsigned_integral<Type>) {
     return static_cast<Type>(from.count());
+  } else if constexpr (std::signed_integral<Type>) {
+    return static_cast<Type>(from.integer());
+  } else if constexpr (VariantField<Type>) {
+    if (from.list().size() != 2) throw std::invalid_argument("expected a kind and its value");
+    return alternative_from<Type>(from.list()[0].count(), from.list()[1]);
+  } else if constexpr (std::is_empty_v<Type>) {
+    return {};
   } else {
-    Type record;
-    Type::fields(record, [&]<class Field>(const char* key, Field& field) {
+    Type record{};
+    Type::fields(record, [&]<class Field>(const char* key, Field& field, Unset /*unset*/ = {}) {
       if (const Value& value = from[key]; !value.is_null()) field = from_value<Field>(value);
     });
     return record;
+  }
+}
+
+template <class Variant, size_t Index>
+Variant alternative_from(uint64_t index, const Value& from) {
+  if constexpr (Index == std::variant_size_v<Variant>) {
+    throw std::invalid_argument("unknown kind " + std::to_string(index));
+  } else {
+    if (index != Index) return alternative_from<Variant, Index + 1>(index, from);
+    return from_value<std::variant_alternative_t<Index, Variant>>(from);
   }
 }
 

@@ -4,6 +4,7 @@
 
 #include "common/words.hpp"
 #include "host/measure/method.hpp"
+#include "host/system/record.hpp"
 
 namespace assay::host {
 
@@ -23,21 +24,8 @@ struct Assignment {
   uint64_t round = 0;  ///< Its number. Round 0 is checked thoroughly, and later ones lean on that.
   std::optional<uint64_t> check_seed{};  ///< Of the checks after timing, if it is not `seed`.
 
-  static void fields(auto& self, auto&& field) {
-    field("params", self.params);
-    field("knobs", self.knobs);
-    field("method", self.method);
-    field("seed", self.seed);
-    field("verify", self.verify);
-    field("track_memory", self.track_memory);
-    field("max_workspace_bytes", self.max_workspace_bytes);
-    field("counters", self.counters);
-    field("is_searched", self.is_searched);
-    field("is_defined", self.is_defined);
-    field("skip_unavailable", self.skip_unavailable);
-    field("round", self.round);
-    field("check_seed", self.check_seed);
-  }
+  ASSAY_FIELDS(params, knobs, method, seed, verify, track_memory, max_workspace_bytes, counters,
+               is_searched, is_defined, skip_unavailable, round, check_seed)
 };
 
 }  // namespace assay::host

@@ -17,29 +17,34 @@ struct Header {
 
 }  // namespace
 
-std::string frame(const Value& message) {
-  const std::string body = packed(message);
+template <class Message>
+std::string frame(const Message& message) {
+  const std::string body = packed(to_value(message));
   if (body.size() > UINT32_MAX) throw Failed("a message is larger than 4 GiB");
   const Header header{.bytes = static_cast<uint32_t>(body.size())};
   return std::string(reinterpret_cast<const char*>(&header), sizeof header) + body;
 }
 
-Value table_request(const char* task, const TableAddress& table, Value::Map more) {
-  more.insert(more.end(), {{"do", task}, {"table", to_value(table)}});
-  return more;
-}
-
-std::optional<Value> take_message(std::string& received) {
+template <class Message>
+std::optional<Message> take_message(std::string& received) {
   Header header;
   if (received.size() < sizeof header) return std::nullopt;
   std::memcpy(&header, received.data(), sizeof header);
   if (header.mark != Header{}.mark) throw Failed("it is not a message");
   if (received.size() - sizeof header < header.bytes) return std::nullopt;
   std::string_view body = std::string_view(received).substr(sizeof header, header.bytes);
-  Value message = unpack(body);
+  const Value message = unpack(body);
   received.erase(0, sizeof header + header.bytes);
-  if (message.type() != ASSAY_VALUE_MAP) throw Failed("it is not a message");
-  return message;
+  try {
+    return from_value<Message>(message);
+  } catch (const std::invalid_argument&) {
+    throw Failed("it is not a message");
+  }
 }
+
+template std::string frame(const AnyRequest&);
+template std::string frame(const WorkerMessage&);
+template std::optional<AnyRequest> take_message(std::string&);
+template std::optional<WorkerMessage> take_message(std::string&);
 
 }  // namespace assay::host

@@ -22,7 +22,7 @@ bool is_sound(const std::string& name, const Value& value) {
 
 }  // namespace
 
-std::vector<Reading> Sampler::answer(SenseRequest request) {
+std::vector<Reading> Sampler::answer(ReadSensors request) {
   const auto same_id = [](const WatchedDevice& one, const WatchedDevice& other) {
     return one.id == other.id;
   };

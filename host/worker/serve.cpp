@@ -13,7 +13,7 @@
 #include "host/system/log.hpp"
 #include "host/system/platform.hpp"
 #include "host/system/record.hpp"
-#include "host/worker/conformance_checks.hpp"
+#include "host/worker/device_checks.hpp"
 #include "host/worker/open_report.hpp"
 #include "host/worker/openmp_limits.hpp"
 #include "host/worker/pinning.hpp"
@@ -21,105 +21,138 @@
 #include "host/worker/run_round.hpp"
 #include "host/worker/sampler.hpp"
 #include "host/worker/sustained.hpp"
+#include "host/worker/table_checks.hpp"
 
 namespace assay::host {
 namespace {
 
 class Server {
  public:
-  Value answer(const Value& request) {
+  Value answer(const AnyRequest& request) {
     shared_status_.begin_step("loading plugins");
-    const std::string& task = request["do"].text();
-    if (request.has("assignment")) return take_order(task, from_value<RoundRequest>(request));
-    if (request.has("table"))
-      return ask_table(task, from_value<TableAddress>(request["table"]), request);
-    if (task == "slice") {
-      return to_value(sustained_.value().run(from_value<Duration>(request["length_ns"]),
-                                             request["intensity"].real()));
-    }
-    if (task == "time") return to_value(with_device_warnings(prepared_.value().run()));
-    if (task == "finish") return to_value(with_device_warnings(sustained_.value().finish()));
-    if (task == "sense") {
-      shared_status_.begin_step("reading sensors");
-      return to_value(sampler_.answer(from_value<SenseRequest>(request)));
-    }
-    shared_status_.begin_step("reporting");
-    if (task == "events") return report_.value().send(request["events"].text());
-    if (task == "close_report") return report_.value().close();
-    throw Failed("a worker cannot " + task);
+    return std::visit(
+        [&]<class Kind>(const Kind& asked) { return to_value<typename Kind::Answer>(run(asked)); },
+        request);
   }
 
   void wait_for_request() { sampler_.sample_until_readable(channel_descriptor); }
 
  private:
-  Value ask_table(const std::string& task, const TableAddress& address, const Value& request) {
-    if (task == "describe") return to_value(describe_plugin(address.file));
-    if (task == "define_workload") return to_value(describe_workload(address));
-    if (task == "define_solution") return to_value(describe_solution(address));
-    if (task == "devices") return devices(table_at(&LoadedPlugin::backends, address));
-    if (task == "library") return library(solution_at(address));
-    if (task == "pose") return pose(workload_at(address), request["params"]);
-    if (task == "shape")
-      return call(workload_at(address).shape, workload_at(address).data,
-                  request["elements"].count());
-    if (task == "open_report")
-      return open_report(table_at(&LoadedPlugin::reporters, address), request);
-    if (!request.has("facts")) {
-      check_table(task, address);
-      return {};
-    }
-    shared_status_.begin_step("opening the device");
-    const OpenDevice device(table_at(&LoadedPlugin::backends, address),
-                            static_cast<uint32_t>(request["device"].otherwise(0).count()),
-                            request["facts"]);
-    shared_status_.begin_step("probing the device");
-    check_device(task, device);
-    shared_status_.begin_step("closing the device");
-    return {};
+  static PluginOffers run(const DescribePlugin& asked) { return describe_plugin(asked.file); }
+  static WorkloadOffer run(const Define<WorkloadOffer>& asked) {
+    return describe_workload(asked.definer);
+  }
+  static SolutionOffer run(const Define<SolutionOffer>& asked) {
+    return describe_solution(asked.definer);
   }
 
-  Value devices(const assay_backend& backend) {
+  Value run(const ListDevices& asked) {
+    const assay_backend& backend = table_at(&LoadedPlugin::backends, asked.backend);
     shared_status_.begin_step("listing devices");
     return call(backend.list_devices, backend.data);
   }
 
-  static Value library(const assay_solution& solution) {
+  static Value run(const NameLibrary& asked) {
+    const assay_solution& solution = solution_at(asked.solution);
     return solution.library != nullptr ? call(solution.library, solution.data) : Value();
   }
 
-  /// Answers with the names of its tensors.
-  Value pose(const assay_workload& workload, const Value& params) {
+  Words run(const PoseProblem& asked) {
+    const assay_workload& workload = workload_at(asked.workload);
     shared_status_.begin_step("posing a problem");
-    const PosedProblem posed(workload, params);
-    return to_value(names_of_each(posed.tensors()));
+    return names_of_each(PosedProblem(workload, asked.params).tensors());
   }
 
-  Value open_report(const assay_reporter& reporter, const Value& request) {
+  static Value run(const ShapeProblem& asked) {
+    const assay_workload& workload = workload_at(asked.workload);
+    return call(workload.shape, workload.data, asked.elements);
+  }
+
+  Round run(const RunCase& asked) {
+    const Order order = order_for(asked.subject);
+    switch (asked.task) {
+      case CaseTask::prepare: return prepared_.emplace(order).so_far();
+      case CaseTask::sustain: return with_device_warnings(sustained_.emplace(order).round());
+      case CaseTask::list_knobs: return list_knobs(order);
+      case CaseTask::launch_once: return launch_once(order);
+      case CaseTask::measure: break;
+    }
+    return with_device_warnings(run_round(order));
+  }
+
+  Round run(TimePrepared /*asked*/) { return with_device_warnings(prepared_.value().run()); }
+  Slice run(const RunSlice& asked) { return sustained_.value().run(asked.length, asked.intensity); }
+  Round run(FinishLoad /*asked*/) { return with_device_warnings(sustained_.value().finish()); }
+
+  std::vector<Reading> run(const ReadSensors& asked) {
+    shared_status_.begin_step("reading sensors");
+    return sampler_.answer(asked);
+  }
+
+  Value run(const StartReport& asked) {
+    const assay_reporter& reporter = table_at(&LoadedPlugin::reporters, asked.reporter);
     shared_status_.begin_step("reporting");
-    return report_
-        .emplace(reporter, request["kind"].text(), request["options"], request["flags"].count())
-        .wants();
+    return report_.emplace(reporter, asked.kind, asked.options, asked.flags).wants();
   }
 
-  Value take_order(const std::string& task, const RoundRequest& request) {
-    const assay_workload& workload = workload_at(request.workload);
-    const assay_solution& solution = solution_at(request.solution);
+  std::string run(const ReportEvents& asked) {
+    shared_status_.begin_step("reporting");
+    return report_.value().send(asked.events);
+  }
+
+  std::string run(FinishReport /*asked*/) {
+    shared_status_.begin_step("reporting");
+    return report_.value().close();
+  }
+
+  static Nothing run(const CheckTable& asked) {
+    const TableAddress& table = asked.table;
+    switch (asked.check) {
+      case TableCheck::sizes: check_sizes(table.file); break;
+      case TableCheck::roles: check_roles(table.file); break;
+      case TableCheck::sensors:
+        check_refuses_foreign(table_at(&LoadedPlugin::sensors, table));
+        break;
+      case TableCheck::definer: check_refuses_foreign(table_at(&LoadedPlugin::definers, table));
+    }
+    return {};
+  }
+
+  Nothing run(const CheckDevice& asked) {
+    const auto& [backend, index, facts] = asked.device;
+    shared_status_.begin_step("opening the device");
+    const OpenDevice device(table_at(&LoadedPlugin::backends, backend), index, facts);
+    shared_status_.begin_step("probing the device");
+    if (asked.check == DeviceCheck::copies) check_copies(device);
+    if (asked.check == DeviceCheck::refusals) check_refusals(device);
+    shared_status_.begin_step("closing the device");
+    return {};
+  }
+
+  Nothing run(const CheckCase& asked) {
+    const Order order = order_for(asked.subject);
+    switch (asked.check) {
+      case CaseCheck::inputs: check_inputs(order.workload, order.assignment.params); break;
+      case CaseCheck::rejection: check_rejection(order, /*works=*/true); break;
+      case CaseCheck::rejection_unsolved: check_rejection(order, /*works=*/false); break;
+      case CaseCheck::sync: check_sync(order); break;
+      case CaseCheck::timers: check_timers(order);
+    }
+    return {};
+  }
+
+  Order order_for(const CaseOnDevice& subject) {
+    const assay_workload& workload = workload_at(subject.workload);
+    const assay_solution& solution = solution_at(subject.solution);
     if (!device_) {
+      const auto& [backend, index, facts] = subject.device;
       // A suite's time limit may be set for its operations, and be less than a driver needs.
       shared_status_.begin_step("opening the device", std::chrono::seconds(5));
-      pin_near(request.facts);
-      device_.emplace(table_at(&LoadedPlugin::backends, request.backend), request.device,
-                      request.facts);
+      pin_near(facts);
+      device_.emplace(table_at(&LoadedPlugin::backends, backend), index, facts);
       device_warnings_ = take_plugin_warnings();
     }
-    const Order order{*device_, workload, solution, request.assignment, shared_status_};
-    if (task == "round") return to_value(with_device_warnings(run_round(order)));
-    if (task == "prepare") return to_value(prepared_.emplace(order).so_far());
-    if (task == "sustain") return to_value(with_device_warnings(sustained_.emplace(order).round()));
-    if (task == "knobs") return to_value(list_knobs(order));
-    if (task == "launch_once") return to_value(launch_once(order));
-    check_case(task, order);
-    return {};
+    return {*device_, workload, solution, subject.assignment, shared_status_};
   }
 
   Round with_device_warnings(Round round) const {
@@ -136,19 +169,19 @@ class Server {
   Sampler sampler_;
 };
 
-void send(const Value& message) {
+void send(const WorkerMessage& message) {
   static std::mutex sending;  // A plugin's threads may log.
   const std::lock_guard lock(sending);
   write_all(channel_descriptor, frame(message), "cannot reach the supervisor");
 }
 
-Value reply_to(const Value& request, Server& server) {
-  Value reply;
+WorkerMessage reply_to(const AnyRequest& request, Server& server) {
+  WorkerMessage reply;
   Reply failure;
   try {
-    failure.check(guarded(failure.sink(), [&] { reply.set("answer", server.answer(request)); }));
+    failure.check(guarded(failure.sink(), [&] { reply = Answered{server.answer(request)}; }));
   } catch (const Error& error) {
-    reply = Value::Map{{"cause", error.what()}, {"status", error.status()}};
+    reply = Refused{error.status(), error.what()};
   }
   for (const std::string& warning : take_plugin_warnings())
     log(LogLevel::terse, "warning: " + warning);
@@ -168,14 +201,14 @@ void serve(bool is_wrapped) {
   }
   std::setvbuf(stdout, nullptr, _IOLBF, 0);
   divert_log([](LogLevel level, std::string_view text) {
-    send(Value::Map{{"log", text}, {"level", name_of(level)}});
+    send(LogEntry{level, std::string(text)});
   });
   {
     Server server;
     std::string received;
     while (read_some(channel_descriptor, received, "cannot hear the supervisor") > 0) {
-      if (const auto request = take_message(received)) {
-        const Value reply = reply_to(*request, server);
+      if (const auto request = take_message<AnyRequest>(received)) {
+        const WorkerMessage reply = reply_to(*request, server);
         std::fflush(stdout);
         send(reply);
         server.wait_for_request();

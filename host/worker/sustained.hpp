@@ -2,27 +2,11 @@
 #pragma once
 
 #include "host/measure/pacing.hpp"
+#include "host/worker/requests.hpp"
 #include "host/worker/setup.hpp"
 #include "host/worker/stopwatch.hpp"
 
 namespace assay::host {
-
-/// What one request for more did.
-struct Slice {
-  Duration elapsed{};  ///< Since the slice before.
-  Duration busy{};
-  uint64_t operations = 0;
-  uint64_t checks = 0;          ///< All so far.
-  std::optional<Round> ending;  ///< If something went wrong.
-
-  static void fields(auto& self, auto&& field) {
-    field("elapsed_ns", self.elapsed);
-    field("busy_ns", self.busy);
-    field("operations", self.operations);
-    field("checks", self.checks);
-    field("ending", self.ending);
-  }
-};
 
 class Sustained {
  public:

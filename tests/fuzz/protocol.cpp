@@ -25,13 +25,15 @@ void check_as(const Value& message) {
 }
 
 /// Each framed again, as far as they are sound.
+template <class Message>
 Words messages_in(std::string_view bytes, size_t piece) {
   Words messages;
   std::string received;
   try {
     for (size_t at = 0; at < bytes.size(); at += piece) {
       received += bytes.substr(at, piece);
-      while (const auto message = take_message(received)) messages.push_back(frame(*message));
+      while (const auto message = take_message<Message>(received))
+        messages.push_back(frame(*message));
     }
   } catch (const Failed&) {
     return messages;
@@ -39,16 +41,22 @@ Words messages_in(std::string_view bytes, size_t piece) {
   return messages;
 }
 
+template <class Message>
+Words check_messages(std::string_view bytes) {
+  Words messages = messages_in<Message>(bytes, bytes.size());
+  require(messages_in<Message>(bytes, 7) == messages, "how it is cut changes it");
+  for (const std::string& framed : messages)
+    require(messages_in<Message>(framed, framed.size()) == Words{framed}, "a message changes");
+  return messages;
+}
+
 bool check_protocol(std::string_view bytes) {
-  const Words messages = messages_in(bytes, bytes.size());
-  require(messages_in(bytes, 7) == messages, "how it is cut changes it");
-  for (std::string framed : messages) {
-    require(messages_in(framed, framed.size()) == Words{framed}, "a message changes");
-    const Value message = take_message(framed).value();
-    check_as<Round>(message["answer"]);
-    check_as<RoundRequest>(message);
+  const Words from_worker = check_messages<WorkerMessage>(bytes);
+  for (std::string framed : from_worker) {
+    const auto message = take_message<WorkerMessage>(framed).value();
+    if (const auto* answered = std::get_if<Answered>(&message)) check_as<Round>(answered->answer);
   }
-  return !messages.empty();
+  return !check_messages<AnyRequest>(bytes).empty() || !from_worker.empty();
 }
 
 Words protocol_seeds() {
@@ -57,9 +65,9 @@ Words protocol_seeds() {
   round.samples_ns = {1.5, 2e9};
   round.metrics = Value::Map{{"a", Value::List{true, -1, "text", Value()}}};
   round.log = {{LogLevel::debug, "\xff"}};
-  return {frame(Value::Map{{"log", "text"}, {"level", "normal"}}) +
-              frame(Value::Map{{"answer", to_value(round)}}),
-          frame(Value::Map{{"cause", "why"}, {"status", 2}}), frame(to_value(RoundRequest{}))};
+  return {frame<WorkerMessage>(LogEntry{LogLevel::normal, "text"}) +
+              frame<WorkerMessage>(Answered{to_value(round)}),
+          frame<WorkerMessage>(Refused{ASSAY_WRONG, "why"}), frame<AnyRequest>(RunCase{})};
 }
 
 }  // namespace

@@ -118,13 +118,15 @@ TEST(Messages, ArriveWholeWithEveryByteHoweverTheyAreCut) {
       {"path", "caf\xe9"}, {"large", UINT64_MAX}, {"list", Value::List{-1, 0.1, true, {}}}};
   std::string received;
   std::vector<Value> taken;
-  for (const char byte : frame(message) + frame(message)) {
+  const std::string framed = frame<WorkerMessage>(Answered{message});
+  for (const char byte : framed + framed) {
     received += byte;
-    if (auto next = take_message(received)) taken.push_back(*next);
+    if (auto next = take_message<WorkerMessage>(received))
+      taken.push_back(std::get<Answered>(*next).answer);
   }
   EXPECT_THAT(taken, testing::ElementsAre(message, message));
   received = "not a message";
-  EXPECT_THROW(take_message(received), Failed);
+  EXPECT_THROW(take_message<WorkerMessage>(received), Failed);
 }
 
 }  // namespace
