@@ -1,5 +1,6 @@
 #include "host/fleet/baseline.hpp"
 
+#include <algorithm>
 #include <set>
 
 namespace assay::host {

@@ -1,5 +1,6 @@
 #include "host/fleet/conditions.hpp"
 
+#include <algorithm>
 #include <set>
 
 #include "host/results/serial.hpp"

@@ -1,5 +1,6 @@
 #include "host/fleet/config_mismatch.hpp"
 
+#include <algorithm>
 #include <set>
 
 #include "host/fleet/hostlist.hpp"

@@ -1,5 +1,7 @@
 #include "host/fleet/fleet_digest.hpp"
 
+#include <algorithm>
+
 #include "host/fleet/hostlist.hpp"
 #include "host/plan/targets.hpp"
 #include "host/results/packing.hpp"

@@ -1,5 +1,6 @@
 #include "host/fleet/gathering.hpp"
 
+#include <algorithm>
 #include <deque>
 #include <future>
 #include <set>

@@ -1,5 +1,6 @@
 #include "host/fleet/hostlist.hpp"
 
+#include <algorithm>
 #include <map>
 #include <set>
 

@@ -1,5 +1,7 @@
 #include "host/fleet/layout.hpp"
 
+#include <algorithm>
+
 #include <assay/error.hpp>
 
 #include "host/fleet/hostlist.hpp"

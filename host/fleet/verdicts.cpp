@@ -1,5 +1,6 @@
 #include "host/fleet/verdicts.hpp"
 
+#include <algorithm>
 #include <set>
 
 #include "host/fleet/baseline.hpp"

@@ -1,5 +1,6 @@
 #include "host/gate/alternation.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <numeric>
 

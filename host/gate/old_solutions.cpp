@@ -1,7 +1,9 @@
 #include "host/gate/old_solutions.hpp"
 
+#include <algorithm>
 #include <map>
 #include <set>
+#include <tuple>
 
 #include "host/plan/grid.hpp"
 #include "host/suite/quantity.hpp"

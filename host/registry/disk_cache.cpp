@@ -2,6 +2,7 @@
 // So neither two keys with one hash nor a damaged file can give the wrong data.
 #include "host/registry/disk_cache.hpp"
 
+#include <algorithm>
 #include <tuple>
 
 #include <fcntl.h>

@@ -1,7 +1,9 @@
 #include "host/registry/loader.hpp"
 
+#include <algorithm>
 #include <cfenv>
 #include <map>
+#include <memory>
 
 #include <boost/dll/shared_library.hpp>
 

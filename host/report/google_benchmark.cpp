@@ -2,6 +2,7 @@
 // run_type, run_name, aggregate_name, repetitions and repetition_index, and 1.5.5 family_index.
 #include "host/report/google_benchmark.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <set>
 #include <tuple>

@@ -1,5 +1,6 @@
 #include "host/report/imported_run.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "host/analysis/summary.hpp"

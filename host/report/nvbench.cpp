@@ -1,5 +1,6 @@
 #include "host/report/nvbench.hpp"
 
+#include <algorithm>
 #include <charconv>
 #include <cmath>
 

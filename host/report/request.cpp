@@ -1,5 +1,6 @@
 #include "host/report/request.hpp"
 
+#include <algorithm>
 #include <span>
 
 #include "host/plan/binding.hpp"

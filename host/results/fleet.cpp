@@ -1,5 +1,6 @@
 #include "host/results/fleet.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "host/results/case.hpp"

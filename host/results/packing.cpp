@@ -1,5 +1,6 @@
 #include "host/results/packing.hpp"
 
+#include <algorithm>
 #include <cstring>
 
 #include <assay/error.hpp>

@@ -1,5 +1,7 @@
 #include "host/run/code_hash.hpp"
 
+#include <algorithm>
+
 #include "host/system/files.hpp"
 
 namespace assay::host {

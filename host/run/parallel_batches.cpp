@@ -1,5 +1,6 @@
 #include "host/run/parallel_batches.hpp"
 
+#include <algorithm>
 #include <map>
 
 #include "host/plan/targets.hpp"

@@ -1,5 +1,6 @@
 #include "host/run/resume.hpp"
 
+#include <algorithm>
 #include <optional>
 
 #include <assay/error.hpp>

@@ -1,5 +1,7 @@
 #include "host/run/worker_pool.hpp"
 
+#include <algorithm>
+
 #include "host/run/interrupt.hpp"
 
 namespace assay::host {

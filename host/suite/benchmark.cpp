@@ -1,5 +1,7 @@
 #include "host/suite/benchmark.hpp"
 
+#include <algorithm>
+
 #include "host/suite/settings.hpp"
 
 namespace assay::host {

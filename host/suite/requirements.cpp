@@ -1,5 +1,6 @@
 #include "host/suite/requirements.hpp"
 
+#include <algorithm>
 #include <charconv>
 
 namespace assay::host {

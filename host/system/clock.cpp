@@ -1,5 +1,6 @@
 #include "host/system/clock.hpp"
 
+#include <algorithm>
 #include <array>
 #include <ctime>
 

@@ -1,5 +1,6 @@
 #include "host/worker/sampler.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include <poll.h>

@@ -1,5 +1,6 @@
 #include "host/worker/stopwatch.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "common/words.hpp"

@@ -1,5 +1,7 @@
 #include "host/worker/table_checks.hpp"
 
+#include <algorithm>
+
 #include <assay/abilities/compiler.h>
 #include <assay/abilities/timers.h>
 
