@@ -22,9 +22,9 @@ namespace {
 constexpr uint64_t usual_limit_bytes = uint64_t{1} << 30;
 constexpr uint64_t block_bytes = 4096;
 
-std::optional<std::string> file_for(const std::string& shelf, std::string_view key) {
+std::optional<std::string> file_for(const std::string& shelf, const std::string& name) {
   const auto folder = user_cache_folder();
-  return folder ? std::optional(*folder + "/" + shelf + "/" + hash_of(key)) : std::nullopt;
+  return folder ? std::optional(*folder + "/" + shelf + "/" + name) : std::nullopt;
 }
 
 std::string header_for(std::string_view key, std::string_view data) {
@@ -79,24 +79,33 @@ void keep_within(const std::string& folder, uint64_t limit_blocks, uint64_t stor
 
 }  // namespace
 
+std::optional<std::string> find_cached_file(const std::string& shelf, const std::string& name) {
+  const auto file = file_for(shelf, name);
+  if (!file || !is_file(*file)) return std::nullopt;
+  utimensat(AT_FDCWD, file->c_str(), nullptr, 0);  // Eviction goes by this time.
+  return file;
+}
+
 std::optional<std::string> load_cached(const std::string& shelf, std::string_view key) {
-  const auto file = file_for(shelf, key);
+  const auto file = find_cached_file(shelf, hash_of(key));
   if (!file) return std::nullopt;
   const auto stored = try_read_file(*file);
   const size_t header_bytes = header_for(key, "").size();
   if (!stored || stored->size() < header_bytes) return std::nullopt;
   std::string data = stored->substr(header_bytes);
   if (!stored->starts_with(header_for(key, data))) return std::nullopt;
-  utimensat(AT_FDCWD, file->c_str(), nullptr, 0);  // Eviction goes by this time.
   return data;
 }
 
 void store_cached(const std::string& shelf, std::string_view key, std::string_view data) {
+  store_cached_file(shelf, hash_of(key), header_for(key, data).append(data));
+}
+
+void store_cached_file(const std::string& shelf, const std::string& name, std::string_view entry) {
   static const uint64_t limit_blocks = read_limit_bytes() / block_bytes;
-  const auto path = file_for(shelf, key);
+  const auto path = file_for(shelf, name);
   if (!path) return;
   try {
-    const std::string entry = header_for(key, data).append(data);
     if (blocks_for(entry.size()) > limit_blocks / 2)
       throw Failed("it would take more than half of ASSAY_CACHE_SIZE");
     make_folder(folder_of(*path), /*is_private=*/true);

@@ -5,6 +5,7 @@
 #include <assay/error.hpp>
 #include <assay/services.h>
 
+#include "common/file_cache.hpp"
 #include "host/registry/disk_cache.hpp"
 #include "host/registry/source_list.hpp"
 #include "host/suite/expression.hpp"
@@ -40,6 +41,14 @@ constexpr assay_compile_cache compile_cache{
       store_cached("compiled", key, {static_cast<const char*>(code), bytes});
     }};
 
+constexpr FileCache file_cache{
+    [](const char* name, const assay_sink* sink) {
+      return guarded(sink, [&] { give(sink, find_cached_file("compiled", name).value_or("")); });
+    },
+    [](const char* name, const void* data, uint64_t bytes) noexcept {
+      store_cached_file("compiled", name, {static_cast<const char*>(data), bytes});
+    }};
+
 constexpr assay_expressions expressions{
     sizeof expressions,
     [](const char* text, const assay_value* names, const assay_sink* sink) {
@@ -53,6 +62,7 @@ constexpr assay_expressions expressions{
 
 const void* find_service(const char* name) noexcept {
   if (std::string_view(name) == ASSAY_COMPILE_CACHE) return &compile_cache;
+  if (std::string_view(name) == FileCache::name) return &file_cache;
   if (std::string_view(name) == ASSAY_EXPRESSIONS) return &expressions;
   if (std::string_view(name) == ASSAY_SOURCES) return sources_service();
   return nullptr;
