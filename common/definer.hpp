@@ -19,13 +19,12 @@ class Definition {
   explicit operator bool() const { return !node_->is_null(); }
   const std::string& key() const { return key_; }
   std::string at() const { return (*node_)["at"].otherwise("").text(); }
-  /// Copy it to read the definition again later.
-  const Value& tree() const { return *node_; }
   bool is_map() const { return node_->has("members"); }
 
-  void refuse(const std::string& fault) const {
-    add_once(*faults_, at() + ": " + (key_.empty() ? "" : key_ + ": ") + fault);
-  }
+  /// How a message about this node starts: "FILE:LINE:COLUMN: KEY: ".
+  std::string place() const { return at() + ": " + (key_.empty() ? "" : key_ + ": "); }
+  Words& faults() const { return *faults_; }
+  void refuse(const std::string& fault) const { add_once(*faults_, place() + fault); }
   /// Runs `body`; an Invalid that it throws becomes a fault of this node.
   template <class Body>
   void attempt(const Body& body) const {

@@ -1,6 +1,7 @@
 // The items of a suite's `args`, and the expressions in them.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -12,31 +13,38 @@ namespace assay::native {
 
 /// "a", "bias?" or "i32:n".
 struct Arg {
-  std::string written;
-  std::string text;          ///< A name, or a scalar's expression.
-  assay_dtype dtype = 0;     ///< A scalar's; 0 for an address.
-  bool is_optional = false;  ///< A null address will do.
+  /// read_arg gives the first two. The others are names that have a meaning in a solution.
+  enum class Kind { tensor, scalar, stream, workspace, state, local_memory };
 
-  bool is_scalar() const { return dtype != 0; }
+  Kind kind = Kind::tensor;
+  std::string written{};
+  std::string text{};        ///< A name, or an expression.
+  assay_dtype dtype = 0;     ///< A scalar's.
+  bool is_optional = false;  ///< A tensor that may be absent.
+
+  bool is_scalar() const { return kind == Kind::scalar; }
 };
 
-/// The names that a definition's expressions may use, with no values yet.
-class Vocabulary {
- public:
-  /// `scope` is as in definer.h. Where it lacks a list, any name of that kind passes.
-  explicit Vocabulary(const Value& scope);
-
-  /// The value, if it rests on no name. Throws Invalid for a bad expression or an unknown name.
-  Value check(const std::string& expression) const;
-
- private:
-  Value names_ = Value::Map{};
-  bool knows_names_;
-  bool knows_facts_;
+/// A function in a user's code, and what it is given.
+struct Call {
+  std::string entry;
+  std::vector<Arg> args{};
+  bool returns_state = false;
 };
 
-/// Each fault goes to its node. Whether a name stands for anything is for the caller to say.
-Arg read_arg(const Definition& item, const Vocabulary& vocabulary);
+/// Checks an expression while the names in it have no values. `scope` is as in definer.h; where it
+/// lacks a list, any name of that kind passes. Returns null unless the value is a constant. Throws
+/// Invalid.
+Value check_expression(const std::string& expression, const Value& scope);
+
+/// Nothing unless the text is a number by itself, such as "1e-5", "4Ki" or "1%".
+std::optional<double> plain_number(const std::string& text);
+
+bool is_floating(assay_dtype dtype);
+Words type_names();
+
+/// Each fault goes to its node. The caller checks that a tensor of that name exists.
+Arg read_arg(const Definition& item, const Value& scope);
 
 /// A scalar's bytes, from the lowest up. Throws Invalid if its value does not fit its type.
 uint64_t scalar_bits(const Arg& scalar, const Value& names);

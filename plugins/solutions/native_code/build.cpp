@@ -1,18 +1,28 @@
-// The key holds the user's files by their content. What else the compiler and the linker have read
-// is known only afterwards, so the entry lists those files with their stamps, and is void once one
-// of them has changed or has come to be shadowed.
+// The cache works like ccache's direct mode. An entry lists the files that the compiler and the
+// linker say they read, and is stale once one has changed or a search would find another first.
+// Its key has the contents of the user's files, among them those that compilers leave out of their
+// list: what __has_include asks for, and what a flag names.
 #include "build.hpp"
 
+#include <algorithm>
 #include <set>
 
-#include "glue.hpp"
-#include "includes.hpp"
-#include "scratch.hpp"
+#include <fmt/core.h>
+#include <sys/stat.h>
+
+#include <assay/host.hpp>
+
+#include "build_folder.hpp"
+#include "common/file_cache.hpp"
+#include "common/files.hpp"
+#include "common/hash.hpp"
+#include "include_scan.hpp"
+#include "source_text.hpp"
+#include "toolchain.hpp"
+#include "trampoline.hpp"
 
 namespace assay::native {
 namespace {
-
-constexpr size_t longest_log = 16384;
 
 /// The prerequisites in a rule for make.
 Words files_in_rule(std::string_view rule) {
@@ -44,197 +54,186 @@ Words files_in_trace(const std::string& trace) {
   return files;
 }
 
-Words folders_in(std::initializer_list<const char*> variables) {
-  Words folders;
-  for (const char* name : variables) {
-    const char* value = std::getenv(name);
-    for (const std::string& folder : split(value != nullptr ? value : "", ':')) {
-      add_once(folders, folder);
-    }
-  }
-  return folders;
-}
-
 std::pair<time_t, long> changed_at(const std::string& file) {
   struct stat status {};
   stat(file.c_str(), &status);
   return {status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
 }
 
-/// An entry of the cache: these in turn, with a zero byte after each but the last.
-struct Entry {
-  std::string headers;  ///< A line each, as are the libraries.
-  std::string libraries;
-  std::string stamps;
-  Built built;
-
-  std::string packed() const {
-    return join({headers, libraries, stamps, built.compiler, built.image}, {"\0", 1});
-  }
-  static Entry unpack(std::string_view bytes) {
-    const auto next = [&] {
-      const std::string_view part = bytes.substr(0, bytes.find('\0'));
-      bytes.remove_prefix(std::min(part.size() + 1, bytes.size()));
-      return std::string(part);
-    };
-    return {next(), next(), next(), {next(), std::string(bytes)}};
-  }
+/// Of the compile cache. The library is a file of its own there, so that profilers can read it.
+struct CacheEntry {
+  std::string library_hash;
+  std::string compiler;
+  std::string inputs_hash;
+  Words headers;
+  Words libraries;
 };
+
+CacheEntry load_entry(const std::string& key) {
+  Words parts;
+  const auto keep = [](void* to, const void* found, uint64_t bytes) noexcept {
+    *static_cast<Words*>(to) = split({static_cast<const char*>(found), bytes}, '\0');
+  };
+  if (const auto* cache = detail::service<assay_compile_cache>(ASSAY_COMPILE_CACHE))
+    cache->load(key.c_str(), keep, &parts);
+  parts.resize(5);
+  return {parts[0], parts[1], parts[2], split(parts[3], '\n'), split(parts[4], '\n')};
+}
+
+void store_entry(const std::string& key, const CacheEntry& entry) {
+  const std::string data = join({entry.library_hash, entry.compiler, entry.inputs_hash,
+                                 join(entry.headers, "\n"), join(entry.libraries, "\n")},
+                                {"\0", 1});
+  if (const auto* cache = detail::service<assay_compile_cache>(ASSAY_COMPILE_CACHE))
+    cache->store(key.c_str(), data.data(), data.size());
+}
 
 class Build {
  public:
-  Build(const Code& code, std::span<const Call> calls)
-      : code_(code),
-        calls_(calls),
-        toolchain_(code),
-        includes_(code.file, code.options),
-        unit_(unit_of(code, calls, toolchain_.language())) {}
+  Build(const UserCode& code, std::span<const Call> calls) : code_(code), calls_(calls) {}
 
-  Built run() const {
-    const auto& digest = includes_.digest();
-    if (!digest) return compile().built;
-    const std::string key =
-        fmt::format("native\n{}\n{}\n{}", toolchain_.identity(), *digest, unit_);
-    Entry entry = Entry::unpack(load_cached(key));
-    if (entry.built.image.empty() || entry.stamps != stamps_of(entry)) {
-      entry = compile();
-      store_cached(key, entry.packed());
-    }
-    return entry.built;
+  BuiltLibrary run() const {
+    const CacheEntry entry = load_entry(key_);
+    if (scan_.has_unlisted_input || entry.inputs_hash != hash_inputs(entry)) return compile();
+    const std::string path = cached_file(entry, nullptr);
+    const std::string bytes = try_read_file(path).value_or("");
+    if (hash_text(bytes) != entry.library_hash) return compile();
+    return {entry.compiler, bytes, path};
   }
 
  private:
-  Entry compile() const {
-    constexpr std::array units{"unit.c", "unit.cpp", "unit.cu", "unit.hip"};
-    const Scratch scratch;
+  BuiltLibrary compile() const {
+    const BuildFolder folder;
     const BuildFiles files{
-        .unit = scratch.write(units.at(static_cast<size_t>(toolchain_.language())), unit_),
-        .exports = scratch.write("exports.map", "{ global: assay_call_*; local: *; };\n"),
-        .headers = scratch.write("headers.d", ""),
-        .library = scratch.path("library.so")};
-    const Words command = toolchain_.command(files);
+        .unit = folder.write("unit" + code_.file.substr(code_.file.rfind('.')), unit_),
+        .exports = folder.write("exports.map", "{ global: assay_call_*; local: *; };\n"),
+        .dependencies = folder.write("dependencies.d", ""),
+        .library = folder.path("library.so")};
+    const Words command = compile_command(toolchain_, code_, files);
     log(ASSAY_LOG_VERBOSE, "compiling " + code_.file + ": " + join(command, " "));
-    const Scratch::Ended ended = scratch.run(command, code_.options.folder);
-    if (ended.status != 0) throw Failed(complaint(ended, files));
-    if (!is_file(files.library)) throw Failed(code_.file + " made no library; check its flags");
-    if (!ended.err.empty()) log(ASSAY_LOG_VERBOSE, ended.err);
-    includes_.confirm();
+    const ProgramResult result = folder.run(command, code_.options.folder);
+    if (!result.end.succeeded()) throw Failed(describe_failure(result, files));
+    if (!is_file(files.library))
+      throw Failed("compiling " + code_.file + " made no library; check its flags");
+    if (!result.err.empty()) log(ASSAY_LOG_VERBOSE, result.err);
+    scan_.require_unchanged();
 
-    const auto others = [&](const Words& named) {
-      std::set<std::string> kept;
-      for (const std::string& name : named) {
+    const auto inputs_among = [&](const Words& names) {
+      std::set<std::string> paths;
+      for (const std::string& name : names) {
         const std::string path = path_from(code_.options.folder, name);
-        if (path.starts_with(scratch.path("")) || !is_file(path)) continue;
-        if (!includes_.covers(path)) kept.insert(path);
+        if (!path.starts_with(folder.path("")) && is_file(path)) paths.insert(path);
       }
-      return join({kept.begin(), kept.end()}, "\n");
+      return Words(paths.begin(), paths.end());
     };
-    Entry entry{.headers = others(files_in_rule(read_file(files.headers))),
-                .libraries = others(files_in_trace(ended.out)),
-                .stamps = "",
-                .built = {compiler_version(scratch), read_file(files.library)}};
-    entry.stamps = stamps_of(entry);
-    // The stamp of a file that has changed meanwhile is not that of what was read.
-    for (const std::string& file : split(entry.headers + "\n" + entry.libraries, '\n')) {
-      if (changed_at(file) >= changed_at(files.unit)) entry.stamps = "void";
-    }
-    return entry;
+    const std::string bytes = read_file(files.library);
+    CacheEntry entry{.library_hash = hash_text(bytes),
+                     .compiler = compiler_version(folder),
+                     .inputs_hash = "",
+                     .headers = inputs_among(files_in_rule(read_file(files.dependencies))),
+                     .libraries = inputs_among(files_in_trace(result.out))};
+    entry.inputs_hash = hash_inputs(entry);
+    // The stamp of a file that changed during the build is not that of what was read.
+    const auto is_new = [&](const std::string& file) {
+      return !scan_.stamps.contains(file) && changed_at(file) >= changed_at(files.unit);
+    };
+    if (std::ranges::none_of(entry.headers, is_new) &&
+        std::ranges::none_of(entry.libraries, is_new))
+      store_entry(key_, entry);
+    return {entry.compiler, bytes, cached_file(entry, &bytes)};
   }
 
-  /// Of each file, and of each that a search could find in its place.
-  std::string stamps_of(const Entry& entry) const {
-    constexpr int deepest_name = 3;
-    std::string stamps;
-    const auto add = [&](const Words& folders, const std::string& name) {
-      for (const std::string& folder : folders) {
-        stamps += stamp_of(path_from(path_from(code_.options.folder, folder), name)) + ",";
+  /// The path of the entry's library, after storing `bytes` there if they are given.
+  std::string cached_file(const CacheEntry& entry, const std::string* bytes) const {
+    const auto* cache = detail::service<FileCache>(FileCache::name);
+    if (cache == nullptr) return "";
+    const std::string name = fmt::format("{:.50}-{}.so", name_in(code_.file), entry.library_hash);
+    if (bytes != nullptr) cache->store(name.c_str(), bytes->data(), bytes->size());
+    return call(cache->find, name.c_str()).text();
+  }
+
+  /// Of each input's stamp, and of which files exist that a search could find in its place.
+  std::string hash_inputs(const CacheEntry& entry) const {
+    std::string state;
+    const auto add_candidates = [&](const Words& folders, const std::string& name) {
+      for (const std::string& folder : folders) state += exists(folder + "/" + name) ? '1' : '0';
+    };
+    const auto with_variables = [&](Words folders, const Words& variables) {
+      for (const std::string& variable : variables) {
+        for (const std::string& folder : split(environment(variable.c_str()).value_or(""), ':'))
+          add_once(folders, path_from(code_.options.folder, folder));
       }
+      return folders;
     };
 
-    Words folders = folders_in({"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"});
-    for (const std::string& folder : includes_.folders()) add_once(folders, folder);
+    Words folders =
+        with_variables(scan_.folders, {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"});
     add_once(folders, "/usr/local/include");
-    // A header that a macro names may also come to lie beside the file that includes it.
-    const Words headers = split(entry.headers, '\n');
-    const auto may_be_named = [&](const std::string& header) {
-      return includes_.misses_headers() && !header.starts_with("/usr/");
-    };
-    Words beside = includes_.own_folders();
-    for (const std::string& header : headers) {
-      if (may_be_named(header)) add_once(beside, folder_of(header));
+    for (const std::string& header : entry.headers) {
+      if (scan_.has_computed_include && !header.starts_with("/usr/"))
+        add_once(folders, folder_of(header));
     }
-    for (const std::string& header : headers) {
-      stamps += stamp_of(header);
-      size_t slash = header.size();
-      for (int depth = 0; depth < deepest_name && slash > 0; ++depth) {
+    for (const std::string& header : entry.headers) {
+      if (!scan_.stamps.contains(header)) state += file_stamp(header);
+      // It may have been included as "c.h", "b/c.h" or "a/b/c.h".
+      for (size_t depth = 0, slash = header.size(); depth < 3 && slash > 0; ++depth) {
         slash = header.rfind('/', slash - 1);
-        add(folders, header.substr(slash + 1));
-        if (may_be_named(header)) add(beside, header.substr(slash + 1));
+        add_candidates(folders, header.substr(slash + 1));
       }
     }
-
-    folders = folders_in({"LIBRARY_PATH"});
-    for (const std::string& folder : toolchain_.library_folders()) add_once(folders, folder);
-    for (const std::string& library : split(entry.libraries, '\n')) {
-      stamps += stamp_of(library);
-      const std::string name = name_of(library);
-      for (const char* kind : {".so", ".a"}) add(folders, name.substr(0, name.rfind('.')) + kind);
+    folders = with_variables(toolchain_.library_folders, {"LIBRARY_PATH"});
+    for (const std::string& library : entry.libraries) {
+      if (!scan_.stamps.contains(library)) state += file_stamp(library);
+      for (const char* kind : {".so", ".a"}) add_candidates(folders, stem_of(library) + kind);
     }
-    return stamps;
+    return hash_text(state);
   }
 
-  std::string compiler_version(const Scratch& scratch) const {
-    Words command = toolchain_.program();
-    std::string key = "compiler version\n" + stamp_of(command[0]) + join(command, "\n");
+  std::string compiler_version(const BuildFolder& folder) const {
+    Words command = toolchain_.program;
     command.emplace_back("--version");
-    return cached(key, [&] {
-      const Words lines = split(scratch.run(command, code_.options.folder).out, '\n');
+    return cached(file_stamp(command[0]) + "\n" + join(command, "\n"), [&] {
+      const Words lines = split(folder.run(command, code_.options.folder).out, '\n');
       for (const std::string& line : lines) {
         if (line.find(", release ") != std::string::npos) return line;  // As nvcc states it.
       }
-      return lines.empty() ? name_of(command[0]) : lines[0];
+      return lines.empty() ? name_in(command[0]) : lines[0];
     });
   }
 
-  std::string complaint(const Scratch::Ended& ended, const BuildFiles& files) const {
-    Words lines;
-    bool blames_call = false;
-    bool has_error = false;
-    for (const std::string& line : split(ended.err.substr(0, longest_log), '\n')) {
-      // The way from our unit to the user's file is of no interest.
-      if (line.find(" from " + files.unit + ":") != std::string::npos) continue;
-      if (!has_error && line.find(": error") != std::string::npos) {
-        has_error = true;
-        blames_call = line.starts_with(our_lines);
-      }
-      lines.push_back(line);
+  std::string describe_failure(const ProgramResult& result, const BuildFiles& files) const {
+    constexpr size_t longest_log = 16384;
+    Words lines = split(result.err.substr(0, longest_log), '\n');
+    const auto having = [](const std::string& part) {
+      return [part](const std::string& line) { return line.find(part) != std::string::npos; };
+    };
+    std::erase_if(lines, having(" from " + files.unit + ":"));  // "In file included from".
+    if (result.end.signal != 0) lines.push_back("the compiler " + result.end.text());
+    const auto error = std::ranges::find_if(lines, having(": error"));
+    if (error == lines.end() || !error->starts_with(generated_file))
+      return name_in(code_.file) + " does not compile:\n" + join(lines, "\n");
+    Words wanted;
+    for (const Call& each : calls_) {
+      Words args;
+      for (const Arg& arg : each.args) args.push_back(arg.written);
+      wanted.push_back(each.entry + "(" + join(args) + ")");
     }
-    if (WIFSIGNALED(ended.status)) {
-      lines.push_back(fmt::format("the compiler died of signal {}", WTERMSIG(ended.status)));
-    }
-    std::string lead = name_of(code_.file) + " does not compile:";
-    if (blames_call) {
-      Words wanted;
-      for (const Call& call : calls_) {
-        Words args;
-        for (const Arg& arg : call.args) args.push_back(arg.written);
-        wanted.push_back(call.entry + "(" + join(args) + ")");
-      }
-      lead = fmt::format("{} cannot be called as {}; make `entry` and `args` agree with it:",
-                         name_of(code_.file), join(wanted, " and "));
-    }
-    return lead + "\n" + join(lines, "\n");
+    return fmt::format("{} cannot be called as {}; make `entry` and `args` agree with it:\n{}",
+                       name_in(code_.file), join(wanted, " and "), join(lines, "\n"));
   }
 
-  const Code& code_;
+  const UserCode& code_;
   std::span<const Call> calls_;
-  Toolchain toolchain_;
-  Includes includes_;
-  std::string unit_;
+  Toolchain toolchain_ = find_toolchain(code_);
+  IncludeScan scan_ = scan_includes(code_);
+  std::string unit_ = translation_unit(code_, calls_);
+  std::string key_ = join({"library", build_settings(toolchain_, code_), scan_.hash, unit_}, "\n");
 };
 
 }  // namespace
 
-Built build(const Code& code, std::span<const Call> calls) { return Build(code, calls).run(); }
+BuiltLibrary build(const UserCode& code, std::span<const Call> calls) {
+  return Build(code, calls).run();
+}
 
 }  // namespace assay::native

@@ -1,19 +1,22 @@
-// A source made into a shared library, or that library from the compile cache.
+// Compiles a source into a shared library, or finds that library in the compile cache.
 #pragma once
 
 #include <span>
 #include <string>
 
-#include "code.hpp"
+#include "arguments.hpp"
+#include "user_code.hpp"
 
 namespace assay::native {
 
-struct Built {
+/// It exports a trampoline for each call.
+struct BuiltLibrary {
   std::string compiler;  ///< Its name and version.
-  std::string image;     ///< The library's bytes. It exports the glue of each call.
+  std::string bytes;
+  std::string path{};  ///< A file in the cache with those bytes. Empty if they are not cached.
 };
 
 /// Throws Failed with the compiler's messages, or Unavailable if there is no compiler.
-Built build(const Code& code, std::span<const Call> calls);
+BuiltLibrary build(const UserCode& code, std::span<const Call> calls);
 
 }  // namespace assay::native

@@ -1,6 +1,6 @@
 // A user's host code, built, loaded and ready to call:
 //
-//   const Module module({.file = path, .options = options}, {{"softmax", args}});
+//   const Module module(code, {{"softmax", args}});
 //   module.bind(0, {word_of(x), word_of(y), scalar_bits(args[2], names)})();
 #pragma once
 
@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "code.hpp"
-#include "registers.hpp"
+#include "common/descriptor.hpp"
+#include "trampoline.hpp"
 
 namespace assay::native {
 
@@ -31,34 +31,25 @@ class FloatingPointState {
 };
 
 /// A function with its arguments. It must not outlive its Module.
-class BoundCall {
- public:
+struct BoundCall {
+  std::string entry;
+  Trampoline trampoline = nullptr;
+  std::vector<uint64_t> words;
+
   /// Returns the pointer that the function gave, if its Call asks for that.
   void* operator()() const {
-    if (glue_ == nullptr) return registers_.call(function_);
     void* state = nullptr;
-    if (const char* complaint = glue_(words_.data(), &state)) fail(complaint);
+    if (const char* error = trampoline(words.data(), &state)) fail(error);
     return state;
   }
-
- private:
-  friend class Module;
-  [[noreturn]] void fail(const char* complaint) const;
-
-  const char* (*glue_)(const uint64_t*, void**) = nullptr;
-  void* function_ = nullptr;
-  std::vector<uint64_t> words_;
-  Registers registers_;
-  std::string entry_;
+  [[noreturn]] void fail(const char* error) const;
 };
 
 /// Each has static variables of its own, unless it is a prebuilt library that cannot be unloaded.
 class Module {
  public:
   /// Throws Failed with the compiler's or the loader's messages, or Unavailable with no compiler.
-  Module(const Code& code, std::vector<Call> calls);
-  Module(const Module&) = delete;
-  Module& operator=(const Module&) = delete;
+  Module(UserCode code, std::vector<Call> calls);
   ~Module();
 
   /// `words` has an address or a scalar's bits for each argument of that call.
@@ -68,8 +59,8 @@ class Module {
   void* find(const char* symbol) const;
   /// Whether its own code starts threads, other than through OpenMP.
   bool starts_threads() const { return starts_threads_; }
-  /// Whether it may call a library other than its language's own, of which nothing is known.
-  bool links_others() const { return links_others_; }
+  /// Whether it may call a library other than its language's own, which might start threads.
+  bool links_others() const;
   /// The name and version; empty for a prebuilt library.
   const std::string& compiler() const { return compiler_; }
 
@@ -77,15 +68,14 @@ class Module {
   void never_unload() { handle_ = nullptr; }
 
  private:
-  void load(const std::string& path, const Code& code);
+  bool try_load(const std::string& path);
+  void load(const std::string& path);
 
+  UserCode code_;
   std::vector<Call> calls_;
-  std::string file_;
-  bool is_prebuilt_;
   bool starts_threads_ = false;
-  bool links_others_ = true;
   std::string compiler_;
-  Descriptor image_;  ///< Open while it is loaded, for debuggers and profilers.
+  Descriptor in_memory_;  ///< Open while it is loaded, for debuggers.
   void* handle_ = nullptr;
 };
 

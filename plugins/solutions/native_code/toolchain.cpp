@@ -1,61 +1,42 @@
 #include "toolchain.hpp"
 
-#include <cstdlib>
+#include <algorithm>
 
-#include "c_text.hpp"
-#include "includes.hpp"
+#include <fmt/core.h>
+
+#include <assay/host.hpp>
+
+#include "common/files.hpp"
 
 namespace assay::native {
 namespace {
 
-std::string variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
-
-Language language_of(const std::string& file) {
-  if (file.ends_with(".c")) return Language::c;
-  if (file.ends_with(".cu")) return Language::cuda;
-  return file.ends_with(".hip") ? Language::hip : Language::cpp;
-}
-
-/// Its absolute path, or nothing.
-std::string find_program(const std::string& name) {
-  const bool is_path = name.find('/') != std::string::npos;
-  std::array<char, 4096> here{};
-  if (getcwd(here.data(), here.size()) == nullptr) here = {'/'};
-  for (const std::string& folder : is_path ? Words{"."} : split(variable("PATH"), ':')) {
-    std::string path = path_from(path_from(here.data(), folder), name);
-    if (is_file(path) && access(path.c_str(), X_OK) == 0) return path;
+/// What the variable says, or else the first of `usual` that is installed.
+Words find_compiler(const char* variable, const Words& usual) {
+  const std::string wanted(trim(environment(variable).value_or("")));
+  for (const std::string& name : wanted.empty() ? usual : Words{wanted}) {
+    if (const auto path = find_program(name)) return {absolute_path(*path)};
   }
-  return "";
-}
-
-/// What the variable says, which may be several words as in "ccache gcc"; or the first of `usual`.
-Words find_compiler(const char* setting, const Words& usual) {
-  const std::string wanted(trim(variable(setting)));
   if (wanted.empty()) {
-    for (const std::string& name : usual) {
-      if (std::string path = find_program(name); !path.empty()) return {path};
-    }
     throw Unavailable(
-        fmt::format("{} is not installed; install it, or set {}", name_of(usual[0]), setting));
+        fmt::format("{} is not installed; install it, or set {}", name_in(usual[0]), variable));
   }
-  if (std::string path = find_program(wanted); !path.empty()) return {path};
   Words words = split(wanted, ' ');
   std::erase(words, "");
-  words[0] = find_program(words[0]);
-  if (words[0].empty()) {
-    log(ASSAY_LOG_VERBOSE, fmt::format("{} is {}", setting, in_quotes(wanted)));
+  const auto path = find_program(words[0]);
+  if (!path) {
+    log(ASSAY_LOG_VERBOSE, fmt::format("{} is {}", variable, in_quotes(wanted)));
     throw Unavailable(
-        fmt::format("the variable {} names no program; correct or unset it", setting));
+        fmt::format("the variable {} names no program; correct or unset it", variable));
   }
+  words[0] = absolute_path(*path);
   return words;
 }
 
-Words in_toolkit(const char* home, const std::string& usual_home, const std::string& name) {
+Words in_toolkit(const char* variable, const std::string& usual_home, const std::string& name) {
   Words places{name, usual_home + "/bin/" + name};
-  if (!variable(home).empty()) places.insert(places.begin(), variable(home) + "/bin/" + name);
+  if (const auto home = environment(variable))
+    places.insert(places.begin(), *home + "/bin/" + name);
   return places;
 }
 
@@ -70,7 +51,7 @@ Words compiler_for(Language language) {
 }
 
 /// What -march=native stands for. One cache may serve all the nodes of a cluster.
-std::string processor() {
+std::string describe_processor() {
   const Words lasting{"vendor_id", "cpu family",      "model",    "model name",
                       "flags",     "CPU implementer", "CPU part", "Features"};
   const std::string all = read_file("/proc/cpuinfo", 4096);
@@ -81,117 +62,102 @@ std::string processor() {
   return kept;
 }
 
-bool has_flag(const Words& flags, const Words& starts) {
-  return std::ranges::any_of(starts,
-                             [&](const auto& start) { return !values_of(flags, start).empty(); });
-}
-
-Words native_flags() {
-#if defined(__x86_64__)
-  return {"-march=native"};
-#elif defined(__aarch64__) || defined(__powerpc64__)
-  return {"-mcpu=native"};
-#else
-  return {};
-#endif
-}
-
-std::string quoted_for_shell(const std::string& word) {
-  const auto is_plain = [](char letter) {
-    return is_in_word(letter) || std::string_view("/.=-").find(letter) != std::string_view::npos;
+/// The flags for the code's processor, unless the user's flags name one.
+Words target_flags(const UserCode& code) {
+  const auto names_any = [&](const Words& flags) {
+    return std::ranges::any_of(
+        flags, [&](const auto& flag) { return !values_of(code.options.flags, flag).empty(); });
   };
-  if (std::ranges::all_of(word, is_plain)) return word;
-  std::string quoted = "\"";
+  const std::string& target = code.architecture;
+  if (code.language == Language::cuda) {
+    if (target.find('_') == std::string::npos) throw Unsupported("a .cu needs a CUDA device");
+    if (names_any({"-arch", "--gpu-architecture", "-gencode", "--generate-code"})) return {};
+    // -arch=sm_90a would also ask for plain sm_90, which lacks the instructions that it is for.
+    return {"-gencode=arch=compute" + target.substr(target.find('_')) + ",code=" + target};
+  }
+  if (code.language == Language::hip)
+    return names_any({"--offload-arch"}) ? Words{} : Words{"--offload-arch=" + target};
+#if defined(__x86_64__)
+  if (!names_any({"-march", "-mcpu"})) return {"-march=native"};
+#elif defined(__aarch64__) || defined(__powerpc64__)
+  if (!names_any({"-march", "-mcpu"})) return {"-mcpu=native"};
+#endif
+  return {};
+}
+
+/// nvcc pastes the linker's flags into a shell command of its own, and splits them at commas.
+std::string quoted_for_nvcc(const std::string& word) {
+  std::string quoted;
   for (const char letter : word) {
     if (std::string_view("$`\"\\").find(letter) != std::string_view::npos) quoted += '\\';
     quoted += letter;
   }
-  return quoted + "\"";
+  return "\"" + quoted + "\"";
 }
-
-void append(Words& to, const Words& more) { to.insert(to.end(), more.begin(), more.end()); }
 
 }  // namespace
 
-Toolchain::Toolchain(const Code& code)
-    : code_(code), language_(language_of(code.file)), program_(compiler_for(language_)) {
+Toolchain find_toolchain(const UserCode& code) {
   const BuildOptions& options = code.options;
-  for (const std::string& folder : values_of(options.flags, "-L")) {
-    add_once(library_folders_, path_from(options.folder, folder));
+  Toolchain toolchain{compiler_for(code.language), {}};
+  Words& folders = toolchain.library_folders;
+  for (const std::string& folder : values_of(options.flags, "-L"))
+    add_once(folders, path_from(options.folder, folder));
+  for (const std::string& library : options.libraries)
+    add_once(folders, library.starts_with('/') ? folder_of(library) : options.folder);
+  for (const char* name : {"/../lib64", "/../lib"}) {
+    const std::string folder = folder_of(toolchain.program[0]) + name;
+    if (code.language == Language::cuda && is_file(folder + "/libcudart.so"))
+      folders.push_back(folder);
   }
-  for (const std::string& library : options.libraries) {
-    add_once(library_folders_, library.starts_with('/') ? folder_of(library) : options.folder);
-  }
-  if (language_ == Language::cuda) {
-    for (const char* name : {"/../lib64", "/../lib"}) {
-      const std::string folder = folder_of(program_[0]) + name;
-      if (is_file(folder + "/libcudart.so")) library_folders_.push_back(folder);
-    }
-  }
+  return toolchain;
 }
 
-/// nvcc pastes these into a command of a shell of its own, and splits them at commas.
-void Toolchain::add_for_linker(Words& command, const Words& flags) const {
-  for (const std::string& flag : flags) {
-    command.emplace_back("-Xlinker");
-    command.push_back(language_ == Language::cuda ? quoted_for_shell(flag) : flag);
-  }
-}
+Words compile_command(const Toolchain& toolchain, const UserCode& code, const BuildFiles& files) {
+  const bool is_nvcc = code.language == Language::cuda;
+  Words command = toolchain.program;
+  const auto add = [&](const Words& more) {
+    command.insert(command.end(), more.begin(), more.end());
+  };
+  const auto add_for_linker = [&](const Words& flags) {
+    for (const std::string& flag : flags) add({"-Xlinker", is_nvcc ? quoted_for_nvcc(flag) : flag});
+  };
 
-Words Toolchain::command(const BuildFiles& files) const {
-  const BuildOptions& options = code_.options;
-  Words command = program_;
-  append(command, {"-O3", "-shared", "-MD", "-MF", files.headers, "-o", files.library});
-  if (language_ == Language::cuda) {
-    if (code_.architecture.find('_') == std::string::npos)
-      throw Unsupported("a .cu needs a CUDA device");
-    // One runtime for the process, as a static one would start anew for each candidate.
-    append(command, {"-Xcompiler", "-fPIC", "-cudart", "shared"});
-    if (!has_flag(options.flags, {"-arch", "--gpu-architecture", "-gencode", "--generate-code"})) {
-      // -arch=sm_90a would also ask for plain sm_90, which lacks the instructions that it is for.
-      const std::string& target = code_.architecture;
-      command.push_back("-gencode=arch=compute" + target.substr(target.find('_')) +
-                        ",code=" + target);
-    }
-  } else {
-    append(command, {"-fPIC", "-fvisibility=hidden", "-pthread"});
-    if (language_ == Language::hip) {
-      if (!has_flag(options.flags, {"--offload-arch"})) {
-        command.push_back("--offload-arch=" + code_.architecture);
-      }
-    } else if (!has_flag(options.flags, {"-march", "-mcpu"})) {
-      append(command, native_flags());
-    }
-  }
-  for (const std::string& folder : options.include) command.push_back("-I" + folder);
+  add({"-O3", "-shared", "-MD", "-MF", files.dependencies, "-o", files.library});
+  // CUDA's static runtime would start anew for each candidate.
+  add(is_nvcc ? Words{"-Xcompiler", "-fPIC", "-cudart", "shared"}
+              : Words{"-fPIC", "-fvisibility=hidden", "-pthread"});
+  add(target_flags(code));
+  for (const std::string& folder : code.options.include) command.push_back("-I" + folder);
   command.push_back(files.unit);
 
   // With DT_RPATH, LD_LIBRARY_PATH cannot put another library in the place of the one named.
-  add_for_linker(command, {"--trace", "--no-undefined", "--disable-new-dtags",
-                           "--version-script=" + files.exports});
-  append(command, options.flags);
-  for (const std::string& folder : library_folders_) {
+  add_for_linker(
+      {"--trace", "--no-undefined", "--disable-new-dtags", "--version-script=" + files.exports});
+  add(code.options.flags);
+  for (const std::string& folder : toolchain.library_folders) {
     command.push_back("-L" + folder);
-    add_for_linker(command, {"-rpath=" + folder});
+    add_for_linker({"-rpath=" + folder});
   }
-  for (const std::string& library : options.libraries) {
+  for (const std::string& library : code.options.libraries)
     command.push_back(library.starts_with('/') ? library : "-l" + library);
-  }
   command.emplace_back("-lm");
   return command;
 }
 
-std::string Toolchain::identity() const {
-  static const std::string this_processor = processor();
-  std::string identity = this_processor + code_.options.folder + "\n";
-  for (const std::string& word : program_) identity += stamp_of(find_program(word)) + "\n";
+std::string build_settings(const Toolchain& toolchain, const UserCode& code) {
+  static const std::string processor = describe_processor();
+  Words settings = compile_command(toolchain, code, {});
+  settings.insert(settings.end(), {processor, code.options.folder});
+  for (const std::string& word : toolchain.program)
+    settings.push_back(file_stamp(find_program(word).value_or("")));
   for (const char* name :
        {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "COMPILER_PATH",
         "GCC_EXEC_PREFIX", "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN",
         "HIPCC_COMPILE_FLAGS_APPEND", "HIPCC_LINK_FLAGS_APPEND"}) {
-    identity += variable(name) + "\n";
+    settings.push_back(environment(name).value_or(""));
   }
-  return identity + join(command({"unit", "exports", "headers", "library"}), "\n");
+  return join(settings, "\n");
 }
 
 }  // namespace assay::native

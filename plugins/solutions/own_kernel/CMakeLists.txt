@@ -1,3 +1,2 @@
-assay_add_plugin(own_kernel
-  SOURCES device_kernel.cpp own_kernel.cpp recipe.cpp
-  LIBRARIES assay_native_code)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+assay_add_plugin(own_kernel SOURCES ${sources} LIBRARIES assay_native_code)

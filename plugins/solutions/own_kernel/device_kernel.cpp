@@ -1,8 +1,19 @@
 #include "device_kernel.hpp"
 
+#include <algorithm>
 #include <chrono>
 
-#include "native_code/includes.hpp"
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <assay/host.hpp>
+
+#include "common/files.hpp"
+#include "common/hash.hpp"
+#include "common/unicode.hpp"
+#include "native_code/include_scan.hpp"
+#include "native_code/source_text.hpp"
 
 namespace assay::own {
 namespace {
@@ -29,18 +40,19 @@ template <class... assay_each> __host__ __device__ assay_parameters<assay_each..
 }
 )";
 
-bool is_real(assay_dtype dtype) { return dtype_name(dtype).find('f') != std::string::npos; }
+using native::is_floating;
 
 /// CUDA and HIP copy arguments as bytes, so the compiler is asked whether they fit.
 std::string signature_checks(const std::string& entry, const std::vector<Arg>& args) {
   std::string text = fmt::format(
       "#line 1 \"{0}\"{1}typedef decltype(assay_check::assay_of(&{2})) assay_entry;\n"
-      "static_assert(assay_entry::assay_count == {3}, \"`args` has {4}, and {2} takes another "
+      "static_assert(assay_entry::assay_count == {3}, \"`args` has {4}, and {2} takes a different "
       "number\");\n",
-      native::our_lines, signature_traits, entry, args.size(), counted(args.size(), "argument"));
+      native::generated_file, signature_traits, entry, args.size(),
+      counted(args.size(), "argument"));
   for (size_t at = 0; at < args.size(); ++at) {
     const Arg& arg = args[at];
-    const char letter = !arg.is_scalar() ? 'p' : is_real(arg.dtype) ? 'f' : 'i';
+    const char letter = !arg.is_scalar() ? 'p' : is_floating(arg.dtype) ? 'f' : 'i';
     text += fmt::format(
         "static_assert(assay_entry::assay_fits({}, '{}', {}), \"argument {} is {}, and that "
         "parameter of {} has another type\");\n",
@@ -56,23 +68,20 @@ bool fits(const Arg& arg, const Tensor* tensor, const Value& parameter) {
   if (!parameter.has("dtype")) return true;
   const assay_dtype declared = dtype_named(parameter["dtype"].text());
   if (arg.is_scalar()) {
-    return arg.dtype == declared || (!is_real(arg.dtype) && !is_real(declared) &&
+    return arg.dtype == declared || (!is_floating(arg.dtype) && !is_floating(declared) &&
                                      dtype_bytes(arg.dtype) == dtype_bytes(declared));
   }
-  return tensor == nullptr || tensor->dtype == declared || !is_real(declared);
+  return tensor == nullptr || tensor->dtype == declared || !is_floating(declared);
 }
 
 void check_parameters(const Candidate& candidate, const Step& step, const Value& parameters) {
   if (parameters.is_null()) return;
   std::vector<Arg> args = step.args;
   // The backend lists no __local parameter, and checks their places itself.
-  const size_t locals = std::erase_if(args, [&](const Arg& arg) {
-    return candidate.recipe().meaning_of(arg) == Recipe::Meaning::local;
-  });
-  if (step.file.ends_with(".wgsl")) {
-    std::stable_partition(args.begin(), args.end(),
-                          [](const Arg& arg) { return !arg.is_scalar(); });
-  }
+  const size_t locals =
+      std::erase_if(args, [](const Arg& arg) { return arg.kind == Arg::Kind::local_memory; });
+  if (step.code.language == Language::wgsl)
+    std::ranges::stable_partition(args, [](const Arg& arg) { return !arg.is_scalar(); });
   Words given;
   Words declared;
   for (const Arg& arg : args) given.push_back(arg.written);
@@ -84,7 +93,7 @@ void check_parameters(const Candidate& candidate, const Step& step, const Value&
         join(declared), locals > 0 ? " besides local memory" : "", given.size(), join(given)));
   }
   for (size_t at = 0; at < args.size(); ++at) {
-    const Tensor* tensor = args[at].is_scalar() ? nullptr : candidate.job().find(args[at].text);
+    const Tensor* tensor = args[at].is_scalar() ? nullptr : candidate.job.find(args[at].text);
     const Value& parameter = parameters.list()[at];
     if (fits(args[at], tensor, parameter)) continue;
     const std::string type = parameter["dtype"].otherwise("some type").text();
@@ -98,7 +107,7 @@ void check_parameters(const Candidate& candidate, const Step& step, const Value&
 
 Argument argument_of(const Candidate& candidate, const Step& step, const Arg& arg) {
   if (arg.is_scalar()) {
-    const uint64_t bits = candidate.bits_of(arg);
+    const uint64_t bits = native::scalar_bits(arg, candidate.names);
     switch (dtype_bytes(arg.dtype)) {
       case 1: return static_cast<uint8_t>(bits);
       case 2: return static_cast<uint16_t>(bits);
@@ -106,12 +115,13 @@ Argument argument_of(const Candidate& candidate, const Step& step, const Arg& ar
       default: return bits;
     }
   }
-  if (candidate.recipe().meaning_of(arg) == Recipe::Meaning::local)
-    return Argument::local(candidate.size("local", arg.text.substr(local_prefix.size())));
-  const Candidate::Part part = candidate.part_of(arg);
-  if (part.buffer != nullptr) return {part.buffer, part.bytes, part.offset_bytes};
+  if (arg.kind == Arg::Kind::local_memory)
+    return Argument::local(candidate.size("local", arg.text));
+  const BufferRange range = candidate.range_of(arg);
+  if (range.buffer != nullptr) return {range.buffer, range.bytes, range.offset_bytes};
   constexpr uint64_t spare_bytes = 16;  // WGSL has no null.
-  if (step.file.ends_with(".wgsl")) return {candidate.job().workspace(spare_bytes), spare_bytes};
+  if (step.code.language == Language::wgsl)
+    return {candidate.job.workspace(spare_bytes), spare_bytes};
   return uint64_t{0};
 }
 
@@ -125,7 +135,7 @@ Extent extent_of(const Candidate& candidate, const char* key, Words sizes) {
 class InFolder {
  public:
   explicit InFolder(const std::string& folder) {
-    if (chdir(folder.c_str()) != 0) native::fail_to("enter " + folder);
+    if (chdir(folder.c_str()) != 0) fail_system("cannot enter " + folder);
   }
   InFolder(const InFolder&) = delete;
   InFolder& operator=(const InFolder&) = delete;
@@ -134,18 +144,18 @@ class InFolder {
   }
 
  private:
-  native::Descriptor before_{open(".", O_PATH | O_CLOEXEC)};
+  Descriptor before_{open(".", O_PATH | O_CLOEXEC)};
 };
 
-/// OpenCL takes its flags as one text, and PoCL parts that at spaces even within quotes. So such a
+/// OpenCL takes its flags as one text, and PoCL splits that at spaces even within quotes. So such a
 /// folder is opened, and named by its descriptor.
-Words flags_of(const native::BuildOptions& options, const Step& step,
-               std::vector<native::Descriptor>& opened) {
-  const std::string here = native::path_from(options.folder, "");
+Words flags_of(const native::UserCode& code, std::vector<Descriptor>& opened) {
+  const native::BuildOptions& options = code.options;
+  const std::string here = path_from(options.folder, "");
   Words flags;
   for (std::string folder : options.include) {
     if (folder.starts_with(here)) folder = "./" + folder.substr(here.size());
-    if (step.file.ends_with(".cl") && folder.find_first_of(" \t\"") != std::string::npos) {
+    if (code.language == Language::opencl && folder.find_first_of(" \t\"") != std::string::npos) {
       opened.emplace_back(open(folder.c_str(), O_PATH | O_CLOEXEC));
       folder = fmt::format("/proc/self/fd/{}", opened.back().get());
     }
@@ -155,9 +165,17 @@ Words flags_of(const native::BuildOptions& options, const Step& step,
   return flags;
 }
 
-native::Includes includes_of(native::BuildOptions options, const Step& step) {
-  options.include.push_back(options.folder);  // PoCL searches it unasked.
-  return {step.file, options};
+/// Makes the backend's cache, and the driver's, miss after a change to an included file.
+void add_stamp(Source& source, const native::IncludeScan& scan) {
+  if (scan.has_computed_include || scan.has_unlisted_input) {
+    const auto now = std::chrono::system_clock::now().time_since_epoch();
+    source.text += fmt::format("typedef int assay_at_{};\n", now.count());
+    return;
+  }
+  // The contents alone would recur, and find what was cached if a file changed during a compile.
+  std::string state = scan.hash;
+  for (const auto& [file, stamp] : scan.stamps) state += stamp;
+  source.defines.set(ASSAY_INCLUDES_STAMP, "_" + hash_text(state));
 }
 
 }  // namespace
@@ -170,33 +188,28 @@ std::unique_ptr<Launch> compile_kernel(const Candidate& candidate, const Step& s
   const Extent block = extent_of(candidate, "block", step.block);
   const uint64_t shared_bytes = candidate.size("shared_memory", step.shared_bytes, 0);
 
-  Source source{step.language, step.file, "", candidate.entry_of(step), candidate.macros_of(step)};
-  const native::BuildOptions& options = candidate.recipe().options;
-  const InFolder in_folder(options.folder);
-  std::vector<native::Descriptor> folders;
-  const Words flags = flags_of(options, step, folders);
-  std::optional<native::Includes> includes;
-  if (step.file.ends_with(".wgsl")) {
-    source.text = native::read_file(step.file);
-    if (source.text.starts_with("\xef\xbb\xbf")) source.text.erase(0, 3);
+  const native::UserCode& code = step.code;
+  Source source{kernel_language(code.language), code.file, "", candidate.entry_of(step),
+                candidate.macros_of(step)};
+  const InFolder in_folder(code.options.folder);
+  std::vector<Descriptor> folders;
+  const Words flags = flags_of(code, folders);
+  native::IncludeScan scan;
+  if (code.language == Language::wgsl) {
+    source.text = without_byte_order_mark(read_file(code.file));
   } else {
-    includes = includes_of(options, step);
+    scan = native::scan_includes(code);
     for (const std::string& flag : flags) source.flags.push_back(flag.c_str());
-    source.file = native::name_of(step.file);
-    source.text = native::include_line(step.file);
-    if (!step.file.ends_with(".cl")) source.text += signature_checks(source.entry, step.args);
-    if (const auto& digest = includes->digest(); digest && !includes->misses_headers()) {
-      source.defines.set(ASSAY_INCLUDES_STAMP, "_" + *digest);
-    } else {
-      // A driver's own cache may look at this text alone.
-      const auto now = std::chrono::system_clock::now().time_since_epoch();
-      source.text += fmt::format("typedef int assay_at_{};\n", now.count());
-    }
+    source.file = name_in(code.file);
+    // So the compiler looks beside the file for what it includes, and names it in its messages.
+    source.text = "#include \"" + code.file + "\"\n";
+    if (code.language != Language::opencl) source.text += signature_checks(source.entry, step.args);
+    add_stamp(source, scan);
   }
 
-  auto launch = std::make_unique<Launch>(candidate.job(), std::move(source), grid, block,
+  auto launch = std::make_unique<Launch>(candidate.job, std::move(source), grid, block,
                                          std::move(arguments), shared_bytes);
-  if (includes) includes->confirm();
+  scan.require_unchanged();
   check_parameters(candidate, step, launch->parameters());
   return launch;
 }

@@ -1,12 +1,16 @@
 // Makes a solution of a user's source file or library, as a suite describes it.
+#include <algorithm>
+#include <list>
+
+#include <fmt/core.h>
 #include <sys/stat.h>
 
 #include <assay/solution.hpp>
 
+#include "common/hash.hpp"
 #include "device_kernel.hpp"
-#include "host_code.hpp"
-#include "native_code/includes.hpp"
-#include "native_code/sources.hpp"
+#include "host_functions.hpp"
+#include "native_code/include_scan.hpp"
 
 namespace assay::own {
 namespace {
@@ -24,18 +28,18 @@ struct Action {
   }
 };
 
-Value describe_tile(const Candidate& candidate, const Tile& tile) {
+Value describe_tile(const Candidate& candidate, const TileDefinition& tile) {
   const auto pair = [&](const char* key, const Words& sizes) {
     return Value::List{candidate.size(key, sizes[0]), candidate.size(key, sizes[1])};
   };
-  const char* usual_batch = candidate.job().params()["batch"].is_integer() ? "batch" : "1";
+  const char* usual_batch = candidate.job.params()["batch"].is_integer() ? "batch" : "1";
   Value described = Value::Map{
       {"size", pair("tile.size", tile.size)},
       {"extent", pair("tile.extent", tile.extent)},
       {"batch", candidate.size("tile.batch", tile.batch.empty() ? usual_batch : tile.batch)},
       {"split_k", candidate.size("tile.split_k", tile.split_k)}};
-  for (const Step& step : candidate.recipe().launches) {
-    if (!step.is_kernel()) continue;
+  for (const Step& step : candidate.solution.launches) {
+    if (!step.is_kernel) continue;
     uint64_t threads = 1;
     for (const std::string& size : step.block)
       threads = product({threads, candidate.size("block", size)});
@@ -45,34 +49,31 @@ Value describe_tile(const Candidate& candidate, const Tile& tile) {
   return described;
 }
 
-/// Of the files that it rests on, as they are now.
-std::string hash_of_code(const Recipe& recipe) {
-  std::string all;
-  const auto add_binary = [&](const std::string& file) {
-    struct stat about {};
-    if (stat(file.c_str(), &about) == 0)
-      all += fmt::format("{} {}.{}\n", about.st_size, about.st_mtim.tv_sec, about.st_mtim.tv_nsec);
-  };
-  for (const Step* step : recipe.steps()) {
-    if (step->is_prebuilt) {
-      add_binary(step->file);
+/// Of the files that it depends on, as they are now. A library, which may be huge, counts by its
+/// size and time.
+std::string hash_of_code(const SolutionDefinition& solution) {
+  std::string state;
+  Words libraries = native::library_files(solution.launches[0].code.options);
+  for (const Step* step : solution.steps()) {
+    if (step->code.language == Language::prebuilt) {
+      libraries.push_back(step->code.file);
     } else {
-      all += native::Includes(step->file, recipe.options).contents();
+      state += native::scan_includes(step->code).hash;
     }
   }
-  for (const std::string& library : recipe.options.libraries) {
-    for (const std::string& name : {library, "lib" + library + ".so", "lib" + library + ".a"}) {
-      add_binary(native::path_from(recipe.options.folder, name));
-    }
+  for (const std::string& library : libraries) {
+    struct stat about {};
+    stat(library.c_str(), &about);
+    state += fmt::format("{} {}.{}\n", about.st_size, about.st_mtim.tv_sec, about.st_mtim.tv_nsec);
   }
-  return fmt::format("{:016x}", std::hash<std::string>()(all));
+  return hash_text(state);
 }
 
 bool is_input(const Tensor& tensor) {
   return tensor.role == ASSAY_ROLE_IN || tensor.role == ASSAY_ROLE_IN_OUT;
 }
 
-/// With all of them it could do the whole work, untimed, and leave the entry a copy to make.
+/// With every input, `setup` could do all the work untimed, and the entry only copy its answer.
 void require_an_input_withheld(const Job& job, const Step& setup) {
   const auto is_withheld = [&](const Tensor& tensor) {
     return is_input(tensor) && !setup.takes(tensor.name);
@@ -87,38 +88,40 @@ void require_an_input_withheld(const Job& job, const Step& setup) {
 
 class OwnKernel : public Operation {
  public:
-  /// Finds what does not rest on a knob before any memory is spent on tensors.
-  static Value accept(const Job& job, const Recipe& recipe) {
-    if (recipe.setup) require_an_input_withheld(job, *recipe.setup);
-    const Candidate candidate(recipe, job, {});
-    for (const Step* step : recipe.steps()) {
+  /// Finds the faults that depend on no knob, before any memory is spent on tensors.
+  static Value accept(const Job& job, const SolutionDefinition& solution) {
+    if (solution.setup) require_an_input_withheld(job, *solution.setup);
+    const Candidate candidate(solution, job, {});
+    for (const Step* step : solution.steps()) {
       for (const Arg& arg : step->args) {
-        if (recipe.meaning_of(arg) == Recipe::Meaning::tensor) candidate.part_of(arg);
-        if (arg.is_scalar() && job.params().has(arg.text)) candidate.bits_of(arg);
+        if (arg.kind == Arg::Kind::tensor) candidate.range_of(arg);
+        if (arg.is_scalar() && job.params().has(arg.text))
+          native::scalar_bits(arg, candidate.names);
       }
     }
     return {};
   }
 
-  OwnKernel(const Job& job, const Value& knobs, const Recipe& recipe)
-      : candidate_(recipe, job, knobs) {
-    if (recipe.tile) details.set("tile", describe_tile(candidate_, *recipe.tile));
-    details.set("code_hash", hash_of_code(recipe));
+  OwnKernel(const Job& job, const Value& knobs, const SolutionDefinition& solution)
+      : candidate_(solution, job, knobs) {
+    if (solution.tile) details.set("tile", describe_tile(candidate_, *solution.tile));
+    details.set("code_hash", hash_of_code(solution));
     candidate_.allocate_workspace();
-    host_code_.emplace(candidate_);
-    host_code_->add_details(details);
-    for (const Step& step : recipe.launches) {
+    host_functions_.emplace(candidate_);
+    host_functions_->add_details(details);
+    for (const Step& step : solution.launches) {
       launches_.push_back(prepare(step));
-      // Without our stream it works on another, which a graph of ours would not record.
-      const bool strays = !step.is_kernel() && recipe.backend != "cpu" && !step.takes("stream");
-      if (recipe.synchronises || strays) flags = ASSAY_OPERATION_SYNCHRONISES;
+      // Without our stream it uses another, which a graph of ours would not record.
+      const bool uses_other_stream =
+          !step.is_kernel && solution.backend != "cpu" && !step.takes("stream");
+      if (solution.synchronises || uses_other_stream) flags = ASSAY_OPERATION_SYNCHRONISES;
     }
-    if (recipe.teardown) teardown_ = prepare(*recipe.teardown);
-    if (recipe.setup) setup_ = prepare(*recipe.setup);
+    if (solution.teardown) teardown_ = prepare(*solution.teardown);
+    if (solution.setup) setup_ = prepare(*solution.setup);
     // Tensors have no contents yet, and the checks will change them.
     Value::List repacked;
     for (const Tensor& tensor : job.tensors()) {
-      if (recipe.setup && is_input(tensor) && recipe.setup->takes(tensor.name))
+      if (solution.setup && is_input(tensor) && solution.setup->takes(tensor.name))
         repacked.emplace_back(tensor.name);
     }
     repacks = !repacked.empty();
@@ -139,7 +142,7 @@ class OwnKernel : public Operation {
 
   void repack() override {
     tear_down();
-    const std::vector<size_t> before = hash_outputs();
+    const std::vector<uint64_t> before = hash_outputs();
     set_up();
     if (hash_outputs() != before) {
       throw Wrong("`setup` writes an output, and is not timed; do that in `entry`");
@@ -154,8 +157,8 @@ class OwnKernel : public Operation {
 
  private:
   Action prepare(const Step& step) const {
-    if (step.is_kernel()) return {&step, compile_kernel(candidate_, step), {}};
-    return {&step, nullptr, host_code_->bind(step, nullptr)};
+    if (step.is_kernel) return {&step, compile_kernel(candidate_, step), {}};
+    return {&step, nullptr, host_functions_->bind(step, nullptr)};
   }
 
   void set_up() {
@@ -163,7 +166,7 @@ class OwnKernel : public Operation {
     is_set_up_ = true;
     const auto give_state = [&](Action& action) {
       if (action.step == nullptr || !action.step->takes("state")) return;
-      action.function = host_code_->bind(*action.step, state);
+      action.function = host_functions_->bind(*action.step, state);
     };
     for (Action& launch : launches_) give_state(launch);
     give_state(teardown_);
@@ -175,7 +178,7 @@ class OwnKernel : public Operation {
 
   void* run_untimed(const Action& action, const char* key) const {
     if (action.step == nullptr) return nullptr;
-    const Job& job = candidate_.job();
+    const Job& job = candidate_.job;
     const auto wait = [&] {
       if (job.backend().sync != nullptr) call(job.backend().sync, job.device());
     };
@@ -195,11 +198,11 @@ class OwnKernel : public Operation {
     }
   }
 
-  /// Of those that `setup` is given, a part at a time.
-  std::vector<size_t> hash_outputs() const {
+  /// Of the outputs that `setup` is given, a part at a time.
+  std::vector<uint64_t> hash_outputs() const {
     constexpr uint64_t part_bytes = 1U << 22U;
-    const Job& job = candidate_.job();
-    std::vector<size_t> hashes;
+    const Job& job = candidate_.job;
+    std::vector<uint64_t> hashes;
     std::string part;
     for (const Tensor& tensor : job.tensors()) {
       if (tensor.role == ASSAY_ROLE_IN || !setup_.step->takes(tensor.name)) continue;
@@ -208,7 +211,7 @@ class OwnKernel : public Operation {
         part.resize(std::min(part_bytes, bytes - at));
         call(job.backend().read, job.device(), tensor.buffer, tensor.offset_bytes + at, part.data(),
              part.size());
-        hashes.push_back(std::hash<std::string>()(part));
+        hashes.push_back(hash64(part));
       }
     }
     return hashes;
@@ -216,7 +219,7 @@ class OwnKernel : public Operation {
 
   native::FloatingPointState floating_point_;
   Candidate candidate_;
-  std::optional<HostCode> host_code_;
+  std::optional<HostFunctions> host_functions_;
   std::vector<Action> launches_;
   Action setup_;
   Action teardown_;
@@ -224,18 +227,18 @@ class OwnKernel : public Operation {
 };
 
 const void* define(const Definition& definition, const Value& scope) {
-  static std::list<Recipe> recipes;
-  const Recipe& recipe = recipes.emplace_back(read_recipe(definition, scope));
-  if (recipe.launches.empty()) return nullptr;
-  for (const Step* step : recipe.steps())
-    native::add_sources(step->file, step->is_prebuilt, recipe.options);
-  const bool has_backend = !recipe.backend.empty();
-  return make_solution<OwnKernel>({.name = recipe.name.c_str(),
+  static std::list<SolutionDefinition> solutions;
+  const SolutionDefinition& solution = solutions.emplace_back(read_solution(definition, scope));
+  if (solution.launches.empty()) return nullptr;
+  for (const Step* step : solution.steps()) native::report_sources(step->code);
+  const bool has_backend = !solution.backend.empty();
+  const char* language = kernel_language(solution.launches[0].code.language);
+  return make_solution<OwnKernel>({.name = solution.name.c_str(),
                                    .help = "Code that the suite names",
-                                   .workload = recipe.workload.c_str(),
-                                   .backend = has_backend ? recipe.backend.c_str() : nullptr,
-                                   .language = has_backend ? nullptr : recipe.launches[0].language},
-                                  std::cref(recipe));
+                                   .workload = solution.workload.c_str(),
+                                   .backend = has_backend ? solution.backend.c_str() : nullptr,
+                                   .language = has_backend ? nullptr : language},
+                                  std::cref(solution));
 }
 
 }  // namespace

@@ -1,5 +1,9 @@
+# The loops over every element.
+add_library(own_workload_loops OBJECT comparison.cpp inputs.cpp wide_tensor.cpp)
+target_compile_options(own_workload_loops PRIVATE -O3)
+target_link_libraries(own_workload_loops PRIVATE assay_native_code)
+
 assay_add_plugin(own_workload
-  SOURCES form.cpp npy.cpp own_workload.cpp
-  LIBRARIES assay_native_code)
-# Its inputs and comparisons go over every element.
-set_source_files_properties(own_workload.cpp PROPERTIES COMPILE_OPTIONS -O3)
+  SOURCES conditioning.cpp isolation.cpp npy.cpp own_problem.cpp own_workload.cpp parameters.cpp
+          patterns.cpp problem_spec.cpp reference.cpp reference_call.cpp workload_definition.cpp
+  LIBRARIES own_workload_loops assay_native_code)

@@ -2,12 +2,16 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cstring>
+
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include <assay/tensor.hpp>
 #include <assay/text.hpp>
 
-#include "common/words.hpp"
-#include "native_code/files.hpp"
+#include "common/files.hpp"
 
 namespace assay::own {
 namespace {
@@ -46,7 +50,7 @@ class Literals {
     if (!trim(rest_).empty()) unexpected("the end");
   }
 
-  /// Calls `item` for each of a list that commas part and `close` ends.
+  /// Calls `item` for each of a list that commas separate and `close` ends.
   template <class Item>
   void items(std::string_view close, const Item& item) {
     while (!take(close)) {
@@ -96,12 +100,12 @@ std::string shape_text(std::span<const uint64_t> sizes) {
 
 }  // namespace
 
-NpyFile::NpyFile(std::string path) : path_(std::move(path)), stamp_(native::stamp_of(path_)) {
+NpyFile::NpyFile(std::string path) : path_(std::move(path)), stamp_(file_stamp(path_)) {
   struct stat status {};
   if (stat(path_.c_str(), &status) != 0 || access(path_.c_str(), R_OK) != 0) {
     refuse(std::string("cannot be read: ") + std::strerror(errno));
   }
-  const std::string head = native::read_file(path_, longest_header + 12);
+  const std::string head = read_file(path_, longest_header + 12);
   if (head.starts_with("PK")) refuse("is an archive (.npz); save one array with numpy.save");
   if (!head.starts_with(magic)) refuse("is not a .npy file; write it with numpy.save");
   if (head.size() < 12) refuse("is cut short in its header; save it again");
@@ -188,8 +192,8 @@ void NpyFile::require_shape(std::span<const uint64_t> sizes) const {
 void NpyFile::load() const {
   const std::lock_guard lock(loading_);
   if (!contents_.empty()) return;
-  std::string contents = native::read_file(path_);
-  if (native::stamp_of(path_) != stamp_) throw Failed(path_ + " changed while in use; run again");
+  std::string contents = read_file(path_);
+  if (file_stamp(path_) != stamp_) throw Failed(path_ + " changed while in use; run again");
   if (is_big_endian_) {
     for (uint64_t at = header_bytes_; at < contents.size(); at += width_) {
       std::reverse(&contents[at], &contents[at] + width_);
@@ -229,7 +233,7 @@ void NpyFile::read(assay_dtype dtype, const assay_elements& into) const {
 }
 
 void NpyFile::refuse(const std::string& fault) const {
-  throw Invalid(native::name_of(path_) + " " + fault);
+  throw Invalid(name_in(path_) + " " + fault);
 }
 
 }  // namespace assay::own

@@ -15,7 +15,7 @@ class NpyFile {
   /// Reads only the header. Throws Invalid unless the file is one whole array of numbers.
   explicit NpyFile(std::string path);
 
-  /// Each throws Invalid, with the mend. NumPy has no bf16, so f32 serves for it too.
+  /// Each throws Invalid, and says what to do. NumPy has no bf16, so f32 serves for it too.
   void require_type(assay_dtype dtype) const;
   void require_shape(std::span<const uint64_t> sizes) const;
 

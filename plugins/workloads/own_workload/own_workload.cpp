@@ -1,8 +1,7 @@
-// Makes a workload of a suite's description of one. The description is read once with no values
-// for its parameters, which finds the faults that are its own, and again for each problem.
+// Makes a workload of a suite's description of one.
 #include <list>
 
-#include "native_code/sources.hpp"
+#include "native_code/include_scan.hpp"
 #include "own_problem.hpp"
 #include "parameters.hpp"
 
@@ -11,17 +10,16 @@ namespace {
 
 class OwnWorkload {
  public:
-  OwnWorkload(const Definition& definition, const Value& scope)
-      : tree_(definition.tree()),
-        name_(scope["name"].text()),
-        help_(trim(definition["description"].text("A workload that the suite defines"))),
-        folder_(scope["folder"].text()),
-        parameters_(definition["params"]),
-        schema_(parameters_.fields()) {
-    const Form form = read_form(definition, folder_, parameters_.unknown());
-    if (const auto& reference = form.reference)
-      native::add_sources(reference->code.file, reference->code.is_prebuilt,
-                          reference->code.options);
+  OwnWorkload(const Definition& top, const Value& scope)
+      : name_(scope["name"].text()),
+        help_(trim(top["description"].text("A workload that the suite defines"))),
+        parameters_(read_parameters(top["params"])),
+        definition_(read_workload(top, scope["folder"].text(), keys_of(parameters_.defaults))) {
+    // With no values for the parameters, this finds the faults that every problem would have.
+    Value unknown = Value::Map{};
+    for (const std::string& name : keys_of(parameters_.defaults)) unknown.set(name, {});
+    evaluate_workload(definition_, unknown, top.faults());
+    if (definition_.reference) native::report_sources(definition_.reference->code);
   }
 
   const assay_workload* table() const { return &table_; }
@@ -30,24 +28,20 @@ class OwnWorkload {
   static assay_status pose(void* data, const assay_value* params, const assay_problem** problem,
                            const assay_sink* sink) {
     return guarded(sink, [&] {
-      *problem = hand_over(static_cast<OwnWorkload*>(data)->problem_for(copy_of(params)));
+      auto& self = *static_cast<OwnWorkload*>(data);
+      Words faults;
+      ProblemSpec spec =
+          evaluate_workload(self.definition_, copy_of(params).otherwise(Value::Map{}), faults);
+      if (!faults.empty()) throw Invalid("these parameters do not suit " + faults.front());
+      *problem = hand_over(make_problem(std::move(spec), self.reference_));
     });
   }
 
-  std::unique_ptr<Problem> problem_for(Value params) {
-    if (params.is_null()) params = Value::Map{};
-    Words faults;
-    Form form = read_form(Definition(tree_, faults), folder_, params);
-    if (!faults.empty()) throw Invalid("these parameters do not suit " + faults.front());
-    return std::make_unique<OwnProblem>(std::move(form), std::move(params), reference_);
-  }
-
-  Value tree_;
   std::string name_;
   std::string help_;
-  std::string folder_;
   Parameters parameters_;
-  Schema schema_;
+  WorkloadDefinition definition_;
+  Schema schema_{parameters_.fields};
   Reference reference_;
   assay_workload table_{.size = sizeof table_,
                         .data = this,

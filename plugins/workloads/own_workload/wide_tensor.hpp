@@ -1,65 +1,56 @@
 // A tensor as a reference sees it: doubles for a floating type, and integers as they are.
 #pragma once
 
-#include <cstring>
+#include <functional>
 #include <span>
 #include <vector>
 
-#include <assay/tensor.hpp>
-
-#include "form.hpp"
+#include <assay/workload.hpp>
 
 namespace assay::own {
 
 /// The elements of one task.
 constexpr uint64_t chunk_elements = 32768;
 
+/// Calls `task(first, count)` for each chunk of a tensor, on all the CPUs.
+void for_each_chunk(const Evidence& evidence, size_t tensor,
+                    const std::function<void(uint64_t, uint64_t)>& task);
+
+assay_dtype wide_type(assay_dtype dtype);
+
 class WideTensor {
  public:
-  static constexpr std::byte blank{0xff};  ///< A NaN, where it fills a double.
+  /// An input gets its contents. An output's bytes are 0xff, which makes a double NaN; or, if it
+  /// holds integers, `integers_start_as`. Guard bands on both sides show a write beyond its ends.
+  WideTensor(const Evidence& evidence, size_t index, std::byte integers_start_as);
 
-  static uint64_t width_of(assay_dtype dtype) {
-    return is_floating(dtype) ? sizeof(double) : dtype_bytes(dtype);
-  }
-
-  /// It starts blank, between two margins that show a write beyond its ends.
-  explicit WideTensor(const Tensor& tensor)
-      : count_(element_count(tensor)),
-        width_(width_of(tensor.dtype)),
-        storage_(count_ * width_ + 2 * margin_bytes, blank) {
-    std::fill_n(storage_.begin(), margin_bytes, margin);
-    std::fill_n(storage_.rbegin(), margin_bytes, margin);
-  }
-
-  std::span<std::byte> bytes() {
-    return std::span(storage_).subspan(margin_bytes, count_ * width_);
-  }
+  assay_dtype dtype() const { return dtype_; }
+  std::span<std::byte> bytes() { return {&storage_[guard_bytes], count_ * dtype_bytes(dtype_)}; }
   std::span<const std::byte> bytes() const {
-    return std::span(storage_).subspan(margin_bytes, count_ * width_);
-  }
-  template <class Element>
-  std::span<Element> as() {
-    return {reinterpret_cast<Element*>(bytes().data()), count_};
+    return {&storage_[guard_bytes], count_ * dtype_bytes(dtype_)};
   }
   template <class Element>
   std::span<const Element> as() const {
     return {reinterpret_cast<const Element*>(bytes().data()), count_};
   }
+  /// A copy as doubles, whatever its type.
+  std::vector<double> values() const;
 
-  bool has_whole_margins() const {
-    const auto is_whole = [](std::span<const std::byte> part) {
-      return std::ranges::all_of(part, [](std::byte each) { return each == margin; });
-    };
-    const std::span all(storage_);
-    return is_whole(all.first(margin_bytes)) && is_whole(all.last(margin_bytes));
-  }
+  bool has_intact_guards() const;
+  /// Of doubles: the index of the first NaN, or its count if it has none.
+  uint64_t first_nan() const;
+  bool has_finite_above(double limit) const;
+
+  /// Makes every element smaller by this share of itself, rounded towards no change for integers.
+  void shrink(double share);
+  /// Of integers: flips the bits of `mask` in every element.
+  void flip_bits(uint64_t mask);
 
  private:
-  static constexpr uint64_t margin_bytes = 16384;
-  static constexpr std::byte margin{0x7e};
+  static constexpr uint64_t guard_bytes = 16384;
 
+  assay_dtype dtype_;
   uint64_t count_;
-  uint64_t width_;
   std::vector<std::byte> storage_;
 };
 

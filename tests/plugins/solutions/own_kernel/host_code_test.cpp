@@ -87,6 +87,52 @@ TEST(OwnHostCode, AHeaderThatAMacroOrTheEnvironmentFindsIsNeverStale) {
   EXPECT_EQ(outcome(shadowed.result("system")), "ok");
 }
 
+TEST(OwnHostCode, AHeaderThatComesToBeFoundByHasIncludeIsSeen) {
+  const Desk desk;
+  desk.write("k.c", "#if __has_include(\"off.h\")\n#define OFF 1\n#else\n#define OFF 0\n#endif\n" +
+                        add_plus("OFF"));
+  EXPECT_EQ(outcome(desk.result("source: k.c, " + add_keys)), "ok");
+  desk.write("off.h", "");
+  EXPECT_THAT(outcome(desk.result("source: k.c, " + add_keys)), Is("wrong"));
+}
+
+TEST(OwnHostCode, ASourceSavedOnWindowsWorksOrIsRefusedForItsEncoding) {
+  const Desk desk;
+  desk.write("k.c", "\xef\xbb\xbf#include \\\r\n \"off.h\"\r\n" + add_plus("OFF"));
+  desk.write("off.h", "\xef\xbb\xbf#define OFF 0\r\n");
+  const Value first = desk.result("source: k.c, " + add_keys);
+  EXPECT_EQ(outcome(first), "ok");
+  desk.write("off.h", "#define OFF 1\r\n");
+  const Value edited = desk.result("source: k.c, " + add_keys);
+  EXPECT_THAT(outcome(edited), Is("wrong"));
+  EXPECT_NE(edited["details"]["code_hash"], first["details"]["code_hash"]);
+  desk.write("k.c", std::string("\xff\xfe/\0/\0", 6));
+  EXPECT_THAT(desk.run({"name: mine, source: k.c, " + add_keys}).err, HasSubstr("UTF-16"));
+}
+
+TEST(OwnHostCode, ItRunsFromAFileWhoseSymbolsAProfilerCanReadAfterTheRun) {
+  Desk desk;
+  desk.write("k.c", R"(
+    #define _GNU_SOURCE
+    #include <dlfcn.h>
+    #include <stdio.h>
+    void tell_file(void) {
+      Dl_info found;
+      FILE* told = fopen(TOLD, "w");
+      if (dladdr((void*)tell_file, &found)) fputs(found.dli_fname, told);
+      fclose(told);
+    }
+  )" + add_plus("0"));
+  const std::string keys = "source: k.c, setup: tell_file, flags: ['-DTOLD=\"" + desk.path("told") +
+                           "\"'], libraries: [dl], " + add_keys;
+  EXPECT_EQ(desk.assay({"run", "--wrap", "env"}, {"name: mine, " + keys}).status, 0);
+  EXPECT_THAT(desk.shell("cat told").out, HasSubstr("/k.c-"));
+  EXPECT_THAT(desk.shell("nm \"$(cat told)\"").out, HasSubstr(" tell_file\n"));
+
+  desk.environment[0] = "XDG_CACHE_HOME=/proc/none";
+  EXPECT_EQ(outcome(desk.result(keys)), "ok");
+}
+
 TEST(OwnHostCode, ARebuiltLibraryIsNeverStale) {
   const Desk desk;
   desk.write("k.c", "float off(void);\n" + add_plus("off()"));

@@ -11,7 +11,7 @@ TEST(OwnKeys, EveryFaultIsReportedAtOnceWithItsPosition) {
       {"source: k.txt, entry: f", "must end in .cu"},
       {"entry: f", "`source` is missing"},
       {"source: k.c", "`entry` is missing"},
-      {"source: k.c, entry: 'f<4>'", "is no name of a function"},
+      {"source: k.c, entry: 'f<4>'", "cannot be the name of a function"},
       {"source: k.c, entry: f, args: ['int:n']", "unknown scalar type \"int\""},
       {"source: k.c, entry: f, args: ['i32:m']", "unknown name \"m\""},
       {"source: k.c, entry: f, args: ['i32:device.thread']", "did you mean \"threads\"?"},
@@ -110,7 +110,7 @@ TEST(OwnKeys, AScalarThatDoesNotFitFailsItsCase) {
               Is("failed", "4194304000 does not fit in i32"));
   desk.problem = "workload: gemm\n  params: {m: 4, alpha: 0.5}";
   EXPECT_THAT(outcome(desk.result("source: k.c, entry: f, args: ['i32:alpha']")),
-              Is("failed", "0.5 is no i32"));
+              Is("failed", "0.5 is not an integer"));
 }
 
 }  // namespace

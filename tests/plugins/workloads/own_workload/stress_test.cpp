@@ -22,7 +22,7 @@ struct Example {
   std::string w = "shape: [n]";
   std::string y = "shape: [n]";
   std::string pointers = "real* x, real* w, real* y";
-  std::string body;
+  std::string body = "";
   std::string more = "";
   int n = 1000;
 
@@ -135,6 +135,47 @@ TEST(Stress, PassesKernelsThatLoseDigitsOrTiesOnItsPatterns) {
           .body = "y[0] = y[1] = 0; EACH ++y[x[i] + 1 < 1]",
           .n = 30011}
       .judge("; tiny magnitudes");
+}
+
+TEST(Stress, PassesKernelsOnPatternsWhereTheReferenceIsIllConditioned) {
+  const std::string loosely = "full-range integers, loosely, as the reference is ill-conditioned";
+  Example angles{.x = "dtype: i32, shape: [n]", .w = fixed, .pointers = "int* x, real* w, real* y"};
+  for (const char* term :
+       {"sin(x[i] * (real)0.01)", "cos(x[i] * (real)0.75)", "fmod((real)x[i], (real)256)"}) {
+    angles.body = "EACH y[i] = " + std::string(term);
+    angles.judge(loosely);
+  }
+  angles.y = "shape: []";
+  angles.body = "*y = 0; EACH *y += w[i] * sin(x[i] * (real)0.01)";
+  angles.judge(loosely);
+
+  // The tolerance grows no more than it must, so a wrong sign or width still shows.
+  Example{.x = "dtype: i32, shape: [n]",
+          .w = fixed,
+          .y = "dtype: i32, shape: [n]",
+          .pointers = "int* x, real* w, int* y",
+          .body = "EACH y[i] = (flaw ? (short)x[i] : x[i]) * (real)0.5"}
+      .judge(loosely, 1);
+  Example{.w = fixed, .body = "EACH y[i] = sin(pow(x[i], (real)6) * 3)"}.judge(
+      "planted extremes, loosely");
+}
+
+TEST(Stress, HoldsPackedWordsToTheUsualToleranceThoughTheirLowBitsMatter) {
+  for (const std::string activation : {"sum", "fmax(sum, 0)"}) {
+    Example{.x = "dtype: u32, shape: [n, 16]",
+            .w = "shape: [128], fill: {uniform: [-1, 1]}",
+            .pointers = "uint32_t* x, real* w, real* y",
+            .body = R"(EACH {
+              real sum = 0;
+              for (int k = 0; k < 128; ++k) {
+                uint32_t word = x[16 * i + k / 8] & (flaw ? 0x7fffffff : 0xffffffff);
+                sum += w[k] * (word >> k % 8 * 4 & 15);
+              }
+              y[i] = )" +
+                    activation + "; }",
+            .n = 200}
+        .judge("; full-range integers", 1);
+  }
 }
 
 TEST(Stress, DropsAPatternThatTheReferenceCannotTakeBeforeAKernelSeesIt) {

@@ -1,67 +1,60 @@
 // A solution as a suite defines it: checked, but with nothing compiled or computed yet.
 #pragma once
 
-#include <algorithm>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "native_code/code.hpp"
+#include "native_code/arguments.hpp"
+#include "native_code/user_code.hpp"
 
 namespace assay::own {
 
 using native::Arg;
-
-/// An OpenCL kernel's __local argument is this, and an expression for its bytes.
-inline constexpr std::string_view local_prefix = "local:";
+using native::Language;
 
 /// A kernel's launch, or a call of a host function. Its sizes are expressions.
 struct Step {
-  std::string file;
-  bool is_prebuilt = false;
-  const char* language = nullptr;  ///< A kernel's. A host function has none.
+  native::UserCode code;
+  bool is_kernel = false;
   std::string entry;
   std::vector<Arg> args;
   Words grid;
   Words block;
   std::string shared_bytes = "0";
 
-  bool is_kernel() const { return language != nullptr; }
-  bool takes(std::string_view name) const {
-    return std::ranges::any_of(args,
-                               [&](auto& arg) { return !arg.is_scalar() && arg.text == name; });
-  }
+  /// Whether `args` has this tensor, or this one of `stream`, `workspace` and `state`.
+  bool takes(std::string_view name) const;
 };
 
-struct Tile {
+struct TileDefinition {
   Words size;
   Words extent;
   std::string split_k;
   std::string batch;  ///< If it is empty, the parameter of that name.
 };
 
-struct Recipe {
+struct SolutionDefinition {
   std::string name;
   std::string workload;
   std::string backend;  ///< Empty if it has only kernels, which run wherever their language does.
-  native::BuildOptions options;
   std::vector<Step> launches;
   std::optional<Step> setup;
   std::optional<Step> teardown;
   std::optional<std::string> workspace_bytes;
-  std::optional<Tile> tile;
+  std::optional<TileDefinition> tile;
   bool synchronises = false;
 
   std::vector<const Step*> steps() const;
-
-  enum class Meaning { scalar, tensor, stream, workspace, state, local };
-  Meaning meaning_of(const Arg& arg) const;
 };
 
 /// Each fault goes to its node.
-Recipe read_recipe(const Definition& definition, const Value& scope);
+SolutionDefinition read_solution(const Definition& definition, const Value& scope);
 
-/// Why a name in `args` stands for nothing, and the mend.
+/// The name that backends give the language. Null if it has no kernels.
+const char* kernel_language(Language language);
+
+/// The message for a name in `args` that is not one of `tensors`.
 std::string no_such_tensor(const std::string& name, const Words& tensors);
 
 }  // namespace assay::own

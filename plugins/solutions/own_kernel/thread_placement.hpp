@@ -1,0 +1,38 @@
+// Gives the threads that a user's code starts the device's CPUs. They would inherit the caller's,
+// and the backend has pinned the caller to one.
+#pragma once
+
+#include <assay/threads.hpp>
+
+#include "native_code/module.hpp"
+
+namespace assay::own {
+
+/// Make it before the code is loaded, as runtimes count their CPUs then.
+class ThreadPlacement {
+ public:
+  explicit ThreadPlacement(const Job& job);
+  ThreadPlacement(const ThreadPlacement&) = delete;
+  ThreadPlacement& operator=(const ThreadPlacement&) = delete;
+  ~ThreadPlacement();
+
+  /// If the code uses OpenMP, its team gets one thread on each of the device's CPUs.
+  void place_team(const native::Module& module);
+  bool has_team() const { return has_team_; }
+  /// Its idle threads would spin on into the next case.
+  void end_team();
+  /// Pins the caller again, for code that starts no threads but OpenMP's.
+  void pin_caller() const;
+  /// Whether the process has more threads than when this was made.
+  bool has_threads_left() const;
+
+ private:
+  Threads threads_;
+  uint64_t threads_before_;
+  Threads::Mask cpus_before_{};
+  Threads::Mask device_cpus_{};
+  bool has_team_ = false;
+  int (*pause_team_)(int) = nullptr;
+};
+
+}  // namespace assay::own

@@ -1,0 +1,132 @@
+#include "inputs.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include <assay/random.hpp>
+
+namespace assay::own {
+namespace {
+
+void fill_reals(const TensorSpec& tensor, uint64_t seed, const assay_elements& into) {
+  const double low = tensor.fill.low.real();
+  const double high = tensor.fill.high.real();
+  const Uniform range =
+      low == high ? Uniform{0, low} : Uniform{high / 2 - low / 2, low / 2 + high / 2};
+  // Worked out in f64, so that no f32 lies outside the range.
+  fill_random(into, tensor.dtype, seed, [range]<class Real>(uint32_t word, Real) {
+    return static_cast<Real>(range(word, double{}));
+  });
+}
+
+/// Sets each element to the low bits of `make(its index)`.
+void set_integers(assay_dtype dtype, const assay_elements& into, const auto& make) {
+  with_type(dtype, [&]<class Stored>(Stored) {
+    if constexpr (std::is_integral_v<Stored>) {
+      for (uint64_t i = 0; i < into.count; ++i)
+        static_cast<Stored*>(into.data)[i] = static_cast<Stored>(make(into.first + i));
+    }
+  });
+}
+
+void fill_integers(const TensorSpec& tensor, uint64_t seed, const assay_elements& into) {
+  const auto low = static_cast<uint64_t>(tensor.fill.low.integer());
+  const uint64_t span = static_cast<uint64_t>(tensor.fill.high.integer()) - low;
+  const uint64_t choices = std::min(span, UINT64_MAX - 1) + 1;
+  const Random random(seed, into.tensor);
+  set_integers(tensor.dtype, into, [&](uint64_t at) { return low + random.choose(at, choices); });
+}
+
+/// Zeros, infinities and signs stay as they are.
+void vary(const TensorSpec& tensor, uint64_t seed, const assay_elements& into) {
+  std::vector<double> values(into.count);
+  std::vector<double> factors(into.count);
+  decode(tensor.dtype, into.data, values);
+  fill_random({sizeof into, into.tensor, into.first, into.count, factors.data()}, ASSAY_F64, seed,
+              Uniform{tensor.fill.vary, 1});
+  const double largest = precision_of(tensor.dtype).largest;
+  for (uint64_t i = 0; i < into.count; ++i) {
+    if (std::isfinite(values[i])) values[i] = std::clamp(values[i] * factors[i], -largest, largest);
+  }
+  encode(tensor.dtype, values, into.data);
+}
+
+/// Every bit is random, but for the top bit of the first element, which is set.
+void fill_full_range(const TensorSpec& tensor, uint64_t seed, const assay_elements& into) {
+  const Random random(seed, into.tensor);
+  const uint64_t top = uint64_t{1} << (8 * dtype_bytes(tensor.dtype) - 1);
+  set_integers(tensor.dtype, into,
+               [&](uint64_t at) { return random.choose(at, UINT64_MAX) | (at == 0 ? top : 0); });
+}
+
+/// Turns 0 to 3 take the last place, the first, and one in each of the middle quarters.
+uint64_t place_of_extreme(const Random& random, uint64_t turn, uint64_t length) {
+  if (turn < 2) return turn == 0 ? length - 1 : 0;
+  if (turn < 4) return (turn - 1) * length / 4 + random.choose(turn, length / 4);
+  return random.choose(turn, length);
+}
+
+/// Gives each row one largest element, and at the mirrored place one smallest. Those of the last
+/// row, or on other turns of the first, pass all the others. Reals stay below 10 in magnitude, so
+/// that exp and f16 still hold what kernels make of them.
+void plant_extremes(const TensorSpec& tensor, uint64_t turn, uint64_t seed,
+                    const assay_elements& into) {
+  const bool is_real = is_floating(tensor.dtype);
+  const bool is_signed = tensor.fill.low.real() < 0;
+  if (!is_signed) {  // Zero is kept for the smallest.
+    std::vector<double> values(into.count);
+    decode(tensor.dtype, into.data, values);
+    std::ranges::replace(values, 0.0, 1.0);
+    encode(tensor.dtype, values, into.data);
+  }
+  const Random random(~seed, into.tensor);
+  const uint64_t length = row_length(tensor);
+  const uint64_t highest_row = turn % 2 == 0 ? element_count(tensor) / length - 1 : 0;
+  for (uint64_t row = into.first / length; row * length < into.first + into.count; ++row) {
+    const double share =
+        (row == highest_row ? Uniform{0.02, 0.98} : Uniform{0.4, 0.4})(random[row], double{});
+    const double high = is_real ? 4 + 4 * share : std::round(101 + 26 * share);
+    const double low = is_real ? high * (turn % 2 == 0 ? -0.8 : -1.2) : -high;
+    const uint64_t place = place_of_extreme(random, row + turn, length);
+    plant(into, tensor.dtype, row * length + length - 1 - place, is_signed ? low : 0);
+    plant(into, tensor.dtype, row * length + place, high);
+  }
+}
+
+/// A row's mean square is about 5e-9, and the next one's 3e-13, below the usual epsilons. In f16,
+/// whose normal numbers end at 2^-14, it is 3e-7.
+void make_tiny(const TensorSpec& tensor, const assay_elements& into) {
+  const bool is_half = tensor.dtype == ASSAY_F16;
+  const std::array scales{is_half ? 0x1p-10 : 0x1p-13, is_half ? 0x1p-10 : 0x1p-20};
+  const uint64_t length = row_length(tensor);
+  std::vector<double> values(into.count);
+  decode(tensor.dtype, into.data, values);
+  for (uint64_t at = 0; at < into.count;) {
+    const uint64_t row = (into.first + at) / length;
+    const uint64_t end = std::min(into.count, (row + 1) * length - into.first);
+    for (; at < end; ++at) values[at] *= scales[row % 2];
+  }
+  encode(tensor.dtype, values, into.data);
+}
+
+}  // namespace
+
+void fill_input(const TensorSpec& tensor, const Pattern& pattern, uint64_t seed,
+                const assay_elements& into) {
+  using Kind = Pattern::Kind;
+  if (tensor.fill.file != nullptr) {
+    tensor.fill.file->read(tensor.dtype, into);
+  } else if (is_floating(tensor.dtype)) {
+    fill_reals(tensor, seed, into);
+  } else {
+    fill_integers(tensor, seed, into);
+  }
+  if (pattern.kind == Kind::varied && tensor.fill.vary > 0) vary(tensor, seed, into);
+  if (std::ranges::count(pattern.tensors, into.tensor) == 0) return;
+  if (pattern.kind == Kind::full_range) fill_full_range(tensor, seed, into);
+  if (pattern.kind == Kind::extremes) plant_extremes(tensor, pattern.turn, seed, into);
+  if (pattern.kind == Kind::tiny) make_tiny(tensor, into);
+}
+
+}  // namespace assay::own

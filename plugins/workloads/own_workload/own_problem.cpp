@@ -1,0 +1,237 @@
+#include "own_problem.hpp"
+
+#include <algorithm>
+#include <mutex>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include <assay/floating.hpp>
+#include <assay/host.hpp>
+
+#include "comparison.hpp"
+#include "conditioning.hpp"
+#include "inputs.hpp"
+
+namespace assay::own {
+namespace {
+
+using Subject = Comparison::Subject;
+
+/// Inputs that the host has not made, in the form in which the reference takes the host's.
+struct GeneratedInputs {
+  const ProblemSpec& spec;
+  const Pattern& pattern;
+  uint64_t seed;
+
+  /// It has no outputs. Its tasks run in turn, as the host's threads may be waiting for it.
+  Evidence evidence(std::span<const Tensor> tensors) {
+    assay_evidence table{};
+    table.size = sizeof table;
+    table.context = this;
+    table.read_input = [](void* context, const assay_elements* into, const assay_sink* sink) {
+      const auto& self = *static_cast<const GeneratedInputs*>(context);
+      return guarded(sink, [&] {
+        fill_input(self.spec.tensors[into->tensor], self.pattern, self.seed, *into);
+      });
+    };
+    table.parallel = [](void*, uint64_t count, void (*task)(void*, uint64_t), void* argument) {
+      for (uint64_t index = 0; index < count; ++index) task(argument, index);
+    };
+    return {&table, tensors};
+  }
+};
+
+/// False if the answer equals `idle`. Throws Failed if it is the tolerance that lets `idle` pass.
+bool refuses(Subject idle, const Comparison& comparison, const TensorSpec& output) {
+  if (!comparison.would_pass(idle)) return true;
+  const double distance = comparison.distance_from(idle);
+  if (distance == 0) return false;
+  const bool is_zeros = idle == Subject::zeros;
+  throw Failed(fmt::format(
+      "{}: tolerance: {} would pass, as no element of {} {} {:.3g}; make the tolerance smaller "
+      "than that, or choose a `fill` that gives larger {}",
+      output.tolerance ? output.tolerance->at : output.at,
+      is_zeros ? "an output of zeros" : "a kernel that does nothing", output.name,
+      is_zeros ? "is larger than" : "changes by more than", distance,
+      is_zeros ? "answers" : "changes"));
+}
+
+void warn_of_fixed_inputs(const ProblemSpec& spec) {
+  bool has_input = false;
+  for (const TensorSpec& tensor : spec.tensors) {
+    if (tensor.role == ASSAY_ROLE_OUT) continue;
+    if (tensor.fill.is_random() || tensor.fill.vary > 0) return;
+    has_input = true;
+  }
+  if (!has_input) return;
+  warn(
+      "every input is a constant or a file, so a kernel that returns a cached answer would pass; "
+      "add `vary: 10%` to a floating-point fill, or make one uniform");
+}
+
+class OwnProblem : public Problem {
+ public:
+  OwnProblem(ProblemSpec spec, Reference& reference)
+      : spec_(std::move(spec)), reference_(reference), patterns_(patterns_of(spec_)) {
+    uint64_t narrowest = UINT64_MAX;
+    for (const Tensor& tensor : spec_.tensors) {
+      tensors.push_back(tensor);
+      if (tensor.role != ASSAY_ROLE_OUT) read_bytes += dense_bytes(tensor);
+      if (tensor.role != ASSAY_ROLE_IN) write_bytes += dense_bytes(tensor);
+      if (is_floating(tensor.dtype) && dtype_bytes(tensor.dtype) < narrowest) {
+        narrowest = dtype_bytes(tensor.dtype);
+        arithmetic = tensor.dtype;
+      }
+    }
+    has_reals_ = narrowest != UINT64_MAX;
+    if (spec_.bytes) {
+      write_bytes = std::min(write_bytes, *spec_.bytes);
+      read_bytes = *spec_.bytes - write_bytes;
+    }
+    flops = spec_.flops;
+    patterns = patterns_.size();
+    knows_answer = spec_.reference != nullptr;
+  }
+
+  void fill(uint64_t pattern, uint64_t seed, const assay_elements& into) const override {
+    fill_input(spec_.tensors[into.tensor], pattern_to_make(pattern, seed), seed, into);
+  }
+
+  Checked check(const Evidence& evidence) const override {
+    const auto answer = reference_.answer(spec_, evidence);
+    // Once is enough: what fails one check is wrong. A later answer may be small by chance.
+    if (evidence.pattern() == 0 && !std::exchange(has_checked_reference_, true)) {
+      require_idle_kernel_to_fail(evidence, *answer);
+      warn_of_fixed_inputs(spec_);
+    }
+    const Pattern& wanted = patterns_.at(evidence.pattern());
+    const bool is_dropped = dropped_.contains(evidence.pattern());
+    const Pattern& pattern = is_dropped ? patterns_.front() : wanted;
+    Checked checked{pattern.is_stress() ? pattern.name() : "every element"};
+    if (is_dropped) checked.coverage = "no " + wanted.name() + ", which the reference cannot take";
+    for (const auto& [index, right] : *answer) {
+      try {
+        const double error = compare(evidence, pattern, index, right, checked.coverage);
+        checked.error_of_bound = std::max(checked.error_of_bound, error);
+      } catch (const WrongElement& wrong) {
+        throw WrongElement(wrong.tensor, wrong.index, wrong.what() + hint(pattern, index));
+      }
+    }
+    return checked;
+  }
+
+ private:
+  static constexpr uint64_t enough_for_a_median = 9;
+
+  Comparison comparison_of(const Evidence& evidence, size_t index, const WideTensor& right) const {
+    return {evidence, index, spec_.tensors[index].tolerance, right, computed_in(arithmetic)};
+  }
+
+  /// A stress pattern that the reference cannot take is replaced by the plain one, before any
+  /// kernel sees it. The first of the threads that fill finds that out, and the others wait.
+  const Pattern& pattern_to_make(uint64_t index, uint64_t seed) const {
+    const Pattern& pattern = patterns_.at(index);
+    if (!pattern.is_stress()) return pattern;
+    const std::lock_guard lock(trying_);
+    if (!tried_seeds_.contains(index) || tried_seeds_[index] != seed) {
+      dropped_.erase(index);
+      GeneratedInputs inputs{spec_, pattern, seed};
+      if (!reference_.can_take(spec_, inputs.evidence(tensors))) dropped_.insert(index);
+      tried_seeds_[index] = seed;
+    }
+    return dropped_.contains(index) ? patterns_.front() : pattern;
+  }
+
+  /// Returns the worst error as a share of its bound. The allowances that need more calls of the
+  /// reference are worked out only for an output that would be wrong without them.
+  double compare(const Evidence& evidence, const Pattern& pattern, size_t index,
+                 const WideTensor& right, std::string& coverage) const {
+    const TensorSpec& output = spec_.tensors[index];
+    const bool is_real = is_floating(output.dtype);
+    Comparison comparison = comparison_of(evidence, index, right);
+    if (pattern.is_stress())
+      comparison.allow_all_but_gross_errors(pattern.kind == Pattern::Kind::tiny);
+    try {
+      return comparison.check().error_of_bound;
+    } catch (const WrongElement&) {
+      // These answers may be no guide to the usual ones: a sum can be near zero by chance.
+      const bool are_few = !output.tolerance && element_count(output) < enough_for_a_median;
+      if (is_real && (are_few || pattern.is_stress()))
+        comparison.take_usual(usual_on_plain_inputs(index));
+    }
+    // Integers are exact, unless the kernel may have worked them out from large ones as reals.
+    const bool may_round =
+        is_real ? pattern.is_stress()
+                : pattern.kind == Pattern::Kind::full_range && (has_reals_ || output.tolerance);
+    if (may_round && !comparison.would_pass(Subject::output)) {
+      const auto changed_answer = [&](const InputChange& change) {
+        const auto answer = reference_.try_answer(spec_, evidence, change);
+        return answer ? answer->at(index).values() : std::vector<double>();
+      };
+      if (comparison.allow_errors(errors_from_rounding(spec_, pattern, computed_in(arithmetic),
+                                                       right.values(), changed_answer))) {
+        coverage = pattern.name() + ", loosely, as the reference is ill-conditioned on them";
+      }
+    }
+    return comparison.check().error_of_bound;
+  }
+
+  double usual_on_plain_inputs(size_t index) const {
+    std::vector<double> values;
+    for (uint64_t seed = 0; values.size() < enough_for_a_median; ++seed) {
+      GeneratedInputs inputs{spec_, patterns_.front(), seed};
+      const auto answer = reference_.answer(spec_, inputs.evidence(tensors));
+      const std::span more = answer->at(index).as<double>();
+      values.insert(values.end(), more.begin(), more.end());
+    }
+    return usual_magnitude(values);
+  }
+
+  /// The default that bears on a wrong element of this output, if the suite left one in place.
+  std::string hint(const Pattern& pattern, size_t index) const {
+    if (pattern.is_stress()) {
+      Words names;
+      for (const size_t input : pattern.tensors) names.emplace_back(tensors[input].name);
+      return fmt::format(" (with {} in {}, for which the workload states no `fill`)",
+                         pattern.name(), join(names, " and "));
+    }
+    const bool is_default = !spec_.tensors[index].tolerance && is_floating(tensors[index].dtype);
+    return is_default ? " (the workload states no `tolerance`)" : "";
+  }
+
+  /// Throws Failed if a kernel that does no work would pass. One output among several may well be
+  /// all zeros, as a count of errors is; and one element may well be left alone, as by a sort.
+  void require_idle_kernel_to_fail(const Evidence& evidence, const Answer& answer) const {
+    bool would_fail = false;
+    for (const auto& [index, right] : answer) {
+      const TensorSpec& output = spec_.tensors[index];
+      const Comparison comparison = comparison_of(evidence, index, right);
+      const bool must_change = output.role == ASSAY_ROLE_IN_OUT && element_count(output) > 1;
+      would_fail |= refuses(Subject::zeros, comparison, output) &&
+                    (!must_change || refuses(Subject::input, comparison, output));
+    }
+    if (would_fail) return;
+    throw Failed(spec_.reference->at +
+                 ": on these inputs the reference gives only zeros, or leaves its outputs as they "
+                 "were, so a kernel that does no work would pass; correct the reference, or choose "
+                 "another `fill`");
+  }
+
+  ProblemSpec spec_;
+  Reference& reference_;
+  std::vector<Pattern> patterns_;
+  bool has_reals_ = false;
+  mutable std::mutex trying_;
+  mutable std::map<uint64_t, uint64_t> tried_seeds_;  ///< The latest, for each stress pattern.
+  mutable std::set<uint64_t> dropped_;                ///< With that seed.
+  mutable bool has_checked_reference_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Problem> make_problem(ProblemSpec spec, Reference& reference) {
+  return std::make_unique<OwnProblem>(std::move(spec), reference);
+}
+
+}  // namespace assay::own

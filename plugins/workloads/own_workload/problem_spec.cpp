@@ -1,0 +1,253 @@
+#include "problem_spec.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include <fmt/core.h>
+
+#include <assay/floating.hpp>
+#include <assay/host.hpp>
+#include <assay/text.hpp>
+
+#include "common/files.hpp"
+#include "native_code/source_text.hpp"
+
+namespace assay::own {
+namespace {
+
+/// The lowest and the highest value.
+std::pair<double, double> range_of(assay_dtype dtype) {
+  if (is_floating(dtype)) return {-precision_of(dtype).largest, precision_of(dtype).largest};
+  return with_type(dtype, []<class Stored>(Stored) {
+    return std::pair{static_cast<double>(std::numeric_limits<Stored>::lowest()),
+                     static_cast<double>(std::numeric_limits<Stored>::max())};
+  });
+}
+
+/// A type of 0 is not known yet.
+bool may_be_floating(assay_dtype dtype) { return dtype == 0 || is_floating(dtype); }
+
+/// A value is null, and a type or a size is 0, if it depends on a parameter that is not known, or
+/// if it has a fault.
+class Evaluator {
+ public:
+  Evaluator(const WorkloadDefinition& workload, const Value& params, Words& faults)
+      : workload_(workload), params_(params), faults_(faults) {}
+
+  ProblemSpec problem() const {
+    ProblemSpec spec{params_, {}, count(workload_.flops, 0), {}, nullptr};
+    if (workload_.bytes.is_stated()) spec.bytes = count(workload_.bytes, 0);
+    for (const TensorDefinition& each : workload_.tensors) spec.tensors.push_back(tensor(each));
+    if (workload_.tolerance) apply_to_outputs(*workload_.tolerance, spec.tensors);
+    if (!workload_.reference) return spec;
+    spec.reference = &*workload_.reference;
+    if (std::ranges::any_of(params_.map(), [](const auto& each) { return each.second.is_null(); }))
+      return spec;
+    for (const native::Arg& arg : spec.reference->call.args) {
+      if (!arg.is_scalar() || arg.dtype == 0) continue;
+      attempt(spec.reference->at + ": reference: ", [&] { native::scalar_bits(arg, params_); });
+    }
+    return spec;
+  }
+
+ private:
+  void refuse(const Expression& expression, const std::string& fault) const {
+    add_once(faults_, expression.place + fault);
+  }
+  void attempt(const std::string& place, const auto& body) const {
+    try {
+      body();
+    } catch (const Invalid& fault) {
+      add_once(faults_, place + fault.what());
+    }
+  }
+
+  Value number(const Expression& expression) const {
+    Value value;
+    attempt(expression.place, [&] { value = evaluate_number(expression.text, params_); });
+    return value;
+  }
+
+  Value integer(const Expression& expression, int64_t least) const {
+    Value value = number(expression);
+    if (value.is_null() || (value.type() == ASSAY_VALUE_SIGNED && value.integer() >= least))
+      return value;
+    refuse(expression,
+           in_quotes(expression.text) +
+               (value.type() != ASSAY_VALUE_SIGNED
+                    ? " is not a whole number of 64 bits"
+                    : fmt::format(" is {}; it must be at least {}", value.integer(), least)));
+    return {};
+  }
+
+  uint64_t count(const Expression& expression, int64_t least) const {
+    return integer(expression, least).otherwise(0).count();
+  }
+
+  Value real(const Expression& expression) const {
+    if (expression.text.find('/') != std::string::npos) {
+      refuse(expression,
+             "expressions divide in whole numbers; write a decimal, or name a parameter");
+      return {};
+    }
+    const Value value = number(expression);
+    return value.is_null() ? value : Value(value.real());
+  }
+
+  assay_dtype dtype(const Expression& expression) const {
+    const std::string& text = expression.text;
+    assay_dtype found = 0;
+    attempt(expression.place, [&] {
+      const bool is_name = native::first_word(text) == text && !contains(keys_of(params_), text);
+      const Value name = is_name ? text : evaluate(text, params_);
+      if (name.is_null()) return;
+      if (!name.is_text()) throw Invalid(in_quotes(text) + " is a number, and a type is expected");
+      if (!contains(native::type_names(), lower(name.text())))
+        throw Invalid(unknown_name("type", name.text(), native::type_names()));
+      found = dtype_named(lower(name.text()));
+    });
+    return found;
+  }
+
+  TensorSpec tensor(const TensorDefinition& defined) const {
+    TensorSpec spec{};
+    static_cast<Tensor&>(spec) = make_tensor(defined.name.c_str(), defined.role, ASSAY_F64, {1});
+    spec.at = defined.at;
+    spec.dtype = dtype(defined.dtype);
+    spec.rank = std::clamp<uint64_t>(defined.shape.size(), 1, ASSAY_MAX_RANK);
+    uint64_t stride = 1;
+    for (uint64_t axis = std::min<uint64_t>(spec.rank, defined.shape.size()); axis-- > 0;) {
+      spec.sizes[axis] = count(defined.shape[axis], 1);
+      spec.strides[axis] = stride;
+      // The reference holds each element as a double, and those bytes must not overflow.
+      attempt(defined.shape[axis].place, [&] {
+        product({stride, spec.sizes[axis], sizeof(double)});
+      });
+      stride *= spec.sizes[axis];
+    }
+    if (spec.role != ASSAY_ROLE_OUT) spec.fill = fill(defined.fill, spec);
+    if (defined.tolerance) spec.tolerance = tolerance(*defined.tolerance, &spec);
+    return spec;
+  }
+
+  Fill fill(const FillDefinition& defined, const TensorSpec& spec) const {
+    const bool is_real = may_be_floating(spec.dtype);
+    Fill made{.file = nullptr,
+              .low = is_real                          ? -1
+                     : range_of(spec.dtype).first < 0 ? -100
+                                                      : 0,
+              .high = is_real ? 1 : 100,
+              .is_stated = true};
+    if (defined.uniform.size() == 2) {
+      const Value& low = made.low = element(defined.uniform[0], spec.dtype);
+      const Value& high = made.high = element(defined.uniform[1], spec.dtype);
+      if (!low.is_null() && !high.is_null() &&
+          (is_real ? low.real() > high.real() : low.integer() > high.integer())) {
+        refuse(defined.uniform[0], "its first end is above its second; swap them");
+      }
+    } else if (defined.constant.is_stated()) {
+      const std::string text = lower(defined.constant.text);
+      const bool is_infinite = is_real && contains({"inf", ".inf", "-inf", "-.inf"}, text);
+      made.low = made.high = is_infinite ? Value(text[0] == '-' ? -HUGE_VAL : HUGE_VAL)
+                                         : element(defined.constant, spec.dtype);
+    } else if (defined.file.is_stated()) {
+      attempt(defined.file.place, [&] { made.file = open_file(defined.file.text, spec); });
+    } else {
+      made.is_stated = false;
+    }
+    if (!defined.vary.is_stated()) return made;
+    made.vary = real(defined.vary).otherwise(1).real();
+    if (made.vary <= 0 || made.vary > 1)
+      refuse(defined.vary, "it must be above 0 and at most 100%");
+    if (!is_real) refuse(defined.vary, "only a floating-point tensor can vary; remove this key");
+    return made;
+  }
+
+  Value element(const Expression& expression, assay_dtype type) const {
+    if (type == 0) {
+      number(expression);
+      return {};
+    }
+    Value value = is_floating(type) ? real(expression) : integer(expression, INT64_MIN);
+    const auto [least, most] = range_of(type);
+    if (!value.is_null() && (value.real() < least || value.real() > most)) {
+      refuse(expression,
+             fmt::format("{} does not fit in {}, which holds {} to {}", number_text(value.real()),
+                         dtype_name(type), number_text(least), number_text(most)));
+    }
+    return value;
+  }
+
+  std::shared_ptr<const NpyFile> open_file(const std::string& name, const Tensor& spec) const {
+    const std::string path = path_from(workload_.folder, name);
+    if (!is_file(path))
+      throw Invalid("there is no file " + path + "; paths start at the suite's folder");
+    auto file = std::make_shared<const NpyFile>(path);
+    if (spec.dtype != 0) file->require_type(spec.dtype);
+    if (element_count(spec) != 0) file->require_shape({spec.sizes, spec.rank});
+    return file;
+  }
+
+  /// With an `output`, it is also checked against that tensor's type.
+  Tolerance tolerance(const ToleranceDefinition& defined, const Tensor* output) const {
+    const auto part = [&](const Expression& expression) {
+      const double value = real(expression).otherwise(0).real();
+      if (value < 0) refuse(expression, "it cannot be below 0");
+      return value;
+    };
+    Tolerance made{defined.at, part(defined.relative), part(defined.absolute)};
+    if (made.relative >= 1) {
+      refuse(defined.relative,
+             "at 100% or more an output of zeros would pass; make it smaller (0.01 is 1%)");
+    }
+    if (output != nullptr && output->dtype != 0 &&
+        made.absolute >= range_of(output->dtype).second) {
+      refuse(
+          defined.absolute,
+          fmt::format("no {} is larger, so an output of zeros would pass for {}; make it smaller",
+                      dtype_name(output->dtype), output->name));
+    }
+    return made;
+  }
+
+  /// Integers beside reals are mostly indices or counts, which 1% would let be wrong.
+  void apply_to_outputs(const ToleranceDefinition& defined, std::vector<TensorSpec>& all) const {
+    tolerance(defined, nullptr);
+    const bool any_is_real = std::ranges::any_of(all, [](const Tensor& each) {
+      return each.role != ASSAY_ROLE_IN && may_be_floating(each.dtype);
+    });
+    for (TensorSpec& each : all) {
+      if (each.role != ASSAY_ROLE_IN && !each.tolerance &&
+          may_be_floating(each.dtype) == any_is_real)
+        each.tolerance = tolerance(defined, &each);
+    }
+  }
+
+  const WorkloadDefinition& workload_;
+  const Value& params_;
+  Words& faults_;
+};
+
+}  // namespace
+
+ProblemSpec evaluate_workload(const WorkloadDefinition& workload, const Value& params,
+                              Words& faults) {
+  return Evaluator(workload, params, faults).problem();
+}
+
+Value evaluate_number(const std::string& text, const Value& params) {
+  if (const auto plain = native::plain_number(text)) {
+    if (*plain != std::trunc(*plain) || std::abs(*plain) >= 0x1p63) return *plain;
+    return std::abs(*plain) < 0x1p53 ? static_cast<int64_t>(*plain) : evaluate(text, params);
+  }
+  if (std::ranges::count(text, '(') > std::ranges::count(text, ')'))
+    throw Invalid("a ( is not closed; put the expression in quotes, or YAML splits it at commas");
+  if (text.starts_with('-') && params[text.substr(1)].type() == ASSAY_VALUE_REAL)
+    return -params[text.substr(1)].real();
+  Value value = evaluate(text, params);
+  if (value.is_text()) throw Invalid(in_quotes(text) + " is a type, and a number is expected");
+  return value;
+}
+
+}  // namespace assay::own
