@@ -109,9 +109,9 @@ BoundCall Module::bind(size_t call, std::vector<uint64_t> words) const {
                     "name, which `nm -D` shows",
                     code_.file, in_quotes(wanted.entry)));
   }
-  const Trampoline trampoline = is_prebuilt ? prebuilt_trampoline(function, wanted, words)
-                                            : reinterpret_cast<Trampoline>(function);
-  return {wanted.entry, trampoline, std::move(words)};
+  if (!is_prebuilt) return {wanted.entry, reinterpret_cast<Trampoline>(function), std::move(words)};
+  return {.entry = wanted.entry,
+          .prebuilt = std::make_shared<ForeignCall>(function, wanted, std::move(words))};
 }
 
 }  // namespace assay::native

@@ -1,8 +1,5 @@
 #include "trampoline.hpp"
 
-#include <bit>
-#include <utility>
-
 #include <fmt/core.h>
 
 #include <assay/dtype.hpp>
@@ -73,32 +70,6 @@ std::string trampoline_text(const Call& call, size_t index, Language language) {
       ending);
 }
 
-// x86-64 and 64-bit Arm pass reals in one set of registers, integers and pointers in another, and
-// the rest on the stack in words of 8 bytes. A function ignores those that it does not expect. So
-// one signature that fills both sets can call any function of such arguments.
-#if defined(__x86_64__)
-constexpr size_t integer_registers = 6;
-#elif defined(__aarch64__)
-constexpr size_t integer_registers = 8;
-#else
-constexpr size_t integer_registers = 0;
-#endif
-constexpr size_t most_integers = 22;
-/// The words are the function, eight reals, the integers in registers, and the stack.
-constexpr size_t first_integer = 9;
-
-template <size_t... At>
-Trampoline trampoline_of(std::index_sequence<At...> /*integers*/) {
-  return [](const uint64_t* words, void** state) -> const char* {
-    using Function = void* (*)(double, double, double, double, double, double, double, double,
-                               decltype(uint64_t{At})...);
-    const auto real = [&](size_t at) { return std::bit_cast<double>(words[at]); };
-    *state = std::bit_cast<Function>(words[0])(real(1), real(2), real(3), real(4), real(5), real(6),
-                                               real(7), real(8), words[first_integer + At]...);
-    return nullptr;
-  };
-}
-
 }  // namespace
 
 std::string trampoline_name(size_t call) { return fmt::format("assay_call_{}", call); }
@@ -112,27 +83,6 @@ std::string translation_unit(const UserCode& code, std::span<const Call> calls) 
   for (size_t index = 0; index < calls.size(); ++index)
     text += trampoline_text(calls[index], index, code.language);
   return text;
-}
-
-Trampoline prebuilt_trampoline(void* function, const Call& call, std::vector<uint64_t>& words) {
-  if (integer_registers == 0) throw Unsupported("prebuilt functions need x86-64 or 64-bit Arm");
-  constexpr size_t stack = first_integer + integer_registers;
-  std::vector<uint64_t> placed(stack);
-  placed[0] = std::bit_cast<uint64_t>(function);
-  for (size_t at = 0, real = 1, integer = first_integer; at < words.size(); ++at) {
-    const bool is_real = call.args[at].is_scalar() && is_floating(call.args[at].dtype);
-    if (is_real ? real < first_integer : integer < stack) {
-      placed[is_real ? real++ : integer++] = words[at];
-    } else {
-      placed.push_back(words[at]);
-    }
-  }
-  words = placed;
-  if (placed.size() == stack) return trampoline_of(std::make_index_sequence<integer_registers>());
-  if (placed.size() > first_integer + most_integers)
-    throw Unsupported("a prebuilt function may take at most 22 integers and pointers");
-  words.resize(first_integer + most_integers);
-  return trampoline_of(std::make_index_sequence<most_integers>());
 }
 
 }  // namespace assay::native

@@ -1,10 +1,9 @@
-// Calling a function whose parameters are known only at run time. The call is a part of what is
-// timed, so it must cost no more than a plain one; libffi's costs twenty times as much.
+// The function that is compiled beside a user's source, to call it with arguments that a suite
+// names. The call is a part of what is timed, so it costs no more than a plain one.
 #pragma once
 
 #include <span>
 #include <string>
-#include <vector>
 
 #include "arguments.hpp"
 #include "user_code.hpp"
@@ -19,9 +18,5 @@ using Trampoline = const char* (*)(const uint64_t* words, void** state);
 /// compiler checks the arguments against the function's parameters, and finds a C++ name.
 std::string translation_unit(const UserCode& code, std::span<const Call> calls);
 std::string trampoline_name(size_t call);
-
-/// The trampoline for a function of a prebuilt library, which may be used without a compiler.
-/// `words` has one for each argument, and is changed into what the trampoline takes.
-Trampoline prebuilt_trampoline(void* function, const Call& call, std::vector<uint64_t>& words);
 
 }  // namespace assay::native

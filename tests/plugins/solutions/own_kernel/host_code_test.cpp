@@ -209,6 +209,24 @@ TEST(OwnHostCode, APrebuiltFunctionGetsEveryArgumentAndNeedsNoCompiler) {
               Is("failed", "exports no \"sub\""));
 }
 
+TEST(OwnHostCode, AShortPrebuiltFunctionWarnsOfTheCostOfItsCallAndTheRemedyWorks) {
+  Desk desk;
+  desk.write("k.c", add_plus("0"));
+  desk.write("declared.c", "void add(const float*, const float*, float*, long);\n");
+  desk.shell("cc -shared -fPIC -o libk.so k.c");
+  const auto mentions_libffi = [&](const std::string& keys) {
+    const Value result = desk.result(keys + add_keys);
+    EXPECT_EQ(outcome(result), "ok");
+    return std::ranges::any_of(result["warnings"].list(), [](const Value& warning) {
+      return warning.text().find("libffi") != std::string::npos;
+    });
+  };
+  EXPECT_TRUE(mentions_libffi("library: libk.so, "));
+  EXPECT_FALSE(mentions_libffi("source: declared.c, libraries: [libk.so], "));
+  desk.problem = "workload: vector_add\n  params: {n: 100000}";
+  EXPECT_FALSE(mentions_libffi("library: libk.so, "));
+}
+
 TEST(OwnHostCode, LaunchesShareStateAndWorkspaceAndEachCaseStartsAfresh) {
   const Desk desk;
   // A thread_local with a destructor keeps a library from ever being unloaded.
