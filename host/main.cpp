@@ -194,8 +194,7 @@ class CommandLine {
     };
     command
         .add_option_function<std::string>(
-            "--wrap", read_wrapper,
-            "Launch each case once, untimed, under a profiler or a debugger")
+            "--wrap", read_wrapper, "Launch each case, untimed, under a profiler or a debugger")
         ->option_text("PROGRAM")
         ->excludes("--format", "--out", "--parallel");
 

@@ -10,10 +10,14 @@ namespace {
 
 Round launch(const PlannedCase& planned, const Words& wrapper) {
   if (planned.verdict) return round_for(*planned.verdict, {});
-  log(LogLevel::normal, "launching " + planned.about.id);
+  const StopRule& rule = planned.settings->method.stop;
+  const uint64_t operations = rule.strategy == Strategy::fixed ? rule.iterations : 1;
+  RunCase request = request_for(CaseTask::launch, planned);
+  request.subject.assignment.method.stop.iterations = operations;
+  log(LogLevel::normal, "launching " + planned.about.id + ", " + counted(operations, "operation"));
   const LentInterrupts lent;
   Worker worker(wrapper);
-  return run_request({&worker, request_for(CaseTask::launch_once, planned), no_time_limit});
+  return run_request({&worker, request, no_time_limit});
 }
 
 }  // namespace
@@ -36,7 +40,7 @@ bool launch_wrapped(const Plan& plan, const Words& wrapper) {
     }
   }
   log(launched > 0 ? LogLevel::terse : LogLevel::error,
-      counted(launched, "case") + " launched once; nothing was timed or checked");
+      counted(launched, "case") + " launched; nothing was timed or checked");
   return launched > 0 && !any_fault;
 }
 

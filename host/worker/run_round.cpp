@@ -74,11 +74,17 @@ Round list_knobs(const Order& order) {
   return round;
 }
 
-Round launch_once(const Order& order) {
+Round launch_untimed(const Order& order) {
   Order unchecked = order;
   unchecked.assignment.verify = false;
   Round round;
-  attempt(round, order.shared_status, [&] { const Setup setup(unchecked, round); });
+  attempt(round, order.shared_status, [&] {
+    Setup setup(unchecked, round);  // It runs the first.
+    for (uint64_t done = 1; done < order.assignment.method.stop.iterations; ++done) {
+      setup.verifier().restore();
+      setup.run_once();
+    }
+  });
   return round;
 }
 

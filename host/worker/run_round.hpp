@@ -26,7 +26,7 @@ class PreparedRound {
 /// Only asks the solution. The round's `knobs` are all that it offers.
 Round list_knobs(const Order& order);
 
-/// Runs the operation once, and neither times nor checks it.
-Round launch_once(const Order& order);
+/// Runs the operation as often as the stop rule has `iterations`, and neither times nor checks it.
+Round launch_untimed(const Order& order);
 
 }  // namespace assay::host

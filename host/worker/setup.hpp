@@ -36,6 +36,8 @@ class Setup {
   std::vector<Tensor> tensors() const;
   Verifier& verifier() { return verifier_; }
   Measurand measurand();
+  /// One operation, to its end.
+  void run_once();
   /// Checks the answer and the time that `measure` left. It may measure the round again.
   void check_timing(const Order& order, Round& round);
   /// Those of the solution, and the memory that was used.
@@ -43,7 +45,6 @@ class Setup {
 
  private:
   GuardedTensors allocate(const Assignment& assignment);
-  void run_once();
 
   const OpenDevice& device_;
   SharedStatus& shared_status_;

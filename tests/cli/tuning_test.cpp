@@ -273,12 +273,16 @@ TEST_F(Tune, RecordsThatAreDamagedOrNewerAreRefused) {
 
 using Wrap = Tune;
 
-TEST_F(Wrap, LaunchesEachCaseOnceUnderTheProgram) {
+TEST_F(Wrap, LaunchesEachCaseOnceOrAsOftenAsIterationsSays) {
   write_suite("knobs: {WAY: [0, 4]}");
-  const Ended ended = assay({"run", "s.yaml", "--wrap", "env 'TELL=a b'"});
-  EXPECT_EQ(ended.status, 0) << ended.err;
-  EXPECT_EQ(ended.out, "");
-  EXPECT_EQ(std::ranges::count(split(ended.err, '\n'), "launched"), 2) << ended.err;
+  const auto launches = [&](const std::string& setting) {
+    const Ended ended = assay({"run", "s.yaml", "--set", setting, "--wrap", "env 'TELL=a b'"});
+    EXPECT_EQ(ended.status, 0) << ended.err;
+    EXPECT_EQ(ended.out, "");
+    return std::ranges::count(split(ended.err, '\n'), "launched");
+  };
+  EXPECT_EQ(launches("measure.strategy=precise"), 2);
+  EXPECT_EQ(launches("measure={iterations: 50, rounds: auto}"), 100);
   EXPECT_EQ(assay({"run", "s.yaml", "--wrap", "no-such-profiler"}).status, 2);
   EXPECT_THAT(assay({"run", "s.yaml", "--wrap", "true"}).err,
               HasSubstr("the wrapper exited with status 0 while starting"));
