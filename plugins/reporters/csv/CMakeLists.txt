@@ -1,1 +1,1 @@
-assay_add_plugin(csv SOURCES csv.cpp LIBRARIES report_wording)
+assay_add_plugin(csv SOURCES csv.cpp sparse_table.cpp LIBRARIES reporting)

@@ -2,53 +2,64 @@
 // document.
 #include <assay/reporter.hpp>
 
-#include "sheet.hpp"
+#include "sparse_table.hpp"
 
 namespace assay::csv {
 namespace {
 
 /// The order of the columns.
-enum Section : size_t { run, identity, params, knobs, outcome, times, metrics, sensors, remarks };
+enum Section : size_t { run, identity, params, knobs, outcome, times, metrics, sensors, messages };
 
-char separator_of(const Value& name) {
-  return name == "tab" ? '\t' : name == "semicolon" ? ';' : ',';
-}
+class CsvReport : public Report {
+ public:
+  CsvReport(Output output, const Value& options)
+      : has_header_(options["header"] != false), output_(output) {
+    if (options["separator"] == "tab") separator_ = "\t";
+    if (options["separator"] == "semicolon") separator_ = ";";
+  }
 
-class RunRows : public Report {
+ protected:
+  void write(const Words& cells) const { output_.write(join(cells, separator_) + "\r\n"); }
+
+  bool has_header_;
+  const char* separator_ = ",";
+
+ private:
+  Output output_;
+};
+
+class RunRows : public CsvReport {
  public:
   RunRows(Output output, const Value& options)
-      : output_(output),
-        separator_(separator_of(options["separator"])),
-        has_header_(options["header"] != false),
-        by_sample_(options["samples"] == true),
-        sheet_(separator_) {
+      : CsvReport(output, options), by_sample_(options["samples"] == true) {
     wants.set("samples", by_sample_);
-    fix(identity, "", {"id", "workload", "backend", "device", "solution", "settings"});
-    fix(outcome, "", {"status"});
+    declare(identity, "", {"id", "workload", "backend", "device", "solution", "settings"});
+    declare(outcome, "", {"status"});
     if (by_sample_) return;
-    fix(outcome, "", {"rank", "standing", "converged", "started"});
-    fix(outcome, "validation", {"verdict"});
-    fix(outcome, "method", {"timer", "cache", "threads", "batch", "parallel"});
-    fix(times, "time_ns",
-        {"median", "ci_low", "ci_high", "min", "max", "mean", "stddev", "p95", "p99"});
-    fix(times, "work", {"flops", "read_bytes", "write_bytes"});
-    fix(remarks, "", {"message"});
-    warnings_ = sheet_.column("warnings", remarks);
+    declare(outcome, "", {"rank", "standing", "converged", "started"});
+    declare(outcome, "validation", {"verdict"});
+    declare(outcome, "method", {"timer", "cache", "threads", "batch", "parallel"});
+    declare(times, "time_ns",
+            {"median", "ci_low", "ci_high", "min", "max", "mean", "stddev", "p95", "p99"});
+    declare(times, "work", {"flops", "read_bytes", "write_bytes"});
+    declare(messages, "", {"message"});
+    warnings_ = table_.column("warnings", messages);
   }
 
   void event(std::string_view name, const Value& data) override {
     if (name == "sync") sample_ = {data["round"].count(), data["index"].count(), 0};
     if (name == "sync_end")
       pending_.push_back({sample_.round, sample_.index, data["time_ns"].real()});
-    if (name == "result") take(data);
+    if (name == "result") add_row(data);
   }
 
   void finish() override {
-    size_t lines = 0;
-    sheet_.each_line([&](const std::string& line) {
-      if (lines++ > 0) return write_case(line, lines - 2);
-      if (has_header_) write(line, "round", "sample", "sample_ns");
-    });
+    Words header = table_.header();
+    if (by_sample_) header.insert(header.end(), {"round", "sample", "sample_ns"});
+    if (has_header_) write(header);
+    for (size_t row = 0; row < table_.row_count(); ++row) {
+      by_sample_ ? write_samples(row) : write(table_.row(row));
+    }
   }
 
  private:
@@ -64,10 +75,11 @@ class RunRows : public Report {
     double time_ns;
   };
 
-  void fix(Section section, std::string_view within, std::initializer_list<const char*> keys) {
+  /// Adds fixed columns, for those keys of the result's map `within`.
+  void declare(Section section, std::string_view within, std::initializer_list<const char*> keys) {
     const std::string prefix = within.empty() ? "" : std::string(within) + ".";
     for (const char* key : keys)
-      fixed_.push_back({within, key, sheet_.column(prefix + key, section)});
+      fixed_.push_back({within, key, table_.column(prefix + key, section)});
   }
 
   /// Maps are spread over columns, however deep.
@@ -77,12 +89,13 @@ class RunRows : public Report {
       for (const auto& [key, member] : value.map())
         spread(section, inner.replace(path.size() + 1, std::string::npos, key), member);
     } else if (!value.is_null()) {
-      sheet_.put(sheet_.column(path, section), section == sensors ? flat(value, " ") : value);
+      table_.put(table_.column(path, section),
+                 section == sensors ? joined_texts(value, " ") : value);
     }
   }
 
   /// A list of texts as one text, and anything else as it is.
-  static Value flat(const Value& value, std::string_view separator) {
+  static Value joined_texts(const Value& value, std::string_view separator) {
     if (value.type() != ASSAY_VALUE_LIST) return value;
     std::string text;
     for (const Value& item : value.list()) {
@@ -92,10 +105,9 @@ class RunRows : public Report {
     return text;
   }
 
-  void take(const Value& result) {
-    sheet_.start_row();
+  void add_row(const Value& result) {
     for (const auto& [within, key, column] : fixed_)
-      sheet_.put(column, within.empty() ? result[key] : result[within][key]);
+      table_.put(column, within.empty() ? result[key] : result[within][key]);
     spread(run, "run", result["run"]);
     spread(params, "params", result["params"]);
     spread(knobs, "knobs", result["knobs"]);
@@ -104,70 +116,48 @@ class RunRows : public Report {
       // The samples of a case that went wrong are not times of its work.
       if (!result.has("time_ns")) pending_.clear();
       samples_.push_back(std::exchange(pending_, {}));
-      return;
+    } else {
+      spread(metrics, "metrics", result["metrics"]);
+      spread(sensors, "sensors", result["sensors"]);
+      table_.put(warnings_, joined_texts(result["warnings"], "\n"));
     }
-    spread(metrics, "metrics", result["metrics"]);
-    spread(sensors, "sensors", result["sensors"]);
-    sheet_.put(warnings_, flat(result["warnings"], "\n"));
+    table_.end_row();
   }
 
-  void write_case(const std::string& line, size_t row) {
-    if (!by_sample_ || samples_[row].empty()) return write(line, "", "", "");
+  void write_samples(size_t row) const {
+    const std::string of_case = join(table_.row(row), separator_);
+    if (samples_[row].empty()) write({of_case, "", "", ""});
     for (const auto& [round, index, time_ns] : samples_[row])
-      write(line, std::to_string(round), std::to_string(index), cell_of(time_ns));
+      write({of_case, std::to_string(round), std::to_string(index), cell_of(time_ns)});
   }
 
-  void write(const std::string& line, std::string_view round, std::string_view index,
-             std::string_view time) {
-    record_ = line;
-    if (by_sample_) {
-      for (const std::string_view cell : {round, index, time}) (record_ += separator_) += cell;
-    }
-    output_.write(record_ += "\r\n");
-  }
-
-  Output output_;
-  char separator_;
-  bool has_header_;
   bool by_sample_;
-  Sheet sheet_;
+  SparseTable table_;
   std::vector<Fixed> fixed_;
   size_t warnings_ = 0;
   Sample sample_{};
   std::vector<Sample> pending_;
   std::vector<std::vector<Sample>> samples_;  ///< Of each row.
-  std::string record_;
 };
 
 /// A row for each finding, and one for each node that has none.
-class FleetRows : public Report {
+class FleetRows : public CsvReport {
  public:
-  FleetRows(Output output, const Value& options)
-      : output_(output),
-        separator_(separator_of(options["separator"])),
-        has_header_(options["header"] != false) {}
+  using CsvReport::CsvReport;
 
   void event(std::string_view name, const Value& data) override {
-    if (name == "fleet" && has_header_) write("node", [](const char* key) { return key; });
+    static const Words columns{"node",   "verdict", "device", "uuid",     "pci",   "id",
+                               "metric", "value",   "median", "baseline", "reason"};
+    if (name == "fleet" && has_header_) write(columns);
     if (name != "node") return;
     const Value::List alone(1, Value::Map{{"verdict", data["verdict"]}});
-    for (const Value& finding : data["findings"].list().empty() ? alone : data["findings"].list())
-      write(data["name"], [&](const char* key) { return finding[key]; });
+    for (const Value& finding : data["findings"].list().empty() ? alone : data["findings"].list()) {
+      Words cells;
+      for (const std::string& key : columns)
+        cells.push_back(cell_of(key == "node" ? data["name"] : finding[key]));
+      write(cells);
+    }
   }
-
- private:
-  template <class ValueOf>
-  void write(const Value& node, ValueOf value_of) {
-    std::string record = cell_of(node);
-    for (const char* key : {"verdict", "device", "uuid", "pci", "id", "metric", "value", "median",
-                            "baseline", "reason"})
-      (record += separator_) += cell_of(value_of(key));
-    output_.write(record += "\r\n");
-  }
-
-  Output output_;
-  char separator_;
-  bool has_header_;
 };
 
 }  // namespace

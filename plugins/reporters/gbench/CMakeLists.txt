@@ -1,1 +1,1 @@
-assay_add_plugin(gbench SOURCES gbench.cpp LIBRARIES report_wording)
+assay_add_plugin(gbench SOURCES gbench.cpp LIBRARIES reporting)

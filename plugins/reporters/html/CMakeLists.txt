@@ -12,7 +12,7 @@ add_custom_command(OUTPUT template.inc
   VERBATIM)
 
 assay_add_plugin(html
-  SOURCES html.cpp node_digest.cpp packer.cpp template.cpp thinning.cpp template.inc
-  LIBRARIES report_wording)
+  SOURCES compact_json.cpp downsampling.cpp html.cpp node_summary.cpp template.inc
+  LIBRARIES reporting)
 target_include_directories(html_plugin PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
-set_source_files_properties(template.cpp PROPERTIES COMPILE_OPTIONS -Wno-overlength-strings)
+target_compile_options(html_plugin PRIVATE -Wno-overlength-strings)

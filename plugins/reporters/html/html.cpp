@@ -4,13 +4,18 @@
 
 #include <assay/reporter.hpp>
 
-#include "node_digest.hpp"
-#include "packer.hpp"
-#include "template.hpp"
-#include "thinning.hpp"
+#include "compact_json.hpp"
+#include "downsampling.hpp"
+#include "node_summary.hpp"
 
 namespace assay::html {
 namespace {
+
+/// The page without its data: markup, style, scripts and the chart library.
+constexpr const char* page_text =
+#include "template.inc"
+    ;
+constexpr std::string_view data_marker = "{{data}}";
 
 /// The cases of a page share this many samples, and as many readings, so that it stays small.
 constexpr size_t points_in_a_page = 300'000;
@@ -29,11 +34,11 @@ size_t count_or_one(const Value& count) {
 }
 
 /// A case with no time keeps its sensors' columns, but no rates.
-Value thinned_series(const Value& series, bool has_time, size_t points) {
+Value downsampled_series(const Value& series, bool has_time, size_t points) {
   Value columns;
   for (const auto& [name, column] : series.map()) {
     if (!has_time && is_among(name, {"gflops", "gbps"})) continue;
-    columns.set(name, thinned(column.list(), within_limits(points / series.map().size())));
+    columns.set(name, downsampled(column.list(), within_limits(points / series.map().size())));
   }
   return columns;
 }
@@ -43,11 +48,11 @@ class HtmlReport : public Report {
   HtmlReport(Output output, const Value& /*options*/) : output_(output) {}
 
   void event(std::string_view name, const Value& data) override {
-    if (name == "fleet") digest_.emplace(data);
+    if (name == "fleet") node_summary_.emplace(data);
     if (is_among(name, {"run", "comparison", "fleet"})) {
-      output_.write(text_before_data());
+      output_.write(page_.substr(0, page_.find(data_marker)));
       output_.write(R"({"kind": ")" + std::string(name) + R"(", "head": )");
-      output_.write(packer_.pack(data));
+      output_.write(json_.encode(data));
       output_.write(R"(, "cases": [0)");
     } else if (name == "problem") {
       problem_ = data;
@@ -55,31 +60,31 @@ class HtmlReport : public Report {
     } else if (name == "result") {
       write_result(data);
     } else if (name == "case") {
-      write_case(packer_.pack(data));
-    } else if (name == "node" && digest_) {
-      write_case(packer_.pack(digest_->of(data)));
+      write_case(json_.encode(data));
+    } else if (name == "node" && node_summary_) {
+      write_case(json_.encode(node_summary_->of({data})));
     } else if (is_among(name, {"run_end", "comparison_end", "fleet_end"})) {
-      output_.write("],\n" + packer_.tables() + "}");
-      output_.write(text_after_data());
+      output_.write("],\n" + json_.tables() + "}");
+      output_.write(page_.substr(page_.find(data_marker) + data_marker.size()));
     }
   }
 
  private:
-  void write_case(std::string_view packed) {
+  void write_case(std::string_view encoded) {
     output_.write(",\n");
-    output_.write(packed);
+    output_.write(encoded);
   }
 
-  /// The result as it came, with its long lists thinned.
+  /// The result as it came, with its long lists downsampled.
   void write_result(const Value& result) {
     const bool has_time = result.has("time_ns");
     const size_t points =
         points_in_a_page / count_or_one(problem_["count"]) / count_or_one(problem_["results"]);
     const Value::List& all_samples = result["samples_ns"].list();
-    const Value samples = has_time ? thinned(all_samples, within_limits(points)) : Value();
+    const Value samples = has_time ? downsampled(all_samples, within_limits(points)) : Value();
     const Value bins =
         has_time ? histogram(all_samples, std::min(most_bins, within_limits(points) / 2)) : Value();
-    const Value series = thinned_series(result["series"], has_time, points);
+    const Value series = downsampled_series(result["series"], has_time, points);
 
     members_ = {{"contest", &contest_},
                 {"problem", &problem_["id"]},
@@ -93,12 +98,13 @@ class HtmlReport : public Report {
       if (is_timing && !has_time) continue;
       members_.push_back({key, &value, is_timing || key == "sensors" ? Digits::six : Digits::all});
     }
-    write_case(packer_.pack(members_));
+    write_case(json_.encode(members_));
   }
 
   Output output_;
-  Packer packer_;
-  std::optional<NodeDigest> digest_;
+  std::string_view page_ = page_text;
+  CompactJson json_;
+  std::optional<NodeSummary> node_summary_;
   Value problem_;
   Value contest_ = 0;  ///< Numbers the groups whose cases are ranked together.
   std::vector<Member> members_;

@@ -1,1 +1,1 @@
-assay_add_plugin(junit SOURCES junit.cpp LIBRARIES report_wording)
+assay_add_plugin(junit SOURCES junit.cpp test_suite.cpp LIBRARIES reporting)

@@ -1,13 +1,16 @@
 // A test for each case of a run or a comparison, and for each node of a fleet.
+#include <fmt/core.h>
+
+#include "reporting/comparison.hpp"
+#include "reporting/excerpt.hpp"
+#include "reporting/fleet.hpp"
+#include "reporting/result_text.hpp"
 #include "test_suite.hpp"
-#include "wording/cells.hpp"
-#include "wording/changes.hpp"
-#include "wording/fleet.hpp"
 
 namespace assay::junit {
 namespace {
 
-using wording::text_in;
+using namespace reporting;
 
 /// Those that are not empty, on one line.
 std::string line_of(Words parts) {
@@ -15,23 +18,21 @@ std::string line_of(Words parts) {
   return parts.empty() ? "" : join(parts) + "\n";
 }
 
-std::string lines_from(const Value& texts, const std::string& prefix = "") {
+std::string lines_from(const Words& texts, const char* prefix = "") {
   std::string lines;
-  for (const Value& text : texts.list()) lines += prefix + text.text() + "\n";
+  for (const std::string& text : texts) lines += prefix + text + "\n";
   return lines;
 }
 
-class RunTests : public Report {
+class RunTests : public RunReport {
  public:
-  RunTests(Output output, const Value& options) : output_(output) {
+  RunTests(Output output, const Value& options) : RunReport(output, options) {
     wants.set("log_level", options["log_level"].otherwise("normal"));
   }
 
   void event(std::string_view name, const Value& data) override {
-    if (name == "run") run_ = data;
     if (name == "log") log_ += text_in(data["level"]) + ": " + text_in(data["text"]) + "\n";
-    if (name == "result") take(data);
-    if (name == "run_end") write();
+    RunReport::event(name, data);
   }
 
  private:
@@ -42,55 +43,44 @@ class RunTests : public Report {
     return status == "wrong" || status == "missed" ? Outcome::failure : Outcome::error;
   }
 
-  static std::string figures_of(const Value& result) {
-    if (!result.has("time_ns")) return "";
-    const wording::Cells cells = wording::cells_of(result, false);
-    return line_of({"median " + cells.time, cells.interval, cells.arithmetic, cells.memory}) +
-           line_of(cells.notes) + line_of({cells.sensors});
+  static std::string numbers_of(const Result& result) {
+    if (!result.has_time) return "";
+    const ResultText text = text_of(result, false);
+    return line_of({"median " + text.time, text.interval, text.arithmetic, text.memory}) +
+           line_of(text.notes) + line_of({text.sensors});
   }
 
-  void take(const Value& result) {
-    const std::string& status = result["status"].text();
-    suite_.add({.group = text_in(result["workload"]),
-                .name = wording::name_of_result(result),
-                .outcome = outcome_of(status),
-                .type = status,
-                .message = text_in(result["message"]),
-                .time_ns = result["time_ns"]["median"],
-                .output = figures_of(result) + lines_from(result["warnings"], "warning: ") +
-                          std::exchange(log_, {})});
+  void add(const Result& result) override {
+    suite_.add({.group = result.workload,
+                .name = result.name(),
+                .outcome = outcome_of(result.status),
+                .type = result.status,
+                .message = result.message,
+                .time_ns = result.time_ns.median,
+                .output = numbers_of(result) + lines_from(result.warnings, "warning: ") + log_});
+    log_.clear();
   }
 
-  void write() {
+  void end() override {
     std::string devices;
-    for (const Value* run : wording::runs_in(run_)) {
-      for (const Value& device : (*run)["devices"].list())
-        devices += line_of(
-            {text_in((*run)["label"]), text_in(device["id"]), wording::summary_of_device(device)});
+    for (const Run& run : head().runs()) {
+      for (const auto& [id, summary] : run.devices()) devices += line_of({run.label, id, summary});
     }
-    if (const Words unmet = wording::unmet_in(run_); !unmet.empty())
+    if (const Words unmet = head().unmet_requirements(); !unmet.empty())
       suite_.add({"assay", "the requirements", Outcome::failure, "unmet", join(unmet, "\n")});
     // The cases that were never reached must not pass by their absence.
-    if (run_["complete"] == false)
+    if (!head().is_complete)
       suite_.add({"assay", "the whole run", Outcome::error, "incomplete", "the run was cut short"});
-    suite_.write(output_, run_, devices, "");
+    suite_.write(output_, head(), devices, "");
   }
 
-  Output output_;
-  Value run_;
   TestSuite suite_;
   std::string log_;
 };
 
-class ComparisonTests : public Report {
+class ComparisonTests : public ComparisonReport {
  public:
-  ComparisonTests(Output output, const Value& /*options*/) : output_(output) {}
-
-  void event(std::string_view name, const Value& data) override {
-    if (name == "comparison") comparison_ = data;
-    if (name == "case") take(data);
-    if (name == "comparison_end") write();
-  }
+  using ComparisonReport::ComparisonReport;
 
  private:
   /// What could not be compared is skipped unless it fails: it has not passed.
@@ -100,101 +90,74 @@ class ComparisonTests : public Report {
     return is_judged ? Outcome::passed : Outcome::skipped;
   }
 
-  void take(const Value& compared) {
-    const std::string& id = compared["id"].text();
-    const std::string& verdict = compared["verdict"].text();
-    const wording::Change change = wording::change_of(compared, false);
-    const auto named = [](const char* name, const std::string& figure) {
-      return figure.empty() ? "" : name + figure;
+  void add(const ComparedCase& compared) override {
+    const CaseText text = compared.text(false);
+    const auto named = [](const char* name, const std::string& number) {
+      return number.empty() ? "" : name + number;
     };
-    const std::string figures =
-        line_of({verdict, named("old ", change.old_time), named("new ", change.new_time),
-                 named("new/old ", change.ratio), named("interval ", change.interval)});
-    const Outcome outcome = outcome_of(verdict, compared["fails"] == true);
-    const bool explains = change.ratio.empty() && !change.message.empty();
-    suite_.add({.group = id.substr(0, id.find_first_of("[/")),
-                .name = id,
+    const std::string numbers =
+        line_of({compared.verdict, named("old ", text.old_time), named("new ", text.new_time),
+                 named("new/old ", text.ratio), named("interval ", text.interval)});
+    const Outcome outcome = outcome_of(compared.verdict, compared.fails);
+    const bool has_only_message = text.ratio.empty() && !text.message.empty();
+    suite_.add({.group = compared.id.substr(0, compared.id.find_first_of("[/")),
+                .name = compared.id,
                 .outcome = outcome,
-                .type = verdict,
-                .message = explains ? change.message : figures + change.message,
-                .time_ns = compared["new_ns"],
-                .output = figures + (outcome == Outcome::passed ? change.message : "")});
+                .type = compared.verdict,
+                .message = has_only_message ? text.message : numbers + text.message,
+                .time_ns = compared.new_ns,
+                .output = numbers + (outcome == Outcome::passed ? text.message : "")});
   }
 
-  void write() {
-    const std::string outcome = wording::outcome_of(comparison_);
-    // A server shows skipped tests as a success, so the unsure alone would look like a pass.
-    if (comparison_["passed"] != true && suite_.faults() == 0) {
+  void end() override {
+    // A server shows skipped tests as a success, so unsure cases alone would look like a pass.
+    if (!head().passed && !suite_.has_faults()) {
       suite_.add({"assay", "the whole comparison", Outcome::error,
-                  wording::is_inconclusive(comparison_) ? "inconclusive" : "failed", outcome});
+                  head().is_inconclusive ? "inconclusive" : "failed", head().outcome()});
     }
-    suite_.write(output_, comparison_["new"],
-                 outcome + "\n" + wording::terms_of(comparison_) +
-                     "\nold: " + wording::title_of_run(comparison_["old"]) +
-                     "\nnew: " + wording::title_of_run(comparison_["new"]) + "\n" +
-                     lines_from(comparison_["notes"]),
-                 lines_from(comparison_["warnings"]));
+    const Words heading{head().outcome(), head().criteria(), "old: " + head().old_run.title(),
+                        "new: " + head().new_run.title()};
+    suite_.write(output_, head().new_run, lines_from(heading) + lines_from(head().notes),
+                 lines_from(head().warnings));
   }
 
-  Output output_;
-  Value comparison_;
   TestSuite suite_;
 };
 
-class FleetTests : public Report {
+class FleetTests : public FleetReport {
  public:
-  FleetTests(Output output, const Value& /*options*/) : output_(output) {}
-
-  void event(std::string_view name, const Value& data) override {
-    if (name == "fleet") fleet_ = data;
-    if (name == "node") take(data);
-    if (name == "fleet_end") write();
-  }
+  using FleetReport::FleetReport;
 
  private:
-  static Outcome outcome_of(const std::string& verdict) {
-    if (verdict == "ok") return Outcome::passed;
-    return verdict == "missing" ? Outcome::error : Outcome::failure;
-  }
-
-  void take(const Value& node) {
-    const std::string& verdict = node["verdict"].text();
-    Words culprits;
+  void add(const Node& node) override {
+    Words summary;
     std::string evidence;
-    for (const wording::Suspect& suspect : wording::suspects_in(node, fleet_)) {
-      culprits.push_back(suspect.device.empty()
-                             ? wording::gist((*suspect.findings.front())["reason"].text())
-                             : suspect.device + " " + suspect.verdict());
-      evidence += line_of({suspect.device, suspect.identity()});
-      for (const Value* each : suspect.findings) {
-        const Value& finding = *each;
-        evidence +=
-            "- " + finding["verdict"].text() +
-            (finding.has("id") ? " in " + wording::sanitized_line(finding["id"].text()) : "") +
-            ": " + finding["reason"].text() + "\n";
+    for (const DeviceFindings& about : node.findings_by_device(head())) {
+      summary.push_back(about.device.empty() ? error_line(about.worst().reason)
+                                             : about.device + " " + about.worst().verdict);
+      evidence += line_of({about.device, about.identity()});
+      for (const Finding& finding : about.findings) {
+        const std::string where = finding.id.empty() ? "" : " in " + sanitized_line(finding.id);
+        evidence += fmt::format("- {}{}: {}\n", finding.verdict, where, finding.reason);
       }
     }
+    const Outcome not_ok = node.verdict == "missing" ? Outcome::error : Outcome::failure;
     suite_.add({.group = "nodes",
-                .name = node["name"].text(),
-                .outcome = outcome_of(verdict),
-                .type = verdict,
+                .name = node.name,
+                .outcome = node.verdict == "ok" ? Outcome::passed : not_ok,
+                .type = node.verdict,
                 .message = evidence,
-                .summary = join(culprits, "; ")});
+                .summary = join(summary, "; ")});
   }
 
-  void write() {
-    const std::string outcome = wording::outcome_of_fleet(fleet_);
-    if (fleet_["passed"] != true && suite_.faults() == 0)
-      suite_.add({"assay", "the whole fleet", Outcome::error, "failed", outcome});
-    const std::string& hosts = text_in(fleet_["hostlist"]);
-    suite_.write(output_, fleet_,
-                 wording::title_of_fleet(fleet_) + "\n" + outcome + "\n" +
-                     (hosts.empty() ? "" : "not ok: " + hosts + "\n"),
-                 lines_from(fleet_["notes"]));
+  void end() override {
+    if (!head().passed && !suite_.has_faults())
+      suite_.add({"assay", "the whole fleet", Outcome::error, "failed", head().outcome()});
+    Words heading{head().title(), head().outcome()};
+    if (!head().hostlist.empty()) heading.push_back("not ok: " + head().hostlist);
+    suite_.write(output_, Run{head().fields}, lines_from(heading), lines_from(head().notes));
   }
 
-  Output output_;
-  Value fleet_;
   TestSuite suite_;
 };
 

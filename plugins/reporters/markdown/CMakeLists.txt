@@ -1,1 +1,1 @@
-assay_add_plugin(markdown SOURCES markdown.cpp LIBRARIES report_wording)
+assay_add_plugin(markdown SOURCES markdown.cpp markup.cpp LIBRARIES reporting)

@@ -1,220 +1,217 @@
 // A report for a pull request or a ticket: the outcome first, and short enough for a comment.
-#include "section.hpp"
-#include "wording/changes.hpp"
-#include "wording/excerpt.hpp"
-#include "wording/fleet.hpp"
-#include "wording/groups.hpp"
-#include "wording/headings.hpp"
+#include <fmt/core.h>
+
+#include "markup.hpp"
+#include "reporting/comparison.hpp"
+#include "reporting/excerpt.hpp"
+#include "reporting/fleet.hpp"
+#include "reporting/number_format.hpp"
+#include "reporting/problem_tables.hpp"
 
 namespace assay::markdown {
 namespace {
 
-constexpr size_t message_lines = 12;
+using namespace reporting;
 
-std::string message_block(const std::string& message, const Value& options) {
-  return code_block(options["all"] == true ? wording::lines_of(message)
-                                           : wording::excerpt(message, message_lines));
-}
+constexpr const char* how_to_show_all = ". `--format markdown,all=true` shows all.\n\n";
 
-std::string line_on_run(const Value& run) {
-  return code(wording::title_of_run(run)) +
-         (run["complete"] == false ? " **This run was cut short.**\n" : "\n");
-}
-
-std::string beside(const std::string& figure, const std::string& margin) {
-  return margin.empty() ? figure : figure + " " + margin;
-}
-
-class RunPage : public wording::GroupedReport {
+/// A part of the report with room for so many bytes. Those of one report add up to 60,000, as
+/// GitHub refuses a comment of more than 65,536 characters.
+class Section {
  public:
-  RunPage(Output output, const Value& options)
-      : GroupedReport(true, options["all"] == true), output_(output), options_(options) {}
+  Section(size_t room, bool shows_all, const char* noun)
+      : room_(shows_all ? std::string::npos : room), noun_(noun) {}
+
+  /// `make` gives whole lines. It is not called once the section is full.
+  void add(const auto& make) {
+    const std::string block = left_out_ == 0 ? make() : "";
+    if (left_out_ > 0 || text_.size() + block.size() > room_) {
+      ++left_out_;
+    } else {
+      text_ += block;
+    }
+  }
+
+  /// Under that heading, unless there is nothing to show.
+  std::string text(const std::string& heading = "") const {
+    if (text_.empty() && left_out_ == 0) return "";
+    std::string text = heading + text_;
+    if (!text.ends_with("\n\n")) text += "\n";
+    if (left_out_ == 0) return text;
+    return text + "Not shown, for want of room: " + counted(left_out_, noun_) + how_to_show_all;
+  }
 
  private:
-  void begin(const Value& run) override {
-    for (const Value* each : wording::runs_in(run)) {
-      runs_.add([&] { return "- " + line_on_run(*each); });
-      for (const Value& device : (*each)["devices"].list()) {
-        runs_.add([&] {
-          return "  - " + code(wording::text_in(device["id"])) + " " +
-                 code(wording::summary_of_device(device)) + "\n";
-        });
-      }
-    }
-    is_complete_ = run["complete"] != false;
-  }
+  size_t room_;
+  const char* noun_;
+  std::string text_;
+  size_t left_out_ = 0;
+};
 
-  static std::string row_of(const wording::Row& row) {
-    const std::string label =
-        row.mark.empty() ? code(row.label) : "**" + code(row.label) + "** \\" + row.mark;
-    const std::string status = row.status == "ok" ? "" : "**" + prose(row.status) + "**";
-    if (!row.cells) return table_row({label, status, "", "", "", "", ""});
-    const wording::Cells& cells = *row.cells;
-    Words notes;
-    if (!status.empty()) notes.push_back(status);
-    for (const std::string& note : cells.notes) notes.push_back(prose(note));
-    if (!cells.sensors.empty()) notes.push_back(prose(cells.sensors));
-    return table_row({label, beside(cells.time, cells.interval), cells.arithmetic, cells.memory,
-                      cells.efficiency, beside(cells.speedup, cells.speedup_interval),
-                      join(notes, "; ")});
-  }
+std::string item_of(const std::string& text) { return "- " + prose(text) + "\n"; }
 
-  static std::string title_of(const wording::Group& group) {
-    return "\n#### " + code(group.title) + "\n\n" + prose(group.place) + "\n\n";
-  }
+std::string item_of(const SharedMessage& message) {
+  return fmt::format("- {}{}: {}\n", code(message.first_case), message.others(),
+                     prose(error_line(message.text)));
+}
 
-  void show(const wording::Group& group) override {
+std::string list_of(const char* heading, const auto& items, bool shows_all, size_t room = 6000) {
+  Section list(room, shows_all, "other");
+  for (const auto& item : items) list.add([&] { return item_of(item); });
+  return list.text(fmt::format("### {}\n\n", heading));
+}
+
+std::string message_block(const std::string& message, bool shows_all) {
+  constexpr size_t most_lines = 12;
+  return code_block(shows_all ? lines_of(message) : excerpt(message, most_lines));
+}
+
+std::string line_on(const Run& run) {
+  return code(run.title()) + (run.is_complete ? "\n" : " **This run was cut short.**\n");
+}
+
+std::string strong(const std::string& markdown) { return "**" + markdown + "**"; }
+
+std::string with_margin(const std::string& number, const std::string& margin) {
+  return margin.empty() ? number : number + " " + margin;
+}
+
+std::string row_of(const Row& row) {
+  const std::string label =
+      row.mark.empty() ? code(row.label) : strong(code(row.label)) + " \\" + row.mark;
+  const std::string status = row.status == "ok" ? "" : strong(prose(row.status));
+  if (!row.numbers) return table_row({label, status, "", "", "", "", ""});
+  const ResultText& text = *row.numbers;
+  Words notes;
+  if (!status.empty()) notes.push_back(status);
+  for (const std::string& note : text.notes) notes.push_back(prose(note));
+  if (!text.sensors.empty()) notes.push_back(prose(text.sensors));
+  return table_row({label, with_margin(text.time, text.interval), text.arithmetic, text.memory,
+                    text.efficiency, with_margin(text.speedup, text.speedup_interval),
+                    join(notes, "; ")});
+}
+
+class RunPage : public ProblemTablesReport {
+ public:
+  RunPage(Output output, const Value& options) : ProblemTablesReport(output, options, true) {}
+
+ private:
+  void show(const ProblemTable& table) override {
     constexpr const char* column_names =
         "| solution | median | arithmetic | memory | of peak | speed-up | notes |\n"
         "| --- | ---: | ---: | ---: | ---: | ---: | --- |\n";
-    for (const wording::Row& row : group.rows) {
-      const bool is_first = &row == group.rows.data();
-      rows_.add([&] { return (is_first ? title_of(group) + column_names : "") + row_of(row); });
+    const auto title = [&] {
+      return fmt::format("\n#### {}\n\n{}\n\n", code(table.title), prose(table.setup));
+    };
+    for (const Row& row : table.rows) {
+      const bool is_first = &row == table.rows.data();
+      rows_.add([&] { return (is_first ? title() + column_names : "") + row_of(row); });
       if (row.status == "ok") continue;
       failures_.add([&] {
-        return "**" + prose(row.status) + "**: " + code(row.label) + " on " + code(group.title) +
-               ", " + prose(group.place) + "\n\n" + message_block(row.message, options_);
+        return fmt::format("**{}**: {} on {}, {}\n\n{}", prose(row.status), code(row.label),
+                           code(table.title), prose(table.setup),
+                           message_block(row.message, shows_all_));
       });
     }
-    if (group.rest.empty()) return;
-    rows_.add(
-        [&] { return (group.rows.empty() ? title_of(group) : "\n") + prose(group.rest) + "\n"; });
-    const std::vector<wording::Remark>& causes = group.failures.all();
-    for (size_t index = 0; index < std::min(causes.size(), wording::most_causes); ++index)
-      rows_.add([&] { return item_of(causes[index]); });
-    if (causes.size() > wording::most_causes)
-      rows_.add([&] {
-        return "- and " + counted(causes.size() - wording::most_causes, "other cause") + "\n";
-      });
+    if (table.omitted.empty()) return;
+    rows_.add([&] { return (table.rows.empty() ? title() : "\n") + prose(table.omitted) + "\n"; });
+    for (const SharedMessage& cause : table.causes) rows_.add([&] { return item_of(cause); });
+    if (!table.other_causes.empty()) rows_.add([&] { return "- " + table.other_causes + "\n"; });
   }
 
-  static std::string item_of(const wording::Remark& remark) {
-    return "- " + code(remark.first) +
-           (remark.more > 0 ? ", and " + std::to_string(remark.more) + " more: " : ": ") +
-           prose(wording::gist(remark.text)) + "\n";
+  void summarise(const RunSummary& summary) override {
+    Section runs(3000, shows_all_, "line");
+    for (const Run& run : head().runs()) {
+      runs.add([&] { return "- " + line_on(run); });
+      for (const Run::Device& device : run.devices())
+        runs.add([&] { return fmt::format("  - {} {}\n", code(device.id), code(device.summary)); });
+    }
+    const Words unmet = head().unmet_requirements();
+    Words outcome{summary.statuses.empty() ? "none" : prose(format_counts(summary.statuses))};
+    if (!head().is_complete) outcome.emplace_back("cut short");
+    if (!unmet.empty()) outcome.push_back(counted(unmet.size(), "unmet requirement"));
+    output_.write("## Benchmarks: " + join(outcome, "; ") + "\n\n" + runs.text() +
+                  list_of("Unmet requirements", unmet, shows_all_) +
+                  failures_.text("### Failures\n\n") + rows_.text("### Results\n") +
+                  list_of("Skipped", summary.skips.all(), shows_all_, 5000) +
+                  list_of("Warnings", summary.warnings.all(), shows_all_, 5000));
+    for (const std::string& line : summary.legend) output_.write(prose(line) + "\n");
   }
 
-  std::string list_of(const wording::Remarks& remarks, const char* heading) const {
-    Section list(5000, options_, "other");
-    for (const wording::Remark& remark : remarks.all()) list.add([&] { return item_of(remark); });
-    return list.text(heading);
-  }
-
-  void end(const wording::Ending& ending) override {
-    output_.write(
-        "## Benchmarks: " + (ending.statuses.empty() ? "none" : prose(ending.statuses)) +
-        (is_complete_ ? "" : "; cut short") +
-        (ending.unmet.empty() ? "" : "; " + counted(ending.unmet.size(), "unmet requirement")) +
-        "\n\n" + runs_.text() +
-        markdown::list_of(Value::list_of(ending.unmet), "### Unmet requirements\n\n", options_) +
-        failures_.text("### Failures\n\n") + rows_.text("### Results\n") +
-        list_of(ending.skips, "### Skipped\n\n") + list_of(ending.warnings, "### Warnings\n\n"));
-    for (const std::string& line : ending.legend) output_.write(prose(line) + "\n");
-  }
-
-  Output output_;
-  Value options_;
-  Section runs_{3000, options_, "line"};
-  Section failures_{12000, options_, "failure"};
-  Section rows_{29000, options_, "row"};
-  bool is_complete_ = true;
+  Section failures_{12000, shows_all_, "failure"};
+  Section rows_{29000, shows_all_, "row"};
 };
 
-class ComparisonPage : public Report {
+class ComparisonPage : public ComparisonReport {
  public:
-  ComparisonPage(Output output, const Value& options)
-      : output_(output), options_(options), sieve_(options["all"] == true) {}
-
-  void event(std::string_view name, const Value& data) override {
-    if (name == "comparison") {
-      comparison_ = data;
-      sieve_.begin(data);
-    }
-    if (name == "case" && sieve_.passes(data)) add_row(data);
-    if (name == "comparison_end") write();
-  }
+  using ComparisonReport::ComparisonReport;
 
  private:
-  void add_row(const Value& compared) {
-    const std::string& id = compared["id"].text();
-    const std::string& verdict = compared["verdict"].text();
-    const wording::Change change = wording::change_of(compared, true);
-    const std::string& message = wording::text_in(compared["message"]);
-    const bool is_long = message.find('\n') != std::string::npos;
+  void add(const ComparedCase& compared) override {
+    if (!shows_all_ && !filter_.shows(compared, head())) return;
+    const CaseText text = compared.text(true);
+    const bool is_long = compared.message.find('\n') != std::string::npos;
     rows_.add([&] {
-      return table_row({compared["fails"] == true ? "**" + prose(verdict) + "**" : prose(verdict),
-                        code(id), change.old_time, change.new_time, change.ratio, change.interval,
-                        prose(is_long ? wording::gist(message) : change.message)});
+      const std::string verdict = prose(compared.verdict);
+      return table_row({compared.fails ? strong(verdict) : verdict, code(compared.id),
+                        text.old_time, text.new_time, text.ratio, text.interval,
+                        prose(is_long ? error_line(compared.message) : text.message)});
     });
-    if (is_long)
-      messages_.add([&] { return code(id) + "\n\n" + message_block(change.message, options_); });
+    if (!is_long) return;
+    messages_.add(
+        [&] { return code(compared.id) + "\n\n" + message_block(text.message, shows_all_); });
   }
 
-  void write() {
+  void end() override {
     constexpr const char* column_names =
         "| verdict | case | old | new | new/old | interval | notes |\n"
         "| --- | --- | ---: | ---: | ---: | ---: | --- |\n";
-    Section sides(3000, options_, "line");
-    for (const std::string side : {"old", "new"})
-      sides.add([&] { return "- " + side + ": " + line_on_run(comparison_[side]); });
-    const std::string held = sieve_.held_back();
-    output_.write("## " + wording::outcome_of(comparison_) + "\n\n" + sides.text() +
-                  prose(wording::terms_of(comparison_)) + "\n\n" + rows_.text(column_names) +
-                  (held.empty() ? ""
-                                : "Not shown: " + prose(held) +
-                                      ". `--format markdown,all=true` shows all.\n\n") +
+    Section sides(3000, shows_all_, "line");
+    sides.add([&] { return "- old: " + line_on(head().old_run); });
+    sides.add([&] { return "- new: " + line_on(head().new_run); });
+    const std::string hidden = filter_.hidden();
+    output_.write("## " + head().outcome() + "\n\n" + sides.text() + prose(head().criteria()) +
+                  "\n\n" + rows_.text(column_names) +
+                  (hidden.empty() ? "" : "Not shown: " + prose(hidden) + how_to_show_all) +
                   messages_.text("### Messages\n\n") +
-                  list_of(comparison_["warnings"], "### Warnings\n\n", options_) +
-                  list_of(comparison_["notes"], "### Notes\n\n", options_));
+                  list_of("Warnings", head().warnings, shows_all_) +
+                  list_of("Notes", head().notes, shows_all_));
   }
 
-  Output output_;
-  Value options_;
-  Value comparison_;
-  wording::Sieve sieve_;
-  Section rows_{35000, options_, "case"};
-  Section messages_{10000, options_, "message"};
+  CaseFilter filter_;
+  Section rows_{35000, shows_all_, "case"};
+  Section messages_{10000, shows_all_, "message"};
 };
 
-class FleetPage : public Report {
+class FleetPage : public FleetReport {
  public:
-  FleetPage(Output output, const Value& options) : output_(output), options_(options) {}
-
-  void event(std::string_view name, const Value& data) override {
-    if (name == "fleet") fleet_ = data;
-    if (name == "node") add_rows(data);
-    if (name == "fleet_end") write();
-  }
+  using FleetReport::FleetReport;
 
  private:
-  void add_rows(const Value& node) {
-    for (const wording::Suspect& suspect : wording::suspects_in(node, fleet_)) {
-      const Value& worst = *suspect.findings.front();
+  void add(const Node& node) override {
+    for (const DeviceFindings& about : node.findings_by_device(head())) {
+      const Finding& worst = about.worst();
       rows_.add([&] {
-        return table_row({code(node["name"].text()), code(suspect.device), prose(suspect.verdict()),
-                          code(suspect.identity()), code(wording::text_in(worst["id"])),
-                          prose(wording::gist(worst["reason"].text())),
-                          std::to_string(suspect.findings.size())});
+        return table_row({code(node.name), code(about.device), prose(worst.verdict),
+                          code(about.identity()), code(worst.id), prose(error_line(worst.reason)),
+                          std::to_string(about.findings.size())});
       });
     }
   }
 
-  void write() {
+  void end() override {
     constexpr const char* column_names =
         "| node | device | verdict | which | worst case | why | findings |\n"
         "| --- | --- | --- | --- | --- | --- | ---: |\n";
-    Section top(15000, options_, "line");
-    top.add([&] { return code(wording::title_of_fleet(fleet_)) + "\n\n"; });
-    if (const std::string& hosts = wording::text_in(fleet_["hostlist"]); !hosts.empty())
-      top.add([&] { return "The nodes that are not ok:\n\n" + code_block({hosts}); });
-    output_.write("## " + prose(wording::outcome_of_fleet(fleet_)) + "\n\n" + top.text() +
-                  rows_.text(column_names) + list_of(fleet_["notes"], "### Notes\n\n", options_));
+    Section top(15000, shows_all_, "line");
+    top.add([&] { return code(head().title()) + "\n\n"; });
+    if (!head().hostlist.empty())
+      top.add([&] { return "The nodes that are not ok:\n\n" + code_block({head().hostlist}); });
+    output_.write("## " + prose(head().outcome()) + "\n\n" + top.text() + rows_.text(column_names) +
+                  list_of("Notes", head().notes, shows_all_));
   }
 
-  Output output_;
-  Value options_;
-  Value fleet_;
-  Section rows_{39000, options_, "row"};
+  Section rows_{39000, shows_all_, "row"};
 };
 
 }  // namespace

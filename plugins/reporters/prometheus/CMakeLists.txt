@@ -1,1 +1,1 @@
-assay_add_plugin(prometheus SOURCES prometheus.cpp LIBRARIES report_wording)
+assay_add_plugin(prometheus SOURCES gauges.cpp prometheus.cpp LIBRARIES reporting)

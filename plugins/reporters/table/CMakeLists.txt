@@ -1,1 +1,1 @@
-assay_add_plugin(table SOURCES page.cpp table.cpp LIBRARIES report_wording)
+assay_add_plugin(table SOURCES table.cpp terminal.cpp LIBRARIES reporting)

@@ -1,4 +1,4 @@
-// A fleet's nodes, as node_digest.hpp gives them, and what each did in each case.
+// A fleet's nodes, as node_summary.hpp gives them, and what each did in each case.
 import {badge} from './dom.js';
 
 /** From the best to the worst. */

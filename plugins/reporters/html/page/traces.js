@@ -1,4 +1,4 @@
-// Lists that thinning.hpp has shortened, as datasets; and the charts of a result's series.
+// Lists that downsampling.hpp has shortened, as datasets; and the charts of a result's series.
 import {linearAxis} from './axes.js';
 import {figure, gallery} from './charts.js';
 import {guide} from './datasets.js';

@@ -1,4 +1,4 @@
-// Reads what packer.hpp writes.
+// Reads what compact_json.hpp writes.
 
 /** Keys may be anyone's text, so maps inherit none. With a null prototype they would be slower. */
 const NO_INHERITANCE = Object.create(null);
