@@ -62,7 +62,7 @@ load:
   solutions: [cublas, cudnn, cub, tuned, portable]
   repeatable_solutions: [tuned, portable]
 
-# What `plugin check` would rather have a backend do while it probes its sync and its timers.
+# What `plugin check` would rather have a backend do while it tests its sync and its timers.
 busy_work: [vector_add]
 
 # `doctor` warns of these, unless they are 0.

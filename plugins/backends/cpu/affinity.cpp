@@ -1,10 +1,10 @@
 #include "affinity.hpp"
 
 #include <array>
-#include <cerrno>
-#include <system_error>
 
 #include <sched.h>
+
+#include "common/descriptor.hpp"
 
 namespace assay::cpu {
 namespace {
@@ -16,9 +16,8 @@ using Mask = std::array<cpu_set_t, 8>;
 
 std::vector<uint32_t> allowed_cpus() {
   Mask mask{};
-  if (sched_getaffinity(0, sizeof mask, mask.data()) != 0) {
-    throw std::system_error(errno, std::generic_category(), "cannot read the CPU affinity mask");
-  }
+  if (sched_getaffinity(0, sizeof mask, mask.data()) != 0)
+    fail_system("cannot read the CPU affinity mask");
   std::vector<uint32_t> cpus;
   for (uint32_t cpu = 0; cpu < 8 * sizeof mask; ++cpu) {
     if (CPU_ISSET_S(cpu, sizeof mask, mask.data())) cpus.push_back(cpu);
@@ -26,7 +25,7 @@ std::vector<uint32_t> allowed_cpus() {
   return cpus;
 }
 
-bool confine(pthread_t thread, std::span<const uint32_t> cpus) {
+bool set_affinity(pthread_t thread, std::span<const uint32_t> cpus) {
   Mask mask{};
   for (const uint32_t cpu : cpus) CPU_SET_S(cpu, sizeof mask, mask.data());
   return pthread_setaffinity_np(thread, sizeof mask, mask.data()) == 0;

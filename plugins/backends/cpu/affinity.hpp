@@ -13,6 +13,6 @@ namespace assay::cpu {
 std::vector<uint32_t> allowed_cpus();
 
 /// False if the system refuses.
-bool confine(pthread_t thread, std::span<const uint32_t> cpus);
+bool set_affinity(pthread_t thread, std::span<const uint32_t> cpus);
 
 }  // namespace assay::cpu

@@ -3,11 +3,14 @@
 #include <cstring>
 #include <set>
 
+#include <fmt/core.h>
+
 #include <assay/backend.hpp>
 #include <assay/tensor.hpp>
 
 #include "common/text.hpp"
-#include "counting.hpp"
+#include "common/words.hpp"
+#include "counters.hpp"
 #include "evict.hpp"
 #include "limits.hpp"
 #include "pages.hpp"
@@ -30,12 +33,13 @@ ThreadPool start_threads(const Value& options, const Limits& limits) {
   const uint64_t room = default_threads(limits);
   const uint64_t count = options["threads"].otherwise(room).count();
   if (count < 1 || count > most_threads) {
-    throw Invalid("threads must be from 1 to " + std::to_string(most_threads));
+    throw Invalid(fmt::format("threads must be from 1 to {}", most_threads));
   }
   if (count > room) {
-    warn(std::to_string(count) + " threads share the " + std::to_string(room) +
-         (room == 1 ? " CPU" : " CPUs") +
-         " that this process may use, so times include their waiting; lower `threads`");
+    warn(
+        fmt::format("{} threads share the {} that this process may use, so times include their "
+                    "waiting; lower `threads`",
+                    count, counted(room, "CPU")));
   }
   const std::vector<uint32_t>& order = this_processor().cpus;
   std::vector<uint32_t> cpus(count);
@@ -58,20 +62,20 @@ class Cpu : public Device,
                              {"kind", "cpu"},
                              {"threads", default_threads(limits)},
                              {"alignment", 64}};
-    const auto state = [&](const char* name, const Value& fact) {
+    const auto set_if_known = [&](const char* name, const Value& fact) {
       if (fact != Value(0) && fact != Value("")) facts.set(name, fact);
     };
-    state("vendor", processor.vendor);
-    state("memory_bytes", limits.memory_bytes().value_or(0));
-    state("cache_bytes", processor.last_level_bytes);
-    state("compute_units", processor.cores);
-    state("cpus", processor.cpus.size());
-    state("sockets", processor.sockets);
-    state("numa_nodes", processor.numa_nodes);
-    state("l1_bytes", processor.level_bytes[0]);
-    state("l2_bytes", processor.level_bytes[1]);
-    state("l3_bytes", processor.level_bytes[2]);
-    state("instruction_sets", processor.instruction_sets);
+    set_if_known("vendor", processor.vendor);
+    set_if_known("memory_bytes", limits.memory_bytes().value_or(0));
+    set_if_known("cache_bytes", processor.last_level_bytes);
+    set_if_known("compute_units", processor.cores);
+    set_if_known("cpus", processor.cpus.size());
+    set_if_known("sockets", processor.sockets);
+    set_if_known("numa_nodes", processor.numa_nodes);
+    set_if_known("l1_bytes", processor.level_bytes[0]);
+    set_if_known("l2_bytes", processor.level_bytes[1]);
+    set_if_known("l3_bytes", processor.level_bytes[2]);
+    set_if_known("instruction_sets", processor.instruction_sets);
     if (const auto quota = limits.cpu_quota()) facts.set("cpu_quota", *quota);
     return {facts};
   }
@@ -84,8 +88,8 @@ class Cpu : public Device,
     if (place > ASSAY_PLACE_PINNED) throw Unsupported("the cpu backend has no peer device");
     const uint64_t left = bytes >= huge_page_bytes ? limits_.spare_bytes().value_or(bytes) : bytes;
     if (bytes > left) {
-      throw Unsupported("a buffer needs " + bytes_text(bytes) + " of memory, and " +
-                        bytes_text(left) + " is free");
+      throw Unsupported(fmt::format("a buffer needs {} of memory, and {} is free",
+                                    bytes_text(bytes), bytes_text(left)));
     }
     auto buffer = std::make_unique<HostBuffer>(bytes, live_);
     if (buffer->pages.mapped()) touch(buffer->pages.bytes());
@@ -108,15 +112,16 @@ class Cpu : public Device,
       std::memmove(target, source, bytes);
       return;
     }
-    share(bytes,
-          [&](uint64_t at, uint64_t count) { std::memcpy(target + at, source + at, count); });
+    in_parallel(bytes,
+                [&](uint64_t at, uint64_t count) { std::memcpy(target + at, source + at, count); });
   }
 
   void flush_caches() override {
     if (!can_evict) throw Unsupported("`cache: cold` needs an x86-64 or 64-bit Arm processor");
     for (const Pages* pages : live_) {
       const std::span<std::byte> bytes = pages->bytes();
-      share(bytes.size(), [&](uint64_t at, uint64_t count) { evict(bytes.subspan(at, count)); });
+      in_parallel(bytes.size(),
+                  [&](uint64_t at, uint64_t count) { evict(bytes.subspan(at, count)); });
     }
   }
 
@@ -162,7 +167,7 @@ class Cpu : public Device,
 
   /// Gives `body` one run of whole pages on each thread for which there is enough to do.
   template <class Body>
-  void share(uint64_t bytes, const Body& body) {
+  void in_parallel(uint64_t bytes, const Body& body) {
     constexpr uint64_t least_bytes = 32 * page_bytes;
     const uint64_t count = std::clamp<uint64_t>(bytes / least_bytes, 1, threads_.size());
     const uint64_t each = round_up(ceil_div(bytes, count), page_bytes);
@@ -178,7 +183,7 @@ class Cpu : public Device,
 
   /// A page lies on the NUMA node that first writes it, and kernels split tensors in the same way.
   void touch(std::span<std::byte> bytes) {
-    share(bytes.size(), [&](uint64_t at, uint64_t count) {
+    in_parallel(bytes.size(), [&](uint64_t at, uint64_t count) {
       for (uint64_t page = at; page < at + count; page += page_bytes) bytes[page] = std::byte{};
     });
   }

@@ -1,10 +1,9 @@
 // Events that count together, on every thread of this process and on those that they start.
 #pragma once
 
-#include <utility>
+#include <sys/types.h>
 
-#include <unistd.h>
-
+#include "common/descriptor.hpp"
 #include "perf_events.hpp"
 
 namespace assay::cpu {
@@ -14,7 +13,7 @@ int refusal_of(const Event& event);
 
 class EventGroup {
  public:
-  /// Stopped at first. Throws std::system_error if they cannot all be opened together.
+  /// Stopped at first. Throws Failed if they cannot all be opened together.
   explicit EventGroup(const Events& events);
 
   void start() const;
@@ -25,19 +24,6 @@ class EventGroup {
   std::optional<std::vector<double>> totals() const;
 
  private:
-  class Descriptor {
-   public:
-    explicit Descriptor(int number) : number_(number) {}
-    Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
-    ~Descriptor() {
-      if (number_ >= 0) close(number_);
-    }
-    int get() const { return number_; }
-
-   private:
-    int number_;
-  };
-
   void add_thread(pid_t thread, const Events& events);
 
   /// The calling thread is last, so that it does not count the starting and stopping of the rest.

@@ -1,5 +1,6 @@
 #include "perf_events.hpp"
 
+#include <algorithm>
 #include <charconv>
 
 #include <linux/perf_event.h>
@@ -75,6 +76,33 @@ std::vector<std::string> event_names() {
   Words names;
   for (const Event& event : named_events()) names.push_back(event.name);
   return names;
+}
+
+Value count_in_groups(const Events& events, const CountGroup& count) {
+  constexpr size_t most_together = 6;  // The most that usual processors have; fewer are tried next.
+  std::vector<Events> waiting;
+  for (const Event::Source source : {scheduler, software, hardware}) {
+    waiting.emplace_back();
+    for (const Event& event : events) {
+      if (event.source != source) continue;
+      if (waiting.back().size() == most_together) waiting.emplace_back();
+      waiting.back().push_back(event);
+    }
+  }
+  Value counts = Value::Map{};
+  while (!waiting.empty()) {
+    const Events group = std::move(waiting.back());
+    waiting.pop_back();
+    if (group.empty()) continue;
+    if (const std::optional<std::vector<double>> numbers = count(group)) {
+      for (size_t at = 0; at < group.size(); ++at) counts.set(group[at].name, (*numbers)[at]);
+    } else if (group.size() > 1) {
+      const auto middle = group.begin() + std::ssize(group) / 2;
+      waiting.emplace_back(middle, group.end());
+      waiting.emplace_back(group.begin(), middle);
+    }
+  }
+  return counts;
 }
 
 }  // namespace assay::cpu

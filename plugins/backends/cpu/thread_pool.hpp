@@ -5,7 +5,7 @@
 #include <memory>
 #include <vector>
 
-#include "counter.hpp"
+#include "wait_counter.hpp"
 
 namespace assay::cpu {
 
@@ -14,8 +14,9 @@ class ThreadPool {
  public:
   using Task = void (*)(void* context, uint32_t thread);
 
-  /// One thread on each of `cpus`. With `crowded`, some share a CPU or its time, so none spins.
-  ThreadPool(std::vector<uint32_t> cpus, bool crowded);
+  /// One thread on each of `cpus`. With `oversubscribed`, some share a CPU or its time, so none
+  /// spins.
+  ThreadPool(std::vector<uint32_t> cpus, bool oversubscribed);
   ThreadPool(const ThreadPool&) = delete;
   ThreadPool& operator=(const ThreadPool&) = delete;
   ~ThreadPool();
@@ -26,7 +27,7 @@ class ThreadPool {
   /// Calls `task` on the first `count` threads, and waits for all.
   void run(uint32_t count, Task task, void* context) noexcept;
 
-  /// Without it, threads sleep as soon as they have to wait. A crowded pool never spins.
+  /// Without it, threads sleep as soon as they have to wait. An oversubscribed pool never spins.
   void allow_spinning(bool allowed) noexcept;
 
  private:
@@ -34,11 +35,11 @@ class ThreadPool {
 
   std::vector<uint32_t> cpus_;
   std::vector<uint32_t> callers_cpus_;
-  bool crowded_;
-  bool spins_ = !crowded_;
+  bool oversubscribed_;
+  bool spins_ = !oversubscribed_;
   std::vector<std::unique_ptr<Worker>> workers_;
   uint32_t tasks_given_ = 0;
-  alignas(128) Counter tasks_done_;
+  alignas(128) WaitCounter tasks_done_;
 };
 
 }  // namespace assay::cpu

@@ -1,9 +1,13 @@
 // The trace of a device from CUPTI's activity records.
 #include <array>
+#include <cstdlib>
 #include <cstring>
 #include <mutex>
+#include <utility>
 
-#include "cuda_family/gate.hpp"
+#include <fmt/core.h>
+
+#include "cuda_family/blocking_kernel.hpp"
 #include "cupti.hpp"
 #include "profiling.hpp"
 
@@ -31,13 +35,13 @@ Activity activity_in(const CUpti_Activity* untyped) {
   const auto* record = reinterpret_cast<const Record*>(untyped);
   Activity activity{record->start, record->end, false};
   if constexpr (std::same_as<Record, KernelRecord>) {
-    activity.is_gate =
-        record->name != nullptr && std::strcmp(record->name, gpu::Gate::kernel_name) == 0;
+    activity.is_blocking_kernel =
+        record->name != nullptr && std::strcmp(record->name, gpu::BlockingKernel::name) == 0;
   }
   return activity;
 }
 
-struct Api {
+struct ActivityApi {
   const Library& library = cupti().library;
   ASSAY_IMPORT(library, cuptiActivityRegisterCallbacks);
   ASSAY_IMPORT(library, cuptiActivityEnable);
@@ -47,29 +51,29 @@ struct Api {
   ASSAY_IMPORT(library, cuptiActivityGetNumDroppedRecords);
 };
 
-const Api& api() {
-  static const Api opened;
+const ActivityApi& activity_api() {
+  static const ActivityApi opened;
   return opened;
 }
 
 class ActivityTracer final : public gpu::Tracer {
  public:
   /// Never destroyed: CUPTI may hand back a buffer while the process exits.
-  static ActivityTracer& only() {
+  static ActivityTracer& instance() {
     static auto& tracer = *new ActivityTracer;
     return tracer;
   }
 
   void begin() override {
-    unless_unavailable([&] {
+    or_unsupported([&] {
       if (!recording_) start();
-      take();
+      collect();
     });
   }
 
   std::vector<Activity> end() override {
     Delivered delivered;
-    unless_unavailable([&] { delivered = take(); });
+    or_unsupported([&] { delivered = collect(); });
     if (delivered.lost > 0)
       throw Unsupported(fmt::format("CUPTI dropped {} records", delivered.lost));
     for (const Activity& each : delivered.activities) {
@@ -80,9 +84,9 @@ class ActivityTracer final : public gpu::Tracer {
     return std::move(delivered.activities);
   }
 
-  void rest() override {
+  void stop() override {
     if (!std::exchange(recording_, false)) return;
-    for (const CUpti_ActivityKind kind : kinds) api().cuptiActivityDisable(kind);
+    for (const CUpti_ActivityKind kind : kinds) activity_api().cuptiActivityDisable(kind);
   }
 
  private:
@@ -94,43 +98,48 @@ class ActivityTracer final : public gpu::Tracer {
     size_t lost = 0;
   };
 
+  /// A timer that cannot run is unsupported, so that the next is tried.
   template <class Step>
-  void unless_unavailable(const Step& step) {
+  void or_unsupported(const Step& step) {
     try {
       step();
     } catch (const Unavailable& missing) {
-      rest();
+      stop();
       throw Unsupported(missing.what());
     }
   }
 
   void start() {
     claim_cupti();
-    if (!registered_) check_cupti(api().cuptiActivityRegisterCallbacks(lend, receive), "starting");
+    if (!registered_)
+      check_cupti(activity_api().cuptiActivityRegisterCallbacks(give_buffer, take_buffer),
+                  "starting");
     registered_ = recording_ = true;
     for (const CUpti_ActivityKind kind : kinds)
-      check_cupti(api().cuptiActivityEnable(kind), "starting the trace");
+      check_cupti(activity_api().cuptiActivityEnable(kind), "starting the trace");
   }
 
-  Delivered take() {
+  Delivered collect() {
     // Unforced, it would keep back a whole buffer for one unfinished record.
-    check_cupti(api().cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED), "reading the trace");
+    check_cupti(activity_api().cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED),
+                "reading the trace");
     size_t dropped = 0;
-    check_cupti(api().cuptiActivityGetNumDroppedRecords(nullptr, 0, &dropped), "reading the trace");
+    check_cupti(activity_api().cuptiActivityGetNumDroppedRecords(nullptr, 0, &dropped),
+                "reading the trace");
     const std::lock_guard lock(mutex_);
     delivered_.lost += dropped;
     return std::exchange(delivered_, {});
   }
 
   // CUPTI calls these two from any thread.
-  static void lend(uint8_t** buffer, size_t* bytes, size_t* most_records) noexcept {
+  static void give_buffer(uint8_t** buffer, size_t* bytes, size_t* most_records) noexcept {
     *buffer = static_cast<uint8_t*>(std::malloc(buffer_bytes));
     *bytes = *buffer != nullptr ? buffer_bytes : 0;
     *most_records = 0;
   }
-  static void receive(CUcontext /*context*/, uint32_t /*stream*/, uint8_t* buffer, size_t /*bytes*/,
-                      size_t filled) noexcept {
-    only().read(buffer, filled);
+  static void take_buffer(CUcontext /*context*/, uint32_t /*stream*/, uint8_t* buffer,
+                          size_t /*bytes*/, size_t filled) noexcept {
+    instance().read(buffer, filled);
     std::free(buffer);
   }
 
@@ -140,7 +149,8 @@ class ActivityTracer final : public gpu::Tracer {
     std::vector<Activity>& to = delivered_.activities;
     CUpti_Activity* record = nullptr;
     CUptiResult result = CUPTI_SUCCESS;
-    while ((result = api().cuptiActivityGetNextRecord(buffer, filled, &record)) == CUPTI_SUCCESS) {
+    while ((result = activity_api().cuptiActivityGetNextRecord(buffer, filled, &record)) ==
+           CUPTI_SUCCESS) {
       switch (record->kind) {
         case CUPTI_ACTIVITY_KIND_KERNEL:
         case CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL:
@@ -167,6 +177,6 @@ class ActivityTracer final : public gpu::Tracer {
 
 }  // namespace
 
-gpu::Tracer& activity_tracer() { return ActivityTracer::only(); }
+gpu::Tracer& activity_tracer() { return ActivityTracer::instance(); }
 
 }  // namespace assay::cuda

@@ -1,24 +1,27 @@
 // Counters by their names, from CUPTI's metrics.
+#include <algorithm>
 #include <cmath>
 #include <map>
+
+#include <fmt/core.h>
 
 #include <assay/host.hpp>
 
 #include "profiling.hpp"
 #include "usual_counters.hpp"
 
-#if __has_include(<cupti_range_profiler.h>)
+#ifdef ASSAY_HAS_RANGE_PROFILER
 #include "range_profiler.hpp"
 #endif
 
 namespace assay::cuda {
 namespace {
 
-#if __has_include(<cupti_range_profiler.h>)
+#ifdef ASSAY_HAS_RANGE_PROFILER
 using Means = std::map<std::string, double>;
 
 /// Not finite where it is undefined, as a hit rate is without accesses.
-double work_out(const Formula& formula, const Means& means, std::optional<double> time_ns) {
+double evaluate(const Formula& formula, const Means& means, std::optional<double> time_ns) {
   double divisor = formula.under.empty() ? 1 : 0;
   for (const std::string& metric : formula.under) divisor += means.at(metric);
   if (formula.per_ns) divisor *= time_ns.value_or(NAN);
@@ -29,7 +32,7 @@ Value count(const gpu::CountRequest& request) {
   // A range's own duration has the host's launching and waiting in it, so rates need a timer.
   std::optional<double> time_ns;
   if (std::ranges::any_of(request.names,
-                          [](const auto& name) { return formula_for(name).per_ns; })) {
+                          [](const auto& name) { return formulas_for(name)[0].per_ns; })) {
     time_ns = request.time_ns();
   }
 
@@ -37,7 +40,7 @@ Value count(const gpu::CountRequest& request) {
   MetricSet metrics = profiler.no_metrics();
   std::vector<std::pair<std::string, Formula>> known;
   for (const std::string& name : request.names) {
-    if (const std::optional<Formula> formula = add_counter(metrics, name)) {
+    if (const std::optional<Formula> formula = metrics.add_counter(name)) {
       known.emplace_back(name, *formula);
     } else {
       warn(
@@ -59,7 +62,7 @@ Value count(const gpu::CountRequest& request) {
   } while (profiler.spans_counted() < request.spans.count());
   for (auto& sum : means) sum.second /= repeats;
   for (const auto& [name, formula] : known) {
-    const double value = work_out(formula, means, time_ns);
+    const double value = evaluate(formula, means, time_ns);
     if (std::isfinite(value)) values.set(name, value);
   }
   return values;

@@ -10,7 +10,7 @@ constexpr const char* missing =
 struct NoTracer final : gpu::Tracer {
   void begin() override { throw Unsupported(missing); }
   std::vector<gpu::Activity> end() override { throw Unsupported(missing); }
-  void rest() override {}
+  void stop() override {}
 };
 
 }  // namespace

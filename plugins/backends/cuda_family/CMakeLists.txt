@@ -1,8 +1,7 @@
 # No plugin, but all that the cuda and hip backends share. It needs neither vendor's headers.
-add_library(cuda_family STATIC EXCLUDE_FROM_ALL compiler.cpp device.cpp timers.cpp)
+add_library(cuda_family STATIC EXCLUDE_FROM_ALL
+  backend.cpp blocking_kernel.cpp compiler.cpp kernel.cpp memory.cpp staging.cpp timers.cpp trace.cpp)
 target_include_directories(cuda_family PUBLIC ..)
-target_link_libraries(cuda_family PUBLIC assay::sdk fmt::fmt PRIVATE pcie_link)
-assay_embed(cuda_family gate gate.cu)
+target_link_libraries(cuda_family PRIVATE kernel_defines pcie_link)
+assay_embed(cuda_family blocking_kernel blocking_kernel.cu)
 assay_embed(cuda_family flush flush.cu)
-# Tests use the compiler without a driver.
-set_source_files_properties(compiler.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

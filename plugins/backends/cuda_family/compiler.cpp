@@ -1,43 +1,20 @@
 #include "compiler.hpp"
 
 #include <algorithm>
-#include <climits>
 #include <memory>
 
 #include <fmt/core.h>
 #include <sys/stat.h>
 
 #include <assay/host.hpp>
-#include <assay/text.hpp>
+
+#include "common/files.hpp"
+#include "common/unicode.hpp"
+#include "common/words.hpp"
+#include "defines/defines.hpp"
 
 namespace assay::gpu {
 namespace {
-
-std::string macro_text(const Value& value) {
-  switch (value.type()) {
-    case ASSAY_VALUE_NULL: return "";
-    case ASSAY_VALUE_BOOL: return value.flag() ? "1" : "0";
-    case ASSAY_VALUE_SIGNED: return std::to_string(value.integer());
-    case ASSAY_VALUE_UNSIGNED: return std::to_string(value.count()) + "u";
-    case ASSAY_VALUE_REAL: {
-      const std::string text = number_text(value.real());
-      return text.find_first_of(".e") == std::string::npos ? text + ".0" : text;
-    }
-    default: return value.text();
-  }
-}
-
-/// As lines, not flags: a value may hold spaces and commas, at which compilers split their flags.
-std::string with_macros(const assay_source& source) {
-  const Value defines = copy_of(source.defines);
-  std::string text;
-  for (const auto& [name, value] : defines.map()) {
-    text += fmt::format("#define {} {}\n", name, macro_text(value));
-  }
-  std::string_view body = source.text;
-  if (body.starts_with("\xef\xbb\xbf")) body.remove_prefix(3);
-  return text.append("#line 1\n").append(body);
-}
 
 bool has_flag(const assay_source& source, const std::vector<std::string>& starts) {
   return std::ranges::any_of(listed(source.flags), [&](std::string_view flag) {
@@ -49,18 +26,13 @@ bool has_flag(const assay_source& source, const std::vector<std::string>& starts
 bool reads_other_files(const assay_source& source) {
   if (copy_of(source.defines).has(ASSAY_INCLUDES_STAMP)) return false;
   if (has_flag(source, {"-I", "-i", "--include", "--pre-include", "@"})) return true;
-  constexpr std::string_view word = "include";
   const std::string_view text = source.text;
   for (size_t at = text.find('#'); at != std::string_view::npos; at = text.find('#', at + 1)) {
-    std::string_view line = text.substr(at + 1, text.find('\n', at) - at - 1);
-    const auto skip_spaces = [&] {
-      line.remove_prefix(std::min(line.find_first_not_of(" \t"), line.size()));
-    };
-    skip_spaces();
-    if (!line.starts_with(word)) continue;
-    line.remove_prefix(word.size());
-    skip_spaces();
-    if (!line.starts_with('<') || line.starts_with("</") || line.starts_with("<.")) return true;
+    constexpr std::string_view directive = "include";
+    const std::string_view line = trim(text.substr(at + 1, text.find('\n', at) - at - 1));
+    if (!line.starts_with(directive)) continue;
+    const std::string_view file = trim(line.substr(directive.size()));
+    if (!file.starts_with('<') || file.starts_with("</") || file.starts_with("<.")) return true;
   }
   return false;
 }
@@ -69,9 +41,7 @@ bool reads_other_files(const assay_source& source) {
 
 std::string file_holding(const void* symbol) {
   Dl_info found{};
-  std::array<char, PATH_MAX> path{};
-  if (dladdr(symbol, &found) == 0 || realpath(found.dli_fname, path.data()) == nullptr) return "";
-  return path.data();
+  return dladdr(symbol, &found) != 0 ? real_path(found.dli_fname) : "";
 }
 
 std::string compiler_version(const Library& library, const std::string& prefix) {
@@ -94,7 +64,9 @@ Compiler::Compiler(Library library, Dialect dialect)
 }
 
 Binary Compiler::build(const assay_source& source, const std::string& target) const {
-  const std::string text = with_macros(source);
+  const std::string text = define_lines(copy_of(source.defines))
+                               .append("#line 1\n")
+                               .append(without_byte_order_mark(source.text));
   const std::vector<std::string> flags = flags_for(source, target);
   std::string key = fmt::format("{}\n{}\n{}\n", identity_, source.file, source.entry);
   for (const std::string& flag : flags) key += flag + "\n";
@@ -135,10 +107,10 @@ std::string Compiler::run(const assay_source& source, const std::string& text,
   options.reserve(flags.size());
   for (const std::string& flag : flags) options.push_back(flag.c_str());
   if (call("CompileProgram", program, static_cast<int>(options.size()), options.data()) != 0) {
-    std::string said = fetch(program, "ProgramLog");
-    said.erase(said.find_last_not_of(std::string_view("\0\n ", 3)) + 1);
+    std::string messages = fetch(program, "ProgramLog");
+    messages.erase(messages.find_last_not_of(std::string_view("\0\n ", 3)) + 1);
     throw Failed(fmt::format("{} cannot compile {} of {}:\n{}", dialect_.name, source.entry,
-                             source.file, said));
+                             source.file, messages));
   }
 
   const char* symbol = nullptr;

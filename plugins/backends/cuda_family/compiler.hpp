@@ -16,10 +16,9 @@ struct Binary {
 
 class Compiler {
  public:
-  /// Its first member is the calls' prefix; those of `outputs` follow "Get" in theirs.
   struct Dialect {
-    std::string name;
-    std::vector<std::string> outputs;       ///< The first that is not empty is the code.
+    std::string name;                       ///< Each call's name starts with it.
+    std::vector<std::string> outputs;       ///< As in nvrtcGetCUBIN. The first with code is used.
     std::vector<std::string> target_flags;  ///< The first is ours; a source may bring any instead.
     std::vector<std::string> flags{};
     /// What to ask for instead of a target that this compiler may not know.

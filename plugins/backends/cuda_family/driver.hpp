@@ -69,8 +69,8 @@ class Driver {
   virtual Owned allocate(uint64_t bytes) const = 0;
   virtual Owned allocate_pinned(uint64_t bytes) const = 0;
 
-  /// Work on the default stream is ordered with this one's, so that a solution which strays there
-  /// is still timed.
+  /// Work on the default stream is ordered with this one's, so that a solution which uses it by
+  /// mistake is still timed.
   virtual Owned create_stream() const = 0;
   virtual void copy(void* to, const void* from, uint64_t bytes, void* stream) const = 0;
 
@@ -96,12 +96,5 @@ class Driver {
 /// Defined by each plugin. Opens its driver on first use, or throws Unavailable. It is never
 /// destroyed, as a device may be closed while the process exits.
 Driver& driver();
-
-/// Room that the backend cannot do without.
-inline Owned require_pinned(uint64_t bytes) {
-  Owned memory = driver().allocate_pinned(bytes);
-  if (!memory) throw Failed("the driver cannot pin any more host memory");
-  return memory;
-}
 
 }  // namespace assay::gpu

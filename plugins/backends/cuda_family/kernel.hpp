@@ -1,7 +1,7 @@
 // A loaded entry point, and the checks that come before each launch of it.
 #pragma once
 
-#include <fmt/core.h>
+#include <array>
 
 #include "driver.hpp"
 
@@ -9,49 +9,14 @@ namespace assay::gpu {
 
 class LoadedKernel : public Kernel {
  public:
-  /// Loads the code now, not at its first launch: loading waits for the device, so behind a closed
-  /// gate it would never end.
-  LoadedKernel(const assay_source& source, const Properties& device)
-      : device_(device),
-        function_(driver().load(driver().compiler().build(source, device.target))) {}
+  /// Loads the code now, not at its first launch: loading waits for the device, so behind the
+  /// blocking kernel it would never end.
+  LoadedKernel(const assay_source& source, const Properties& device);
 
-  void launch(const assay_launch& shape, void** arguments, void* stream) {
-    check_limits(shape);
-    const auto shared_bytes = static_cast<uint32_t>(shape.shared_bytes);
-    if (shared_bytes > allowed_shared_bytes_) {
-      driver().allow_shared_bytes(function_.handle, shared_bytes);
-      allowed_shared_bytes_ = shared_bytes;
-    }
-    driver().launch(function_.handle, narrow(shape.grid), narrow(shape.block), shared_bytes,
-                    arguments, stream);
-  }
+  void launch(const assay_launch& shape, void** arguments, void* stream);
 
  private:
-  static Dimensions narrow(const uint64_t* sizes) {
-    return {static_cast<uint32_t>(sizes[0]), static_cast<uint32_t>(sizes[1]),
-            static_cast<uint32_t>(sizes[2])};
-  }
-
-  static void at_most(uint64_t limit, uint64_t asked, const char* what, const char* axis = "") {
-    if (asked <= limit) return;
-    throw Unsupported(fmt::format("{} {}{} is over the limit of {}", asked, what, axis, limit));
-  }
-
-  void check_limits(const assay_launch& shape) const {
-    constexpr std::array axes{" in x", " in y", " in z"};
-    for (size_t axis = 0; axis < axes.size(); ++axis) {
-      const uint64_t blocks = shape.grid[axis];
-      const uint64_t threads = shape.block[axis];
-      if (blocks == 0 || threads == 0) throw Invalid("a grid's and a block's sizes are at least 1");
-      at_most(device_.grid[axis], blocks, "blocks", axes[axis]);
-      at_most(device_.block[axis], threads, "threads a block", axes[axis]);
-      at_most(device_.axis_threads, blocks * threads, "threads", axes[axis]);
-    }
-    at_most(function_.block_threads, shape.block[0] * shape.block[1] * shape.block[2],
-            "threads a block of this kernel");
-    at_most(device_.shared_bytes - function_.declared_shared_bytes, shape.shared_bytes,
-            "bytes of dynamic shared memory");
-  }
+  void check_limits(const assay_launch& shape) const;
 
   const Properties& device_;
   Function function_;
@@ -59,9 +24,9 @@ class LoadedKernel : public Kernel {
 };
 
 /// One of the backend's own kernels, whose source suits both languages.
-class OwnKernel {
+class InternalKernel {
  public:
-  OwnKernel(const char* entry, const char* text, const Properties& device)
+  InternalKernel(const char* entry, const char* text, const Properties& device)
       : kernel_({sizeof(assay_source), "", entry, text, entry, nullptr, nullptr}, device) {}
 
   template <class... Arguments>

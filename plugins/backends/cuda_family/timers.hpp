@@ -4,7 +4,7 @@
 #include <deque>
 #include <optional>
 
-#include "gate.hpp"
+#include "blocking_kernel.hpp"
 #include "trace.hpp"
 
 namespace assay::gpu {
@@ -26,7 +26,7 @@ class Timers {
   /// A copy that the calling thread takes part in.
   void before_host_copy();
   /// Makes ready for another operation, or for something other than timing.
-  void rest();
+  void reset();
 
  private:
   struct EventPair {
@@ -35,21 +35,19 @@ class Timers {
     double wait_for_ns() const;
   };
 
-  Gate& gate();
-  const EventPair& events(size_t leg);
-  void start_trace(const Spans& spans);
-  std::optional<double> traced_ns(const Spans& spans, bool gated);
-  double gated_ns(const std::function<void()>& enqueue);
+  BlockingKernel& blocking_kernel();
+  const EventPair& events(size_t segment);
+  std::optional<double> traced_ns(const Spans& spans, bool blocked);
+  double blocked_ns(const std::function<void()>& enqueue);
   Owned capture(const Spans& spans, uint64_t copies);
   void enqueue(const Spans& spans);
-  void require_no_waiting(const Spans& spans) const;
   void require_one_stream(const Spans& spans);
-  bool lingers(const Spans& spans, int runs);
+  bool leaves_device_busy(const Spans& spans, int runs);
 
   const Properties& device_;
   void* stream_;
   Tracer* tracer_;
-  std::optional<Gate> gate_;
+  std::optional<BlockingKernel> blocking_kernel_;
   std::deque<EventPair> events_;
 
   // What the last `enqueue` did through the backend.
@@ -60,7 +58,7 @@ class Timers {
 
   bool capturing_ = false;
   bool tracing_ = false;
-  bool gate_is_in_vain_ = false;  ///< Traced spans keep outlasting their gates.
+  bool blocking_fails_ = false;  ///< The blocking kernel keeps timing out in traced spans.
 };
 
 }  // namespace assay::gpu

@@ -5,9 +5,10 @@ assay_needs(OPENCL_INCLUDE_DIR "the OpenCL headers (ocl-icd-opencl-dev)")
 add_library(opencl_identity STATIC identity.cpp)
 target_include_directories(opencl_identity SYSTEM PUBLIC "${OPENCL_INCLUDE_DIR}")
 target_compile_definitions(opencl_identity PUBLIC CL_TARGET_OPENCL_VERSION=120)
-target_link_libraries(opencl_identity PRIVATE pcie_link sensing)
+target_link_libraries(opencl_identity PRIVATE pcie_link)
 
 assay_add_plugin(opencl
-  SOURCES api.cpp buffer.cpp devices.cpp opencl.cpp program.cpp timer.cpp
-  LIBRARIES cpu_limits opencl_identity Threads::Threads)
-assay_embed(opencl_plugin evict.cl evict.cl)
+  SOURCES api.cpp buffer.cpp cache_flush.cpp devices.cpp kernel.cpp opencl.cpp program.cpp
+    signatures.cpp timer.cpp
+  LIBRARIES cpu_limits kernel_defines opencl_identity Threads::Threads)
+assay_embed(opencl_plugin flush flush.cl)

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <fmt/core.h>
+
 #include "common/text.hpp"
 
 namespace assay::opencl {
@@ -10,9 +12,9 @@ namespace {
 void require_one_buffer(const Session& session, uint64_t bytes) {
   const uint64_t most = session.facts["max_buffer_bytes"].count();
   if (bytes > most) {
-    throw Unsupported("a buffer of " + bytes_text(bytes) +
-                      " is needed, and the device's largest is " + bytes_text(most) +
-                      "; make the problem smaller");
+    throw Unsupported(fmt::format(
+        "a buffer of {} is needed, and the device's largest is {}; make the problem smaller",
+        bytes_text(bytes), bytes_text(most)));
   }
 }
 
@@ -24,9 +26,10 @@ DeviceBuffer::DeviceBuffer(const Session& session, uint64_t bytes, uint64_t& use
   // Some drivers would page buffers in and out instead, and the time would be the bus's.
   const uint64_t total = session.room_bytes;
   if (used_bytes + bytes_ > total) {
-    throw Unsupported("out of memory: " + bytes_text(bytes_) + " more is needed, and " +
-                      bytes_text(total - used_bytes) + " of the device's " + bytes_text(total) +
-                      " is free; make the problem smaller");
+    throw Unsupported(
+        fmt::format("out of memory: {} more is needed, and {} of the device's {} is free; make the "
+                    "problem smaller",
+                    bytes_text(bytes_), bytes_text(total - used_bytes), bytes_text(total)));
   }
   const std::string doing = "allocate " + bytes_text(bytes_) + " on the device";
   memory_.reset(create(doing.c_str(), api().clCreateBuffer, session.context.get(),

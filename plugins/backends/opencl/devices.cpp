@@ -2,10 +2,11 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
 
+#include <fmt/core.h>
 #include <unistd.h>
 
+#include "common/files.hpp"
 #include "cpu/limits.hpp"
 #include "identity.hpp"
 
@@ -30,23 +31,18 @@ const char* kind_of(cl_device_id device) {
   return type == CL_DEVICE_TYPE_GPU ? "gpu" : type == CL_DEVICE_TYPE_CPU ? "cpu" : "other";
 }
 
-std::string variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
-
 /// Empty where it is under /tmp.
 std::string pocl_cache() {
-  if (std::string own = variable("POCL_CACHE_DIR"); !own.empty()) return own;
-  if (const std::string all = variable("XDG_CACHE_HOME"); !all.empty()) return all + "/pocl";
-  const std::string home = variable("HOME");
-  return home.empty() ? "" : home + "/.cache/pocl";
+  if (const auto own = environment("POCL_CACHE_DIR")) return *own;
+  if (const auto all = environment("XDG_CACHE_HOME")) return *all + "/pocl";
+  const auto home = environment("HOME");
+  return home ? *home + "/.cache/pocl" : "";
 }
 
 /// Whether a folder, or else the nearest above it that exists, is closed to writing.
-bool is_barred(std::string folder) {
+bool is_read_only(std::string folder) {
   if (!folder.starts_with('/')) return false;
-  while (!folder.empty() && access(folder.c_str(), F_OK) != 0) folder.erase(folder.rfind('/'));
+  while (!folder.empty() && !exists(folder)) folder.erase(folder.rfind('/'));
   return access((folder + "/.").c_str(), W_OK) != 0;
 }
 
@@ -56,12 +52,13 @@ bool is_pocl(cl_platform_id platform) {
 }
 
 std::string why_no_device(const std::vector<cl_platform_id>& platforms) {
-  if (std::none_of(platforms.begin(), platforms.end(), is_pocl) || !is_barred(pocl_cache())) {
+  if (std::none_of(platforms.begin(), platforms.end(), is_pocl) || !is_read_only(pocl_cache())) {
     return "no OpenCL platform has a device; check its driver";
   }
-  return "PoCL lists no device, as it cannot write its cache, " + pocl_cache() + "; set " +
-         (variable("POCL_CACHE_DIR").empty() ? "XDG_CACHE_HOME" : "POCL_CACHE_DIR") +
-         " to a folder that you can write";
+  return fmt::format(
+      "PoCL lists no device, as it cannot write its cache, {}; set {} to a folder that you can "
+      "write",
+      pocl_cache(), environment("POCL_CACHE_DIR") ? "POCL_CACHE_DIR" : "XDG_CACHE_HOME");
 }
 
 }  // namespace
@@ -95,7 +92,7 @@ std::vector<cl_device_id> all_devices() {
 }
 
 Value facts_of(cl_device_id device) {
-  const Questioned questioned{api().clGetDeviceInfo, device};
+  const DeviceQuery query{api().clGetDeviceInfo, device};
   Value facts = Value::Map{
       {"name", ask<std::string>(device, CL_DEVICE_NAME)},
       {"kind", kind_of(device)},
@@ -111,12 +108,12 @@ Value facts_of(cl_device_id device) {
       {"max_block_threads", ask<size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE)},
       {"shared_bytes", ask<cl_ulong>(device, CL_DEVICE_LOCAL_MEM_SIZE)},
       {"vector_bytes", 4 * std::max(ask<cl_uint>(device, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT), 1U)},
-      {"f16", questioned.has_extension("cl_khr_fp16")},
-      {"f64", questioned.has_extension("cl_khr_fp64")}};
+      {"f16", query.has_extension("cl_khr_fp16")},
+      {"f64", query.has_extension("cl_khr_fp64")}};
   // OpenCL does not say which cache this is, and GPU drivers give the first level.
   const auto cache_bytes = ask<cl_ulong>(device, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE);
   if (facts["kind"] == "cpu" && cache_bytes != 0) facts.set("cache_bytes", cache_bytes);
-  const Value identity = identity_of(questioned);
+  const Value identity = identity_of(query);
   for (const auto& [name, fact] : identity.map()) facts.set(name, fact);
   return facts;
 }
@@ -136,8 +133,8 @@ std::vector<Field> fact_fields() {
 Session open_session(uint32_t index) {
   const std::vector<cl_device_id> devices = all_devices();
   if (index >= devices.size()) {
-    throw Unavailable("there is no OpenCL device " + std::to_string(index) + "; the last is " +
-                      std::to_string(devices.size() - 1));
+    throw Unavailable(
+        fmt::format("there is no OpenCL device {}; the last is {}", index, devices.size() - 1));
   }
   cl_device_id device = devices[index];
   const std::array<cl_context_properties, 3> properties{

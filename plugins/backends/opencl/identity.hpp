@@ -6,7 +6,7 @@
 namespace assay::opencl {
 
 /// A device, and the way to ask about it.
-struct Questioned {
+struct DeviceQuery {
   decltype(&::clGetDeviceInfo) get_info;
   cl_device_id device;
 
@@ -19,6 +19,6 @@ struct Questioned {
 
 /// Those of `uuid`, `pci`, the link's facts, `wave_size` and `simds_per_unit` that are certain; and
 /// `name` and `compiler_target` where the driver gives the second in place of the first.
-Value identity_of(const Questioned& device);
+Value identity_of(const DeviceQuery& device);
 
 }  // namespace assay::opencl

@@ -1,56 +1,17 @@
 // The opencl backend: every device of every platform that the ICD loader finds.
-#include <algorithm>
 #include <cstring>
+#include <optional>
 
 #include <assay/backend.hpp>
 
 #include "buffer.hpp"
+#include "cache_flush.hpp"
 #include "devices.hpp"
-#include "program.hpp"
+#include "kernel.hpp"
 #include "timer.hpp"
 
 namespace assay::opencl {
 namespace {
-
-/// Empties the caches by reading a buffer that is larger than they are.
-class Evictor {
- public:
-  explicit Evictor(const Session& session)
-      : bytes_(bytes_for(session.facts)),
-        threads_(std::min<uint64_t>(256, session.facts["max_block_threads"].count())),
-        zeros_(session, bytes_, uncounted_bytes_),
-        kernel_(session, {.size = sizeof(assay_source),
-                          .language = "opencl",
-                          .file = "evict.cl",
-                          .text =
-#include "evict.cl.inc"
-                              , .entry = "evict", .defines = nullptr, .flags = nullptr}) {
-    const cl_uchar zero = 0;
-    check(api().clEnqueueFillBuffer(session.queue.get(), zeros_.memory(), &zero, 1, 0, bytes_, 0,
-                                    nullptr, nullptr),
-          "fill the buffer that empties the caches");
-  }
-
-  void enqueue() {
-    const assay_argument zeros{sizeof zeros, &zeros_, 0, bytes_, nullptr};
-    const assay_argument* arguments[] = {&zeros, nullptr};
-    const uint64_t blocks = bytes_ / sizeof(cl_uint4) / threads_;
-    kernel_.launch({sizeof(assay_launch), {blocks, 1, 1}, {threads_, 1, 1}, 0, arguments});
-  }
-
- private:
-  /// Where the cache's size is unknown, twice the largest that a GPU has.
-  static uint64_t bytes_for(const Value& facts) {
-    return std::min({2 * facts["cache_bytes"].otherwise(256 << 20).count(),
-                     facts["max_buffer_bytes"].count(), facts["memory_bytes"].count() / 8});
-  }
-
-  uint64_t bytes_;
-  uint64_t threads_;
-  uint64_t uncounted_bytes_ = 0;
-  DeviceBuffer zeros_;
-  CompiledKernel kernel_;
-};
 
 /// It has no ability `memory`, as OpenCL cannot tell how much is free.
 class OpenClDevice : public Device,
@@ -121,8 +82,8 @@ class OpenClDevice : public Device,
   }
 
   void flush_caches() override {
-    if (!evictor_) evictor_.emplace(session_);
-    evictor_->enqueue();
+    if (!flush_) flush_.emplace(session_);
+    flush_->enqueue();
   }
 
   void* native_buffer(Buffer& buffer) noexcept override {
@@ -140,7 +101,7 @@ class OpenClDevice : public Device,
 
   Session session_;
   uint64_t used_bytes_ = 0;
-  std::optional<Evictor> evictor_;
+  std::optional<CacheFlush> flush_;
 };
 
 }  // namespace

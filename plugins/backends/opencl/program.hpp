@@ -1,35 +1,19 @@
-// Compiling OpenCL C, and launching what comes of it.
+// Compiling OpenCL C, through the disk cache.
 #pragma once
 
-#include <assay/backend.hpp>
+#include <assay/abilities/compiler.h>
 
 #include "api.hpp"
+#include "signatures.hpp"
 
 namespace assay::opencl {
 
-class CompiledKernel : public Kernel {
- public:
-  /// Throws Failed with the build log.
-  CompiledKernel(const Session& session, const assay_source& source);
-
-  Value parameters() const override;
-
-  /// `shared_bytes`, unless it is 0, is a last argument: a __local pointer.
-  void launch(const assay_launch& launch);
-
- private:
-  void set_arguments(const assay_launch& launch);
-  [[noreturn]] void refuse_block(const assay_launch& launch) const;
-
-  const Session& session_;
-  std::string entry_;
-  std::string signatures_;
-  OwnedProgram program_;
-  OwnedKernel kernel_;
-  cl_uint parameters_;
-  std::vector<bool> locals_;
-  uint64_t declared_shared_bytes_;
-  uint64_t max_shared_bytes_;
+struct Program {
+  OwnedProgram handle;
+  Signature signature;  ///< Of the source's entry.
 };
+
+/// Throws Failed with the build log.
+Program build_program(const Session& session, const assay_source& source);
 
 }  // namespace assay::opencl

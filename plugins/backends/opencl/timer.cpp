@@ -4,74 +4,65 @@
 #include <condition_variable>
 #include <mutex>
 #include <thread>
+#include <utility>
 
 #include <assay/solution.h>
 
 namespace assay::opencl {
 namespace {
 
-/// Holds the queue behind a user event. An operation that waits for the queue would then wait for
-/// ever, so a thread opens a gate that it finds closed at two looks in a row.
-class Gate {
+/// Blocks the queue behind a user event. An operation that waits for the queue would then wait for
+/// ever, so a watchdog unblocks it once it has found it blocked twice in a row, a second apart.
+class QueueBlocker {
  public:
-  explicit Gate(cl_context context) : context_(context), watcher_([this] { watch(); }) {}
-  Gate(const Gate&) = delete;
-  Gate& operator=(const Gate&) = delete;
-  ~Gate() {
-    {
-      const std::lock_guard lock(mutex_);
-      release();
-      ending_ = true;
-    }
-    ended_.notify_one();
-    watcher_.join();
-  }
+  explicit QueueBlocker(cl_context context) : context_(context) {}
+  ~QueueBlocker() { unblock(); }
 
   /// The event to wait behind. It lives until the next call.
-  cl_event close() {
+  cl_event block() {
     const std::lock_guard lock(mutex_);
     event_.reset(create("make an event", api().clCreateUserEvent, context_));
-    state_ = State::closed;
+    state_ = State::blocked;
     return event_.get();
   }
 
-  /// False if it had to be opened already.
-  bool open() {
+  /// False if the watchdog has done it already.
+  bool unblock() {
     const std::lock_guard lock(mutex_);
     return release();
   }
 
  private:
-  enum class State { open, closed, seen_closed };
+  enum class State { free, blocked, seen_blocked };
 
   bool release() {
-    if (std::exchange(state_, State::open) == State::open) return false;
+    if (std::exchange(state_, State::free) == State::free) return false;
     api().clSetUserEventStatus(event_.get(), CL_COMPLETE);
     return true;
   }
 
-  void watch() {
+  void watch(const std::stop_token& stop) {
+    std::condition_variable_any sleep;
     std::unique_lock lock(mutex_);
-    while (!ended_.wait_for(lock, std::chrono::seconds(1), [this] { return ending_; })) {
-      if (state_ == State::seen_closed) release();
-      if (state_ == State::closed) state_ = State::seen_closed;
+    while (!sleep.wait_for(lock, stop, std::chrono::seconds(1),
+                           [&] { return stop.stop_requested(); })) {
+      if (state_ == State::seen_blocked) release();
+      if (state_ == State::blocked) state_ = State::seen_blocked;
     }
   }
 
   cl_context context_;
   std::mutex mutex_;
-  std::condition_variable ended_;
   OwnedEvent event_;
-  State state_ = State::open;
-  bool ending_ = false;
-  std::thread watcher_;
+  State state_ = State::free;
+  std::jthread watchdog_{[this](const std::stop_token& stop) { watch(stop); }};
 };
 
 /// Commands whose times bracket a span. A marker would do less, but Intel's GPU driver stamps one
 /// as it enters the pipeline, while the work before it is still running.
-class Stamps {
+class TimestampCommands {
  public:
-  explicit Stamps(const Session& session)
+  explicit TimestampCommands(const Session& session)
       : queue_(session.queue.get()),
         word_(create("make the timer's buffer", api().clCreateBuffer, session.context.get(),
                      CL_MEM_READ_WRITE, sizeof(cl_uint), nullptr)) {}
@@ -99,18 +90,18 @@ cl_ulong clock_ns(const OwnedEvent& stamp, cl_profiling_info when) {
 }  // namespace
 
 void time_with_events(const Session& session, const Spans& spans, std::span<double> times_ns) {
-  const bool gated = (spans.operation_flags() & ASSAY_OPERATION_SYNCHRONISES) == 0;
-  const Stamps stamps(session);
-  Gate gate(session.context.get());
+  const bool blocks = (spans.operation_flags() & ASSAY_OPERATION_SYNCHRONISES) == 0;
+  const TimestampCommands stamps(session);
+  QueueBlocker blocker(session.context.get());
   for (double& time_ns : times_ns) {
     spans.prepare();
-    const OwnedEvent start = stamps.enqueue(gated ? gate.close() : nullptr);
+    const OwnedEvent start = stamps.enqueue(blocks ? blocker.block() : nullptr);
     spans.enqueue();
     const OwnedEvent stop = stamps.enqueue(nullptr);
-    const bool held = !gated || gate.open();
+    const bool stayed_blocked = !blocks || blocker.unblock();
     cl_event last = stop.get();
     check(api().clWaitForEvents(1, &last), "finish the timed operation");
-    if (!held) {
+    if (!stayed_blocked) {
       throw Unsupported("the operation waited for the OpenCL queue while the timer held it");
     }
     const cl_ulong start_ns = clock_ns(start, CL_PROFILING_COMMAND_END);

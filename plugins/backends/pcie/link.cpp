@@ -3,24 +3,19 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
-#include <climits>
-#include <cstdlib>
 
-#include "sensing/system_file.hpp"
+#include "sysfs/system_file.hpp"
 
 namespace assay::pcie {
 namespace {
 
-using sensing::text_in;
+using sysfs::text_in;
 
 /// The folders of a device and of the ports above it, nearest first.
 Words path_to_root(const std::string& address) {
-  const std::string link = sensing::system_path("/sys/bus/pci/devices/" + address);
-  std::array<char, PATH_MAX> resolved{};
-  if (realpath(link.c_str(), resolved.data()) == nullptr) return {};
   Words folders;
-  for (std::string folder = resolved.data();
-       !folder.empty() && !text_in(folder + "/vendor").empty(); folder.erase(folder.rfind('/'))) {
+  for (std::string folder = real_path(system_path("/sys/bus/pci/devices/" + address));
+       folder != "/" && !text_in(folder + "/vendor").empty(); folder = folder_of(folder)) {
     folders.push_back(folder);
   }
   return folders;

@@ -17,9 +17,10 @@ assay_needs(wgpu_found "wgpu-native 27, which packaging/install-wgpu gets with m
 find_path(VULKAN_HEADERS vulkan/vulkan_core.h)
 assay_needs(VULKAN_HEADERS "Vulkan's headers (libvulkan-dev)")
 
-assay_add_plugin(wgpu LIBRARIES fmt::fmt pcie_link SOURCES
-  adapters.cpp api.cpp declarations.cpp identity.cpp kernel.cpp memory.cpp plugin.cpp queue.cpp
-  shader_text.cpp timestamps.cpp workgroup_zeroing.cpp)
+assay_add_plugin(wgpu LIBRARIES kernel_defines pcie_link SOURCES
+  abort_trap.cpp adapters.cpp api.cpp cache_flush.cpp identity.cpp kernel.cpp memory.cpp queue.cpp
+  timestamps.cpp wgpu.cpp wgsl_constants.cpp wgsl_declarations.cpp wgsl_interface.cpp
+  workgroup_zeroing.cpp)
 target_include_directories(wgpu_plugin SYSTEM PRIVATE "${wgpu_headers}" "${VULKAN_HEADERS}")
 assay_embed(wgpu_plugin flush flush.wgsl)
 

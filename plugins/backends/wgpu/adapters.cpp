@@ -32,7 +32,7 @@ const char* vendor_of(uint32_t khronos_id) {
   }
 }
 
-Adapter introduce(WGPUAdapter adapter) {
+Adapter identify_adapter(WGPUAdapter adapter) {
   WGPUAdapterInfo info{};
   api().wgpuAdapterGetInfo(adapter, &info);
   // wgpu puts the driver's name in `vendor`, and its version in `description`.
@@ -51,7 +51,7 @@ Adapter introduce(WGPUAdapter adapter) {
 }
 
 Adapter describe(WGPUAdapter handle) {
-  Adapter adapter = introduce(handle);
+  Adapter adapter = identify_adapter(handle);
   api().wgpuAdapterGetLimits(handle, &adapter.limits);
   const WGPULimits& limits = adapter.limits;
   Value& facts = adapter.facts;

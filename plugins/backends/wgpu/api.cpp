@@ -1,10 +1,11 @@
 #include "api.hpp"
 
-#include <cstdlib>
 #include <vector>
 
 #include <dlfcn.h>
 #include <fmt/core.h>
+
+#include "common/files.hpp"
 
 namespace assay::wgpu {
 namespace {
@@ -12,18 +13,15 @@ namespace {
 // The library has one soname for all versions, whose structs differ.
 constexpr uint32_t oldest_version = 27U << 24U | 4U << 8U;
 constexpr uint32_t too_new_version = 28U << 24U;
-constexpr const char* mend =
+constexpr const char* remedy =
     "install wgpu-native 27 (27.0.4 or later), or name its file in ASSAY_WGPU_LIBRARY";
 
 std::vector<std::string> library_files() {
-  const char* chosen = std::getenv("ASSAY_WGPU_LIBRARY");
-  if (chosen != nullptr && *chosen != 0) return {chosen};
-
+  if (const auto chosen = environment("ASSAY_WGPU_LIBRARY")) return {*chosen};
   const std::string soname = "libwgpu_native.so";
   Dl_info plugin{};
-  if (dladdr(&abandoned, &plugin) == 0) return {soname};
-  const std::string file = plugin.dli_fname;
-  return {file.substr(0, file.rfind('/')) + "/../" + soname, soname};
+  if (dladdr(&device_is_lost, &plugin) == 0) return {soname};
+  return {folder_of(plugin.dli_fname) + "/../" + soname, soname};
 }
 
 }  // namespace
@@ -34,11 +32,11 @@ std::string version_text(uint32_t version) {
 }
 
 Library open_library() {
-  Library library(library_files(), mend);
+  Library library(library_files(), remedy);
   const uint32_t version = library.require<decltype(&wgpuGetVersion)>("wgpuGetVersion")();
   if (version < oldest_version || version >= too_new_version) {
     throw Unavailable(fmt::format("{} is version {}, whose ABI this plugin was not built for; {}",
-                                  library.file(), version_text(version), mend));
+                                  library.file(), version_text(version), remedy));
   }
   return library;
 }

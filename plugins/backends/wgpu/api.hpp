@@ -71,12 +71,12 @@ const Api& api();
 std::string version_text(uint32_t version);
 
 /// Set once a device is lost. Releasing its objects would then abort, so all are left as they are.
-inline bool abandoned = false;
+inline bool device_is_lost = false;
 
 template <auto Release>
 struct Releaser {
   void operator()(auto* object) const {
-    if (!abandoned) (api().*Release)(object);
+    if (!device_is_lost) (api().*Release)(object);
   }
 };
 template <class Handle, auto Release>

@@ -6,8 +6,9 @@
 #include <fmt/core.h>
 
 #include <assay/tensor.hpp>
-#include <assay/text.hpp>
 
+#include "common/text.hpp"
+#include "common/unicode.hpp"
 #include "workgroup_zeroing.hpp"
 
 namespace assay::wgpu {
@@ -16,6 +17,15 @@ namespace {
 constexpr size_t most_bind_groups = 512;
 /// False for a kernel that writes its workgroup memory before it reads it.
 constexpr const char* zeroing_define = "ASSAY_ZERO_WORKGROUP_MEMORY";
+
+/// wgpu aborts on any other text.
+void require_utf8(std::string_view text, const std::string& file) {
+  const size_t at = find_invalid_utf8(text);
+  if (at == std::string_view::npos) return;
+  throw Invalid(fmt::format("{}:{}: the byte {} is not UTF-8; save the file as UTF-8", file,
+                            1 + std::ranges::count(text.substr(0, at), '\n'),
+                            printable(text.substr(at, 1))));
+}
 
 bool mentions(const std::exception& error, std::string_view words) {
   return std::string_view(error.what()).find(words) != std::string_view::npos;
@@ -28,7 +38,7 @@ WGPUBufferBindingType type_of(Binding binding) {
 }
 
 /// Sets `key` to all that the launch's checks and its bind group depend on.
-void identify(const assay_launch& launch, std::vector<uint64_t>& key) {
+void make_key(const assay_launch& launch, std::vector<uint64_t>& key) {
   key.assign({launch.grid[0], launch.grid[1], launch.grid[2], launch.block[0], launch.block[1],
               launch.block[2], launch.shared_bytes});
   for (const auto* const* next = launch.arguments; next != nullptr && *next != nullptr; ++next) {
@@ -82,22 +92,23 @@ Pipeline::Pipeline(Queue& queue, const assay_source& source)
     warn(fmt::format("WGSL takes no compiler flags, so {} has no effect; remove it", flag));
   }
   const Value defines = copy_of(source.defines);
-  const std::string text = with_constants(source.text, defines);
+  const std::string text = with_constants(Declarations(source.text), defines);
   require_utf8(text, file_);
   OwnedModule module = compile(text);
+  const Declarations declared(text);
   std::vector<Override> overrides;
   try {
-    interface_ = interface_of(text, entry_);
-    overrides = overrides_in(text, defines);
+    interface_ = interface_of(declared, entry_);
+    overrides = overrides_in(declared, defines);
   } catch (const Invalid& error) {
     throw Invalid(file_ + ": " + error.what());
   }
   if (interface_.workgroup_size.empty()) {
     throw Failed(fmt::format("{} has no @compute function \"{}\"", file_, entry_));
   }
-  constants_ = as_constants(text, defines);
+  constants_ = as_constants(declared, defines);
   if (const Value& zeroes = defines[zeroing_define]; zeroes != false && zeroes != 0) {
-    if (const std::string zeroed = with_zeroed_workgroup_memory(text, entry_); zeroed != text)
+    if (const std::string zeroed = with_zeroed_workgroup_memory(declared, entry_); zeroed != text)
       module = compile(zeroed);
   }
   create_layout();
@@ -253,7 +264,7 @@ OwnedBindGroup Pipeline::bind(const assay_launch& launch) {
 }
 
 void Pipeline::launch(const assay_launch& launch) {
-  identify(launch, key_);
+  make_key(launch, key_);
   auto known = bound_.find(key_);
   if (known == bound_.end()) {
     check_shape(launch);

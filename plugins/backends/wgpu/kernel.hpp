@@ -8,7 +8,8 @@
 #include <vector>
 
 #include "memory.hpp"
-#include "shader_text.hpp"
+#include "wgsl_constants.hpp"
+#include "wgsl_interface.hpp"
 
 namespace assay::wgpu {
 

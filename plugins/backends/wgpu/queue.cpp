@@ -50,7 +50,7 @@ Queue::Queue(const Adapter& adapter) : adapter_(adapter) {
   descriptor.deviceLostCallbackInfo.mode = WGPUCallbackMode_AllowSpontaneous;
   descriptor.deviceLostCallbackInfo.callback = [](const WGPUDevice*, WGPUDeviceLostReason,
                                                   WGPUStringView, void*,
-                                                  void*) { abandoned = true; };
+                                                  void*) { device_is_lost = true; };
 
   // wgpu-native answers before it returns.
   WGPURequestDeviceCallbackInfo answer{};
@@ -71,7 +71,7 @@ void Queue::keep_error(WGPUStringView message) {
 }
 
 void Queue::check(std::string_view doing) {
-  if (abandoned) {
+  if (device_is_lost) {
     throw Failed(fmt::format(
         "{}: the device was lost, by a fault, a kernel that outran the driver's watchdog or a lack "
         "of memory; the system's log may say which",
@@ -137,14 +137,15 @@ void Queue::submit() {
 
   // With no commands, it still sends what wgpuQueueWriteBuffer has staged.
   WGPUCommandBuffer list = commands.get();
-  if (!AbortTrap::returns([&] { api().wgpuQueueSubmit(handle(), list ? 1 : 0, &list); }))
-    abandoned = true;
+  if (!returns_without_abort([&] { api().wgpuQueueSubmit(handle(), list ? 1 : 0, &list); }))
+    device_is_lost = true;
   check("submitting work");
 }
 
 void Queue::finish() {
   submit();
-  if (!AbortTrap::returns([&] { api().wgpuDevicePoll(device(), 1, nullptr); })) abandoned = true;
+  if (!returns_without_abort([&] { api().wgpuDevicePoll(device(), 1, nullptr); }))
+    device_is_lost = true;
   check("waiting for the device");
 }
 

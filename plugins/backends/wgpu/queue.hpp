@@ -19,7 +19,7 @@ class Queue {
   WGPUDevice device() const { return device_.get(); }
   WGPUQueue handle() const { return queue_.get(); }
 
-  /// wgpu reports an error aside, and hands back an object that is invalid. This throws the
+  /// wgpu reports an error to a callback, and returns an object that is invalid. This throws the
   /// first error since the last check: call it before using what was created.
   void check(std::string_view doing);
 

@@ -6,52 +6,24 @@
 
 #include <fmt/core.h>
 
-#include "declarations.hpp"
-
 namespace assay::wgpu {
 namespace {
 
-using Declarations = std::vector<Declaration>;
-
-/// A parameter or a struct's member: attributes, a name, a colon and a type.
-struct Typed {
-  std::string name;
-  std::string type;
-
-  explicit Typed(const std::string& text) : type(text.substr(text.find(':') + 1)) {
-    name = text.substr(0, text.find(':'));
-    name.erase(0, name.find_last_of(") ") + 1);
-  }
-};
-
-std::string without_aliases(const Declarations& all, std::string type) {
-  while (const Declaration* alias = find_declaration(all, "alias", type))
-    type = alias->after_name.substr(1);
-  return type;
-}
-
-/// None unless the type is a struct.
-Words members_of(const Declarations& all, const std::string& type) {
-  const Declaration* found = find_declaration(all, "struct", without_aliases(all, type));
-  return found != nullptr ? items_of(found->after_name.substr(1), /*has_types=*/true) : Words{};
-}
-
 /// A local name that hides a global one counts as a use of it, which costs only time.
-void add_reachable(const Declarations& all, const Declaration& function,
+void add_reachable(const Declarations& source, const Declaration& function,
                    std::set<std::string_view>& words) {
   std::string_view previous;
   for (const std::string_view token : function.tokens) {
     if (std::exchange(previous, token) == "." || !words.insert(token).second) continue;
-    if (const Declaration* called = find_declaration(all, "fn", token))
-      add_reachable(all, *called, words);
+    if (const Declaration* called = source.find("fn", token)) add_reachable(source, *called, words);
   }
 }
 
-/// Adds a loop for each scalar, vector, matrix or atomic within `place`, which stands for `count`
-/// elements, numbered by assay_at.
-void add_loops(const Declarations& all, const std::string& place, const std::string& written_type,
-               const Words& counts, std::string& loops) {
-  const std::string type = without_aliases(all, written_type);
+/// Adds a loop for each scalar, vector, matrix or atomic within `place`, which lies in arrays of
+/// these `counts`. assay_at numbers the elements.
+void add_loops(const Declarations& source, const std::string& place,
+               const std::string& written_type, const Words& counts, std::string& loops) {
+  const std::string type = source.without_aliases(written_type);
   if (type.starts_with("array<")) {
     // The count may have a comparison or a shift in it, so it is all that follows the element.
     const std::string element = items_of(type.substr(6), /*has_types=*/true).at(0);
@@ -59,12 +31,13 @@ void add_loops(const Declarations& all, const std::string& place, const std::str
     count.erase(count.size() - (count.ends_with(",>") ? 2 : 1));
     Words deeper = counts;
     deeper.push_back("u32(" + count + ")");
-    return add_loops(all, fmt::format("{}[assay_index{}]", place, counts.size()), element, deeper,
-                     loops);
+    return add_loops(source, fmt::format("{}[assay_index{}]", place, counts.size()), element,
+                     deeper, loops);
   }
-  if (const Words members = members_of(all, type); !members.empty()) {
+  if (const Words members = source.members_of(type); !members.empty()) {
     for (const std::string& member : members)
-      add_loops(all, place + "." + Typed(member).name, Typed(member).type, counts, loops);
+      add_loops(source, place + "." + TypedName(member).name, TypedName(member).type, counts,
+                loops);
     return;
   }
   std::string total = "1u";
@@ -81,15 +54,15 @@ void add_loops(const Declarations& all, const std::string& place, const std::str
 }
 
 /// The expression for the entry's local_invocation_index; empty if it does not take that.
-std::string lane_of(const Declarations& all, const Declaration& entry) {
+std::string lane_of(const Declarations& source, const Declaration& entry) {
   const auto is_lane = [](const std::string& declared) {
     return declared.find("@builtin(local_invocation_index") != std::string::npos;
   };
   for (const std::string& parameter : items_of(entry.after_name.substr(1), /*has_types=*/true)) {
-    const Typed typed(parameter);
+    const TypedName typed(parameter);
     if (is_lane(parameter)) return typed.name;
-    for (const std::string& member : members_of(all, typed.type)) {
-      if (is_lane(member)) return typed.name + "." + Typed(member).name;
+    for (const std::string& member : source.members_of(typed.type)) {
+      if (is_lane(member)) return typed.name + "." + TypedName(member).name;
     }
   }
   return "";
@@ -97,17 +70,17 @@ std::string lane_of(const Declarations& all, const Declaration& entry) {
 
 }  // namespace
 
-std::string with_zeroed_workgroup_memory(std::string_view text, std::string_view entry) {
-  const Declarations all = declarations_in(text);
-  const Declaration* function = find_declaration(all, "fn", entry);
+std::string with_zeroed_workgroup_memory(const Declarations& source, std::string_view entry) {
+  const std::string_view text = source.text;
+  const Declaration* function = source.find("fn", entry);
   std::string changed(text);
   if (function == nullptr) return changed;
   std::set<std::string_view> reachable;
-  add_reachable(all, *function, reachable);
+  add_reachable(source, *function, reachable);
   std::string loops;
-  for (const Declaration& each : all) {
+  for (const Declaration& each : source.all) {
     if (each.head.find("var<workgroup") != std::string::npos && reachable.contains(each.name))
-      add_loops(all, each.name, each.after_name.substr(1), {}, loops);
+      add_loops(source, each.name, each.after_name.substr(1), {}, loops);
   }
   if (loops.empty()) return changed;
 
@@ -115,7 +88,7 @@ std::string with_zeroed_workgroup_memory(std::string_view text, std::string_view
   const auto after = [&](Tokens::const_iterator token) {
     return static_cast<size_t>(token->data() - text.data()) + token->size();
   };
-  const std::string lane = lane_of(all, *function);
+  const std::string lane = lane_of(source, *function);
   changed.insert(after(std::ranges::find(tokens, "{")),
                  fmt::format(" assay_zero({}); ", lane.empty() ? "assay_lane" : lane));
   if (lane.empty()) {

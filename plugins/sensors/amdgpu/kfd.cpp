@@ -1,8 +1,10 @@
 #include "kfd.hpp"
 
+#include <algorithm>
+
 #include "common/identity.hpp"
 
-namespace assay::sensing {
+namespace assay::sensors {
 namespace {
 
 /// `location_id` holds the bus, slot and function in 8, 5 and 3 bits.
@@ -40,4 +42,4 @@ ProcessIds processes_on(const std::string& kfd_id) {
   return ids;
 }
 
-}  // namespace assay::sensing
+}  // namespace assay::sensors

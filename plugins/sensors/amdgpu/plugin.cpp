@@ -1,8 +1,8 @@
-#include "watch.hpp"
+#include "amdgpu_sensors.hpp"
 
 ASSAY_PLUGIN(plugin) {
   using namespace assay;
-  add_sensors<sensing::AmdgpuWatch>(
+  add_sensors<sensors::AmdgpuSensors>(
       plugin,
       {.name = "amdgpu",
        .help = "AMD's GPUs, through the kernel driver's files in /sys",

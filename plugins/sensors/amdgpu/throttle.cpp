@@ -3,7 +3,7 @@
 #include <array>
 #include <cstring>
 
-namespace assay::sensing {
+namespace assay::sensors {
 namespace {
 
 /// Where `indep_throttle_status` lies in the kernel's gpu_metrics_v1_3, v2_2 and v2_3.
@@ -32,28 +32,20 @@ uint64_t status_in(std::string_view metrics) {
 
 }  // namespace
 
-Readings throttle_in(std::string_view metrics, ThrottleSigns signs) {
-  Readings readings;
+void read_throttle(std::string_view metrics, ThrottleSigns signs, Readings& readings) {
   uint64_t status = status_in(metrics);
-  if (status == not_filled) return readings;
+  if (status == not_filled) return;
   if (!signs.is_busy) status &= ~(power_bits | current_bits);
   if (!signs.has_hot_spot) status &= ~hot_spot_bit;
 
-  Words& words = readings.throttle.emplace();
-  if ((status & power_bits) != 0) words.emplace_back("power");
-  if ((status & current_bits) != 0) words.emplace_back("current");
-  if (!words.empty()) {
-    readings.warnings.emplace_back(
-        "the GPU's clock is held down by its power or current limit; for steady times, write "
-        "profile_standard to its power_dpm_force_performance_level");
-  }
-  if ((status & thermal_bits) != 0) {
-    words.emplace_back("thermal");
-    readings.warnings.emplace_back(
-        "the GPU is throttled because it is too hot; improve its cooling, or write "
-        "profile_standard to its power_dpm_force_performance_level");
-  }
-  return readings;
+  constexpr const char* limited =
+      "the GPU's clock is held down by its power or current limit; for steady times, write "
+      "profile_standard to its power_dpm_force_performance_level";
+  readings.set_throttle((status & power_bits) != 0, "power", limited);
+  readings.set_throttle((status & current_bits) != 0, "current", limited);
+  readings.set_throttle((status & thermal_bits) != 0, "thermal",
+                        "the GPU is throttled because it is too hot; improve its cooling, or write "
+                        "profile_standard to its power_dpm_force_performance_level");
 }
 
-}  // namespace assay::sensing
+}  // namespace assay::sensors

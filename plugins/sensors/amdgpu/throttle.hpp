@@ -1,9 +1,9 @@
 // Why an AMD GPU's clock is held down, from the binary file gpu_metrics.
 #pragma once
 
-#include "sensing/readings.hpp"
+#include "polling/polled_sensors.hpp"
 
-namespace assay::sensing {
+namespace assay::sensors {
 
 /// Firmware sets some bits on a cool card at rest, so they count only with a second sign.
 struct ThrottleSigns {
@@ -11,7 +11,7 @@ struct ThrottleSigns {
   bool has_hot_spot;
 };
 
-/// Nothing for a revision of the file whose layout is not known here.
-Readings throttle_in(std::string_view metrics, ThrottleSigns signs);
+/// It adds nothing for a revision of the file whose layout is not known here.
+void read_throttle(std::string_view metrics, ThrottleSigns signs, Readings& readings);
 
-}  // namespace assay::sensing
+}  // namespace assay::sensors

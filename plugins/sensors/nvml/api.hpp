@@ -6,7 +6,7 @@
 
 #include <assay/library.hpp>
 
-namespace assay::sensing::nvml {
+namespace assay::sensors::nvml {
 
 using Device = struct OpaqueDevice*;
 using EventSet = struct OpaqueEventSet*;
@@ -119,4 +119,4 @@ struct Api {
   Query<uint32_t*, Process*> drawing{library, "nvmlDeviceGetGraphicsRunningProcesses_v3"};
 };
 
-}  // namespace assay::sensing::nvml
+}  // namespace assay::sensors::nvml

@@ -1,8 +1,8 @@
-#include "watch.hpp"
+#include "nvml_sensors.hpp"
 
 ASSAY_PLUGIN(plugin) {
   using namespace assay;
-  add_sensors<sensing::NvmlWatch>(
+  add_sensors<sensors::NvmlSensors>(
       plugin, {.name = "nvml",
                .help = "NVIDIA's GPUs, through the driver's management library",
                .readings = {

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <array>
 
-namespace assay::sensing {
+#include <fmt/core.h>
+
+namespace assay::sensors {
 namespace {
 
 constexpr uint64_t off_the_bus = 79;
@@ -43,11 +45,12 @@ Xid xid_of(uint64_t code) {
 }
 
 std::string warning_of(const Xid& xid) {
-  return "the GPU reported Xid " + std::to_string(xid.code) + " (" + xid.meaning + "), " +
-         (xid.is_a_kernels_fault
-              ? "usually the fault of a program's own kernel; suspect the card only if the same "
-                "kernel works on others"
-              : "which may be a fault of the card or its driver; see `dmesg`, and have it tested");
+  return fmt::format(
+      "the GPU reported Xid {} ({}), {}", xid.code, xid.meaning,
+      xid.is_a_kernels_fault
+          ? "usually the fault of a program's own kernel; suspect the card only if the same "
+            "kernel works on others"
+          : "which may be a fault of the card or its driver; see `dmesg`, and have it tested");
 }
 
 }  // namespace
@@ -63,13 +66,13 @@ XidLog::~XidLog() {
   if (events_ != nullptr) api_.free_events(events_);
 }
 
-void XidLog::note(uint64_t code, Moment now) {
+void XidLog::note(uint64_t code, TimePoint now) {
   if (code == off_the_bus && last_seen_.contains(code)) return;
   ++count_;
   last_seen_[code] = now;
 }
 
-Readings XidLog::read(Moment now) {
+void XidLog::read(TimePoint now, Readings& readings) {
   constexpr int most_at_once = 256;  // A storm must not hold the other readings up.
   nvml::Event event{};
   for (int taken = 0;
@@ -84,14 +87,12 @@ Readings XidLog::read(Moment now) {
     note(off_the_bus, now);
   }
 
-  Readings readings;
   if (listens_) readings.set("xid_errors", static_cast<double>(count_));
   for (const auto& [code, seen] : last_seen_) {
     const Xid xid = xid_of(code);
     if (xid.is_a_kernels_fault && now - seen >= kernel_fault_lasts) continue;
     readings.warnings.push_back(warning_of(xid));
   }
-  return readings;
 }
 
-}  // namespace assay::sensing
+}  // namespace assay::sensors

@@ -4,23 +4,23 @@
 #include <map>
 
 #include "api.hpp"
-#include "sensing/readings.hpp"
+#include "polling/polled_sensors.hpp"
 
-namespace assay::sensing {
+namespace assay::sensors {
 
 class XidLog {
  public:
-  /// Listens from now on. With an `instance`, it passes over the errors of a card's other ones.
+  /// Listens from now on. With an `instance`, it ignores the errors of the card's other ones.
   XidLog(const nvml::Api& api, nvml::Device card, std::optional<uint32_t> instance);
   XidLog(const XidLog&) = delete;
   XidLog& operator=(const XidLog&) = delete;
   ~XidLog();
 
   /// Never waits. It gives no count if the driver sends no events.
-  Readings read(Moment now);
+  void read(TimePoint now, Readings& readings);
 
  private:
-  void note(uint64_t code, Moment now);
+  void note(uint64_t code, TimePoint now);
 
   const nvml::Api& api_;
   nvml::Device card_;
@@ -28,7 +28,7 @@ class XidLog {
   nvml::EventSet events_ = nullptr;
   bool listens_ = false;
   uint64_t count_ = 0;
-  std::map<uint64_t, Moment> last_seen_;  ///< By code.
+  std::map<uint64_t, TimePoint> last_seen_;  ///< By code.
 };
 
-}  // namespace assay::sensing
+}  // namespace assay::sensors

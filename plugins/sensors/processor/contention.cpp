@@ -1,8 +1,9 @@
 #include "contention.hpp"
 
+#include <algorithm>
 #include <array>
 
-namespace assay::sensing {
+namespace assay::sensors {
 namespace {
 
 /// In CPUs' worth of time. One busy loop gets half a CPU beside a thread of ours. A large machine
@@ -61,34 +62,32 @@ Contention::Ticks Contention::advance() {
   return sum;
 }
 
-Readings Contention::read(Moment now, const ProcessIds& ours) {
+void Contention::read(TimePoint now, const ProcessIds& ours, Readings& readings) {
   const Ticks ticks = advance();
-  const std::optional<Seconds> our_time = family_.time_used(ours);
+  const std::optional<Seconds> our_time = tree_.time_used(ours);
   const Seconds window = now - std::exchange(last_, now);
   const double busy = ticks.processes + ticks.interrupts;
 
   if (our_time) {
     const Seconds tolerated = tolerated_cpus(ticks_.size()) * window;
     Seconds unexplained = from_ticks(ticks.processes) - *our_time;
-    if (unexplained > tolerated) unexplained -= family_.adopt_children();
+    if (unexplained > tolerated) unexplained -= tree_.adopt_children();
     others_.note(ticks.processes > 0 && unexplained > tolerated);
   }
-  theft_.note(ticks.stolen > tolerated_stolen_share * (busy + ticks.stolen) &&
+  steal_.note(ticks.stolen > tolerated_stolen_share * (busy + ticks.stolen) &&
               from_ticks(ticks.stolen) > tolerated_stolen_cpus * window);
 
-  Readings readings;
   if (busy + ticks.idle > 0) readings.set("utilisation", busy / (busy + ticks.idle));
-  if (others_.is_raised()) {
+  if (others_.holds()) {
     readings.warnings.emplace_back(
         "the machine is busy: other processes are using the CPUs that this run may use; stop them, "
         "or give the run CPUs of its own with taskset");
   }
-  if (theft_.is_raised()) {
+  if (steal_.holds()) {
     readings.warnings.emplace_back(
         "the hypervisor is giving this virtual machine's CPUs to others (steal time); measure on "
         "dedicated cores, or at a quieter time");
   }
-  return readings;
 }
 
-}  // namespace assay::sensing
+}  // namespace assay::sensors

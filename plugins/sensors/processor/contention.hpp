@@ -1,10 +1,13 @@
 // How busy our CPUs are, and how much of that is not our own doing.
 #pragma once
 
-#include "cpus.hpp"
-#include "family.hpp"
+#include <algorithm>
+#include <map>
 
-namespace assay::sensing {
+#include "cpus.hpp"
+#include "process_tree.hpp"
+
+namespace assay::sensors {
 
 /// Each reading covers the window since the one before. /proc/stat counts in ticks of 10 ms, so a
 /// window should last twenty of them or more.
@@ -12,7 +15,7 @@ class Contention {
  public:
   explicit Contention(Cpus cpus);
 
-  Readings read(Moment now, const ProcessIds& ours);
+  void read(TimePoint now, const ProcessIds& ours, Readings& readings);
 
   /// Those that did most of the last window's work; all of them until there has been a window.
   const Cpus& busiest() const { return busiest_; }
@@ -26,15 +29,16 @@ class Contention {
   };
   using TicksByCpu = std::map<uint32_t, Ticks>;
 
-  /// One window proves nothing: ticks are rounded, and the counts are not all of one instant.
-  class Alarm {
+  /// A condition holds once it is seen in several windows in a row. One is not enough, as ticks
+  /// are rounded and the counts are not all of one instant.
+  class Debounce {
    public:
-    void note(bool exceeded) { run_ = exceeded ? std::min(run_ + 1, windows) : 0; }
-    bool is_raised() const { return run_ == windows; }
+    void note(bool exceeded) { in_a_row_ = exceeded ? std::min(in_a_row_ + 1, windows) : 0; }
+    bool holds() const { return in_a_row_ == windows; }
 
    private:
     static constexpr int windows = 3;
-    int run_ = 0;
+    int in_a_row_ = 0;
   };
 
   TicksByCpu read_ticks();
@@ -45,10 +49,10 @@ class Contention {
   Cpus busiest_;
   SystemFile stat_{system_path("/proc/stat")};
   TicksByCpu ticks_;
-  Moment last_{};
-  Family family_;
-  Alarm others_;
-  Alarm theft_;
+  TimePoint last_{};
+  ProcessTree tree_;
+  Debounce others_;
+  Debounce steal_;
 };
 
-}  // namespace assay::sensing
+}  // namespace assay::sensors

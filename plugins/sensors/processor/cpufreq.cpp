@@ -1,6 +1,6 @@
 #include "cpufreq.hpp"
 
-namespace assay::sensing {
+namespace assay::sensors {
 namespace {
 
 constexpr double kilohertz = 1e3;
@@ -80,4 +80,4 @@ Words Governors::warnings() {
   return distinct;
 }
 
-}  // namespace assay::sensing
+}  // namespace assay::sensors

@@ -4,9 +4,9 @@
 #include <map>
 
 #include "cpus.hpp"
-#include "sensing/readings.hpp"
+#include "polling/polled_sensors.hpp"
 
-namespace assay::sensing {
+namespace assay::sensors {
 
 class CoreClocks {
  public:
@@ -34,4 +34,4 @@ class Governors {
   size_t next_ = 0;
 };
 
-}  // namespace assay::sensing
+}  // namespace assay::sensors

@@ -1,6 +1,6 @@
-#include "watch.hpp"
+#include "processor_sensors.hpp"
 
 ASSAY_PLUGIN(plugin) {
-  assay::add_sensors<assay::sensing::ProcessorWatch>(
+  assay::add_sensors<assay::sensors::ProcessorSensors>(
       plugin, {.name = "processor", .help = "The host's processors, through /sys and /proc"});
 }

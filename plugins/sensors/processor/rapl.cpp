@@ -2,7 +2,7 @@
 
 #include <cerrno>
 
-namespace assay::sensing {
+namespace assay::sensors {
 namespace {
 
 constexpr double microjoules = 1e6;
@@ -33,7 +33,7 @@ PackageEnergy::PackageEnergy() {
   }
 }
 
-bool PackageEnergy::accumulate(Moment now) {
+bool PackageEnergy::accumulate(TimePoint now) {
   const Seconds gap = std::max<Seconds>(now - last_, 1s);
   bool is_whole = true;
   for (Package& package : packages_) {
@@ -58,9 +58,8 @@ bool PackageEnergy::accumulate(Moment now) {
   return is_whole;
 }
 
-Readings PackageEnergy::read(Moment now) {
-  Readings readings;
-  if (packages_.empty() || !accumulate(now)) return readings;
+void PackageEnergy::read(TimePoint now, Readings& readings) {
+  if (packages_.empty() || !accumulate(now)) return;
   if (!power_since_) power_since_ = {now, energy_j_};
   if (const Seconds window = now - power_since_->first; window >= least_power_window) {
     power_w_ = positive((energy_j_ - power_since_->second) / window.count());
@@ -68,7 +67,6 @@ Readings PackageEnergy::read(Moment now) {
   }
   readings.set("energy_j", positive(energy_j_));
   readings.set("power_w", power_w_);
-  return readings;
 }
 
-}  // namespace assay::sensing
+}  // namespace assay::sensors

@@ -1,16 +1,16 @@
 // The energy of all processor packages together, from powercap's RAPL zones.
 #pragma once
 
-#include "sensing/readings.hpp"
+#include "polling/polled_sensors.hpp"
 
-namespace assay::sensing {
+namespace assay::sensors {
 
 class PackageEnergy {
  public:
   PackageEnergy();
 
   /// Gives nothing until the counters have moved: a virtual machine may show some that never do.
-  Readings read(Moment now);
+  void read(TimePoint now, Readings& readings);
 
  private:
   struct Package {
@@ -20,13 +20,13 @@ class PackageEnergy {
   };
 
   /// False if some package cannot be read now.
-  bool accumulate(Moment now);
+  bool accumulate(TimePoint now);
 
   std::vector<Package> packages_;
   double energy_j_ = 0;
-  Moment last_{};
-  std::optional<std::pair<Moment, double>> power_since_;
+  TimePoint last_{};
+  std::optional<std::pair<TimePoint, double>> power_since_;
   Reading power_w_;
 };
 
-}  // namespace assay::sensing
+}  // namespace assay::sensors

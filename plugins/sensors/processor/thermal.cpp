@@ -1,16 +1,19 @@
 #include "thermal.hpp"
 
-#include <iterator>
+#include <algorithm>
 
-#include "sensing/hwmon.hpp"
-
-namespace assay::sensing {
+namespace assay::sensors {
 namespace {
 
 Words monitors() { return paths_in(system_path("/sys/class/hwmon"), "hwmon*"); }
 
-void append(SystemFiles& to, SystemFiles more) {
-  std::move(more.begin(), more.end(), std::back_inserter(to));
+/// Adds the inputs of a `type`, such as temp1_input for "temp", whose label matches the glob.
+void add_inputs(const std::string& monitor, const std::string& type, std::string_view label,
+                SystemFiles& inputs) {
+  for (const std::string& input : paths_in(monitor, type + "*_input")) {
+    const std::string channel = input.substr(0, input.rfind('_'));
+    if (matches_glob(label, lower(text_in(channel + "_label")))) inputs.emplace_back(input);
+  }
 }
 
 /// The labels to try for a driver, the best first. AMD's Tctl may lie up to 27 degrees above Tdie.
@@ -21,7 +24,7 @@ Words labels_for(const std::string& driver) {
   return {};
 }
 
-/// One counter of each package, and those of some cores: reading hundreds would be dear.
+/// One counter of each package, and those of some cores: reading hundreds would cost too much.
 SystemFiles counters_of(const Cpus& cpus, const std::string& event) {
   constexpr size_t most_cores = 16;
   SystemFiles counters;
@@ -44,9 +47,10 @@ SystemFiles find_thermometers() {
   SystemFiles found;
   for (const std::string& monitor : monitors()) {
     for (const std::string& label : labels_for(text_in(monitor + "/name"))) {
-      SystemFiles inputs = inputs_labelled(monitor, "temp", label);
-      if (!temperature_c(inputs)) continue;
-      append(found, std::move(inputs));
+      SystemFiles inputs;
+      add_inputs(monitor, "temp", label, inputs);
+      if (!hottest_c(inputs)) continue;
+      for (SystemFile& input : inputs) found.push_back(std::move(input));
       break;
     }
   }
@@ -61,10 +65,16 @@ SystemFiles find_thermometers() {
 SystemFiles find_fans() {
   SystemFiles found;
   for (const std::string& monitor : monitors()) {
-    append(found, inputs_labelled(monitor, "fan", "*cpu*"));
-    append(found, inputs_labelled(monitor, "fan", "processor*"));
+    add_inputs(monitor, "fan", "*cpu*", found);
+    add_inputs(monitor, "fan", "processor*", found);
   }
   return found;
+}
+
+Reading hottest_c(SystemFiles& thermometers) {
+  Reading hottest;
+  for (SystemFile& each : thermometers) hottest = std::max(hottest, each.temperature_c());
+  return hottest;
 }
 
 ThrottleCounts::ThrottleCounts(const Cpus& cpus) {
@@ -78,19 +88,13 @@ ThrottleCounts::ThrottleCounts(const Cpus& cpus) {
                      counters_of(cpus, "power_limit")});
 }
 
-Readings ThrottleCounts::read() {
-  Readings readings;
+void ThrottleCounts::read(Readings& readings) {
   for (Cause& cause : causes_) {
     const Reading count = total(cause.counters);
     if (!count) continue;
-    if (!readings.throttle) readings.throttle.emplace();
-    if (cause.last && count > cause.last) {
-      readings.throttle->emplace_back(cause.word);
-      readings.warnings.emplace_back(cause.warning);
-    }
+    readings.set_throttle(cause.last && count > cause.last, cause.word, cause.warning);
     cause.last = count;
   }
-  return readings;
 }
 
-}  // namespace assay::sensing
+}  // namespace assay::sensors

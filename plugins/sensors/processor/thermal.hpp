@@ -2,13 +2,15 @@
 #pragma once
 
 #include "cpus.hpp"
-#include "sensing/readings.hpp"
+#include "polling/polled_sensors.hpp"
 
-namespace assay::sensing {
+namespace assay::sensors {
 
 /// The sensors that are known to be on a processor. A board's or a disk's would mislead.
 SystemFiles find_thermometers();
 SystemFiles find_fans();
+
+Reading hottest_c(SystemFiles& thermometers);
 
 /// Intel's processors count the times that they throttle. Others say nothing.
 class ThrottleCounts {
@@ -16,7 +18,7 @@ class ThrottleCounts {
   explicit ThrottleCounts(const Cpus& cpus);
 
   /// The causes whose count has risen since the last reading.
-  Readings read();
+  void read(Readings& readings);
 
  private:
   struct Cause {
@@ -29,4 +31,4 @@ class ThrottleCounts {
   std::vector<Cause> causes_;
 };
 
-}  // namespace assay::sensing
+}  // namespace assay::sensors

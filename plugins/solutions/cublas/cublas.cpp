@@ -3,7 +3,7 @@
 
 #include "algorithms.hpp"
 #include "common/tile.hpp"
-#include "cuda/choices.hpp"
+#include "cuda/search_cache.hpp"
 
 namespace assay::cublas {
 namespace {
@@ -37,7 +37,7 @@ class Gemm : public Operation {
     const Product product(job, &aligned_as_a_tensor);
     const auto search = [&] { return Algorithms(job, product).names(); };
     const Words names =
-        job.is_exhaustive() ? cuda::remembered_choices(version(), job, search) : search();
+        job.is_exhaustive() ? cuda::cached_search(version(), job, search) : search();
     return Value::Map{{"algorithm", Value::list_of(names)}};
   }
 

@@ -9,7 +9,6 @@
 
 #include <assay/library.hpp>
 
-#include "cuda/driver_age.hpp"
 #include "cuda/toolkit.hpp"
 
 namespace assay::cublas {

@@ -5,8 +5,8 @@
 #include "attention.hpp"
 #include "common/text.hpp"
 #include "convolution.hpp"
-#include "cuda/choices.hpp"
-#include "cuda/driver_age.hpp"
+#include "cuda/search_cache.hpp"
+#include "cuda/toolkit.hpp"
 #include "engines.hpp"
 
 namespace assay::cudnn {
@@ -111,7 +111,7 @@ class Planned : public Operation {
  public:
   static Value accept(const Job& job) {
     const Graph graph = Describe(job.params(), job.tensors());
-    const Words names = cuda::remembered_choices(version() + " by layout", job, [&] {
+    const Words names = cuda::cached_search(version() + " by layout", job, [&] {
       const Handle handle = handle_for(job);
       return Planner(job, handle.get(), graph).names(job.is_exhaustive());
     });

@@ -19,7 +19,7 @@
 #include "common/words.hpp"
 #include "host/registry/services.hpp"
 #include "open_cpu.hpp"
-#include "plugins/backends/cpu/passes.hpp"
+#include "plugins/backends/cpu/perf_events.hpp"
 #include "tests/support/printing.hpp"
 
 namespace assay::test {
@@ -196,7 +196,7 @@ TEST(CounterPasses, SplitUntilTheyFitAndLeaveOutWhatNeverDoes) {
   for (uint64_t code = 0; code < 8; ++code) {
     events.push_back({"r" + std::to_string(code), hardware, 0, code});
   }
-  const Value counts = cpu::count_in_passes(
+  const Value counts = cpu::count_in_groups(
       events, [](const cpu::Events& group) -> std::optional<std::vector<double>> {
         std::vector<double> numbers;
         for (const cpu::Event& event : group) {

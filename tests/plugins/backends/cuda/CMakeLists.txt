@@ -38,3 +38,11 @@ assay_add_test(cuda SOURCES backend_test.cpp driver_test.cpp timing_test.cpp
   LIBRARIES test_program cuda_toolkit fmt::fmt PLUGINS amdgpu copy cuda hip json nvml transfer)
 target_compile_definitions(cuda_test PRIVATE ASSAY_CUDA_STUB="${ASSAY_CUDA_STUB}")
 add_dependencies(cuda_test assay mock_driver mock_nvml hip_on_cuda)
+
+# The parts of the backend that are tested without it.
+set(cuda "${PROJECT_SOURCE_DIR}/plugins/backends/cuda")
+target_sources(cuda_test PRIVATE
+  "${cuda}/peak_rates.cpp" "${cuda}/usual_counters.cpp" "${cuda}_family/trace.cpp")
+if(EXISTS "${ASSAY_CUPTI_HEADERS}/cupti_range_profiler.h")
+  target_sources(cuda_test PRIVATE "${cuda}/cupti.cpp" "${cuda}/metric_set.cpp")
+endif()

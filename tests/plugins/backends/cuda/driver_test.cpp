@@ -7,7 +7,7 @@
 #include <dirent.h>
 
 #include "card.hpp"
-#include "cuda/stated_rates.hpp"
+#include "cuda/peak_rates.hpp"
 #include "platform.hpp"
 #include "tests/plugins/backends/pcie/bus.hpp"
 #include "tests/support/printing.hpp"
@@ -63,7 +63,7 @@ TEST(CudaDriver, GivesFactsWithoutCreatingAContext) {
 TEST(CudaDriver, StatesTheTensorRatesOfCardsOnWhichPeakFallsShort) {
   const auto bf16 = [](const char* name, int capability, int multiprocessors, int clock_khz) {
     Value facts;
-    cuda::add_stated_rates({name, capability, multiprocessors, clock_khz, 0, 0, 0, false}, facts);
+    cuda::add_peak_rates({name, capability, multiprocessors, clock_khz, 0, 0, 0, false}, facts);
     return facts["peak_gflops_bf16"].otherwise(0).real();
   };
   // The datasheets have 989 and 2,250 TFLOP/s, dense.
@@ -123,7 +123,9 @@ TEST(VisibleDevices, AreTheOnlyOnesMeasuredAndEachKeepsItsOwnLinkAndSensors) {
 
 TEST(CudaDriver, StatesNoTensorRateForAProductThatOnlyResemblesAKnownOne) {
   const auto f16 = [](std::string_view name, int capability) {
-    return cuda::rates_of({name, capability, 1, 1, 1, 1, 2, false}).f16;
+    Value facts;  // 1,000 multiprocessors at 1 MHz, so GFLOP/s are FLOP a clock on each.
+    cuda::add_peak_rates({name, capability, 1000, 1000, 1, 1, 2, false}, facts);
+    return facts["peak_gflops_f16"].otherwise(0).real();
   };
   EXPECT_EQ(f16("Tesla T4", 75), 1024);
   EXPECT_EQ(f16("NVIDIA T400", 75), 0);

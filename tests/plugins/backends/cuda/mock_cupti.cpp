@@ -45,9 +45,10 @@ void observe(const MockDriver::Work& work) {
   if (in_range) ++works_in_ranges;
   if (!enabled.contains(kind_of(work))) return;
   const MockDriver::Loss loss = mock_driver().loss;
-  const bool is_gate = work.kernel != nullptr && std::strcmp(work.kernel, "assay_gate") == 0;
+  const bool is_blocking =
+      work.kernel != nullptr && std::strcmp(work.kernel, "assay_block_stream") == 0;
   if (loss == MockDriver::Loss::counted) ++dropped;
-  if (loss == MockDriver::Loss::silent && !is_gate) return;
+  if (loss == MockDriver::Loss::silent && !is_blocking) return;
   waiting.push_back(work);
   if (loss == MockDriver::Loss::of_times) waiting.back().start_ns = waiting.back().end_ns = 0;
 }

@@ -162,7 +162,7 @@ Type argument(void** arguments, int index) {
   return *static_cast<Type*>(arguments[index]);
 }
 
-MockStream::Command gate(void** arguments) {
+MockStream::Command blocking_kernel(void** arguments) {
   auto* opened = static_cast<uint64_t*>(reach(argument<void*>(arguments, 0), 8));
   auto* timed_out = static_cast<uint64_t*>(reach(argument<void*>(arguments, 1), 8));
   const auto ticket = argument<uint64_t>(arguments, 2);
@@ -171,7 +171,7 @@ MockStream::Command gate(void** arguments) {
     const auto deadline = std::chrono::steady_clock::now() + limit;
     while (std::atomic_ref(*opened) < ticket && std::atomic_ref(*timed_out) == 0) {
       if (std::chrono::steady_clock::now() > deadline) {
-        ++mock_driver().gate_timeouts;
+        ++mock_driver().blocking_timeouts;
         std::atomic_ref(*timed_out).store(1);
       }
       std::this_thread::yield();
@@ -187,7 +187,7 @@ MockStream::Command kernel_named(const std::string& name, uint64_t threads, void
     context->fault = CUDA_ERROR_ILLEGAL_ADDRESS;
     return MockDriver::work_ns;
   };
-  if (name == "assay_gate") return gate(arguments);
+  if (name == "assay_block_stream") return blocking_kernel(arguments);
   if (name == "assay_flush") {
     if (reach(argument<void*>(arguments, 0), 16 * threads) == nullptr) return fault;
     mock_driver().flushed_bytes += 16 * threads;

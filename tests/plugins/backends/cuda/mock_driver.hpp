@@ -5,9 +5,10 @@
 // memory. It loads real code, and runs a kernel by its name, from a few that it knows.
 //
 // Its clock keeps step with the host's, as timers are held against that. A small kernel or copy
-// takes exactly `work_ns`; a large one, a library's kernel, a gate and a stream's wait for the host
-// take as long as they really do. At a flush the clock jumps by `distraction_ns`, which no time may
-// include. The default stream is a context's first, with which a real one is ordered.
+// takes exactly `work_ns`; a large one, a library's kernel, a blocking kernel and a stream's wait
+// for the host take as long as they really do. At a flush the clock jumps by `distraction_ns`,
+// which no time may include. The default stream is a context's first, with which a real one is
+// ordered.
 #pragma once
 
 #include <array>
@@ -71,7 +72,7 @@ struct MockDriver {
   std::atomic<uint64_t> flushed_bytes = 0;
   std::atomic<bool> lines_persist = false;  ///< A kernel sets it, and a flush cannot evict them.
   std::atomic<int> incomplete_flushes = 0;
-  std::atomic<int> gate_timeouts = 0;
+  std::atomic<int> blocking_timeouts = 0;
   std::atomic<int> system_fences = 0;  ///< HIP's events that made writes visible to the host.
   std::string last_code;               ///< The first bytes of the last module.
 

@@ -161,7 +161,7 @@ TEST_P(Timing, DoesNotHoldBackAnOperationThatWaitsForTheDevice) {
   EXPECT_THAT([&] { card->time("trace", fetch); }, Refuses<Invalid>("the host makes part"));
 }
 
-TEST_P(Timing, NeverCountsAGateThatTimedOutAndWorksAfterwards) {
+TEST_P(Timing, NeverCountsABlockingKernelThatTimedOutAndWorksAfterwards) {
   // Freeing device memory waits for the device, unknown to the backend's timers.
   const auto frees = [&] { launch(), card->release(card->allocate(256)); };
   EXPECT_THAT([&] { card->time("events", frees); }, Refuses<Unsupported>("timed out"));
@@ -283,7 +283,7 @@ TEST(HipEvents, TimeWithoutASystemFenceInEachVersionAndCopiesKeepIt) {
   }
 }
 
-TEST(Trace, LastsFromTheFirstStartToTheLastEndLessThePausesBetweenLegs) {
+TEST(Trace, LastsFromTheFirstStartToTheLastEndLessThePausesBetweenSegments) {
   EXPECT_EQ(gpu::extent_ns({{50, 90, false}, {1, 9, true}, {10, 20, false}, {60, 70, false}}), 80);
   EXPECT_EQ(gpu::extent_ns({{1, 5, false}, {2, 9, true}, {10, 20, false}}), 19);
   EXPECT_EQ(gpu::extent_ns({{1, 9, true}, {10, 20, false}, {21, 90, true}, {95, 99, false}}), 14);
@@ -340,17 +340,18 @@ TEST_P(MockCupti, NeverMakesANumberOfLostRecords) {
   EXPECT_THAT(card->time("trace", launch), Each(lasts(1)));
 }
 
-TEST_P(MockCupti, StartsWithTheGateOpenForEachOperation) {
+TEST_P(MockCupti, StartsUnblockedForEachOperation) {
   const auto slow_host = [&] { launch(), std::this_thread::sleep_for(2ms), launch(); };
   for (int operation = 0; operation < 2; ++operation) {
     EXPECT_THAT(card->time("trace", slow_host), Each(lasts(2)));
     card->allocate(4);
   }
-  // A loaded machine may stall once, where a gate that CUPTI waits behind times out every time.
-  EXPECT_LT(mock->gate_timeouts, 2);
+  // A loaded machine may stall once, where a blocking kernel that CUPTI waits behind times out
+  // every time.
+  EXPECT_LT(mock->blocking_timeouts, 2);
 }
 
-TEST_P(MockCupti, KeepsTheGateAfterTheHostStalledOnce) {
+TEST_P(MockCupti, KeepsBlockingAfterTheHostStalledOnce) {
   int calls = 0;
   const auto stalling = [&] {
     launch(), std::this_thread::sleep_for(++calls == 2 ? 400ms : 5ms), launch();
@@ -420,7 +421,7 @@ TEST(Counters, AreMetricsThatTheRealCuptiKnowsAndCanSchedule) {
     cuda::MetricSet metrics(chip, {});
     EXPECT_FALSE(metrics.add("no__such.sum"));
     for (const cuda::UsualCounter& counter : cuda::usual_counters())
-      EXPECT_TRUE(cuda::add_counter(metrics, counter.name)) << chip << " " << counter.name;
+      EXPECT_TRUE(metrics.add_counter(counter.name)) << chip << " " << counter.name;
     EXPECT_FALSE(metrics.add("dram__bytes_read"));
     EXPECT_FALSE(metrics.schedule().empty());
   }

@@ -49,14 +49,15 @@ TEST_P(Kernels, OfThePortablePluginAllCompile) {
 }
 
 TEST_P(Kernels, OfTheBackendItselfCompile) {
-  constexpr const char* gate =
-#include "gate.inc"
+  constexpr const char* blocking_kernel =
+#include "blocking_kernel.inc"
       ;
   constexpr const char* flush =
 #include "flush.inc"
       ;
   CompilingBackend backend(GetParam());
-  backend.compile({sizeof(assay_source), "", "gate.cu", gate, "assay_gate", nullptr, nullptr});
+  backend.compile({sizeof(assay_source), "", "blocking_kernel.cu", blocking_kernel,
+                   "assay_block_stream", nullptr, nullptr});
   backend.compile({sizeof(assay_source), "", "flush.cu", flush, "assay_flush", nullptr, nullptr});
 }
 

@@ -9,6 +9,6 @@ target_compile_options(mock_nvml PRIVATE -O0)
 
 assay_add_test(sensors
   SOURCES gpus_test.cpp processor_test.cpp
-  LIBRARIES amdgpu_watch nvml_watch processor_watch test_program
+  LIBRARIES amdgpu_sensors nvml_sensors processor_sensors test_program
   PLUGINS amdgpu nvml processor)
 add_dependencies(sensors_test mock_nvml)

@@ -5,19 +5,19 @@
 #include <dlfcn.h>
 #include <sys/wait.h>
 
-#include "amdgpu/watch.hpp"
+#include "amdgpu/amdgpu_sensors.hpp"
 #include "machine.hpp"
 #include "mock_nvml.hpp"
-#include "nvml/watch.hpp"
+#include "nvml/nvml_sensors.hpp"
 #include "tests/support/held_device.hpp"
 
 namespace assay::test {
 namespace {
 
 using namespace std::chrono_literals;
-using sensing::AmdgpuWatch;
-using sensing::NvmlWatch;
-using sensing::Readings;
+using sensors::AmdgpuSensors;
+using sensors::NvmlSensors;
+using sensors::Readings;
 using testing::ContainsRegex;
 using testing::ElementsAre;
 using testing::IsEmpty;
@@ -33,7 +33,7 @@ class Nvml : public Machine {
         dlsym(dlopen(file.c_str(), RTLD_NOW), "mock_nvml"))();
   }
   void start(const char* fact = "uuid", const char* value = MockNvml::card_uuid) {
-    watch<NvmlWatch>({{"kind", "gpu"}, {"vendor", "NVIDIA Corporation"}, {fact, value}});
+    watch<NvmlSensors>({{"kind", "gpu"}, {"vendor", "NVIDIA Corporation"}, {fact, value}});
   }
 
   MockNvml& mock_ = open_mock();
@@ -85,7 +85,7 @@ TEST_F(Nvml, CountsItsOwnFallOffTheBusOnceAndNotAnotherCards) {
   start();
   mock_.lost_another = true;
   EXPECT_EQ(next().numbers["xid_errors"], 0.0);
-  mock_.query_status = sensing::nvml::lost;
+  mock_.query_status = sensors::nvml::lost;
   EXPECT_EQ(at_once().numbers["xid_errors"], 1.0);
   mock_.xids = {{79}};
   EXPECT_EQ(next().numbers["xid_errors"], 1.0);
@@ -110,13 +110,13 @@ TEST_F(Nvml, FallsBackOnOlderQueries) {
 }
 
 TEST_F(Nvml, LeavesOutWhatIsNotSupportedAndWarnsOfALostCard) {
-  mock_.query_status = sensing::nvml::not_supported;
+  mock_.query_status = sensors::nvml::not_supported;
   start();
   const Readings readings = next();
   expect_numbers(readings, {});
   EXPECT_FALSE(readings.throttle);
   EXPECT_THAT(readings.warnings, IsEmpty());
-  mock_.query_status = sensing::nvml::lost;
+  mock_.query_status = sensors::nvml::lost;
   EXPECT_THAT(next().warnings, warns_of("fallen off the bus"));
 }
 
@@ -142,9 +142,9 @@ TEST_F(Nvml, StartsOnlyForADeviceThatMayBeItsOwnAndNeverGuesses) {
   EXPECT_THAT([&] { start(); },
               testing::ThrowsMessage<Unavailable>(testing::HasSubstr("Driver Not Loaded")));
   EXPECT_THROW(start("name", "has no address"), Unsupported);
-  EXPECT_THROW(watch<NvmlWatch>({{"vendor", "AMD"}, {"pci", MockNvml::card_pci}}), Unsupported);
+  EXPECT_THROW(watch<NvmlSensors>({{"vendor", "AMD"}, {"pci", MockNvml::card_pci}}), Unsupported);
   put("sys/bus/pci/devices/0000:03:00.0/", {{"vendor", "0x1002"}});
-  EXPECT_THROW(watch<NvmlWatch>({{"pci", "0000:03:00.0"}}), Unsupported);
+  EXPECT_THROW(watch<NvmlSensors>({{"pci", "0000:03:00.0"}}), Unsupported);
 }
 
 TEST_F(Nvml, NamesWhyTheClockIsHeldDown) {
@@ -165,7 +165,7 @@ TEST_F(Nvml, NamesWhyTheClockIsHeldDown) {
 TEST_F(Nvml, WarnsOfAProcessThatStaysAndIsNotOurs) {
   leave_containers();
   start();
-  sensing::ProcessIds ours;
+  sensors::ProcessIds ours;
   for (uint32_t id = 100; id < 140; ++id) ours.push_back(mock_.computing.emplace_back(id));
   next(ours);
   EXPECT_THAT(next(ours).warnings, IsEmpty());
@@ -191,11 +191,11 @@ TEST_F(Container, AGpusProcessesAreCountedAgainstOursThatHaveItOpen) {
     return id;
   };
   const pid_t elsewhere = start_worker();
-  const sensing::SystemFile held(device);
+  const sysfs::SystemFile held(device);
   const pid_t on_gpu = start_worker();
 
-  const sensing::ProcessIds ours{getpid(), elsewhere, on_gpu};
-  sensing::GpuProcesses processes({device});
+  const sensors::ProcessIds ours{getpid(), elsewhere, on_gpu};
+  sensors::GpuProcesses processes({device});
   processes.has_foreign({900001, 900001}, ours);
   EXPECT_FALSE(processes.has_foreign({900001, 900001}, ours));
   EXPECT_FALSE(processes.has_foreign({900001, 900002}, ours));
@@ -235,7 +235,7 @@ class Amdgpu : public Machine {
                   {"freq1_input", "2310000000"}});
   }
 
-  void start() { watch<AmdgpuWatch>({{"kind", "gpu"}, {"pci", "0000:c3:00.0"}}); }
+  void start() { watch<AmdgpuSensors>({{"kind", "gpu"}, {"pci", "0000:c3:00.0"}}); }
 
   /// The status is the last eight bytes of the revisions that are used here.
   void put_metrics(char format, char content, size_t bytes, uint64_t status) {
@@ -289,13 +289,13 @@ TEST_F(Amdgpu, LeavesOutWhatIsMissingEmptyOrNonsense) {
   }
   put("sys/bus/pci/devices/0000:04:00.0/",
       {{"uevent", "DRIVER=amdgpu"}, {"gpu_busy_percent/a", ""}});
-  watch<AmdgpuWatch>({{"pci", "0000:04:00.0"}});
+  watch<AmdgpuSensors>({{"pci", "0000:04:00.0"}});
   expect_numbers(next(), {});
 }
 
 TEST_F(Amdgpu, WatchesNoCardOfAnotherDriverOrAddress) {
-  EXPECT_THROW(watch<AmdgpuWatch>({{"vendor", "AMD"}}), Unsupported);
-  EXPECT_THROW(watch<AmdgpuWatch>({{"pci", "0000:c4:00.0"}}), Unsupported);
+  EXPECT_THROW(watch<AmdgpuSensors>({{"vendor", "AMD"}}), Unsupported);
+  EXPECT_THROW(watch<AmdgpuSensors>({{"pci", "0000:c4:00.0"}}), Unsupported);
   put(card, {{"uevent", "DRIVER=radeon"}});
   EXPECT_THROW(start(), Unsupported);
 }
@@ -358,7 +358,7 @@ class GpuNvml : public testing::Test {
 };
 
 TEST_F(GpuNvml, TheReadingsFitTheCard) {
-  NvmlWatch watch(facts_);
+  NvmlSensors watch(facts_);
   const Value first = watch.read({getpid()});
   EXPECT_GT(first["temperature_c"].real(), 5);
   EXPECT_LT(first["temperature_c"].real(), 110);
@@ -374,17 +374,18 @@ TEST_F(GpuNvml, TheReadingsFitTheCard) {
 }
 
 TEST_F(GpuNvml, TheUuidAndThePciAddressEachFindTheCard) {
-  NvmlWatch by_uuid(Value::Map{{"uuid", facts_["uuid"]}});
-  NvmlWatch by_pci(Value::Map{{"pci", facts_["pci"]}});
+  NvmlSensors by_uuid(Value::Map{{"uuid", facts_["uuid"]}});
+  NvmlSensors by_pci(Value::Map{{"pci", facts_["pci"]}});
   EXPECT_NEAR(by_uuid.read({})["temperature_c"].real(), by_pci.read({})["temperature_c"].real(), 2);
 }
 
 TEST_F(GpuNvml, MemoryInUseRisesWithABuffer) {
   constexpr uint64_t bytes = 256 << 20;
   HeldDevice device("cuda", 0);
-  const double before = NvmlWatch(facts_).read({})["memory_used_bytes"].real();
+  const double before = NvmlSensors(facts_).read({})["memory_used_bytes"].real();
   device.allocate(bytes);
-  EXPECT_NEAR(NvmlWatch(facts_).read({})["memory_used_bytes"].real() - before, bytes, bytes / 4.0);
+  EXPECT_NEAR(NvmlSensors(facts_).read({})["memory_used_bytes"].real() - before, bytes,
+              bytes / 4.0);
 }
 
 }  // namespace

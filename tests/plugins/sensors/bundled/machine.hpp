@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "sensing/readings.hpp"
+#include "polling/polled_sensors.hpp"
 #include "tests/support/printing.hpp"
 #include "tests/support/program.hpp"
 
@@ -46,17 +46,17 @@ class Machine : public testing::Test {
   }
 
   /// Two seconds later, when everything is due again.
-  sensing::Readings next(const sensing::ProcessIds& ours = {}) {
-    return watch_->read_at(now_ += sensing::Pace::longest_period, ours);
+  sensors::Readings next(const sensors::ProcessIds& ours = {}) {
+    return watch_->read_at(now_ += sensors::RateLimiter::longest_period, ours);
   }
 
   /// With no time since the last.
-  sensing::Readings at_once() { return watch_->read_at(now_, {}); }
+  sensors::Readings at_once() { return watch_->read_at(now_, {}); }
 
   Scratch root_;
   Words written_;
-  std::unique_ptr<sensing::TimedWatch> watch_;
-  sensing::Moment now_ = sensing::Clock::now();
+  std::unique_ptr<sensors::PolledSensors> watch_;
+  sensors::TimePoint now_ = sensors::Clock::now();
 };
 
 /// Texts that no sensor may take for a number.
@@ -64,7 +64,7 @@ inline const Words nonsense{
     "", "\n", "N/A\n", "12abc\n", "1e3\n", "99999999999999999999999\n", std::string(3, '\0')};
 
 /// Exactly these numbers, in any order.
-inline void expect_numbers(const sensing::Readings& readings,
+inline void expect_numbers(const sensors::Readings& readings,
                            const std::vector<std::pair<std::string, double>>& expected) {
   Words names;
   for (const auto& [name, number] : expected) {

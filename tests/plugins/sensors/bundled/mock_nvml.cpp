@@ -2,15 +2,15 @@
 
 #include "plugins/sensors/nvml/api.hpp"
 
-using namespace assay::sensing::nvml;
+using namespace assay::sensors::nvml;
 
-struct assay::sensing::nvml::OpaqueDevice {
+struct assay::sensors::nvml::OpaqueDevice {
   uint32_t degrees;
   uint64_t used_bytes;
   Device parent = nullptr;
 };
 
-struct assay::sensing::nvml::OpaqueEventSet {
+struct assay::sensors::nvml::OpaqueEventSet {
   Device device = nullptr;
   size_t next = 0;
 };

@@ -6,14 +6,14 @@
 #include <sys/wait.h>
 
 #include "machine.hpp"
-#include "processor/watch.hpp"
+#include "processor/processor_sensors.hpp"
 #include "tests/support/rig.hpp"
 
 namespace assay::test {
 namespace {
 
 using namespace std::chrono_literals;
-using sensing::Seconds;
+using sensors::Seconds;
 using testing::ElementsAre;
 using testing::IsEmpty;
 using testing::Optional;
@@ -33,7 +33,7 @@ class Processor : public Machine {
     spend({});
   }
 
-  void start() { watch<sensing::ProcessorWatch>({{"kind", "cpu"}}); }
+  void start() { watch<sensors::ProcessorSensors>({{"kind", "cpu"}}); }
 
   /// Of the 200 ticks of one window, each CPU spends these in processes, and `stolen` are stolen.
   void spend(std::array<int, 4> busy, int stolen = 0) {
@@ -107,7 +107,7 @@ TEST_F(Processor, GivesEveryReadingInItsUnitForTheCpusThatWeMayUse) {
   spend({0, 200, 200, 100});
   set_energy("31000000", "11000000");
   put(rapl, {{":1:0/energy_uj", "7"}, {":3/energy_uj", "7"}, {"-mmio:0/energy_uj", "7"}});
-  const sensing::Readings readings = next();
+  const sensors::Readings readings = next();
   expect_numbers(readings, {{"temperature_c", 62.5},
                             {"fan_rpm", 1200},
                             {"core_clock_mhz", 3500},
@@ -132,7 +132,7 @@ TEST_F(Processor, LeavesOutWhatIsMissingEmptyOrNonsense) {
     spoil_all(text);
     start();
     next();
-    const sensing::Readings readings = next();
+    const sensors::Readings readings = next();
     expect_numbers(readings, {});
     EXPECT_FALSE(readings.throttle);
     EXPECT_THAT(readings.warnings, IsEmpty());
@@ -218,7 +218,7 @@ TEST_F(Processor, IsThrottledOnlyWhileACountRises) {
   start();
   EXPECT_THAT(next().warnings, IsEmpty());
   put(cpu(2), {{"thermal_throttle/package_throttle_count", "8"}});
-  const sensing::Readings readings = next();
+  const sensors::Readings readings = next();
   EXPECT_THAT(readings.throttle, Optional(ElementsAre("thermal")));
   EXPECT_THAT(readings.warnings, warns_of("too hot"));
   EXPECT_THAT(next().throttle, Optional(IsEmpty()));
@@ -295,40 +295,40 @@ class Descendants {
   pid_t child_ = 0;
 };
 
-TEST(Family, CountsAGrandchildsTimeOnceWhileItRunsAndAfterItEnds) {
-  sensing::Family family;
-  family.time_used({getpid()});
+TEST(ProcessTree, CountsAGrandchildsTimeOnceWhileItRunsAndAfterItEnds) {
+  sensors::ProcessTree tree;
+  tree.time_used({getpid()});
   {
     const Descendants descendants;
-    EXPECT_LT(family.time_used({getpid()}).value(), 100ms);
-    EXPECT_NEAR(family.adopt_children().count(), 0.2, 0.05);
-    EXPECT_EQ(family.adopt_children(), 0s);
+    EXPECT_LT(tree.time_used({getpid()}).value(), 100ms);
+    EXPECT_NEAR(tree.adopt_children().count(), 0.2, 0.05);
+    EXPECT_EQ(tree.adopt_children(), 0s);
   }
-  EXPECT_LT(family.time_used({getpid()}).value(), 150ms);
+  EXPECT_LT(tree.time_used({getpid()}).value(), 150ms);
 }
 
-TEST(Family, CountsAChildThatEndedBeforeItWasSeen) {
-  sensing::Family family;
-  family.time_used({getpid()});
+TEST(ProcessTree, CountsAChildThatEndedBeforeItWasSeen) {
+  sensors::ProcessTree tree;
+  tree.time_used({getpid()});
   { const Descendants descendants; }
-  EXPECT_NEAR(family.time_used({getpid()}).value().count(), 0.2, 0.05);
+  EXPECT_NEAR(tree.time_used({getpid()}).value().count(), 0.2, 0.05);
 }
 
-TEST(Family, GivesNoFigureWhenAMemberTakesItsTimeAway) {
-  sensing::Family family;
+TEST(ProcessTree, GivesNoFigureWhenAMemberTakesItsTimeAway) {
+  sensors::ProcessTree tree;
   {
     const Descendants descendants;
-    family.time_used({descendants.child()});
+    tree.time_used({descendants.child()});
   }
-  EXPECT_FALSE(family.time_used({}));
-  EXPECT_TRUE(family.time_used({}));
+  EXPECT_FALSE(tree.time_used({}));
+  EXPECT_TRUE(tree.time_used({}));
 }
 
-TEST(Pace, SkipsAJobUntilItsPeriodHasPassedAndSlowsADearOne) {
-  sensing::Pace pace(100ms);
+TEST(RateLimiter, SkipsAJobUntilItsPeriodHasPassedAndSlowsACostlyOne) {
+  sensors::RateLimiter limiter(100ms);
   int runs = 0;
-  const auto runs_at = [&](sensing::Clock::duration time) {
-    pace.run_if_due(sensing::Moment(time), [&] {
+  const auto runs_at = [&](sensors::Clock::duration time) {
+    limiter.run_if_due(sensors::TimePoint(time), [&] {
       ++runs;
       for (const clock_t start = clock(); clock() - start < CLOCKS_PER_SEC / 100;) continue;
     });

@@ -1,0 +1,209 @@
+#include "nvml_sensors.hpp"
+
+#include <array>
+#include <limits>
+
+#include <fmt/core.h>
+
+namespace assay::sensors {
+namespace {
+
+using nvml::Device;
+using nvml::success;
+
+const nvml::Api& api() {
+  static const nvml::Api opened;
+  return opened;
+}
+
+void require_success(nvml::Status status, const char* failure) {
+  if (status == success) return;
+  throw Unavailable(
+      fmt::format("{} ({}); check that `nvidia-smi` works", failure, api().error_text(status)));
+}
+
+bool may_be_nvidias(const Value& facts) {
+  if (facts["kind"] == "cpu" || !(facts.has("uuid") || facts.has("pci"))) return false;
+  if (facts.has("pci")) {
+    const std::string maker =
+        text_in(system_path("/sys/bus/pci/devices/" + facts["pci"].text() + "/vendor"));
+    if (maker.starts_with("0x")) return maker == "0x10de";
+  }
+  return !facts.has("vendor") || lower(facts["vendor"].text()).find("nvidia") != std::string::npos;
+}
+
+/// The answer to a query whose last parameter receives one number.
+template <class Number, class Query, class... Arguments>
+Reading ask(const Query& query, double unit, Arguments... arguments) {
+  Number number = 0;
+  if (query(arguments..., &number) != success) return std::nullopt;
+  if (number == std::numeric_limits<Number>::max()) return std::nullopt;  // "Not available".
+  return static_cast<double>(number) / unit;
+}
+
+Reading temperature_c(Device card) {
+  nvml::Temperature temperature;
+  if (api().temperature(card, &temperature) == success) return positive(temperature.degrees);
+  return positive(ask<uint32_t>(api().old_temperature, 1, card, nvml::die_sensor));
+}
+
+/// The plain query gives the mean of the last second on most cards since Ampere.
+Reading power_w(Device card) {
+  nvml::FieldValue value{};
+  value.field = nvml::instant_power_field;
+  if (api().fields(card, 1, &value) == success && value.status == success &&
+      value.type == nvml::unsigned_int_value) {
+    return positive(value.unsigned_int / 1e3);
+  }
+  return positive(ask<uint32_t>(api().power_mw, 1e3, card));
+}
+
+Reading ecc_errors(Device card, nvml::ErrorType type) {
+  return ask<uint64_t>(api().ecc_errors, 1, card, type, nvml::since_driver_loaded);
+}
+
+Reading used_bytes(Device partition) {
+  if (nvml::Memory memory; api().memory(partition, &memory) == success) return memory.used;
+  if (nvml::OldMemory memory{}; api().old_memory(partition, &memory) == success) return memory.used;
+  return std::nullopt;
+}
+
+struct Reason {
+  uint64_t bits;
+  const char* cause;
+  const char* warning;  ///< Null for a setting that somebody chose.
+};
+
+constexpr uint64_t hardware_slowdown = 0x08;
+constexpr uint64_t explained_slowdowns = 0x40 | 0x80;
+constexpr std::array<Reason, 7> reasons{{
+    {0x04, "power",
+     "the GPU's clock is held down by its power limit; for steady times, lock it lower with `sudo "
+     "nvidia-smi --lock-gpu-clocks`, or raise the limit with `--power-limit`"},
+    {0x20 | 0x40, "thermal",
+     "the GPU is throttled because it is too hot; improve its cooling, or lock its clock lower "
+     "with `sudo nvidia-smi --lock-gpu-clocks`"},
+    {0x80, "power_brake",
+     "the machine has pulled the GPU's power brake; check its power supply and cables"},
+    {hardware_slowdown, "hardware",
+     "the GPU's hardware has at least halved its clock; check its cooling and power supply"},
+    {0x10, "sync_boost",
+     "the GPU's clock is held to that of the slowest in its sync boost group; have it taken out of "
+     "the group, or let the others rest"},
+    {0x02, "clock_setting", nullptr},
+    {0x100, "display", nullptr},
+}};
+
+void read_throttle(Device card, Readings& readings) {
+  uint64_t bits = 0;
+  nvml::Status status = api().reasons(card, &bits);
+  if (status == nvml::not_supported) status = api().old_reasons(card, &bits);
+  if (status != success) return;
+  if ((bits & explained_slowdowns) != 0) bits &= ~hardware_slowdown;
+  for (const Reason& reason : reasons)
+    readings.set_throttle((bits & reason.bits) != 0, reason.cause, reason.warning);
+}
+
+template <class Query>
+void add_processes(const Query& query, Device partition, ProcessIds& ids) {
+  constexpr uint32_t spare = 16;  // More may start between two calls.
+  std::vector<nvml::Process> processes;
+  uint32_t count = 0;
+  nvml::Status status = nvml::too_small;
+  for (int attempt = 0; attempt < 2 && status == nvml::too_small; ++attempt) {
+    processes.resize(count += spare);
+    status = query(partition, &count, processes.data());
+  }
+  if (status != success) return;
+  for (size_t at = 0; at < count && at < processes.size(); ++at) ids.push_back(processes[at].id);
+}
+
+}  // namespace
+
+NvmlSensors::Session::Session(const Value& facts) {
+  if (!may_be_nvidias(facts)) throw Unsupported("it is not known to be an NVIDIA GPU");
+  require_success(api().start(), "NVML does not start");
+}
+
+NvmlSensors::Session::~Session() { api().stop(); }
+
+NvmlSensors::NvmlSensors(const Value& facts) : session_(facts) {
+  find(facts);
+  max_clock_mhz_ = positive(ask<uint32_t>(api().max_clock_mhz, 1, card_, nvml::sm_clock));
+  uint32_t instance = 0;
+  const bool is_instance = partition_ != nullptr && partition_ != card_ &&
+                           api().instance_id(partition_, &instance) == success;
+  xids_.emplace(api(), card_, is_instance ? std::optional(instance) : std::nullopt);
+  every(40ms, [this](Readings& readings) { read_clocks(readings); });
+  every(240ms, [this](Readings& readings) { read_state(readings); });
+  if (partition_ != nullptr) every(490ms, [this](Readings& readings) { read_processes(readings); });
+}
+
+void NvmlSensors::find(const Value& facts) {
+  nvml::Status status = nvml::not_found;
+  if (facts.has("uuid")) {
+    const std::string& uuid = facts["uuid"].text();
+    if (api().by_uuid(("MIG-" + uuid).c_str(), &partition_) == success &&
+        api().card_of(partition_, &card_) == success) {
+      return;
+    }
+    status = api().by_uuid(("GPU-" + uuid).c_str(), &card_);
+  }
+  if (status != success && facts.has("pci")) {
+    status = api().by_pci(facts["pci"].text().c_str(), &card_);
+  }
+  if (status == nvml::not_found) throw Unsupported("NVML has no GPU with its UUID or PCI address");
+  require_success(status, "NVML cannot reach the GPU");
+  uint32_t mig_is_on = 0;
+  uint32_t pending = 0;
+  partition_ =
+      api().mig_mode(card_, &mig_is_on, &pending) == success && mig_is_on != 0 ? nullptr : card_;
+}
+
+void NvmlSensors::read_counters(Readings& readings) {
+  if (xids_) xids_->read(now_, readings);
+  set_counter(readings, "ecc_uncorrected", ecc_errors(card_, nvml::uncorrected));
+  // A card's energy is not that of one instance's work.
+  if (partition_ == card_) {
+    set_counter(readings, "energy_j", positive(ask<uint64_t>(api().energy_mj, 1e3, card_)));
+  }
+}
+
+void NvmlSensors::read_clocks(Readings& readings) const {
+  const auto clock_mhz = [&](nvml::ClockType type) {
+    return positive(ask<uint32_t>(api().clock_mhz, 1, card_, type));
+  };
+  readings.set("core_clock_mhz", clock_mhz(nvml::sm_clock));
+  readings.set("memory_clock_mhz", clock_mhz(nvml::memory_clock));
+  readings.set("max_core_clock_mhz", max_clock_mhz_);
+  readings.set(partition_ == card_ ? "power_w" : "card_power_w", power_w(card_));
+  read_throttle(card_, readings);
+}
+
+void NvmlSensors::read_state(Readings& readings) {
+  readings.set("temperature_c", temperature_c(card_));
+  readings.set("fan_percent", ask<uint32_t>(api().fan_percent, 1, card_));
+  if (nvml::FanSpeed speed; api().fan_speed(card_, &speed) == success) {
+    readings.set("fan_rpm", speed.rpm);
+  }
+  set_counter(readings, "ecc_corrected", ecc_errors(card_, nvml::corrected));
+  if (partition_ == nullptr) return;
+  readings.set("memory_used_bytes", used_bytes(partition_));
+  nvml::Utilisation busy{};
+  if (api().utilisation(partition_, &busy) == success && busy.core_percent <= 100) {
+    readings.set("utilisation", busy.core_percent / 100.0);
+  }
+}
+
+void NvmlSensors::read_processes(Readings& readings) {
+  ProcessIds listed;
+  add_processes(api().computing, partition_, listed);
+  add_processes(api().drawing, partition_, listed);
+  if (gpu_processes_.has_foreign(std::move(listed), our_processes_)) {
+    readings.warnings.emplace_back(
+        "another process is using the GPU; find it with `nvidia-smi` and stop it, or choose "
+        "another GPU");
+  }
+}
+
+}  // namespace assay::sensors

@@ -1,0 +1,28 @@
+// Whether a GPU's processes include one that is not assay's.
+#pragma once
+
+#include "polled_sensors.hpp"
+
+namespace assay::sensors {
+
+/// A driver lists processes by their ids outside any container. Inside one those ids mean nothing,
+/// so there they are only counted, against those of ours that have the driver open.
+class GpuProcesses {
+ public:
+  /// A process that uses the GPU has a file open whose path starts with one of `device_files`.
+  explicit GpuProcesses(Words device_files);
+
+  /// A process counts once it has been listed twice in a row: a worker of ours that is starting or
+  /// ending may be in one list and not in the other.
+  bool has_foreign(ProcessIds listed, const ProcessIds& ours);
+
+ private:
+  bool may_use_gpu(int64_t process) const;
+
+  Words device_files_;
+  bool ids_are_ours_;
+  ProcessIds last_listed_;
+  size_t last_ours_on_gpu_ = 0;
+};
+
+}  // namespace assay::sensors
