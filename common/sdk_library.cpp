@@ -2,7 +2,7 @@
 // ASSAY_OUT_OF_LINE in assay/value.hpp.
 #define ASSAY_BUILDS_SDK_LIBRARY
 
-#include <assay/launch.hpp>
+#include <assay/job.hpp>
 #include <assay/library.hpp>
 #include <assay/sampling.hpp>
 #include <assay/shaping.hpp>

@@ -3,9 +3,8 @@
 
 #include <memory>
 
-#include <assay/launch.hpp>
-
 #include "candidate.hpp"
+#include "common/launch.hpp"
 
 namespace assay::own {
 

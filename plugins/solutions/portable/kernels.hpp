@@ -5,8 +5,9 @@
 #include <string_view>
 #include <vector>
 
-#include <assay/launch.hpp>
 #include <assay/solution.hpp>
+
+#include "common/launch.hpp"
 
 namespace assay::portable {
 

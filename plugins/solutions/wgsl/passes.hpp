@@ -4,8 +4,7 @@
 #include <memory>
 #include <vector>
 
-#include <assay/launch.hpp>
-
+#include "common/launch.hpp"
 #include "common/tile.hpp"
 #include "program.hpp"
 

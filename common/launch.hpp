@@ -1,8 +1,9 @@
 // A solution's side of the compiler ability: a compiled kernel with its grid and arguments.
 #pragma once
 
-#include <array>
 #include <cstring>
+#include <string>
+#include <type_traits>
 #include <vector>
 
 #include <assay/abilities/compiler.h>
@@ -56,25 +57,8 @@ struct Extent {
 /// Does all its work as it is made, so that `enqueue` is one call.
 class Launch {
  public:
-  ASSAY_OUT_OF_LINE Launch(const Job& job, Source source, Extent grid, Extent block,
-                           std::vector<Argument> arguments, uint64_t shared_bytes = 0)
-      : compiler_(job.ability<assay_compiler>(ASSAY_COMPILER)),
-        device_(job.device()),
-        block_(block),
-        shared_bytes_(shared_bytes) {
-    then(grid, std::move(arguments));
-
-    source.flags.push_back(nullptr);
-    const ValueView defines(source.defines);
-    const assay_source view{.size = sizeof view,
-                            .language = source.language,
-                            .file = source.file.c_str(),
-                            .text = source.text.c_str(),
-                            .entry = source.entry.c_str(),
-                            .defines = defines.get(),
-                            .flags = source.flags.data()};
-    parameters_ = call(compiler_.compile, device_, &view, &kernel_);
-  }
+  Launch(const Job& job, Source source, Extent grid, Extent block, std::vector<Argument> arguments,
+         uint64_t shared_bytes = 0);
   Launch(const Launch&) = delete;
   Launch& operator=(const Launch&) = delete;
   ~Launch() { compiler_.release(device_, kernel_); }
@@ -83,20 +67,7 @@ class Launch {
   const Value& parameters() const { return parameters_; }
 
   /// Has `enqueue` launch the same kernel once more, after the launches before.
-  ASSAY_OUT_OF_LINE void then(Extent grid, std::vector<Argument> arguments) {
-    Call& call = calls_.emplace_back(Call{std::move(arguments)});
-    for (Argument& each : call.arguments) {
-      if (each.argument_.buffer == nullptr && !each.is_local_)
-        each.argument_.scalar = &each.scalar_;
-      call.list.push_back(&each.argument_);
-    }
-    call.list.push_back(nullptr);
-    call.launch = {.size = sizeof call.launch,
-                   .grid = {grid.x, grid.y, grid.z},
-                   .block = {block_.x, block_.y, block_.z},
-                   .shared_bytes = shared_bytes_,
-                   .arguments = call.list.data()};
-  }
+  void then(Extent grid, std::vector<Argument> arguments);
 
   void enqueue() {
     for (const Call& call : calls_) {
