@@ -1,10 +1,10 @@
 // Inputs that show a kernel which rounds f32 operands to TF32, f16 or bf16.
 #pragma once
 
-#include <algorithm>
 #include <cmath>
 
 #include <assay/tensor.hpp>
+#include <assay/workload.h>
 
 namespace assay {
 
@@ -14,9 +14,7 @@ inline bool is_long_sum(uint64_t terms) { return terms > 16384; }
 
 /// They can also hide it where a factor or the output has so few elements that every error may be
 /// small by chance.
-inline bool any_has_few_elements(const Tensor& left, const Tensor& right, const Tensor& output) {
-  return std::min({element_count(left), element_count(right), element_count(output)}) < 64;
-}
+bool any_has_few_elements(const Tensor& left, const Tensor& right, const Tensor& output);
 
 /// Numbers that every narrower type rounds to `lead`, which must have at most 8 binary digits. They
 /// lie just short of halfway to the next number of 11 digits, so each loses about 2^-11 of itself,
@@ -36,5 +34,8 @@ class WorstToRound {
   double lead_;
   double half_step_;
 };
+
+/// Cuts a run of f32 elements to the 11 binary digits of tf32.
+void truncate_to_tf32(const assay_elements& run);
 
 }  // namespace assay

@@ -11,13 +11,8 @@
 // about 20 of them on, the products' own bound is the larger.
 #pragma once
 
-#include <algorithm>
-#include <cmath>
 #include <vector>
 
-#include <assay/floating.hpp>
-
-#include "checking/whole_products.hpp"
 #include "geometry.hpp"
 
 namespace assay::conv2d {
@@ -28,30 +23,14 @@ class Bound {
   Bound() = default;
 
   /// `of_products` is a share of the sum of the products' magnitudes.
-  Bound(const Geometry& shape, assay_dtype dtype, double of_products)
-      : of_products_(of_products), taps_(shape.down.taps * shape.across.taps) {
-    if (taps_ == 1 || shape.down.taps > 3 || shape.across.taps > 3) return;
-    of_transforms_ = 8 * precision_of(computed_in(dtype)).roundoff;
-    channels_ = shape.c / shape.groups;
-  }
+  Bound(const Geometry& shape, double of_products);
 
   /// For each channel of a filter, or of a patch laid out as one, the square of the sum of its
   /// magnitudes. Empty where the bound has no use for them.
-  std::vector<double> channel_squares(const double* filter) const {
-    std::vector<double> sums(channels_);
-    for (uint64_t tap = 0; tap < taps_; ++tap, filter += channels_) {
-      for (uint64_t i = 0; i < channels_; ++i) sums[i] += std::abs(filter[i]);
-    }
-    for (double& sum : sums) sum *= sum;
-    return sums;
-  }
+  std::vector<double> channel_squares(const double* filter) const;
 
   double of(double magnitudes, const std::vector<double>& patch_squares,
-            const std::vector<double>& filter_squares) const {
-    return std::max(
-        of_products_ * magnitudes,
-        of_transforms_ * std::sqrt(dot(patch_squares.data(), filter_squares.data(), channels_)));
-  }
+            const std::vector<double>& filter_squares) const;
 
  private:
   double of_products_ = 0;

@@ -4,7 +4,6 @@
 #include <assay/shaping.hpp>
 
 #include "checking/narrowing.hpp"
-#include "checking/tf32.hpp"
 #include "checking/whole_products.hpp"
 #include "geometry.hpp"
 #include "reference.hpp"
@@ -37,7 +36,7 @@ struct Required {
       const auto p = down.reader_of(place / across.inputs % down.inputs);
       const auto q = across.reader_of(place % across.inputs);
       if (p && q) pixels.push_back(shape.pixel(place / across.inputs / down.inputs, *p, *q));
-      filters.push_back(index % shape.c / (shape.c / shape.groups) * (shape.k / shape.groups));
+      filters.push_back(index % shape.c / shape.group_channels() * shape.group_filters());
     }
     for (const uint64_t index : evidence.changed(f_tensor))
       filters.push_back(index / shape.depth());
@@ -50,15 +49,12 @@ struct Required {
 
 class Conv2d : public Problem {
  public:
-  explicit Conv2d(const Value& params) : factors_(params), dtype_(factors_.stored), shape_(params) {
-    const Axis& down = shape_.down;
-    const Axis& across = shape_.across;
-    tensors = {make_tensor("x", ASSAY_ROLE_IN, dtype_,
-                           {shape_.batch, down.inputs, across.inputs, shape_.c}),
-               make_tensor("f", ASSAY_ROLE_IN, dtype_,
-                           {shape_.k, down.taps, across.taps, shape_.c / shape_.groups}),
-               make_tensor("y", ASSAY_ROLE_OUT, dtype_,
-                           {shape_.batch, down.outputs, across.outputs, shape_.k})};
+  explicit Conv2d(const Value& params) : shape_(params), dtype_(shape_.dtype) {
+    tensors = {
+        make_tensor("x", ASSAY_ROLE_IN, dtype_, {shape_.batch, shape_.h, shape_.w, shape_.c}),
+        make_tensor("f", ASSAY_ROLE_IN, dtype_,
+                    {shape_.k, shape_.r, shape_.s, shape_.group_channels()}),
+        make_tensor("y", ASSAY_ROLE_OUT, dtype_, {shape_.batch, shape_.p, shape_.q, shape_.k})};
     flops = product({2, shape_.pixels(), shape_.k, shape_.depth()});
     read_bytes = dense_bytes(tensors[x_tensor]) + dense_bytes(tensors[f_tensor]);
     write_bytes = dense_bytes(tensors[y_tensor]);
@@ -66,8 +62,8 @@ class Conv2d : public Problem {
     const bool may_hide =
         is_long_sum(shape_.depth()) ||
         any_has_few_elements(tensors[x_tensor], tensors[f_tensor], tensors[y_tensor]);
-    if (factors_.is_tf32) ceiling = ASSAY_CEILING_APART;  // f32's does not bind it.
-    patterns = factors_.as_precise() == ASSAY_F32 && may_hide ? 3 : 2;
+    if (shape_.is_tf32) ceiling = ASSAY_CEILING_APART;  // f32's does not bind it.
+    patterns = shape_.as_precise() == ASSAY_F32 && may_hide ? 3 : 2;
   }
 
   void fill(uint64_t pattern, uint64_t seed, const assay_elements& into) const override {
@@ -80,13 +76,12 @@ class Conv2d : public Problem {
     } else {
       fill_few_weights(seed, into);
     }
-    factors_.keep_digits(into);
+    if (shape_.is_tf32) truncate_to_tf32(into);
   }
 
   Checked check(const Evidence& evidence) const override {
     const bool on_integers = evidence.pattern() == patterns - 1;
-    const Bound bound =
-        on_integers ? Bound() : Bound(shape_, dtype_, tolerance(evidence.pattern()));
+    const Bound bound = on_integers ? Bound() : Bound(shape_, tolerance(evidence.pattern()));
     const uint64_t band = affordable_band([&](uint64_t side) {
       return ceil_div(shape_.pixels(), side) * ceil_div(shape_.k, side) * (shape_.depth() + 32);
     });
@@ -120,7 +115,7 @@ class Conv2d : public Problem {
   /// Terms of one sign may each cost a rounding of the whole sum.
   double tolerance(uint64_t pattern) const {
     if (pattern == 0)
-      return product_tolerance(factors_.as_precise(), computed_in(dtype_), shape_.depth());
+      return product_tolerance(shape_.as_precise(), computed_in(dtype_), shape_.depth());
     return sum_tolerance(dtype_) + few_terms * precision_of(dtype_).roundoff;
   }
 
@@ -131,7 +126,7 @@ class Conv2d : public Problem {
     const Random random(seed, f_tensor);
     const uint64_t depth = shape_.depth();
     const uint64_t stretch = ceil_div(depth, few_terms - 1);
-    const uint64_t width = shape_.c / shape_.groups;
+    const uint64_t width = shape_.group_channels();
     const uint64_t read_tap =
         shape_.down.tap_in_use() * shape_.across.taps + shape_.across.tap_in_use();
     const auto plant_among = [&](uint64_t first, uint64_t count) {
@@ -147,27 +142,9 @@ class Conv2d : public Problem {
     }
   }
 
-  FactorType factors_;
-  assay_dtype dtype_;
   Geometry shape_;
+  assay_dtype dtype_;
 };
-
-std::vector<Field> fields() {
-  return {
-      size_field("batch", "images").fallback("1"),
-      size_field("h", "an image's height").fallback("56"),
-      size_field("w", "an image's width").fallback("h"),
-      size_field("c", "input channels").fallback("64"),
-      size_field("k", "filters, or output channels").fallback("c"),
-      size_field("r", "a filter's height").fallback("3"),
-      size_field("s", "a filter's width").fallback("r"),
-      integer_field("stride", "inputs between two outputs").range(1).fallback("1"),
-      integer_field("pad", "zeros on each of an image's four sides").range(0).fallback("0"),
-      integer_field("dilation", "inputs between two taps").range(1).fallback("1"),
-      integer_field("groups", "parts of the channels that do not mix").range(1).fallback("1"),
-      product_dtype_field("the elements' type"),
-  };
-}
 
 /// A 3x3 layer that keeps its images' size. Images grow to 56x56, and then grow in number.
 Value shape(uint64_t elements) {
@@ -194,6 +171,6 @@ ASSAY_PLUGIN(plugin) {
   assay::add_workload<assay::conv2d::Conv2d>(
       plugin, {.name = "conv2d",
                .help = "a convolution of images x (NHWC) with filters f (KRSC)",
-               .params = assay::conv2d::fields(),
+               .params = assay::Conv2dParams::fields(),
                .shape = assay::conv2d::shape});
 }

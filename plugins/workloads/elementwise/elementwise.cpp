@@ -4,24 +4,23 @@
 #include <assay/tally.hpp>
 
 #include "checking/activation.hpp"
+#include "params/vector.hpp"
 
 namespace assay {
 namespace {
 
 class Elementwise : public Problem {
  public:
-  explicit Elementwise(const Value& params)
-      : dtype_(dtype_named(params["dtype"].text())), op_(params["op"].text()) {
-    const uint64_t n = params["n"].count();
-    tensors = {make_tensor("x", ASSAY_ROLE_IN, dtype_, {n}),
-               make_tensor("y", ASSAY_ROLE_OUT, dtype_, {n})};
+  explicit Elementwise(const Value& params) : vector_(params) {
+    tensors = {make_tensor("x", ASSAY_ROLE_IN, vector_.dtype, {vector_.n}),
+               make_tensor("y", ASSAY_ROLE_OUT, vector_.dtype, {vector_.n})};
     read_bytes = write_bytes = dense_bytes(tensors[0]);
-    arithmetic = computed_in(dtype_);
+    arithmetic = computed_in(vector_.dtype);
   }
 
   /// Wide enough to reach both flat ends of the gates; narrow enough for exp to stay normal in f16.
   void fill(uint64_t /*pattern*/, uint64_t seed, const assay_elements& into) const override {
-    fill_random(into, dtype_, seed, Uniform{8});
+    fill_random(into, vector_.dtype, seed, Uniform{8});
   }
 
   Checked check(const Evidence& evidence) const override {
@@ -30,20 +29,20 @@ class Elementwise : public Problem {
     };
     const double roundoff = precision_of(arithmetic).roundoff;
     // A tanh of 11 digits suits a 16-bit answer. In f32 it would be a narrower type.
-    const double tanh_error = dtype_bytes(dtype_) == 2 ? hardware_tanh_error : 0;
-    if (op_ == "gelu") {
+    const double tanh_error = dtype_bytes(vector_.dtype) == 2 ? hardware_tanh_error : 0;
+    if (vector_.op == VectorOp::gelu) {
       return against([=](double x) { return expected_gelu({x}, roundoff, tanh_error); });
     }
-    if (op_ == "silu") {
+    if (vector_.op == VectorOp::silu) {
       return against([=](double x) { return expected_silu({x}, roundoff, tanh_error); });
     }
-    if (op_ == "exp") return against([=](double x) { return expected_exp(x, roundoff); });
+    if (vector_.op == VectorOp::exp)
+      return against([=](double x) { return expected_exp(x, roundoff); });
     return against([](double x) { return expected_relu({x}); });
   }
 
  private:
-  assay_dtype dtype_;
-  std::string op_;
+  VectorParams vector_;
 };
 
 }  // namespace

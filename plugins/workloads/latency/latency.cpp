@@ -3,6 +3,8 @@
 // The links make one cycle through every node, in an order that no prefetcher can learn. An
 // operation walks a short stretch, from where the last one stopped, so a node is visited again only
 // after all the others have been: it is in a cache only if they all fit.
+#include "params/latency.hpp"
+
 #include <bit>
 #include <optional>
 
@@ -16,17 +18,11 @@ constexpr uint64_t word_bytes = sizeof(uint32_t);
 
 class Latency : public Problem {
  public:
-  explicit Latency(const Value& params)
-      : spacing_(params["stride"].count() / word_bytes),
-        nodes_(params["bytes"].count() / params["stride"].count()),
-        loads_(params["loads"].count()) {
-    if (params["stride"].count() % word_bytes != 0) {
-      throw Invalid("stride must be a multiple of 4, the size of a link");
-    }
-    if (nodes_ == 0) {
-      throw Invalid("bytes holds no node; make it at least the stride, " +
-                    std::to_string(params["stride"].count()));
-    }
+  explicit Latency(const Value& params) : Latency(LatencyParams(params)) {}
+  explicit Latency(const LatencyParams& chase)
+      : spacing_(chase.stride / word_bytes),
+        nodes_(chase.bytes / chase.stride),
+        loads_(chase.loads) {
     tensors = {make_tensor("next", ASSAY_ROLE_IN, ASSAY_U32, {nodes_ * spacing_}),
                make_tensor("y", ASSAY_ROLE_OUT, ASSAY_U32, {2})};
     ceiling = ASSAY_CEILING_APART;
@@ -102,19 +98,9 @@ class Latency : public Problem {
 
 ASSAY_PLUGIN(plugin) {
   using namespace assay;
-  add_workload<Latency>(
-      plugin, {.name = "latency",
-               .help = "a pointer chase: the time of one load",
-               .params = {size_field("bytes", "the memory that the chase ranges over")
-                              .unit("bytes")
-                              .range(4, 0x1p34)
-                              .fallback("256MiB"),
-                          integer_field("stride", "the size of a node: a cache line or more")
-                              .unit("bytes")
-                              .range(4)
-                              .fallback("64"),
-                          integer_field("loads", "links that one operation follows")
-                              .range(1, 0x1p30)
-                              .fallback("32749")},
-               .metrics = {real_field("load_ns", "the time of one load").unit("ns")}});
+  add_workload<Latency>(plugin,
+                        {.name = "latency",
+                         .help = "a pointer chase: the time of one load",
+                         .params = LatencyParams::fields(),
+                         .metrics = {real_field("load_ns", "the time of one load").unit("ns")}});
 }

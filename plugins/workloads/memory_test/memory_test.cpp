@@ -127,7 +127,7 @@ class MemoryTest : public Problem {
     throw WrongElement("findings", index, element_name(tensors[findings_tensor], index) + cause);
   }
 
-  /// Poison, or a solution's slip, must not be taken for bad memory.
+  /// Poison, or a solution's bug, must not be taken for bad memory.
   void require_sense(uint64_t bank, const Findings& found) const {
     if (found.patterns != 0 && found.patterns >> pattern_count == 0 &&
         ~found.not_first <= found.last && found.last < words_in(bank) &&

@@ -1,2 +1,4 @@
-assay_add_plugin(peak SOURCES peak.cpp)
+assay_add_plugin(peak
+  SOURCES matrix_chains.cpp peak.cpp vector_chains.cpp
+  LIBRARIES workload_params)
 target_compile_options(peak_plugin PRIVATE -O3)

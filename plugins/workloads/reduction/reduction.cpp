@@ -4,6 +4,7 @@
 #include <assay/tally.hpp>
 
 #include "checking/long_sum.hpp"
+#include "params/vector.hpp"
 
 namespace assay {
 namespace {
@@ -20,34 +21,30 @@ uint64_t place_of_largest(const Random& random, uint64_t pattern, uint64_t n) {
 
 class Reduction : public Problem {
  public:
-  explicit Reduction(const Value& params)
-      : dtype_(dtype_named(params["dtype"].text())),
-        n_(params["n"].count()),
-        is_sum_(params["op"].text() == "sum"),
-        sum_(dtype_, n_, 1) {
-    tensors = {make_tensor("x", ASSAY_ROLE_IN, dtype_, {n_}),
-               make_tensor("y", ASSAY_ROLE_OUT, dtype_, {1})};
+  explicit Reduction(const Value& params) : vector_(params), sum_(vector_.dtype, vector_.n, 1) {
+    tensors = {make_tensor("x", ASSAY_ROLE_IN, vector_.dtype, {vector_.n}),
+               make_tensor("y", ASSAY_ROLE_OUT, vector_.dtype, {1})};
     read_bytes = dense_bytes(tensors[0]);
-    arithmetic = computed_in(dtype_);
-    patterns = is_sum_ ? LongSum::patterns : max_patterns;
+    arithmetic = computed_in(vector_.dtype);
+    patterns = vector_.op == VectorOp::sum ? LongSum::patterns : max_patterns;
   }
 
   void fill(uint64_t pattern, uint64_t seed, const assay_elements& into) const override {
-    if (is_sum_) {
+    if (vector_.op == VectorOp::sum) {
       sum_.fill(pattern, seed, into);
       return;
     }
     const double centre = pattern == first_and_negative ? -8 : 0;
-    fill_random(into, dtype_, seed, Uniform{1, centre});
+    fill_random(into, vector_.dtype, seed, Uniform{1, centre});
     // Patterns differ only in this element and its value, which shows a kernel that takes a sample
     // of its input to mean that the last answer will do.
     const Random random(seed, 1);
-    plant(into, dtype_, place_of_largest(random, pattern, n_),
+    plant(into, vector_.dtype, place_of_largest(random, pattern, vector_.n),
           Uniform{1, centre + 3}(random[pattern], double{}));
   }
 
   Checked check(const Evidence& evidence) const override {
-    if (is_sum_) return sum_.check(evidence);
+    if (vector_.op == VectorOp::sum) return sum_.check(evidence);
     Checked checked = check_one_element(evidence, 1, {largest(evidence)});
     checked.selects = {.input = 0, .output = 1, .values = {8, 9}};  // Above every pattern's.
     return checked;
@@ -56,18 +53,16 @@ class Reduction : public Problem {
  private:
   double largest(const Evidence& evidence) const {
     constexpr uint64_t chunk = 8192;
-    std::vector<double> parts(ceil_div(n_, chunk));
+    std::vector<double> parts(ceil_div(vector_.n, chunk));
     evidence.parallel(parts.size(), [&](uint64_t task) {
-      std::vector<double> x(std::min(chunk, n_ - task * chunk));
+      std::vector<double> x(std::min(chunk, vector_.n - task * chunk));
       evidence.input(0, task * chunk, x);
       parts[task] = *std::max_element(x.begin(), x.end());
     });
     return *std::max_element(parts.begin(), parts.end());
   }
 
-  assay_dtype dtype_;
-  uint64_t n_;
-  bool is_sum_;
+  VectorParams vector_;
   LongSum sum_;
 };
 

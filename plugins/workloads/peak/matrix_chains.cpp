@@ -4,36 +4,32 @@
 // Both patterns are exact in any order of adding, with rounding or truncation, so the check is
 // equality. No input is negative: the matrix units of AMD's RDNA 3 are reported to add negative
 // terms inexactly, even small whole ones.
-#pragma once
-
+#include <array>
 #include <bit>
 
 #include <assay/tally.hpp>
 
-#include "on_grid.hpp"
+#include "chains.hpp"
 
 namespace assay::peak {
+namespace {
 
 class MatrixChains : public Problem {
  public:
-  explicit MatrixChains(const Value& params)
-      : is_tf32_(params["dtype"] == "tf32"),
-        dtype_(is_tf32_ ? ASSAY_F32 : dtype_named(params["dtype"].text())),
-        steps_(params["steps"].count()) {
-    if (steps_ > most_steps) {
+  explicit MatrixChains(const PeakParams& peak) : peak_(peak) {
+    if (peak_.steps > most_steps) {
       throw Invalid("steps is more than the matrix units' sums can count; make it at most " +
                     std::to_string(most_steps));
     }
-    const uint64_t n = params["n"].count();
-    tensors = {make_tensor("x", ASSAY_ROLE_IN, computed_in(dtype_), {n, side, side}),
-               make_tensor("a", ASSAY_ROLE_IN, dtype_, {side, depth}),
-               make_tensor("b", ASSAY_ROLE_IN, dtype_, {depth, side}),
-               make_tensor("y", ASSAY_ROLE_OUT, computed_in(dtype_), {n, side, side})};
-    flops = product({2 * side * side * depth, n, steps_});
+    tensors = {make_tensor("x", ASSAY_ROLE_IN, computed_in(peak_.dtype), {peak.n, side, side}),
+               make_tensor("a", ASSAY_ROLE_IN, peak_.dtype, {side, depth}),
+               make_tensor("b", ASSAY_ROLE_IN, peak_.dtype, {depth, side}),
+               make_tensor("y", ASSAY_ROLE_OUT, computed_in(peak_.dtype), {peak.n, side, side})};
+    flops = product({2 * side * side * depth, peak.n, peak_.steps});
     read_bytes = write_bytes = dense_bytes(tensors[x_tensor]);
-    arithmetic = dtype_;
+    arithmetic = peak_.dtype;
     // TF32's rate must not be taken for f32's ceiling, nor be held to it.
-    ceiling = is_tf32_ ? ASSAY_CEILING_APART : ASSAY_CEILING_ARITHMETIC;
+    ceiling = peak_.is_tf32 ? ASSAY_CEILING_APART : ASSAY_CEILING_ARITHMETIC;
     patterns = pattern_count;
   }
 
@@ -48,9 +44,9 @@ class MatrixChains : public Problem {
       }
     } else {
       // No sum reaches steps + 1, and the sums' type has the rest of its digits for fractions.
-      const double finest = static_cast<double>(std::bit_ceil(steps_ + 1)) *
-                            precision_of(computed_in(dtype_)).roundoff;
-      const double roundoff = precision_of(is_tf32_ ? ASSAY_F16 : dtype_).roundoff;
+      const double finest = static_cast<double>(std::bit_ceil(peak_.steps + 1)) *
+                            precision_of(computed_in(peak_.dtype)).roundoff;
+      const double roundoff = precision_of(peak_.as_precise()).roundoff;
       fill_random(into, dtype, seed, OnGrid{std::max(finest, roundoff), false});
     }
   }
@@ -64,7 +60,7 @@ class MatrixChains : public Problem {
     for (uint64_t at = 0; at < gain.size(); ++at) {
       for (uint64_t k = 0; k < depth; ++k) {
         gain[at] +=
-            static_cast<double>(steps_) * a[at / side * depth + k] * b[k * side + at % side];
+            static_cast<double>(peak_.steps) * a[at / side * depth + k] * b[k * side + at % side];
       }
     }
 
@@ -95,9 +91,13 @@ class MatrixChains : public Problem {
   /// A step adds at most 32 x 4 x 4, and f32 counts to 2^24.
   static constexpr uint64_t most_steps = 16384;
 
-  bool is_tf32_;
-  assay_dtype dtype_;  ///< Of a and b.
-  uint64_t steps_;
+  PeakParams peak_;
 };
+
+}  // namespace
+
+std::unique_ptr<Problem> matrix_chains(const PeakParams& peak) {
+  return std::make_unique<MatrixChains>(peak);
+}
 
 }  // namespace assay::peak

@@ -2,28 +2,27 @@
 //
 // a and b come from a tensor, so no compiler can shorten a chain. Both patterns are exact in the
 // type, fused or not, and have a closed form, so the check is equality and costs one pass.
-#pragma once
+#include <array>
 
 #include <assay/tally.hpp>
 
-#include "on_grid.hpp"
+#include "chains.hpp"
 
 namespace assay::peak {
+namespace {
 
 class VectorChains : public Problem {
  public:
-  explicit VectorChains(const Value& params)
-      : dtype_(dtype_named(params["dtype"].text())), steps_(params["steps"].count()) {
+  explicit VectorChains(const PeakParams& peak) : dtype_(peak.dtype), steps_(peak.steps) {
     const auto countable = static_cast<uint64_t>(precision_of(dtype_).exact_up_to());
     if (steps_ > countable) {
       throw Invalid("steps is more than " + dtype_name(dtype_) + " can count; make it at most " +
                     std::to_string(countable));
     }
-    const uint64_t n = params["n"].count();
-    tensors = {make_tensor("x", ASSAY_ROLE_IN, dtype_, {n}),
+    tensors = {make_tensor("x", ASSAY_ROLE_IN, dtype_, {peak.n}),
                make_tensor("coefficients", ASSAY_ROLE_IN, dtype_, {2}),
-               make_tensor("y", ASSAY_ROLE_OUT, dtype_, {n})};
-    flops = product({2, n, steps_});
+               make_tensor("y", ASSAY_ROLE_OUT, dtype_, {peak.n})};
+    flops = product({2, peak.n, steps_});
     read_bytes = write_bytes = dense_bytes(tensors[0]);
     arithmetic = dtype_;
     ceiling = ASSAY_CEILING_ARITHMETIC;
@@ -61,5 +60,11 @@ class VectorChains : public Problem {
   assay_dtype dtype_;
   uint64_t steps_;
 };
+
+}  // namespace
+
+std::unique_ptr<Problem> vector_chains(const PeakParams& peak) {
+  return std::make_unique<VectorChains>(peak);
+}
 
 }  // namespace assay::peak

@@ -1,0 +1,173 @@
+#include "inputs.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include <assay/random.hpp>
+
+#include "checking/narrowing.hpp"
+#include "checking/whole_products.hpp"
+
+namespace assay::gemm {
+namespace {
+
+/// Whether a kernel that sums in f32 could keep this tensor in fewer digits than it has.
+bool can_narrow(const Gemm& gemm, std::optional<size_t> tensor) {
+  return gemm.acc_dtype == ASSAY_F32 && tensor && dtype_bytes(gemm.tensors[*tensor].dtype) > 2;
+}
+
+/// Inputs on which each element of d is one product, beta c and the bias, all of about one size and
+/// each made of numbers that lose most in a narrower type.
+///
+/// A 16-bit d would round such a loss away. There the product is exact, and cancels the leading
+/// digits of the bias, so that d is the very part that a narrower type drops.
+class OneTerm {
+ public:
+  explicit OneTerm(const Gemm& gemm)
+      : gemm_(gemm),
+        cancels_(dtype_bytes(gemm.out_dtype) == 2),
+        a_size_(gemm.alpha == 0 ? 1 : power_of_two(1 / gemm.alpha, gemm.dtype)),
+        product_size_(gemm.alpha == 0 ? 16 : 16 * gemm.alpha * a_size_) {}
+
+  void fill(uint64_t seed, const assay_elements& into) const {
+    const assay_dtype dtype = gemm_.tensors[into.tensor].dtype;
+    if (into.tensor == gemm_.a.tensor) {
+      fill_operand(seed, into, cancels_ ? -a_size_ : a_size_);
+      keep_one_step(Random(seed, gemm_.d).choose(0, gemm_.k), into);
+    } else if (into.tensor == gemm_.b.tensor) {
+      fill_operand(seed, into, 16);  // Which takes d to where gelu is the identity.
+    } else if (into.tensor == gemm_.factor) {
+      fill_operand(seed, into, 1);
+    } else if (into.tensor == gemm_.c) {
+      fill_operand(seed, into, cancels_ ? 0 : power_of_two(product_size_ / gemm_.beta, dtype));
+    } else {
+      const double lead =
+          cancels_ ? rounded_up_to_8_digits(product_size_) : power_of_two(product_size_, dtype);
+      fill_random(into, dtype, seed, WorstToRound(lead));
+    }
+  }
+
+ private:
+  /// Near `wanted` and of its sign, as far as the type has room.
+  static double power_of_two(double wanted, assay_dtype dtype) {
+    const int reach = dtype == ASSAY_F16 ? 10 : 100;
+    return std::copysign(std::ldexp(1.0, std::clamp(std::ilogb(wanted), -reach, reach)), wanted);
+  }
+
+  /// Upwards, so that relu hides nothing.
+  static double rounded_up_to_8_digits(double x) {
+    const int shift = 7 - std::ilogb(x);
+    return std::ldexp(std::ceil(std::ldexp(x, shift)), -shift);
+  }
+
+  void fill_operand(uint64_t seed, const assay_elements& into, double lead) const {
+    const assay_dtype dtype = gemm_.tensors[into.tensor].dtype;
+    if (cancels_) {
+      fill_random(into, dtype, seed, Uniform{0, lead});
+    } else {
+      fill_random(into, dtype, seed, WorstToRound(lead));
+    }
+  }
+
+  /// Makes zeros of all of a but that step along k.
+  void keep_one_step(uint64_t step, const assay_elements& into) const {
+    const uint64_t width = dtype_bytes(gemm_.dtype);
+    const uint64_t kept = gemm_.a.lines_are_rows ? 1 : gemm_.m;  // Stored side by side.
+    const uint64_t period = kept * gemm_.k;
+    for (uint64_t at = 0; at < into.count;) {
+      const uint64_t past = (into.first + at + period - step * kept) % period;
+      const uint64_t run = std::min((past < kept ? kept : period) - past, into.count - at);
+      if (past >= kept) std::fill_n(static_cast<char*>(into.data) + at * width, run * width, 0);
+      at += run;
+    }
+  }
+
+  const Gemm& gemm_;
+  bool cancels_;
+  double a_size_;        ///< With alpha's sign, so that an activation hides nothing.
+  double product_size_;  ///< With alpha.
+};
+
+/// Uniform, with all but a share of the elements made zero.
+struct SparseReals {
+  double density;
+
+  template <class Real>
+  Real operator()(uint32_t word, Real type) const {
+    const uint32_t lot = word * 0x9e3779b1U;  // Scrambled, or only small values would be kept.
+    return lot < density * 0x1p32 ? Uniform{}(word, type) : 0;
+  }
+};
+
+/// An activation would hide negative sums, so under one every term is made positive.
+int sign_to_offset(const Gemm& gemm, double coefficient) {
+  if (gemm.activation == Activation::none) return 0;
+  return coefficient < 0 ? -1 : 1;
+}
+
+/// Makes the first and last steps along k dense, so that sparse inputs still show a dropped end.
+void fill_ends(const Gemm& gemm, const Operand& operand, int sign, uint64_t seed,
+               const assay_elements& into) {
+  const uint64_t width = operand.lines_are_rows ? gemm.k : operand.lines;
+  const uint64_t end = into.first + into.count;
+  const auto refill = [&](uint64_t first, uint64_t count) {
+    const uint64_t from = std::max(first, into.first);
+    const uint64_t to = std::min(first + count, end);
+    if (from >= to) return;
+    void* data = static_cast<char*>(into.data) + (from - into.first) * dtype_bytes(gemm.dtype);
+    fill_random({sizeof into, into.tensor, from, to - from, data}, gemm.dtype, seed,
+                Integers{.sign = sign});
+  };
+  for (uint64_t row = into.first / width; row * width < end; ++row) {
+    if (operand.lines_are_rows) {
+      refill(row * width, 1);
+      refill(row * width + width - 1, 1);
+    } else if (row % gemm.k == 0 || row % gemm.k == gemm.k - 1) {
+      refill(row * width, width);
+    }
+  }
+}
+
+void fill_integers(const Gemm& gemm, uint64_t seed, const assay_elements& into) {
+  const assay_dtype dtype = gemm.tensors[into.tensor].dtype;
+  if (into.tensor > gemm.b.tensor) {
+    const int sign = sign_to_offset(gemm, into.tensor == gemm.c ? gemm.beta : 1);
+    fill_random(into, dtype, seed, Integers{into.tensor == gemm.factor ? 2U : 4U, sign});
+    return;
+  }
+  const bool is_a = into.tensor == gemm.a.tensor;
+  const Integers shape =
+      whole_factors(gemm.k, gemm.out_dtype, sign_to_offset(gemm, is_a ? gemm.alpha : 1));
+  fill_random(into, dtype, seed, shape);
+  if (shape.density < 1) fill_ends(gemm, is_a ? gemm.a : gemm.b, shape.sign, seed, into);
+}
+
+}  // namespace
+
+std::vector<Pattern> patterns_of(const Gemm& gemm) {
+  std::vector patterns{Pattern::reals};
+  if (gemm.dtype == ASSAY_F32 && is_long_sum(gemm.k)) patterns.push_back(Pattern::sparse_reals);
+  const bool few = any_has_few_elements(gemm.tensors[gemm.a.tensor], gemm.tensors[gemm.b.tensor],
+                                        gemm.tensors[gemm.d]);
+  const bool shows_in_d = can_narrow(gemm, gemm.d) &&
+                          (gemm.c || gemm.factor || (few && can_narrow(gemm, gemm.a.tensor)));
+  if (shows_in_d || can_narrow(gemm, gemm.bias)) patterns.push_back(Pattern::one_term);
+  patterns.push_back(Pattern::integers);
+  return patterns;
+}
+
+void fill_input(const Gemm& gemm, Pattern pattern, uint64_t seed, const assay_elements& into) {
+  if (pattern == Pattern::integers) {
+    fill_integers(gemm, seed, into);
+  } else if (pattern == Pattern::one_term) {
+    OneTerm(gemm).fill(seed, into);
+  } else if (pattern == Pattern::sparse_reals && into.tensor == gemm.a.tensor) {
+    fill_random(into, gemm.dtype, seed, SparseReals{64 / static_cast<double>(gemm.k)});
+  } else {
+    // Factors stay clear of zero, where they would hide a row or a column.
+    const Uniform shape = into.tensor == gemm.factor ? Uniform{0.5, 1} : Uniform{};
+    fill_random(into, gemm.tensors[into.tensor].dtype, seed, shape);
+  }
+}
+
+}  // namespace assay::gemm
