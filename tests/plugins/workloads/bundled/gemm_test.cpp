@@ -2,7 +2,7 @@
 
 #include <assay/floating.hpp>
 
-#include "exam.hpp"
+#include "checker.hpp"
 
 namespace assay::test {
 namespace {
@@ -84,8 +84,8 @@ struct Finish {
   int tanh_digits = 53;
 };
 
-Kernel gemm(const Exam& exam, Summation summation = serial<float>, Finish finish = {}) {
-  return [&params = exam.params(), summation, finish](Tensors& t) {
+Kernel gemm(const Checker& checker, Summation summation = serial<float>, Finish finish = {}) {
+  return [&params = checker.params(), summation, finish](Tensors& t) {
     const size_t m = params["m"].count();
     const size_t n = params["n"].count();
     const size_t k = params["k"].count();
@@ -115,11 +115,11 @@ Value::Map sized(size_t m, size_t n, size_t k, Value::Map more = {}) {
 
 TEST(Gemm, AgreesWithAProductOnPaper) {
   const Numbers d{58, 64, 139, 154};
-  const Exam plain("gemm", sized(2, 2, 3));
+  const Checker plain("gemm", sized(2, 2, 3));
   EXPECT_EQ(plain.check({{"a", {1, 2, 3, 4, 5, 6}}, {"b", {7, 8, 9, 10, 11, 12}}, {"d", d}}),
             "passed: every element");
   const Tensors turned{{"a", {1, 4, 2, 5, 3, 6}}, {"b", {7, 9, 11, 8, 10, 12}}, {"d", d}};
-  EXPECT_THAT(Exam("gemm", sized(2, 2, 3, {{"trans_a", true}, {"trans_b", true}})).check(turned),
+  EXPECT_THAT(Checker("gemm", sized(2, 2, 3, {{"trans_a", true}, {"trans_b", true}})).check(turned),
               passes());
   EXPECT_EQ(plain.check(turned, plain.last_pattern()),
             "wrong: d[0, 0] is 58, expected exactly 71; 4 of 4 are off");
@@ -130,36 +130,36 @@ TEST(Gemm, AgreesWithAnEpilogueOnPaper) {
       {"a", {1, 2}}, {"b", {3, -4}}, {"c", {1, 2, 3, 4}}, {"bias", {10, 20}}, {"factor", {1, 3}}};
   for (const auto& [factor_dim, d] :
        {std::pair<const char*, Numbers>{"m", {15, 10, 43, 0}}, {"n", {15, 0, 19, 0}}}) {
-    const Exam exam("gemm", sized(2, 2, 1,
-                                  {{"alpha", 2.0},
-                                   {"beta", -1.0},
-                                   {"bias", "f16"},
-                                   {"factor_dim", factor_dim},
-                                   {"activation", "relu"}}));
+    const Checker checker("gemm", sized(2, 2, 1,
+                                        {{"alpha", 2.0},
+                                         {"beta", -1.0},
+                                         {"bias", "f16"},
+                                         {"factor_dim", factor_dim},
+                                         {"activation", "relu"}}));
     t["d"] = d;
-    EXPECT_THAT(exam.check(t), passes());
+    EXPECT_THAT(checker.check(t), passes());
     t["d"][3] = -1;
-    EXPECT_THAT(exam.check(t), StartsWith("wrong: d[1, 1] is -1, expected 0"));
+    EXPECT_THAT(checker.check(t), StartsWith("wrong: d[1, 1] is -1, expected 0"));
   }
 }
 
 TEST(Gemm, DescribesItsTensorsAsTheyAreStored) {
-  EXPECT_EQ(Exam("gemm", {}).layout(), "a f32 1024x1024, b f32 1024x1024, d f32 1024x1024");
-  const Exam exam("gemm", sized(3, 4, 5,
-                                {{"batch", 2},
-                                 {"trans_a", true},
-                                 {"ldb", 9},
-                                 {"ldd", 6},
-                                 {"beta", 1.0},
-                                 {"dtype", "bf16"},
-                                 {"out_dtype", "f16"},
-                                 {"bias", "f64"},
-                                 {"factor_dim", "m"}}));
-  EXPECT_EQ(exam.layout(),
+  EXPECT_EQ(Checker("gemm", {}).layout(), "a f32 1024x1024, b f32 1024x1024, d f32 1024x1024");
+  const Checker checker("gemm", sized(3, 4, 5,
+                                      {{"batch", 2},
+                                       {"trans_a", true},
+                                       {"ldb", 9},
+                                       {"ldd", 6},
+                                       {"beta", 1.0},
+                                       {"dtype", "bf16"},
+                                       {"out_dtype", "f16"},
+                                       {"bias", "f64"},
+                                       {"factor_dim", "m"}}));
+  EXPECT_EQ(checker.layout(),
             "a bf16 2x5x3, b bf16 2x5x4/9, c f16 2x3x4, bias f64 4, factor f32 3, d f16 2x3x4/6");
-  EXPECT_EQ(exam.problem().flops, 240);
-  EXPECT_EQ(exam.problem().read_bytes, 60 + 80 + 48 + 32 + 12);
-  EXPECT_EQ(exam.problem().write_bytes, 48);
+  EXPECT_EQ(checker.problem().flops, 240);
+  EXPECT_EQ(checker.problem().read_bytes, 60 + 80 + 48 + 32 + 12);
+  EXPECT_EQ(checker.problem().write_bytes, 48);
 }
 
 TEST(Gemm, RefusalsStartWithTheParameterToChange) {
@@ -186,29 +186,30 @@ TEST(Gemm, RefusesACoefficientWhoseProductsCanLeaveTheAccumulatorsRange) {
 TEST(Gemm, PassesHonestSumsAndFailsTf32AndALostTermAtAnyDepth) {
   for (const size_t k : {1, 2, 61, 4096, 65536}) {
     SCOPED_TRACE(k);
-    const Exam exam("gemm", k < 5000 ? sized(7, 9, k) : sized(3, 3, k));
+    const Checker checker("gemm", k < 5000 ? sized(7, 9, k) : sized(3, 3, k));
     for (const Summation honest : {serial<float>, fused, halving<1>, halving<1024>}) {
-      EXPECT_THAT(exam.grade(gemm(exam, honest)), passes());
+      EXPECT_THAT(checker.check_kernel(gemm(checker, honest)), passes());
     }
-    EXPECT_THAT(exam.grade(gemm(exam, tf32)), fails());
-    EXPECT_THAT(exam.grade(gemm(exam, without_the_last)), fails());
+    EXPECT_THAT(checker.check_kernel(gemm(checker, tf32)), fails());
+    EXPECT_THAT(checker.check_kernel(gemm(checker, without_the_last)), fails());
   }
 }
 
 TEST(Gemm, FailsTf32WhereALongSumsBoundWouldHideIt) {
-  const Exam exam("gemm", sized(2, 1, 1 << 21));
-  EXPECT_THAT(exam.grade(gemm(exam)), passes());
-  EXPECT_THAT(exam.grade(gemm(exam, tf32)), fails());
+  const Checker checker("gemm", sized(2, 1, 1 << 21));
+  EXPECT_THAT(checker.check_kernel(gemm(checker)), passes());
+  EXPECT_THAT(checker.check_kernel(gemm(checker, tf32)), fails());
 }
 
 void expect_narrowing_to_show(const Value::Map& params, std::initializer_list<const char*> inputs) {
-  const Exam exam("gemm", params);
+  const Checker checker("gemm", params);
   for (uint64_t seed = 1; seed <= seeds(2); ++seed) {
-    SCOPED_TRACE(exam.layout() + ", seed " + std::to_string(seed));
-    EXPECT_THAT(exam.grade(gemm(exam), seed), passes());
+    SCOPED_TRACE(checker.layout() + ", seed " + std::to_string(seed));
+    EXPECT_THAT(checker.check_kernel(gemm(checker), seed), passes());
     for (const char* input : inputs) {
       for (const int digits : {8, 11}) {
-        EXPECT_THAT(exam.grade(narrowing(input, digits, gemm(exam)), seed), fails()) << input;
+        EXPECT_THAT(checker.check_kernel(narrowing(input, digits, gemm(checker)), seed), fails())
+            << input;
       }
     }
   }
@@ -254,69 +255,70 @@ TEST(Gemm, PassesAnEpilogueThatIsNotFusedButNoNarrowerStoreOrTanh) {
   for (const auto& [dtype, type] : {std::pair{"f16", ASSAY_F16}, {"bf16", ASSAY_BF16}}) {
     for (const char* activation : {"none", "relu", "gelu"}) {
       for (const double alpha : {1.0, 7.0, -0.3}) {
-        const Exam exam("gemm", sized(9, 13, 150,
-                                      {{"dtype", dtype},
-                                       {"bias", alpha > 0 ? dtype : "f32"},
-                                       {"alpha", alpha},
-                                       {"beta", 1.0},
-                                       {"activation", activation}}));
+        const Checker checker("gemm", sized(9, 13, 150,
+                                            {{"dtype", dtype},
+                                             {"bias", alpha > 0 ? dtype : "f32"},
+                                             {"alpha", alpha},
+                                             {"beta", 1.0},
+                                             {"activation", activation}}));
         for (uint64_t seed = 1; seed <= seeds(2); ++seed) {
           SCOPED_TRACE(testing::Message() << dtype << activation << alpha << ", seed " << seed);
           for (const Finish& finish : {Finish{type}, {ASSAY_F64, type}, {type, type, 11}}) {
-            EXPECT_THAT(exam.grade(gemm(exam, fused, finish), seed), passes());
-            EXPECT_THAT(exam.grade(gemm(exam, without_the_last, finish), seed), fails());
+            EXPECT_THAT(checker.check_kernel(gemm(checker, fused, finish), seed), passes());
+            EXPECT_THAT(checker.check_kernel(gemm(checker, without_the_last, finish), seed),
+                        fails());
           }
         }
       }
     }
   }
-  const auto grade = [](const char* dtype, Finish finish) {
-    const Exam exam("gemm",
-                    sized(19, 23, 16, {{"dtype", dtype}, {"bias", dtype}, {"activation", "gelu"}}));
-    return exam.grade(gemm(exam, serial<double>, finish));
+  const auto check_kernel = [](const char* dtype, Finish finish) {
+    const Checker checker(
+        "gemm", sized(19, 23, 16, {{"dtype", dtype}, {"bias", dtype}, {"activation", "gelu"}}));
+    return checker.check_kernel(gemm(checker, serial<double>, finish));
   };
-  EXPECT_THAT(grade("f16", {ASSAY_BF16}), fails());
-  EXPECT_THAT(grade("f16", {.tanh_digits = 8}), fails());
-  EXPECT_THAT(grade("f32", {ASSAY_F16}), fails());
-  EXPECT_THAT(grade("f32", {.tanh_digits = 11}), passes());
-  EXPECT_THAT(grade("f32", {.tanh_digits = 10}), fails());
-  EXPECT_THAT(grade("f64", {.tanh_digits = 24}), fails());
+  EXPECT_THAT(check_kernel("f16", {ASSAY_BF16}), fails());
+  EXPECT_THAT(check_kernel("f16", {.tanh_digits = 8}), fails());
+  EXPECT_THAT(check_kernel("f32", {ASSAY_F16}), fails());
+  EXPECT_THAT(check_kernel("f32", {.tanh_digits = 11}), passes());
+  EXPECT_THAT(check_kernel("f32", {.tanh_digits = 10}), fails());
+  EXPECT_THAT(check_kernel("f64", {.tanh_digits = 24}), fails());
 }
 
 TEST(Gemm, HoldsAWiderAccumulatorToItsOwnPrecision) {
   for (const char* key : {"dtype", "acc_dtype"}) {
-    const Exam exam("gemm", sized(9, 7, 300, {{key, "f64"}}));
-    EXPECT_THAT(exam.grade(gemm(exam, serial<double>)), passes());
-    EXPECT_THAT(exam.grade(gemm(exam, fused)), fails());
+    const Checker checker("gemm", sized(9, 7, 300, {{key, "f64"}}));
+    EXPECT_THAT(checker.check_kernel(gemm(checker, serial<double>)), passes());
+    EXPECT_THAT(checker.check_kernel(gemm(checker, fused)), fails());
   }
 }
 
 TEST(Gemm, With16BitInputsPassesTruncationAndFailsANarrowAccumulator) {
   for (const size_t k : {64, 8192}) {
     for (const char* out_dtype : {"f16", "f32"}) {
-      const Exam exam("gemm", sized(7, 9, k, {{"dtype", "f16"}, {"out_dtype", out_dtype}}));
-      EXPECT_THAT(exam.grade(gemm(exam, truncating<false>)), passes());
-      EXPECT_THAT(exam.grade(gemm(exam, truncating<true>)), passes());
-      EXPECT_THAT(exam.grade(gemm(exam, summed_in_f16)), fails());
+      const Checker checker("gemm", sized(7, 9, k, {{"dtype", "f16"}, {"out_dtype", out_dtype}}));
+      EXPECT_THAT(checker.check_kernel(gemm(checker, truncating<false>)), passes());
+      EXPECT_THAT(checker.check_kernel(gemm(checker, truncating<true>)), passes());
+      EXPECT_THAT(checker.check_kernel(gemm(checker, summed_in_f16)), fails());
     }
   }
 }
 
 TEST(Gemm, SparseIntegersStillShowALostLastTerm) {
   for (const bool trans : {false, true}) {
-    const Exam exam(
+    const Checker checker(
         "gemm", sized(2, 2, 100003, {{"dtype", "bf16"}, {"trans_a", trans}, {"trans_b", trans}}));
-    Tensors t = exam.inputs(1);
-    gemm(exam, without_the_last)(t);
-    EXPECT_THAT(exam.check(t, 1), EndsWith("4 of 4 are off"));
+    Tensors t = checker.inputs(1);
+    gemm(checker, without_the_last)(t);
+    EXPECT_THAT(checker.check(t, 1), EndsWith("4 of 4 are off"));
   }
 }
 
 TEST(Gemm, AcceptsInfinityOnlyWhereTheAnswerOverflows) {
-  const Exam exam("gemm", sized(1, 1, 1, {{"dtype", "f16"}}));
-  EXPECT_THAT(exam.check({{"a", {300}}, {"b", {300}}, {"d", {HUGE_VAL}}}), passes());
-  EXPECT_THAT(exam.check({{"a", {300}}, {"b", {-300}}, {"d", {HUGE_VAL}}}), fails());
-  EXPECT_THAT(exam.check({{"a", {300}}, {"b", {200}}, {"d", {HUGE_VAL}}}), fails());
+  const Checker checker("gemm", sized(1, 1, 1, {{"dtype", "f16"}}));
+  EXPECT_THAT(checker.check({{"a", {300}}, {"b", {300}}, {"d", {HUGE_VAL}}}), passes());
+  EXPECT_THAT(checker.check({{"a", {300}}, {"b", {-300}}, {"d", {HUGE_VAL}}}), fails());
+  EXPECT_THAT(checker.check({{"a", {300}}, {"b", {200}}, {"d", {HUGE_VAL}}}), fails());
 }
 
 /// Just too dear to check whole.
@@ -331,17 +333,17 @@ TEST(Gemm, AProjectionFindsOneWrongElementThatTheSampleMisses) {
            {{"dtype", "bf16"}, {"trans_b", true}, {"beta", 1.0}, {"factor_dim", "n"}},
            {{"dtype", "f16"}, {"alpha", -0.3}, {"beta", -0.7}, {"activation", "relu"}},
            {{"dtype", "bf16"}, {"bias", "f32"}, {"factor_dim", "m"}, {"activation", "gelu"}}}) {
-    const Exam exam("gemm", large(form));
-    SCOPED_TRACE(exam.layout());
-    Tensors t = exam.inputs(exam.last_pattern());
-    gemm(exam)(t);
-    EXPECT_THAT(exam.check(t, exam.last_pattern()), EndsWith("by projection"));
+    const Checker checker("gemm", large(form));
+    SCOPED_TRACE(checker.layout());
+    Tensors t = checker.inputs(checker.last_pattern());
+    gemm(checker)(t);
+    EXPECT_THAT(checker.check(t, checker.last_pattern()), EndsWith("by projection"));
     // The sample takes one row of each pair, so it misses this element or the one below it.
     std::string verdicts;
     for (const size_t row : {50, 51}) {
       double& element = t["d"][(167 + row) * 173 + 99];
       element += 2;
-      const std::string verdict = exam.check(t, exam.last_pattern());
+      const std::string verdict = checker.check(t, checker.last_pattern());
       EXPECT_THAT(verdict, StartsWith("wrong: d[1, " + std::to_string(row) + ", 99] is "));
       verdicts += verdict;
       element -= 2;
@@ -353,16 +355,16 @@ TEST(Gemm, AProjectionFindsOneWrongElementThatTheSampleMisses) {
 TEST(Gemm, UnderAnActivationIntegersShowARowOrColumnTakenFromItsNeighbour) {
   for (const char* dtype : {"f32", "f16", "bf16"}) {
     for (const size_t k : {4, 64, 512, 1024, 1025, 5000}) {
-      const Exam exam("gemm", sized(2, 2, k, {{"dtype", dtype}, {"activation", "relu"}}));
-      SCOPED_TRACE(exam.layout());
-      Tensors t = exam.inputs(exam.last_pattern());
-      gemm(exam)(t);
-      EXPECT_THAT(exam.check(t, exam.last_pattern()), passes());
+      const Checker checker("gemm", sized(2, 2, k, {{"dtype", dtype}, {"activation", "relu"}}));
+      SCOPED_TRACE(checker.layout());
+      Tensors t = checker.inputs(checker.last_pattern());
+      gemm(checker)(t);
+      EXPECT_THAT(checker.check(t, checker.last_pattern()), passes());
       const Numbers d = t["d"];
       t["d"] = {d[2], d[3], d[2], d[3]};
-      EXPECT_THAT(exam.check(t, exam.last_pattern()), fails());
+      EXPECT_THAT(checker.check(t, checker.last_pattern()), fails());
       t["d"] = {d[1], d[1], d[3], d[3]};
-      EXPECT_THAT(exam.check(t, exam.last_pattern()), fails());
+      EXPECT_THAT(checker.check(t, checker.last_pattern()), fails());
     }
   }
 }
@@ -374,31 +376,31 @@ TEST(Gemm, UnderAnActivationPassesAKernelThatScalesEachTerm) {
     return sum / 0.7;
   };
   for (const size_t k : {256, 1024, 4000}) {
-    const Exam exam("gemm", sized(9, 7, k, {{"alpha", 0.7}, {"activation", "relu"}}));
-    EXPECT_THAT(exam.grade(gemm(exam, scaling)), passes());
+    const Checker checker("gemm", sized(9, 7, k, {{"alpha", 0.7}, {"activation", "relu"}}));
+    EXPECT_THAT(checker.check_kernel(gemm(checker, scaling)), passes());
   }
 }
 
 TEST(Gemm, ClaimsNoProjectionWhereRoundingHidesTheSums) {
-  const Exam exam("gemm", large({{"dtype", "bf16"}, {"alpha", 0.001}, {"bias", "bf16"}}));
-  EXPECT_THAT(exam.grade(gemm(exam)), "passed: a sample");
+  const Checker checker("gemm", large({{"dtype", "bf16"}, {"alpha", 0.001}, {"bias", "bf16"}}));
+  EXPECT_THAT(checker.check_kernel(gemm(checker)), "passed: a sample");
 }
 
 TEST(Gemm, ASampleHoldsTheCornersAndWhatAChangedInputReaches) {
-  const Exam exam("gemm", large({}));
-  Tensors t = exam.inputs(0);
-  gemm(exam)(t);
-  EXPECT_THAT(exam.check(t), "passed: a sample");
+  const Checker checker("gemm", large({}));
+  Tensors t = checker.inputs(0);
+  gemm(checker)(t);
+  EXPECT_THAT(checker.check(t), "passed: a sample");
   for (const size_t row : {50, 51}) {
     Tensors stale = t;
     stale["a"][row * 263 + 5] += 1;
-    EXPECT_THAT(exam.check(stale, 0, 0, {row * 263 + 5}), fails());
+    EXPECT_THAT(checker.check(stale, 0, 0, {row * 263 + 5}), fails());
     Tensors faulty = t;
     faulty["d"][row * 173 + row] += 1;
-    EXPECT_THAT(exam.check(faulty, 0, 2, {row * 173 + row}), fails());
+    EXPECT_THAT(checker.check(faulty, 0, 2, {row * 173 + row}), fails());
   }
   t["d"].back() += 0.01;
-  EXPECT_THAT(exam.check(t), StartsWith("wrong: d[1, 166, 172]"));
+  EXPECT_THAT(checker.check(t), StartsWith("wrong: d[1, 166, 172]"));
 }
 
 }  // namespace

@@ -3,7 +3,7 @@
 #include <array>
 #include <cmath>
 
-#include "exam.hpp"
+#include "checker.hpp"
 
 namespace assay::test {
 namespace {
@@ -12,8 +12,8 @@ using testing::EndsWith;
 using testing::StartsWith;
 
 /// A direct convolution in floats, of one image, with square sides and filters.
-Kernel conv2d(const Exam& exam) {
-  return [&params = exam.params()](Tensors& t) {
+Kernel conv2d(const Checker& checker) {
+  return [&params = checker.params()](Tensors& t) {
     const auto get = [&](const char* name) { return params[name].integer(); };
     const int64_t side = get("h"), c = get("c"), k = get("k"), r = get("r"), pad = get("pad");
     const int64_t stride = get("stride"), dilation = get("dilation"), groups = get("groups");
@@ -39,7 +39,7 @@ Kernel conv2d(const Exam& exam) {
 TEST(Conv2d, AgreesWithExamplesOnPaper) {
   const auto verdict = [](Value::Map params, const Numbers& y) {
     params.insert(params.end(), {{"h", 3}, {"c", 1}, {"r", 2}});
-    return Exam("conv2d", params)
+    return Checker("conv2d", params)
         .check({{"x", {1, 2, 3, 4, 5, 6, 7, 8, 9}}, {"f", {1, 2, 3, 4}}, {"y", y}});
   };
   EXPECT_THAT(verdict({}, {37, 47, 67, 77}), passes());
@@ -47,7 +47,7 @@ TEST(Conv2d, AgreesWithExamplesOnPaper) {
   EXPECT_THAT(verdict({{"dilation", 2}}, {64}), passes());
   EXPECT_THAT(verdict({{"stride", 2}, {"pad", 1}}, {4, 18, 36, 77}), passes());
 
-  const Exam grouped(
+  const Checker grouped(
       "conv2d", {{"batch", 2}, {"h", 1}, {"w", 2}, {"c", 2}, {"r", 1}, {"s", 2}, {"groups", 2}});
   EXPECT_THAT(
       grouped.check(
@@ -62,15 +62,15 @@ TEST(Conv2d, RefusalsStartWithTheParameterToChange) {
 }
 
 TEST(Conv2d, PassesFloatsAndFailsTf32AndALostTap) {
-  const Exam exam(
+  const Checker checker(
       "conv2d",
       {{"h", 11}, {"c", 10}, {"k", 6}, {"groups", 2}, {"stride", 2}, {"pad", 3}, {"dilation", 2}});
-  EXPECT_EQ(exam.grade(conv2d(exam)), "passed: every element");
+  EXPECT_EQ(checker.check_kernel(conv2d(checker)), "passed: every element");
   const auto with_filter = [&](void (*spoil)(Numbers&)) {
-    return exam.grade([&](Tensors& t) {
+    return checker.check_kernel([&](Tensors& t) {
       const Numbers f = t["f"];
       spoil(t["f"]);
-      conv2d(exam)(t);
+      conv2d(checker)(t);
       t["f"] = f;
     });
   };
@@ -83,12 +83,12 @@ TEST(Conv2d, FailsTf32InEitherOperandOfALongSumOrASingleAnswer) {
        std::vector<Value::Map>{{{"h", 3}, {"c", 20011}, {"k", 1}},
                                {{"h", 1}, {"c", 300}, {"k", 1}, {"r", 7}, {"pad", 3}},
                                {{"h", 3}, {"c", 1}}}) {
-    const Exam exam("conv2d", params);
+    const Checker checker("conv2d", params);
     for (uint64_t seed = 1; seed <= seeds(2); ++seed) {
-      SCOPED_TRACE(exam.layout() + ", seed " + std::to_string(seed));
-      EXPECT_THAT(exam.grade(conv2d(exam), seed), passes());
-      EXPECT_THAT(exam.grade(narrowing("x", 11, conv2d(exam)), seed), fails());
-      EXPECT_THAT(exam.grade(narrowing("f", 11, conv2d(exam)), seed), fails());
+      SCOPED_TRACE(checker.layout() + ", seed " + std::to_string(seed));
+      EXPECT_THAT(checker.check_kernel(conv2d(checker), seed), passes());
+      EXPECT_THAT(checker.check_kernel(narrowing("x", 11, conv2d(checker)), seed), fails());
+      EXPECT_THAT(checker.check_kernel(narrowing("f", 11, conv2d(checker)), seed), fails());
     }
   }
 }
@@ -120,8 +120,8 @@ Tile tile_of(const double* plane, int64_t side, int64_t channels, int64_t top, i
 }
 
 /// Winograd's F(2x2, 3x3) in floats, for one square image and no groups.
-Kernel winograd(const Exam& exam) {
-  return [&params = exam.params()](Tensors& t) {
+Kernel winograd(const Checker& checker) {
+  return [&params = checker.params()](Tensors& t) {
     const auto get = [&](const char* name) { return params[name].integer(); };
     const int64_t side = get("h"), c = get("c"), k = get("k"), pad = get("pad");
     const int64_t p = side + 2 * pad - 2, tiles = (p + 1) / 2;
@@ -159,27 +159,27 @@ TEST(Conv2d, PassesWinogradWithAnySeedAndFailsItInTf32) {
                                {{"h", 9}, {"c", 1}, {"k", 32}, {"pad", 1}},
                                {{"h", 4}, {"c", 2}, {"k", 1}},
                                {{"h", 6}, {"c", 40}, {"k", 4}}}) {
-    const Exam exam("conv2d", params);
+    const Checker checker("conv2d", params);
     for (uint64_t seed = 1; seed <= seeds(16); ++seed) {
-      SCOPED_TRACE(exam.layout() + ", seed " + std::to_string(seed));
-      EXPECT_THAT(exam.grade(winograd(exam), seed), passes());
-      EXPECT_THAT(exam.grade(narrowing("x", 11, winograd(exam)), seed), fails());
-      EXPECT_THAT(exam.grade(narrowing("f", 11, conv2d(exam)), seed), fails());
+      SCOPED_TRACE(checker.layout() + ", seed " + std::to_string(seed));
+      EXPECT_THAT(checker.check_kernel(winograd(checker), seed), passes());
+      EXPECT_THAT(checker.check_kernel(narrowing("x", 11, winograd(checker)), seed), fails());
+      EXPECT_THAT(checker.check_kernel(narrowing("f", 11, conv2d(checker)), seed), fails());
     }
   }
 }
 
 TEST(Conv2d, AProjectionFindsOneWrongElementThatTheSampleMisses) {
-  const Exam exam("conv2d",
-                  {{"h", 31}, {"c", 64}, {"k", 62}, {"groups", 2}, {"pad", 1}, {"dtype", "bf16"}});
-  Tensors t = exam.inputs(1);
-  conv2d(exam)(t);
-  EXPECT_THAT(exam.check(t, 1), EndsWith("by projection"));
+  const Checker checker(
+      "conv2d", {{"h", 31}, {"c", 64}, {"k", 62}, {"groups", 2}, {"pad", 1}, {"dtype", "bf16"}});
+  Tensors t = checker.inputs(1);
+  conv2d(checker)(t);
+  EXPECT_THAT(checker.check(t, 1), EndsWith("by projection"));
   std::string verdicts;
   for (const size_t filter : {40, 41}) {  // The sample takes one of the two.
     double& element = t["y"][(7 * 31 + 9) * 62 + filter];
     element += 1;
-    const std::string verdict = exam.check(t, 1);
+    const std::string verdict = checker.check(t, 1);
     EXPECT_THAT(verdict, StartsWith("wrong: y[0, 7, 9, " + std::to_string(filter) + "] is "));
     verdicts += verdict;
     element -= 1;
@@ -216,16 +216,16 @@ void attend(const double* q, const double* k, const double* v, int64_t keys, int
   for (int64_t i = 0; i < width; ++i) o[i] /= total;
 }
 
-std::string grade_attention(const Value::Map& params, const Habits& habits = {},
+std::string check_attention(const Value::Map& params, const Habits& habits = {},
                             uint64_t seed = 1) {
-  const Exam exam("attention", params);
-  const auto get = [&](const char* name) { return exam.params()[name].integer(); };
+  const Checker checker("attention", params);
+  const auto get = [&](const char* name) { return checker.params()[name].integer(); };
   const int64_t heads = get("heads"), kv_heads = get("kv_heads"), seq = get("seq");
   const int64_t kv_seq = get("kv_seq"), width = get("head_dim");
   const Kernel kernel = [&](Tensors& t) {
     for (int64_t row = 0; row < get("batch") * seq * heads; ++row) {
       const int64_t query = row / heads % seq;
-      const int64_t keys = exam.params()["causal"].flag() ? query + 1 + kv_seq - seq : kv_seq;
+      const int64_t keys = checker.params()["causal"].flag() ? query + 1 + kv_seq - seq : kv_seq;
       const int64_t kv_head = row % heads / (heads / kv_heads);
       const int64_t first = (row / heads / seq * kv_seq * kv_heads + kv_head) * width;
       attend(&t["q"][row * width], &t["k"][first], &t["v"][first],
@@ -233,7 +233,7 @@ std::string grade_attention(const Value::Map& params, const Habits& habits = {},
              &t["o"][row * width]);
     }
   };
-  return exam.grade(narrowing(habits.narrowed_input, habits.input_digits, kernel), seed);
+  return checker.check_kernel(narrowing(habits.narrowed_input, habits.input_digits, kernel), seed);
 }
 
 TEST(Attention, AgreesWithAnExampleOnPaper) {
@@ -243,8 +243,8 @@ TEST(Attention, AgreesWithAnExampleOnPaper) {
             {"k", {0, 0, 0, 0, 1, 0, 0, 0}},
             {"v", {4, 0, 8, -4, 0, 4, 8, 4}},
             {"o", {1, 3, 8, 2, 1, 3, 8, 2}}};
-  const Exam full("attention", {{"heads", 1}, {"seq", 2}, {"head_dim", 4}});
-  const Exam causal("attention", {{"heads", 1}, {"seq", 2}, {"head_dim", 4}, {"causal", true}});
+  const Checker full("attention", {{"heads", 1}, {"seq", 2}, {"head_dim", 4}});
+  const Checker causal("attention", {{"heads", 1}, {"seq", 2}, {"head_dim", 4}, {"causal", true}});
   EXPECT_THAT(full.check(t), passes());
   EXPECT_THAT(causal.check(t), StartsWith("wrong: o[0, 0, 0, 0] is 1, expected 4"));
   t["o"] = {4, 0, 8, -4, 1, 3, 8, 2};
@@ -265,10 +265,10 @@ TEST(Attention, PassesAnOnlineSoftmaxAndFailsAWrongScaleMaskOrKey) {
       const Value::Map params{{"heads", 4},     {"kv_heads", 2},    {"seq", 2},
                               {"head_dim", 13}, {"kv_seq", kv_seq}, {"causal", true},
                               {"dtype", dtype}};
-      EXPECT_THAT(grade_attention(params, {.weight_digits = digits}), passes());
-      EXPECT_THAT(grade_attention(params, {.scale = 1.04F}), fails());
-      EXPECT_THAT(grade_attention(params, {.extra_keys = 1}), fails());
-      EXPECT_THAT(grade_attention(params, {.lost_key = kv_seq / 2}), fails());
+      EXPECT_THAT(check_attention(params, {.weight_digits = digits}), passes());
+      EXPECT_THAT(check_attention(params, {.scale = 1.04F}), fails());
+      EXPECT_THAT(check_attention(params, {.extra_keys = 1}), fails());
+      EXPECT_THAT(check_attention(params, {.lost_key = kv_seq / 2}), fails());
     }
   }
 }
@@ -277,17 +277,17 @@ TEST(Attention, In16BitsFailsOneLostKeyAmongVeryMany) {
   for (const auto& [dtype, digits] : {std::pair{"f16", 11}, {"bf16", 8}}) {
     const Value::Map params{
         {"heads", 1}, {"seq", 1}, {"head_dim", 16}, {"kv_seq", 65536}, {"dtype", dtype}};
-    EXPECT_THAT(grade_attention(params, {.weight_digits = digits}), passes());
-    EXPECT_THAT(grade_attention(params, {.lost_key = 65535}), fails());
+    EXPECT_THAT(check_attention(params, {.weight_digits = digits}), passes());
+    EXPECT_THAT(check_attention(params, {.lost_key = 65535}), fails());
   }
 }
 
 TEST(Attention, OnEqualWeightsPassesSplitsThatAreEachNormalised) {
   constexpr int64_t keys = 100003, width = 8, equal_weights = 2;
-  const Exam exam(
+  const Checker checker(
       "attention",
       {{"heads", 1}, {"seq", 1}, {"head_dim", width}, {"kv_seq", keys}, {"dtype", "f16"}});
-  Tensors t = exam.inputs(equal_weights);
+  Tensors t = checker.inputs(equal_weights);
   for (const int64_t split : {1, 96, 30011}) {
     Numbers& o = t["o"] = Numbers(width);
     for (int64_t first = 0; first < keys; first += split) {
@@ -300,17 +300,17 @@ TEST(Attention, OnEqualWeightsPassesSplitsThatAreEachNormalised) {
         o[i] = static_cast<float>(o[i] + share * static_cast<float>(part[i] - o[i]));
       }
     }
-    EXPECT_THAT(exam.check(t, equal_weights), passes()) << split;
+    EXPECT_THAT(checker.check(t, equal_weights), passes()) << split;
   }
 }
 
 TEST(Attention, FailsANarrowerType) {
   Value::Map params{{"batch", 2}, {"heads", 1}, {"seq", 4}, {"kv_seq", 1024}};
-  EXPECT_THAT(grade_attention(params), passes());
-  EXPECT_THAT(grade_attention(params, {.input_digits = 11}), fails());
-  EXPECT_THAT(grade_attention(params, {.weight_digits = 11}), fails());
+  EXPECT_THAT(check_attention(params), passes());
+  EXPECT_THAT(check_attention(params, {.input_digits = 11}), fails());
+  EXPECT_THAT(check_attention(params, {.weight_digits = 11}), fails());
   params.emplace_back("dtype", "f64");
-  EXPECT_THAT(grade_attention(params, {.input_digits = 53}), fails());
+  EXPECT_THAT(check_attention(params, {.input_digits = 53}), fails());
 }
 
 TEST(Attention, FailsTf32InAnyOperandOverVeryManyKeys) {
@@ -322,10 +322,10 @@ TEST(Attention, FailsTf32InAnyOperandOverVeryManyKeys) {
                             {"causal", causal}};
     for (uint64_t seed = 1; seed <= seeds(1); ++seed) {
       SCOPED_TRACE(testing::Message() << causal << ", seed " << seed);
-      EXPECT_THAT(grade_attention(params, {}, seed), passes());
-      EXPECT_THAT(grade_attention(params, {.weight_digits = 11}, seed), fails());
+      EXPECT_THAT(check_attention(params, {}, seed), passes());
+      EXPECT_THAT(check_attention(params, {.weight_digits = 11}, seed), fails());
       for (const char* input : {"q", "k", "v"}) {
-        EXPECT_THAT(grade_attention(params, {.input_digits = 11, .narrowed_input = input}, seed),
+        EXPECT_THAT(check_attention(params, {.input_digits = 11, .narrowed_input = input}, seed),
                     fails())
             << input;
       }
@@ -335,8 +335,8 @@ TEST(Attention, FailsTf32InAnyOperandOverVeryManyKeys) {
 
 TEST(Attention, SamplesALargeProblemAndThenCoversItWithEqualWeights) {
   const Value::Map params{{"heads", 1}, {"seq", 700}, {"head_dim", 2}, {"causal", true}};
-  EXPECT_THAT(grade_attention(params), "passed: every element of equal weights");
-  EXPECT_THAT(grade_attention(params, {.lost_key = 699}), StartsWith("wrong: o[0, 699, 0, "));
+  EXPECT_THAT(check_attention(params), "passed: every element of equal weights");
+  EXPECT_THAT(check_attention(params, {.lost_key = 699}), StartsWith("wrong: o[0, 699, 0, "));
 }
 
 }  // namespace

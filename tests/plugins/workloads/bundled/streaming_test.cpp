@@ -3,7 +3,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "exam.hpp"
+#include "checker.hpp"
 
 namespace assay::test {
 namespace {
@@ -17,8 +17,8 @@ void add(Tensors& t) {
 }
 
 TEST(Inputs, AreSpreadOverBothSignsAndDifferByTensorAndSeed) {
-  const Exam exam("vector_add", {{"n", 20000}});
-  Tensors t = exam.inputs(0);
+  const Checker checker("vector_add", {{"n", 20000}});
+  Tensors t = checker.inputs(0);
   const Numbers& a = t["a"];
   const auto mean_product = [&](const double* other) {
     return std::inner_product(a.begin(), a.end() - 1, other, 0.0) / 20000;
@@ -27,17 +27,18 @@ TEST(Inputs, AreSpreadOverBothSignsAndDifferByTensorAndSeed) {
   EXPECT_NEAR(mean_product(a.data()), 1.0 / 3, 0.01);
   EXPECT_NEAR(mean_product(a.data() + 1), 0, 0.01);
   EXPECT_NEAR(mean_product(t["b"].data()), 0, 0.01);
-  EXPECT_NEAR(mean_product(exam.inputs(0, 2)["a"].data()), 0, 0.01);
+  EXPECT_NEAR(mean_product(checker.inputs(0, 2)["a"].data()), 0, 0.01);
 }
 
 TEST(Inputs, DoNotDependOnTheRunThatHoldsThemNorRepeatPastTwoToThe32) {
   constexpr uint64_t page = uint64_t{1} << 32U;
-  const Exam exam("reduction", {{"n", 2 * page}});
+  const Checker checker("reduction", {{"n", 2 * page}});
   for (const uint64_t pattern : {0, 1}) {
     const auto run = [&](uint64_t first, uint64_t count) {
       std::vector<float> x(count);
       const assay_elements into{sizeof into, 0, first, count, x.data()};
-      EXPECT_EQ(exam.problem().fill(exam.problem().state, pattern, 1, &into, nullptr), ASSAY_OK);
+      EXPECT_EQ(checker.problem().fill(checker.problem().state, pattern, 1, &into, nullptr),
+                ASSAY_OK);
       return x;
     };
     const std::vector<float> across = run(page - 41, 82);
@@ -48,24 +49,24 @@ TEST(Inputs, DoNotDependOnTheRunThatHoldsThemNorRepeatPastTwoToThe32) {
 }
 
 TEST(VectorAdd, NamesTheFirstWrongElementAndCountsTheRest) {
-  const Exam exam("vector_add", {{"n", 70001}});
+  const Checker checker("vector_add", {{"n", 70001}});
   Tensors t{{"a", Numbers(70001, 1)}, {"b", Numbers(70001, 2)}, {"c", Numbers(70001, 3)}};
-  EXPECT_EQ(exam.check(t), "passed: every element");
+  EXPECT_EQ(checker.check(t), "passed: every element");
   t["c"][70000] = NAN;
   t["c"][40000] = INFINITY;
   t["c"][5] = 4;
-  EXPECT_EQ(exam.check(t), "wrong: c[5] is 4, expected 3 within 3.6e-07; 3 of 70001 are off");
+  EXPECT_EQ(checker.check(t), "wrong: c[5] is 4, expected 3 within 3.6e-07; 3 of 70001 are off");
 }
 
 TEST(VectorAdd, PassesEachTypeAndFailsAFewDigitsLess) {
   for (const auto& [dtype, digits] :
        {std::pair{"f32", 21}, {"f64", 50}, {"f16", 10}, {"bf16", 7}}) {
-    const Exam exam("vector_add", {{"n", 1009}, {"dtype", dtype}});
-    Tensors t = exam.inputs(0);
+    const Checker checker("vector_add", {{"n", 1009}, {"dtype", dtype}});
+    Tensors t = checker.inputs(0);
     add(t);
-    EXPECT_THAT(exam.check(t), passes()) << dtype;
+    EXPECT_THAT(checker.check(t), passes()) << dtype;
     for (double& c : t["c"]) c = narrowed(c, digits);
-    EXPECT_THAT(exam.check(t), fails()) << dtype;
+    EXPECT_THAT(checker.check(t), fails()) << dtype;
   }
 }
 
@@ -80,15 +81,16 @@ TEST(Bandwidth, AgreesWithExamplesOnPaperAndCountsAsStreamDoes) {
                                  {"add", {5, 3}, 6},
                                  {"triad", {13, 13}, 6},
                                  {"dot", {-6}, 4}}) {
-    const Exam exam("bandwidth", {{"n", 2}, {"op", example.op}});
+    const Checker checker("bandwidth", {{"n", 2}, {"op", example.op}});
     Tensors t{{"a", {1, -2}}, {"b", {4, 5}}, {"c", example.c}};
-    EXPECT_THAT(exam.check(t), passes()) << example.op;
+    EXPECT_THAT(checker.check(t), passes()) << example.op;
     t["c"].back() *= 1.00001;
-    EXPECT_THAT(exam.check(t), fails()) << example.op;
-    EXPECT_EQ(exam.problem().read_bytes + exam.problem().write_bytes, 4 * example.elements_moved);
-    EXPECT_EQ(exam.problem().ceiling, ASSAY_CEILING_MEMORY);
+    EXPECT_THAT(checker.check(t), fails()) << example.op;
+    EXPECT_EQ(checker.problem().read_bytes + checker.problem().write_bytes,
+              4 * example.elements_moved);
+    EXPECT_EQ(checker.problem().ceiling, ASSAY_CEILING_MEMORY);
   }
-  EXPECT_EQ(Exam("bandwidth", {{"op", "scale"}}).layout(), "a f32 1048576, c f32 1048576");
+  EXPECT_EQ(Checker("bandwidth", {{"op", "scale"}}).layout(), "a f32 1048576, c f32 1048576");
 }
 
 TEST(Elementwise, AgreesWithTablesOfItsFunctions) {
@@ -96,16 +98,17 @@ TEST(Elementwise, AgreesWithTablesOfItsFunctions) {
                               {"gelu", {-0.15880801, 0, 1.95459769}},
                               {"silu", {-0.26894142, 0, 1.76159416}},
                               {"exp", {0.36787944, 1, 7.3890561}}}) {
-    const Exam exam("elementwise", {{"n", 3}, {"op", op}});
-    EXPECT_THAT(exam.check({{"x", {-1, 0, 2}}, {"y", y}}), passes()) << op;
-    EXPECT_THAT(exam.check({{"x", {-1, 0, 2.0001}}, {"y", y}}), fails()) << op;
+    const Checker checker("elementwise", {{"n", 3}, {"op", op}});
+    EXPECT_THAT(checker.check({{"x", {-1, 0, 2}}, {"y", y}}), passes()) << op;
+    EXPECT_THAT(checker.check({{"x", {-1, 0, 2.0001}}, {"y", y}}), fails()) << op;
   }
 }
 
-std::string grade_function(const char* op, const char* dtype, float (*function)(float)) {
-  return Exam("elementwise", {{"n", 20011}, {"op", op}, {"dtype", dtype}}).grade([&](Tensors& t) {
-    std::transform(t["x"].begin(), t["x"].end(), t["y"].begin(), function);
-  });
+std::string check_function(const char* op, const char* dtype, float (*function)(float)) {
+  return Checker("elementwise", {{"n", 20011}, {"op", op}, {"dtype", dtype}})
+      .check_kernel([&](Tensors& t) {
+        std::transform(t["x"].begin(), t["x"].end(), t["y"].begin(), function);
+      });
 }
 
 float gpu_exp(float x) { return std::exp2(x * 1.442695F); }
@@ -116,9 +119,9 @@ float tanh_gelu(float x) {
 
 TEST(Elementwise, PassesTheUsualFloatFormulas) {
   for (const char* dtype : {"f32", "f16", "bf16"}) {
-    EXPECT_THAT(grade_function("exp", dtype, gpu_exp), passes());
-    EXPECT_THAT(grade_function("silu", dtype, gpu_silu), passes());
-    EXPECT_THAT(grade_function("gelu", dtype, tanh_gelu), passes());
+    EXPECT_THAT(check_function("exp", dtype, gpu_exp), passes());
+    EXPECT_THAT(check_function("silu", dtype, gpu_silu), passes());
+    EXPECT_THAT(check_function("gelu", dtype, tanh_gelu), passes());
   }
 }
 
@@ -131,21 +134,21 @@ TEST(Elementwise, PassesTheHardwaresTanhIn16BitsAlone) {
     return static_cast<float>(0.5 * x * (1 + narrowed(std::tanh(0.5 * x), 11)));
   };
   for (const char* dtype : {"f16", "bf16"}) {
-    EXPECT_THAT(grade_function("gelu", dtype, gelu), passes());
-    EXPECT_THAT(grade_function("silu", dtype, silu), passes());
+    EXPECT_THAT(check_function("gelu", dtype, gelu), passes());
+    EXPECT_THAT(check_function("silu", dtype, silu), passes());
     EXPECT_THAT(
-        grade_function("gelu", dtype, [](float x) { return gpu_silu(1.702F * x) / 1.702F; }),
+        check_function("gelu", dtype, [](float x) { return gpu_silu(1.702F * x) / 1.702F; }),
         fails());
   }
-  EXPECT_THAT(grade_function("gelu", "f32", gelu), fails());
+  EXPECT_THAT(check_function("gelu", "f32", gelu), fails());
 }
 
 TEST(Elementwise, FailsANarrowerTypeOrAnotherGelu) {
-  EXPECT_THAT(grade_function("exp", "f64", gpu_exp), fails());
+  EXPECT_THAT(check_function("exp", "f64", gpu_exp), fails());
   const auto rough_silu = [](float x) { return static_cast<float>(narrowed(gpu_silu(x), 16)); };
-  EXPECT_THAT(grade_function("silu", "f32", rough_silu), fails());
+  EXPECT_THAT(check_function("silu", "f32", rough_silu), fails());
   const auto erf_gelu = [](float x) { return 0.5F * x * std::erfc(-x * 0.70710678F); };
-  EXPECT_THAT(grade_function("gelu", "f32", erf_gelu), fails());
+  EXPECT_THAT(check_function("gelu", "f32", erf_gelu), fails());
 }
 
 /// Adds in `lanes` interleaved float sums, and leaves out the elements from `skip` to `resume`.
@@ -168,12 +171,13 @@ TEST(Sums, PassInAnyOrderAndFailWithoutAnyOneElement) {
     for (const char* dtype : {"f32", "f16", "bf16"}) {
       for (const size_t n : {1, 2, 40009}) {
         SCOPED_TRACE(testing::Message() << op << " " << dtype << " " << n);
-        const Exam exam(workload, {{"n", n}, {"op", op}, {"dtype", dtype}});
-        for (const size_t lanes : {1, 2, 256}) EXPECT_THAT(exam.grade(float_sum(lanes)), passes());
+        const Checker checker(workload, {{"n", n}, {"op", op}, {"dtype", dtype}});
+        for (const size_t lanes : {1, 2, 256})
+          EXPECT_THAT(checker.check_kernel(float_sum(lanes)), passes());
         for (const size_t lost : {size_t{0}, n / 3, n - 1}) {
-          Tensors t = exam.inputs(1);
+          Tensors t = checker.inputs(1);
           float_sum(1, lost, lost + 1)(t);
-          EXPECT_THAT(exam.check(t, 1), fails());
+          EXPECT_THAT(checker.check(t, 1), fails());
         }
       }
     }
@@ -182,13 +186,14 @@ TEST(Sums, PassInAnyOrderAndFailWithoutAnyOneElement) {
 
 TEST(Sums, ShowALostTailThatTheBoundHides) {
   constexpr size_t n = 3000017;
-  const Exam exam("reduction", {{"n", n}, {"dtype", "bf16"}});
-  EXPECT_THAT(exam.grade(float_sum(1, n - 2, n)), testing::HasSubstr("expected exactly"));
-  EXPECT_THAT(exam.grade(float_sum(2)), passes());
+  const Checker checker("reduction", {{"n", n}, {"dtype", "bf16"}});
+  EXPECT_THAT(checker.check_kernel(float_sum(1, n - 2, n)), testing::HasSubstr("expected exactly"));
+  EXPECT_THAT(checker.check_kernel(float_sum(2)), passes());
 }
 
 TEST(Sums, InF64FailAFloatAccumulator) {
-  EXPECT_THAT(Exam("reduction", {{"n", 40009}, {"dtype", "f64"}}).grade(float_sum(256)), fails());
+  EXPECT_THAT(Checker("reduction", {{"n", 40009}, {"dtype", "f64"}}).check_kernel(float_sum(256)),
+              fails());
 }
 
 TEST(Max, FailsAKernelThatMissesAnEndOrStartsFromZero) {
@@ -198,20 +203,20 @@ TEST(Max, FailsAKernelThatMissesAnEndOrStartsFromZero) {
     };
   };
   for (const char* dtype : dtypes) {
-    const Exam exam("reduction", {{"n", 20011}, {"op", "max"}, {"dtype", dtype}});
-    EXPECT_THAT(exam.grade(largest(0, 0, -HUGE_VAL)), passes());
-    EXPECT_THAT(exam.grade(largest(1, 0, -HUGE_VAL)), fails());
-    EXPECT_THAT(exam.grade(largest(0, 1, -HUGE_VAL)), fails());
-    EXPECT_THAT(exam.grade(largest(0, 0, 0)), EndsWith("1 of 1 is off"));
+    const Checker checker("reduction", {{"n", 20011}, {"op", "max"}, {"dtype", dtype}});
+    EXPECT_THAT(checker.check_kernel(largest(0, 0, -HUGE_VAL)), passes());
+    EXPECT_THAT(checker.check_kernel(largest(1, 0, -HUGE_VAL)), fails());
+    EXPECT_THAT(checker.check_kernel(largest(0, 1, -HUGE_VAL)), fails());
+    EXPECT_THAT(checker.check_kernel(largest(0, 0, 0)), EndsWith("1 of 1 is off"));
     const auto ends_only = [](Tensors& t) { t["y"][0] = std::max(t["x"].front(), t["x"].back()); };
-    EXPECT_THAT(exam.grade(ends_only), fails());
+    EXPECT_THAT(checker.check_kernel(ends_only), fails());
   }
 }
 
 TEST(Max, MovesTheLargestOfItsLastPatternWithTheSeed) {
-  const Exam exam("reduction", {{"n", 1001}, {"op", "max"}});
+  const Checker checker("reduction", {{"n", 1001}, {"op", "max"}});
   const auto place = [&](uint64_t seed) {
-    const Numbers x = exam.inputs(exam.problem().patterns - 1, seed)["x"];
+    const Numbers x = checker.inputs(checker.problem().patterns - 1, seed)["x"];
     return std::max_element(x.begin(), x.end()) - x.begin();
   };
   EXPECT_NE(place(1), place(2));

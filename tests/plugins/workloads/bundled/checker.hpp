@@ -19,13 +19,13 @@ using Numbers = std::vector<double>;
 using Tensors = std::map<std::string, Numbers>;
 using Kernel = std::function<void(Tensors&)>;
 
-class Exam {
+class Checker {
  public:
   /// Throws Invalid as the workload does.
-  Exam(const std::string& workload, const Value::Map& params);
-  Exam(const Exam&) = delete;
-  Exam& operator=(const Exam&) = delete;
-  ~Exam() { problem_->destroy(problem_->state); }
+  Checker(const std::string& workload, const Value::Map& params);
+  Checker(const Checker&) = delete;
+  Checker& operator=(const Checker&) = delete;
+  ~Checker() { problem_->destroy(problem_->state); }
 
   const assay_problem& problem() const { return *problem_; }
   const Value& params() const { return params_; }
@@ -42,7 +42,7 @@ class Exam {
                     const std::vector<uint64_t>& changed = {}) const;
 
   /// Runs the kernel on each pattern. Returns the first verdict that is wrong, or else the last.
-  std::string grade(const Kernel& kernel, uint64_t seed = 1) const;
+  std::string check_kernel(const Kernel& kernel, uint64_t seed = 1) const;
 
  private:
   Value params_;

@@ -4,7 +4,7 @@
 #include <assay/floating.hpp>
 #include <assay/tensor.hpp>
 
-#include "exam.hpp"
+#include "checker.hpp"
 #include "tests/support/rig.hpp"
 
 namespace assay::test {
@@ -15,8 +15,8 @@ using testing::StartsWith;
 
 TEST(Transfer, PutsItsTensorsWhereTheDirectionSays) {
   const auto places = [](const Value::Map& params) {
-    const Exam exam("transfer", params);
-    const assay_tensor* const* tensors = exam.problem().tensors;
+    const Checker checker("transfer", params);
+    const assay_tensor* const* tensors = checker.problem().tensors;
     return std::array{tensors[0]->place, tensors[1]->place, tensors[1]->peer};
   };
   using testing::ElementsAre;
@@ -31,22 +31,22 @@ TEST(Transfer, PutsItsTensorsWhereTheDirectionSays) {
 }
 
 TEST(Transfer, CountsEachByteOnceAndFindsOneThatIsWrong) {
-  const Exam exam("transfer", {{"bytes", 200003}});
-  EXPECT_EQ(exam.problem().read_bytes + exam.problem().write_bytes, 200003);
-  Tensors t = exam.inputs(0);
+  const Checker checker("transfer", {{"bytes", 200003}});
+  EXPECT_EQ(checker.problem().read_bytes + checker.problem().write_bytes, 200003);
+  Tensors t = checker.inputs(0);
   EXPECT_EQ(std::set(t["from"].begin(), t["from"].begin() + 5000).size(), 256);
   t["to"] = t["from"];
-  EXPECT_EQ(exam.check(t), "passed: every element");
+  EXPECT_EQ(checker.check(t), "passed: every element");
   t["to"].back() = 255 - t["to"].back();
-  EXPECT_THAT(exam.check(t),
+  EXPECT_THAT(checker.check(t),
               AllOf(StartsWith("wrong: to[200002]"), EndsWith("1 of 200003 is off")));
 }
 
 TEST(Launch, HasNothingToCheckAndNoRoofline) {
-  const Exam exam("launch", {});
-  EXPECT_EQ(exam.layout(), "");
-  EXPECT_EQ(exam.problem().check, nullptr);
-  EXPECT_EQ(exam.problem().ceiling, ASSAY_CEILING_APART);
+  const Checker checker("launch", {});
+  EXPECT_EQ(checker.layout(), "");
+  EXPECT_EQ(checker.problem().check, nullptr);
+  EXPECT_EQ(checker.problem().ceiling, ASSAY_CEILING_APART);
 }
 
 /// Rounds the product and the sum apart, as a device without FMA does.
@@ -63,21 +63,22 @@ Kernel chains(uint64_t steps, const char* dtype) {
 
 TEST(Peak, PassesOnlyTheRightNumberOfStepsInTheRightType) {
   for (const char* dtype : {"f32", "f64", "f16", "bf16"}) {
-    const Exam exam("peak", {{"n", 31}, {"dtype", dtype}});
-    const uint64_t steps = exam.params()["steps"].count();
-    EXPECT_EQ(exam.problem().flops, 2 * 31 * steps);
-    EXPECT_THAT(exam.grade(chains(steps, dtype)), passes()) << dtype;
-    EXPECT_THAT(exam.grade(chains(steps - 2, dtype)), fails()) << dtype;
-    EXPECT_THAT(exam.grade(chains(steps + 2, dtype)), fails()) << dtype;
-    const Exam odd("peak", {{"n", 31}, {"dtype", dtype}, {"steps", 7}});
-    EXPECT_THAT(odd.grade(chains(7, dtype)), passes()) << dtype;
+    const Checker checker("peak", {{"n", 31}, {"dtype", dtype}});
+    const uint64_t steps = checker.params()["steps"].count();
+    EXPECT_EQ(checker.problem().flops, 2 * 31 * steps);
+    EXPECT_THAT(checker.check_kernel(chains(steps, dtype)), passes()) << dtype;
+    EXPECT_THAT(checker.check_kernel(chains(steps - 2, dtype)), fails()) << dtype;
+    EXPECT_THAT(checker.check_kernel(chains(steps + 2, dtype)), fails()) << dtype;
+    const Checker odd("peak", {{"n", 31}, {"dtype", dtype}, {"steps", 7}});
+    EXPECT_THAT(odd.check_kernel(chains(7, dtype)), passes()) << dtype;
   }
-  EXPECT_THAT(Exam("peak", {{"n", 31}, {"dtype", "f64"}}).grade(chains(2048, "f32")), fails());
-  EXPECT_THAT(Exam("peak", {{"n", 31}}).grade(chains(2048, "f16")), fails());
+  EXPECT_THAT(Checker("peak", {{"n", 31}, {"dtype", "f64"}}).check_kernel(chains(2048, "f32")),
+              fails());
+  EXPECT_THAT(Checker("peak", {{"n", 31}}).check_kernel(chains(2048, "f16")), fails());
 }
 
 TEST(Peak, TakesItsSizeFromTheDeviceAndRefusesStepsThatItCannotCount) {
-  EXPECT_EQ(Exam("peak", {}).problem().flops, uint64_t{2} * 2 << 28U);
+  EXPECT_EQ(Checker("peak", {}).problem().flops, uint64_t{2} * 2 << 28U);
   EXPECT_EQ(with_defaults("peak", {}, Value::Map{{"kind", "gpu"}})["n"].count(), 64 * 131072);
   EXPECT_THAT(refusal("peak", {{"dtype", "bf16"}, {"steps", 257}}), StartsWith("steps "));
 }
@@ -101,20 +102,20 @@ TEST(Peak, OnMatrixUnitsPassesOnlyEveryTermOfEveryStepInTheRightType) {
   for (const auto& [dtype, fewer_digits] :
        {std::pair{"f64", 24}, {"f32", 11}, {"tf32", 8}, {"f16", 8}, {"bf16", 4}}) {
     SCOPED_TRACE(dtype);
-    const Exam exam("peak", {{"unit", "matrix"}, {"dtype", dtype}, {"n", 3}});
-    const uint64_t steps = exam.params()["steps"].count();
-    EXPECT_EQ(exam.problem().flops, 2 * 16 * 16 * 32 * 3 * steps);
-    EXPECT_THAT(exam.grade(matrix_chains(steps)), passes());
-    EXPECT_THAT(exam.grade(matrix_chains(steps - 1)), fails());
-    EXPECT_THAT(exam.grade(matrix_chains(steps, 31)), fails());
-    EXPECT_THAT(exam.grade(matrix_chains(steps, 32, fewer_digits)), fails());
+    const Checker checker("peak", {{"unit", "matrix"}, {"dtype", dtype}, {"n", 3}});
+    const uint64_t steps = checker.params()["steps"].count();
+    EXPECT_EQ(checker.problem().flops, 2 * 16 * 16 * 32 * 3 * steps);
+    EXPECT_THAT(checker.check_kernel(matrix_chains(steps)), passes());
+    EXPECT_THAT(checker.check_kernel(matrix_chains(steps - 1)), fails());
+    EXPECT_THAT(checker.check_kernel(matrix_chains(steps, 31)), fails());
+    EXPECT_THAT(checker.check_kernel(matrix_chains(steps, 32, fewer_digits)), fails());
   }
 }
 
 TEST(Peak, OnMatrixUnitsHasAnswersThatF32HoldsAtTheMostSteps) {
-  const Exam exam("peak", {{"unit", "matrix"}, {"dtype", "f16"}, {"n", 3}, {"steps", 16384}});
+  const Checker checker("peak", {{"unit", "matrix"}, {"dtype", "f16"}, {"n", 3}, {"steps", 16384}});
   for (const uint64_t pattern : {0, 1}) {
-    Tensors t = exam.inputs(pattern);
+    Tensors t = checker.inputs(pattern);
     matrix_chains(16384)(t);
     for (const double y : t["y"]) ASSERT_EQ(y, rounded(ASSAY_F32, y));
   }
@@ -122,15 +123,15 @@ TEST(Peak, OnMatrixUnitsHasAnswersThatF32HoldsAtTheMostSteps) {
 }
 
 TEST(Peak, InTf32IsForMatrixUnitsAloneAndIsNoCeilingForF32) {
-  const Exam exam("peak", {{"dtype", "tf32"}, {"n", 3}});
-  EXPECT_EQ(exam.layout(), "x f32 3x16x16, a f32 16x32, b f32 32x16, y f32 3x16x16");
-  EXPECT_EQ(exam.problem().ceiling, ASSAY_CEILING_APART);
+  const Checker checker("peak", {{"dtype", "tf32"}, {"n", 3}});
+  EXPECT_EQ(checker.layout(), "x f32 3x16x16, a f32 16x32, b f32 32x16, y f32 3x16x16");
+  EXPECT_EQ(checker.problem().ceiling, ASSAY_CEILING_APART);
   EXPECT_THAT(refusal("peak", {{"dtype", "tf32"}, {"unit", "vector"}}), StartsWith("unit "));
 }
 
 TEST(Latency, LinksMakeOneCycleWithNoSteadyStride) {
   for (const size_t nodes : {1, 2, 1024, 1031}) {
-    const Numbers next = Exam("latency", {{"bytes", nodes * 64}}).inputs(0)["next"];
+    const Numbers next = Checker("latency", {{"bytes", nodes * 64}}).inputs(0)["next"];
     std::set<double> visited;
     std::set<double> strides;
     for (double at = 0; visited.insert(at).second; at = next.at(static_cast<size_t>(at))) {
@@ -143,7 +144,7 @@ TEST(Latency, LinksMakeOneCycleWithNoSteadyStride) {
 
 TEST(Latency, AgreesWithAWalkOnPaper) {
   const auto verdict = [](const Numbers& y) {
-    return Exam("latency", {{"bytes", 16}, {"stride", 4}, {"loads", 3}})
+    return Checker("latency", {{"bytes", 16}, {"stride", 4}, {"loads", 3}})
         .check({{"next", {2, 0, 3, 1}}, {"y", y}});
   };
   EXPECT_THAT(verdict({2, 0}), passes());
@@ -153,8 +154,8 @@ TEST(Latency, AgreesWithAWalkOnPaper) {
 
 TEST(Latency, FailsAKernelThatKeepsToOneStretch) {
   const Value::Map params{{"bytes", 16}, {"stride", 4}, {"loads", 1}};
-  const Exam stuck("latency", params);
-  const Exam moving("latency", params);
+  const Checker stuck("latency", params);
+  const Checker moving("latency", params);
   const Numbers next{2, 0, 3, 1};
   std::string verdict;
   for (const Numbers& y : {Numbers{0, 2}, {0, 2}, {2, 3}}) {
@@ -165,8 +166,9 @@ TEST(Latency, FailsAKernelThatKeepsToOneStretch) {
 }
 
 TEST(Latency, ReportsTheTimeOfOneLoad) {
-  const Exam exam("latency", {{"loads", 1000}});
-  EXPECT_EQ(call(exam.problem().metrics, exam.problem().state, 80000.0)["load_ns"].real(), 80);
+  const Checker checker("latency", {{"loads", 1000}});
+  EXPECT_EQ(call(checker.problem().metrics, checker.problem().state, 80000.0)["load_ns"].real(),
+            80);
   EXPECT_THAT(refusal("latency", {{"stride", 6}}), StartsWith("stride "));
   EXPECT_THAT(refusal("latency", {{"bytes", 32}}), StartsWith("bytes "));
 }
@@ -176,9 +178,9 @@ TEST(Shape, GivesAValidProblemWhoseLargestTensorIsNearTheSizeAskedFor) {
        {"vector_add", "bandwidth", "elementwise", "reduction", "gemm", "conv2d", "attention"}) {
     const assay_workload& workload = workload_named(name);
     const auto largest_for = [&](uint64_t elements) {
-      const Exam exam(name, call(workload.shape, workload.data, elements).map());
+      const Checker checker(name, call(workload.shape, workload.data, elements).map());
       uint64_t largest = 0;
-      for (const Tensor* tensor : listed(exam.problem().tensors)) {
+      for (const Tensor* tensor : listed(checker.problem().tensors)) {
         largest = std::max(largest, element_count(*tensor));
       }
       return static_cast<double>(largest);

@@ -1,4 +1,4 @@
-#include "exam.hpp"
+#include "checker.hpp"
 
 #include <cmath>
 #include <cstdlib>
@@ -42,13 +42,13 @@ void run_backwards(void* /*context*/, uint64_t count, void (*task)(void*, uint64
 
 }  // namespace
 
-Exam::Exam(const std::string& workload, const Value::Map& params)
+Checker::Checker(const std::string& workload, const Value::Map& params)
     : params_(with_defaults(workload, params, Value::Map{{"kind", "cpu"}, {"compute_units", 2}})) {
   const assay_workload& table = workload_named(workload);
   call(table.pose, table.data, ValueView(params_).get(), &problem_);
 }
 
-std::string Exam::layout() const {
+std::string Checker::layout() const {
   std::string text;
   for (const Tensor* tensor : listed(problem_->tensors)) {
     text += (text.empty() ? "" : ", ") + (tensor->name + (" " + dtype_name(tensor->dtype)));
@@ -62,7 +62,7 @@ std::string Exam::layout() const {
   return text;
 }
 
-Tensors Exam::inputs(uint64_t pattern, uint64_t seed) const {
+Tensors Checker::inputs(uint64_t pattern, uint64_t seed) const {
   Tensors tensors;
   for (uint64_t index = 0; const Tensor* tensor = problem_->tensors[index]; ++index) {
     Numbers& numbers = tensors[tensor->name] = Numbers(element_count(*tensor));
@@ -79,8 +79,8 @@ Tensors Exam::inputs(uint64_t pattern, uint64_t seed) const {
   return tensors;
 }
 
-std::string Exam::check(const Tensors& tensors, uint64_t pattern, uint64_t changed_tensor,
-                        const std::vector<uint64_t>& changed) const {
+std::string Checker::check(const Tensors& tensors, uint64_t pattern, uint64_t changed_tensor,
+                           const std::vector<uint64_t>& changed) const {
   Stored stored{listed(problem_->tensors), {}, changed_tensor, changed};
   for (const Tensor* tensor : stored.tensors) {
     const Numbers& numbers = tensors.at(tensor->name);
@@ -101,7 +101,7 @@ std::string Exam::check(const Tensors& tensors, uint64_t pattern, uint64_t chang
   }
 }
 
-std::string Exam::grade(const Kernel& kernel, uint64_t seed) const {
+std::string Checker::check_kernel(const Kernel& kernel, uint64_t seed) const {
   std::string verdict;
   for (uint64_t pattern = 0; pattern < problem_->patterns; ++pattern) {
     Tensors tensors = inputs(pattern, seed);
@@ -114,7 +114,7 @@ std::string Exam::grade(const Kernel& kernel, uint64_t seed) const {
 
 std::string refusal(const std::string& workload, const Value::Map& params) {
   try {
-    const Exam exam(workload, params);
+    const Checker checker(workload, params);
   } catch (const Invalid& invalid) {
     return invalid.what();
   }
