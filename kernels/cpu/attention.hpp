@@ -3,18 +3,14 @@
 
 #include <memory>
 
-#include <assay/tensor.h>
-
 #include "kernels/cpu/isa.hpp"
 #include "kernels/cpu/kernel.hpp"
+#include "plugins/workloads/params/attention.hpp"
 
 namespace assay::cpu {
 
-/// Tensors are batch × seq × heads × head_dim. A causal mask is aligned to the last key.
-struct Attention {
-  size_t batch, heads, kv_heads, seq, kv_seq, head_dim;
-  bool causal;
-  assay_dtype dtype;
+/// Tensors are batch × seq × heads × head_dim.
+struct Attention : AttentionParams {
   std::byte* q;
   std::byte* k;
   std::byte* v;

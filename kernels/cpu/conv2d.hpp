@@ -7,21 +7,19 @@
 #include "kernels/cpu/kernel.hpp"
 #include "kernels/cpu/matrix.hpp"
 #include "kernels/cpu/partition.hpp"
+#include "plugins/workloads/params/conv2d.hpp"
 
 namespace assay::cpu {
 
-struct Conv2d {
-  size_t batch, h, w, c;
-  size_t k, r, s;
-  size_t p, q;
-  size_t stride, pad, dilation, groups;
-  assay_dtype dtype;
+struct Conv2d : Conv2dParams {
+  using Conv2dParams::Conv2dParams;
+
   std::byte* x = nullptr;
   std::byte* f = nullptr;
   std::byte* y = nullptr;
 
   /// Each group is a product: output pixels by filters, summed over a filter's elements.
-  Shape as_products() const { return {groups, batch * p * q, k / groups, r * s * (c / groups)}; }
+  Shape as_products() const { return {groups, pixels(), group_filters(), depth()}; }
 };
 
 /// The kernel needs `repack` whenever the filters have changed.

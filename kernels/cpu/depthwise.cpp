@@ -123,10 +123,9 @@ class PlannedDepthwise : public PlannedKernel {
 }  // namespace
 
 std::unique_ptr<PlannedKernel> plan_depthwise(const Conv2d& conv, Isa isa, uint32_t threads) {
-  return with_floating_type(conv.dtype,
-                            [&]<class Stored>(Stored) -> std::unique_ptr<PlannedKernel> {
-                              return std::make_unique<PlannedDepthwise<Stored>>(conv, isa, threads);
-                            });
+  return with_float_type(conv.dtype, [&]<class Stored>(Stored) -> std::unique_ptr<PlannedKernel> {
+    return std::make_unique<PlannedDepthwise<Stored>>(conv, isa, threads);
+  });
 }
 
 }  // namespace assay::cpu

@@ -64,8 +64,8 @@ void finish(const Epilogue& epilogue, size_t row, size_t column, size_t count, R
   }
   const Matrix to = epilogue.d.from(row, column);
   if (to.as<Real>() == sums) return;
-  with_floating_type(to.dtype,
-                     [&]<class Stored>(Stored) HWY_ATTR { convert(sums, count, to.as<Stored>()); });
+  with_float_type(to.dtype,
+                  [&]<class Stored>(Stored) HWY_ATTR { convert(sums, count, to.as<Stored>()); });
 }
 
 template <class Real>

@@ -12,23 +12,23 @@
 HWY_BEFORE_NAMESPACE();
 namespace assay::cpu::HWY_NAMESPACE {
 
-template <FoldOp Op, class V>
+template <VectorOp Op, class V>
 HWY_INLINE V joined(V left, V right) {
-  return Op == FoldOp::max ? hn::Max(left, right) : hn::Add(left, right);
+  return Op == VectorOp::max ? hn::Max(left, right) : hn::Add(left, right);
 }
 
-template <FoldOp Op, class Stored>
+template <VectorOp Op, class Stored>
 HWY_INLINE Vector<Stored> absorbed(Vector<Stored> total, const Stored* a, const Stored* b) {
-  return Op == FoldOp::dot ? hn::MulAdd(load(a), load(b), total) : joined<Op>(total, load(a));
+  return Op == VectorOp::dot ? hn::MulAdd(load(a), load(b), total) : joined<Op>(total, load(a));
 }
 
-template <class Stored, FoldOp Op>
+template <class Stored, VectorOp Op>
 double fold(const void* a_tensor, const void* b_tensor, size_t first, size_t count) {
   constexpr size_t step = lanes<Stored>;
   const Tag<Stored> tag;
   const Stored* a = static_cast<const Stored*>(a_tensor) + first;
-  const Stored* b = Op == FoldOp::dot ? static_cast<const Stored*>(b_tensor) + first : a;
-  const Stored neutral = Op == FoldOp::max ? a[0] : Stored();
+  const Stored* b = Op == VectorOp::dot ? static_cast<const Stored*>(b_tensor) + first : a;
+  const Stored neutral = Op == VectorOp::max ? a[0] : Stored();
 
   Vector<Stored> totals[2 * streams];
   for (auto& total : totals) total = hn::Set(tag, neutral);
@@ -53,13 +53,13 @@ double fold(const void* a_tensor, const void* b_tensor, size_t first, size_t cou
     std::copy(b + at, b + count, last_b.begin());
     total = absorbed<Op>(total, last_a.data(), last_b.data());
   }
-  return hn::GetLane(Op == FoldOp::max ? hn::MaxOfLanes(tag, total) : hn::SumOfLanes(tag, total));
+  return hn::GetLane(Op == VectorOp::max ? hn::MaxOfLanes(tag, total) : hn::SumOfLanes(tag, total));
 }
 
 template <class Stored>
-FoldKernel fold_for(FoldOp op) {
-  if (op == FoldOp::sum) return fold<Stored, FoldOp::sum>;
-  return op == FoldOp::dot ? fold<Stored, FoldOp::dot> : fold<Stored, FoldOp::max>;
+FoldKernel fold_for(VectorOp op) {
+  if (op == VectorOp::sum) return fold<Stored, VectorOp::sum>;
+  return op == VectorOp::dot ? fold<Stored, VectorOp::dot> : fold<Stored, VectorOp::max>;
 }
 
 }  // namespace assay::cpu::HWY_NAMESPACE
@@ -68,8 +68,8 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace assay::cpu {
 
-FoldKernel fold_kernel(Isa isa, assay_dtype dtype, FoldOp op) {
-  return with_floating_type(
+FoldKernel fold_kernel(Isa isa, assay_dtype dtype, VectorOp op) {
+  return with_float_type(
       dtype, [&]<class Stored>(Stored) { return ASSAY_FOR_ISA(isa, fold_for<Stored>)(op); });
 }
 

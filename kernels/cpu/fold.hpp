@@ -6,15 +6,15 @@
 #include <assay/tensor.h>
 
 #include "kernels/cpu/isa.hpp"
+#include "plugins/workloads/params/vector.hpp"
 
 namespace assay::cpu {
-
-enum class FoldOp { sum, dot, max };
 
 /// The result for elements `first` to `first + count`, of which there is at least one. Only dot
 /// reads `b`.
 using FoldKernel = double (*)(const void* a, const void* b, size_t first, size_t count);
 
-FoldKernel fold_kernel(Isa isa, assay_dtype dtype, FoldOp op);
+/// For an op that reduces.
+FoldKernel fold_kernel(Isa isa, assay_dtype dtype, VectorOp op);
 
 }  // namespace assay::cpu

@@ -14,29 +14,29 @@
 HWY_BEFORE_NAMESPACE();
 namespace assay::cpu::HWY_NAMESPACE {
 
-template <class Real, MapOp Op>
+template <class Real, VectorOp Op>
 struct Formula {
   using V = Vector<Real>;
 
   HWY_INLINE V operator()(V a) const {
-    if constexpr (Op == MapOp::scale) return hn::Mul(a, hn::Set(Tag<Real>(), 3));
-    if constexpr (Op == MapOp::relu) return relu<Real>(a);
-    if constexpr (Op == MapOp::gelu) return tanh_gelu<Real>(a);
-    if constexpr (Op == MapOp::silu) return silu<Real>(a);
-    if constexpr (Op == MapOp::exp) return hn::Exp(Tag<Real>(), a);
+    if constexpr (Op == VectorOp::scale) return hn::Mul(a, hn::Set(Tag<Real>(), 3));
+    if constexpr (Op == VectorOp::relu) return relu<Real>(a);
+    if constexpr (Op == VectorOp::gelu) return tanh_gelu<Real>(a);
+    if constexpr (Op == VectorOp::silu) return silu<Real>(a);
+    if constexpr (Op == VectorOp::exp) return hn::Exp(Tag<Real>(), a);
     return a;
   }
   HWY_INLINE V operator()(V a, V b) const {
-    return Op == MapOp::add ? hn::Add(a, b) : hn::MulAdd(b, hn::Set(Tag<Real>(), 3), a);
+    return Op == VectorOp::add ? hn::Add(a, b) : hn::MulAdd(b, hn::Set(Tag<Real>(), 3), a);
   }
 };
 
-template <class Stored, MapOp Op>
+template <class Stored, VectorOp Op>
 void map(const MapTensors& tensors, size_t first, size_t count, bool streaming) {
   const Formula<Computed<Stored>, Op> formula;
   const Stored* a = static_cast<const Stored*>(tensors.a) + first;
   Stored* out = static_cast<Stored*>(tensors.out) + first;
-  if constexpr (Op == MapOp::add || Op == MapOp::triad) {
+  if constexpr (Op == VectorOp::add || Op == VectorOp::triad) {
     transform(count, streaming, out, formula, a, static_cast<const Stored*>(tensors.b) + first);
   } else {
     transform(count, streaming, out, formula, a);
@@ -44,16 +44,17 @@ void map(const MapTensors& tensors, size_t first, size_t count, bool streaming) 
 }
 
 template <class Stored>
-MapKernel map_for(MapOp op) {
+MapKernel map_for(VectorOp op) {
   switch (op) {
-    case MapOp::copy: return map<Stored, MapOp::copy>;
-    case MapOp::scale: return map<Stored, MapOp::scale>;
-    case MapOp::add: return map<Stored, MapOp::add>;
-    case MapOp::triad: return map<Stored, MapOp::triad>;
-    case MapOp::relu: return map<Stored, MapOp::relu>;
-    case MapOp::gelu: return map<Stored, MapOp::gelu>;
-    case MapOp::silu: return map<Stored, MapOp::silu>;
-    default: return map<Stored, MapOp::exp>;
+    case VectorOp::copy: return map<Stored, VectorOp::copy>;
+    case VectorOp::scale: return map<Stored, VectorOp::scale>;
+    case VectorOp::add: return map<Stored, VectorOp::add>;
+    case VectorOp::triad: return map<Stored, VectorOp::triad>;
+    case VectorOp::relu: return map<Stored, VectorOp::relu>;
+    case VectorOp::gelu: return map<Stored, VectorOp::gelu>;
+    case VectorOp::silu: return map<Stored, VectorOp::silu>;
+    case VectorOp::exp: return map<Stored, VectorOp::exp>;
+    default: throw Unsupported(std::string("tuned has no kernel for the op ") + name_of(op));
   }
 }
 
@@ -63,8 +64,8 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace assay::cpu {
 
-MapKernel map_kernel(Isa isa, assay_dtype dtype, MapOp op) {
-  return with_floating_type(
+MapKernel map_kernel(Isa isa, assay_dtype dtype, VectorOp op) {
+  return with_float_type(
       dtype, [&]<class Stored>(Stored) { return ASSAY_FOR_ISA(isa, map_for<Stored>)(op); });
 }
 

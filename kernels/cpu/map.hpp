@@ -6,10 +6,9 @@
 #include <assay/tensor.h>
 
 #include "kernels/cpu/isa.hpp"
+#include "plugins/workloads/params/vector.hpp"
 
 namespace assay::cpu {
-
-enum class MapOp { copy, scale, add, triad, relu, gelu, silu, exp };
 
 struct MapTensors {
   const void* a;
@@ -21,6 +20,6 @@ struct MapTensors {
 /// written past the caches.
 using MapKernel = void (*)(const MapTensors& tensors, size_t first, size_t count, bool streaming);
 
-MapKernel map_kernel(Isa isa, assay_dtype dtype, MapOp op);
+MapKernel map_kernel(Isa isa, assay_dtype dtype, VectorOp op);
 
 }  // namespace assay::cpu

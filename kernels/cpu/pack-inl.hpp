@@ -73,7 +73,7 @@ HWY_NOINLINE void transpose(Rows<const Stored> from, size_t rows, size_t columns
 
 template <class Real>
 HWY_NOINLINE void read(const Matrix& from, size_t rows, size_t columns, Rows<Real> to) {
-  with_floating_type(from.dtype, [&]<class Stored>(Stored) HWY_ATTR {
+  with_float_type(from.dtype, [&]<class Stored>(Stored) HWY_ATTR {
     const Stored* first = from.as<Stored>();
     if (from.column_step != 1)
       return transpose<Stored>({first, from.column_step}, rows, columns, to);
@@ -105,7 +105,7 @@ void pack(const Matrix& from, size_t depth, size_t columns, Real* panels) {
   constexpr size_t width = tile_columns<Real>;
   size_t column = 0;
   if (from.column_step == 1) {
-    with_floating_type(from.dtype, [&]<class Stored>(Stored) HWY_ATTR {
+    with_float_type(from.dtype, [&]<class Stored>(Stored) HWY_ATTR {
       pack_rows<Stored>({from.as<Stored>(), from.row_step}, depth, columns / width, panels);
     });
     column = columns - columns % width;

@@ -4,6 +4,7 @@
 
 #include "kernels/cpu/isa.hpp"
 #include "kernels/cpu/matrix.hpp"
+#include "plugins/workloads/params/gemm.hpp"
 
 namespace assay::cpu {
 
@@ -30,8 +31,6 @@ struct Strip {
   bool accumulate;
   bool prefetch_a;  ///< Whether the rows after `a` come next, and are far away.
 };
-
-enum class Activation { none, relu, gelu };
 
 /// d = activation(alpha · factor · sums + beta · c + bias). A vector has a step of 0 on the axis
 /// that it is repeated along.

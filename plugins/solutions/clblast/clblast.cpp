@@ -10,6 +10,8 @@
 #include <assay/solution.hpp>
 
 #include "common/words.hpp"
+#include "params/gemm.hpp"
+#include "params/vector.hpp"
 
 namespace assay {
 namespace {
@@ -133,13 +135,12 @@ class Calls : public Operation {
 class Gemm : public Calls {
  public:
   static Value accept(const Job& job) {
-    const Value& params = job.params();
-    if (job.find("bias") != nullptr || job.find("factor") != nullptr ||
-        params["activation"] != "none") {
+    const GemmParams gemm(job.params());
+    if (gemm.has_fused_epilogue()) {
       throw Unsupported("CLBlast has no bias, factor or activation");
     }
     require_plain_tensors(job);
-    if (params["acc_dtype"] != params["dtype"]) {
+    if (gemm.is_tf32 || gemm.acc_dtype != gemm.dtype) {
       throw Unsupported("CLBlast accumulates in the type of its inputs");
     }
     return {};
@@ -152,19 +153,13 @@ class Gemm : public Calls {
  private:
   template <class Real>
   void plan(const Job& job) {
-    const Value& params = job.params();
-    const auto transposed = [&](const char* name) {
-      return params[name].flag() ? CLBlastTransposeYes : CLBlastTransposeNo;
-    };
+    const GemmParams params(job.params());
     const CLBlastLayout layout = CLBlastLayoutRowMajor;
-    const CLBlastTranspose trans_a = transposed("trans_a");
-    const CLBlastTranspose trans_b = transposed("trans_b");
-    const size_t m = params["m"].count();
-    const size_t n = params["n"].count();
-    const size_t k = params["k"].count();
-    const size_t batch = params["batch"].count();
-    const auto alpha = static_cast<Real>(params["alpha"].real());
-    const auto beta = static_cast<Real>(params["beta"].real());
+    const CLBlastTranspose trans_a = params.trans_a ? CLBlastTransposeYes : CLBlastTransposeNo;
+    const CLBlastTranspose trans_b = params.trans_b ? CLBlastTransposeYes : CLBlastTransposeNo;
+    const size_t m = params.m, n = params.n, k = params.k, batch = params.batch;
+    const auto alpha = static_cast<Real>(params.alpha);
+    const auto beta = static_cast<Real>(params.beta);
     const Operand a = operand(job, job.tensor("a"));
     const Operand b = operand(job, job.tensor("b"));
     const Operand d = operand(job, job.tensor("d"));
@@ -172,7 +167,7 @@ class Gemm : public Calls {
     const size_t side = tuning_of(job, "GemmRoutine")["XGEMM_MIN_INDIRECT_SIZE"];
     details.set("kernel",
                 describe_kernel(job, m * n * k < side * side * side ? "XgemmDirect" : "Xgemm"));
-    if (job.find("c") != nullptr) {  // BLAS adds in place, so the copy is part of the operation.
+    if (params.has_c()) {  // BLAS adds in place, so the copy is part of the operation.
       const Operand c = operand(job, job.tensor("c"));
       add(ROUTINE(omatcopy), layout, CLBlastTransposeNo, batch * m, n, Real{1}, c.memory, 0,
           c.pitch, d.memory, 0, d.pitch);
@@ -200,9 +195,10 @@ class Gemm : public Calls {
 class Vectors : public Calls {
  public:
   static Value accept(const Job& job) {
-    const std::string& op = job.params()["op"].text();
-    if (op != "copy" && op != "dot" && op != "sum") {
-      throw Unsupported("CLBlast has no routine for " + op + "; it has copy, dot and sum");
+    const VectorOp op = VectorParams(job.params()).op;
+    if (op != VectorOp::copy && op != VectorOp::dot && op != VectorOp::sum) {
+      throw Unsupported(std::string("CLBlast has no routine for ") + name_of(op) +
+                        "; it has copy, dot and sum");
     }
     require_plain_tensors(job);
     return {};
@@ -218,11 +214,11 @@ class Vectors : public Calls {
     const size_t n = element_count(job.tensors().front());
     const Operand x = operand(job, job.tensors().front());
     const Operand out = operand(job, job.tensors().back());
-    const std::string& op = job.params()["op"].text();
-    details.set("kernel", describe_kernel(job, op == "copy" ? "Xaxpy" : "Xdot"));
-    if (op == "copy") {
+    const VectorOp op = VectorParams(job.params()).op;
+    details.set("kernel", describe_kernel(job, op == VectorOp::copy ? "Xaxpy" : "Xdot"));
+    if (op == VectorOp::copy) {
       add(ROUTINE(copy), n, x.memory, 0, 1, out.memory, 0, 1);
-    } else if (op == "sum") {
+    } else if (op == VectorOp::sum) {
       add(ROUTINE(sum), n, out.memory, 0, x.memory, 0, 1);
     } else {
       const Operand y = operand(job, job.tensor("b"));

@@ -23,6 +23,6 @@ add_custom_command(OUTPUT "${library}"
   VERBATIM)
 add_custom_target(cub_reductions DEPENDS "${library}")
 
-assay_add_plugin(cub SOURCES cub.cpp LIBRARIES cuda_toolkit)
+assay_add_plugin(cub SOURCES cub.cpp errors.cpp LIBRARIES cuda_toolkit workload_params)
 add_dependencies(cub_plugin cub_reductions)
 install(FILES "${library}" DESTINATION lib/assay)

@@ -3,6 +3,7 @@
 #include <assay/solution.hpp>
 
 #include "errors.hpp"
+#include "params/vector.hpp"
 #include "reduce.hpp"
 
 namespace assay::cub {
@@ -40,12 +41,14 @@ Type type_of(assay_dtype dtype) {
 
 class Reduce : public Operation {
  public:
-  Reduce(const Job& job, const Value& /*knobs*/)
-      : reduction_{.type = type_of(job.tensor("x").dtype),
-                   .is_max = job.params()["op"].text() == "max",
+  Reduce(const Job& job, const Value& /*knobs*/) : Reduce(job, VectorParams(job.params())) {}
+
+  Reduce(const Job& job, const VectorParams& vector)
+      : reduction_{.type = type_of(vector.dtype),
+                   .is_max = vector.op == VectorOp::max,
                    .x = job.address("x"),
                    .y = job.address("y"),
-                   .count = job.params()["n"].integer(),
+                   .count = static_cast<int64_t>(vector.n),
                    .stream = job.native_handle("queue"),
                    .workspace = nullptr,
                    .workspace_bytes = 0} {

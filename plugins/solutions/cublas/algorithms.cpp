@@ -90,18 +90,18 @@ Algorithms::List Algorithms::suggested() const {
 }
 
 void Algorithms::ask_heuristic(uint64_t workspace_bytes, int most, List& found) const {
-  const auto wishes =
+  const auto preferences =
       create(lt().cublasLtMatmulPreferenceCreate, lt().cublasLtMatmulPreferenceDestroy);
   const auto setter = lt().cublasLtMatmulPreferenceSetAttribute;
-  set(wishes, setter, CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES, workspace_bytes);
-  set(wishes, setter, CUBLASLT_MATMUL_PREF_IMPL_MASK, ~narrower_ways());
-  set(wishes, setter, CUBLASLT_MATMUL_PREF_REDUCTION_SCHEME_MASK, exact_reductions());
+  set(preferences, setter, CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES, workspace_bytes);
+  set(preferences, setter, CUBLASLT_MATMUL_PREF_IMPL_MASK, ~narrower_ways());
+  set(preferences, setter, CUBLASLT_MATMUL_PREF_REDUCTION_SCHEME_MASK, exact_reductions());
 
   List answers(most);
   int count = 0;
   const cublasStatus_t status = lt().cublasLtMatmulAlgoGetHeuristic(
       product_.handle.get(), product_.operation.get(), product_.b.get(), product_.a.get(),
-      product_.c.get(), product_.d.get(), wishes.get(), most, answers.data(), &count);
+      product_.c.get(), product_.d.get(), preferences.get(), most, answers.data(), &count);
   if (status == CUBLAS_STATUS_NOT_SUPPORTED) return;
   check(status, "looking for an algorithm for these types and this epilogue");
   for (const Algorithm& each : std::span(answers).first(count)) {
@@ -113,8 +113,8 @@ void Algorithms::ask_heuristic(uint64_t workspace_bytes, int most, List& found) 
 
 void Algorithms::add_all(List& found) const {
   ask_heuristic(uint64_t{1} << 30U, 256, found);
-  const cudaDataType in = type_of(job_.tensor("a").dtype);
-  const cudaDataType out = type_of(job_.tensor("d").dtype);
+  const cudaDataType in = type_of(product_.gemm.dtype);
+  const cudaDataType out = type_of(product_.gemm.out_dtype);
   std::array<int, 256> ids{};
   int count = 0;
   check(lt().cublasLtMatmulAlgoGetIds(product_.handle.get(), product_.compute_type,
@@ -151,14 +151,13 @@ void Algorithms::add_tiles(const cublasLtMatmulAlgo_t& plain, List& found) const
 /// fill the card a few times over.
 void Algorithms::add_splits(const cublasLtMatmulAlgo_t& plain, Settings settings,
                             List& found) const {
-  const auto size = [&](const char* name) { return job_.params()[name].count(); };
-  const TileSize tile = tile_size(settings.tile).value_or(TileSize{size("n"), size("m")});
-  const uint64_t tiles =
-      size("batch") * ceil_div(size("n"), tile.rows) * ceil_div(size("m"), tile.columns);
+  const GemmParams& gemm = product_.gemm;
+  const TileSize tile = tile_size(settings.tile).value_or(TileSize{gemm.n, gemm.m});
+  const uint64_t tiles = gemm.batch * ceil_div(gemm.n, tile.rows) * ceil_div(gemm.m, tile.columns);
   const uint64_t most_parts =
       capability(plain, CUBLASLT_ALGO_CAP_SPLITK_SUPPORT) == 0
           ? 1
-          : std::min(size("k") / 32, 8 * job_.facts()["compute_units"].count() / tiles);
+          : std::min(gemm.k / 32, 8 * job_.facts()["compute_units"].count() / tiles);
   const uint32_t reductions = capability(plain, CUBLASLT_ALGO_CAP_REDUCTION_SCHEME_MASK);
   const uint32_t last_swizzle =
       capability(plain, CUBLASLT_ALGO_CAP_CTA_SWIZZLING_SUPPORT) != 0 ? 1 : 0;
@@ -178,8 +177,8 @@ void Algorithms::add_splits(const cublasLtMatmulAlgo_t& plain, Settings settings
 }
 
 std::optional<cublasLtMatmulAlgo_t> Algorithms::with_id(uint32_t id) const {
-  const cudaDataType in = type_of(job_.tensor("a").dtype);
-  const cudaDataType out = type_of(job_.tensor("d").dtype);
+  const cudaDataType in = type_of(product_.gemm.dtype);
+  const cudaDataType out = type_of(product_.gemm.out_dtype);
   cublasLtMatmulAlgo_t algorithm{};
   const cublasStatus_t status =
       lt().cublasLtMatmulAlgoInit(product_.handle.get(), product_.compute_type, product_.scale_type,
@@ -225,8 +224,8 @@ bool Algorithms::suits_alignment(const cublasLtMatmulAlgo_t& algorithm) const {
 uint64_t Algorithms::narrower_ways() const {
   uint64_t flags =
       CUBLASLT_NUMERICAL_IMPL_FLAGS_ACCUMULATOR_16F | CUBLASLT_NUMERICAL_IMPL_FLAGS_INPUT_8I;
-  if (!product_.tf32) flags |= CUBLASLT_NUMERICAL_IMPL_FLAGS_INPUT_TF32;
-  if (dtype_bytes(job_.tensor("a").dtype) > 2) {
+  if (!product_.gemm.is_tf32) flags |= CUBLASLT_NUMERICAL_IMPL_FLAGS_INPUT_TF32;
+  if (dtype_bytes(product_.gemm.dtype) > 2) {
     flags |= CUBLASLT_NUMERICAL_IMPL_FLAGS_INPUT_16F | CUBLASLT_NUMERICAL_IMPL_FLAGS_INPUT_16BF;
   }
   return flags;
@@ -234,8 +233,8 @@ uint64_t Algorithms::narrower_ways() const {
 
 /// All schemes but one round a split sum's parts to the output's type.
 uint32_t Algorithms::exact_reductions() const {
-  return dtype_bytes(job_.tensor("d").dtype) == 2 ? CUBLASLT_REDUCTION_SCHEME_COMPUTE_TYPE
-                                                  : CUBLASLT_REDUCTION_SCHEME_MASK;
+  return dtype_bytes(product_.gemm.out_dtype) == 2 ? CUBLASLT_REDUCTION_SCHEME_COMPUTE_TYPE
+                                                   : CUBLASLT_REDUCTION_SCHEME_MASK;
 }
 
 }  // namespace assay::cublas

@@ -1,6 +1,8 @@
 // Finding cuBLASLt's algorithms for a product: those that it suggests, and all that it has.
 #pragma once
 
+#include <optional>
+
 #include "common/words.hpp"
 #include "product.hpp"
 #include "settings.hpp"

@@ -1,4 +1,8 @@
 // gemm through cuBLASLt.
+#include <cstring>
+
+#include <fmt/core.h>
+
 #include <assay/solution.hpp>
 
 #include "algorithms.hpp"
@@ -43,17 +47,17 @@ class Gemm : public Operation {
 
   Gemm(const Job& job, const Value& knobs)
       : product_(job, job.address("bias")),
-        alpha_(job.params()["alpha"].real(), product_.wide),
-        beta_(job.params()["beta"].real(), product_.wide),
+        alpha_(product_.gemm.alpha, product_.wide),
+        beta_(product_.gemm.beta, product_.wide),
         a_(job.address("a")),
         b_(job.address("b")),
-        c_(job.address(job.find("c") != nullptr ? "c" : "d")),
+        c_(job.address(product_.gemm.has_c() ? "c" : "d")),
         factor_(job.address("factor")),
         d_(job.address("d")),
         stream_(static_cast<cudaStream_t>(job.native_handle("queue"))) {
     chosen_ = Algorithms(job, product_).named(knobs["algorithm"].text());
     if (chosen_.workspaceSize > 0) workspace_ = job.native(job.workspace(chosen_.workspaceSize));
-    describe_choice(job.params());
+    describe_choice(product_.gemm);
   }
 
   void enqueue() override {
@@ -66,14 +70,14 @@ class Gemm : public Operation {
   }
 
  private:
-  void describe_choice(const Value& params) {
+  void describe_choice(const GemmParams& gemm) {
     const Settings settings = settings_of(chosen_.algo);
     details.set("library_index", settings.id);
     if (const auto size = tile_size(settings.tile)) {
       // The library's rows are our columns.
-      details.set("tile", Tile{.extent = {params["m"].count(), params["n"].count()},
+      details.set("tile", Tile{.extent = {gemm.m, gemm.n},
                                .size = {size->columns, size->rows},
-                               .batch = params["batch"].count(),
+                               .batch = gemm.batch,
                                .split_k = std::max(settings.split_k, 1U)}
                               .described());
     }

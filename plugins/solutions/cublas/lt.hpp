@@ -1,15 +1,13 @@
 // cuBLASLt, opened on first use.
 #pragma once
 
-#include <algorithm>
 #include <memory>
+#include <string>
+#include <vector>
 
 #include <cublasLt.h>
-#include <fmt/core.h>
 
 #include <assay/library.hpp>
-
-#include "cuda/toolkit.hpp"
 
 namespace assay::cublas {
 
@@ -17,22 +15,10 @@ template <class Handle>
 using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, cublasStatus_t (*)(Handle)>;
 
 /// Those that the driver runs come first. A newer one is opened only to say that it is too new.
-inline std::vector<std::string> sonames_for(int driver_major) {
-  std::vector<int> majors{CUBLAS_VER_MAJOR, 13, 12};
-  std::stable_partition(majors.begin(), majors.end(),
-                        [&](int each) { return each <= driver_major; });
-  std::vector<std::string> sonames;
-  sonames.reserve(majors.size());
-  for (const int major : majors) sonames.push_back("libcublasLt.so." + std::to_string(major));
-  return sonames;
-}
+std::vector<std::string> sonames_for(int driver_major);
 
 struct Lt {
-  static Library open() {
-    cuda::forget_precision_overrides();
-    return {cuda::toolkit_files(sonames_for(cuda::driver_major())),
-            "install the CUDA Toolkit's cuBLAS, or set CUDA_HOME to it"};
-  }
+  static Library open();
 
   Library library = open();
   ASSAY_IMPORT(library, cublasLtGetVersion);
@@ -59,18 +45,9 @@ struct Lt {
   ASSAY_IMPORT(library, cublasLtMatmul);
 };
 
-inline const Lt& lt() {
-  static const Lt opened;
-  return opened;
-}
+const Lt& lt();
 
-inline void check(cublasStatus_t status, const char* doing) {
-  if (status == CUBLAS_STATUS_SUCCESS) return;
-  const bool refused =
-      status == CUBLAS_STATUS_NOT_SUPPORTED || status == CUBLAS_STATUS_ARCH_MISMATCH;
-  throw Error(refused ? ASSAY_UNSUPPORTED : ASSAY_FAILED,
-              fmt::format("cuBLAS, {}: {}", doing, lt().cublasLtGetStatusString(status)));
-}
+void check(cublasStatus_t status, const char* doing);
 
 template <class Handle, class Create, class... Arguments>
 Owned<Handle> create(Create make, cublasStatus_t (*destroy)(Handle), Arguments... arguments) {
@@ -79,16 +56,7 @@ Owned<Handle> create(Create make, cublasStatus_t (*destroy)(Handle), Arguments..
   return {handle, destroy};
 }
 
-inline Owned<cublasLtHandle_t> start() {
-  cuda::require_driver_for("cuBLAS", lt().cublasLtGetCudartVersion());
-  cublasLtHandle_t handle = nullptr;
-  const cublasStatus_t status = lt().cublasLtCreate(&handle);
-  if (status == CUBLAS_STATUS_ARCH_MISMATCH) {
-    throw Unavailable("this cuBLAS has no kernels for the card; install a version that has");
-  }
-  check(status, "starting");
-  return {handle, lt().cublasLtDestroy};
-}
+Owned<cublasLtHandle_t> start();
 
 /// `Stored` must be the type that the header gives for the attribute.
 template <class Stored, class Attribute, class Handle>

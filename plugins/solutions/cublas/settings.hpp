@@ -1,8 +1,8 @@
 // The numbers that make up one of cuBLASLt's algorithms, and the name that they give it.
 #pragma once
 
-#include <charconv>
-#include <optional>
+#include <array>
+#include <string>
 
 #include "lt.hpp"
 
@@ -39,38 +39,11 @@ inline constexpr std::array<Setting, 9> each_setting{{
     {'c', &Settings::cluster, CUBLASLT_ALGO_CONFIG_CLUSTER_SHAPE_ID, 2},
 }};
 
-inline Settings settings_of(const cublasLtMatmulAlgo_t& algorithm) {
-  Settings settings;
-  for (const Setting& each : each_setting) {
-    size_t written = 0;
-    check(lt().cublasLtMatmulAlgoConfigGetAttribute(&algorithm, each.attribute,
-                                                    &(settings.*each.number), each.bytes, &written),
-          "asking how an algorithm is set");
-  }
-  return settings;
-}
+Settings settings_of(const cublasLtMatmulAlgo_t& algorithm);
 
 /// Such as "a66t23s35c3". A setting that has its default is left out.
-inline std::string name_of(const Settings& settings) {
-  std::string name;
-  for (const Setting& each : each_setting) {
-    const uint32_t number = settings.*each.number;
-    if (name.empty() || number != Settings{}.*each.number) {
-      name += each.letter + std::to_string(number);
-    }
-  }
-  return name;
-}
+std::string name_of(const Settings& settings);
 
-inline Settings settings_named(const std::string& name) {
-  Settings settings;
-  const char* at = name.c_str();
-  for (const Setting& each : each_setting) {
-    if (*at != each.letter) continue;
-    at = std::from_chars(at + 1, name.c_str() + name.size(), settings.*each.number).ptr;
-  }
-  if (name_of(settings) == name) return settings;
-  throw Invalid("the knob algorithm takes a name such as a66t23s35, not " + name);
-}
+Settings settings_named(const std::string& name);
 
 }  // namespace assay::cublas

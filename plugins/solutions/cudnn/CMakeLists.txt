@@ -3,5 +3,10 @@ if(TARGET cuda_toolkit)
 endif()
 assay_needs(ASSAY_CUDNN_HEADERS "the CUDA Toolkit and cuDNN 9")
 
-assay_add_plugin(cudnn SOURCES cudnn.cpp LIBRARIES cuda_toolkit fmt::fmt)
-target_include_directories(cudnn_plugin SYSTEM PRIVATE "${ASSAY_CUDNN_HEADERS}")
+# A library, so that tests can ask cuDNN about graphs without a card.
+add_library(cudnn_graphs STATIC
+  attention.cpp choice.cpp convolution.cpp descriptor.cpp engines.cpp graph.cpp)
+target_link_libraries(cudnn_graphs PUBLIC cuda_toolkit workload_params)
+target_include_directories(cudnn_graphs SYSTEM PUBLIC "${ASSAY_CUDNN_HEADERS}")
+
+assay_add_plugin(cudnn SOURCES cudnn.cpp LIBRARIES cudnn_graphs)

@@ -1,5 +1,7 @@
 // conv2d and attention through cuDNN's graph API.
 
+#include <fmt/core.h>
+
 #include <assay/solution.hpp>
 
 #include "attention.hpp"
@@ -8,6 +10,7 @@
 #include "cuda/search_cache.hpp"
 #include "cuda/toolkit.hpp"
 #include "engines.hpp"
+#include "params/input_type.hpp"
 
 namespace assay::cudnn {
 namespace {
@@ -34,8 +37,7 @@ class Planner {
   Planner(const Job& job, cudnnHandle_t handle, const Graph& problem)
       : handle_(handle),
         max_workspace_bytes_(job.max_workspace_bytes()),
-        engines_(problem, job.params()["dtype"] == "tf32" ? ASSAY_F16 : job.tensors()[0].dtype,
-                 handle) {}
+        engines_(problem, InputType(job.params()).as_precise(), handle) {}
 
   Words names(bool all) const {
     Words names{first_that_builds(&Engines::suggested_without_copies_first).name()};

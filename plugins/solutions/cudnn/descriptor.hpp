@@ -1,16 +1,12 @@
 // cuDNN, opened on first use, and the descriptors of which its graph API makes everything.
 #pragma once
 
-#include <algorithm>
-#include <array>
 #include <memory>
+#include <vector>
 
 #include <cudnn.h>
-#include <fmt/core.h>
 
 #include <assay/library.hpp>
-
-#include "cuda/toolkit.hpp"
 
 // Parts of the graph API that cuDNN 9 calls deprecated have no replacement in all its versions.
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
@@ -18,10 +14,7 @@
 namespace assay::cudnn {
 
 struct Api {
-  static Library open() {
-    cuda::forget_precision_overrides();
-    return {cuda::toolkit_files({"libcudnn.so.9"}), "install cuDNN 9"};
-  }
+  static Library open();
 
   Library library = open();
   ASSAY_IMPORT(library, cudnnGetVersion);
@@ -39,37 +32,16 @@ struct Api {
   ASSAY_IMPORT(library, cudnnBackendExecute);
 };
 
-inline const Api& api() {
-  static const Api opened;
-  return opened;
-}
+const Api& api();
 
-inline void check(cudnnStatus_t status) {
-  if (status == CUDNN_STATUS_SUCCESS) return;
-  std::array<char, 512> cause{};
-  api().cudnnGetLastErrorString(cause.data(), cause.size() - 1);
-  const auto text = fmt::format("cuDNN: {} {}", api().cudnnGetErrorString(status), cause.data());
-  switch (status) {
-    case CUDNN_STATUS_NOT_SUPPORTED_INCOMPATIBLE_CUDA_DRIVER:
-      throw Unavailable(text + "; update NVIDIA's driver");
-    case CUDNN_STATUS_NOT_SUPPORTED_ARCH_MISMATCH:
-      throw Unavailable(text + "; it takes a cuDNN with kernels for this card");
-    case CUDNN_STATUS_SUBLIBRARY_LOADING_FAILED:
-      throw Unavailable(text + "; put all of cuDNN's libraries on the loader's path");
-    default: break;
-  }
-  const bool refused = CUDNN_STATUS_CATEGORY(status) == CUDNN_STATUS_NOT_SUPPORTED;
-  throw_for(refused ? ASSAY_UNSUPPORTED : ASSAY_FAILED, text);
-}
+void check(cudnnStatus_t status);
 
 /// Copies share one descriptor, which keeps alive those that it was given.
 class Descriptor {
  public:
   using Name = cudnnBackendAttributeName_t;
 
-  explicit Descriptor(cudnnBackendDescriptorType_t kind) {
-    check(api().cudnnBackendCreateDescriptor(kind, &state_->handle));
-  }
+  explicit Descriptor(cudnnBackendDescriptorType_t kind);
 
   cudnnBackendDescriptor_t get() const { return state_->handle; }
 
@@ -81,19 +53,9 @@ class Descriptor {
   Descriptor& set(Name name, const Element& element) {
     return set(name, type_of<Element>(), 1, &element);
   }
-  Descriptor& set(Name name, const std::vector<Descriptor>& parts) {
-    std::vector<cudnnBackendDescriptor_t> handles;
-    for (const Descriptor& part : parts) {
-      handles.push_back(part.get());
-      state_->parts.push_back(part.state_);
-    }
-    return set(name, CUDNN_TYPE_BACKEND_DESCRIPTOR, std::ssize(handles), handles.data());
-  }
+  Descriptor& set(Name name, const std::vector<Descriptor>& parts);
   Descriptor& set(Name name, const Descriptor& part) { return set(name, std::vector{part}); }
-  Descriptor& finish() {
-    check(api().cudnnBackendFinalize(get()));
-    return *this;
-  }
+  Descriptor& finish();
 
   template <class Element>
   std::vector<Element> read(Name name, int64_t most) const {
@@ -104,17 +66,7 @@ class Descriptor {
   int64_t number(Name name) const { return read<int64_t>(name, 1).at(0); }
 
   /// The descriptors of that kind that an attribute holds.
-  std::vector<Descriptor> parts(Name name, cudnnBackendDescriptorType_t kind, int64_t most) const {
-    std::vector<Descriptor> found;
-    std::vector<cudnnBackendDescriptor_t> handles;
-    while (std::ssize(found) < most) {
-      handles.push_back(found.emplace_back(kind).get());
-      found.back().state_->parts.push_back(state_);
-    }
-    const int64_t count = read(name, CUDNN_TYPE_BACKEND_DESCRIPTOR, most, handles.data());
-    found.erase(found.begin() + count, found.end());
-    return found;
-  }
+  std::vector<Descriptor> parts(Name name, cudnnBackendDescriptorType_t kind, int64_t most) const;
 
  private:
   struct State {
@@ -147,15 +99,8 @@ class Descriptor {
   static auto type_of(cudnnBackendLayoutType_t* /*tag*/) { return CUDNN_TYPE_LAYOUT_TYPE; }
   static auto type_of(cudnnBackendNumericalNote_t* /*tag*/) { return CUDNN_TYPE_NUMERICAL_NOTE; }
 
-  Descriptor& set(Name name, cudnnBackendAttributeType_t type, int64_t count, const void* from) {
-    check(api().cudnnBackendSetAttribute(get(), name, type, count, from));
-    return *this;
-  }
-  int64_t read(Name name, cudnnBackendAttributeType_t type, int64_t most, void* to) const {
-    int64_t count = 0;
-    check(api().cudnnBackendGetAttribute(get(), name, type, most, &count, to));
-    return std::min(count, most);
-  }
+  Descriptor& set(Name name, cudnnBackendAttributeType_t type, int64_t count, const void* from);
+  int64_t read(Name name, cudnnBackendAttributeType_t type, int64_t most, void* to) const;
 
   std::shared_ptr<State> state_ = std::make_shared<State>();
 };

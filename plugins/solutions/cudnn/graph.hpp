@@ -1,8 +1,11 @@
 // A cuDNN graph as it is put together: its operations, and what execution must be given.
 #pragma once
 
+#include <array>
 #include <bit>
 #include <map>
+#include <string>
+#include <vector>
 
 #include <assay/tensor.hpp>
 
@@ -10,15 +13,7 @@
 
 namespace assay::cudnn {
 
-inline cudnnDataType_t type_of(assay_dtype dtype) {
-  switch (dtype) {
-    case ASSAY_F32: return CUDNN_DATA_FLOAT;
-    case ASSAY_F64: return CUDNN_DATA_DOUBLE;
-    case ASSAY_F16: return CUDNN_DATA_HALF;
-    case ASSAY_BF16: return CUDNN_DATA_BFLOAT16;
-    default: throw Unsupported("cuDNN does not compute in " + dtype_name(dtype));
-  }
-}
+cudnnDataType_t type_of(assay_dtype dtype);
 
 struct Operand {
   Descriptor descriptor;
@@ -41,16 +36,7 @@ class Graph {
 
   /// cuDNN fixes the order in which it lists an operand's axes, and learns the layout from their
   /// strides. `axes` has, for each of its four, ours.
-  Operand stored(const Tensor& tensor, std::array<int, 4> axes) {
-    std::vector<int64_t> sizes;
-    std::vector<int64_t> strides;
-    for (const int axis : axes) {
-      sizes.push_back(static_cast<int64_t>(tensor.sizes[axis]));
-      strides.push_back(static_cast<int64_t>(tensor.strides[axis]));
-    }
-    tensors[next_id_] = tensor.name;
-    return {begin(type_of(tensor.dtype), sizes, strides).finish(), sizes};
-  }
+  Operand stored(const Tensor& tensor, std::array<int, 4> axes);
 
   template <class Number>
   Operand scalar(Number number) {
@@ -61,22 +47,11 @@ class Graph {
   }
 
   /// A result that passes from one operation to another, and is never in memory.
-  Operand passing(const std::vector<int64_t>& sizes, cudnnDataType_t type = CUDNN_DATA_FLOAT) {
-    const std::vector<int64_t> strides{sizes[1] * sizes[2] * sizes[3], sizes[2] * sizes[3],
-                                       sizes[3], 1};
-    return {begin(type, sizes, strides).set(CUDNN_ATTR_TENSOR_IS_VIRTUAL, true).finish(), sizes};
-  }
+  Operand passing(const std::vector<int64_t>& sizes, cudnnDataType_t type = CUDNN_DATA_FLOAT);
 
  private:
   Descriptor begin(cudnnDataType_t type, const std::vector<int64_t>& sizes,
-                   const std::vector<int64_t>& strides) {
-    return Descriptor(CUDNN_BACKEND_TENSOR_DESCRIPTOR)
-        .set(CUDNN_ATTR_TENSOR_UNIQUE_ID, next_id_++)
-        .set(CUDNN_ATTR_TENSOR_DATA_TYPE, type)
-        .set(CUDNN_ATTR_TENSOR_DIMENSIONS, sizes)
-        .set(CUDNN_ATTR_TENSOR_STRIDES, strides)
-        .set(CUDNN_ATTR_TENSOR_BYTE_ALIGNMENT, alignment_bytes);
-  }
+                   const std::vector<int64_t>& strides);
 
   int64_t next_id_ = 1;
 };

@@ -12,7 +12,8 @@ if(TARGET cuda_toolkit AND headers)
 endif()
 assay_needs(found "the CUDA Toolkit, and CUTLASS 4.3, which packaging/install-cutlass gets with micromamba")
 
-assay_add_plugin(cutlass SOURCES cutlass.cpp LIBRARIES cuda_toolkit fmt::fmt)
+assay_add_plugin(cutlass SOURCES configuration.cpp cutlass.cpp problem.cpp source.cpp tensor_maps.cpp
+  LIBRARIES cuda_toolkit workload_params)
 target_compile_definitions(cutlass_plugin PRIVATE ASSAY_CUTLASS_VERSION="${version}")
 file(GLOB kernels CONFIGURE_DEPENDS device/*)
 foreach(kernel IN LISTS kernels)

@@ -1,46 +1,15 @@
 // A kernel's source, and where CUTLASS's headers are.
 #pragma once
 
-#include <dlfcn.h>
-#include <unistd.h>
+#include <string>
 
 #include "configuration.hpp"
 
 namespace assay::cutlass_plugin {
 
 /// They travel with the plugin, one folder above it.
-inline std::string headers_folder() {
-  Dl_info plugin{};
-  dladdr(reinterpret_cast<void*>(&headers_folder), &plugin);
-  const std::string file = plugin.dli_fname;
-  std::string folder = file.substr(0, file.rfind('/') + 1) + "../cutlass";
-  if (access((folder + "/cutlass/cutlass.h").c_str(), R_OK) == 0) return folder;
-  throw Unavailable("CUTLASS's headers are missing from " + folder +
-                    "; install assay-cutlass again");
-}
+std::string headers_folder();
 
-inline std::string source_text(const Problem& problem, const Configuration& configuration) {
-  static constexpr const char* plan =
-#include "plan.hpp.inc"
-      ;
-  static constexpr const char* wgmma_gemm =
-#include "wgmma_gemm.cuh.inc"
-      ;
-  static constexpr const char* multistage =
-#include "multistage.cuh.inc"
-      ;
-  static constexpr const char* multistage_gemm =
-#include "multistage_gemm.cuh.inc"
-      ;
-  static constexpr const char* multistage_conv2d =
-#include "multistage_conv2d.cuh.inc"
-      ;
-  static constexpr const char* entry =
-#include "entry.cuh.inc"
-      ;
-  if (configuration.uses_wgmma()) return std::string(plan) + wgmma_gemm + entry;
-  return std::string(plan) + multistage +
-         (problem.is_convolution ? multistage_conv2d : multistage_gemm) + entry;
-}
+std::string source_text(const Problem& problem, const Configuration& configuration);
 
 }  // namespace assay::cutlass_plugin

@@ -5,6 +5,8 @@
 #include <assay/solution.hpp>
 
 #include "common/words.hpp"
+#include "params/conv2d.hpp"
+#include "params/gemm.hpp"
 #include "primitive.hpp"
 
 namespace assay::onednn {
@@ -39,13 +41,15 @@ void require_what_all_kernels_take(const Job& job) {
   }
 }
 
+dnnl_dim_t dim(uint64_t size) { return static_cast<dnnl_dim_t>(size); }
+
 /// The tensor's dimensions, in the order that oneDNN names them.
 Layout layout_of(const Tensor& tensor, const std::vector<uint64_t>& axes) {
   Dims sizes;
   Dims strides;
   for (const uint64_t axis : axes) {
-    sizes.push_back(static_cast<dnnl_dim_t>(tensor.sizes[axis]));
-    strides.push_back(static_cast<dnnl_dim_t>(tensor.strides[axis]));
+    sizes.push_back(dim(tensor.sizes[axis]));
+    strides.push_back(dim(tensor.strides[axis]));
   }
   return make_layout(tensor.dtype, sizes, strides);
 }
@@ -54,16 +58,16 @@ class Gemm : public Operation {
  public:
   static Value accept(const Job& job) {
     require_what_all_kernels_take(job);
-    const Value& params = job.params();
+    const GemmParams gemm(job.params());
     // oneDNN 3.11 leaves the padding out of such a batch's stride, and multiplies it.
     const Tensor& b = job.tensor("b");
     if (b.rank == 3 && b.sizes[1] == 1 && b.strides[0] > b.sizes[2]) {
       throw Unsupported("onednn takes no batch of b with one padded row each");
     }
-    if (params["acc_dtype"].text() != "f32") throw Unsupported("oneDNN sums in f32");
-    if (job.find("c") != nullptr) throw Unsupported("onednn takes no beta");
-    if (job.find("factor") != nullptr) throw Unsupported("onednn takes no factor");
-    if (job.find("bias") != nullptr && params["alpha"].real() != 1) {
+    if (gemm.acc_dtype != ASSAY_F32) throw Unsupported("oneDNN sums in f32");
+    if (gemm.has_c()) throw Unsupported("onednn takes no beta");
+    if (gemm.has_factor()) throw Unsupported("onednn takes no factor");
+    if (gemm.bias_dtype && gemm.alpha != 1) {
       throw Unsupported("onednn takes alpha or a bias, not both");
     }
     return {};
@@ -88,24 +92,22 @@ class Gemm : public Operation {
   }
 
   Plan plan(const Job& job) const {
-    const Value& params = job.params();
+    const GemmParams gemm(job.params());
     std::vector<PostOp> steps;
-    if (const double alpha = params["alpha"].real(); alpha != 1) {
-      steps.push_back({dnnl_eltwise_linear, static_cast<float>(alpha)});
-    }
-    if (params["activation"].text() == "relu") steps.push_back({dnnl_eltwise_relu});
-    if (params["activation"].text() == "gelu") steps.push_back({dnnl_eltwise_gelu_tanh});
+    if (gemm.alpha != 1) steps.push_back({dnnl_eltwise_linear, static_cast<float>(gemm.alpha)});
+    if (gemm.activation == Activation::relu) steps.push_back({dnnl_eltwise_relu});
+    if (gemm.activation == Activation::gelu) steps.push_back({dnnl_eltwise_gelu_tanh});
 
     Layout bias;
-    if (const Tensor* tensor = job.find("bias")) {
+    if (gemm.bias_dtype) {
       Dims sizes(job.tensor("d").rank, 1);
-      Dims strides(sizes.size(), params["n"].integer());
+      Dims strides(sizes.size(), dim(gemm.n));
       std::swap(sizes.back(), strides.back());
-      bias = make_layout(tensor->dtype, sizes, strides);
+      bias = make_layout(*gemm.bias_dtype, sizes, strides);
     }
-    return plan_matmul(engine_.engine.get(), matrix(job.tensor("a"), params["trans_a"].flag()),
-                       matrix(job.tensor("b"), params["trans_b"].flag()), bias,
-                       matrix(job.tensor("d"), false), strict_attributes(steps));
+    return plan_matmul(engine_.engine.get(), matrix(job.tensor("a"), gemm.trans_a),
+                       matrix(job.tensor("b"), gemm.trans_b), bias, matrix(job.tensor("d"), false),
+                       strict_attributes(steps));
   }
 
   Engine engine_;
@@ -117,15 +119,15 @@ class Conv2d : public Operation {
   static Value accept(const Job& job) {
     require_what_all_kernels_take(job);
     // oneDNN works the geometry out in int. The filter's span is no more than the padded image.
-    const auto size = [&](const char* name) { return job.params()[name].count(); };
+    const Conv2dParams conv(job.params());
     const auto require_int = [](uint64_t value, const std::string& what) {
       if (value > INT32_MAX) throw Unsupported("onednn takes " + what + " below 2^31");
     };
-    require_int(size("stride"), "a stride");
-    require_int(size("dilation"), "a dilation");
-    require_int(std::max(size("h"), size("w")) + 2 * size("pad"), "h and w, with their padding,");
+    require_int(conv.stride, "a stride");
+    require_int(conv.dilation, "a dilation");
+    require_int(std::max(conv.h, conv.w) + 2 * conv.pad, "h and w, with their padding,");
     // For AVX-512 it generates code for each padded column: 3 s for a million, and then it crashes.
-    if (size("pad") > UINT16_MAX) throw Unsupported("onednn takes a pad below 2^16");
+    if (conv.pad > UINT16_MAX) throw Unsupported("onednn takes a pad below 2^16");
     return {};
   }
 
@@ -150,24 +152,22 @@ class Conv2d : public Operation {
  private:
   /// As they lie, or else as oneDNN likes them.
   static Layout filters(const Job& job, bool as_they_lie) {
-    const auto size = [&](const char* name) { return job.params()[name].integer(); };
-    const dnnl_dim_t groups = size("groups");
-    const dnnl_dim_t c = size("c") / groups;
-    Dims sizes{size("k") / groups, c, size("r"), size("s")};
-    Dims strides{size("r") * size("s") * c, 1, size("s") * c, c};
-    if (groups > 1) {
+    const Conv2dParams conv(job.params());
+    const dnnl_dim_t c = dim(conv.group_channels());
+    Dims sizes{dim(conv.group_filters()), c, dim(conv.r), dim(conv.s)};
+    Dims strides{dim(conv.depth()), 1, dim(conv.s) * c, c};
+    if (conv.groups > 1) {
       strides.insert(strides.begin(), sizes[0] * strides[0]);
-      sizes.insert(sizes.begin(), groups);
+      sizes.insert(sizes.begin(), dim(conv.groups));
     }
-    return make_layout(job.tensor("f").dtype, sizes, as_they_lie ? strides : Dims{});
+    return make_layout(conv.dtype, sizes, as_they_lie ? strides : Dims{});
   }
 
   Plan plan(const Job& job) const {
-    const Value& params = job.params();
+    const Conv2dParams conv(job.params());
     return plan_convolution(engine_.engine.get(), layout_of(job.tensor("x"), {0, 3, 1, 2}),
                             filters(job, false), layout_of(job.tensor("y"), {0, 3, 1, 2}),
-                            params["stride"].integer(), params["pad"].integer(),
-                            params["dilation"].integer());
+                            dim(conv.stride), dim(conv.pad), dim(conv.dilation));
   }
 
   Plan plan_reorder(const Job& job) const {

@@ -51,17 +51,17 @@ Team::~Team() {
 }
 
 void Team::pin() const {
-  struct Roll {
+  struct Pinning {
     const Threads& threads;
     std::atomic<uint32_t> pinned = 0;
-  } roll{threads_};
+  } pinning{threads_};
   const auto take_place = [](void* context) {
-    Roll& own = *static_cast<Roll*>(context);
+    Pinning& own = *static_cast<Pinning*>(context);
     if (own.threads.take_place_of(static_cast<uint32_t>(openmp().thread()))) ++own.pinned;
   };
-  openmp().parallel(take_place, &roll, 0, 0);
-  if (roll.pinned != threads_.count()) {
-    warn("oneDNN has only " + std::to_string(roll.pinned) + " of " +
+  openmp().parallel(take_place, &pinning, 0, 0);
+  if (pinning.pinned != threads_.count()) {
+    warn("oneDNN has only " + std::to_string(pinning.pinned) + " of " +
          std::to_string(threads_.count()) + " threads in place, so it may be slower than usual");
   }
   // With more than two, regions of different sizes can end threads and start others, which inherit

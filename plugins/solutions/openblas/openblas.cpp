@@ -9,6 +9,7 @@
 #include <assay/threads.hpp>
 
 #include "kernel_choice.hpp"
+#include "params/gemm.hpp"
 
 namespace assay {
 namespace {
@@ -90,14 +91,12 @@ class BlasThreads {
 struct Operand {
   std::byte* data = nullptr;
   size_t batch_bytes = 0;
-  blasint leading = 0;
 
   Operand(const Job& job, const char* name) {
     const Tensor* tensor = job.find(name);
     if (tensor == nullptr) return;
     data = job.address<std::byte>(name);
     batch_bytes = tensor->rank == 3 ? tensor->strides[0] * dtype_bytes(tensor->dtype) : 0;
-    leading = static_cast<blasint>(tensor->strides[tensor->rank - 2]);
   }
 
   template <class Real>
@@ -109,73 +108,68 @@ struct Operand {
 class Gemm : public Operation {
  public:
   static Value accept(const Job& job) {
-    const Value& params = job.params();
-    const std::string& dtype = params["dtype"].text();
-    if (dtype != "f32" && dtype != "f64") throw Unsupported("BLAS has no GEMM in " + dtype);
-    for (const std::string name : {"out_dtype", "acc_dtype"}) {
-      if (params[name].text() != dtype) throw Unsupported("BLAS needs " + name + " to be dtype");
-    }
-    for (const std::string name : {"bias", "activation", "factor_dim"}) {
-      if (params[name].text() != "none") throw Unsupported("BLAS's GEMM has no " + name);
-    }
-    for (const std::string name : {"m", "n", "k", "lda", "ldb", "ldd"}) {
-      if (params[name].count() > uint64_t{std::numeric_limits<blasint>::max()}) {
-        throw Unsupported("BLAS needs " + name + " to be below 2^31");
-      }
+    const GemmParams gemm(job.params());
+    const auto refuse_if = [](bool refused, const std::string& why) {
+      if (refused) throw Unsupported("BLAS" + why);
+    };
+    refuse_if(dtype_bytes(gemm.as_precise()) == 2, " has no GEMM in " + gemm.type_name());
+    refuse_if(gemm.out_dtype != gemm.dtype, " needs out_dtype to be dtype");
+    refuse_if(gemm.acc_dtype != gemm.dtype, " needs acc_dtype to be dtype");
+    refuse_if(gemm.has_fused_epilogue(), "'s GEMM has no activation, bias or factor_dim");
+    for (const auto& [name, size] : {std::pair{"m", gemm.m},
+                                     {"n", gemm.n},
+                                     {"k", gemm.k},
+                                     {"lda", gemm.lda},
+                                     {"ldb", gemm.ldb},
+                                     {"ldd", gemm.ldd}}) {
+      refuse_if(size > uint64_t{std::numeric_limits<blasint>::max()},
+                std::string(" needs ") + name + " to be below 2^31");
     }
     return {};
   }
 
   Gemm(const Job& job, const Value& /*knobs*/)
       : threads_(Threads(job)),
-        wide_(job.tensor("a").dtype == ASSAY_F64),
-        batch_(job.params()["batch"].count()),
-        m_(static_cast<blasint>(job.params()["m"].count())),
-        n_(static_cast<blasint>(job.params()["n"].count())),
-        k_(static_cast<blasint>(job.params()["k"].count())),
-        ldc_(job.params()["ldc"].count()),
-        trans_a_(job.params()["trans_a"].flag() ? CblasTrans : CblasNoTrans),
-        trans_b_(job.params()["trans_b"].flag() ? CblasTrans : CblasNoTrans),
-        alpha_(job.params()["alpha"].real()),
-        beta_(job.params()["beta"].real()),
+        gemm_(job.params()),
         a_(job, "a"),
         b_(job, "b"),
         c_(job, "c"),
         d_(job, "d") {
     const std::string kernel = openblas::choose_kernel(blas().library);
     details.set("kernel", kernel);
-    if (c_.data != nullptr) details.set("copies_c", true);
+    if (gemm_.has_c()) details.set("copies_c", true);
     if (openblas::chosen_kernel() != nullptr) {
       warn(std::string(openblas::choice_variable) + " holds OpenBLAS to its " + kernel +
            " kernel, which may not be its fastest here; unset it");
     }
   }
 
-  void enqueue() override { wide_ ? multiply<double>(dgemm_) : multiply<float>(sgemm_); }
+  void enqueue() override {
+    gemm_.dtype == ASSAY_F64 ? multiply<double>(dgemm_) : multiply<float>(sgemm_);
+  }
 
  private:
   template <class Real, class Function>
   void multiply(Function gemm) const {
-    for (uint64_t index = 0; index < batch_; ++index) {
+    const auto size = [](uint64_t count) { return static_cast<blasint>(count); };
+    for (uint64_t index = 0; index < gemm_.batch; ++index) {
       Real* d = d_.of<Real>(index);
       // BLAS adds in place.
-      for (size_t row = 0; c_.data != nullptr && row < static_cast<size_t>(m_); ++row) {
-        std::memcpy(d + row * d_.leading, c_.of<Real>(index) + row * ldc_, n_ * sizeof(Real));
+      for (size_t row = 0; gemm_.has_c() && row < gemm_.m; ++row) {
+        std::memcpy(d + row * gemm_.ldd, c_.of<Real>(index) + row * gemm_.ldc,
+                    gemm_.n * sizeof(Real));
       }
-      gemm(CblasRowMajor, trans_a_, trans_b_, m_, n_, k_, Real(alpha_), a_.of<Real>(index),
-           a_.leading, b_.of<Real>(index), b_.leading, Real(beta_), d, d_.leading);
+      gemm(CblasRowMajor, gemm_.trans_a ? CblasTrans : CblasNoTrans,
+           gemm_.trans_b ? CblasTrans : CblasNoTrans, size(gemm_.m), size(gemm_.n), size(gemm_.k),
+           Real(gemm_.alpha), a_.of<Real>(index), size(gemm_.lda), b_.of<Real>(index),
+           size(gemm_.ldb), Real(gemm_.beta), d, size(gemm_.ldd));
     }
   }
 
   BlasThreads threads_;
   decltype(&cblas_sgemm) sgemm_ = blas().cblas_sgemm;
   decltype(&cblas_dgemm) dgemm_ = blas().cblas_dgemm;
-  bool wide_;
-  uint64_t batch_;
-  blasint m_, n_, k_;
-  uint64_t ldc_;
-  CBLAS_TRANSPOSE trans_a_, trans_b_;
-  double alpha_, beta_;
+  GemmParams gemm_;
   Operand a_, b_, c_, d_;
 };
 

@@ -1,4 +1,6 @@
 // attention, by attention.cl on the vector units or by matrix_attention.cu on the matrix units.
+#include "params/attention.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <numbers>
@@ -10,25 +12,36 @@
 namespace assay::portable {
 namespace {
 
+struct Shape : AttentionParams {
+  explicit Shape(const Job& job) : AttentionParams(job.params()) {}
+
+  uint64_t padded_head() const { return round_up(side(head_dim, "head_dim"), 16); }
+  uint64_t all_heads() const { return batch * side(heads, "heads"); }
+  uint64_t query_tiles(uint64_t rows) const {
+    return all_heads() * ceil_div(side(seq, "seq"), rows);
+  }
+};
+
 class Attention : public Kernels {
  public:
   static Value accept(const Job& job) {
-    const assay_dtype dtype = job.tensor("q").dtype;
-    require_type(job, real_for(dtype));
-    const bool has_unit = padded_head(job) <= widest_head && unit_for_products(job, dtype);
-    return has_unit ? matrix_knobs(job) : vector_knobs(job);
+    const Shape shape(job);
+    require_type(job, shape.dtype);
+    const bool has_unit = shape.padded_head() <= widest_head && unit_for_products(job, shape.dtype);
+    return has_unit ? matrix_knobs(job, shape) : vector_knobs(job, shape);
   }
 
   Attention(const Job& job, const Value& knobs) {
+    const Shape shape(job);
     const Tiling tiling = Tiling::of(knobs);
-    const auto unit = padded_head(job) <= widest_head
-                          ? unit_for_products(job, job.tensor("q").dtype, knobs)
+    const auto unit = shape.padded_head() <= widest_head
+                          ? unit_for_products(job, shape.dtype, knobs)
                           : std::nullopt;
     details.set("unit", unit ? "matrix" : "vector");
     if (unit) {
-      on_matrix_units(job, *unit, tiling);
+      on_matrix_units(job, shape, *unit, tiling);
     } else {
-      on_vector_units(job, tiling);
+      on_vector_units(job, shape, tiling);
     }
   }
 
@@ -36,16 +49,10 @@ class Attention : public Kernels {
   /// On the matrix units, a wave's registers hold whole rows of the output.
   static constexpr uint64_t widest_head = 256;
 
-  static uint64_t padded_head(const Job& job) { return round_up(side(job, "head_dim"), 16); }
-  static uint64_t all_heads(const Job& job) {
-    return job.params()["batch"].count() * side(job, "heads");
-  }
-
-  static Value matrix_knobs(const Job& job) {
-    const uint32_t seq = side(job, "seq");
-    const bool fills = seq > 64 && all_heads(job) * ceil_div(seq, 128) >= compute_units(job);
-    Tiling tiling{seq <= 16 ? 16U : fills && padded_head(job) <= 128 ? 128U : 64U, 64, 16};
-    if (matrix_shared_bytes(job, tiling) > max_shared_bytes(job, SharedMemory::given_at_launch)) {
+  static Value matrix_knobs(const Job& job, const Shape& shape) {
+    const bool fills = shape.seq > 64 && shape.query_tiles(128) >= compute_units(job);
+    Tiling tiling{shape.seq <= 16 ? 16U : fills && shape.padded_head() <= 128 ? 128U : 64U, 64, 16};
+    if (matrix_shared_bytes(shape, tiling) > max_shared_bytes(job, SharedMemory::given_at_launch)) {
       tiling.n = 32;
     }
     return Value::Map{{"tile_m", knob_values(tiling.m, {16, 32, 64, 128})},
@@ -53,9 +60,9 @@ class Attention : public Kernels {
                       {"tile_k", knob_values(tiling.k, {8, 16})}};
   }
 
-  static Value vector_knobs(const Job& job) {
-    Tiling tiling{side(job, "seq") <= 16 ? 16U : 64U, 64, 8};
-    if (vector_shared_bytes(job, tiling) > max_shared_bytes(job, SharedMemory::declared) ||
+  static Value vector_knobs(const Job& job, const Shape& shape) {
+    Tiling tiling{shape.seq <= 16 ? 16U : 64U, 64, 8};
+    if (vector_shared_bytes(shape, tiling) > max_shared_bytes(job, SharedMemory::declared) ||
         VectorTile{tiling}.threads() > max_block_threads(job)) {
       tiling = {std::min<uint64_t>(tiling.m, 32), 32, 8};
     }
@@ -64,71 +71,76 @@ class Attention : public Kernels {
                       {"tile_k", knob_values(tiling.k, {8, 16})}};
   }
 
-  void on_matrix_units(const Job& job, const MatrixUnit& unit, const Tiling& tiling) {
-    const assay_dtype dtype = job.tensor("q").dtype;
+  void on_matrix_units(const Job& job, const Shape& shape, const MatrixUnit& unit,
+                       const Tiling& tiling) {
     // 32 rows use each key and value twice for one read, if a wave's registers can hold them.
-    const bool tall = tiling.m == 128 && padded_head(job) <= 128 && !unit.is_short_of_registers();
+    const bool tall =
+        tiling.m == 128 && shape.padded_head() <= 128 && !unit.is_short_of_registers();
     const uint64_t wave_m = tall ? 32 : 16;
     const uint64_t threads = tiling.m / wave_m * unit.wave;
     KernelSource source{"matrix_attention",
                         {"matrix.h", "heads.h", "slab.cuh"},
                         ASSAY_F32,
-                        tiling.defines(dtype, dtype),
+                        tiling.defines(shape.dtype, shape.dtype),
                         ".cu",
-                        matrix_shared_bytes(job, tiling)};
+                        matrix_shared_bytes(shape, tiling)};
     require_shared(job, source.shared_bytes, SharedMemory::given_at_launch);
     unit.add_to(source);
     define(source, {{"THREADS", threads},
                     {"WAVE_M", wave_m},
-                    {"HEAD", padded_head(job)},
-                    {"WHOLE_CHUNKS", int{side(job, "head_dim") % 8 == 0}}});
-    add(job, source, all_heads(job) * ceil_div(side(job, "seq"), tiling.m), threads,
-        arguments(job, std::numbers::log2e));
+                    {"HEAD", shape.padded_head()},
+                    {"WHOLE_CHUNKS", int{shape.head_dim % 8 == 0}}});
+    add(job, source, shape.query_tiles(tiling.m), threads,
+        arguments(job, shape, std::numbers::log2e));
   }
 
-  void on_vector_units(const Job& job, const Tiling& tiling) {
-    const assay_dtype dtype = job.tensor("q").dtype;
+  void on_vector_units(const Job& job, const Shape& shape, const Tiling& tiling) {
     const VectorTile tile{tiling};
     tile.require_at_most(64);
-    require_shared(job, vector_shared_bytes(job, tiling), SharedMemory::declared);
+    require_shared(job, vector_shared_bytes(shape, tiling), SharedMemory::declared);
     KernelSource source{"attention",
                         {"matrix.h", "heads.h", "tile.h"},
-                        real_for(dtype),
-                        tiling.defines(dtype, dtype)};
+                        computed_in(shape.dtype),
+                        tiling.defines(shape.dtype, shape.dtype)};
     define(source, tile.defines());
-    define(source, {{"TRANS_A", 0}, {"TRANS_B", 1}, {"PANELS", panels(job, tiling)}});
-    const uint64_t blocks = all_heads(job) * ceil_div(side(job, "seq"), tiling.m) *
-                            ceil_div(side(job, "head_dim"), panels(job, tiling) * tiling.n);
-    add(job, source, blocks, tile.threads(), arguments(job, 1));
+    define(source, {{"TRANS_A", 0}, {"TRANS_B", 1}, {"PANELS", panels(shape, tiling)}});
+    const uint64_t blocks =
+        shape.query_tiles(tiling.m) * ceil_div(shape.head_dim, panels(shape, tiling) * tiling.n);
+    add(job, source, blocks, tile.threads(), arguments(job, shape, 1));
   }
 
   /// `factor` goes into the scores' scale.
-  static std::vector<Argument> arguments(const Job& job, double factor) {
-    const Tensor& q = job.tensor("q");
-    const uint32_t seq = side(job, "seq");
-    const uint32_t kv_seq = side(job, "kv_seq");
-    const uint32_t head_dim = side(job, "head_dim");
-    const uint32_t reach = job.params()["causal"].flag() ? kv_seq - seq + 1 : kv_seq;
-    const Argument scale = real_argument(real_for(q.dtype), factor / std::sqrt(head_dim));
-    return {q,      job.tensor("k"),    job.tensor("v"),       job.tensor("o"), seq,
-            kv_seq, side(job, "heads"), side(job, "kv_heads"), head_dim,        reach,
+  static std::vector<Argument> arguments(const Job& job, const Shape& shape, double factor) {
+    const auto reach = static_cast<uint32_t>(shape.keys_seen_by(0));
+    const Argument scale = real_argument(computed_in(shape.dtype),
+                                         factor / std::sqrt(static_cast<double>(shape.head_dim)));
+    return {job.tensor("q"),
+            job.tensor("k"),
+            job.tensor("v"),
+            job.tensor("o"),
+            side(shape.seq, "seq"),
+            side(shape.kv_seq, "kv_seq"),
+            side(shape.heads, "heads"),
+            side(shape.kv_heads, "kv_heads"),
+            side(shape.head_dim, "head_dim"),
+            reach,
             scale};
   }
 
   /// Four panels are 64 sums for each thread, which is what its registers have room for.
-  static uint64_t panels(const Job& job, const Tiling& tiling) {
-    return std::min<uint64_t>(ceil_div(side(job, "head_dim"), tiling.n), 4);
+  static uint64_t panels(const Shape& shape, const Tiling& tiling) {
+    return std::min<uint64_t>(ceil_div(shape.head_dim, tiling.n), 4);
   }
 
   /// These two are the sizes of each kernel's Scratch.
-  static uint64_t vector_shared_bytes(const Job& job, const Tiling& tiling) {
+  static uint64_t vector_shared_bytes(const Shape& shape, const Tiling& tiling) {
     const VectorTile tile{tiling};
     const uint64_t reals = tile.slab_reals() + tiling.n * (tiling.m + 4) +
-                           panels(job, tiling) * tiling.k * (tiling.n + 4) + 4 * tile.threads();
-    return reals * dtype_bytes(real_for(job.tensor("q").dtype));
+                           panels(shape, tiling) * tiling.k * (tiling.n + 4) + 4 * tile.threads();
+    return reals * dtype_bytes(computed_in(shape.dtype));
   }
-  static uint64_t matrix_shared_bytes(const Job& job, const Tiling& tiling) {
-    return (tiling.m + 2 * tiling.n) * padded_head(job) * dtype_bytes(job.tensor("q").dtype);
+  static uint64_t matrix_shared_bytes(const Shape& shape, const Tiling& tiling) {
+    return (tiling.m + 2 * tiling.n) * shape.padded_head() * dtype_bytes(shape.dtype);
   }
 };
 

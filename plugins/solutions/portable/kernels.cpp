@@ -60,8 +60,6 @@ void Kernels::add(const Job& job, const KernelSource& source, uint64_t blocks, u
                          std::move(arguments), source.shared_bytes);
 }
 
-assay_dtype real_for(assay_dtype stored) { return stored == ASSAY_F64 ? ASSAY_F64 : ASSAY_F32; }
-
 Argument real_argument(assay_dtype real, double value) {
   return real == ASSAY_F64 ? Argument(value) : Argument(static_cast<float>(value));
 }
@@ -91,14 +89,6 @@ uint64_t max_shared_bytes(const Job& job, SharedMemory kind) {
   constexpr uint64_t declarable = 48 << 10;
   const uint64_t most = job.facts()["shared_bytes"].otherwise(declarable).count();
   return kind == SharedMemory::declared ? std::min(most, declarable) : most;
-}
-
-Value knob_values(uint64_t fallback, std::initializer_list<uint64_t> all) {
-  Value::List values{fallback};
-  for (const uint64_t value : all) {
-    if (value != fallback) values.emplace_back(value);
-  }
-  return values;
 }
 
 uint64_t power_of_two(const Value& knobs, const char* name, uint64_t least, uint64_t most) {

@@ -5,8 +5,10 @@
 #include <string_view>
 #include <vector>
 
+#include <assay/floating.hpp>
 #include <assay/solution.hpp>
 
+#include "common/knobs.hpp"
 #include "common/launch.hpp"
 
 namespace assay::portable {
@@ -42,8 +44,6 @@ class Kernels : public Operation {
   std::list<Launch> launches_;
 };
 
-/// f64 for f64, and f32 for the narrower types.
-assay_dtype real_for(assay_dtype stored);
 Argument real_argument(assay_dtype real, double value);
 
 /// Throws Unsupported if it is f64 and the device has none.
@@ -58,8 +58,6 @@ uint64_t max_shared_bytes(const Job& job, SharedMemory kind);
 /// The block of a kernel whose threads hardly meet, on a GPU.
 uint64_t streaming_threads(const Job& job);
 
-/// A knob's values: the default, and then the others of `all`.
-Value knob_values(uint64_t fallback, std::initializer_list<uint64_t> all);
 /// A knob's value. Throws Invalid unless it is a power of two in the range.
 uint64_t power_of_two(const Value& knobs, const char* name, uint64_t least, uint64_t most);
 

@@ -3,6 +3,8 @@
 
 #include "common/tile.hpp"
 #include "matrix_units.hpp"
+#include "params/conv2d.hpp"
+#include "params/gemm.hpp"
 #include "solutions.hpp"
 #include "tiling.hpp"
 
@@ -48,7 +50,7 @@ struct Layout {
 
 class TiledProduct : public Kernels {
  protected:
-  struct Form {
+  struct Product {
     assay_dtype in;
     assay_dtype out;
     Outputs outputs;
@@ -57,18 +59,19 @@ class TiledProduct : public Kernels {
   };
 
   /// Gives the source the loop nest that the knobs choose, and a block for each tile.
-  void add_tiles(const Job& job, const Value& knobs, const Form& form, KernelSource source,
+  void add_tiles(const Job& job, const Value& knobs, const Product& product, KernelSource source,
                  std::vector<Argument> arguments) {
     const Tiling tiling = Tiling::of(knobs);
-    define(source, tiling.defines(form.in, form.out));
-    define(source, {{"TRANS_A", int{form.a.transposed}}, {"TRANS_B", int{form.b.transposed}}});
+    define(source, tiling.defines(product.in, product.out));
+    define(source,
+           {{"TRANS_A", int{product.a.transposed}}, {"TRANS_B", int{product.b.transposed}}});
     source.headers.emplace_back("tile_order.h");
     const auto unit =
-        source.real == ASSAY_F32 ? unit_for_products(job, form.in, knobs) : std::nullopt;
-    const uint64_t threads = unit ? use_matrix_units(job, *unit, tiling, form, source)
+        source.real == ASSAY_F32 ? unit_for_products(job, product.in, knobs) : std::nullopt;
+    const uint64_t threads = unit ? use_matrix_units(job, *unit, tiling, product, source)
                                   : use_vector_units(job, tiling, source);
 
-    const auto& [count, m, n] = form.outputs;
+    const auto& [count, m, n] = product.outputs;
     const Tile tile{
         .extent = {m, n}, .size = {tiling.m, tiling.n}, .batch = count, .threads = threads};
     details.set("tile", tile.described());
@@ -93,13 +96,13 @@ class TiledProduct : public Kernels {
   }
 
   static uint64_t use_matrix_units(const Job& job, const MatrixUnit& unit, const Tiling& tiling,
-                                   const Form& form, KernelSource& source) {
+                                   const Product& product, KernelSource& source) {
     const uint64_t wave_m = std::clamp<uint64_t>(tiling.m / 2, 16, 64);
     const uint64_t widest = unit.is_short_of_registers() && tiling.m == 128 ? 32 : 64;
     const uint64_t wave_n = std::clamp<uint64_t>(tiling.n / 2, 16, widest);
     const uint64_t threads = tiling.m / wave_m * (tiling.n / wave_n) * unit.wave;
     // A copy through registers ends within its own step, so it has no use for a third stage.
-    const uint64_t stage_bytes = (tiling.m + tiling.n) * tiling.k * dtype_bytes(form.in);
+    const uint64_t stage_bytes = (tiling.m + tiling.n) * tiling.k * dtype_bytes(product.in);
     const bool has_room = 3 * stage_bytes <= max_shared_bytes(job, SharedMemory::given_at_launch);
     const uint64_t stages = unit.async_copies && has_room ? 3 : 2;
     source.shared_bytes = stages * stage_bytes;
@@ -111,8 +114,8 @@ class TiledProduct : public Kernels {
                     {"WAVE_M", wave_m},
                     {"WAVE_N", wave_n},
                     {"STAGES", stages},
-                    {"WHOLE_CHUNKS_A", int{form.a.whole_chunks}},
-                    {"WHOLE_CHUNKS_B", int{form.b.whole_chunks}}});
+                    {"WHOLE_CHUNKS_A", int{product.a.whole_chunks}},
+                    {"WHOLE_CHUNKS_B", int{product.b.whole_chunks}}});
     return threads;
   }
 };
@@ -120,19 +123,20 @@ class TiledProduct : public Kernels {
 class Gemm : public TiledProduct {
  public:
   static Value accept(const Job& job) {
-    if (real_of(job) == ASSAY_F32) {
+    const GemmParams gemm(job.params());
+    if (gemm.acc_dtype == ASSAY_F32) {
       for (const Tensor& tensor : job.tensors()) {
         if (tensor.dtype != ASSAY_F64) continue;
         throw Unsupported(std::string(tensor.name) + " is f64, which needs acc_dtype f64 here");
       }
     }
-    side(job, "k");
-    return tile_knobs(job, job.tensor("a").dtype, real_of(job), outputs_of(job));
+    side(gemm.k, "k");
+    return tile_knobs(job, gemm.dtype, gemm.acc_dtype, outputs_of(gemm));
   }
 
   Gemm(const Job& job, const Value& knobs) {
-    const Value& params = job.params();
-    const assay_dtype real = real_of(job);
+    const GemmParams gemm(job.params());
+    const assay_dtype real = gemm.acc_dtype;
 
     // `a` stands in for a tensor that the problem lacks, which the kernel then never reads.
     const Tensor& a = job.tensor("a");
@@ -144,26 +148,23 @@ class Gemm : public TiledProduct {
     const Tensor& bias = optional("bias");
     const Tensor& d = job.tensor("d");
 
-    const Form form{a.dtype, d.dtype, outputs_of(job), layout_of(a, params["trans_a"].flag()),
-                    layout_of(b, params["trans_b"].flag())};
-    const Value::Map defines{{"HAS_C", int{&c != &a}},
-                             {"HAS_BIAS", int{&bias != &a}},
+    const Product product{a.dtype, d.dtype, outputs_of(gemm), layout_of(a, gemm.trans_a),
+                          layout_of(b, gemm.trans_b)};
+    const Value::Map defines{{"HAS_C", int{gemm.has_c()}},
+                             {"HAS_BIAS", int{gemm.bias_dtype.has_value()}},
                              {"BIAS_TYPE", dtype_name(bias.dtype)},
-                             {"FACTOR_M", int{params["factor_dim"] == "m"}},
-                             {"FACTOR_N", int{params["factor_dim"] == "n"}},
-                             {"ACTIVATION", "apply_" + params["activation"].text()}};
-    add_tiles(job, knobs, form, {"gemm", {"activations.h", "matrix.h"}, real, defines},
-              {a, b, c, bias, optional("factor"), d, form.outputs.m, form.outputs.n, side(job, "k"),
-               pitch(a), pitch(b), pitch(c), pitch(d), real_argument(real, params["alpha"].real()),
-               real_argument(real, params["beta"].real())});
+                             {"FACTOR_M", int{gemm.factor_dim == FactorDim::m}},
+                             {"FACTOR_N", int{gemm.factor_dim == FactorDim::n}},
+                             {"ACTIVATION", std::string("apply_") + name_of(gemm.activation)}};
+    add_tiles(job, knobs, product, {"gemm", {"activations.h", "matrix.h"}, real, defines},
+              {a, b, c, bias, optional("factor"), d, product.outputs.m, product.outputs.n,
+               side(gemm.k, "k"), pitch(a), pitch(b), pitch(c), pitch(d),
+               real_argument(real, gemm.alpha), real_argument(real, gemm.beta)});
   }
 
  private:
-  static assay_dtype real_of(const Job& job) {
-    return dtype_named(job.params()["acc_dtype"].text());
-  }
-  static Outputs outputs_of(const Job& job) {
-    return {job.params()["batch"].count(), side(job, "m"), side(job, "n")};
+  static Outputs outputs_of(const GemmParams& gemm) {
+    return {gemm.batch, side(gemm.m, "m"), side(gemm.n, "n")};
   }
   static uint64_t pitch(const Tensor& matrix) { return matrix.strides[matrix.rank - 2]; }
   static Layout layout_of(const Tensor& matrix, bool transposed) {
@@ -174,41 +175,38 @@ class Gemm : public TiledProduct {
 class Conv2d : public TiledProduct {
  public:
   static Value accept(const Job& job) {
-    const assay_dtype dtype = job.tensor("x").dtype;
-    return tile_knobs(job, dtype, real_for(dtype), Sizes(job).outputs());
+    const Conv2dParams conv(job.params());
+    return tile_knobs(job, conv.dtype, computed_in(conv.dtype), outputs_of(conv));
   }
 
   Conv2d(const Job& job, const Value& knobs) {
-    const Tensor& x = job.tensor("x");
-    const Tensor& y = job.tensor("y");
-    const Sizes sizes(job);
-    const Form form{x.dtype,
-                    y.dtype,
-                    sizes.outputs(),
-                    {false, sizes.group_c % 8 == 0},
-                    {true, sizes.depth % 8 == 0}};
-    const Value::Map defines{{"WHOLE_QUADS", int{sizes.group_c % 4 == 0}}};
-    add_tiles(
-        job, knobs, form, {"conv2d", {"matrix.h", "patches.h"}, real_for(x.dtype), defines},
-        {x, job.tensor("f"), y, sizes.pixels, sizes.depth, side(job, "h"), side(job, "w"),
-         sizes.group_c, sizes.group_k, sizes.groups, side(job, "s"), side(y.sizes[1], "p"),
-         side(y.sizes[2], "q"), side(job, "stride"), side(job, "pad"), side(job, "dilation")});
+    const Conv2dParams conv(job.params());
+    const Outputs outputs = outputs_of(conv);
+    const Product product{conv.dtype,
+                          conv.dtype,
+                          outputs,
+                          {false, conv.group_channels() % 8 == 0},
+                          {true, conv.depth() % 8 == 0}};
+    const Value::Map defines{{"WHOLE_QUADS", int{conv.group_channels() % 4 == 0}}};
+    add_tiles(job, knobs, product,
+              {"conv2d", {"matrix.h", "patches.h"}, computed_in(conv.dtype), defines},
+              {job.tensor("x"), job.tensor("f"), job.tensor("y"), outputs.m,
+               side(conv.depth(), "the depth"), side(conv.h, "h"), side(conv.w, "w"),
+               side(conv.group_channels(), "c / groups"), outputs.n, side(conv.groups, "groups"),
+               side(conv.s, "s"), side(conv.p, "p"), side(conv.q, "q"), side(conv.stride, "stride"),
+               side(conv.pad, "pad"), side(conv.dilation, "dilation")});
   }
 
  private:
-  struct Sizes {
-    explicit Sizes(const Job& job)
-        : groups(side(job, "groups")),
-          group_c(side(job, "c") / groups),
-          group_k(side(job, "k") / groups),
-          pixels(side(element_count(job.tensor("y")) / side(job, "k"), "batch x p x q")),
-          depth(side(element_count(job.tensor("f")) / side(job, "k"), "r x s x c / groups")) {
-      side(std::max(side(job, "h"), side(job, "w")) + 2ULL * side(job, "pad"), "a padded side");
-    }
-    Outputs outputs() const { return {groups, pixels, group_k}; }
-
-    uint32_t groups, group_c, group_k, pixels, depth;
-  };
+  /// Also checks the sizes that the kernel works out for itself.
+  static Outputs outputs_of(const Conv2dParams& conv) {
+    side(conv.c, "c");
+    side(conv.depth(), "r x s x c / groups");
+    side(std::max(side(conv.h, "h"), side(conv.w, "w")) + 2ULL * side(conv.pad, "pad"),
+         "a padded side");
+    return {conv.groups, side(conv.pixels(), "batch x p x q"),
+            side(conv.k, "k") / side(conv.groups, "groups")};
+  }
 };
 
 }  // namespace

@@ -20,6 +20,6 @@ void offer(Plugin& plugin, const char* workload, const char* help) {
 void add_streaming(Plugin& plugin);
 void add_products(Plugin& plugin);
 void add_attention(Plugin& plugin);
-void add_probes(Plugin& plugin);
+void add_microbenchmarks(Plugin& plugin);
 
 }  // namespace assay::portable

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "kernels.hpp"
+#include "params/vector.hpp"
 #include "solutions.hpp"
 
 namespace assay::portable {
@@ -43,42 +44,41 @@ class Streaming : public Kernels {
                         .packs = power_of_two(knobs, "packs", 1, 65536),
                         .pack_bytes = power_of_two(knobs, "pack_bytes", 8, 64),
                         .dtype = a.dtype};
-    const std::string op = job.params()["op"].otherwise("add").text();
-    if (op == "dot" || op == "sum" || op == "max") {
-      reduce(job, chunks, op, a, b, tensors.back());
+    const VectorParams vector(job.params());
+    if (vector.reduces()) {
+      reduce(job, chunks, vector.op, a, b, tensors.back());
     } else {
-      const uint64_t n = element_count(a);
       add(job,
           {"map",
            {"activations.h", "chunks.h"},
-           real_for(a.dtype),
-           chunks.defines({{"MAP", "map_" + op}})},
-          chunks.count(n), chunks.threads, {a, b, tensors.back(), n});
+           computed_in(a.dtype),
+           chunks.defines({{"MAP", std::string("map_") + name_of(vector.op)}})},
+          chunks.count(vector.n), chunks.threads, {a, b, tensors.back(), vector.n});
     }
   }
 
  private:
-  void reduce(const Job& job, Chunks chunks, const std::string& op, const Tensor& a,
-              const Tensor& b, const Tensor& out) {
-    const assay_dtype real = real_for(a.dtype);
+  void reduce(const Job& job, Chunks chunks, VectorOp op, const Tensor& a, const Tensor& b,
+              const Tensor& out) {
+    const assay_dtype real = computed_in(a.dtype);
     const auto source = [&](bool dot, assay_dtype out_dtype) {
       return KernelSource{"reduce",
                           {"chunks.h"},
                           real,
                           chunks.defines({{"DOT", int{dot}},
-                                          {"MAXIMUM", int{op == "max"}},
+                                          {"MAXIMUM", int{op == VectorOp::max}},
                                           {"OUT_TYPE", dtype_name(out_dtype)}})};
     };
     // Enough to fill a GPU several times over, and few enough for one block to finish quickly.
     const uint64_t n = element_count(a);
     const uint64_t blocks = std::min(chunks.count(n), 32 * compute_units(job));
     if (blocks == 1) {
-      add(job, source(op == "dot", out.dtype), 1, chunks.threads, {a, b, out, n});
+      add(job, source(op == VectorOp::dot, out.dtype), 1, chunks.threads, {a, b, out, n});
       return;
     }
     const uint64_t bytes = blocks * dtype_bytes(real);
     const Argument totals(job.workspace(bytes), bytes);
-    add(job, source(op == "dot", real), blocks, chunks.threads, {a, b, totals, n});
+    add(job, source(op == VectorOp::dot, real), blocks, chunks.threads, {a, b, totals, n});
     chunks.dtype = real;
     add(job, source(false, out.dtype), 1, chunks.threads, {totals, totals, out, blocks});
   }

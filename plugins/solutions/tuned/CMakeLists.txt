@@ -18,15 +18,18 @@ set_source_files_properties(${kernels} memory_test.cpp
 assay_add_plugin(tuned
   SOURCES ${kernels}
     attention.cpp
+    cache_size.cpp
     conv2d.cpp
     gemm.cpp
     knobs.cpp
+    latency.cpp
     memory_test.cpp
     peak.cpp
-    probes.cpp
+    planned.cpp
     streaming.cpp
+    thread_ranges.cpp
     tuned.cpp
-  LIBRARIES PkgConfig::highway)
+  LIBRARIES PkgConfig::highway workload_params)
 target_include_directories(tuned_plugin PRIVATE "${PROJECT_SOURCE_DIR}")
 # Only Highway's assertions need its library, which is slow to load.
 target_link_options(tuned_plugin PRIVATE LINKER:--as-needed)

@@ -26,14 +26,6 @@ cpu::Isa chosen_isa(const Value& knobs) {
   throw Unsupported("on this processor the knob isa must be one of " + known);
 }
 
-Value choices(const Value& best, std::initializer_list<Value> others) {
-  Value::List all{best};
-  for (const Value& other : others) {
-    if (std::find(all.begin(), all.end(), other) == all.end()) all.push_back(other);
-  }
-  return all;
-}
-
 Value block_choices(const Job& job, size_t best, size_t total) {
   std::set<size_t> others{std::min(best, (total + 2) / 3)};
   if (total > best / 2) others.insert(best / 2);

@@ -1,10 +1,9 @@
 // Offering knobs and reading them back.
 #pragma once
 
-#include <initializer_list>
-
 #include <assay/job.hpp>
 
+#include "common/knobs.hpp"
 #include "kernels/cpu/isa.hpp"
 #include "kernels/cpu/partition.hpp"
 
@@ -13,9 +12,6 @@ namespace assay::tuned {
 /// The values of the knob `isa`: what this processor runs, the best first.
 Value isa_choices();
 cpu::Isa chosen_isa(const Value& knobs);
-
-/// `best`, and then those of `others` that differ from it.
-Value choices(const Value& best, std::initializer_list<Value> others);
 
 /// Sizes for the blocks that `total` is cut into: `best`, half and twice that where they would
 /// differ from it, and for a small problem a third of the total. A search gets more, from a

@@ -6,7 +6,7 @@
 #include <assay/random.hpp>
 #include <assay/solution.hpp>
 
-#include "runs.hpp"
+#include "thread_ranges.hpp"
 
 namespace assay::tuned {
 namespace {
@@ -25,14 +25,14 @@ void add_bits(std::array<uint32_t, 2>& to, uint32_t low, uint32_t high) {
 class Bank {
  public:
   Bank(const Job& job, const Tensor& tensor)
-      : cells_(job.address<Word>(tensor.name)), runs_(job, element_count(tensor)) {}
+      : cells_(job.address<Word>(tensor.name)), ranges_(job, element_count(tensor)) {}
 
-  const Runs& runs() const { return runs_; }
+  const ThreadRanges& ranges() const { return ranges_; }
 
   template <uint32_t step>
   void sweep(uint32_t key, uint32_t bank) {
     const Patterns patterns(key, findings_.turn, bank);
-    runs_.each([&](uint32_t /*thread*/, uint64_t first, uint64_t count) {
+    ranges_.each([&](uint32_t /*thread*/, uint64_t first, uint64_t count) {
       detail::with_wide_vectors([&] {
         sweep<step>(patterns, static_cast<uint32_t>(first), static_cast<uint32_t>(first + count));
       });
@@ -100,7 +100,7 @@ class Bank {
   }
 
   Word* cells_;
-  Runs runs_;
+  ThreadRanges ranges_;
   std::mutex noting_;
   Findings findings_{};
 };
@@ -112,7 +112,7 @@ class MemoryTest : public Operation {
     for (const Tensor& bank : memory_test::banks_of(job.tensors())) {
       banks_.push_back(std::make_unique<Bank>(job, bank));
     }
-    details.set("threads_used", banks_.front()->runs().count());
+    details.set("threads_used", banks_.front()->ranges().count());
   }
 
   void enqueue() override {

@@ -1,58 +1,56 @@
 // peak, on the vector units and on the matrix units.
+#include "params/peak.hpp"
+
 #include <assay/solution.hpp>
 
 #include "kernels/cpu/narrow_units.hpp"
 #include "knobs.hpp"
-#include "runs.hpp"
+#include "thread_ranges.hpp"
 
 namespace assay::tuned {
 namespace {
 
-bool wants_matrix_unit(const Job& job) { return job.params()["unit"] == "matrix"; }
-
 class Peak : public Operation {
  public:
   static Value accept(const Job& job) {
-    const std::string& dtype = job.params()["dtype"].text();
+    const PeakParams peak(job.params());
     Value::List isas;
-    if (wants_matrix_unit(job)) {
-      for (const auto& unit : cpu::matrix_units(job.tensor("a").dtype))
-        isas.emplace_back(unit.name);
-    } else if (dtype == "f32" || dtype == "f64") {
+    if (peak.on_matrix_units) {
+      for (const auto& unit : cpu::matrix_units(peak.dtype)) isas.emplace_back(unit.name);
+    } else if (dtype_bytes(peak.dtype) > 2) {
       isas = isa_choices().list();
-    } else if (dtype == "f16" && cpu::f16_chains_kernel() != nullptr) {
+    } else if (peak.dtype == ASSAY_F16 && cpu::f16_chains_kernel() != nullptr) {
       isas.emplace_back("avx512fp16");
     }
     if (isas.empty()) {
-      throw Unsupported("tuned has no arithmetic in " + dtype + " on this processor's " +
-                        job.params()["unit"].text() + " units");
+      throw Unsupported("tuned has no arithmetic in " + peak.type_name() + " on this processor's " +
+                        (peak.on_matrix_units ? "matrix units" : "vector units"));
     }
     return Value::Map{{"isa", isas}};
   }
 
-  Peak(const Job& job, const Value& knobs) : runs_(job, element_count(job.tensor("x")), 1024) {
-    const size_t steps = job.params()["steps"].count();
-    const assay_dtype dtype = job.tensor("x").dtype;
-    if (wants_matrix_unit(job)) {
-      for (const auto& unit : cpu::matrix_units(job.tensor("a").dtype)) {
+  Peak(const Job& job, const Value& knobs) : ranges_(job, element_count(job.tensor("x")), 1024) {
+    const PeakParams peak(job.params());
+    if (peak.on_matrix_units) {
+      for (const auto& unit : cpu::matrix_units(peak.dtype)) {
         if (knobs["isa"] == Value(unit.name)) unit_ = unit;
       }
       if (unit_.run == nullptr)
         throw Invalid("the knob isa names no matrix unit of this processor");
       sums_ = {job.address<float>("x"), job.address("a"), job.address("b"), job.address<float>("y"),
-               steps};
+               peak.steps};
     } else {
-      kernel_ = dtype == ASSAY_F16 ? cpu::f16_chains_kernel()
-                                   : cpu::chains_kernel(chosen_isa(knobs), dtype);
-      chains_ = {job.address("x"), job.address("coefficients"), job.address("y"), steps};
+      kernel_ = peak.dtype == ASSAY_F16 ? cpu::f16_chains_kernel()
+                                        : cpu::chains_kernel(chosen_isa(knobs), peak.dtype);
+      chains_ = {job.address("x"), job.address("coefficients"), job.address("y"), peak.steps};
     }
-    details.set("threads_used", runs_.count());
+    details.set("threads_used", ranges_.count());
   }
 
   void enqueue() override {
-    runs_.each([this](uint32_t /*thread*/, uint64_t first, uint64_t count) {
+    ranges_.each([this](uint32_t /*thread*/, uint64_t first, uint64_t count) {
       if (kernel_ != nullptr) return kernel_(chains_, first, count);
-      // A tile belongs to the run that it starts in.
+      // A tile belongs to the range that it starts in.
       constexpr uint64_t tile = cpu::TileSums::side * cpu::TileSums::side;
       const uint64_t first_tile = ceil_div(first, tile);
       unit_.run(sums_, first_tile, ceil_div(first + count, tile) - first_tile);
@@ -60,7 +58,7 @@ class Peak : public Operation {
   }
 
  private:
-  Runs runs_;
+  ThreadRanges ranges_;
 
   cpu::ChainsKernel kernel_ = nullptr;
   cpu::Chains chains_{};

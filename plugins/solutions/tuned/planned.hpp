@@ -1,6 +1,8 @@
 // The operation of a kernel that is planned for its problem and has a workspace.
 #pragma once
 
+#include <memory>
+
 #include <assay/solution.hpp>
 #include <assay/threads.hpp>
 
@@ -10,13 +12,7 @@ namespace assay::tuned {
 
 class Planned : public Operation {
  public:
-  Planned(const Job& job, std::unique_ptr<cpu::PlannedKernel> kernel)
-      : threads_(job),
-        kernel_(std::move(kernel)),
-        count_(kernel_->threads()),
-        workspace_(static_cast<std::byte*>(job.native(job.workspace(kernel_->workspace_bytes())))) {
-    details.set("threads_used", count_);
-  }
+  Planned(const Job& job, std::unique_ptr<cpu::PlannedKernel> kernel);
 
   void repack() override { kernel_->repack(workspace_); }
   void enqueue() override {
@@ -30,9 +26,7 @@ class Planned : public Operation {
   std::byte* workspace_;
 };
 
-/// What a block that is to stay in a core's L2 cache may take of it.
-inline size_t l2_room_bytes(const Job& job) {
-  return std::clamp<size_t>(job.facts()["l2_bytes"].otherwise(0).count() / 2, 128 << 10, 1 << 20);
-}
+/// The elements of a block that is to stay in a core's L2 cache, widened for computing in `dtype`.
+size_t l2_room(const Job& job, assay_dtype dtype);
 
 }  // namespace assay::tuned

@@ -6,9 +6,9 @@ namespace assay::tuned {
 void add_attention(Plugin& plugin);
 void add_conv2d(Plugin& plugin);
 void add_gemm(Plugin& plugin);
+void add_latency(Plugin& plugin);
 void add_memory_test(Plugin& plugin);
 void add_peak(Plugin& plugin);
-void add_probes(Plugin& plugin);
 void add_streaming(Plugin& plugin);
 
 }  // namespace assay::tuned
@@ -18,8 +18,8 @@ ASSAY_PLUGIN(plugin) {
   add_attention(plugin);
   add_conv2d(plugin);
   add_gemm(plugin);
+  add_latency(plugin);
   add_memory_test(plugin);
   add_peak(plugin);
-  add_probes(plugin);
   add_streaming(plugin);
 }

@@ -1,4 +1,4 @@
-assay_add_plugin(wgsl LIBRARIES fmt::fmt SOURCES passes.cpp plans.cpp plugin.cpp program.cpp)
+assay_add_plugin(wgsl LIBRARIES workload_params SOURCES passes.cpp plans.cpp plugin.cpp program.cpp)
 
 # files.inc lists the name and the text of each kernel's file.
 file(GLOB_RECURSE kernels CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/kernels/wgsl/*.wgsl")

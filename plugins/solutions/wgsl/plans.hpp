@@ -5,10 +5,8 @@
 
 namespace assay::wgsl {
 
-void plan_vector_add(const Job& job, Passes& passes);
-void plan_bandwidth(const Job& job, Passes& passes);
-void plan_elementwise(const Job& job, Passes& passes);
-void plan_reduction(const Job& job, Passes& passes);
+/// For vector_add, bandwidth, elementwise and reduction.
+void plan_vector_pass(const Job& job, Passes& passes);
 void plan_gemm(const Job& job, Passes& passes);
 void plan_conv2d(const Job& job, Passes& passes);
 void plan_attention(const Job& job, Passes& passes);

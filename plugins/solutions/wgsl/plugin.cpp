@@ -39,11 +39,11 @@ void offer(Plugin& plugin, const char* workload, const char* help) {
 
 ASSAY_PLUGIN(plugin) {
   using namespace assay::wgsl;
-  offer<plan_vector_add>(plugin, "vector_add", "a vector of four to an invocation");
-  offer<plan_bandwidth>(plugin, "bandwidth", "a vector of four to an invocation; a tree for dot");
-  offer<plan_elementwise>(plugin, "elementwise", "a vector of four to an invocation");
-  offer<plan_reduction>(plugin, "reduction",
-                        "a tree in each workgroup, in as many passes as needed");
+  offer<plan_vector_pass>(plugin, "vector_add", "a vector of four to an invocation");
+  offer<plan_vector_pass>(plugin, "bandwidth", "a vector of four to an invocation; a tree for dot");
+  offer<plan_vector_pass>(plugin, "elementwise", "a vector of four to an invocation");
+  offer<plan_vector_pass>(plugin, "reduction",
+                          "a tree in each workgroup, in as many passes as needed");
   offer<plan_gemm>(plugin, "gemm", "tiles of 64x64 through workgroup memory");
   offer<plan_conv2d>(plugin, "conv2d", "an implicit GEMM; direct for groups of few filters");
   offer<plan_attention>(plugin, "attention", "fused, in tiles of 64 queries by 64 keys");

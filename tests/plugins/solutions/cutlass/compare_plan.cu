@@ -13,7 +13,7 @@ void __syncwarp(unsigned = 0);
 #define __CUDACC_VER_MAJOR__ 12
 #define __CUDACC_VER_MINOR__ 0
 
-#include "plugins/solutions/cutlass/tensor_maps.hpp"
+#include "plugins/solutions/cutlass/tensor_maps.cpp"
 #include "plugins/solutions/cutlass/device/wgmma_gemm.cuh"
 // clang-format on
 

@@ -6,6 +6,7 @@
 
 #include "host/system/files.hpp"
 #include "kernels/cpu/isa.hpp"
+#include "plugins/solutions/tuned/cache_size.hpp"
 #include "tests/support/rig.hpp"
 
 namespace assay::test {
@@ -53,6 +54,18 @@ TEST(TunedStreaming, BandwidthIsRight) {
     expect_right_everywhere("bandwidth", op, both_stores());
   }
   expect_right_everywhere("bandwidth", "dot", no_stores());
+}
+
+TEST(TunedStreaming, CountsOnOnlyAVirtualMachinesShareOfTheCache) {
+  const auto usable_mib = [](uint64_t stated_mib, int cores, bool in_virtual_machine) {
+    const Value facts = Value::Map{{"cache_bytes", stated_mib << 20U}, {"compute_units", cores}};
+    return tuned::usable_cache_bytes(facts, in_virtual_machine) >> 20U;
+  };
+  EXPECT_EQ(usable_mib(300, 2, false), 300);
+  EXPECT_EQ(usable_mib(300, 2, true), 32);
+  EXPECT_EQ(usable_mib(300, 16, true), 80);
+  EXPECT_EQ(usable_mib(300, 64, true), 300);
+  EXPECT_EQ(usable_mib(8, 2, true), 8);
 }
 
 TEST(TunedStreaming, ElementwiseIsRight) {

@@ -1,4 +1,6 @@
-// latency and launch.
+// The two latencies: of a load (`latency`), and of starting the threads (`launch`).
+#include "params/latency.hpp"
+
 #include <assay/solution.hpp>
 #include <assay/threads.hpp>
 
@@ -11,7 +13,7 @@ class Latency : public Operation {
       : next_(job.address<uint32_t>("next")),
         ends_(job.address<uint32_t>("y")),
         words_(element_count(job.tensor("next"))),
-        loads_(job.params()["loads"].count()) {
+        loads_(LatencyParams(job.params()).loads) {
     details.set("threads_used", 1);
   }
 
@@ -45,7 +47,7 @@ class EmptyTask : public Operation {
 
 }  // namespace
 
-void add_probes(Plugin& plugin) {
+void add_latency(Plugin& plugin) {
   add_solution<Latency>(plugin, {"tuned", "Dependent loads on one thread", "latency", "cpu"});
   add_solution<EmptyTask>(plugin, {"tuned", "Starts and joins every thread", "launch", "cpu"});
 }

@@ -5,6 +5,8 @@
 
 #include "kernels.hpp"
 #include "matrix_units.hpp"
+#include "params/latency.hpp"
+#include "params/peak.hpp"
 #include "solutions.hpp"
 
 namespace assay::portable {
@@ -20,7 +22,7 @@ struct Chase : Kernels {
   Chase(const Job& job, const Value& /*knobs*/) {
     const Tensor& next = job.tensor("next");
     add(job, {"chase", {}, ASSAY_F32, {}}, 1, 1,
-        {next, job.tensor("y"), element_count(next), job.params()["loads"].count()});
+        {next, job.tensor("y"), element_count(next), LatencyParams(job.params()).loads});
   }
 };
 
@@ -45,18 +47,19 @@ struct Sweeps : Kernels {
 class Peak : public Kernels {
  public:
   static Value accept(const Job& job) {
-    if (job.params()["unit"] == "matrix") {
-      unit_of(job);
+    const PeakParams peak(job.params());
+    if (peak.on_matrix_units) {
+      unit_of(job, peak);
       return Value::Map{{"threads", knob_values(256, {64, 128, 256})},
                         {"chains", knob_values(4, {2, 4, 8})}};
     }
-    const assay_dtype dtype = job.tensor("x").dtype;
+    const assay_dtype dtype = peak.dtype;
     require_type(job, dtype);
     if (!computes_in(job, dtype)) {
       throw Unsupported("the portable kernels have no " + dtype_name(dtype) +
                         " arithmetic on this device; they compute in f32 there");
     }
-    if (job.params()["steps"].count() >> 32U != 0) throw Unsupported("steps must be below 2^32");
+    if (peak.steps >> 32U != 0) throw Unsupported("steps must be below 2^32");
     // Twelve chains and the two coefficients fit the sixteen registers of AVX2.
     const bool cpu = is_cpu(job);
     return Value::Map{{"threads", knob_values(cpu ? 1 : streaming_threads(job), {64, 128, 256})},
@@ -64,25 +67,26 @@ class Peak : public Kernels {
   }
 
   Peak(const Job& job, const Value& knobs) {
+    const PeakParams peak(job.params());
     const uint64_t chains = knobs["chains"].count();
     if (chains < 1 || chains > 64) throw Invalid("the knob chains must be from 1 to 64");
-    if (job.params()["unit"] == "matrix") {
-      on_matrix_units(job, power_of_two(knobs, "threads", 64, 1024), chains);
+    if (peak.on_matrix_units) {
+      on_matrix_units(job, peak, power_of_two(knobs, "threads", 64, 1024), chains);
     } else {
-      on_vector_units(job, power_of_two(knobs, "threads", 1, 1024), chains);
+      on_vector_units(job, peak, power_of_two(knobs, "threads", 1, 1024), chains);
     }
   }
 
  private:
-  static MatrixUnit unit_of(const Job& job) {
-    const std::string type = job.params()["dtype"].text();
+  static MatrixUnit unit_of(const Job& job, const PeakParams& peak) {
+    const std::string type = peak.type_name();
     if (const auto unit = matrix_unit(job, type)) return *unit;
     throw Unsupported("the portable kernels have no matrix instruction for " + type +
                       " on this device");
   }
 
-  void on_matrix_units(const Job& job, uint64_t threads, uint64_t chains) {
-    const MatrixUnit unit = unit_of(job);
+  void on_matrix_units(const Job& job, const PeakParams& peak, uint64_t threads, uint64_t chains) {
+    const MatrixUnit unit = unit_of(job, peak);
     const Tensor& x = job.tensor("x");
     const Tensor& a = job.tensor("a");
     KernelSource source{"matrix_peak",
@@ -92,11 +96,10 @@ class Peak : public Kernels {
                         ".cu"};
     unit.add_to(source);
     add(job, source, ceil_div(x.sizes[0], threads / unit.wave * chains), threads,
-        {x, a, job.tensor("b"), job.tensor("y"), x.sizes[0],
-         static_cast<uint32_t>(job.params()["steps"].count())});
+        {x, a, job.tensor("b"), job.tensor("y"), x.sizes[0], static_cast<uint32_t>(peak.steps)});
   }
 
-  void on_vector_units(const Job& job, uint64_t threads, uint64_t chains) {
+  void on_vector_units(const Job& job, const PeakParams& peak, uint64_t threads, uint64_t chains) {
     const Tensor& x = job.tensor("x");
     const uint64_t n = element_count(x);
     // A block of one thread leaves the vectors to the kernel. Otherwise the threads are the lanes.
@@ -105,10 +108,9 @@ class Peak : public Kernels {
     const uint64_t lanes = std::clamp<uint64_t>(vector_bytes / dtype_bytes(x.dtype), 1, 16);
     const Value::Map defines{
         {"TYPE", dtype_name(x.dtype)}, {"THREADS", threads}, {"CHAINS", chains}, {"LANES", lanes}};
-    add(job, {"peak", {}, real_for(x.dtype), defines}, ceil_div(n, threads * chains * lanes),
+    add(job, {"peak", {}, computed_in(x.dtype), defines}, ceil_div(n, threads * chains * lanes),
         threads,
-        {x, job.tensor("coefficients"), job.tensor("y"), n,
-         static_cast<uint32_t>(job.params()["steps"].count())});
+        {x, job.tensor("coefficients"), job.tensor("y"), n, static_cast<uint32_t>(peak.steps)});
   }
 
   static bool computes_in(const Job& job, assay_dtype dtype) {
@@ -125,7 +127,7 @@ class Peak : public Kernels {
 
 }  // namespace
 
-void add_probes(Plugin& plugin) {
+void add_microbenchmarks(Plugin& plugin) {
   offer<EmptyKernel>(plugin, "launch", "An empty kernel of one thread");
   offer<Chase>(plugin, "latency", "One thread that follows the chain");
   offer<Sweeps>(plugin, "memory_test", "A launch for each bank in each sweep");
