@@ -98,13 +98,16 @@ void Checker::check(const std::string& when, Look look, const Suspects& suspects
     if (look == Look::inputs_too || is_small(subject_.problem)) {
       inspect_inputs(subject_.tensors, inputs_);
     }
-    const auto nan = inspect_outputs(subject_.tensors);
+    auto nan = inspect_outputs(subject_.tensors);
     // The workload is asked even so: it fails if the NaN is the fault of its own reference.
     try {
       ++checks_;
       const uint64_t seed = samples_.below(UINT64_MAX);
       Value passed = ask_workload(subject_.problem, subject_.tensors, inputs_, seed, suspects);
       if (!nan) return passed;
+    } catch (const WrongAt& wrong) {
+      if (!nan) throw;
+      if (wrong.tensor == nan->tensor && wrong.index == nan->index) nan->expected = wrong.expected;
     } catch (const Wrong&) {
       if (!nan) throw;
     }

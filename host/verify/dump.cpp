@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 
 #include "host/verify/guarded_tensor.hpp"
 
@@ -32,15 +33,35 @@ Value window_of(const GuardedTensor& source, uint64_t index) {
   return Value::Map{{"name", tensor.name}, {"first", first}, {"values", values}};
 }
 
+void mark_fault(Value& elements, const WrongAt& fault) {
+  const Value& expected = fault.expected;
+  if (fault.is_in_element) elements.set("wrong", fault.index);
+  if (expected.is_null()) return;
+  elements.set("expected",
+               expected.type() == ASSAY_VALUE_REAL ? value_of(expected.real()) : expected);
+}
+
 }  // namespace
+
+Value element_value(assay_dtype dtype, std::span<const std::byte> element) {
+  try {
+    return with_type(dtype, [&]<class Stored>(Stored stored) {
+      std::memcpy(static_cast<void*>(&stored), element.data(), sizeof stored);
+      return value_of(stored);
+    });
+  } catch (const Unsupported&) {
+    return {};
+  }
+}
 
 Value dump_around(const std::vector<GuardedTensor>& tensors, const WrongAt& fault) {
   Value::List dump;
   for (size_t each = 0; each < tensors.size(); ++each) {
     if (fault.index >= element_count(tensors[each].tensor())) continue;
     try {
-      dump.insert(each == fault.tensor ? dump.begin() : dump.end(),
-                  window_of(tensors[each], fault.index));
+      Value elements = window_of(tensors[each], fault.index);
+      if (each == fault.tensor) mark_fault(elements, fault);
+      dump.insert(each == fault.tensor ? dump.begin() : dump.end(), std::move(elements));
     } catch (const Error&) {
       continue;  // A type with no conversion, or a device that has died: the finding still stands.
     }

@@ -180,9 +180,10 @@ void GuardedTensor::inspect(const Visit& look) const {
   });
   if (strays.count() > 0) {
     const uint64_t nearest = std::max<uint64_t>(elements_before(strays.first()), 1) - 1;
-    throw WrongAt(index_, nearest,
-                  fmt::format("it wrote {}; {} outside the tensor changed",
-                              describe_place(strays.first()), counted(strays.count(), "byte")));
+    throw WrongAt::beside(
+        index_, nearest,
+        fmt::format("it wrote {}; {} outside the tensor changed", describe_place(strays.first()),
+                    counted(strays.count(), "byte")));
   }
 }
 

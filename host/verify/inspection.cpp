@@ -84,7 +84,8 @@ void inspect_input(const GuardedTensor& input, size_t index, const Inputs& input
   throw WrongAt(index, changes.first(),
                 fmt::format("it changed its input: {} is {}, and was {}; {} of {} elements changed",
                             element_name(tensor, changes.first()), element_text(tensor, found),
-                            element_text(tensor, given), changes.count(), element_count(tensor)));
+                            element_text(tensor, given), changes.count(), element_count(tensor)),
+                element_value(tensor.dtype, given));
 }
 
 /// A sum, so that the order in which threads add their parts does not matter.
@@ -216,7 +217,8 @@ Value ask_workload(const PosedProblem& problem, const GuardedTensors& tensors, c
         !place["index"].is_integer()) {
       throw;
     }
-    throw WrongAt(place["tensor"].count(), place["index"].count(), wrong.what());
+    throw WrongAt(place["tensor"].count(), place["index"].count(), wrong.what(),
+                  place["expected"].is_number() ? place["expected"] : Value());
   }
   return reply.take();
 }

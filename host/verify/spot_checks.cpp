@@ -43,10 +43,10 @@ void check_spots(const Checker& checker, uint64_t seed, Duration budget) {
     double found = 0;
     decode(output.tensor().dtype, output.read_element(0).data(), {&found, 1});
     if (found != planted) {
-      throw WrongAt(input.index(), place,
-                    fmt::format("{} is {:.9g}, expected exactly {:.9g}, which is in {}",
-                                element_name(output.tensor(), 0), found, planted,
-                                element_name(input.tensor(), place)));
+      throw WrongAt::beside(input.index(), place,
+                            fmt::format("{} is {:.9g}, expected exactly {:.9g}, which is in {}",
+                                        element_name(output.tensor(), 0), found, planted,
+                                        element_name(input.tensor(), place)));
     }
     checker.inputs().make(input.index(), place, element);
     input.write_element(place, element);

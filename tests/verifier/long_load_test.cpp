@@ -61,16 +61,25 @@ TEST_F(LongLoad, AWrongElementIsDumpedWithItsNeighboursAndItsInputs) {
   EXPECT_EQ(dump[0]["first"], 92);
   EXPECT_EQ(dump[0]["values"].list().size(), 16);
   EXPECT_EQ(dump[0]["values"].list()[8], "-inf");
+  EXPECT_EQ(dump[0]["wrong"], 100);
+  EXPECT_FLOAT_EQ(static_cast<float>(dump[0]["expected"].real()), read(a)[100] + read(b)[100]);
   EXPECT_EQ(dump[2]["name"], "b");
+  EXPECT_FALSE(dump[2].has("wrong"));
   EXPECT_EQ(dump[2]["values"].list()[8].real(), read(b)[100]);
 }
 
 TEST_F(LongLoad, TheHostsOwnFindingsAreDumpedToo) {
-  EXPECT_EQ(dump_after_setting(c, 2, NAN).list().at(0)["values"].list().at(2), "nan");
-  EXPECT_EQ(dump_after_setting(c, n + 5, 0).list().at(0)["first"], n - 16);
+  const Value nan = dump_after_setting(c, 2, NAN).list().at(0);
+  EXPECT_EQ(nan["values"].list().at(2), "nan");
+  EXPECT_FLOAT_EQ(static_cast<float>(nan["expected"].real()), read(a)[2] + read(b)[2]);
+  const Value stray = dump_after_setting(c, n + 5, 0).list().at(0);
+  EXPECT_EQ(stray["first"], n - 16);
+  EXPECT_FALSE(stray.has("wrong")) << "the last element is right";
+  const float given = read(b)[50];
   const Value changed = dump_after_setting(b, 50, 7).list().at(0);
   EXPECT_EQ(changed["name"], "b");
   EXPECT_EQ(changed["values"].list().at(8), 7.0);
+  EXPECT_EQ(changed["expected"].real(), given);
 }
 
 }  // namespace

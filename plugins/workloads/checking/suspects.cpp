@@ -28,7 +28,8 @@ void Suspects::settle(const Tally& compared, const char* rows, Checked& checked)
   } catch (const WrongElement& wrong) {
     throw WrongElement(wrong.tensor, wrong.index,
                        wrong.what() + ("; " + std::string(rows)) +
-                           " that fail a projection: " + std::to_string(count_));
+                           " that fail a projection: " + std::to_string(count_),
+                       wrong.expected);
   }
   if (count_ == first_.size()) checked.coverage = "every element of integers, by projection";
 }

@@ -148,7 +148,8 @@ Checked Comparison::compare_integers(Subject subject, uint64_t count) const {
   throw WrongElement(
       tensor_.name, first,
       fmt::format("{} is {}, expected {}; {} of {} {} off", element_name(tensor_, first),
-                  found[first], wanted, off, count, off == 1 ? "is" : "are"));
+                  found[first], wanted, off, count, off == 1 ? "is" : "are"),
+      right[first]);
 }
 
 }  // namespace assay::own

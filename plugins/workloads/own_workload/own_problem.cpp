@@ -115,7 +115,8 @@ class OwnProblem : public Problem {
         const double error = compare(evidence, pattern, index, right, checked.coverage);
         checked.error_of_bound = std::max(checked.error_of_bound, error);
       } catch (const WrongElement& wrong) {
-        throw WrongElement(wrong.tensor, wrong.index, wrong.what() + hint(pattern, index));
+        throw WrongElement(wrong.tensor, wrong.index, wrong.what() + hint(pattern, index),
+                           wrong.expected);
       }
     }
     return checked;

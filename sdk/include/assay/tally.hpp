@@ -64,14 +64,17 @@ class Tally {
     const bool all = compared_ == element_count(*output_);
     if (off_ == 0) return {all ? "every element" : "a sample", worst_};
     const Expected& expected = first_.expected;
-    const std::string wanted =
-        expected.bound == 0 ? "exactly " + text(rounded(output_->dtype, expected.value))
-                            : text(expected.value) + " within " + brief_text(allowance(expected));
+    const double right =
+        expected.bound == 0 ? rounded(output_->dtype, expected.value) : expected.value;
+    const std::string wanted = expected.bound == 0
+                                   ? "exactly " + text(right)
+                                   : text(right) + " within " + brief_text(allowance(expected));
     throw WrongElement(output_->name, first_.index,
                        element_name(*output_, first_.index) + " is " + text(first_.found) +
                            ", expected " + wanted + "; " + std::to_string(off_) + " of " +
                            (all ? "" : "a sample of ") + std::to_string(compared_) +
-                           (off_ == 1 ? " is off" : " are off"));
+                           (off_ == 1 ? " is off" : " are off"),
+                       right);
   }
 
  private:

@@ -106,11 +106,12 @@ struct Checked {
 
 /// A check's finding, with the place of the first bad element.
 struct WrongElement : Wrong {
-  WrongElement(std::string tensor_name, uint64_t at, const std::string& cause)
-      : Wrong(cause), tensor(std::move(tensor_name)), index(at) {}
+  WrongElement(std::string tensor_name, uint64_t at, const std::string& cause, Value right = {})
+      : Wrong(cause), tensor(std::move(tensor_name)), index(at), expected(std::move(right)) {}
 
   std::string tensor;
   uint64_t index;
+  Value expected;  ///< A number; null if no one value is right.
 };
 
 /// The derived class has a constructor `(const Value& params)`, which sets the members below.
@@ -190,7 +191,8 @@ class PosedProblem {
       } catch (const WrongElement& wrong) {
         for (size_t tensor = 0; tensor < tensors.size(); ++tensor) {
           if (wrong.tensor != tensors[tensor].name) continue;
-          give(sink, Value::Map{{"tensor", tensor}, {"index", wrong.index}});
+          give(sink, Value::Map{
+                         {"tensor", tensor}, {"index", wrong.index}, {"expected", wrong.expected}});
         }
         throw;
       }
