@@ -78,6 +78,14 @@ std::optional<Judgement> judge_unpaired(const Result* before, const Result* afte
   return Judgement{.change = Change::missing, .message = after != nullptr ? ending_of(*after) : ""};
 }
 
+/// Less is worse. A broken case is the worst, then the most slowed down, then one that is missing.
+std::pair<int, double> severity_order(const Judgement& judgement) {
+  if (judgement.change == Change::broken) return {0, 0};
+  if (judgement.change == Change::missing) return {2, 0};
+  const double ratio = judgement.ratio.value_or(1);
+  return {ratio > 1 ? 1 : 3, -std::round(ratio * 1e6)};  // Rounding errors break no tie.
+}
+
 /// Each difference once, however many cases have it.
 class Differences {
  public:
@@ -175,7 +183,8 @@ Comparison compare(const RunResults& before, const RunResults& after, const Comp
       comparison.cases.push_back({side_of(one), side_of(other), std::move(*judgement)});
   }
   std::ranges::stable_sort(comparison.cases, {}, [&](const ComparedCase& each) {
-    return std::pair(!rules.fails(each), !rules.may_fail(each));
+    const int group = rules.fails(each) ? 0 : rules.may_fail(each) ? 1 : 2;
+    return std::pair(group, group < 2 ? severity_order(each.judgement) : std::pair(0, 0.0));
   });
   comparison.warnings = differences.take();
   if (pairs == 0)

@@ -1,11 +1,23 @@
 #include "host/analysis/expectations.hpp"
 
+#include <cstdint>
+
 #include <assay/text.hpp>
 
+#include "common/rates.hpp"
 #include "common/text.hpp"
 
 namespace assay::host {
 namespace {
+
+/// As the reports' tables show it.
+std::string with_unit(double value, const std::string& metric) {
+  if (metric == "time" || metric.ends_with("_ns")) return time_text(value);
+  if (metric == "efficiency") return short_number_text(100 * value) + "%";
+  if (metric.ends_with("_bytes") && value >= 0 && value < 0x1p63)
+    return bytes_text(static_cast<uint64_t>(value));
+  return metric_text(value, metric);
+}
 
 std::optional<std::string> miss(const Expectation& expected, const Value& found) {
   const std::string& metric = expected.metric;
@@ -14,8 +26,10 @@ std::optional<std::string> miss(const Expectation& expected, const Value& found)
   if (!is_low && !(expected.max && found.real() > *expected.max)) return std::nullopt;
 
   const double limit = is_low ? *expected.min : *expected.max;
-  auto* as_text = metric == "time" || metric.ends_with("_ns") ? time_text : short_number_text;
-  if (as_text(found.real()) == as_text(limit)) as_text = number_text;
+  const bool look_alike = with_unit(found.real(), metric) == with_unit(limit, metric);
+  const auto as_text = [&](double value) {
+    return look_alike ? number_text(value) : with_unit(value, metric);
+  };
   return metric + " is " + as_text(found.real()) + ", and at " + (is_low ? "least " : "most ") +
          as_text(limit) + " is expected";
 }

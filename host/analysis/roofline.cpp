@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "common/text.hpp"
+#include "common/rates.hpp"
 #include "host/system/record.hpp"
 
 namespace assay::host {
@@ -44,12 +44,11 @@ double rate_shown(const Result& result, const std::string& fact, const CacheSize
   return result.found.metrics[metric_for(fact)].otherwise(0).real();
 }
 
-std::string explain_excess(double ceiling, bool is_stated) {
+std::string explain_excess(const std::string& ceiling, bool is_stated) {
   if (is_stated) {
-    return "the device's limit of " + short_number_text(ceiling) +
-           "; the timer may be missing some of its work";
+    return "the device's limit of " + ceiling + "; the timer may be missing some of its work";
   }
-  return "the ceiling of " + short_number_text(ceiling) +
+  return "the ceiling of " + ceiling +
          ", so no result is held to that; it was measured on a busy machine, or is not of the "
          "units that this solution uses";
 }
@@ -150,7 +149,7 @@ std::optional<Rooflines::Roof> Rooflines::own_roof(const Result& result,
       measured->rate >= least_share_of_stated * stated.real() &&
       (measured->rate >= stated.real() || measured->rate >= best_shown(result, fact));
   if (!prefers_measured) return Roof{stated.real(), "stated by the backend", true};
-  measured->source += "; the backend states " + short_number_text(stated.real());
+  measured->source += "; the backend states " + metric_text(stated.real(), metric_for(fact));
   return measured;
 }
 
@@ -170,8 +169,9 @@ std::optional<double> Rooflines::hold_to(Result& result, const std::string& fact
   const std::string rate = metric_for(fact);
   const double shown = rate_shown(result, fact, cache_of(result));
   if (ceiling->is_stated ? shown > ceiling->rate : discredits(shown, ceiling->rate)) {
-    result.found.warnings.push_back("its " + rate + " is above " +
-                                    explain_excess(ceiling->rate, ceiling->is_stated));
+    result.found.warnings.push_back(
+        "its " + rate + " is above " +
+        explain_excess(metric_text(ceiling->rate, rate), ceiling->is_stated));
   }
   Value& metrics = result.found.metrics;
   if (!metrics[rate].is_number()) return std::nullopt;

@@ -1,5 +1,6 @@
 #include "host/fleet/stragglers.hpp"
 
+#include "common/rates.hpp"
 #include "common/text.hpp"
 #include "host/measure/statistics.hpp"
 #include "host/suite/diagnostics.hpp"
@@ -101,10 +102,10 @@ FleetFinding& slowness(const Fleet& fleet, FleetNode& node, const FleetDevice& d
 }
 
 void add_reason(FleetFinding& finding, double rate, double usual, const std::string& of_what) {
+  const std::string& metric = finding.metric.text();
   finding.reason +=
-      (finding.reason.empty() ? finding.metric.text() + " is " + short_number_text(rate) + ", "
-                              : "; it is ") +
-      percent(1 - rate / usual) + " below " + of_what + " " + short_number_text(usual);
+      (finding.reason.empty() ? "it runs at " + metric_text(rate, metric) + ", " : "; it is ") +
+      percent(1 - rate / usual) + " below " + of_what + " " + metric_text(usual, metric);
 }
 
 void find_on(const Fleet& fleet, FleetNode& node, const FleetDevice& device, size_t own_findings) {

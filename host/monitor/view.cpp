@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 
+#include "common/rates.hpp"
 #include "common/text.hpp"
 
 namespace assay::host {
@@ -12,9 +13,6 @@ namespace {
 constexpr size_t label_columns = 15;
 constexpr size_t value_columns = 14;
 
-std::string rate_text(double billions, const char* unit) {
-  return scaled_text(billions * 1e6, 1000, {"k", "M", "G", "T", "P"}) + unit;
-}
 std::string share_text(double share) { return std::to_string(std::llround(100 * share)) + "%"; }
 std::string whole(double number, const char* unit) {
   return std::to_string(std::llround(number)) + unit;

@@ -59,7 +59,7 @@ TEST_F(FleetReport, ReadsRunsThatWereStartedByHandAndNamesTheBadNodes) {
       host::to_json(nodes.list().at(1)["findings"].list().at(0)),
       R"({"verdict":"slow","device":"toy:0","uuid":"n2-0","pci":"0000:00:00.0","id":"tick[n=500]/toy:0/fast",)"
       R"("metric":"gbps","value":1.1904,"median":1.488,"baseline":null,)"
-      R"("reason":"gbps is 1.19, 20.0% below the median of 3 like devices, 1.49"})");
+      R"("reason":"it runs at 1.19 GB/s, 20.0% below the median of 3 like devices, 1.49 GB/s"})");
 
   EXPECT_EQ(report({scratch_.path("now/n4")}).status, 2);
   run("n7", "old/n1/below", "2");

@@ -258,6 +258,9 @@ TEST(Expectations, IncludeTheirLimitsAndAreMissedByAMetricThatIsAbsent) {
   EXPECT_EQ(analysed({each}).at(0)["message"],
             "gflops is 10, and at least 10.001 is expected; it has no speedup to hold to what is "
             "expected");
+  each.about.expect = {{"gflops", {}, 0.0922}};
+  EXPECT_EQ(analysed({each}).at(0)["message"],
+            "gflops is 10.0 GFLOP/s, and at most 92.2 MFLOP/s is expected");
 }
 
 }  // namespace

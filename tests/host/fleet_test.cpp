@@ -306,11 +306,12 @@ TEST(Fleet, PassesOnEachRunsOwnFaultsAndMisses) {
                              Value::List{Value::Map{{"key", "count"}, {"reason", "too few"}}});
           }),
       0.1);
-  EXPECT_THAT(findings_of(fleet),
-              ElementsAre("n0 failed: wrong: why",
-                          "n1 slow: why; it is 50.0% below the median of 4 like devices, 100",
-                          "n2 failed: nothing was measured: why", HasSubstr("n2 differs"),
-                          "n3 failed: too few"));
+  EXPECT_THAT(
+      findings_of(fleet),
+      ElementsAre("n0 failed: wrong: why",
+                  "n1 slow: why; it is 50.0% below the median of 4 like devices, 100 GFLOP/s",
+                  "n2 failed: nothing was measured: why", HasSubstr("n2 differs"),
+                  "n3 failed: too few"));
   EXPECT_EQ(fleet.nodes[1].findings[0].median, 100.0);
 }
 
@@ -335,7 +336,8 @@ TEST(Fleet, ThatSlowsTogetherIsSeenByEachCardsOwnPastWhereverItSitsNow) {
                                   }),
                   0.1, &past);
   EXPECT_EQ(fleet.hostlist, "n[0,2]");
-  EXPECT_EQ(findings_of(fleet).at(0), "n0 slow: gflops is 100, 16.7% below its own earlier 120");
+  EXPECT_EQ(findings_of(fleet).at(0),
+            "n0 slow: it runs at 100 GFLOP/s, 16.7% below its own earlier 120 GFLOP/s");
   EXPECT_THAT(fleet.notes, ElementsAre(HasSubstr("no case of 1 device")));
 }
 
@@ -395,8 +397,8 @@ TEST(Fleet, HoldsNodesThatAreTestedAgainToTheBaselinesMedian) {
   };
   const FleetDigest past = fleet_digest_of(9, 1, 1, slow);
   EXPECT_THAT(findings_of(judge_fleet(fleet_digest_of(1, 1, 1, slow), 0.1, &past)),
-              ElementsAre("n0 slow: gflops is 80.0, 20.0% below the baseline's median of 9 like "
-                          "devices, 100"));
+              ElementsAre("n0 slow: it runs at 80.0 GFLOP/s, 20.0% below the baseline's median of "
+                          "9 like devices, 100 GFLOP/s"));
   EXPECT_EQ(judge_fleet(fleet_digest_of(3, 1, 1, slow), 0.1, &past).hostlist, "n[0-2]");
   for (const double rate : {80, 99}) {
     const auto new_card = [&](int, Sketch& sketch) {

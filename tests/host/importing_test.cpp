@@ -243,11 +243,11 @@ TEST(Nvbench, GivesEachStateAVerdictThatAllowsForItsNoise) {
                skipped("N=7", "odd")},
               "B");
   EXPECT_THAT(verdicts(before, after),
-              ElementsAre("scan/Device=0 N=1 slower 100", "scan/N=5 broken 0", "scan/N=6 missing 0",
+              ElementsAre("scan/N=5 broken 0", "scan/Device=0 N=1 slower 100", "scan/N=6 missing 0",
                           "scan/N=3 unsure 100", "scan/N=4 unsure 1", "scan/N=2 same 100"));
   const Comparison found = compared(before, after);
-  EXPECT_NEAR(found.cases.at(0).after.time_ns.value_or(0), 22'000, 1e-6);
-  EXPECT_NEAR(found.cases.at(0).judgement.ratio.value_or(0), 1.1, 1e-9);
+  EXPECT_NEAR(found.cases.at(1).after.time_ns.value_or(0), 22'000, 1e-6);
+  EXPECT_NEAR(found.cases.at(1).judgement.ratio.value_or(0), 1.1, 1e-9);
   EXPECT_THAT(found.warnings,
               testing::Contains("the model of device 0 differs: A before, and B now"));
 }

@@ -66,7 +66,7 @@ TEST(Roofline, HoldsAResultToTheCeilingThatBinds) {
   EXPECT_EQ(against(20, 5)["roofline"]["bound"], "memory");
   const Value too_fast = against(20, 2);
   EXPECT_THAT(too_fast["warnings"].list().at(0).text(),
-              HasSubstr("above the device's limit of 2.00"));
+              HasSubstr("above the device's limit of 2.00 GB/s"));
   EXPECT_FALSE(too_fast["metrics"].has("efficiency"));
 }
 

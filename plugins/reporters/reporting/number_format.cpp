@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "common/rates.hpp"
 #include "common/text.hpp"
 #include "common/words.hpp"
 
@@ -35,16 +36,12 @@ std::string format_time(const Value& time_ns, bool unicode) {
 }
 
 std::string format_rate(const Value& billions, const std::string& unit) {
-  if (!is_finite(billions)) return "";
-  return scaled_text(billions.real() * 1e6, 1000, {"k", "M", "G", "T", "P"}) + unit;
+  return is_finite(billions) ? rate_text(billions.real(), unit) : "";
 }
 
 std::string format_metric(const Value& rate, const Value& metric) {
   if (!is_finite(rate)) return "";
-  if (metric == "gflops") return format_rate(rate, "FLOP/s");
-  if (metric == "gbps") return format_rate(rate, "B/s");
-  if (metric == "ops_per_s") return scaled_text(rate.real(), 1000, {"", "k", "M", "G"}) + "op/s";
-  return short_number_text(rate.real());
+  return metric_text(rate.real(), metric.is_text() ? metric.text() : "");
 }
 
 std::string format_percent(const Value& fraction) {

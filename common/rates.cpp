@@ -1,0 +1,19 @@
+#include "common/rates.hpp"
+
+#include "common/text.hpp"
+
+namespace assay {
+
+std::string rate_text(double billions, std::string_view unit) {
+  return scaled_text(billions * 1e6, 1000, {"k", "M", "G", "T", "P"}).append(unit);
+}
+
+std::string metric_text(double value, std::string_view metric) {
+  if (metric == "gflops" || metric == "peak_gflops") return rate_text(value, "FLOP/s");
+  if (metric == "gbps" || metric == "peak_gbps" || metric == "effective_gbps")
+    return rate_text(value, "B/s");
+  if (metric == "ops_per_s") return scaled_text(value, 1000, {"", "k", "M", "G"}) + "op/s";
+  return short_number_text(value);
+}
+
+}  // namespace assay
