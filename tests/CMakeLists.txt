@@ -9,12 +9,13 @@ target_link_libraries(test_headers PRIVATE assay_common GTest::gmock GTest::gtes
 target_compile_options(test_headers PRIVATE -O0)
 target_precompile_headers(test_headers PRIVATE ${ASSAY_COMMON_HEADERS} <gmock/gmock.h>)
 
-# assay_add_test(NAME SOURCES file... [LIBRARIES target...] [PLUGINS name...])
+# assay_add_test(NAME [ONE_PROCESS] SOURCES file... [LIBRARIES target...] [PLUGINS name...])
 #
 # One GoogleTest program, NAME_test, built after the plugins that it loads. Each of its tests runs
-# in a process of its own, with the label NAME and a compile cache inside the build folder.
+# in a process of its own, with the label NAME and a compile cache inside the build folder. With
+# ONE_PROCESS they run together as one test, so that they can share what is slow to start.
 function(assay_add_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES;PLUGINS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "ONE_PROCESS" "" "SOURCES;LIBRARIES;PLUGINS")
   add_executable(${name}_test ${arg_SOURCES})
   target_link_libraries(${name}_test PRIVATE
     assay_common GTest::gmock GTest::gtest GTest::gtest_main ${arg_LIBRARIES})
@@ -23,9 +24,15 @@ function(assay_add_test name)
   foreach(plugin IN LISTS arg_PLUGINS)
     add_dependencies(${name}_test ${plugin}_plugin)
   endforeach()
-  gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
-    PROPERTIES LABELS ${name} TIMEOUT 600
+  set(properties LABELS ${name} TIMEOUT 600
     ENVIRONMENT "XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/tests/cache")
+  if(arg_ONE_PROCESS)
+    add_test(NAME ${name} COMMAND ${name}_test)
+    set_tests_properties(${name} PROPERTIES ${properties})
+  else()
+    gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
+      PROPERTIES ${properties})
+  endif()
 endfunction()
 
 assay_add_folders(*)

@@ -27,12 +27,25 @@ function roundTicks(ticks) {
   return choices.find((choice) => choice.length >= 3) || ticks;
 }
 
+/** Those whose labels have room. The library would take them to be evenly spaced. */
+function spacedTicks(ticks, text, {min, max, width}) {
+  let end = -Infinity;
+  return ticks.filter(({value}) => {
+    const at = width * Math.log(value / min) / Math.log(max / min);
+    const halfLabel = 4 * text(value).length + 4;
+    if (at - halfLabel < end) return false;
+    end = at + halfLabel;
+    return true;
+  });
+}
+
 /** It has ticks at `values`, if they are given. */
 export function logAxis(title, text, min, max, values = null) {
   const axis = linearAxis(title, text, {type: 'logarithmic', min, max});
   Object.assign(axis.ticks, {maxTicksLimit: 12, autoSkipPadding: 12, major: {enabled: false}});
   axis.afterBuildTicks = (scale) => {
-    scale.ticks = values ? values.map((value) => ({value})) : roundTicks(scale.ticks);
+    const ticks = values ? values.map((value) => ({value})) : roundTicks(scale.ticks);
+    scale.ticks = scale.isHorizontal() ? spacedTicks(ticks, text, scale) : ticks;
   };
   return axis;
 }

@@ -1,9 +1,10 @@
 // The table of a run's cases.
-import {showCase} from './case_view.js';
+import {showCase} from './case_dialog.js';
 import {efficiencyOf, efficiencyText, fullName, hasTime, ratioText, settingsText, standingText,
   statusTone} from './cases.js';
 import {badge, el, section} from './dom.js';
-import {joined, marginText, numberText, shortened, timeText} from './format.js';
+import {joined, marginText, numberText, timeText} from './format.js';
+import {briefMessage} from './prose.js';
 import {Table} from './table.js';
 
 const numeric = (title, key, cell) => ({title, key, cell, isNumeric: true});
@@ -18,7 +19,8 @@ function statusCell(each) {
     each.tuning === 'screened' ? 'screened' : hasTime(each) && each.converged === false && 'capped',
     hasTime(each) && each.validation.verdict !== 'passed' && 'unchecked',
     each.warnings.length > 0 && 'warning']);
-  return [badge(statusTone(each.status), each.status), doubt && el('span.doubt', {}, doubt)];
+  return [badge(statusTone(each.status), each.status), ' ',
+    doubt && el('span.doubt', {}, doubt)];
 }
 
 function caseColumns() {
@@ -46,9 +48,10 @@ export function casesSection(cases) {
     name: 'cases',
     rows: cases,
     columns: caseColumns().filter(isUsed),
-    textOf: (each) => joined([fullName(each), each.status, each.message, each.tuning]),
+    hiddenText: (each) => [fullName(each), each.message, each.tuning, each.warnings],
     facet: {title: 'status', of: (each) => each.status},
-    insteadOf: (each) => hasTime(each) ? null : shortened((each.message || '').split('\n')[0], 160),
+    insteadOf: (each) => !hasTime(each) && briefMessage(each.message),
+    noteOf: (each) => hasTime(each) && each.status !== 'ok' && briefMessage(each.message),
     choose: showCase,
   });
   return cases.length > 0 && section('cases', 'Cases',

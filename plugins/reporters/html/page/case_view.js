@@ -1,12 +1,12 @@
-// One case in full, in a dialog over the page.
-import {efficiencyText, hasTime, ratioText, settingsText, statusTone} from './cases.js';
-import {discardCharts} from './charts.js';
-import {badge, button, el, factList, fill, tiles} from './dom.js';
+// One case in full.
+import {efficiencyText, hasTime, ratioText} from './cases.js';
+import {badge, el, factList, tiles} from './dom.js';
+import {dumpTables} from './dump.js';
 import {countText, dateText, isNumber, joined, marginText, numberText, rateText, timesText,
   timeText} from './format.js';
+import {message, prose} from './prose.js';
 import {distributionFigure, samplesFigure} from './samples.js';
 import {gaugeOf, traceFigures} from './traces.js';
-import {message} from './verdict.js';
 
 function mapValues(map, change) {
   return Object.fromEntries(Object.entries(map || {}).map(([key, value]) => change(key, value)));
@@ -37,20 +37,30 @@ function sensorFact(name, value) {
   return [`${title} ${unit && `(${unit})`}`, `${mean}, from ${min} to ${max}`];
 }
 
+function briefFact(key, value) {
+  const isLong = isNumber(value) && !Number.isInteger(value) && !/_(ns|bytes)$/.test(key);
+  return [key, isLong ? numberText(value) : value];
+}
+
+/** In the units that the rest of the page gives it. */
+function metricFact(name, value) {
+  const rate = name.match(/^(?:effective_|fastest_|peak_)?(gflops|gbps)$/);
+  if (rate) return [name, rateText(value, rate[1] === 'gbps' ? 'B' : 'FLOP')];
+  if (/^(speedup|vs_fastest|vs_slowest)(_low|_high)?$/.test(name)) return [name, timesText(value)];
+  if (name === 'efficiency' && isNumber(value)) return [name, `${numberText(100 * value)}%`];
+  return briefFact(name, value);
+}
+
 function factBlocks(each) {
-  const brief = (key, value) => {
-    const isLong = isNumber(value) && !Number.isInteger(value) && !/_(ns|bytes)$/.test(key);
-    return [key, isLong ? numberText(value) : value];
-  };
   const blocks = {
     Time: mapValues(each.time_ns, (key, ns) => [key, timeText(ns)]),
-    Metrics: mapValues(each.metrics, brief),
+    Metrics: mapValues(each.metrics, metricFact),
     Sensors: mapValues(each.sensors, sensorFact),
     Method: {...each.method, warmup_iterations: each.warmup_iterations,
       started: dateText(each.started)},
     Parameters: each.params,
     Knobs: each.knobs,
-    Check: mapValues(each.validation, brief),
+    Check: mapValues(each.validation, briefFact),
     Tensors: Object.fromEntries((each.tensors || []).map(({name, role, dtype, sizes}) =>
       [name, joined([role, dtype, (sizes || []).join(' × ')])])),
     Details: each.details,
@@ -66,7 +76,7 @@ function listing(title, lines) {
   return lines.length > 0 && [el('h3', {}, title), el('pre', {tabindex: 0}, lines.join('\n'))];
 }
 
-function caseContent(each) {
+export function caseContent(each) {
   const doubts = [...each.warnings];
   if (hasTime(each)) {
     if (each.validation.verdict !== 'passed') doubts.push('The answer was not checked.');
@@ -75,64 +85,13 @@ function caseContent(each) {
   }
   return [
     message(each.message),
-    doubts.map((text) => el('p.caution', {}, badge('warn', 'warning'), ' ', text)),
+    doubts.map((text) => el('p.caution', {}, badge('warn', 'warning'), ' ', prose(text))),
     hasTime(each) ? headlineTiles(each) : el('p.muted', {}, 'This case has no time.'),
+    dumpTables(each),
     el('div.gallery', {},
       each.histogram && [samplesFigure(each), distributionFigure(each)],
       traceFigures(each).map((make) => make())),
     factBlocks(each),
     listing('Log', (each.log || []).map(({level, text}) => `${level}: ${text}`)),
-    listing('Around the wrong answer', (each.dump || []).map(({name, first, values}) =>
-      `${name} from element ${first}: ${values.join(' ')}`)),
   ];
-}
-
-function setFragment(fragment) {
-  history.replaceState(null, '', location.href.split('#')[0] + fragment);
-}
-
-function caseDialog() {
-  const made = document.querySelector('dialog');
-  if (made) return made;
-  const dialog = el('dialog', {
-    'aria-labelledby': 'case-title',
-    click: (event) => event.target === dialog && dialog.close(),
-    close: () => dialog.open || setFragment(''),
-  });
-  return document.body.appendChild(dialog);
-}
-
-/** The buttons and the arrow keys step through `among`. */
-export function showCase(each, among) {
-  const dialog = caseDialog();
-  const place = among.indexOf(each);
-  const stepper = (text, step) => {
-    const control = button(text, () => showCase(among[place + step], among));
-    control.disabled = !among[place + step];
-    return control;
-  };
-  const controls = [stepper('Previous', -1), stepper('Next', 1),
-    button('Close', () => dialog.close())];
-  const focused = [...dialog.querySelectorAll('.controls button')].indexOf(document.activeElement);
-  const keydown = ({key, target}) => {
-    const control = controls[['ArrowLeft', 'ArrowRight'].indexOf(key)];
-    if (control && target.tagName !== 'PRE') control.click();
-  };
-
-  discardCharts(dialog);
-  fill(dialog, el('article', {keydown, tabindex: -1},
-    el('div.controls', {}, badge(statusTone(each.status), each.status),
-      el('span', {}, `${countText(place + 1)} of ${countText(among.length)}`), controls),
-    el('h2', {id: 'case-title'}, each.problem),
-    el('p.lead', {}, joined([each.run, each.place, each.label, settingsText(each)])),
-    caseContent(each)));
-  if (!dialog.open) dialog.showModal();
-  (focused >= 0 && !controls[focused].disabled ? controls[focused] : controls[2]).focus();
-  setFragment(`#case-${each.index + 1}`);
-}
-
-/** Shows the case that the page's address names, if it names one. */
-export function showLinkedCase(cases) {
-  const linked = cases[(location.hash.match(/^#case-(\d+)$/) || [])[1] - 1];
-  if (linked) showCase(linked, cases);
 }

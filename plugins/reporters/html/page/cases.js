@@ -54,6 +54,12 @@ export function statusTone(status) {
   return status === 'missed' ? 'warn' : 'bad';
 }
 
+/** Cases that did not pass, with the gravest first. */
+export function worstFirst(faults) {
+  const order = ['missed', 'failed', 'timeout', 'crashed', 'wrong'];
+  return [...faults].sort((a, b) => order.indexOf(b.status) - order.indexOf(a.status));
+}
+
 /** Whether its rate in bytes is the cache's, and so no memory bandwidth. */
 export const ranFromCache = (each) =>
   each.roofline.fits_in_cache === true && each.method.cache === 'warm';

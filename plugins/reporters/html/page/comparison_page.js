@@ -1,11 +1,14 @@
 // The page of a comparison.
-import {discardCharts} from './charts.js';
-import {badge, el, fill, masthead, section} from './dom.js';
+import {CHARTS_ON_PAPER, discardCharts} from './charts.js';
+import {badge, el, fill, firstItems, masthead, section} from './dom.js';
 import {changeText, counted, countText, isNumber, joined, tickText, timeText} from './format.js';
+import {chunks} from './lists.js';
 import {machineCard, runSummary} from './machine.js';
+import {byMedium} from './print.js';
+import {aside, briefMessage, message, prose} from './prose.js';
 import {allRatiosFigure, hasRatio, intervalText, namedRatiosFigure} from './ratios.js';
 import {Table} from './table.js';
-import {findings, message, verdictBox} from './verdict.js';
+import {findings, verdictBox} from './verdict.js';
 
 const VERDICT_TONES = new Map([['slower', 'bad'], ['broken', 'bad'], ['missing', 'bad'],
   ['unsure', 'warn'], ['faster', 'good'], ['same', 'quiet'], ['new', 'quiet']]);
@@ -13,6 +16,9 @@ const CASES_IN_A_PAGE = 25;
 
 const verdictBadge = (verdict, text = verdict) =>
   badge(VERDICT_TONES.get(verdict) || 'quiet', text);
+
+const reasonOf = (each) =>
+  each.message || (each.verdict === 'missing' ? 'the new side does not have this case' : '');
 
 function comparisonHeadline({passed, outcome, counts}, cases) {
   const all = counted(cases.length, 'case');
@@ -29,16 +35,17 @@ function comparisonVerdict(comparison, cases) {
   const shown = [...VERDICT_TONES.keys()].filter((name) => counts[name] > 0 || name === 'unsure');
   const unfailedTone = counts.unsure > 0 || warnings.length > 0 ? 'warn' : 'good';
   const finding = (each) => [verdictBadge(each.verdict), ` ${each.id} `,
-    el('strong', {}, changeText(each.ratio)), message(joined([intervalText(each), each.message]))];
+    el('strong.whole', {}, changeText(each.ratio)),
+    message(joined([intervalText(each), reasonOf(each)]))];
 
   return verdictBox(passed || outcome === 'inconclusive' ? unfailedTone : 'bad',
     comparisonHeadline(comparison, cases),
     el('p.counts', {}, shown.map((name) => counts[name] > 0
       ? verdictBadge(name, `${countText(counts[name])} ${name}`) : badge('quiet', `0 ${name}`))),
-    findings('What failed', cases.filter((each) => each.fails), finding),
+    findings('What failed, worst first', cases.filter((each) => each.fails), finding),
     findings('What may have failed', cases.filter((each) => each.may_fail), finding),
-    findings('Warnings', warnings, (text) => text, {step: Infinity}),
-    findings('Notes', notes, (text) => text, {step: Infinity}));
+    findings('Warnings', warnings, prose, {step: Infinity}),
+    findings('Notes', notes, prose, {step: Infinity}));
 }
 
 function comparedColumns() {
@@ -46,10 +53,10 @@ function comparedColumns() {
     ({title, isNumeric: true, key: (each) => each[key], cell: (each) => text(each[key], each)});
   const rounds = (count) => isNumber(count) ? countText(count) : '–';
   return [
-    {title: 'Case', key: (each) => each.id, cell: (each) =>
-      [each.id, message(each.old_id && `was ${each.old_id}`), message(each.message)]},
+    {title: 'Case', key: (each) => each.id,
+      cell: (each) => [each.id, aside(each.old_id && `was ${each.old_id}`)]},
     {title: 'Verdict', key: (each) => each.verdict, cell: (each) =>
-      [verdictBadge(each.verdict), each.fails && el('span.doubt', {}, 'fails the gate')]},
+      [verdictBadge(each.verdict), ' ', each.fails && el('span.doubt', {}, 'fails the gate')]},
     numeric('Old', 'old_ns', (ns) => timeText(ns)),
     numeric('New', 'new_ns', (ns) => timeText(ns)),
     numeric('Change', 'ratio', changeText),
@@ -60,17 +67,22 @@ function comparedColumns() {
 }
 
 function comparedSection(cases, threshold) {
-  const chart = el('div', {});
+  const chartsOnPaper = () => firstItems('div.gallery',
+    chunks(table.passed.filter(hasRatio), CASES_IN_A_PAGE), CHARTS_ON_PAPER,
+    (some) => namedRatiosFigure('The cases of the table', some, threshold));
+  const chart = byMedium(() => el('div', {}), chartsOnPaper);
   const table = new Table({
     name: 'cases',
     rows: cases,
     columns: comparedColumns(),
     pageSize: CASES_IN_A_PAGE,
-    textOf: (each) => joined([each.id, each.old_id, each.verdict, each.message]),
+    hiddenText: (each) => each.message,
+    noteOf: (each) => reasonOf(each) && briefMessage(reasonOf(each)),
     facet: {title: 'verdict', of: (each) => each.verdict},
     onPage: (page) => {
       discardCharts(chart);
-      fill(chart, page.some(hasRatio) && namedRatiosFigure(page.filter(hasRatio), threshold));
+      fill(chart, page.some(hasRatio) &&
+        namedRatiosFigure('The cases on this page of the table', page.filter(hasRatio), threshold));
     },
   });
   const measured = cases.filter(hasRatio);

@@ -1,5 +1,6 @@
 // The page's building blocks. Text enters the page only as text nodes, never as markup.
-import {valueText} from './format.js';
+import {countText, valueText} from './format.js';
+import {byMedium} from './print.js';
 
 /**
  * `name` is a tag with any classes: 'p.note'. An attribute that is a function listens to the event
@@ -56,18 +57,30 @@ export function tiles(entries) {
     el('div', {}, el('span', {}, name), el('strong', {}, text), note && el('span', {}, note))));
 }
 
-/** Shows `step` of the items in `holder`, with a button for the next as many. */
-export function inSteps(holder, items, step, render) {
-  let shown = 0;
-  const more = button('', () => showMore());
-  const showMore = () => {
-    for (const item of items.slice(shown, shown + step)) holder.append(render(item));
-    shown = Math.min(shown + step, items.length);
-    more.textContent = `Show more (${items.length - shown} left)`;
-    more.hidden = shown === items.length;
+export const unprintedNote = (count) =>
+  count > 0 && el('p.unprinted.muted', {}, `${countText(count)} more did not fit in this print.`);
+
+/** The first `most` of the items in an element of this name, and a count of the rest. */
+export const firstItems = (name, items, most, render) => el('div', {},
+  el(name, {}, items.slice(0, most).map((item) => render(item))),
+  unprintedNote(items.length - most));
+
+/** Shows `step` of the items in an element of this name, with a button for the next as many. */
+export function inSteps(name, items, render, {step, mostOnPaper = 1000}) {
+  const forScreen = () => {
+    const holder = el(name, {});
+    let shown = 0;
+    const more = button('', () => showMore());
+    const showMore = () => {
+      for (const item of items.slice(shown, shown + step)) holder.append(render(item));
+      shown = Math.min(shown + step, items.length);
+      more.textContent = `Show more (${countText(items.length - shown)} left)`;
+      more.hidden = shown === items.length;
+    };
+    showMore();
+    return el('div.steps', {}, holder, more);
   };
-  showMore();
-  return el('div.steps', {}, holder, more);
+  return byMedium(forScreen, () => firstItems(name, items, mostOnPaper, render));
 }
 
 /** The page's title, with links to its sections. */

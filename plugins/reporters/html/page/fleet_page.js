@@ -2,9 +2,14 @@
 import {el, fill, folded, masthead, section} from './dom.js';
 import {counted, countText, isNumber, joined, metricText, tickText} from './format.js';
 import {heatMapSection} from './heat_map.js';
-import {gravityOf, nodeBadge} from './nodes.js';
+import {gravityOf, lowestRatio, nodeBadge} from './nodes.js';
+import {byMedium} from './print.js';
+import {aside, message, prose} from './prose.js';
 import {Table} from './table.js';
-import {findings, message, verdictBox} from './verdict.js';
+import {findings, verdictBox} from './verdict.js';
+
+/** The rows of a print share this many, but each has at least its worst. */
+const FINDINGS_ON_PAPER = 1000;
 
 function fleetVerdict({passed, counts, hostlist, notes}, nodes) {
   const troubled = nodes.filter((node) => node.verdict !== 'ok').length;
@@ -19,18 +24,24 @@ function fleetVerdict({passed, counts, hostlist, notes}, nodes) {
       .map(([verdict, count]) => nodeBadge(verdict, `${countText(count)} ${verdict}`))),
     hostlist && el('pre.hosts', {tabindex: 0, role: 'region', 'aria-label': 'Host list',
       focus: ({target}) => getSelection().selectAllChildren(target)}, hostlist),
-    findings('Notes', notes, (text) => text, {step: 10}));
+    findings('Notes', notes, prose, {step: 10}));
 }
 
-function evidenceOf({count, findings: [worst, ...others], rest}) {
+/** `mostOnPaper` gives the number of findings to print. */
+function evidenceOf({count, findings: all, rest}, mostOnPaper) {
   const lines = ({id, reason}) => el('div', {}, id && el('p', {}, id), message(reason));
-  return [lines(worst), others.length === 0 ? message(rest)
-    : folded(`${countText(count - 1)} more`, () => [others.map(lines), message(rest)])];
+  const more = (shown) => `${countText(count - shown)} more`;
+  const forScreen = () => el('div', {}, lines(all[0]), all.length === 1 ? aside(rest)
+    : folded(more(1), () => [all.slice(1).map(lines), aside(rest)]));
+  const forPaper = (most) => el('div.evidence', {}, all.slice(0, most).map(lines),
+    aside(all.length > most ? `and ${more(most)}` : rest));
+  return byMedium(forScreen, () => forPaper(mostOnPaper()));
 }
 
 function suspectsSection(nodes) {
-  const rows = nodes.flatMap((node) => node.suspects.map((each) => ({...each, node: node.name})))
-    .sort((a, b) => gravityOf(b.verdict) - gravityOf(a.verdict));
+  const rows = nodes.flatMap((node) => node.suspects.map((each) =>
+    ({...each, node: node.name, ratio: lowestRatio(node, each.device)})));
+  rows.sort((a, b) => gravityOf(b.verdict) - gravityOf(a.verdict) || a.ratio - b.ratio);
   if (rows.length === 0) return null;
   const table = new Table({
     name: 'findings',
@@ -38,32 +49,36 @@ function suspectsSection(nodes) {
     columns: [
       {title: 'Node', key: (row) => row.node},
       {title: 'Device', key: (row) => row.device, cell: (row) =>
-        [joined([row.device, row.model]), message(row.uuid), message(row.pci)]},
+        [joined([row.device, row.model]), aside(row.uuid), aside(row.pci)]},
       {title: 'Verdict', key: (row) => row.verdict, cell: (row) => nodeBadge(row.verdict)},
-      {title: 'Evidence', key: (row) => row.findings[0].id, cell: evidenceOf},
+      {title: 'Evidence', key: (row) => row.findings[0].id,
+        cell: (row) => evidenceOf(row, () => Math.ceil(FINDINGS_ON_PAPER / table.passed.length))},
       {title: 'Findings', isNumeric: true, key: (row) => row.count,
         cell: (row) => countText(row.count)}],
     pageSize: 25,
-    textOf: (row) => joined([row.node, row.device, row.model, row.uuid, row.pci,
-      ...row.findings.map(({id, reason}) => joined([id, reason]))]),
+    hiddenText: (row) => row.findings.map(({id, reason}) => [id, reason]),
     facet: {title: 'verdict', of: (row) => row.verdict},
   });
   return section('findings', 'Findings',
-    'A row for each device at fault, and for a node where the fault is of no one device.',
+    'A row for each device at fault, and for a node where the fault is of no one device. The ' +
+    'worst come first.',
     table.parts);
 }
+
+const groupColumns = () => [
+  {title: 'Case', key: (each) => each.id},
+  {title: 'Median', isNumeric: true, key: (each) => each.median,
+    cell: (each) => metricText(each.median, each.metric)},
+  {title: 'Spread', isNumeric: true, key: (each) => each.spread,
+    cell: ({spread}) => isNumber(spread) && `${(100 * spread).toFixed(1)}%`},
+  {title: 'Devices', isNumeric: true, key: (each) => each.devices,
+    cell: (each) => countText(each.devices)}];
 
 function groupsSection(groups) {
   const groupTable = ({name, backend, devices, cases}) => [
     el('h3', {}, joined([name, backend, counted(devices, 'device')])),
-    new Table({name: `cases of ${name}`, rows: cases, columns: [
-      {title: 'Case', key: (each) => each.id},
-      {title: 'Median', isNumeric: true, key: (each) => each.median,
-        cell: (each) => metricText(each.median, each.metric)},
-      {title: 'Spread', isNumeric: true, key: (each) => each.spread,
-        cell: ({spread}) => isNumber(spread) && `${(100 * spread).toFixed(1)}%`},
-      {title: 'Devices', isNumeric: true, key: (each) => each.devices,
-        cell: (each) => countText(each.devices)}]}).parts];
+    new Table({name: `cases of ${name} on ${backend}`, rows: cases, hasFilter: cases.length > 10,
+      columns: groupColumns()}).parts];
   return groups.length > 0 && section('groups', 'Like devices',
     'The spread is a robust standard deviation, in percent of the median.', groups.map(groupTable));
 }

@@ -2,7 +2,8 @@
 import {el, fill, section} from './dom.js';
 import {joined, shortened, tickText} from './format.js';
 import {distinct} from './lists.js';
-import {fleetCases, gravityOf, nodeBadge, showingsIn, worstOf} from './nodes.js';
+import {fleetCases, gravityOf, nodeBadge, reasonIn, showingsIn, worstOf} from './nodes.js';
+import {briefMessage} from './prose.js';
 import {Table} from './table.js';
 
 const NODES_IN_A_PAGE = 64;
@@ -47,14 +48,16 @@ function heatKey(tolerance) {
 function deviceLines(node, each) {
   const showings = showingsIn(node, each);
   if (showings.length === 0) {
-    return el('p.muted', {},
-      node.verdict === 'missing' ? 'The node is missing.' : 'None of its devices has this case.');
+    const missing = node.suspects.find(({verdict}) => verdict === 'missing');
+    return el('p.muted', {}, !missing ? 'None of its devices has this case.'
+      : ['The node is missing: ', briefMessage(missing.findings[0].reason)]);
   }
   return el('div.devices', {}, showings.map(({device, percent, verdict}) => [
     el('span', {}, device.id),
     el(verdict ? 'strong.number' : 'span.number', {}, percentText(percent)),
     el('span', {}, verdict && nodeBadge(verdict)),
-    el('span.muted', {}, joined([device.uuid, device.pci, device.driver]))]));
+    el('span.muted', {}, joined([device.uuid, device.pci, device.driver])),
+    verdict && el('p', {}, briefMessage(reasonIn(node, device, each.id)))]));
 }
 
 const hideTip = (tip) => tip.setAttribute('hidden', '');
@@ -99,6 +102,7 @@ function heatColumns(fleet, tip) {
   return cases.map((each) => ({
     title: shortened(backends.length > 1 ? each.id : each.id.replace(`/${backends[0]}:*`, ''), 48),
     isNumeric: true,
+    isUnsearched: true,
     key: (node) => {
       const {percent, verdict} = worstOf(showingsIn(node, each));
       return verdict === 'failed' ? -1 : percent;
@@ -118,8 +122,10 @@ export function heatMapSection(fleet, nodes) {
       {title: 'Verdict', key: (node) => node.verdict, cell: (node) => nodeBadge(node.verdict)},
       ...columns],
     pageSize: NODES_IN_A_PAGE,
-    textOf: (node) => joined([node.name,
-      ...node.devices.map((device) => joined([device.uuid, device.pci, device.driver]))]),
+    scrollsFrom: 720,
+    rowsOnPaper: 1000,
+    numbersOnPaper: 25,
+    hiddenText: (node) => node.devices.map(({uuid, pci, driver}) => [uuid, pci, driver]),
     facet: {title: 'verdict', of: (node) => node.verdict},
     onPage: () => hideTip(tip),
   });
@@ -129,6 +135,6 @@ export function heatMapSection(fleet, nodes) {
   });
   return section('map', 'Nodes by cases',
     'A cell is the rate of the node’s slowest device, in percent of the median of like devices. ' +
-    'Point at one, or reach it with the arrow keys, to see every device.',
+    'Point at or tap one, or reach it with the arrow keys, to see every device.',
     heatKey(fleet.tolerance), table.parts, tip);
 }

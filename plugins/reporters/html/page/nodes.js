@@ -1,5 +1,6 @@
 // A fleet's nodes, as node_summary.hpp gives them, and what each did in each case.
 import {badge} from './dom.js';
+import {least} from './lists.js';
 
 /** From the best to the worst. */
 const NODE_TONES = new Map([['ok', 'good'], ['slow', 'warn'], ['differs', 'warn'],
@@ -10,6 +11,19 @@ export const nodeBadge = (verdict, text = verdict) => badge(NODE_TONES.get(verdi
 
 /** No verdict at all is the least grave. */
 export const gravityOf = (verdict) => NODE_VERDICTS.indexOf(verdict);
+
+/** A device's lowest rate in any case, in thousandths of the median; 1,000 if none is lower. */
+export function lowestRatio(node, deviceId) {
+  const {thousandths = []} = node.devices.find((device) => device.id === deviceId) || {};
+  return least([1000, ...thousandths.filter(Number.isFinite)]);
+}
+
+/** The worst that was found of a device in one of the fleet's cases, if the page has it. */
+export function reasonIn(node, device, caseId) {
+  const id = caseId.replace(`/${device.id.replace(/[^:]*$/, '*')}/`, () => `/${device.id}/`);
+  const own = node.suspects.filter((each) => each.device === device.id);
+  return (own.flatMap((each) => each.findings).find((each) => each.id === id) || {}).reason;
+}
 
 /** Every id once, as `{id, places}`: its place among the cases of each group that has it. */
 export function fleetCases(groups) {

@@ -1,6 +1,6 @@
 // Each solution's rate: against size where a size varies, and as bars where none does.
 import {linearAxis, logAxis} from './axes.js';
-import {showCase} from './case_view.js';
+import {showCase} from './case_dialog.js';
 import {ranFromCache, settingsText, tipOf} from './cases.js';
 import {figure, gallery} from './charts.js';
 import {withHollows, withoutOverlaps} from './datasets.js';
@@ -98,12 +98,13 @@ function rateFigure({cases, size}) {
     isBest && 'each solution with its best knobs',
     !size && measure.title === 'GB/s' && cached > 0 &&
       `${cached === cases.length ? 'all' : 'some'} ran from the cache`]);
-  if (size) return figure(title, note, () => againstSize(cases, series, measure, size));
+  const name = `rates of ${cases[0].id}`;
+  if (size) return figure(title, note, () => againstSize(cases, series, measure, size), {name});
   const labels = problemLabels(cases);
-  const rows = labels.length;
   const lines = Math.ceil(greatest(labels.map((pairs) => pairs.length)) / 3);
+  const rowHeight = Math.max(lines > 1 ? 14 * lines + 14 : 30, 12 + 11 * series.size);
   return figure(title, note, () => asBars(cases, series, measure),
-    Math.min(900, 100 + rows * Math.max(lines > 1 ? 14 * lines + 14 : 30, 12 + 11 * series.size)));
+    {name, height: Math.min(900, 100 + labels.length * rowHeight)});
 }
 
 /** The cases all have a time. */

@@ -65,19 +65,28 @@ function ratioChart(cases, threshold, isDense) {
   return {datasets, x: ratioAxis(cases, threshold)};
 }
 
+/** In lines of at most `most` letters: one if it fits, and else its problem and the rest. */
+function idLines(id, most) {
+  if (id.length <= most) return id;
+  const cut = id.indexOf('/', id.indexOf(']/') + 1);
+  return (cut > 0 ? [id.slice(0, cut), id.slice(cut + 1)] : [id])
+    .map((line) => shortened(line, most));
+}
+
 /** A row for each of a few cases, with its name. */
-export function namedRatiosFigure(cases, threshold) {
+export function namedRatiosFigure(title, cases, threshold) {
   const y = linearAxis('', tickText, {min: 0.5, max: cases.length + 0.5, reverse: true});
   y.afterBuildTicks = (scale) => {
     scale.ticks = cases.map((_, index) => ({value: index + 1}));
   };
-  y.ticks = {autoSkip: false, padding: 8, callback(place) {
-    return shortened(cases[place - 1].id, Math.floor(this.chart.width / 17));
+  y.ticks = {autoSkip: false, padding: 4, font: {size: 11, lineHeight: 1.1}, callback(place) {
+    return idLines(cases[place - 1].id, Math.floor(this.chart.width / 15));
   }};
-  return figure('The cases on this page of the table',
+  return figure(title,
     'Left is faster. A mark is the estimate, and its line the interval, which may run off the ' +
     'edge. A mark alone has no interval.',
-    () => ({...ratioChart(cases, threshold, false), y}), 100 + 24 * cases.length);
+    () => ({...ratioChart(cases, threshold, false), y}),
+    {name: 'named ratios', height: 110 + 28 * cases.length});
 }
 
 /** Many cases in order of their ratio. Beyond `most`, it draws evenly spaced ones and both ends. */

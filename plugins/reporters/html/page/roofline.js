@@ -1,6 +1,6 @@
 // A roofline for each device and number of threads.
 import {logAxis} from './axes.js';
-import {showCase} from './case_view.js';
+import {showCase} from './case_dialog.js';
 import {ranFromCache, tipOf} from './cases.js';
 import {figure, gallery} from './charts.js';
 import {guide, withHollows, withoutOverlaps} from './datasets.js';
@@ -70,7 +70,7 @@ function rooflineFigure(cases, run) {
   return figure(
     joined([runLabel, place, method.threads && counted(method.threads, 'thread')]),
     `${device.name ? `${device.name}\n` : ''}${joined(roofNames) || 'No ceiling is known.'}`,
-    describe, 380);
+    describe, {height: 380});
 }
 
 export function rooflineSection(run, cases) {

@@ -1,8 +1,8 @@
 // The page of a run, or of several side by side.
+import {followAddress} from './case_dialog.js';
 import {casesSection} from './case_table.js';
-import {showLinkedCase} from './case_view.js';
 import {enrich, isFullyMeasured} from './cases.js';
-import {el, fill, inSteps, masthead, section} from './dom.js';
+import {fill, inSteps, masthead, section} from './dom.js';
 import {joined, shortened} from './format.js';
 import {machineCard, runSummary} from './machine.js';
 import {ratesSection} from './rates.js';
@@ -19,8 +19,8 @@ export function showRun(main, run, results) {
     tuningSection(run, cases),
     sideBySideSection(run, cases),
     section('machine', run.runs ? 'Machines' : 'Machine', '',
-      inSteps(el('div.stack', {}), run.runs || [run], 4,
-        (each) => machineCard(each, run.runs && each.label))),
+      inSteps('div.stack', run.runs || [run], (each) => machineCard(each, run.runs && each.label),
+        {step: 4})),
     tracesSection(cases),
     rooflineSection(run, measured),
     ratesSection(measured),
@@ -32,6 +32,5 @@ export function showRun(main, run, results) {
     : masthead(run.tuning ? 'assay tuning' : 'assay run', run.suite,
       [run.description, runSummary(run)], sections);
   fill(main, top, runVerdict(run, cases), sections);
-  showLinkedCase(cases);
-  addEventListener('hashchange', () => showLinkedCase(cases));
+  followAddress(cases);
 }

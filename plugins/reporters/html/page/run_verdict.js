@@ -1,10 +1,11 @@
 // Whether a run can be acted on, and if not, why.
-import {showCase} from './case_view.js';
-import {fullName, hasTime, isFault, isFullyMeasured, statusTone} from './cases.js';
+import {showCase} from './case_dialog.js';
+import {fullName, hasTime, isFault, isFullyMeasured, statusTone, worstFirst} from './cases.js';
 import {badge, el, link} from './dom.js';
 import {counted, countText, joined} from './format.js';
 import {groupBy, groupsOf} from './lists.js';
-import {andMore, findings, message, verdictBox} from './verdict.js';
+import {message, prose} from './prose.js';
+import {andMore, findings, verdictBox} from './verdict.js';
 
 /** In a search, a candidate that fails is no fault of the run: a problem without a winner is. */
 function tuningHeadline({problems}) {
@@ -51,7 +52,7 @@ export function runVerdict(run, cases) {
   const alike = (chosen) => groupsOf(chosen, (each) => `${each.status} ${each.message}`);
   const reason = (group) => [badge(statusTone(group[0].status), group[0].status), ' ',
     oneOf(group), message(group[0].message)];
-  const faults = cases.filter(isFault);
+  const faults = worstFirst(cases.filter(isFault));
   const skipped = cases.filter((each) => each.status === 'skipped');
   const unsettled = cases.filter((each) => isFullyMeasured(each) && each.converged === false);
 
@@ -60,8 +61,9 @@ export function runVerdict(run, cases) {
     isCut && el('p', {}, 'It was cut short, so cases that it had not finished are missing here.'),
     el('p.counts', {}, [...groupBy(cases, (each) => each.status)].map(([status, group]) =>
       badge(statusTone(status), `${countText(group.length)} ${status}`))),
-    findings('Unmet requirements', unmetIn(run), (text) => text),
-    findings(run.tuning ? 'Candidates that failed' : 'What failed', alike(faults), reason),
+    findings('Unmet requirements', unmetIn(run), prose),
+    findings(run.tuning ? 'Candidates that failed' : 'What failed, worst first', alike(faults),
+      reason),
     findings('Warnings', warningsOf(run, cases),
       ([text, about]) => [about.length > 0 && oneOf(about), message(text)], {step: 3}),
     findings(`${counted(unsettled.length, 'case')} reached a cap before the time settled`,

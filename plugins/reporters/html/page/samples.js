@@ -44,7 +44,7 @@ export function samplesFigure(each) {
       ...roundDatasets(each, min, max)],
     x: countAxis('sample', 0.5, count + 0.5),
     y: fittedAxis('time', timeTick, min, max),
-  }), 260);
+  }), {height: 260, name: 'samples'});
 }
 
 export function distributionFigure(each) {
@@ -74,5 +74,5 @@ export function distributionFigure(each) {
       x,
       y,
     };
-  }, 260);
+  }, {height: 260, name: 'distribution'});
 }

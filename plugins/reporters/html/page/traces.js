@@ -74,7 +74,7 @@ export function traceFigures({series: {time_s: times, ...columns}}, about = '') 
       x: secondsAxis(greatest(times.mid)),
       y: linearAxis(unit, undefined, unit === '%' ? {min: 0, suggestedMax: 100}
         : {beginAtZero: name !== 'temperature_c', grace: '5%'}),
-    }), 200);
+    }), {height: 200});
   });
 }
 

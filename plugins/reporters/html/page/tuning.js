@@ -1,12 +1,13 @@
 // What a search found: each problem's winner, and how far behind the other candidates are.
 import {countAxis, fittedAxis} from './axes.js';
-import {showCase} from './case_view.js';
-import {hasTime, ratioText, settingsText, tipOf} from './cases.js';
+import {showCase} from './case_dialog.js';
+import {hasTime, ratioText, settingsText, tipOf, worstFirst} from './cases.js';
 import {figure, gallery} from './charts.js';
 import {section} from './dom.js';
 import {counted, countText, joined, tickText, timeText} from './format.js';
 import {greatest, groupsOf, least} from './lists.js';
 import {look} from './palette.js';
+import {briefMessage} from './prose.js';
 import {Table} from './table.js';
 
 function candidatesFigure(ranked) {
@@ -28,10 +29,20 @@ function candidatesFigure(ranked) {
   }));
 }
 
+/** The candidates of a problem that has no winner, with the gravest fault first. */
+function losersOf({id}, cases) {
+  return worstFirst(cases.filter((each) =>
+    `${each.problem}/${each.place}${settingsText(each)}` === id));
+}
+
 export function tuningSection({tuning}, cases) {
   if (!tuning) return null;
   const contests = groupsOf(cases.filter(hasTime), (each) => each.contest);
   const byWinner = new Map(contests.map((ranked) => [ranked[0].id, ranked]));
+  const losers = new Map(tuning.problems.filter((problem) => !problem.winner)
+    .map((problem) => [problem, losersOf(problem, cases)]));
+  const reasonOf = ([worst] = []) => worst &&
+    [`${worst.label}: ${worst.status}: `, briefMessage(worst.message)];
   const rankedOf = (problem) => byWinner.get(problem.winner) || [{}];
   const runnerUpOf = (problem) => rankedOf(problem)[1] || {metrics: {}};
   const winnerOf = (problem) => {
@@ -53,13 +64,17 @@ export function tuningSection({tuning}, cases) {
       {title: 'Tried', isNumeric: true, key: (problem) => problem.tried,
         cell: (problem) => `${countText(problem.tried)} of ${countText(problem.candidates)}`},
     ],
+    hasFilter: tuning.problems.length > 10,
+    noteOf: (problem) => reasonOf(losers.get(problem)),
     choose: (problem) => {
-      if (byWinner.has(problem.winner)) showCase(rankedOf(problem)[0], rankedOf(problem));
+      const among = byWinner.get(problem.winner) || losers.get(problem) || [];
+      if (among.length > 0) showCase(among[0], among);
     },
   });
+  const budget = tuning.budget ? `a budget of ${tuning.budget} and ` : '';
   return section('tuning', 'Tuning',
-    `Searched with a budget of ${tuning.budget} and the seed ${tuning.seed}. Finalists were ` +
-    'measured in full. The others have only a few samples, so their times are rough, and the ' +
-    'charts further down leave them out.',
+    `Searched with ${budget}the seed ${tuning.seed}. Finalists were measured in full. The others ` +
+    'have only a few samples, so their times are rough, and the charts further down leave them ' +
+    'out.',
     table.parts, gallery(contests.map((ranked) => () => candidatesFigure(ranked))));
 }

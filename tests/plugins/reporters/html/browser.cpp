@@ -1,6 +1,7 @@
 #include "tests/plugins/reporters/html/browser.hpp"
 
 #include <array>
+#include <chrono>
 #include <csignal>
 
 #include <fcntl.h>
@@ -65,8 +66,14 @@ Browser::Browser() {
   for (const char* domain : {"Page.enable", "Runtime.enable", "Log.enable", "Network.enable"}) {
     call(domain);
   }
+  reset();
+}
+
+void Browser::reset() {
   set_width(1280);
   set_dark(false);
+  errors.clear();
+  requests.clear();
 }
 
 /// Chromium ends by itself when the pipe does, and only then removes its temporary files.
@@ -121,6 +128,34 @@ void Browser::open(const std::string& path) {
   while (!is_loaded_) receive();
   if (!errors.empty()) throw std::runtime_error(join(errors));
   evaluate("null");
+}
+
+void Browser::go(int steps) {
+  const Value history = call("Page.getNavigationHistory");
+  const auto entry = [&](int offset) {
+    return history["entries"].list().at(
+        static_cast<size_t>(static_cast<int>(history["currentIndex"].count()) + offset));
+  };
+  const auto file = [&](int offset) {
+    const std::string address = entry(offset)["url"].text();
+    return address.substr(0, address.find('#'));
+  };
+  is_loaded_ = file(steps) == file(0);
+  call("Page.navigateToHistoryEntry", Value::Map{{"entryId", entry(steps)["id"]}});
+  while (!is_loaded_) receive();
+  wait_until("location.href === " + host::to_json(entry(steps)["url"]));
+}
+
+std::string Browser::print() {
+  evaluate("null");
+  return call("Page.printToPDF")["data"].text();
+}
+
+void Browser::wait_until(const std::string& expression) {
+  const auto deadline = host::Clock::now() + std::chrono::milliseconds(patience_ms);
+  while (evaluate(expression) != true) {
+    if (host::Clock::now() > deadline) throw std::runtime_error("it is never true: " + expression);
+  }
 }
 
 Value Browser::evaluate(const std::string& expression) {

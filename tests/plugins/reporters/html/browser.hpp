@@ -14,11 +14,19 @@ class Browser {
   Browser& operator=(const Browser&) = delete;
   ~Browser();
 
+  /// Forgets the errors and the requests, and becomes a desktop's window in the light scheme.
+  void reset();
   /// Opens the file, and waits until the page says that it is no longer busy.
   void open(const std::string& path);
+  /// As the Back button does for -1, and Forward for 1.
+  void go(int steps);
+  /// The page as a PDF on Letter paper, in base64.
+  std::string print();
   /// An expression's value, once the page is not busy. `$` gives the first element that a selector
   /// matches, and `$$` a list of all. Throws what the expression throws.
   Value evaluate(const std::string& expression);
+  /// Throws if the expression does not become true.
+  void wait_until(const std::string& expression);
   /// With the mouse, in the middle of the first element that the selector matches.
   void click(const std::string& selector);
   void click_at(const Value& x, const Value& y);

@@ -1,104 +1,12 @@
+// What each kind of page shows.
 #include <gmock/gmock.h>
 
 #include <assay/text.hpp>
 
-#include "host/results/serial.hpp"
-#include "tests/plugins/reporters/bundled/reports.hpp"
-#include "tests/plugins/reporters/html/browser.hpp"
-#include "tests/plugins/reporters/html/made_up.hpp"
+#include "tests/plugins/reporters/html/html_fixture.hpp"
 
 namespace assay::test {
 namespace {
-
-using host::from_json;
-using testing::AllOf;
-using testing::Each;
-using testing::ElementsAre;
-using testing::IsEmpty;
-using testing::StartsWith;
-
-Value with(Value map, const Value& changes) {
-  for (const auto& [key, value] : changes.map()) map.set(key, value);
-  return map;
-}
-
-/// Two solutions at three sizes, of which two fit in the cache; and one wrong answer, which still
-/// carries samples and rates.
-std::vector<Value::List> sweep() {
-  const Value wrong = with(made_up_result(64, "mine", 777), from_json(R"({"status": "wrong",
-    "time_ns": null, "message": "d[3, 17] is off", "series": {"time_s": [0, 1], "gflops": [7, 7]},
-    "dump": [{"name": "d", "first": 208, "values": [1.5, "nan"]}]})"));
-  return {{made_up_result(64, "tuned", 4000), made_up_result(64, "peer", 5000), wrong},
-          {made_up_result(128, "peer", 30'000), made_up_result(128, "tuned", 40'000)},
-          {made_up_result(256, "tuned", 200'000), made_up_result(256, "peer", 900'000)}};
-}
-
-Value comparison() {
-  return from_json(R"({"old": {"suite": "old"}, "new": {"suite": "new"}, "method": "separate",
-    "threshold": 0.05, "fail_on": ["slower", "broken"], "passed": false,
-    "counts": {"slower": 1, "broken": 1, "faster": 1, "unsure": 0},
-    "notes": ["drift is unseen"], "warnings": ["the drivers differ"], "cases": [
-    {"id": "a", "verdict": "slower", "ratio": 1.25, "ratio_low": 1.125, "ratio_high": 1.5,
-     "old_ns": 1000, "new_ns": 1250, "old_rounds": 5, "new_rounds": 6, "fails": true},
-    {"id": "b", "verdict": "broken", "ratio": null, "old_ns": 50, "new_ns": null, "fails": true,
-     "message": "it crashed"},
-    {"id": "c", "verdict": "faster", "ratio": 0.5, "ratio_low": null, "ratio_high": null,
-     "old_ns": 2e6, "new_ns": 1e6, "old_rounds": 1, "new_rounds": 1, "fails": false}]})");
-}
-
-/// Every page must be free of errors, and ask for nothing but its own file.
-class Html : public testing::Test {
- protected:
-  void TearDown() override {
-    EXPECT_THAT(browser.errors, IsEmpty());
-    EXPECT_THAT(browser.requests,
-                AllOf(Not(IsEmpty()), Each(StartsWith("file://" + files.path()))));
-  }
-
-  void open(const std::string& page) {
-    browser.open(files.write(std::to_string(++pages_) + ".html", page));
-  }
-
-  std::string json(const std::string& expression) {
-    return host::to_json(browser.evaluate(expression));
-  }
-  std::string text(const std::string& selector) { return join(texts(selector), "\n"); }
-  Words texts(const std::string& selector) {
-    const Value found = browser.evaluate("$$('" + selector + "').map((each) => each.innerText)");
-    Words all;
-    for (const Value& each : found.list()) all.push_back(each.text());
-    return all;
-  }
-
-  /// The chart's points that lie within its area, as lists of "x y" for each dataset.
-  std::string drawn(const std::string& selector, int place = 0) {
-    return json("Chart.getChart($$('" + selector + " canvas')[" + std::to_string(place) + R"(])
-      .getSortedVisibleDatasetMetas().sort((a, b) => a.index - b.index).map((meta) => meta.data
-        .map((element, index) => ({element, ...meta.controller.getParsed(index)}))
-        .filter(({element}) => !element.skip && meta.controller.chart.isPointInArea(element))
-        .map(({x, y}) => `${Number(x.toPrecision(3))} ${Number(y.toPrecision(3))}`)))");
-  }
-
-  /// Whether there are `count` charts, and each has pixels in the colour of its first dataset.
-  void expect_painted(const std::string& selector, size_t count) {
-    const Value painted = browser.evaluate("$$('" + selector + R"( canvas').map((canvas) => {
-      const {data: {datasets}, chartArea: {left, top, width, height}} = Chart.getChart(canvas);
-      const [r, g, b] = datasets[0].backgroundColor.match(/\w\w/g).map((hex) => parseInt(hex, 16));
-      const copy = new OffscreenCanvas(canvas.width, canvas.height).getContext('2d');
-      copy.drawImage(canvas, 0, 0);
-      const {data} = copy.getImageData(left, top, width, height);
-      return data.some((red, at) =>
-        at % 4 === 0 && Math.hypot(red - r, data[at + 1] - g, data[at + 2] - b) < 8);
-    }))");
-    EXPECT_TRUE(painted == Value::List(count, true)) << selector << host::to_json(painted);
-  }
-
-  Scratch files;
-  Browser browser;
-
- private:
-  int pages_ = 0;
-};
 
 TEST_F(Html, ShowsTheTimesOfARealRun) {
   const std::string page = files.path("run.html");
@@ -137,7 +45,7 @@ TEST_F(Html, OpensWithWhatFailedAndGivesThatCaseNoNumber) {
               ElementsAre("gemm[m=64]", "cpu:0", "mine", "wrong", "d[3, 17] is off"));
 
   browser.click("#verdict .link");
-  EXPECT_THAT(text("dialog"), AllOf(HasSubstr("has no time"), HasSubstr("208: 1.5 nan"),
+  EXPECT_THAT(text("dialog"), AllOf(HasSubstr("has no time"), HasSubstr("d[3, 16]\t1.5"),
                                     Not(HasSubstr("777")), Not(HasSubstr("gflops"))));
   EXPECT_THAT(texts("dialog canvas"), IsEmpty());
 
@@ -210,9 +118,7 @@ TEST_F(Html, SortsFiltersAndShowsACaseByMouseOrKeyboard) {
   browser.press("Enter");
   EXPECT_EQ(text("dialog[open] h2"), "gemm[m=256]");
 
-  std::vector<Value::List> many;
-  for (uint64_t size = 1; size <= 60; ++size) many.push_back({made_up_result(size, "tuned", 9)});
-  open(run_page(made_up_run(), many));
+  open(run_page(made_up_run(), many_cases(60)));
   browser.click("#cases .controls button:last-child");
   EXPECT_EQ(text("#cases [role=status]"), "51–60 of 60");
   EXPECT_EQ(texts("tbody td").at(0), "gemm[m=51]");
@@ -298,18 +204,14 @@ TEST_F(Html, SetsRunsSideBySideAndShowsWhatATuningFound) {
   const auto of = [](const char* key, const char* value, const Value& result) {
     return with(result, Value::Map{{key, value}});
   };
-  const Value::List runs{of("label", "before", made_up_run()), of("label", "after", made_up_run())};
-  open(run_page(with(made_up_run(), Value::Map{{"runs", runs}}),
-                {{of("run", "after", made_up_result(64, "tuned", 4000)),
-                  of("run", "before", made_up_result(64, "tuned", 5000)),
-                  of("run", "after", made_up_result(64, "peer", 6000))}}));
+  open(side_by_side_page());
   EXPECT_THAT(texts("#runs td"),
-              ElementsAre("gemm[m=64]/cpu:0/tuned", "5.00 µs", "4.00 µs−20.0% ±3.1%",
+              ElementsAre("gemm[m=64]/cpu:0/tuned", "5.00 µs", "4.00 µs −20.0% ±3.1%",
                           "gemm[m=64]/cpu:0/peer", "absent", "6.00 µs"));
   expect_painted("#roofline", 2);
   expect_painted("#rates", 1);
 
-  const Value tuning = from_json(R"({"tuning": {"budget": 4, "seed": 1, "problems": [{"id":
+  const Value tuning = from_json(R"({"tuning": {"budget": null, "seed": 1, "problems": [{"id":
     "gemm[m=64]/cpu:0", "candidates": 90, "tried": 4, "winner": "gemm[m=64]/cpu:0/tuned[kc=2]"}]}})");
   open(run_page(
       with(made_up_run(), tuning),
@@ -317,6 +219,7 @@ TEST_F(Html, SetsRunsSideBySideAndShowsWhatATuningFound) {
         of("tuning", "finalist", made_up_result(64, "tuned[kc=4]", 5000)),
         of("tuning", "screened", made_up_result(64, "tuned[kc=8]", 7000)), sweep()[0][2]}}));
   EXPECT_EQ(text("#verdict.good h2"), "Found a winner for 1 problem");
+  EXPECT_THAT(text("#tuning .lead"), StartsWith("Searched with the seed 1."));
   EXPECT_THAT(texts("#tuning td"),
               ElementsAre("gemm[m=64]/cpu:0", "tuned[kc=2]", "4.00 µs", "1.25× ±3.0%", "4 of 90"));
   EXPECT_EQ(drawn("#tuning"), R"([["1 4000"],["2 5000"],["3 7000"]])");
@@ -390,7 +293,8 @@ TEST_F(Html, MapsEachNodesWorstDeviceAndShowsThemAllByMouseOrKeyboard) {
   browser.click("#map tbody .failed");
   EXPECT_THAT(texts(".tip .devices > *"),
               ElementsAre("cuda:0", "no ratio", "failed", "GPU-30 · 0000:1b:00.0 · 570.10",
-                          "cuda:1", "100.0%", "", "GPU-31 · 0000:3b:00.0 · 580.65"));
+                          "Its answer was wrong: c[7] is off.", "cuda:1", "100.0%", "",
+                          "GPU-31 · 0000:3b:00.0 · 580.65"));
   browser.click("h1");
   browser.evaluate("$('#map .sheet').focus()");
   for (const char* key : {"ArrowDown", "ArrowDown", "ArrowDown", "ArrowDown", "ArrowRight",
