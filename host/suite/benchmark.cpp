@@ -33,7 +33,7 @@ std::vector<Spelt> read_range(const Reader& reader, const Member& member) {
       });
   if (!from || !to || !by) return {};
   if (*from > *to || (multiplies && *from < 1)) {
-    reader.refuse(member, "a range goes upwards, and with times it starts at 1 or more");
+    reader.refuse(member, "a range needs from <= to, and with times it starts at 1 or more");
     return {};
   }
   const uint64_t width = static_cast<uint64_t>(*to) - static_cast<uint64_t>(*from);
@@ -103,7 +103,7 @@ WrittenExpectation read_expectation(const Reader& reader, const Member& member) 
       return parse_real(text.substr(0, text.size() - 1));
     if (text.ends_with('%') && has_a_unit(metric))
       throw Invalid(metric +
-                    " is no share; give a number, or set a limit on efficiency or speedup");
+                    " is not a percentage; give a number, or set a limit on efficiency or speedup");
     if (text.ends_with('%')) return parse_fraction(text);
     return parse_real(text, metric.ends_with("_bytes") ? Counting::bytes : Counting::things);
   };
@@ -122,9 +122,8 @@ WrittenExpectation read_expectation(const Reader& reader, const Member& member) 
 Value spell_grid(const Grid& grid) {
   Value axes = Value::Map{};
   for (const Axis& axis : grid) {
-    Value::List values;
-    for (const Spelt& value : axis.values) values.emplace_back(value.text);
-    axes.set(axis.name.text, values.size() == 1 ? values.front() : Value(values));
+    const Words values = texts_of(axis.values);
+    axes.set(axis.name.text, values.size() == 1 ? Value(values.front()) : to_value(values));
   }
   return axes;
 }
@@ -132,9 +131,7 @@ Value spell_grid(const Grid& grid) {
 Value spell_solution(const SolutionChoice& choice) {
   Value keys = choice.own ? spell_own_part(*choice.own) : Value::Map{{"name", choice.name.text}};
   keys.set("knobs", spell_grid(choice.knobs));
-  Value::List constraints;
-  for (const Spelt& constraint : choice.constraints) constraints.emplace_back(constraint.text);
-  if (!constraints.empty()) keys.set("constraints", constraints);
+  if (!choice.constraints.empty()) keys.set("constraints", to_value(texts_of(choice.constraints)));
   return keys;
 }
 

@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "common/files.hpp"
+
 namespace assay::host {
 namespace {
 
-/// Each file's by their lines; the files, and the flags, in the order in which they came.
+/// Sorted by line within each file. Files and flags keep the order of their first message.
 Words in_reading_order(const Words& messages) {
   Words sources;
   std::vector<std::pair<std::pair<ptrdiff_t, long>, size_t>> places;
@@ -30,22 +32,30 @@ std::string Position::text() const {
   return line == 0 ? source : source + ":" + std::to_string(line) + ":" + std::to_string(column);
 }
 
+std::string Position::folder() const { return line > 0 ? folder_of(*file) : "."; }
+
+Words texts_of(const std::vector<Spelt>& values) {
+  Words texts;
+  for (const Spelt& value : values) texts.push_back(value.text);
+  return texts;
+}
+
 void Diagnostics::error(const Position& at, const std::string& fault) {
   placed_error(at.text() + ": " + fault);
 }
 
 void Diagnostics::placed_error(const std::string& message) {
   constexpr size_t most_errors = 50;
-  if (said_.insert(message).second) errors_.push_back(message);
+  if (seen_.insert(message).second) errors_.push_back(message);
   if (errors_.size() >= most_errors) {
-    errors_.emplace_back("there may be more errors than these");
+    errors_.emplace_back("assay stopped after 50 errors; there may be more");
     require_none();
   }
 }
 
 void Diagnostics::warning(const Position& at, const std::string& fault) {
   const std::string message = at.text() + ": warning: " + fault;
-  if (said_.insert(message).second) warnings_.push_back(message);
+  if (seen_.insert(message).second) warnings_.push_back(message);
 }
 
 void Diagnostics::require_none() const {

@@ -22,13 +22,17 @@ struct Position {
   }
   /// FILE:LINE:COLUMN
   std::string text() const;
+  /// That of its file; the working folder for a flag.
+  std::string folder() const;
 };
 
-/// A word of the user's, and where it stands.
+/// A single value as the user wrote it, and its position.
 struct Spelt {
   std::string text;
   Position at;
 };
+
+Words texts_of(const std::vector<Spelt>& values);
 
 /// The command line or an input file is wrong. Nothing has been measured.
 struct InputError : std::runtime_error {
@@ -66,7 +70,7 @@ class Diagnostics {
  private:
   Words errors_;
   Words warnings_;
-  std::set<std::string> said_;
+  std::set<std::string> seen_;
 };
 
 }  // namespace assay::host

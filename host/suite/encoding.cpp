@@ -6,34 +6,26 @@
 
 #include <assay/text.hpp>
 
+#include "common/descriptor.hpp"
+#include "common/unicode.hpp"
+
 namespace assay::host {
 namespace {
 
-/// By its byte-order mark, or else by the zero in its first character.
-const char* wide_encoding(std::string_view bytes) {
-  if (bytes.size() < 2) return nullptr;
-  if (bytes.starts_with("\xff\xfe") || (bytes[0] != 0 && bytes[1] == 0)) return "UTF-16LE";
-  if (bytes.starts_with("\xfe\xff") || (bytes[0] == 0 && bytes[1] != 0)) return "UTF-16BE";
-  return nullptr;
-}
-
-std::string to_utf8(std::string bytes, const char* encoding, const Position& file) {
+std::string from_utf16(std::string bytes, const Position& file) {
+  iconv_t converter = iconv_open("UTF-8", "UTF-16");
+  if (reinterpret_cast<intptr_t>(converter) == -1) fail_system("cannot decode UTF-16");
   std::string text(bytes.size() * 2, '\0');
   char* from = bytes.data();
   char* to = text.data();
   size_t unread = bytes.size();
   size_t room = text.size();
-  if (iconv_t converter = iconv_open("UTF-8", encoding);
-      reinterpret_cast<intptr_t>(converter) != -1) {
-    iconv(converter, &from, &unread, &to, &room);
-    iconv_close(converter);
-  }
+  iconv(converter, &from, &unread, &to, &room);
+  iconv_close(converter);
   text.resize(text.size() - room);
-  if (unread > 0) {
-    throw InputError(position_in(text, text.size(), file),
-                     "this is not valid UTF-16; save the file as UTF-8");
-  }
-  return text;
+  if (unread == 0) return text;
+  throw InputError(position_in(text, text.size(), file),
+                   "this is not valid UTF-16; save the file as UTF-8");
 }
 
 }  // namespace
@@ -44,34 +36,27 @@ bool is_utf16(std::string_view bytes) {
 
 Position position_in(std::string_view text, size_t offset, Position file) {
   const std::string_view before = text.substr(0, offset);
-  file.line = 1 + static_cast<int>(std::count(before.begin(), before.end(), '\n'));
+  file.line = 1 + static_cast<int>(std::ranges::count(before, '\n'));
   file.column = static_cast<int>(before.size() - before.rfind('\n'));  // npos counts as -1.
   return file;
 }
 
 std::string plain_text(std::string_view bytes, const Position& file) {
-  std::string converted;
-  if (const char* encoding = wide_encoding(bytes)) {
-    converted = to_utf8(std::string(bytes), encoding, file);
-    bytes = converted;
-  }
-  constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
-  while (bytes.starts_with(byte_order_mark)) bytes.remove_prefix(byte_order_mark.size());
-
+  const std::string decoded = is_utf16(bytes) ? from_utf16(std::string(bytes), file) : "";
+  const std::string_view utf8 = without_byte_order_mark(decoded.empty() ? bytes : decoded);
+  const size_t invalid = find_invalid_utf8(utf8);
   std::string text;
-  while (!bytes.empty()) {
-    const auto [code, length] = first_character(bytes);
-    if (length == 0 || (code < ' ' && code != '\t' && code != '\n' && code != '\r')) {
-      throw InputError(position_in(text, text.size(), file),
-                       "the byte " + printable(bytes.substr(0, 1)) +
-                           " is not text; save the file as UTF-8, without control characters");
+  for (size_t at = 0; at < utf8.size(); ++at) {
+    const char byte = utf8[at];
+    if (at == invalid ||
+        (static_cast<unsigned char>(byte) < ' ' && byte != '\t' && byte != '\n' && byte != '\r')) {
+      throw InputError(
+          position_in(text, text.size(), file),
+          "the byte " + printable({&byte, 1}) +
+              (byte == 0 ? " suggests UTF-32, or UTF-16 with no byte-order mark" : " is not text") +
+              "; save the file as UTF-8, without control characters");
     }
-    if (code != '\r') {
-      text += bytes.substr(0, length);
-    } else if (!bytes.starts_with("\r\n")) {
-      text += '\n';
-    }
-    bytes.remove_prefix(length);
+    if (byte != '\r' || utf8.substr(at, 2) != "\r\n") text += byte == '\r' ? '\n' : byte;
   }
   return text;
 }

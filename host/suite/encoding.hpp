@@ -1,3 +1,4 @@
+// The bytes of a file that a user wrote, as text.
 #pragma once
 
 #include <string>
@@ -7,14 +8,14 @@
 
 namespace assay::host {
 
-/// A text file as editors save it, in UTF-8 or UTF-16 and with any line ends, as plain UTF-8 with
-/// "\n". Throws InputError for anything else.
+/// A text file as editors save it, with any line ends, as plain UTF-8 with "\n". It is UTF-8 unless
+/// a byte-order mark says UTF-16. Throws InputError for anything else.
 std::string plain_text(std::string_view bytes, const Position& file);
 
-/// By its byte-order mark.
+/// Whether it starts with the byte-order mark of UTF-16.
 bool is_utf16(std::string_view bytes);
 
-/// Where a byte of such text stands.
+/// The line and column of a byte of such text.
 Position position_in(std::string_view text, size_t offset, Position file);
 
 }  // namespace assay::host

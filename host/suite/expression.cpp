@@ -66,15 +66,15 @@ int64_t arithmetic(std::string_view operation, int64_t left, int64_t right) {
   return result;
 }
 
-std::optional<int> truth_spelt(std::string_view word) {
+std::optional<int> as_truth(std::string_view word) {
   if (word != "true" && word != "false") return std::nullopt;
   return word == "true" ? 1 : 0;
 }
 
 /// What a knob's text is to a compiler, if that is a number: 0x10, 1.5f or true.
-std::optional<double> number_spelt(const std::string& text) {
+std::optional<double> as_c_number(const std::string& text) {
   const std::string word = lower(text);
-  if (const auto truth = truth_spelt(word)) return *truth;
+  if (const auto truth = as_truth(word)) return *truth;
   const bool is_hex = word.starts_with("0x");
   const char* end = word.data() + word.size();
   double found = 0;
@@ -89,7 +89,7 @@ std::optional<double> number_spelt(const std::string& text) {
 bool are_equal(const Value& left, const Value& right) {
   if (left.type() == right.type()) return left == right;
   const auto as_real = [](const Value& value) -> std::optional<double> {
-    if (value.is_text()) return number_spelt(value.text());
+    if (value.is_text()) return as_c_number(value.text());
     return value.is_number() ? std::optional(value.real()) : std::nullopt;
   };
   const auto real = as_real(left);
@@ -136,9 +136,9 @@ class Parser {
     if (!take("?")) return condition;
     const bool known = !condition.is_null();
     const bool holds = known && number(condition) != 0;
-    Value yes = nested([&] { return conditional(holds); });
+    Value yes = nested(&Parser::conditional, holds);
     expect(":");
-    Value no = nested([&] { return conditional(known && !holds); });
+    Value no = nested(&Parser::conditional, known && !holds);
     return holds ? yes : no;
   }
 
@@ -156,7 +156,7 @@ class Parser {
   }
 
   Value unary(bool live) {
-    const auto operand = [&] { return nested([&] { return unary(live); }); };
+    const auto operand = [&] { return nested(&Parser::unary, live); };
     if (take("-")) return combine("-", 0, operand());
     if (take("+")) return operand();
     if (take("!")) return negation(operand());
@@ -166,7 +166,7 @@ class Parser {
 
   Value primary(bool live) {
     if (take("(")) {
-      Value inner = nested([&] { return conditional(live); });
+      Value inner = nested(&Parser::conditional, live);
       expect(")");
       return inner;
     }
@@ -184,16 +184,16 @@ class Parser {
 
   Value word_value(std::string_view word) const {
     if (is_digit(word[0])) return parse_integer(word, counting_);
-    if (const auto truth = truth_spelt(word)) return *truth;
+    if (const auto truth = as_truth(word)) return *truth;
     const Value value = names_(word);
-    if (const auto truth = truth_spelt(value.is_text() ? lower(value.text()) : "")) return *truth;
+    if (const auto truth = as_truth(value.is_text() ? lower(value.text()) : "")) return *truth;
     return value.type() == ASSAY_VALUE_BOOL ? Value(value.flag() ? 1 : 0) : value;
   }
 
   Value function(std::string_view name, bool live) {
     const Words known{"min", "max", "ceil_div", "round_up", "first_known"};
     if (!contains(known, name)) throw Invalid(unknown_name("function", name, known));
-    const auto argument = [&] { return nested([&] { return conditional(live); }); };
+    const auto argument = [&] { return nested(&Parser::conditional, live); };
     const Value first = argument();
     expect(",");
     const Value second = argument();
@@ -201,10 +201,10 @@ class Parser {
     return combine(name, first, second);
   }
 
-  template <class Parse>
-  Value nested(const Parse& parse) {
+  /// One level further in.
+  Value nested(Value (Parser::*parse)(bool), bool live) {
     if (++depth_ > deepest_expression) throw Invalid("it nests more than 64 levels deep");
-    Value value = parse();
+    Value value = (this->*parse)(live);
     --depth_;
     return value;
   }

@@ -21,8 +21,8 @@ using Names = std::function<Value(std::string_view name)>;
 /// An integer, text or null. Truths are 1 and 0. Throws Invalid, also for an overflow.
 Value evaluate(std::string_view text, const Names& names, Counting counting = Counting::things);
 
-/// Whether text that is to be an integer is more than one number. A number, however badly spelt, is
-/// none, so that it gets a number's messages.
+/// Whether text that is to be an integer is more than one number. A misspelt number does not
+/// count as an expression, so that it gets the error messages for numbers.
 bool is_expression(std::string_view text);
 
 /// The operands of its outermost &&, each split in the same way; or else the whole of it.

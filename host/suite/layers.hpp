@@ -1,3 +1,4 @@
+// A setting may come from a preset, the top level, an entry or a flag. Each is a layer.
 #pragma once
 
 #include <vector>

@@ -5,11 +5,11 @@
 namespace assay::host {
 namespace {
 
-Node::Member scalar_member(const std::string& key, const std::string& text, const Position& at) {
+Node::Member member_of(const std::string& key, const std::string& text, const Position& at) {
   return {{key, at}, share({Node::Kind::scalar, at, text})};
 }
 
-Node::Member list_member(const std::string& key, const Words& texts, const Position& at) {
+Node::Member member_of(const std::string& key, const Words& texts, const Position& at) {
   Node list{Node::Kind::list, at};
   for (const std::string& text : texts) {
     list.items.push_back(share({Node::Kind::scalar, at, std::string(trim(text))}));
@@ -45,16 +45,13 @@ NodePtr overrides_from(const SuiteFlags& flags, Diagnostics& diagnostics) {
   for (const std::string& text : flags.assignments) {
     put_at_path(top, read_assignment("--set", text, diagnostics));
   }
-  if (!flags.preset.empty())
-    top.put(scalar_member("preset", flags.preset, Position::of("--preset")));
-  if (!flags.max_workspace.empty()) {
-    top.put(scalar_member("max_workspace", flags.max_workspace, Position::of("--max-workspace")));
-  }
-  if (!flags.backends.empty()) {
-    top.put(list_member("backends", flags.backends, Position::of("--backend")));
-  }
-  if (!flags.devices.empty())
-    top.put(list_member("devices", flags.devices, Position::of("--device")));
+  const auto put_flag = [&](const char* flag, const char* key, const auto& value) {
+    if (!value.empty()) top.put(member_of(key, value, Position::of(flag)));
+  };
+  put_flag("--preset", "preset", flags.preset);
+  put_flag("--max-workspace", "max_workspace", flags.max_workspace);
+  put_flag("--backend", "backends", flags.backends);
+  put_flag("--device", "devices", flags.devices);
   return share(std::move(top));
 }
 
@@ -69,11 +66,11 @@ NodePtr suite_of_one(const std::string& workload, const Words& params, Diagnosti
     grid.put(param);
   }
   Node entry{Node::Kind::map, at};
-  entry.put(scalar_member("workload", workload, at));
+  entry.put(member_of("workload", workload, at));
   entry.put({{"params", at}, share(std::move(grid))});
 
   Node top{Node::Kind::map, at};
-  top.put(scalar_member("name", workload, at));
+  top.put(member_of("name", workload, at));
   top.put({{"benchmarks", at}, share(std::move(entry))});
   return share(std::move(top));
 }

@@ -7,7 +7,6 @@ namespace assay::host {
 
 struct SuiteFlags {
   std::string preset{};
-
   Words backends{};
   Words devices{};
   Words assignments{};  ///< Such as "measure.iterations=10".

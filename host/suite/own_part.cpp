@@ -1,7 +1,7 @@
 #include "host/suite/own_part.hpp"
 
+#include "common/files.hpp"
 #include "host/abi/schema.hpp"
-#include "host/system/files.hpp"
 
 namespace assay::host {
 namespace {
@@ -23,11 +23,11 @@ OwnPart read_own_part(const Reader& reader, const Node& map, const Words& host_k
   });
   const Spelt name = reader.word(map.find("name")).value_or(Spelt{"", map.at});
   if (map.find("name") != nullptr && !keys.members.empty() && !is_plain_name(name.text)) {
-    reader.refuse(*map.find("name"), "use letters, digits and _ - . + alone, as it is part of ids");
+    reader.refuse(*map.find("name"),
+                  "use only letters, digits and _ - . +, because the name is part of case ids");
   }
-  const std::string beside = map.at.line > 0 ? folder_of(*map.at.file) : ".";
   const std::string folder = reader.word(map.find("folder")).value_or(Spelt{".", {}}).text;
-  return {name, share(std::move(keys)), real_path(path_from(beside, folder))};
+  return {name, share(std::move(keys)), real_path(path_from(map.at.folder(), folder))};
 }
 
 Value definition_of(const Node& node) {

@@ -1,4 +1,4 @@
-// The one place where text becomes a number. Each function throws Invalid, with the mend.
+// The one place where text becomes a number. Each function throws Invalid, saying what to write.
 #pragma once
 
 #include <cstdint>

@@ -64,17 +64,13 @@ std::vector<Spelt> Reader::words(const Member* member) const {
 }
 
 uint64_t CountFrom::operator()(std::string_view text) const {
-  const int64_t count = parse_integer(text);
+  const int64_t count = parse_integer(text, counting);
   const std::string is_not = ", not " + std::to_string(count);
   if (std::cmp_less(count, least))
     throw Invalid("it must be at least " + std::to_string(least) + is_not);
   if (std::cmp_greater(count, most))
     throw Invalid("it must be at most " + std::to_string(most) + is_not);
   return static_cast<uint64_t>(count);
-}
-
-bool says(const Node& node, std::string_view word) {
-  return node.is(Node::Kind::scalar) && lower(node.text) == word;
 }
 
 }  // namespace assay::host

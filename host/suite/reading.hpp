@@ -30,6 +30,9 @@ class Reader {
 
   std::optional<Spelt> word(const Member* member) const;
   std::vector<Spelt> words(const Member* member) const;
+  /// The same without positions. A missing value is empty.
+  std::string text(const Member* member) const { return word(member).value_or(Spelt{}).text; }
+  Words texts(const Member* member) const { return texts_of(words(member)); }
 
   /// Its text, through `parse`, which throws Invalid.
   template <class Parse>
@@ -57,6 +60,7 @@ class Reader {
 struct CountFrom {
   uint64_t least = 0;
   uint64_t most = INT64_MAX;
+  Counting counting = Counting::things;
   uint64_t operator()(std::string_view text) const;
 };
 
@@ -65,8 +69,5 @@ Enum parse_choice(std::string_view text) {
   if (const auto choice = enum_named<Enum>(lower(trim(text)))) return *choice;
   throw Invalid(unknown_name("choice", text, all_names<Enum>()));
 }
-
-/// Whether a node is this one word, in any letter case.
-bool says(const Node& node, std::string_view word);
 
 }  // namespace assay::host

@@ -6,19 +6,17 @@
 namespace assay::host {
 namespace {
 
-constexpr std::string_view digits = "0123456789";
-
 Limit parse_limit_of(const std::string& key, std::string_view text) {
   if (key == "driver") {
     if (text.find_first_not_of("0123456789.") != std::string_view::npos || version_in(text).empty())
       throw Invalid("expected a version such as 550.54, not " + in_quotes(text));
     return version_in(text);
   }
-  const int64_t number = parse_integer(text, key == "memory" ? Counting::bytes : Counting::things);
-  if (number < 0) throw Invalid("it must be 0 or more");
+  const uint64_t number =
+      CountFrom{.counting = key == "memory" ? Counting::bytes : Counting::things}(text);
   if (key == "memory" && number > 0 && number < 1'000'000)
     throw Invalid("that is " + std::to_string(number) + " bytes; give a unit, as in 80GB");
-  return {static_cast<uint64_t>(number)};
+  return {number};
 }
 
 Condition read_condition(const Reader& reader, const Node::Member& member) {
@@ -38,7 +36,7 @@ Condition read_condition(const Reader& reader, const Node::Member& member) {
         condition.min > condition.max)
       reader.refuse(member, "its min is above its max, so nothing could meet it");
   } else if (key == "name" || key == "driver") {
-    for (const Spelt& glob : reader.words(&member)) condition.globs.push_back(glob.text);
+    condition.globs = reader.texts(&member);
   } else {
     condition.min = limit(&member);
     if (key == "count") condition.max = condition.min;
@@ -77,7 +75,7 @@ Value spell_requirements(const std::vector<Requirement>& requirements) {
 }
 
 Limit version_in(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_of(digits), text.size()));
+  text.remove_prefix(std::min(text.find_first_of("0123456789"), text.size()));
   Limit version;
   for (const std::string& part :
        split(text.substr(0, text.find_first_not_of("0123456789.")), '.')) {

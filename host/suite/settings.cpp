@@ -42,10 +42,11 @@ const Node& all_presets() {
   return *all;
 }
 
+/// A parser that gives nothing for `word`.
 template <class Parse>
-auto or_auto(Parse parse) {
-  return [parse](std::string_view text) {
-    return lower(text) == "auto" ? std::nullopt : std::optional(parse(text));
+auto or_auto(Parse parse, const char* word = "auto") {
+  return [parse, word](std::string_view text) {
+    return lower(text) == word ? std::nullopt : std::optional(parse(text));
   };
 }
 
@@ -56,7 +57,7 @@ Warmup read_warmup(const Layers& layers) {
     const Node::Member* member = layer->find("warmup");
     if (member == nullptr || member->value->is(Node::Kind::empty)) continue;
     if (member->value->is(Node::Kind::scalar)) {
-      if (!says(*member->value, "auto")) {
+      if (lower(member->value->text) != "auto") {
         reader.refuse(*member, "expected auto, or a map such as {iterations: 10, min_time: 100ms}");
       }
       warmup = {};
@@ -144,32 +145,23 @@ void read_measure(const Layers& layers, Settings& settings) {
   if (const Node::Member* timer = measure.find("timer")) settings.timer_at = timer->value->at;
 }
 
-/// Numbers, each once. `word` is the one that is no number.
+/// A list of numbers without its repeats. `word` may stand among them, and gives nothing.
 Choices read_choices(const Layers& layers, std::string_view key, const char* word,
                      CountFrom parse) {
-  const auto parse_choice = [&](std::string_view text) {
-    return lower(text) == word ? std::nullopt : std::optional(parse(text));
-  };
   Choices choices;
   for (const Node::Member& item : layers.reader().items(layers.find(key))) {
-    const auto choice = layers.reader().value(&item, parse_choice);
+    const auto choice = layers.reader().value(&item, or_auto(parse, word));
     if (choice && std::find(choices.begin(), choices.end(), *choice) == choices.end())
       choices.push_back(*choice);
   }
   return choices.empty() ? Choices{std::nullopt} : choices;
 }
 
-uint64_t parse_bytes(std::string_view text) {
-  const int64_t bytes = parse_integer(text, Counting::bytes);
-  if (bytes < 0) throw Invalid("it must be 0 or more");
-  return static_cast<uint64_t>(bytes);
-}
-
 /// True for the usual ones, or their names.
 std::optional<Words> read_counters(const Layers& layers) {
   Words names;
-  for (const Spelt& name : layers.reader().words(layers.find("counters")))
-    add_once(names, name.text);
+  for (const std::string& name : layers.reader().texts(layers.find("counters")))
+    add_once(names, name);
   if (names.size() != 1) return names.empty() ? std::nullopt : std::optional(names);
   try {
     return parse_flag(names.front()) ? std::optional(Words{}) : std::nullopt;
@@ -201,8 +193,7 @@ Value spell_measure(const Settings& settings) {
 const Words& settings_keys() {
   static const Words keys = split(
       "backends devices threads skip_unavailable seed check_seed timeout verify track_memory "
-      "max_workspace "
-      "counters warmup measure",
+      "max_workspace counters warmup measure",
       ' ');
   return keys;
 }
@@ -222,7 +213,8 @@ Settings read_settings(const Layers& layers) {
   layers.read("timeout", parse_time_limit, settings.timeout);
   layers.read("verify", parse_flag, settings.verify);
   layers.read("track_memory", parse_flag, settings.track_memory);
-  layers.read("max_workspace", parse_bytes, settings.max_workspace_bytes);
+  layers.read("max_workspace", CountFrom{.counting = Counting::bytes},
+              settings.max_workspace_bytes);
   settings.counters = read_counters(layers);
   settings.method.warmup = read_warmup(layers);
   read_measure(layers, settings);
@@ -242,9 +234,7 @@ NodePtr preset_named(std::string_view name) {
 
 Value spell_settings(const Settings& settings) {
   Value keys;
-  Words backends;
-  for (const Spelt& backend : settings.backends) backends.push_back(backend.text);
-  if (!backends.empty()) keys.set("backends", to_value(backends));
+  if (!settings.backends.empty()) keys.set("backends", to_value(texts_of(settings.backends)));
   keys.set("devices", settings.devices.empty() ? "all" : to_value(settings.devices));
   Value::List threads;
   for (const auto& count : settings.threads) threads.push_back(to_value(count).otherwise("auto"));

@@ -2,9 +2,9 @@
 
 #include <unistd.h>
 
+#include "common/files.hpp"
 #include "host/suite/reading.hpp"
 #include "host/suite/yaml.hpp"
-#include "host/system/files.hpp"
 #include "host/system/input_files.hpp"
 #include "host/system/places.hpp"
 
@@ -42,7 +42,8 @@ NodePtr read_top_level(const std::string& path, const Position& named_at,
   NodePtr top =
       parse_yaml(bytes, Position::of(path == standard_input ? "<stdin>" : path), diagnostics);
   if (!top->is(Node::Kind::map)) {
-    throw InputError(top->at, "this is no suite; the least is `benchmarks: [{workload: NAME}]`");
+    throw InputError(top->at,
+                     "this is not a suite; the smallest one is `benchmarks: [{workload: NAME}]`");
   }
   return top;
 }

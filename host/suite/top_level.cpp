@@ -1,8 +1,8 @@
 #include "host/suite/top_level.hpp"
 
+#include "common/files.hpp"
 #include "host/suite/benchmark.hpp"
 #include "host/suite/settings.hpp"
-#include "host/system/files.hpp"
 #include "host/system/places.hpp"
 
 namespace assay::host {
@@ -61,7 +61,7 @@ Suite read_suite(const Node& top, const Node& overrides, Diagnostics& diagnostic
   };
 
   Suite suite;
-  suite.folder = top.at.line > 0 ? folder_of(*top.at.file) : ".";
+  suite.folder = top.at.folder();
   const Layers layers = layers_around(*nothing);
   const auto as_written = [](std::string_view text) { return std::string(text); };
   layers.read("name", as_written, suite.name);

@@ -19,26 +19,90 @@
 namespace assay::host {
 namespace {
 
-constexpr size_t deepest = 64;
-constexpr uint64_t most_nodes = 10'000'000;
-constexpr const char* too_deep = "this is more than 64 levels deep";
-constexpr const char* unclosed_quote = "this quote is not closed; end the text with another";
+constexpr size_t most_levels = 64;
+constexpr uint64_t most_values = 250'000;
 
-std::string unseen(const InvisibleSpace& space) {
-  return space.name + " stands here, and is no space to YAML; remove it, or type a plain space";
+std::string explain_space(const InvisibleSpace& space) {
+  return space.name +
+         " is here, which YAML does not read as a space; remove it, or type a plain space";
+}
+
+std::string explain_fault(const std::string& message) {
+  namespace says = YAML::ErrorMsg;
+  if (message == says::EOF_IN_SCALAR) return "a quote before here is not closed";
+  if (message == says::END_OF_SEQ_FLOW) return "a [ before here is not closed; add its ]";
+  if (message == says::END_OF_MAP_FLOW) return "a { before here is not closed; add its }";
+  if (message == says::END_OF_MAP || message == says::END_OF_SEQ || message == says::MAP_VALUE) {
+    return "this does not fit what comes before it; check its indentation, and look for a missing "
+           "colon or quote; put text that contains \": \" in quotes";
+  }
+  if (message == says::UNKNOWN_TOKEN) {
+    return "YAML cannot start a key or a value with this character; put the text in quotes, or "
+           "remove the line if it is a Markdown fence";
+  }
+  if (message.starts_with(says::UNKNOWN_ANCHOR))
+    return "this alias has no anchor before it; put text that starts with * in quotes";
+  if (message.starts_with(says::INVALID_ESCAPE) || message == says::INVALID_HEX ||
+      message.starts_with(says::INVALID_UNICODE)) {
+    return "in double quotes a backslash starts an escape; write a Windows path with / or in "
+           "single quotes";
+  }
+  return "this is not valid YAML: " + message;
+}
+
+/// Whether it starts, after any comments, with a brace and a quoted key.
+bool is_json(std::string_view text) {
+  for (text = trim(text); text.starts_with('#'); text = trim(text))
+    text.remove_prefix(std::min(text.find('\n'), text.size()));
+  return text.starts_with('{') && trim(text.substr(1)).starts_with('"');
+}
+
+/// JSON writes a character beyond the first 65,536 as two escapes, and yaml-cpp takes only one.
+std::string join_surrogates(const std::string& text) {
+  const auto half_at = [&](size_t at, uint32_t first) {
+    uint32_t code = 0;
+    if (at + 6 <= text.size() && text.compare(at, 2, "\\u") == 0)
+      std::from_chars(&text[at + 2], &text[at + 6], code, 16);
+    return code >= first && code < first + 0x400 ? std::optional(code - first) : std::nullopt;
+  };
+  std::string joined;
+  size_t copied = 0;
+  for (size_t at = text.find('\\'); at != std::string_view::npos; at = text.find('\\', at + 2)) {
+    const auto high = half_at(at, 0xd800);
+    const auto low = half_at(at + 6, 0xdc00);
+    if (!high || !low) continue;
+    joined += text.substr(copied, at - copied) +
+              fmt::format("\\U{:08x}", 0x10000 + (*high << 10U) + *low);
+    copied = at + 12;
+  }
+  return joined + text.substr(copied);
 }
 
 class TreeBuilder : public YAML::EventHandler {
  public:
-  TreeBuilder(std::string_view text, Position file, bool has_lines, Diagnostics& diagnostics)
-      : text_(text), file_(std::move(file)), has_lines_(has_lines), diagnostics_(diagnostics) {}
+  /// Without `has_lines`, as for a flag, every position is `source` itself.
+  TreeBuilder(const std::string& text, Position source, bool has_lines, Diagnostics& diagnostics)
+      : is_json_(is_json(text)),
+        text_((is_json_ ? join_surrogates(text) : text) + "\n"),
+        source_(std::move(source)),
+        has_lines_(has_lines),
+        diagnostics_(diagnostics) {}
 
-  NodePtr root() const { return root_ ? root_ : share({.at = position({})}); }
-
-  Position position(const YAML::Mark& mark) const {
-    return has_lines_
-               ? Position{file_.file, std::max(mark.line, 0) + 1, std::max(mark.column, 0) + 1}
-               : file_;
+  NodePtr build() {
+    std::istringstream stream(text_);
+    try {
+      YAML::Parser parser(stream);
+      // Empty documents are harmless, but after a stray comma yaml-cpp finds them without end.
+      for (int documents = 0; parser.HandleNextDocument(*this); ++documents) {
+        if (documents > 8) {
+          throw InputError(position(text_.find_last_of(",]}")),
+                           "a stray comma or bracket follows the document; remove it");
+        }
+      }
+    } catch (const YAML::Exception& fault) {
+      refuse(fault.mark, explain_fault(fault.msg));
+    }
+    return root_ ? root_ : share({.at = position(YAML::Mark())});
   }
 
   void OnDocumentStart(const YAML::Mark& mark) override { document_ = mark; }
@@ -47,25 +111,24 @@ class TreeBuilder : public YAML::EventHandler {
   void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
     if (open_.empty()) return;
     // An empty value's mark is that of whatever follows it.
-    const Spelt* key = open_.back().key ? &*open_.back().key : nullptr;
-    finish({share({.at = key != nullptr ? key->at : position(mark)})}, anchor);
+    const auto& key = open_.back().key;
+    finish({share({.at = key ? key->at : position(mark)})}, anchor);
   }
 
   void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                 const std::string& text) override {
-    check_start(mark, tag);
-    if (tag == "!") check_quote(content_at(mark));
-    if (tag == "?") check_spaces(mark, text);
-    if (tag == "?" && !open_.empty()) check_plain(mark, text);
+    start_node(mark, tag);
+    if (tag == "!") check_quoted();
+    if (tag == "?") check_unquoted(mark, text);
     finish({share({Node::Kind::scalar, position(mark), text})}, anchor);
   }
 
   void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
     const auto known = anchors_.find(anchor);
-    if (known == anchors_.end()) {
-      throw InputError(position(mark), "this alias stands inside its own anchor, so it has no end");
-    }
-    count(known->second.nodes - 1, known->second.depth, position(mark));
+    if (known == anchors_.end())
+      throw InputError(position(mark),
+                       "this alias stands inside its own anchor, so it would repeat forever");
+    count(known->second.values - 1, known->second.levels, position(mark));
     finish(known->second, YAML::NullAnchor);
   }
 
@@ -81,32 +144,60 @@ class TreeBuilder : public YAML::EventHandler {
   void OnMapEnd() override { end(); }
 
  private:
-  /// With its size after aliases.
+  /// A finished node, with its size once aliases are expanded.
   struct Built {
     NodePtr node;
-    uint64_t nodes = 1;
-    size_t depth = 0;
+    uint64_t values = 1;
+    size_t levels = 0;
   };
+  /// A list or a map that has not ended yet.
   struct Open {
     Node node;
     YAML::anchor_t anchor;
     bool is_block;
-    uint64_t nodes_before;
-    size_t depth = 0;
+    uint64_t values_before;
+    size_t levels = 0;
     std::optional<Spelt> key{};  ///< One that waits for its value.
     std::map<std::string, Position> keys{};
     std::vector<NodePtr> merged{};
   };
 
-  void check_start(const YAML::Mark& mark, const std::string& tag) {
-    if (root_) {
-      throw InputError(position(document_),
-                       "a second document starts here, or text follows the first; a file holds one "
-                       "suite, so split it and name each file");
+  Position position(const YAML::Mark& mark) const {
+    if (!has_lines_) return source_;
+    return {source_.file, std::max(mark.line, 0) + 1, std::max(mark.column, 0) + 1};
+  }
+  Position position(size_t offset) const {
+    return has_lines_ ? position_in(text_, offset, source_) : source_;
+  }
+
+  /// For a fault of structure. Its cause is often a character near it that cannot be seen; but that
+  /// may be part of a text, so the fault itself is given too.
+  [[noreturn]] void refuse(const YAML::Mark& mark, const std::string& fault) const {
+    const size_t offset = std::min(static_cast<size_t>(mark.pos), text_.size() - 1);
+    Words messages;
+    if (const auto space = find_misplaced_space(
+            std::string_view(text_).substr(0, text_.find('\n', offset)), content_)) {
+      messages.push_back(position(space->offset).text() + ": " + explain_space(*space));
+    } else if (const auto tab = find_indenting_tab(text_, offset);
+               tab && !is_json_ && (open_.empty() || open_.back().is_block)) {
+      messages.push_back(position(*tab).text() + ": a tab cannot indent YAML; use spaces");
     }
+    messages.push_back(position(mark).text() + ": " + fault);
+    throw InputError(messages);
+  }
+
+  void start_node(const YAML::Mark& mark, const std::string& tag) {
+    if (root_) {
+      refuse(document_,
+             "a second document starts here, or text follows the first; a file holds one suite, "
+             "so split it and name each file");
+    }
+    content_ = static_cast<size_t>(mark.pos);
+    if (content_ < text_.size() && text_[content_] == '&')
+      content_ = text_.find_first_not_of(" \t\n", text_.find_first_of(" \t\n", content_));
+    content_ = std::min(content_, text_.size() - 1);
     // Quoted text has the tag "!" too.
-    const bool is_tagged =
-        tag.size() > 1 || (tag == "!" && text_.substr(content_at(mark)).starts_with('!'));
+    const bool is_tagged = tag.size() > 1 || (tag == "!" && text_[content_] == '!');
     if (is_tagged && !tag.starts_with("tag:yaml.org,2002:")) {
       diagnostics_.error(
           position(mark),
@@ -115,84 +206,67 @@ class TreeBuilder : public YAML::EventHandler {
     }
   }
 
-  size_t content_at(const YAML::Mark& mark) const {
-    return after_anchor(text_, static_cast<size_t>(mark.pos));
+  void check_quoted() const {
+    if (text_[content_] != '"' && text_[content_] != '\'') return;
+    const bool follows_key = !open_.empty() && open_.back().is_block && open_.back().key;
+    if (is_unclosed_quote(text_, content_, follows_key ? open_.back().key->at.column : 0))
+      throw InputError(position(content_), "this quote is not closed; end the text with another");
   }
 
-  bool is_in_prose() const {
-    return std::ranges::any_of(open_, [](const Open& each) {
+  void check_unquoted(const YAML::Mark& mark, const std::string& text) {
+    const bool is_prose = std::ranges::any_of(open_, [](const Open& each) {
       return each.key && (each.key->text == "description" || each.key->text == "metadata");
     });
-  }
-
-  void check_quote(size_t open) const {
-    if (open >= text_.size() || (text_[open] != '"' && text_[open] != '\'')) return;
-    const size_t close = closing_quote(text_, open);
-    const bool follows_key = !open_.empty() && open_.back().is_block && open_.back().key;
-    if (close == std::string_view::npos ||
-        (follows_key &&
-         swallows_keys(text_.substr(open, close - open + 1), open_.back().key->at.column))) {
-      throw InputError(has_lines_ ? position_in(text_, open, file_) : file_, unclosed_quote);
+    // After a colon or a dash it turns a key or an item into text. Later errors would only mislead.
+    if (const auto space = find_misplaced_space(text);
+        space && !(is_prose && open_.back().key && open_.back().key->text != "metadata")) {
+      throw InputError(position(text_.find(text.substr(space->offset, space->bytes), content_)),
+                       explain_space(*space));
     }
-  }
-
-  /// One after a colon or a dash makes plain text of a key or an item, so what follows would only
-  /// mislead: it ends the reading.
-  void check_spaces(const YAML::Mark& mark, const std::string& text) const {
-    const auto space = misplaced_space_in(text);
-    if (!space) return;
-    const bool is_value =
-        !open_.empty() && open_.back().key && open_.back().key->text != "metadata";
-    if (is_value && is_in_prose()) return;
-    const size_t offset = text_.find(text.substr(space->offset, space->bytes), content_at(mark));
-    throw InputError(has_lines_ ? position_in(text_, offset, file_) : file_, unseen(*space));
-  }
-
-  void check_plain(const YAML::Mark& mark, const std::string& text) {
-    const size_t start = content_at(mark);
-    if (start >= text_.size() || is_json_) return;
-    const bool is_in_list = open_.back().node.is(Node::Kind::list);
-    if (const auto number = number_with_commas(text_, start, is_in_list);
+    if (open_.empty() || is_json_) return;
+    if (const auto number =
+            number_with_commas(text_, content_, open_.back().node.is(Node::Kind::list));
         number && !open_.back().is_block) {
       diagnostics_.error(position(mark), in_quotes(*number) +
                                              " is ambiguous; write thousands as 1_024, and put a "
                                              "space after each comma of a list");
     }
-    if (const auto item = folded_item(text_, start, text); item && !is_in_prose()) {
-      diagnostics_.error(
-          has_lines_ ? position_in(text_, *item, file_) : file_,
-          "this would be read as part of the line before it; look at its indentation, "
-          "or put text that goes on in quotes");
+    if (const auto item = find_folded_item(text_, content_, text); item && !is_prose) {
+      diagnostics_.error(position(*item),
+                         "this would be read as part of the line before it; check its "
+                         "indentation, or put text of several lines in quotes");
     }
   }
 
-  void count(uint64_t nodes, size_t depth, const Position& at) {
-    nodes_ += nodes;
-    if (nodes_ > most_nodes) {
-      throw InputError(at, "with its aliases, the file has more than 10,000,000 nodes");
+  void count(uint64_t values, size_t levels, const Position& at) {
+    values_ += values;
+    if (values_ > most_values) {
+      throw InputError(at,
+                       "the file has more than 250,000 values, counting keys and all that aliases "
+                       "repeat; write long lists as ranges, or split it into several suites");
     }
-    if (open_.size() + depth > deepest) throw InputError(at, too_deep);
+    if (open_.size() + levels > most_levels)
+      throw InputError(at, "this is more than 64 levels deep");
   }
 
   void begin(Node::Kind kind, const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
              YAML::EmitterStyle::value style) {
-    check_start(mark, tag);
+    start_node(mark, tag);
     count(0, 1, position(mark));
-    open_.push_back({{kind, position(mark)}, anchor, style == YAML::EmitterStyle::Block, nodes_});
+    open_.push_back({{kind, position(mark)}, anchor, style == YAML::EmitterStyle::Block, values_});
   }
 
   void end() {
     Open done = std::move(open_.back());
     open_.pop_back();
     for (const NodePtr& source : done.merged) {
-      if (!source->is(Node::Kind::map)) diagnostics_.error(source->at, "<< merges maps only");
+      if (!source->is(Node::Kind::map)) diagnostics_.error(source->at, "<< can merge only maps");
       for (const Node::Member& member : source->members) {
-        if (done.keys.emplace(member.key.text, member.key.at).second) {
+        if (done.keys.emplace(member.key.text, member.key.at).second)
           done.node.members.push_back(member);
-        }
       }
     }
-    finish({share(std::move(done.node)), nodes_ - done.nodes_before + 1, done.depth + 1},
+    finish({share(std::move(done.node)), values_ - done.values_before + 1, done.levels + 1},
            done.anchor);
   }
 
@@ -204,7 +278,7 @@ class TreeBuilder : public YAML::EventHandler {
       return;
     }
     Open& parent = open_.back();
-    parent.depth = std::max(parent.depth, built.depth);
+    parent.levels = std::max(parent.levels, built.levels);
     if (parent.node.is(Node::Kind::list)) {
       parent.node.items.push_back(built.node);
     } else if (parent.key) {
@@ -230,123 +304,34 @@ class TreeBuilder : public YAML::EventHandler {
     }
   }
 
-  std::string_view text_;
-  bool is_json_ = is_json(text_);
-  Position file_;
+  bool is_json_;
+  std::string text_;  ///< It ends with a line break.
+  Position source_;
   bool has_lines_;
   Diagnostics& diagnostics_;
   YAML::Mark document_;
+  size_t content_ = 0;  ///< The offset of the latest node, past its anchor.
   std::vector<Open> open_;
   std::map<YAML::anchor_t, Built> anchors_;
-  uint64_t nodes_ = 0;
+  uint64_t values_ = 0;
   NodePtr root_;
 };
-
-std::string explain(const std::string& message) {
-  namespace says = YAML::ErrorMsg;
-  if (message == says::EOF_IN_SCALAR) return "a quote before here is not closed";
-  if (message == says::END_OF_SEQ_FLOW) return "a [ before here is not closed; add its ]";
-  if (message == says::END_OF_MAP_FLOW) return "a { before here is not closed; add its }";
-  if (message == says::END_OF_MAP || message == says::END_OF_SEQ || message == says::MAP_VALUE) {
-    return "this does not fit what comes before it; look at its indentation, and for a missing "
-           "colon or quote; put text that holds \": \" in quotes";
-  }
-  if (message.starts_with(says::UNKNOWN_ANCHOR)) {
-    return "this alias has no anchor before it; put text that starts with * in quotes";
-  }
-  if (message.starts_with(says::INVALID_ESCAPE) || message == says::INVALID_HEX ||
-      message.starts_with(says::INVALID_UNICODE)) {
-    return "in double quotes a backslash starts an escape; write a Windows path with / or in "
-           "single quotes";
-  }
-  return "this is not valid YAML: " + message;
-}
-
-NodePtr parse(const std::string& text, const Position& file, bool has_lines,
-              Diagnostics& diagnostics) {
-  TreeBuilder builder(text, file, has_lines, diagnostics);
-  std::istringstream stream(text + "\n");
-  try {
-    YAML::Parser parser(stream);
-    // Empty documents are harmless, but after a stray comma yaml-cpp finds them without end.
-    for (int documents = 0; parser.HandleNextDocument(builder); ++documents) {
-      if (documents > 8) {
-        throw InputError(has_lines ? position_in(text, text.find_last_of(",]}"), file) : file,
-                         "a stray comma or bracket follows the document; remove it");
-      }
-    }
-  } catch (const YAML::Exception& fault) {
-    if (has_lines) refuse_odd_indents(text, file, fault.mark.line + 1);
-    if (const auto space = misplaced_space_before(text, fault.mark.line + 1)) {
-      // It may be part of a text, so the fault itself is given too.
-      const Position at = has_lines ? position_in(text, space->offset, file) : file;
-      throw InputError(Words{at.text() + ": " + unseen(*space),
-                             builder.position(fault.mark).text() + ": " + explain(fault.msg)});
-    }
-    throw InputError(builder.position(fault.mark), explain(fault.msg));
-  }
-  return builder.root();
-}
-
-/// yaml-cpp holds all of a bracket's tokens before it gives the first. So where very many are open,
-/// in quotes or not, the text up to there is tried by itself.
-void refuse_deep_brackets(const std::string& text, const Position& file) {
-  constexpr size_t very_many = 10'000;
-  size_t end = 0;
-  std::string closers;
-  for (; closers.size() < very_many; ++end) {
-    if (end == text.size()) return;
-    if (text[end] == '[' || text[end] == '{') closers += text[end] == '[' ? ']' : '}';
-    if ((text[end] == ']' || text[end] == '}') && !closers.empty()) closers.pop_back();
-  }
-  try {
-    Diagnostics unheard;
-    parse(text.substr(0, end).append(closers.rbegin(), closers.rend()), file, /*has_lines=*/true,
-          unheard);
-  } catch (const InputError& error) {
-    if (error.messages.front().ends_with(too_deep)) throw;
-  }
-}
-
-/// JSON writes a character beyond the first 65,536 as two escapes, and yaml-cpp takes only one.
-std::string without_surrogates(std::string text) {
-  if (!is_json(text)) return text;
-  const auto half_at = [&](size_t at, uint32_t first) {
-    uint32_t code = 0;
-    if (at + 6 <= text.size() && text.compare(at, 2, "\\u") == 0)
-      std::from_chars(&text[at + 2], &text[at + 6], code, 16);
-    return code >= first && code < first + 0x400 ? std::optional(code - first) : std::nullopt;
-  };
-  std::string joined;
-  size_t copied = 0;
-  for (size_t at = text.find('\\'); at != std::string_view::npos; at = text.find('\\', at + 2)) {
-    const auto high = half_at(at, 0xd800);
-    const auto low = half_at(at + 6, 0xdc00);
-    if (!high || !low) continue;
-    joined += text.substr(copied, at - copied) +
-              fmt::format("\\U{:08x}", 0x10000 + (*high << 10U) + *low);
-    copied = at + 12;
-  }
-  return joined + text.substr(copied);
-}
 
 }  // namespace
 
 NodePtr parse_yaml(std::string_view bytes, const Position& file, Diagnostics& diagnostics) {
   if (bytes.size() > largest_file_bytes) {
-    throw InputError({file.file, 1, 1}, "the file is larger than 16 MiB; use sweeps, or split it");
+    throw InputError({file.file, 1, 1},
+                     "the file is larger than 1 MiB; write long lists as ranges, or split it into "
+                     "several suites");
   }
-  const std::string text = without_surrogates(plain_text(bytes, file));
-  refuse_odd_indents(text, file);
-  refuse_deep_brackets(text, file);
-  return parse(text, file, /*has_lines=*/true, diagnostics);
+  return TreeBuilder(plain_text(bytes, file), file, /*has_lines=*/true, diagnostics).build();
 }
 
 NodePtr parse_flag_value(const std::string& text, const Position& flag, Diagnostics& diagnostics) {
-  if (text.starts_with('[') || text.starts_with('{')) {
-    return parse(text, flag, /*has_lines=*/false, diagnostics);
-  }
-  return share({Node::Kind::scalar, flag, text});
+  if (!text.starts_with('[') && !text.starts_with('{'))
+    return share({Node::Kind::scalar, flag, text});
+  return TreeBuilder(text, flag, /*has_lines=*/false, diagnostics).build();
 }
 
 }  // namespace assay::host

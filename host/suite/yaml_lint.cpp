@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 #include <fmt/core.h>
 
 #include <assay/text.hpp>
 
-#include "host/suite/encoding.hpp"
 #include "host/suite/quantity.hpp"
 
 namespace assay::host {
@@ -15,12 +15,6 @@ namespace {
 
 constexpr auto npos = std::string_view::npos;
 constexpr std::string_view blanks = " \t\n";
-
-std::string_view after_comments(std::string_view text) {
-  for (text = trim(text); text.starts_with('#'); text = trim(text))
-    text.remove_prefix(std::min(text.find('\n'), text.size()));
-  return text;
-}
 
 /// The value of digits that have a comma before every third from the end.
 std::optional<uint64_t> in_thousands(std::string_view number) {
@@ -48,15 +42,6 @@ bool is_letter(char byte) {
          static_cast<unsigned char>(byte) >= 0x80;
 }
 
-/// A line up to its first quote or comment from `start` on.
-std::string_view unquoted_part(std::string_view line, size_t start) {
-  size_t end = start;
-  for (; end < line.size() && line[end] != '"' && line[end] != '\''; ++end) {
-    if (line[end] == '#' && (end == 0 || blanks.find(line[end - 1]) != npos)) break;
-  }
-  return line.substr(0, end);
-}
-
 }  // namespace
 
 std::optional<InvisibleSpace> find_invisible_space(std::string_view text, size_t start) {
@@ -69,32 +54,14 @@ std::optional<InvisibleSpace> find_invisible_space(std::string_view text, size_t
   return std::nullopt;
 }
 
-std::optional<InvisibleSpace> misplaced_space_in(std::string_view value) {
-  auto space = find_invisible_space(value);
-  while (space && space->offset > 0 && is_letter(value[space->offset - 1])) {
+std::optional<InvisibleSpace> find_misplaced_space(std::string_view text, size_t start) {
+  auto space = find_invisible_space(text, start);
+  while (space && space->offset > 0 && is_letter(text[space->offset - 1])) {
     const size_t end = space->offset + space->bytes;
-    if (end == value.size() || !is_letter(value[end])) break;
-    space = find_invisible_space(value, end);
+    if (end == text.size() || !is_letter(text[end])) break;
+    space = find_invisible_space(text, end);
   }
   return space;
-}
-
-std::optional<InvisibleSpace> misplaced_space_before(std::string_view text, int faulty_line) {
-  std::optional<InvisibleSpace> last;
-  for (size_t start = 0; start < text.size() && faulty_line-- > 0;) {
-    const std::string_view line = text.substr(start, text.find('\n', start) - start);
-    for (size_t at = 0; at < line.size();) {
-      const std::string_view part = unquoted_part(line, at);
-      if (auto space = misplaced_space_in(part.substr(at))) {
-        space->offset += start + at;
-        last = std::move(space);
-      }
-      if (part.size() == line.size() || line[part.size()] == '#') break;
-      at = std::min(closing_quote(line, part.size()), line.size()) + 1;
-    }
-    start += line.size() + 1;
-  }
-  return last;
 }
 
 std::string note_on_invisible_space(std::string_view text) {
@@ -102,56 +69,32 @@ std::string note_on_invisible_space(std::string_view text) {
   return space ? "; it holds " + space->name : "";
 }
 
-bool is_json(std::string_view text) {
-  text = after_comments(text);
-  return text.starts_with('{') && trim(text.substr(1)).starts_with('"');
+std::optional<size_t> find_indenting_tab(std::string_view text, size_t offset) {
+  size_t start = text.substr(0, offset).rfind('\n') + 1;  // npos counts as -1.
+  if (start > 0) start = text.substr(0, start - 1).rfind('\n') + 1;
+  for (int lines = 0; lines < 3 && start < text.size(); ++lines) {
+    const std::string_view line = text.substr(start, text.find('\n', start) - start);
+    const size_t first = line.find_first_not_of(' ');
+    if (first != npos && line[first] == '\t') return start + first;
+    start += line.size() + 1;
+  }
+  return std::nullopt;
 }
 
-size_t after_anchor(std::string_view text, size_t start) {
-  if (start >= text.size() || text[start] != '&') return std::min(start, text.size());
-  return std::min(text.find_first_not_of(blanks, text.find_first_of(blanks, start)), text.size());
-}
-
-size_t closing_quote(std::string_view text, size_t open) {
+bool is_unclosed_quote(std::string_view text, size_t open, int key_column) {
   const char quote = text[open];
   for (size_t at = open + 1; at < text.size(); ++at) {
-    const bool escapes = quote == '"' ? text[at] == '\\' : text.substr(at, 2) == "''";
-    if (!escapes && text[at] == quote) return at;
-    if (escapes) ++at;
-  }
-  return npos;
-}
-
-bool swallows_keys(std::string_view quoted, int column) {
-  for (size_t end = quoted.find('\n'); end != npos; end = quoted.find('\n', end + 1)) {
-    const size_t first = quoted.find_first_not_of(' ', end + 1);
-    if (first != npos && quoted[first] != '\n' && static_cast<int>(first - end) <= column)
-      return true;
-  }
-  return false;
-}
-
-void refuse_odd_indents(std::string_view text, const Position& file,
-                        std::optional<int> faulty_line) {
-  if (after_comments(text).starts_with('{')) return;
-  int line = 1;
-  for (size_t start = 0; start < text.size();
-       start = std::min(text.find('\n', start), text.size()) + 1, ++line) {
-    const size_t first = std::min(text.find_first_not_of(" \t", start), text.size());
-    const std::string_view rest = text.substr(first);
-    if (rest.empty() || rest[0] == '\n' || rest[0] == '#') continue;
-    if (rest.starts_with("\u00a0") || rest.starts_with("\ufeff")) {
-      throw InputError(
-          position_in(text, first, file),
-          "a no-break space or a byte-order mark starts this line, unseen; use spaces");
-    }
-    const size_t tab = text.substr(start, first - start).find('\t');
-    const bool is_near_a_fault = faulty_line && std::abs(line - *faulty_line) <= 1;
-    if (tab == 0 || (is_near_a_fault && tab != npos)) {
-      throw InputError(position_in(text, start + tab, file),
-                       "a tab cannot indent YAML; use spaces");
+    if (quote == '"' ? text[at] == '\\' : text.substr(at, 2) == "''") {
+      if (text.substr(at, 2) != "\\\n") ++at;  // An escape.
+    } else if (text[at] == quote) {
+      return false;
+    } else if (text[at] == '\n') {
+      const size_t first = text.find_first_not_of(' ', at + 1);
+      if (first == npos || (text[first] != '\n' && std::cmp_less_equal(first - at, key_column)))
+        return true;
     }
   }
+  return true;
 }
 
 std::optional<std::string_view> number_with_commas(std::string_view text, size_t start,
@@ -172,7 +115,8 @@ std::optional<std::string_view> number_with_commas(std::string_view text, size_t
   return std::nullopt;
 }
 
-std::optional<size_t> folded_item(std::string_view text, size_t start, std::string_view value) {
+std::optional<size_t> find_folded_item(std::string_view text, size_t start,
+                                       std::string_view value) {
   if (value.find('-') == npos) return std::nullopt;
   size_t at = start;
   for (const char letter : value) {

@@ -193,16 +193,22 @@ TEST(Yaml, AsEditorsSaveItGivesTheSameSuite) {
        "e\r\nseed: 7\r\n" +
            one_entry)
     utf16 += {letter, '\0'};
+  std::string big_endian = utf16;
+  for (size_t at = 0; at < utf16.size(); ++at) big_endian[at] = utf16[at ^ 1U];
   for (
       const std::string& text :
-      {"\xef\xbb\xbfname: Gr\u00f6\u00dfe\r\nseed: 7\r\n" + one_entry, utf16,
+      {"\xef\xbb\xbfname: Gr\u00f6\u00dfe\r\nseed: 7\r\n" + one_entry, utf16, big_endian,
        "---\n# a comment\n" + clean + "...\n", clean + "---\n",
        "x-a: &a {seed: 1, name: \"Gr\u00f6\u00dfe\"}\n<<: [*a, {name: other}]\nseed: '7'\nbenchmarks: {workload: w}"s}) {
     EXPECT_EQ(spell_suite(read(text)), spell_suite(read(clean))) << text;
   }
+  expect_refusals({{utf16.substr(2), "UTF-16 with no byte-order mark; save the file as UTF-8"},
+                   {big_endian.substr(2), "UTF-16 with no byte-order mark"},
+                   {utf16 + "x", "this is not valid UTF-16"}},
+                  [](const std::string& text) { read(text); });
 }
 
-TEST(Yaml, ThatASlipGivesAnotherMeaningIsRefusedWithItsPlace) {
+TEST(Yaml, ThatATypingMistakeGivesAnotherMeaningIsRefusedWithItsPlace) {
   const auto with_params = [](const std::string& params) {
     return read("benchmarks:\n- workload: w\n  params: " + params + "\n");
   };
@@ -223,7 +229,7 @@ TEST(Yaml, ThatASlipGivesAnotherMeaningIsRefusedWithItsPlace) {
        {"\n    n: |\n      1\n      \t+ 2\n\n    k: 1\n    m: [4", "is not closed"},
        {"\n  - n: 4\n  -", "this item is empty"},
        {"\n  \u00a0\u00a0n: 4", "s:4:3: a no-break space"},
-       {"{}\n  expect: {gflops: {min: 50%}}", "gflops is no share"}},
+       {"{}\n  expect: {gflops: {min: 50%}}", "gflops is not a percentage"}},
       with_params);
   for (const char* fine :
        {"{n: [128,256,512]}", "{n: [1,2,400]}", "\n    n: [4096 - 1024, 1, 2]"}) {
@@ -262,8 +268,10 @@ TEST(Yaml, TakesJsonAsProgramsWriteIt) {
 TEST(Yaml, TakesBracketsInTextForNoLevels) {
   const std::string brackets(20'000, '[');
   EXPECT_EQ(read("name: '" + brackets + "'\n" + one_entry).name, brackets);
-  expect_refusals({{"name: " + brackets, "s:1:70: this is more than 64 levels deep"}},
-                  [](const std::string& text) { read(text); });
+  expect_refusals(
+      {{"name: " + brackets + std::string(20'000, ']'), "s:1:70: this is more than 64 levels deep"},
+       {"name: " + brackets, "this is more than 64 levels deep"}},
+      [](const std::string& text) { read(text); });
 }
 
 TEST(Yaml, ThatYamlCppWouldMisreadIsRefusedWithItsPlace) {
@@ -279,14 +287,30 @@ TEST(Yaml, ThatYamlCppWouldMisreadIsRefusedWithItsPlace) {
        {"name: 'open\ndescription: x'\n" + one_entry, "s:1:7: this quote is not closed"},
        {one_entry + "---\n" + one_entry, "s:2:1: a second document"},
        {"{benchmarks: {workload: w}},", "stray comma"},
+       {"```yaml\n" + one_entry + "```\n", "s:1:1: YAML cannot start a key or a value with this"},
        {"measure:\n\trounds: 2\n" + one_entry, "s:2:1: a tab"},
        {"benchmarks: &all\n  - *all\n", "s:2:5: this alias stands inside its own anchor"},
        {"name: caf\xe9\n", "s:1:10: the byte \\xe9 is not text"},
        {"threads: [1, 2\n" + one_entry, "[ before here is not closed"},
        {"x-deep: " + std::string(65, '[') + std::string(65, ']'), "64 levels"},
-       {bomb, "10,000,000 nodes"},
-       {std::string((16 << 20) + 1, '#'), "16 MiB"}},
+       {bomb, "more than 250,000 values"}},
       [](const std::string& text) { read(text); });
+}
+
+TEST(Yaml, IsReadUpToItsLimitsAndRefusedJustPastThem) {
+  const auto parse = [](const std::string& text) {
+    Diagnostics diagnostics;
+    return parse_yaml(text, Position::of("s"), diagnostics);
+  };
+  const std::string full = "a #" + std::string((1 << 20) - 3, '.');
+  EXPECT_EQ(parse(full)->text, "a");
+  // The outer list, 249 lists of 1,000 values with themselves, and 999 single values.
+  const std::string values = "[&a [" + join(Words(999, "x")) + "], " + join(Words(248, "*a")) +
+                             ", " + join(Words(999, "x"));
+  EXPECT_EQ(parse(values + "]")->items.size(), 249 + 999);
+  expect_refusals({{full + ".", "s:1:1: the file is larger than 1 MiB"},
+                   {values + ", x]", "more than 250,000 values"}},
+                  parse);
 }
 
 TEST(Suites, WithAWrongValueAreRefusedWithItsPlaceAndKey) {
