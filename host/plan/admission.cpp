@@ -44,17 +44,17 @@ std::string wanted_by(const Condition& condition) {
 std::vector<Target> distinct_devices(const std::vector<Target>& targets) {
   std::vector<Target> devices;
   for (const Target& target : targets) {
-    const auto is_twin = [&](const Target& other) {
+    const auto is_same_hardware = [&](const Target& other) {
       return other.backend != target.backend && is_one_device(*other.facts, *target.facts);
     };
-    if (target.facts != nullptr && std::ranges::none_of(devices, is_twin))
+    if (target.facts != nullptr && std::ranges::none_of(devices, is_same_hardware))
       devices.push_back(target);
   }
   return devices;
 }
 
-void hold_count(const Requirement& requirement, const std::vector<Target>& targets, uint64_t count,
-                std::vector<Unmet>& unmet) {
+void check_count(const Requirement& requirement, const std::vector<Target>& targets, uint64_t count,
+                 std::vector<Unmet>& unmet) {
   const auto written = std::ranges::find(requirement.conditions, "count", &Condition::key);
   const Condition condition =
       written != requirement.conditions.end() ? *written : Condition{.key = "count", .min = {1}};
@@ -67,7 +67,7 @@ void hold_count(const Requirement& requirement, const std::vector<Target>& targe
   unmet.push_back({std::nullopt, "count", count, reason});
 }
 
-void hold_fact(const Condition& condition, const Target& target, std::vector<Unmet>& unmet) {
+void check_fact(const Condition& condition, const Target& target, std::vector<Unmet>& unmet) {
   const std::string& key = condition.key;
   const Value& value = (*target.facts)[key == "memory" ? "memory_bytes" : key];
   if (!value.is_null() && meets(condition, value)) return;
@@ -89,10 +89,10 @@ std::vector<Unmet> find_unmet(const std::vector<Requirement>& requirements,
     const std::vector<Target> targets = choose_targets(everything, inventory, diagnostics);
     if (!inventory.devices_of) continue;
     const std::vector<Target> devices = distinct_devices(targets);
-    hold_count(requirement, targets, devices.size(), unmet);
+    check_count(requirement, targets, devices.size(), unmet);
     for (const Target& device : devices) {
       for (const Condition& condition : requirement.conditions) {
-        if (condition.key != "count") hold_fact(condition, device, unmet);
+        if (condition.key != "count") check_fact(condition, device, unmet);
       }
     }
   }

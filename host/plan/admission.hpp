@@ -1,4 +1,4 @@
-// Holding a machine's devices to a suite's `require`.
+// Checking a machine's devices against a suite's `require`.
 #pragma once
 
 #include "host/plan/inventory.hpp"

@@ -79,7 +79,7 @@ class Binder {
     bound_.values.set(field.name, value);
   }
 
-  /// So that those that rest on it are not known, rather than wrong too.
+  /// Makes it unknown, so that the fields that depend on it give no errors of their own.
   void give_up(const FieldSpec& field) { bound_.values.set(field.name, {}); }
 
   Bound take() { return std::move(bound_); }
@@ -134,7 +134,7 @@ Bound bind_fields(const FieldSpecs& schema, const Spellings& given, const Value&
       binder.give_up(field);
     }
   }
-  if (!faults.empty()) throw Misfits(std::move(faults));
+  if (!faults.empty()) throw FieldErrors(std::move(faults));
   return binder.take();
 }
 

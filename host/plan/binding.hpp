@@ -1,4 +1,4 @@
-// Users' text, held to a schema and completed with its defaults.
+// Parameters as the user wrote them, checked against a schema and completed with its defaults.
 #pragma once
 
 #include <string>
@@ -21,13 +21,13 @@ struct Bound {
 };
 
 /// Each of its `faults` starts with the field's name, if there is such a field.
-struct Misfits : Invalid {
-  explicit Misfits(Words all) : Invalid(all.front()), faults(std::move(all)) {}
+struct FieldErrors : Invalid {
+  explicit FieldErrors(Words all) : Invalid(all.front()), faults(std::move(all)) {}
   Words faults;
 };
 
 /// `facts` are a device's, or null without one; `fact_names` are all that some device may have.
-/// Throws Misfits.
+/// Throws FieldErrors.
 Bound bind_fields(const FieldSpecs& schema, const Spellings& given, const Value& facts,
                   const Words& fact_names = standard_facts());
 

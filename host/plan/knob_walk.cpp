@@ -107,7 +107,7 @@ KnobWalk::Check KnobWalk::check(size_t level) const {
     };
     return std::ranges::all_of(layout.due[level], is_met) ? Check::holds : Check::fails;
   } catch (const Invalid&) {
-    return Check::unworkable;
+    return Check::invalid;
   }
 }
 

@@ -16,9 +16,9 @@ class KnobWalk {
   /// Begins again, with each knob's values in a ring that starts at `start`'s.
   void restart(const Point& start);
 
-  /// The next setting that no constraint rules out. Of those for which one cannot be worked out it
-  /// gives a few, so the caller must still ask KnobSpace::allows, and then hears of the fault.
-  /// Nothing at the end, or once steps() has reached `until_step`; it can then go on.
+  /// The next setting that no constraint rules out. If a constraint cannot be evaluated, a setting
+  /// that shows this is given too, so that KnobSpace::allows, which the caller must still ask,
+  /// reports it. Nothing at the end, or once steps() has reached `until_step`; it can then go on.
   std::optional<Point> next(uint64_t until_step);
 
   /// How many times it has set a knob since it began.
@@ -27,7 +27,7 @@ class KnobWalk {
 
  private:
   struct Layout;
-  enum class Check { holds, fails, unworkable };
+  enum class Check { holds, fails, invalid };
 
   Check check(size_t level) const;
   /// To the next value at this level, or else at the nearest above that has one.

@@ -1,6 +1,7 @@
 #include "host/plan/knobs.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "host/plan/grid.hpp"
 #include "host/suite/expression.hpp"
@@ -10,7 +11,7 @@ namespace {
 
 constexpr std::string_view fact_prefix = "device.";
 
-/// Only the worker knows a plugin's values, so one that starts as an integer does is taken for one.
+/// Only the worker knows the type of a plugin's knob, so what looks like an integer is read as one.
 Value read_value(std::string_view text, bool keeps_case) {
   const std::string_view digits = text.substr(text.starts_with('-') ? 1 : 0);
   const bool is_integer = !digits.empty() && digits[0] <= '9' &&
@@ -22,9 +23,8 @@ Value read_value(std::string_view text, bool keeps_case) {
 /// Refuses what would compile, and mean something else than it seems to.
 void check_macro(const std::string& text, bool is_alone) {
   if (contains({"yes", "no", "on", "off"}, lower(text))) {
-    throw Invalid(
-        in_quotes(text) +
-        " is ambiguous, as a mere word is 0 to #if; write true or false, or another word");
+    throw Invalid(in_quotes(text) +
+                  " is ambiguous, because #if reads it as 0; write true or false, or another word");
   }
   if (is_alone && text.find(", ") != std::string::npos)
     throw Invalid(in_quotes(text) + " is one value; put several in [ ], or leave out the spaces");

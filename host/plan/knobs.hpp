@@ -28,7 +28,8 @@ struct KnobSpace {
   /// As a map.
   Value at(const Point& point) const;
 
-  /// One that rests on what is not known holds. Throws InputError if one cannot be worked out.
+  /// Without `facts`, a constraint that needs one holds. Throws InputError if a constraint cannot
+  /// be evaluated.
   bool allows(const Value& setting, const Value& params, const Value* facts) const;
 };
 

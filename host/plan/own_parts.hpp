@@ -1,5 +1,5 @@
-// Having the definers make tables of a suite's own workloads and solutions. Each function returns
-// null after an error.
+// Asking the definer plugins to turn a suite's own workloads and solutions into offers. Each
+// function returns null after an error.
 #pragma once
 
 #include "host/plan/inventory.hpp"

@@ -5,10 +5,10 @@
 
 #include "host/plan/baseline.hpp"
 #include "host/plan/knob_walk.hpp"
+#include "host/plan/name_lookup.hpp"
 #include "host/plan/own_parts.hpp"
 #include "host/plan/problems.hpp"
 #include "host/plan/solution_selection.hpp"
-#include "host/plan/spelling.hpp"
 #include "host/results/tunings.hpp"
 #include "host/system/record.hpp"
 
@@ -22,11 +22,12 @@ struct Entry {
   std::vector<Target> targets;
   std::vector<std::vector<SelectedSolution>> solutions{};
   std::optional<Baseline> baseline{};
-  std::optional<Words> tensors{};  ///< All that its problems have, once one is posed.
+  std::optional<Words> tensors{};  ///< All that its problems have, once one is checked.
+  Value last_checked{};            ///< Its parameters are mostly the same on the next device.
 };
 
-/// A device that takes no threads has one case, however many counts the suite lists. One that is
-/// only imagined, to check a suite, may take them.
+/// A device that takes no threads has one case, however many counts the suite lists. When a suite
+/// is only checked, without devices, each is assumed to take them.
 std::vector<std::optional<uint64_t>> thread_counts(const Settings& settings, const Target& target) {
   const bool takes_threads =
       target.facts != nullptr ? target.facts->has("threads") : !target.absence;
@@ -61,7 +62,6 @@ PlannedCase make_case(const Entry& entry, const PlannedProblem& problem, const T
   Words set;
   if (threads) set.push_back("threads=" + std::to_string(*threads));
   if (settings.method.cache) set.push_back("cache=" + name_of(*settings.method.cache));
-
   if (settings.soak) set.push_back("soak=" + spell_time(*settings.soak));
 
   Case about;
@@ -93,10 +93,7 @@ PlannedCase make_case(const Entry& entry, const PlannedProblem& problem, const T
 class Planner {
  public:
   Planner(const Selection& selection, const Inventory& inventory, Diagnostics& diagnostics)
-      : selection_(selection),
-        inventory_(inventory),
-        diagnostics_(diagnostics),
-        poser_(inventory, diagnostics) {}
+      : selection_(selection), inventory_(inventory), diagnostics_(diagnostics) {}
 
   void define(const OwnPart& workload) {
     const WorkloadOffer* offer = define_workload(workload, inventory_, diagnostics_);
@@ -139,8 +136,7 @@ class Planner {
     CaseGroup group;
     for (size_t index = 0; index < entry.targets.size(); ++index) {
       const Target& target = entry.targets[index];
-      for (const PlannedProblem& problem : poser_.pose(entry.workload, combination, target, at)) {
-        note_tensors(problem, entry.tensors);
+      for (const PlannedProblem& problem : checked_problems(entry, combination, target)) {
         for (const auto threads : thread_counts(entry.benchmark.settings, target)) {
           for (const SelectedSolution& solution : entry.solutions[index]) {
             const bool is_whole = problem.is_known && solution.offer != nullptr && !target.absence;
@@ -156,13 +152,41 @@ class Planner {
     return group;
   }
 
-  static void note_tensors(const PlannedProblem& problem, std::optional<Words>& all) {
-    if (!problem.tensors) return;
-    if (!all) all.emplace();
-    for (const std::string& name : *problem.tensors) add_once(*all, name);
+  /// Has the workload check each problem. None after an error.
+  std::vector<PlannedProblem> checked_problems(Entry& entry, const Combination& combination,
+                                               const Target& target) {
+    // Both the schema's messages and the workload's start with the parameter's name.
+    const auto subject_of = [](std::string_view fault) {
+      return fault.substr(0, fault.find_first_of(" :,"));
+    };
+    const auto report = [&](const std::string& fault) {
+      diagnostics_.error(combination.position_of(subject_of(fault), entry.benchmark.workload.at),
+                         fault);
+    };
+    try {
+      auto problems =
+          problems_for(entry.workload, combination.spellings(), target, inventory_, fact_names_);
+      for (const PlannedProblem& problem : problems) {
+        if (!problem.is_known || entry.last_checked == problem.params) continue;
+        if (const auto tensors = inventory_.check_problem(entry.workload, problem.params)) {
+          if (!entry.tensors) entry.tensors.emplace();
+          for (const std::string& name : *tensors) add_once(*entry.tensors, name);
+        }
+        entry.last_checked = problem.params;
+      }
+      return problems;
+    } catch (const FieldErrors& errors) {
+      for (const std::string& fault : errors.faults) {
+        // check_names() has said which parameters are unknown.
+        if (find_named(entry.workload.params, subject_of(fault)) != nullptr) report(fault);
+      }
+    } catch (const Invalid& fault) {
+      report(fault.what());
+    }
+    return {};
   }
 
-  /// Tuned knobs are passed over, with a warning, if the suite has changed since so that they no
+  /// Tuned knobs are ignored, with a warning, if the suite has changed since so that they no
   /// longer fit.
   const Value* tuned_knobs(const PlannedCase& planned, const Position& at) {
     if (selection_.tuned == nullptr || planned.verdict || planned.facts == nullptr) return nullptr;
@@ -225,7 +249,7 @@ class Planner {
   const Selection& selection_;
   const Inventory& inventory_;
   Diagnostics& diagnostics_;
-  ProblemPoser poser_;
+  Words fact_names_ = inventory_.registry.fact_names();
   OwnWorkloads own_workloads_;
   double expected_cases_ = 0;
   std::unordered_map<std::string, const Position*> ids_;

@@ -1,4 +1,4 @@
-// One combination of a benchmark's parameters, as the problems that it poses to one device.
+// One combination of a benchmark's parameters, as the problems to solve on one device.
 #pragma once
 
 #include "host/plan/grid.hpp"
@@ -9,31 +9,14 @@ namespace assay::host {
 struct PlannedProblem {
   std::string name;  ///< The workload and its parameters, as an id shows them.
   Value params;
-  bool is_known = true;  ///< False if a size rests on a fact that there is no device to give.
+  bool is_known = true;  ///< False if a parameter needs a device's fact or a peer, and has none.
   std::optional<Verdict> verdict{};
-  std::optional<Words> tensors{};  ///< Their names.
-  const Value* peer = nullptr;     ///< The facts of the other device that it uses.
+  const Value* peer = nullptr;  ///< The facts of the other device that it uses.
 };
 
-class ProblemPoser {
- public:
-  ProblemPoser(const Inventory& inventory, Diagnostics& diagnostics)
-      : inventory_(inventory), diagnostics_(diagnostics) {}
-
-  /// One, or one for each peer; none after an error, which is put at its value or else at `entry`.
-  std::vector<PlannedProblem> pose(const WorkloadOffer& workload, const Combination& combination,
-                                   const Target& target, const Position& entry);
-
- private:
-  std::vector<Bound> with_peers(const WorkloadOffer& workload, const Bound& bound,
-                                const Target& target) const;
-  std::optional<Verdict> lacks(const WorkloadOffer& workload, const Bound& bound,
-                               const Target& target) const;
-
-  const Inventory& inventory_;
-  Diagnostics& diagnostics_;
-  Words fact_names_ = inventory_.registry.fact_names();
-  PlannedProblem last_checked_;  ///< Most problems are the same on the next device.
-};
+/// One problem, or one for each peer. Throws FieldErrors.
+std::vector<PlannedProblem> problems_for(const WorkloadOffer& workload, const Spellings& params,
+                                         const Target& target, const Inventory& inventory,
+                                         const Words& fact_names);
 
 }  // namespace assay::host

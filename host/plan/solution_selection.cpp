@@ -13,13 +13,13 @@ class SolutionSelector {
         targets_(targets),
         inventory_(inventory),
         diagnostics_(diagnostics),
-        entrants_(targets.size()) {}
+        selected_(targets.size()) {}
 
   void add_all() {
     for (size_t index = 0; index < targets_.size(); ++index) {
       if (targets_[index].absence) continue;
       for (const SolutionOffer* offer : offers_on(targets_[index])) {
-        entrants_[index].push_back({.name = offer->name, .offer = offer, .is_named = false});
+        selected_[index].push_back({.name = offer->name, .offer = offer, .is_named = false});
       }
     }
   }
@@ -38,28 +38,28 @@ class SolutionSelector {
     bool is_placed = false;
     for (size_t index = 0; index < targets_.size(); ++index) {
       if (auto solution = solution_on(targets_[index], named)) {
-        entrants_[index].push_back(std::move(*solution));
+        selected_[index].push_back(std::move(*solution));
         is_placed = true;
       }
     }
     for (size_t index = 0; index < targets_.size() && !is_placed; ++index) {
       const Verdict misplaced{Status::skipped, named.name + " does not run on " +
                                                    targets_[index].backend + hint_for(named.offer)};
-      entrants_[index].push_back(
+      selected_[index].push_back(
           {.name = named.name, .verdict = targets_[index].absence.value_or(misplaced)});
     }
   }
 
   std::vector<std::vector<SelectedSolution>> finish(bool any_named) {
     for (size_t index = 0; index < targets_.size(); ++index) {
-      if (!entrants_[index].empty()) continue;
+      if (!selected_[index].empty()) continue;
       const Verdict unserved{Status::skipped, std::string(any_named ? "no listed" : "no") +
                                                   " solution of " + workload_.name + " runs on " +
                                                   targets_[index].backend};
-      entrants_[index].push_back(
+      selected_[index].push_back(
           {.name = unknown_part, .verdict = targets_[index].absence.value_or(unserved)});
     }
-    return std::move(entrants_);
+    return std::move(selected_);
   }
 
  private:
@@ -100,7 +100,7 @@ class SolutionSelector {
   const std::vector<Target>& targets_;
   const Inventory& inventory_;
   Diagnostics& diagnostics_;
-  std::vector<std::vector<SelectedSolution>> entrants_;
+  std::vector<std::vector<SelectedSolution>> selected_;
 };
 
 }  // namespace

@@ -5,9 +5,9 @@
 namespace assay::host {
 namespace {
 
-class Chooser {
+class TargetList {
  public:
-  Chooser(const Settings& settings, const Inventory& inventory)
+  TargetList(const Settings& settings, const Inventory& inventory)
       : settings_(settings), inventory_(inventory) {}
 
   void add(const std::string& written) {
@@ -51,7 +51,7 @@ class Chooser {
   }
 
   void add_devices(const BackendOffer& offer, bool is_named) {
-    if (!inventory_.devices_of) {  // Imagine those that are asked for, or else the first.
+    if (!inventory_.devices_of) {  // Only checking: assume those that are named, or device 0.
       if (settings_.devices.empty()) add_target({offer.name, &offer, 0});
       for (const uint64_t device : settings_.devices) add_target({offer.name, &offer, device});
       return;
@@ -134,12 +134,12 @@ std::string backend_called(const std::string& written, const Inventory& inventor
 
 std::vector<Target> choose_targets(const Settings& settings, const Inventory& inventory,
                                    Diagnostics& diagnostics) {
-  Chooser chooser(settings, inventory);
-  if (settings.backends.empty()) chooser.add(inventory.catalogue.default_backend);
+  TargetList targets(settings, inventory);
+  if (settings.backends.empty()) targets.add(inventory.catalogue.default_backend);
   for (const Spelt& backend : settings.backends) {
-    diagnostics.attempt(backend.at, [&] { chooser.add(backend.text); });
+    diagnostics.attempt(backend.at, [&] { targets.add(backend.text); });
   }
-  return chooser.take();
+  return targets.take();
 }
 
 }  // namespace assay::host

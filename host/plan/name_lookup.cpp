@@ -1,4 +1,4 @@
-#include "host/plan/spelling.hpp"
+#include "host/plan/name_lookup.hpp"
 
 #include "host/results/readings.hpp"
 #include "host/results/result.hpp"

@@ -1,4 +1,4 @@
-// Holding the names in a benchmark to those that the plugins declare.
+// Checking the names in a benchmark against those that the plugins declare.
 #pragma once
 
 #include <map>
