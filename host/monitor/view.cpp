@@ -6,6 +6,7 @@
 
 #include "common/rates.hpp"
 #include "common/text.hpp"
+#include "common/unicode.hpp"
 
 namespace assay::host {
 namespace {
@@ -55,17 +56,9 @@ size_t width_of(const Line& line) {
 
 Line cut_to(Line line, size_t columns) {
   for (Stroke& stroke : line) {
-    size_t kept = 0;
-    for (std::string_view rest = stroke.text; !rest.empty();
-         rest = std::string_view(stroke.text).substr(kept)) {
-      const size_t bytes = std::max<size_t>(first_character(rest).bytes, 1);
-      const size_t width = text_width(rest.substr(0, bytes));
-      if (width > columns) break;
-      columns -= width;
-      kept += bytes;
-    }
-    if (kept < stroke.text.size()) columns = 0;
-    stroke.text.resize(kept);
+    const std::string_view kept = cut_to_width(stroke.text, columns);
+    columns = kept.size() < stroke.text.size() ? 0 : columns - text_width(kept);
+    stroke.text.resize(kept.size());
   }
   return line;
 }

@@ -3,6 +3,7 @@
 #include <assay/error.hpp>
 #include <assay/text.hpp>
 
+#include "common/unicode.hpp"
 #include "common/words.hpp"
 #include "host/suite/encoding.hpp"
 #include "host/suite/yaml_lint.hpp"
@@ -72,7 +73,7 @@ size_t skip_string(std::string_view text, size_t open) {
 }  // namespace
 
 std::string lint_json(std::string text) {
-  if (text.starts_with("\ufeff")) text.erase(0, 3);
+  text.erase(0, text.size() - without_byte_order_mark(text).size());
   int64_t depth = 0;
   bool has_begun = false;
   for (size_t at = 0; at < text.size();) {
