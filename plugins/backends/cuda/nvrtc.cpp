@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "common/files.hpp"
+#include "common/library_paths.hpp"
 #include "toolkit.hpp"
 
 namespace assay::cuda {
@@ -38,7 +39,7 @@ gpu::Compiler open_nvrtc(int newest_major) {
     sonames.push_back("libnvrtc.so." + std::to_string(major));
   }
   const Library library(toolkit_files(sonames), "install the CUDA Toolkit, or set CUDA_HOME to it");
-  const std::string folder = folder_of(gpu::file_holding(library.require<void*>("nvrtcVersion")));
+  const std::string folder = folder_of(file_holding(library.require<void*>("nvrtcVersion")));
 
   // NVRTC opens this by its soname, which fails off the loader's path unless it is open already.
   const std::string builtins = "/libnvrtc-builtins.so." + gpu::compiler_version(library, "nvrtc");

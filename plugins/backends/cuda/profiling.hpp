@@ -1,7 +1,7 @@
 // What the cuda backend takes from CUPTI.
 #pragma once
 
-#include "cuda_family/backend.hpp"
+#include "../cuda_family/backend.hpp"
 
 namespace assay::cuda {
 

@@ -8,6 +8,7 @@
 #include <assay/error.hpp>
 
 #include "common/files.hpp"
+#include "common/library_paths.hpp"
 
 namespace assay::cuda {
 
@@ -17,9 +18,7 @@ std::vector<std::string> toolkit_files(const std::vector<std::string>& sonames) 
     for (const char* below : {"/lib64/", "/lib/", "/extras/CUPTI/lib64/"})
       folders.push_back(*home + below);
   }
-  if (Dl_info plugin{}; dladdr(reinterpret_cast<void*>(&toolkit_files), &plugin) != 0) {
-    folders.push_back(folder_of(plugin.dli_fname) + "/../cuda/lib64/");
-  }
+  folders.push_back(beside_plugin_folder("cuda/lib64/"));
   folders.emplace_back(ASSAY_CUDA_LIBRARIES "/");
   folders.emplace_back(ASSAY_CUDA_LIBRARIES "/../extras/CUPTI/lib64/");
 

@@ -8,7 +8,7 @@
 
 #include <assay/host.hpp>
 
-#include "common/files.hpp"
+#include "common/library_paths.hpp"
 #include "common/unicode.hpp"
 #include "common/words.hpp"
 #include "defines/defines.hpp"
@@ -38,11 +38,6 @@ bool reads_other_files(const assay_source& source) {
 }
 
 }  // namespace
-
-std::string file_holding(const void* symbol) {
-  Dl_info found{};
-  return dladdr(symbol, &found) != 0 ? real_path(found.dli_fname) : "";
-}
 
 std::string compiler_version(const Library& library, const std::string& prefix) {
   int major = 0;

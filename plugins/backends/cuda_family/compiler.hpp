@@ -44,9 +44,6 @@ class Compiler {
   std::string identity_;
 };
 
-/// The real path of the library that holds `symbol`.
-std::string file_holding(const void* symbol);
-
 /// "MAJOR.MINOR", as the compiler with that prefix states it.
 std::string compiler_version(const Library& library, const std::string& prefix);
 

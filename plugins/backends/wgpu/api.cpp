@@ -2,10 +2,10 @@
 
 #include <vector>
 
-#include <dlfcn.h>
 #include <fmt/core.h>
 
 #include "common/files.hpp"
+#include "common/library_paths.hpp"
 
 namespace assay::wgpu {
 namespace {
@@ -19,9 +19,7 @@ constexpr const char* remedy =
 std::vector<std::string> library_files() {
   if (const auto chosen = environment("ASSAY_WGPU_LIBRARY")) return {*chosen};
   const std::string soname = "libwgpu_native.so";
-  Dl_info plugin{};
-  if (dladdr(&device_is_lost, &plugin) == 0) return {soname};
-  return {folder_of(plugin.dli_fname) + "/../" + soname, soname};
+  return {beside_plugin_folder(soname), soname};
 }
 
 }  // namespace

@@ -1,5 +1,4 @@
 // CLBlast on the opencl backend's queue: gemm, copy, dot and sum, in f32 and f64.
-#include <cstdlib>
 #include <functional>
 #include <map>
 #include <unordered_map>
@@ -9,6 +8,7 @@
 #include <assay/library.hpp>
 #include <assay/solution.hpp>
 
+#include "common/library_paths.hpp"
 #include "common/words.hpp"
 #include "params/gemm.hpp"
 #include "params/vector.hpp"
@@ -23,11 +23,7 @@ const Library& library() {
 
 /// CLBlast tells its version only in its file's name.
 std::string library_version() {
-  Dl_info found{};
-  if (dladdr(library().require<void*>("CLBlastSgemm"), &found) == 0) return "CLBlast";
-  const std::unique_ptr<char, decltype(&std::free)> path(realpath(found.dli_fname, nullptr),
-                                                         &std::free);
-  const std::string file = path ? path.get() : "";
+  const std::string file = file_holding(library().require<void*>("CLBlastSgemm"));
   const size_t suffix = file.rfind(".so.");
   return suffix == std::string::npos ? "CLBlast" : "CLBlast " + file.substr(suffix + 4);
 }

@@ -2,6 +2,7 @@
 #include <assay/library.hpp>
 #include <assay/solution.hpp>
 
+#include "common/library_paths.hpp"
 #include "errors.hpp"
 #include "params/vector.hpp"
 #include "reduce.hpp"
@@ -10,15 +11,7 @@ namespace assay::cub {
 namespace {
 
 struct Compiled {
-  /// It lies above the plugins' folder, where the host does not take it for a plugin.
-  static std::string file() {
-    Dl_info plugin{};
-    dladdr(reinterpret_cast<void*>(&file), &plugin);
-    const std::string path = plugin.dli_fname;
-    return path.substr(0, path.rfind('/') + 1) + "../libassay_cub.so";
-  }
-
-  Library library{{file()}, "keep it with the plugins' folder"};
+  Library library{{beside_plugin_folder("libassay_cub.so")}, "keep it with the plugins' folder"};
   ASSAY_IMPORT(library, assay_cub_reduce);
   ASSAY_IMPORT(library, assay_cub_explain);
   ASSAY_IMPORT(library, assay_cub_version);

@@ -1,15 +1,13 @@
 #include "source.hpp"
 
-#include <dlfcn.h>
 #include <unistd.h>
+
+#include "common/library_paths.hpp"
 
 namespace assay::cutlass_plugin {
 
 std::string headers_folder() {
-  Dl_info plugin{};
-  dladdr(reinterpret_cast<void*>(&headers_folder), &plugin);
-  const std::string file = plugin.dli_fname;
-  std::string folder = file.substr(0, file.rfind('/') + 1) + "../cutlass";
+  std::string folder = beside_plugin_folder("cutlass");
   if (access((folder + "/cutlass/cutlass.h").c_str(), R_OK) == 0) return folder;
   throw Unavailable("CUTLASS's headers are missing from " + folder +
                     "; install assay-cutlass again");
