@@ -66,7 +66,7 @@ TEST_F(Oclgrind, ReportsAWriteOutOfBounds) {
               testing::HasSubstr("Invalid write"));
 }
 
-TEST_F(Oclgrind, FindsNothingInTheStreamingKernelsAndTheProbes) {
+TEST_F(Oclgrind, FindsNothingInTheStreamingKernelsAndTheMicrobenchmarks) {
   const Value chunks = Map{{"threads", 64}, {"packs", 2}, {"pack_bytes", 16}};
   expect_clean("vector_add", Map{{"n", 1031}, {"dtype", "f16"}}, chunks);
   expect_clean("elementwise", Map{{"n", 521}, {"op", "gelu"}}, chunks);

@@ -200,7 +200,7 @@ TEST_P(Portable, AttentionIsRightInEveryTypeAndWithHeadsSplitAmongBlocks) {
   check_attentions("bf16", 49, 80, tile(16, 16, 8));
 }
 
-TEST_P(Portable, TheProbesAreRight) {
+TEST_P(Portable, TheMicrobenchmarksAreRight) {
   check("launch", {});
   check("latency", Map{{"bytes", 65536}, {"loads", 101}});
   for (const int n : {1, 5003}) {

@@ -1,4 +1,4 @@
-// The cpu backend's streaming kernels and probes, through the host's verifier.
+// The cpu backend's streaming kernels and microbenchmarks, through the host's verifier.
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
@@ -78,14 +78,14 @@ TEST(TunedStreaming, ReductionIsRight) {
   for (const char* op : {"sum", "max"}) expect_right_everywhere("reduction", op, no_stores());
 }
 
-TEST(TunedProbes, PeakIsRightInTheTypesThatTheProcessorComputesIn) {
+TEST(TunedMicrobenchmarks, PeakIsRightInTheTypesThatTheProcessorComputesIn) {
   expect_right_everywhere("peak", "", no_stores(), {"f32", "f64"});
   const TrialOutcome narrow = run_trial({"peak", Value::Map{{"n", 8}, {"dtype", "bf16"}}, "tuned"});
   EXPECT_EQ(narrow.status, "skipped");
   EXPECT_THAT(narrow.message, testing::HasSubstr("no arithmetic in bf16"));
 }
 
-TEST(TunedProbes, PeakRunsOnEach16BitUnitThatLinuxLists) {
+TEST(TunedMicrobenchmarks, PeakRunsOnEach16BitUnitThatLinuxLists) {
   const std::string flags = read_file("/proc/cpuinfo");
   const auto expect_unit = [&](const char* flag, const char* isa, const char* dtype,
                                const char* unit) {
@@ -108,14 +108,14 @@ TEST(TunedProbes, PeakRunsOnEach16BitUnitThatLinuxLists) {
   EXPECT_EQ(run_trial({"peak", Value::Map{{"unit", "matrix"}}, "tuned"}).status, "skipped");
 }
 
-TEST(TunedProbes, LatencyIsRightWithFewerNodesThanLoadsOrMore) {
+TEST(TunedMicrobenchmarks, LatencyIsRightWithFewerNodesThanLoadsOrMore) {
   for (const uint64_t nodes : sizes(1)) {
     const Value::Map params{{"bytes", 64 * nodes}, {"loads", 1009}};
     EXPECT_TRUE(expect_right({"latency", params, "tuned"}).metrics.has("load_ns")) << nodes;
   }
 }
 
-TEST(TunedProbes, LaunchHasNothingToVerify) {
+TEST(TunedMicrobenchmarks, LaunchHasNothingToVerify) {
   EXPECT_EQ(expect_right({"launch", {}, "tuned"}).validation["verdict"].text(), "not_run");
 }
 
