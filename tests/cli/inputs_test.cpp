@@ -233,6 +233,8 @@ TEST_F(InputFiles, TheCacheKeepsWithinItsSizeAndKeepsWhatIsInUse) {
     EXPECT_LE(bytes, 100 << 10);
     return ended.err.find("compiling") != std::string::npos;
   };
+  // Equal libraries share one file, so each must hold its knob.
+  write("k.c", read_file(path("k.c")) + "\nconst int way = WAY;\n");
   scratch_.write("cache/assay/compiled/from before", std::string(1 << 20, '.'));
   EXPECT_TRUE(has_compiled(0));
   for (int way = 1; way < 6; ++way) {
