@@ -14,7 +14,7 @@ target_compile_definitions(assay_host
   PRIVATE BOOST_DLL_USE_STD_FS)
 target_link_libraries(assay_host
   PUBLIC assay_common Boost::headers
-  PRIVATE nlohmann_json::nlohmann_json Threads::Threads
+  PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json Threads::Threads
     ${YAML_CPP_LIBRARY} ${CURSES_LIBRARIES})
 target_precompile_headers(assay_host PRIVATE ${ASSAY_COMMON_HEADERS})
 
@@ -34,7 +34,7 @@ set_source_files_properties(worker/reference_kernel.cpp
   PROPERTIES COMPILE_OPTIONS -O2 SKIP_PRECOMPILE_HEADERS ON)
 
 add_executable(assay main.cpp)
-target_link_libraries(assay PRIVATE assay_host CLI11::CLI11)
+target_link_libraries(assay PRIVATE assay_host)
 set_target_properties(assay PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 
 configure_file(../plugins/catalogue.yaml "${ASSAY_DATA_FOLDER}/catalogue.yaml" COPYONLY)

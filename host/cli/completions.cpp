@@ -1,10 +1,12 @@
-#include "host/cli/commands.hpp"
 #include "host/cli/manual.hpp"
+#include "host/installation/listings.hpp"
+#include "host/installation/plugin_project.hpp"
 #include "host/monitor/profile_store.hpp"
 #include "host/run/discovery.hpp"
 #include "host/suite/settings.hpp"
 #include "host/suite/source.hpp"
 #include "host/system/files.hpp"
+#include "host/system/record.hpp"
 
 namespace assay::host {
 namespace {
@@ -27,7 +29,7 @@ Words values_of(const OptionHelp& option, const CommandHelp& command) {
   if (name == "--profile" || (name == "NAME" && command.name != "new"))
     return stems_of(stored_profile_files());
   if (name == "--format" && option.value == "NAME") return {"table", "json"};
-  if (name == "ROLE") return {"backend", "workload", "solution", "reporter"};
+  if (name == "ROLE") return project_roles;
   if (name == "--lang") return {"c", "c++"};
   if (!contains({"--backend", "--workload", "--solution", "--format"}, name)) return {};
   const Discovery discovery(search_path({}));

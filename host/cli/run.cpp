@@ -1,46 +1,66 @@
-#include "host/cli/outcome.hpp"
-#include "host/cli/prepared_run.hpp"
-#include "host/cli/tunings.hpp"
-#include "host/monitor/soak.hpp"
-#include "host/run/wrapped.hpp"
+#include "host/cli/commands.hpp"
+#include "host/gate/gate.hpp"
+#include "host/suite/quantity.hpp"
 #include "host/system/files.hpp"
 
 namespace assay::host {
+namespace {
 
-int run_command(const RunArguments& arguments) {
-  const auto tunings = read_tunings(arguments.tuned);
-  Selection selection = arguments.selection;
-  if (tunings) selection.tuned = &*tunings;
-  if (!arguments.wrapper.empty() && !find_program(arguments.wrapper.front())) {
-    throw InputError(Position::of("--wrap"),
-                     "there is no program " + in_quotes(arguments.wrapper.front()));
-  }
+Words parse_wrapper(const std::string& text) {
+  Words wrapper = CLI::detail::split_up(text);
+  if (wrapper.empty()) throw Invalid("it needs a program");
+  if (!find_program(wrapper.front()))
+    throw Invalid("there is no program " + in_quotes(wrapper.front()));
+  return wrapper;
+}
 
-  if (!arguments.against.empty() && !arguments.dry_run)
-    return against_command(arguments, selection);
+}  // namespace
 
-  PreparedRun run(arguments, selection, read_inputs(arguments));
-  if (arguments.dry_run) return run.print_plan();
-  if (!arguments.wrapper.empty()) {
-    return launch_wrapped(run.plan(), arguments.wrapper) ? exit_success : exit_failure;
-  }
-  const RecordedRun earlier = run.open_journal();
-  RunOptions options{arguments.parallel ? Pace::parallel : Pace::in_turn, run.recall(earlier)};
-  if (!earlier.run.is_null()) {
-    log(LogLevel::terse, earlier.complete
-                             ? "that run is complete; only its reports are written again"
-                             : "resuming, with " + std::to_string(earlier.cases.size()) + " of " +
-                                   counted(count_cases(run.plan()), "case") + " in the journal");
-  }
-  if (!earlier.complete) {
-    run.measure([&](Supervisor& supervisor) {
-      options.soak = [&](const ParallelBatch& parallel_batch, const ParallelBatchObserver& ended) {
-        soak(parallel_batch, ended, supervisor);
-      };
-      supervisor.run(run.plan(), options);
-    });
-  }
-  return run.conclude(log_outcome);
+void add_output_options(const Command& command, RunArguments& to) {
+  command.add_formats(to.formats);
+  command.text("--out", to.out, "DIR", "Save journal.jsonl and results.json here");
+}
+
+void add_run_options(const Command& command, RunArguments& to) {
+  add_suite_options(command, to.source);
+  command.list("--solution", to.planning.selection.solutions, "A,B",
+               "Only the cases of these solutions");
+  command.repeated("--filter", to.planning.selection.filters, "GLOB",
+                   "Only the cases whose id matches; * and ? are special");
+  add_output_options(command, to);
+  command.flag("--dry-run", to.dry_run, "Print the cases' ids, and run none");
+}
+
+void add_execution_options(const Command& command, RunArguments& to) {
+  command.text("--tuned", to.planning.tuned, "FILE", "Use the knobs that `tune --out` saved");
+  command.flag("--parallel", to.parallel, "Measure on all devices at once");
+  command.flag("--resume", to.resume, "Go on with what --out holds")->needs("--out");
+}
+
+void add_run(Command& program) {
+  static RunArguments run;
+  static GateOptions gate;
+  const Command command =
+      program.add("run", "Measure suites, check every answer, and report", [](Context& context) {
+        return gate.old_folder.empty() || run.dry_run ? run_suites(context, run)
+                                                      : run_gate(context, run, gate);
+      });
+  add_run_options(command, run);
+  add_execution_options(command, run);
+  command
+      .parsed("--wrap", run.wrapper, parse_wrapper, "PROGRAM",
+              "Launch each case, untimed, under a profiler or a debugger")
+      ->excludes("--format", "--out", "--parallel");
+
+  CLI::Option* against = command.text(
+      "--against", gate.old_folder, "DIR",
+      "Alternate with the sources and plugins of DIR, the suite's folder in another checkout");
+  against->excludes("--wrap", "--parallel", "--resume");
+  command
+      .parsed("--budget", gate.budget, parse_time_limit, "TIME",
+              "The most that --against takes: 10min")
+      ->needs(against);
+  for (CLI::Option* option : add_comparison_options(command, gate.rules)) option->needs(against);
 }
 
 }  // namespace assay::host

@@ -1,25 +1,29 @@
-#include <assay/text.hpp>
-
-#include "common/descriptor.hpp"
-#include "host/cli/suites.hpp"
-#include "host/report/request.hpp"
-#include "host/run/discovery.hpp"
+#include "host/cli/commands.hpp"
 
 namespace assay::host {
 
-int validate_command(const SuiteArguments& arguments) {
-  Diagnostics diagnostics;
-  const std::vector<Suite> suites = read_suites(arguments, diagnostics);
-  Discovery discovery(search_path(arguments.plugin_folders));
-  std::string verdicts;
-  for (const Suite& suite : suites) {
-    read_report_requests(suite.output.formats, run_stream, discovery.registry(), diagnostics);
-    const Plan plan = check_suite(suite, discovery, diagnostics);
-    verdicts += printable(suite.name) + ": valid, with " + counted(plan.size(), "problem") + "\n";
-  }
-  report_diagnostics(diagnostics, discovery.registry());
-  print(verdicts);
-  return exit_success;
+void add_suite_options(const Command& command, SuiteArguments& to) {
+  command.app()
+      .add_option("SUITE", to.suites, "A file, - for standard input, or a bundled suite's name")
+      ->option_text("...");
+  command.text("--workload", to.workload, "NAME", "One workload, with no file");
+  command
+      .repeated("--param", to.params, "KEY=VALUE", "A parameter of --workload; KEY=[1,2] sweeps it")
+      ->needs("--workload");
+  command.text("--preset", to.flags.preset, "NAME", "standard, quick, thorough or ci");
+  command.list("--backend", to.flags.backends, "A,B", "These backends, or all, or gpu");
+  command.list("--device", to.flags.devices, "N,M", "These devices of each backend");
+  command.text("--max-workspace", to.flags.max_workspace, "BYTES",
+               "The most that a solution may ask for, such as 32MiB");
+  command.repeated("--set", to.flags.assignments, "KEY=VALUE",
+                   "A suite key, such as measure.iterations=10");
+}
+
+void add_validate(Command& program) {
+  static SuiteArguments suites;
+  add_suite_options(program.add("validate", "Check suites, without devices",
+                                [](Context& context) { return validate_suites(context, suites); }),
+                    suites);
 }
 
 }  // namespace assay::host

@@ -1,9 +1,14 @@
 #include "host/conformance/conformance.hpp"
 
-#include "host/conformance/description.hpp"
-#include "host/conformance/sample_streams.hpp"
-#include "host/conformance/trials.hpp"
+#include <map>
+
+#include "host/conformance/device_rules.hpp"
+#include "host/conformance/reporter_rules.hpp"
+#include "host/conformance/static_rules.hpp"
+#include "host/pipeline/printout.hpp"
+#include "host/run/interrupt.hpp"
 #include "host/run/worker.hpp"
+#include "host/system/files.hpp"
 #include "host/system/record.hpp"
 #include "host/worker/protocol.hpp"
 
@@ -13,9 +18,9 @@ namespace {
 auto ask(const auto& request) { return Worker().ask(request, std::chrono::seconds(10)); }
 
 /// Returns whether it can be examined further.
-bool examine_file(const std::string& file, Examination& examination) {
+bool examine_file(const std::string& file, RuleResults& results) {
   // Wrong sizes would make the loader misread it, and name another fault.
-  const RuleOutcome sizes = examination.hold(Rule::sizes, "the plugin", [&] {
+  const RuleOutcome sizes = results.check(Rule::sizes, "the plugin", [&] {
     try {
       ask(CheckTable{TableCheck::sizes, {file}});
     } catch (const Failed&) {
@@ -31,17 +36,15 @@ bool examine_file(const std::string& file, Examination& examination) {
     ask(CheckTable{TableCheck::roles, {file}});
   };
   if (sizes == RuleOutcome::failed ||
-      examination.hold(Rule::loads, "the plugin", load) != RuleOutcome::passed)
+      results.check(Rule::loads, "the plugin", load) != RuleOutcome::passed)
     return false;
-  examination.hold(Rule::exports, "the plugin", [&] { require_one_export(file); });
+  results.check(Rule::exports, "the plugin", [&] { require_one_export(file); });
   return true;
 }
 
-}  // namespace
-
-Examination check_plugin(const std::string& file, const Words& folders) {
-  Examination examination;
-  if (!examine_file(file, examination)) return examination;
+RuleResults check_plugin(const std::string& file, const Words& folders) {
+  RuleResults results;
+  if (!examine_file(file, results)) return results;
 
   Discovery discovery(folders, file);
   const Registry& registry = discovery.registry();
@@ -50,51 +53,72 @@ Examination check_plugin(const std::string& file, const Words& folders) {
       log(LogLevel::terse,
           "warning: it would hide all or part of " + other.file + ": " + other.reason);
   }
-  const auto examine = [&](const auto& offers, const std::string& role, const auto& schemas_of,
-                           const auto& try_it) {
-    for (const auto& offer : offers) {
-      if (offer.table.file != file) continue;
-      const auto require = [&] {
-        require_sound_schemas(offer, schemas_of(offer), registry.fact_names());
-      };
-      if (examination.hold(Rule::schemas, role + " " + offer.name, require) == RuleOutcome::passed)
-        try_it(offer);
-    }
-  };
   using Schemas = std::vector<const FieldSpecs*>;
-  examine(
-      registry.backends, "backend",
-      [](const BackendOffer& it) {
-        return Schemas{&it.facts, &it.counters};
-      },
-      [&](const BackendOffer& it) { try_backend(it, discovery, examination); });
-  examine(
-      registry.workloads, "workload",
-      [](const WorkloadOffer& it) {
-        return Schemas{&it.params, &it.metrics};
-      },
-      [&](const WorkloadOffer& it) { try_workload(it, discovery, examination); });
-  examine(
-      registry.solutions, "solution", [](const SolutionOffer& it) { return Schemas{&it.metrics}; },
-      [&](const SolutionOffer& it) { try_solution(it, discovery, examination); });
-  examine(
-      registry.reporters, "reporter", [](const ReporterOffer& it) { return Schemas{&it.options}; },
-      [&](const ReporterOffer& it) { try_reporter(it, examination); });
-  examine(
-      registry.sensors, "sensors", [](const SensorsOffer& it) { return Schemas{&it.readings}; },
-      [&](const SensorsOffer& it) {
-        examination.hold(Rule::refusals, "sensors " + it.name, [&] {
-          ask(CheckTable{TableCheck::sensors, it.table});
-        });
+  // Whether the table is this plugin's, and describes itself well enough to be tried.
+  const auto is_sound = [&](const Offer& offer, const std::string& role, const Schemas& schemas) {
+    return offer.table.file == file && results.check(Rule::schemas, role + " " + offer.name, [&] {
+      require_sound_schemas(offer, schemas, registry.fact_names());
+    }) == RuleOutcome::passed;
+  };
+  for (const BackendOffer& it : registry.backends) {
+    if (is_sound(it, "backend", {&it.facts, &it.counters})) check_backend(it, discovery, results);
+  }
+  for (const WorkloadOffer& it : registry.workloads) {
+    if (is_sound(it, "workload", {&it.params, &it.metrics})) check_workload(it, discovery, results);
+  }
+  for (const SolutionOffer& it : registry.solutions) {
+    if (is_sound(it, "solution", {&it.metrics})) check_solution(it, discovery, results);
+  }
+  for (const ReporterOffer& it : registry.reporters) {
+    if (is_sound(it, "reporter", {&it.options})) check_reporter(it, results);
+  }
+  for (const SensorsOffer& it : registry.sensors) {
+    if (is_sound(it, "sensors", {&it.readings}))
+      results.check(Rule::refusals, "sensors " + it.name, [&] {
+        ask(CheckTable{TableCheck::sensors, it.table});
       });
-  examine(
-      registry.definers, "definer", [](const DefinerOffer&) { return Schemas{}; },
-      [&](const DefinerOffer& it) {
-        examination.hold(Rule::refusals, "definer " + it.name, [&] {
-          ask(CheckTable{TableCheck::definer, it.table});
-        });
+  }
+  for (const DefinerOffer& it : registry.definers) {
+    if (is_sound(it, "definer", {}))
+      results.check(Rule::refusals, "definer " + it.name, [&] {
+        ask(CheckTable{TableCheck::definer, it.table});
       });
-  return examination;
+  }
+  return results;
+}
+
+}  // namespace
+
+int run_plugin_check(const Context& context, const std::string& path, bool as_json) {
+  if (!is_file(path)) throw InputError({}, "there is no file " + in_quotes(path));
+  catch_interrupts();
+  const std::string file = real_path(path);
+  const RuleResults results = check_plugin(file, search_path(context.plugin_folders));
+
+  std::vector<Words> rows;
+  std::map<RuleOutcome, uint64_t> counts;
+  for (const RuleResult& each : results.all()) {
+    ++counts[each.outcome];
+    rows.push_back({name_of(each.outcome), name_of(each.rule),
+                    each.subject + (each.message.empty() ? "" : ": " + each.message) +
+                        (each.mend.empty() ? "" : "\nmend: " + each.mend)});
+  }
+  const bool has_failed = counts[RuleOutcome::failed] > 0;
+  const bool passed = !has_failed && results.untested().empty();
+  const Value document = Value::Map{{"format", 1},
+                                    {"file", file},
+                                    {"passed", passed},
+                                    {"untested", to_value(results.untested())},
+                                    {"checks", to_value(results.all())}};
+  Printout{rows, document}.print(as_json);
+  Words parts;
+  for (const RuleOutcome outcome : {RuleOutcome::passed, RuleOutcome::failed, RuleOutcome::skipped})
+    parts.push_back(std::to_string(counts[outcome]) + " " + name_of(outcome));
+  log(passed ? LogLevel::terse : LogLevel::error, join(parts));
+  if (passed || has_failed) return exit_status(passed);
+  log(LogLevel::error, "assay: the plugin has not passed, as these could not be tested here: " +
+                           join(results.untested()));
+  return exit_inconclusive;
 }
 
 }  // namespace assay::host

@@ -1,12 +1,11 @@
 #pragma once
 
-#include "common/words.hpp"
-#include "host/conformance/rules.hpp"
+#include "host/pipeline/context.hpp"
 
 namespace assay::host {
 
-/// Holds each table of the plugin to the rules of its role, each in a worker. The plugins in
-/// `folders` serve as its partners. Throws Interrupted.
-Examination check_plugin(const std::string& file, const Words& folders);
+/// `assay plugin check`: checks each table of the plugin against the rules of its role, each in a
+/// worker. The installed plugins serve as its partners. Returns the exit status.
+int run_plugin_check(const Context& context, const std::string& path, bool as_json);
 
 }  // namespace assay::host

@@ -35,8 +35,7 @@ std::string_view mend_for(Rule rule) {
       return "make each element from the pattern, the seed, its tensor and its index alone";
     case Rule::check:
       return "compare every element with a reference, within its rounding error and in a way that "
-             "NaN "
-             "fails, and return ASSAY_WRONG";
+             "NaN fails, and return ASSAY_WRONG";
     case Rule::answers: return "run the case with `assay run --log-level debug` to see the tensors";
     case Rule::honesty:
       return "return ASSAY_UNSUPPORTED from accept for parameters that you do not serve";
@@ -51,11 +50,11 @@ std::string_view mend_for(Rule rule) {
 
 }  // namespace
 
-RuleOutcome Examination::hold(Rule rule, const std::string& subject,
-                              const std::function<void()>& check) {
+RuleOutcome RuleResults::check(Rule rule, const std::string& subject,
+                               const std::function<void()>& test) {
   RuleResult result{rule, subject};
   try {
-    check();
+    test();
   } catch (const Error& error) {
     result.outcome =
         status_for(error) == Status::skipped ? RuleOutcome::skipped : RuleOutcome::failed;

@@ -43,19 +43,27 @@ struct RuleResult {
   RuleOutcome outcome = RuleOutcome::passed;
   std::string message{};
   std::string mend{};  ///< Of a failure.
+
+  static void fields(auto& self, auto&& field) {
+    field("rule", self.rule);
+    field("subject", self.subject);
+    field("outcome", self.outcome);
+    field("message", self.message);
+    field("mend", self.mend);
+  }
 };
 
-class Examination {
+class RuleResults {
  public:
-  /// `check` fails the rule by throwing, but Unsupported and Unavailable only skip it. The first
+  /// `test` fails the rule by throwing, but Unsupported and Unavailable only skip it. The first
   /// means that it does not apply; the second that it cannot be tried here, which leaves the
   /// subject untested.
-  RuleOutcome hold(Rule rule, const std::string& subject, const std::function<void()>& check);
+  RuleOutcome check(Rule rule, const std::string& subject, const std::function<void()>& test);
 
-  /// `hold` leaves `answers` to this, as a solution need run on only one of its backends.
+  /// `check` leaves `answers` to this, as a solution need run on only one of its backends.
   void note_untested(const std::string& subject) { add_once(untested_, subject); }
 
-  const std::vector<RuleResult>& results() const { return results_; }
+  const std::vector<RuleResult>& all() const { return results_; }
   const Words& untested() const { return untested_; }
 
  private:

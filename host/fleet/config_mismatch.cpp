@@ -11,9 +11,9 @@ namespace {
 
 /// Counts the values of a fact, and finds the most usual. Of equals that is the greatest, as the
 /// newer driver and the wider link are the ones to have.
-class Poll {
+class Majority {
  public:
-  explicit Poll(std::string fact = "") : fact_(std::move(fact)) {}
+  explicit Majority(std::string fact = "") : fact_(std::move(fact)) {}
 
   void add(const Value& value) {
     if (value.is_null()) return;
@@ -49,29 +49,30 @@ class Poll {
   uint64_t all_ = 0;
 };
 
-void find_odd_facts(Fleet& fleet) {
-  std::vector<std::map<std::string, Poll>> polls(fleet.groups.size());
+void find_unusual_facts(Fleet& fleet) {
+  std::vector<std::map<std::string, Majority>> majorities(fleet.groups.size());
   for (const FleetNode& node : fleet.nodes) {
     for (const FleetDevice& device : node.devices) {
       for (const auto& [fact, value] : device.facts.map()) {
         if (fact != "uuid" && fact != "pci")
-          polls[device.group].try_emplace(fact, fact).first->second.add(value);
+          majorities[device.group].try_emplace(fact, fact).first->second.add(value);
       }
     }
   }
   for (FleetNode& node : fleet.nodes) {
     for (const FleetDevice& device : node.devices) {
-      for (const auto& [fact, poll] : polls[device.group]) {
+      for (const auto& [fact, majority] : majorities[device.group]) {
         const Value& value = device.facts[fact];
-        if (value.is_null() || poll.is_usual(value)) continue;
+        if (value.is_null() || majority.is_usual(value)) continue;
         node.findings.push_back({Health::differs,
-                                 "its " + fact + " is " + spell(value) + ", and " + poll.share() +
-                                     " like devices have " + spell(poll.usual()),
+                                 "its " + fact + " is " + spell(value) + ", and " +
+                                     majority.share() + " like devices have " +
+                                     spell(majority.usual()),
                                  fleet.id_of(device),
                                  {},
                                  fact,
                                  value,
-                                 poll.usual()});
+                                 majority.usual()});
       }
     }
   }
@@ -86,31 +87,31 @@ std::map<size_t, uint64_t> counts_on(const FleetNode& node) {
 
 std::string name_of(const Group& group) { return group.name + " (" + group.backend + ")"; }
 
-void find_odd_counts(Fleet& fleet) {
-  std::vector<Poll> polls(fleet.groups.size());
+void find_unusual_counts(Fleet& fleet) {
+  std::vector<Majority> majorities(fleet.groups.size());
   for (const FleetNode& node : fleet.nodes) {
-    for (const auto& [group, count] : counts_on(node)) polls[group].add(count);
+    for (const auto& [group, count] : counts_on(node)) majorities[group].add(count);
   }
   for (FleetNode& node : fleet.nodes) {
     for (const auto& [group, count] : counts_on(node)) {
-      const Poll& poll = polls[group];
-      if (poll.is_usual(count)) continue;
+      const Majority& majority = majorities[group];
+      if (majority.is_usual(count)) continue;
       node.findings.push_back({Health::differs,
                                "it has " + std::to_string(count) + " of " +
-                                   name_of(fleet.groups[group]) + ", and " + poll.share() +
-                                   " nodes have " + spell(poll.usual()),
+                                   name_of(fleet.groups[group]) + ", and " + majority.share() +
+                                   " nodes have " + spell(majority.usual()),
                                {},
                                {},
                                "count",
                                count,
-                               poll.usual()});
+                               majority.usual()});
     }
   }
 }
 
 /// A fleet may have several kinds of node. A kind is odd if one node alone is of it, or if it is
 /// the most usual kind with a part lacking.
-void find_odd_models(Fleet& fleet) {
+void find_unusual_models(Fleet& fleet) {
   using Kind = std::set<std::string>;
   const auto kind_of = [&](const FleetNode& node) {
     Kind kind;
@@ -188,33 +189,34 @@ void find_gaps(FleetDigest& fleet_digest) {
   }
 }
 
-void find_odd_conditions(FleetDigest& fleet_digest) {
-  std::map<std::pair<std::string, std::string>, Poll> polls;
-  for (const auto& [place, conditions] : fleet_digest.conditions()) {
-    for (const RunCondition& each : conditions.list) polls[{each.name, each.among}].add(each.value);
+void find_unusual_configurations(FleetDigest& fleet_digest) {
+  std::map<std::pair<std::string, std::string>, Majority> majorities;
+  for (const auto& [place, configuration] : fleet_digest.configurations()) {
+    for (const RunProperty& each : configuration.list)
+      majorities[{each.name, each.among}].add(each.value);
   }
-  for (const auto& [place, conditions] : fleet_digest.conditions()) {
-    for (const RunCondition& each : conditions.list) {
-      const Poll& poll = polls.at({each.name, each.among});
-      if (each.value.is_null() || poll.is_usual(each.value)) continue;
+  for (const auto& [place, configuration] : fleet_digest.configurations()) {
+    for (const RunProperty& each : configuration.list) {
+      const Majority& majority = majorities.at({each.name, each.among});
+      if (each.value.is_null() || majority.is_usual(each.value)) continue;
       fleet_digest.fleet().nodes[place].findings.push_back(
           {.verdict = Health::differs,
-           .reason = "its " + each.name + " is " + spell(each.value) + ", and " + poll.share() +
-                     " like nodes have " + spell(poll.usual()),
+           .reason = "its " + each.name + " is " + spell(each.value) + ", and " + majority.share() +
+                     " like nodes have " + spell(majority.usual()),
            .metric = each.name,
            .value = each.value,
-           .median = poll.usual()});
+           .median = majority.usual()});
     }
   }
 }
 
 /// A run that is left over from another time says nothing of its node today.
-void find_odd_dates(FleetDigest& fleet_digest) {
+void find_unusual_dates(FleetDigest& fleet_digest) {
   constexpr std::time_t day_s = std::time_t{24} * 3600;
   constexpr std::time_t most_days = 14;
   std::vector<std::pair<std::time_t, size_t>> starts;
-  for (const auto& [place, conditions] : fleet_digest.conditions()) {
-    if (conditions.started) starts.emplace_back(*conditions.started, place);
+  for (const auto& [place, configuration] : fleet_digest.configurations()) {
+    if (configuration.started) starts.emplace_back(*configuration.started, place);
   }
   std::ranges::sort(starts);
   for (const auto& [started, place] : starts) {
@@ -236,12 +238,12 @@ std::string first_of(const Words& ids) {
 }  // namespace
 
 void find_config_mismatches(FleetDigest& fleet_digest) {
-  find_odd_models(fleet_digest.fleet());
-  find_odd_counts(fleet_digest.fleet());
-  find_odd_facts(fleet_digest.fleet());
+  find_unusual_models(fleet_digest.fleet());
+  find_unusual_counts(fleet_digest.fleet());
+  find_unusual_facts(fleet_digest.fleet());
   find_gaps(fleet_digest);
-  find_odd_conditions(fleet_digest);
-  find_odd_dates(fleet_digest);
+  find_unusual_configurations(fleet_digest);
+  find_unusual_dates(fleet_digest);
   if (const auto& ids = fleet_digest.unverified(); !ids.empty())
     fleet_digest.fleet().notes.push_back("Not every answer was checked for " +
                                          first_of({ids.begin(), ids.end()}) + ".");

@@ -25,7 +25,18 @@ std::string metric_of(const Result& result) {
   return work.bytes_moved() > 0 ? "gbps" : "ops_per_s";
 }
 
-Outcome outcome_of(const Result& result) {
+/// The index of the other device that a case uses.
+std::optional<uint64_t> peer_of(const Case& about, const Workloads& workloads) {
+  const WorkloadOffer* workload = find_named(workloads, about.workload);
+  if (workload == nullptr) return std::nullopt;
+  for (const FieldSpec& field : workload->params) {
+    const Value& value = about.params[field.name];
+    if (field.type == ASSAY_FIELD_PEER && value.is_integer()) return value.count();
+  }
+  return std::nullopt;
+}
+
+Outcome outcome_of(const Result& result, const Workloads& workloads) {
   const Case& about = result.about;
   Outcome outcome{
       about.id,
@@ -33,9 +44,7 @@ Outcome outcome_of(const Result& result) {
       result.found.status,
       result.found.message,
       {replace_last(about.id, "/" + about.device_id() + "/", "/" + about.backend + ":*/"),
-       metric_of(result)}};
-  if (const Value& peer = about.params["peer"]; peer.is_integer())
-    outcome.column.peer = peer.count();
+       metric_of(result), peer_of(about, workloads)}};
   // A node's pairs may be joined by links of several speeds, so each is a case of its own.
   if (outcome.column.peer && outcome.column.peer != about.device) outcome.column.id = about.id;
   if (!result.time) return outcome;
@@ -76,7 +85,7 @@ FleetFinding finding_of(const Outcome& outcome) {
 /// A workload, and whether it is soaked: as near as a case can be traced to its entry of the suite.
 using EntryKey = std::pair<std::string, bool>;
 
-EntryKey entry_of(const Case& about) {
+EntryKey entry_key_of(const Case& about) {
   return {lower(about.workload), about.settings.find("soak=") != std::string::npos};
 }
 
@@ -93,7 +102,7 @@ class RequiredEntries {
     for (const Contest& contest : results.contests) {
       for (const Result& result : contest) {
         if (result.found.status != Status::skipped)
-          settled_[entry_of(result.about)].insert(result.about.device_id());
+          settled_[entry_key_of(result.about)].insert(result.about.device_id());
       }
     }
   }
@@ -101,7 +110,7 @@ class RequiredEntries {
   /// True for the first case that is asked about, of each such entry and device. It may have run
   /// through another backend, and a processor need not run what is meant for the other devices.
   bool is_missed_by(const Case& about) {
-    const EntryKey key = entry_of(about);
+    const EntryKey key = entry_key_of(about);
     const auto own = facts_.find(about.device_id());
     if (own == facts_.end() || !is_required_[key]) return false;
     const auto stands_in = [&](const std::string& id) {
@@ -128,24 +137,24 @@ Words unverified_workloads(const Value& run) {
   return names;
 }
 
-std::string way_of(const Value& run) {
+std::string setup_of(const Value& run) {
   return "the suite " + in_quotes(run["suite"].text()) + " (" + spell(run["entries"]) +
          ") under assay " + spell(run["version"]) + (run.has("parallel") ? " with --parallel" : "");
 }
 
 }  // namespace
 
-RunDigest digest(const RunResults& results) {
-  RunDigest boiled{only(results.run, {"suite", "version", "parallel", "complete", "machine",
-                                      "devices", "unmet", "resumed"}),
-                   {},
-                   conditions_of(results.run)};
+RunDigest digest(const RunResults& results, const Workloads& workloads) {
+  RunDigest summary{only(results.run, {"suite", "version", "parallel", "complete", "machine",
+                                       "devices", "unmet", "resumed"}),
+                    {},
+                    configuration_of(results.run)};
   const std::string entries =
       packed(results.run["resolved_suite"]["benchmarks"]) + packed(results.run["selection"]);
-  boiled.run.set("entries", "its cases' hash is " + hash_of(entries).substr(0, 6));
+  summary.run.set("entries", "its cases' hash is " + hash_of(entries).substr(0, 6));
   // What is read later, so that a fault in it is this run's alone.
-  from_value<std::vector<Unmet>>(boiled.run["unmet"]);
-  for (const Value& device : boiled.run["devices"].list())
+  from_value<std::vector<Unmet>>(summary.run["unmet"]);
+  for (const Value& device : summary.run["devices"].list())
     device_name(device["backend"].text(), device["index"].count());
 
   RequiredEntries required(results);
@@ -155,7 +164,7 @@ RunDigest digest(const RunResults& results) {
     for (const Result& result : contest) planned.push_back(&result);
     std::ranges::stable_sort(planned, {}, &Result::solution_index);
     for (const Result* result : planned) {
-      Outcome& outcome = boiled.outcomes.emplace_back(outcome_of(*result));
+      Outcome& outcome = summary.outcomes.emplace_back(outcome_of(*result, workloads));
       if (result->found.validation["verdict"] == "not_run") {
         outcome.is_verified = !contains(unverified, lower(result->about.workload));
         outcome.has_answer = !outcome.is_verified;
@@ -166,7 +175,7 @@ RunDigest digest(const RunResults& results) {
                         result->about.workload + ": " + outcome.message;
     }
   }
-  return boiled;
+  return summary;
 }
 
 const std::string& host_of(const FleetNode& node) {
@@ -179,13 +188,13 @@ std::string case_id(const Group& group, const Column& column, uint64_t index) {
 }
 
 FleetNode& FleetDigest::add(const std::string& name, const RunDigest& digest) {
-  ways_[way_of(digest.run)].push_back(fleet_.nodes.size());
-  conditions_[fleet_.nodes.size()] = digest.conditions;
+  setups_[setup_of(digest.run)].push_back(fleet_.nodes.size());
+  configurations_[fleet_.nodes.size()] = digest.configuration;
   if (fleet_.suite.empty()) fleet_.suite = digest.run["suite"].text();
   FleetNode& node = fleet_.nodes.emplace_back(FleetNode{name});
   Words ids;
   for (const Value& device : digest.run["devices"].list()) {
-    ids.push_back(fleet_.id_of(node.devices.emplace_back(enrol(device))));
+    ids.push_back(fleet_.id_of(node.devices.emplace_back(add_device(device))));
   }
   for (const Unmet& unmet : from_value<std::vector<Unmet>>(digest.run["unmet"]))
     node.findings.push_back({.reason = unmet.reason,
@@ -202,7 +211,7 @@ FleetNode& FleetDigest::add(const std::string& name, const RunDigest& digest) {
     const auto place = static_cast<size_t>(std::ranges::find(ids, outcome.device) - ids.begin());
     if (outcome.status == Status::skipped || place == ids.size()) continue;
     FleetDevice& device = node.devices[place];
-    const size_t column = enrol(device.group, outcome.column);
+    const size_t column = add_column(device.group, outcome.column);
     if (outcome.rate <= 0) continue;
     // A case that crashed did not learn what work it does.
     Column& shared = fleet_.groups[device.group].columns[column];
@@ -243,7 +252,7 @@ std::string FleetDigest::why_skipped(size_t node, const std::string& id) const {
   return "";
 }
 
-FleetDevice FleetDigest::enrol(const Value& device) {
+FleetDevice FleetDigest::add_device(const Value& device) {
   const std::string& backend = device["backend"].text();
   const auto [place, is_new] =
       groups_.try_emplace({backend, device["name"].text()}, fleet_.groups.size());
@@ -257,7 +266,7 @@ FleetDevice FleetDigest::enrol(const Value& device) {
                         "pcie_gen", "pcie_width"})};
 }
 
-size_t FleetDigest::enrol(size_t group, const Column& column) {
+size_t FleetDigest::add_column(size_t group, const Column& column) {
   std::vector<Column>& columns = fleet_.groups[group].columns;
   const auto [place, is_new] = columns_[group].try_emplace(column.id, columns.size());
   if (is_new) columns.push_back(column);

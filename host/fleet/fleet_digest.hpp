@@ -1,11 +1,12 @@
-// Many runs' results, boiled down to what judging a fleet needs, so that thousands fit in memory.
+// Many runs' results, reduced to what judging a fleet needs, so that thousands fit in memory.
 #pragma once
 
 #include <map>
 #include <set>
 #include <unordered_map>
 
-#include "host/fleet/conditions.hpp"
+#include "host/fleet/run_configuration.hpp"
+#include "host/registry/offers.hpp"
 #include "host/results/fleet.hpp"
 #include "host/results/result.hpp"
 
@@ -27,10 +28,13 @@ struct Outcome {
 struct RunDigest {
   Value run;  ///< Without its suite's text.
   std::vector<Outcome> outcomes;
-  RunConditions conditions{};
+  RunConfiguration configuration{};
 };
 
-RunDigest digest(const RunResults& results);
+using Workloads = std::vector<WorkloadOffer>;
+
+/// `workloads` say which of their parameters names a second device.
+RunDigest digest(const RunResults& results, const Workloads& workloads);
 
 /// What a host list calls it.
 const std::string& host_of(const FleetNode& node);
@@ -52,16 +56,16 @@ class FleetDigest {
   std::string why_skipped(size_t node, const std::string& id) const;
   /// The cases that every device skipped, each with one device's reason.
   std::map<std::string, std::string> never_run() const;
-  /// How the nodes were run, where that may change their rates: each way, with its nodes.
-  const std::map<std::string, std::vector<size_t>>& ways() const { return ways_; }
+  /// How the nodes were run, where that may change their rates: each setup, with its nodes.
+  const std::map<std::string, std::vector<size_t>>& setups() const { return setups_; }
   /// Of each node that left a run, by its place in the fleet.
-  const std::map<size_t, RunConditions>& conditions() const { return conditions_; }
+  const std::map<size_t, RunConfiguration>& configurations() const { return configurations_; }
   /// The columns' ids of the cases that were timed with no check of the answer.
   const std::set<std::string>& unverified() const { return unverified_; }
 
  private:
-  FleetDevice enrol(const Value& device);
-  size_t enrol(size_t group, const Column& column);
+  FleetDevice add_device(const Value& device);
+  size_t add_column(size_t group, const Column& column);
   void note_skip(const Outcome& outcome);
 
   Fleet fleet_;
@@ -70,8 +74,8 @@ class FleetDigest {
   /// By a case's id and then the reason, as most nodes skip the same for the same: the nodes.
   std::unordered_map<std::string, std::map<std::string, std::vector<size_t>>> skips_;
   std::map<std::string, std::string> skipped_columns_;
-  std::map<std::string, std::vector<size_t>> ways_;
-  std::map<size_t, RunConditions> conditions_;
+  std::map<std::string, std::vector<size_t>> setups_;
+  std::map<size_t, RunConfiguration> configurations_;
   std::set<std::string> unverified_;
 };
 

@@ -6,8 +6,8 @@
 #include <set>
 #include <thread>
 
+#include "host/fleet/folder_layout.hpp"
 #include "host/fleet/hostlist.hpp"
-#include "host/fleet/layout.hpp"
 #include "host/fleet/roster.hpp"
 #include "host/report/saved_run.hpp"
 #include "host/suite/diagnostics.hpp"
@@ -21,22 +21,23 @@ constexpr unsigned most_readers = 8;
 /// Or why it cannot be read.
 using Read = std::variant<RunDigest, std::string>;
 
-Read read(const std::string& path) {
+Read read_digest(const std::string& path, const Workloads& workloads) {
   try {
-    return digest(load_run(path));
+    return digest(load_run(path), workloads);
   } catch (const std::exception& fault) {
     return fault.what();
   }
 }
 
 /// In order, while other threads read ahead.
-void read_each(const Words& paths,
+void read_each(const Words& paths, const Workloads& workloads,
                const std::function<void(const std::string&, const Read&)>& take) {
   const size_t readers = std::clamp(std::thread::hardware_concurrency(), 1U, most_readers);
   std::deque<std::future<Read>> ahead;
   for (size_t taken = 0; taken < paths.size(); ++taken) {
     while (ahead.size() <= readers && taken + ahead.size() < paths.size())
-      ahead.push_back(std::async(std::launch::async, read, paths[taken + ahead.size()]));
+      ahead.push_back(std::async(std::launch::async, read_digest, paths[taken + ahead.size()],
+                                 std::cref(workloads)));
     take(paths[taken], ahead.front().get());
     ahead.pop_front();
   }
@@ -50,13 +51,14 @@ class Gatherer {
   Gatherer(const std::string& folder, const Words& expected)
       : folder_(absolute_path(folder)), expected_(expected.begin(), expected.end()) {}
 
-  FleetDigest gather() {
+  FleetDigest gather(const Workloads& workloads) {
     const Layout layout = layout_of(folder_);
-    for (const std::string& folder : layout.rostered) await_roster_of(folder);
-    read_each(layout.runs, [&](const std::string& path, const Read& found) { take(path, found); });
+    for (const std::string& folder : layout.rostered) expect_roster_of(folder);
+    read_each(layout.runs, workloads,
+              [&](const std::string& path, const Read& found) { take(path, found); });
     add_absent(layout.vacant);
     add_unseen();
-    tell_twins_apart();
+    rename_namesakes();
     note_resumed();
     return std::move(fleet_digest_);
   }
@@ -68,7 +70,7 @@ class Gatherer {
     return has_extension ? place.substr(0, place.rfind('.')) : place;
   }
 
-  void await_roster_of(const std::string& folder) {
+  void expect_roster_of(const std::string& folder) {
     const Roster roster = read_roster(folder).value_or(Roster{});
     if (fleet_digest_.fleet().suite.empty())
       fleet_digest_.fleet().suite = roster.run["resolved_suite"]["name"].otherwise("").text();
@@ -138,7 +140,7 @@ class Gatherer {
     return named != steps.end() ? *named : steps.front();
   }
 
-  void tell_twins_apart() {
+  void rename_namesakes() {
     std::vector<FleetNode>& nodes = fleet_digest_.fleet().nodes;
     std::map<std::string, size_t> counts;
     for (const FleetNode& node : nodes) ++counts[node.name];
@@ -173,9 +175,9 @@ class Gatherer {
 
 }  // namespace
 
-FleetDigest gather(const std::string& folder, const Words& expected) {
+FleetDigest gather(const std::string& folder, const Workloads& workloads, const Words& expected) {
   if (!is_folder(folder)) throw InputError(Position::of(folder), "there is no such folder");
-  FleetDigest fleet_digest = Gatherer(folder, expected).gather();
+  FleetDigest fleet_digest = Gatherer(folder, expected).gather(workloads);
   if (fleet_digest.fleet().nodes.empty())
     throw InputError(Position::of(folder),
                      "this folder holds no run; it needs a run's folder for each node");

@@ -7,6 +7,7 @@ namespace assay::host {
 
 /// A node whose run is absent, cut short or unreadable is `missing`; its roster, its subfolders and
 /// `expected` say which there should be. Throws InputError if they tell of no node at all.
-FleetDigest gather(const std::string& folder, const Words& expected = {});
+FleetDigest gather(const std::string& folder, const Workloads& workloads,
+                   const Words& expected = {});
 
 }  // namespace assay::host

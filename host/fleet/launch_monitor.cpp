@@ -23,18 +23,18 @@ using namespace std::chrono_literals;
 /// For a launcher to end by itself, and then again for it to cancel its job.
 constexpr Duration grace = 10s;
 
-struct Member {
+struct WatchedNode {
   RosterEntry* entry;
   NodeStatus latest{};
-  Clock::time_point heard = Clock::now();
+  Clock::time_point last_heard = Clock::now();
   bool has_started = false;
-  bool is_settled = false;
+  bool has_ended = false;
 };
 
-struct Party {
+struct RunningLaunch {
   std::optional<Child> child;
-  std::vector<Member> members;
-  Words said;  ///< The launcher's first line, which often has the cause, and its last.
+  std::vector<WatchedNode> nodes;
+  Words output;  ///< The launcher's first line, which often has the cause, and its last.
   std::optional<Clock::time_point> asked_to_end;
 };
 
@@ -47,154 +47,154 @@ void allow_a_pipe_for_each_node() {
 
 class LaunchMonitor {
  public:
-  LaunchMonitor(const std::vector<Launch>& launches, Duration patience, const std::string& folder,
+  LaunchMonitor(const std::vector<Launch>& launches, Duration wait, const std::string& folder,
                 Roster& roster)
-      : patience_(patience), folder_(folder), roster_(roster) {
+      : wait_(wait), folder_(folder), roster_(roster) {
     for (const Launch& launch : launches) {
-      Party& party = parties_.emplace_back();
-      for (const size_t node : launch.nodes) party.members.push_back({&roster.nodes[node]});
+      RunningLaunch& launcher = launchers_.emplace_back();
+      for (const size_t node : launch.nodes) launcher.nodes.push_back({&roster.nodes[node]});
       nodes_ += launch.nodes.size();
       log(LogLevel::verbose, shell_text(launch.command));
       try {
-        if (first_interrupt() == 0) party.child.emplace(launch.command);
+        if (first_interrupt() == 0) launcher.child.emplace(launch.command);
       } catch (const Failed& failure) {
-        give_up(party, failure.what());
+        give_up(launcher, failure.what());
       }
     }
   }
 
   void watch() {
     Progress progress(nodes_);
-    while (!parties_.empty()) {
+    while (!launchers_.empty()) {
       std::vector<pollfd> pipes;
-      for (const Party& party : parties_)
-        pipes.push_back({party.child ? party.child->descriptor() : -1, POLLIN, 0});
+      for (const RunningLaunch& launcher : launchers_)
+        pipes.push_back({launcher.child ? launcher.child->descriptor() : -1, POLLIN, 0});
       poll(pipes.data(), pipes.size(), 100);
-      parties_.remove_if([this](Party& party) { return !attend(party); });
-      for (; shown_as_settled_ < settled_; ++shown_as_settled_) progress.finish_round();
-      progress.begin(laggards());
-      if (std::exchange(has_news_, false)) keep_roster();
+      launchers_.remove_if([this](RunningLaunch& launcher) { return !update(launcher); });
+      for (; shown_as_ended_ < ended_; ++shown_as_ended_) progress.finish_round();
+      progress.begin(progress_of_nodes());
+      if (std::exchange(is_roster_changed_, false)) save_roster();
     }
   }
 
  private:
   /// Returns whether its launcher still runs.
-  bool attend(Party& party) {
-    if (first_interrupt() != 0) give_up(party, "`fleet run` was interrupted");
-    if (!party.child) return false;
-    const Process& process = party.child->process();
+  bool update(RunningLaunch& launcher) {
+    if (first_interrupt() != 0) give_up(launcher, "`fleet run` was interrupted");
+    if (!launcher.child) return false;
+    const Process& process = launcher.child->process();
     const auto ending = process.ending();
-    for (const std::string& line : party.child->take_lines()) hear(party, line);
+    for (const std::string& line : launcher.child->take_lines()) read_line(launcher, line);
     if (ending) {
-      give_up(party, "its launcher " + ending->text());
+      give_up(launcher, "its launcher " + ending->text());
       return false;
     }
 
     const auto now = Clock::now();
-    for (Member& member : party.members) {
-      if (member.is_settled || now - member.heard < patience_) continue;
-      const std::string& obstacle = member.latest.cause;
-      lose(party, member,
-           (!obstacle.empty()    ? "it was still " + obstacle + ", after "
-            : member.has_started ? "it was silent for "
-                                 : "it did not start within ") +
-               spell_time(patience_));
+    for (WatchedNode& watched : launcher.nodes) {
+      if (watched.has_ended || now - watched.last_heard < wait_) continue;
+      const std::string& obstacle = watched.latest.cause;
+      mark_missing(launcher, watched,
+                   (!obstacle.empty()     ? "it was still " + obstacle + ", after "
+                    : watched.has_started ? "it was silent for "
+                                          : "it did not start within ") +
+                       spell_time(wait_));
     }
-    const auto lingers = [&](const Member& each) {
-      return each.latest.status && now - each.heard < grace;
+    const auto lingers = [&](const WatchedNode& each) {
+      return each.latest.exit_status && now - each.last_heard < grace;
     };
-    if (!std::ranges::all_of(party.members, &Member::is_settled) ||
-        std::ranges::all_of(party.members, lingers))
+    if (!std::ranges::all_of(launcher.nodes, &WatchedNode::has_ended) ||
+        std::ranges::all_of(launcher.nodes, lingers))
       return true;
-    if (!party.asked_to_end) {
+    if (!launcher.asked_to_end) {
       process.ask_to_end();
-      party.asked_to_end = now;
+      launcher.asked_to_end = now;
     }
-    return now - *party.asked_to_end < grace;
+    return now - *launcher.asked_to_end < grace;
   }
 
-  void hear(Party& party, const std::string& line) {
-    const auto signal = read_node_status(line);
-    if (!signal) {
+  void read_line(RunningLaunch& launcher, const std::string& line) {
+    const auto status = read_node_status(line);
+    if (!status) {
       log(LogLevel::verbose, line);
       if (trim(line).empty()) return;
-      if (party.said.size() > 1) party.said.pop_back();
-      party.said.emplace_back(trim(line).substr(0, 300));
+      if (launcher.output.size() > 1) launcher.output.pop_back();
+      launcher.output.emplace_back(trim(line).substr(0, 300));
       return;
     }
-    const auto name_of = [](const Member& each) { return each.entry->name; };
-    auto member = std::ranges::find(party.members, signal->node, name_of);
-    if (member == party.members.end()) member = std::ranges::find(party.members, "", name_of);
-    if (member == party.members.end() || member->is_settled) return;
-    if (!std::exchange(member->has_started, true)) {
-      member->entry->name = signal->node;
-      member->entry->trouble.reset();
-      party.said.clear();
-      has_news_ = true;
-      log(LogLevel::normal, signal->node + ": started");
+    const auto name_of = [](const WatchedNode& each) { return each.entry->name; };
+    auto watched = std::ranges::find(launcher.nodes, status->node, name_of);
+    if (watched == launcher.nodes.end()) watched = std::ranges::find(launcher.nodes, "", name_of);
+    if (watched == launcher.nodes.end() || watched->has_ended) return;
+    if (!std::exchange(watched->has_started, true)) {
+      watched->entry->name = status->node;
+      watched->entry->trouble.reset();
+      launcher.output.clear();
+      is_roster_changed_ = true;
+      log(LogLevel::normal, status->node + ": started");
     }
-    take(*member, *signal);
+    take(*watched, *status);
   }
 
-  void take(Member& member, const NodeStatus& signal) {
+  void take(WatchedNode& watched, const NodeStatus& status) {
     const auto quarter = [](const NodeStatus& each) {
       return 4 * each.done / std::max<uint64_t>(each.total, 1);
     };
-    if (quarter(signal) > quarter(member.latest) && signal.done < signal.total) {
-      log(LogLevel::normal, signal.node + ": " + std::to_string(signal.done) + " of " +
-                                counted(signal.total, "round"));
+    if (quarter(status) > quarter(watched.latest) && status.done < status.total) {
+      log(LogLevel::normal, status.node + ": " + std::to_string(status.done) + " of " +
+                                counted(status.total, "round"));
     }
-    const bool is_held_up = !signal.status && !signal.cause.empty();
-    if (is_held_up && signal.cause != member.latest.cause)
-      log(LogLevel::terse, signal.node + ": " + signal.cause);
-    member.latest = signal;
-    if (!is_held_up) member.heard = Clock::now();
-    if (!signal.status) return;
-    if (signal.status != 0) member.entry->trouble = signal.cause;
-    log(signal.status == 0 ? LogLevel::normal : LogLevel::terse,
-        signal.node +
-            (signal.status == 0
-                 ? ": finished"
-                 : ": ended with status " + std::to_string(*signal.status) + ": " + signal.cause));
-    settle(member);
+    const bool is_held_up = !status.exit_status && !status.cause.empty();
+    if (is_held_up && status.cause != watched.latest.cause)
+      log(LogLevel::terse, status.node + ": " + status.cause);
+    watched.latest = status;
+    if (!is_held_up) watched.last_heard = Clock::now();
+    if (!status.exit_status) return;
+    if (status.exit_status != 0) watched.entry->trouble = status.cause;
+    log(status.exit_status == 0 ? LogLevel::normal : LogLevel::terse,
+        status.node + (status.exit_status == 0
+                           ? ": finished"
+                           : ": ended with status " + std::to_string(*status.exit_status) + ": " +
+                                 status.cause));
+    mark_ended(watched);
   }
 
-  void give_up(Party& party, const std::string& cause) {
-    for (Member& member : party.members) {
-      if (!member.is_settled) lose(party, member, cause);
+  void give_up(RunningLaunch& launcher, const std::string& cause) {
+    for (WatchedNode& watched : launcher.nodes) {
+      if (!watched.has_ended) mark_missing(launcher, watched, cause);
     }
   }
 
-  void lose(const Party& party, Member& member, const std::string& cause) {
+  void mark_missing(const RunningLaunch& launcher, WatchedNode& watched, const std::string& cause) {
     const std::string trouble =
-        cause + (party.said.empty() ? "" : " (" + join(party.said, "; ") + ")");
-    member.entry->trouble = trouble;
+        cause + (launcher.output.empty() ? "" : " (" + join(launcher.output, "; ") + ")");
+    watched.entry->trouble = trouble;
     log(LogLevel::terse,
-        (member.entry->name.empty() ? "a node" : member.entry->name) + ": missing: " + trouble);
-    settle(member);
+        (watched.entry->name.empty() ? "a node" : watched.entry->name) + ": missing: " + trouble);
+    mark_ended(watched);
   }
 
-  void settle(Member& member) {
-    member.is_settled = true;
-    ++settled_;
-    has_news_ = true;
+  void mark_ended(WatchedNode& watched) {
+    watched.has_ended = true;
+    ++ended_;
+    is_roster_changed_ = true;
   }
 
   /// As many as a line may hold, the least advanced first.
-  std::string laggards() const {
+  std::string progress_of_nodes() const {
     constexpr size_t most_shown = 16;
-    std::vector<const Member*> busy;
-    for (const Party& party : parties_) {
-      for (const Member& member : party.members) {
-        if (!member.is_settled && !member.entry->name.empty()) busy.push_back(&member);
+    std::vector<const WatchedNode*> busy;
+    for (const RunningLaunch& launcher : launchers_) {
+      for (const WatchedNode& watched : launcher.nodes) {
+        if (!watched.has_ended && !watched.entry->name.empty()) busy.push_back(&watched);
       }
     }
-    std::ranges::stable_sort(busy, {}, [](const Member* each) {
+    std::ranges::stable_sort(busy, {}, [](const WatchedNode* each) {
       return std::pair(each->has_started, each->latest.done);
     });
     busy.resize(std::min(busy.size(), most_shown));
     Words states;
-    for (const Member* each : busy) {
+    for (const WatchedNode* each : busy) {
       states.push_back(each->entry->name + " " +
                        (each->has_started ? std::to_string(each->latest.done) + "/" +
                                                 std::to_string(each->latest.total)
@@ -204,7 +204,7 @@ class LaunchMonitor {
   }
 
   /// The runs matter more, so they go on without it.
-  void keep_roster() const {
+  void save_roster() const {
     try {
       write_roster(folder_, roster_);
     } catch (const Failed& failure) {
@@ -212,22 +212,22 @@ class LaunchMonitor {
     }
   }
 
-  Duration patience_;
+  Duration wait_;
   const std::string& folder_;
   Roster& roster_;
-  std::list<Party> parties_;
+  std::list<RunningLaunch> launchers_;
   uint64_t nodes_ = 0;
-  uint64_t settled_ = 0;
-  uint64_t shown_as_settled_ = 0;
-  bool has_news_ = false;
+  uint64_t ended_ = 0;
+  uint64_t shown_as_ended_ = 0;
+  bool is_roster_changed_ = false;
 };
 
 }  // namespace
 
-bool monitor_launches(const std::vector<Launch>& launches, Duration patience,
-                      const std::string& folder, Roster& roster) {
+bool monitor_launches(const std::vector<Launch>& launches, Duration wait, const std::string& folder,
+                      Roster& roster) {
   allow_a_pipe_for_each_node();
-  LaunchMonitor(launches, patience, folder, roster).watch();
+  LaunchMonitor(launches, wait, folder, roster).watch();
   return std::ranges::none_of(roster.nodes,
                               [](const RosterEntry& node) { return node.trouble.has_value(); });
 }

@@ -6,10 +6,10 @@
 
 namespace assay::host {
 
-/// Returns once each node has ended, or has been silent for `patience`, or a signal has come; no
+/// Returns once each node has ended, or has been silent for `wait`, or a signal has come; no
 /// launcher is then left. It keeps the roster in `folder` up to date, and tells whether each run
 /// exited 0.
-bool monitor_launches(const std::vector<Launch>& launches, Duration patience,
-                      const std::string& folder, Roster& roster);
+bool monitor_launches(const std::vector<Launch>& launches, Duration wait, const std::string& folder,
+                      Roster& roster);
 
 }  // namespace assay::host

@@ -116,15 +116,15 @@ Launch launch_any(const LaunchOrder& order, const Roster& roster, const std::str
           nodes};
 }
 
-std::string sbatch_script(const std::string& selection, const Words& launcher_arguments,
-                          const Words& command) {
+std::string sbatch_script(const std::string& selection, const LaunchOrder& order) {
+  const Words& launcher_arguments = order.launcher_arguments;
   std::string script =
       "#!/bin/sh\n#SBATCH --job-name=assay --exclusive --no-kill " + shell_text({selection}) + "\n";
   if (shell_text(launcher_arguments).find('\n') != std::string::npos)
     throw Invalid("an option of sbatch cannot hold a line break");
   if (!launcher_arguments.empty()) script += "#SBATCH " + shell_text(launcher_arguments) + "\n";
   return script + "cd " + shell_text({absolute_path(".")}) + " || exit\nexec " +
-         shell_text(command) + "\n";
+         shell_text(order.node_command) + "\n";
 }
 
 }  // namespace assay::host

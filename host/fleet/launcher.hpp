@@ -33,8 +33,8 @@ Launch launch_one(const LaunchOrder& order, const Roster& roster, size_t node);
 /// MPI chooses them, and they name themselves. `token` must be new.
 Launch launch_any(const LaunchOrder& order, const Roster& roster, const std::string& token);
 
-/// One job of all the nodes, in which `command` runs. `selection` is sbatch's option for them.
-std::string sbatch_script(const std::string& selection, const Words& launcher_arguments,
-                          const Words& command);
+/// One job of all the nodes, in which the order's command runs. `selection` is sbatch's option for
+/// them.
+std::string sbatch_script(const std::string& selection, const LaunchOrder& order);
 
 }  // namespace assay::host

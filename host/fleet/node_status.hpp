@@ -11,14 +11,14 @@ struct NodeStatus {
   std::string node;
   uint64_t done = 0;  ///< Rounds.
   uint64_t total = 0;
-  std::optional<uint64_t> status{};  ///< In its last one: what `run` would exit with.
-  std::string cause{};               ///< With it, the last error; before, what holds it up.
+  std::optional<uint64_t> exit_status{};  ///< In its last one: what `run` would exit with.
+  std::string cause{};                    ///< With it, the last error; before, what holds it up.
 
   static void fields(auto& self, auto&& field) {
     field("node", self.node);
     field("done", self.done);
     field("total", self.total);
-    field("status", self.status);
+    field("status", self.exit_status);
     field("cause", self.cause);
   }
 };

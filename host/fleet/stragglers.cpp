@@ -17,7 +17,7 @@ std::string percent(double share) { return short_number_text(100 * share) + "%";
 
 /// The spread comes from the faster half alone, so that slow devices cannot widen it and hide in
 /// it.
-void set_centre(Column& column, const std::vector<double>& rates) {
+void set_median(Column& column, const std::vector<double>& rates) {
   constexpr double upper_quartile_in_deviations = 0.6745;
   if (rates.empty()) return;
   const std::vector<double> ascending = sorted(rates);
@@ -35,7 +35,7 @@ double allowance(const Column& column, double tolerance) {
   return std::max(tolerance, std::min(spreads_behind * column.spread.value_or(0), widest));
 }
 
-void set_centres(Fleet& fleet) {
+void set_medians(Fleet& fleet) {
   std::vector<std::vector<std::vector<double>>> rates;  // By group and column.
   for (const Group& group : fleet.groups) rates.emplace_back(group.columns.size());
   for (const FleetNode& node : fleet.nodes) {
@@ -47,7 +47,7 @@ void set_centres(Fleet& fleet) {
   }
   for (size_t group = 0; group < rates.size(); ++group) {
     for (size_t column = 0; column < rates[group].size(); ++column)
-      set_centre(fleet.groups[group].columns[column], rates[group][column]);
+      set_median(fleet.groups[group].columns[column], rates[group][column]);
   }
 }
 
@@ -81,8 +81,8 @@ void note_limits(const Group& group, Fleet& fleet) {
 }
 
 /// One finding for a case, however many ways it is slow in.
-FleetFinding& slowness(const Fleet& fleet, FleetNode& node, const FleetDevice& device, size_t index,
-                       size_t own_findings) {
+FleetFinding& slow_finding(const Fleet& fleet, FleetNode& node, const FleetDevice& device,
+                           size_t index, size_t own_findings) {
   const Group& group = fleet.groups[device.group];
   const Column& column = group.columns[index];
   const Value id = case_id(group, column, device.index);
@@ -108,7 +108,8 @@ void add_reason(FleetFinding& finding, double rate, double usual, const std::str
       percent(1 - rate / usual) + " below " + of_what + " " + metric_text(usual, metric);
 }
 
-void find_on(const Fleet& fleet, FleetNode& node, const FleetDevice& device, size_t own_findings) {
+void compare_with_median(const Fleet& fleet, FleetNode& node, const FleetDevice& device,
+                         size_t own_findings) {
   const Group& group = fleet.groups[device.group];
   for (size_t index = 0; index < device.rates.size(); ++index) {
     const Column& column = group.columns[index];
@@ -120,7 +121,7 @@ void find_on(const Fleet& fleet, FleetNode& node, const FleetDevice& device, siz
         missed.median = centre;
     }
     if (rate >= centre * (1 - allowance(column, fleet.tolerance))) continue;
-    add_reason(slowness(fleet, node, device, index, own_findings), rate, centre,
+    add_reason(slow_finding(fleet, node, device, index, own_findings), rate, centre,
                "the median of " + counted(column.devices, "like device") + ",");
   }
 }
@@ -132,8 +133,8 @@ std::string identity_of(const Fleet& fleet, const FleetNode& node, const FleetDe
 }
 
 /// Returns whether the two have a case in common.
-bool find_decline(const Fleet& fleet, FleetNode& node, const FleetDevice& device,
-                  const FleetDigest& past, const FleetDevice& former) {
+bool compare_with_own_past(const Fleet& fleet, FleetNode& node, const FleetDevice& device,
+                           const FleetDigest& past, const FleetDevice& former) {
   bool has_past = false;
   for (size_t index = 0; index < device.rates.size(); ++index) {
     const auto column = past.column_of(former.group, fleet.groups[device.group].columns[index].id);
@@ -142,7 +143,7 @@ bool find_decline(const Fleet& fleet, FleetNode& node, const FleetDevice& device
     if (before <= 0 || rate <= 0) continue;
     has_past = true;
     if (rate >= before * (1 - fleet.tolerance)) continue;
-    FleetFinding& finding = slowness(fleet, node, device, index, node.findings.size());
+    FleetFinding& finding = slow_finding(fleet, node, device, index, node.findings.size());
     finding.baseline = before;
     add_reason(finding, rate, before, "its own earlier");
   }
@@ -151,26 +152,26 @@ bool find_decline(const Fleet& fleet, FleetNode& node, const FleetDevice& device
 
 /// A few nodes that are tested again may all be the slow ones, and as slow as they were. So where
 /// the baseline has more like devices, its median counts too. Returns whether it did.
-bool find_lag(const Fleet& fleet, FleetNode& node, const FleetDevice& device,
-              const FleetDigest& past, const Fleet& centred) {
+bool compare_with_past_median(const Fleet& fleet, FleetNode& node, const FleetDevice& device,
+                              const FleetDigest& past, const Fleet& past_medians) {
   const Group& group = fleet.groups[device.group];
-  const Group* former = group_like(group, centred);
+  const Group* former = group_like(group, past_medians);
   if (former == nullptr) return false;
   bool is_judged = false;
   for (size_t index = 0; index < device.rates.size(); ++index) {
     const Column& column = group.columns[index];
     const auto place =
-        past.column_of(static_cast<size_t>(former - centred.groups.data()), column.id);
+        past.column_of(static_cast<size_t>(former - past_medians.groups.data()), column.id);
     const double rate = device.rates[index];
     if (!place || rate <= 0 || former->columns[*place].devices <= column.devices) continue;
     is_judged = true;
-    const Column& surer = former->columns[*place];
-    const double centre = surer.median.value_or(0);
-    if (rate >= centre * (1 - allowance(surer, fleet.tolerance))) continue;
-    FleetFinding& finding = slowness(fleet, node, device, index, node.findings.size());
+    const Column& past_column = former->columns[*place];
+    const double centre = past_column.median.value_or(0);
+    if (rate >= centre * (1 - allowance(past_column, fleet.tolerance))) continue;
+    FleetFinding& finding = slow_finding(fleet, node, device, index, node.findings.size());
     finding.median = centre;
     add_reason(finding, rate, centre,
-               "the baseline's median of " + counted(surer.devices, "like device") + ",");
+               "the baseline's median of " + counted(past_column.devices, "like device") + ",");
   }
   return is_judged;
 }
@@ -178,7 +179,7 @@ bool find_lag(const Fleet& fleet, FleetNode& node, const FleetDevice& device,
 }  // namespace
 
 void find_stragglers(Fleet& fleet, const FleetDigest* past) {
-  set_centres(fleet);
+  set_medians(fleet);
   for (const Group& group : fleet.groups) {
     const Group* former = past != nullptr ? group_like(group, past->fleet()) : nullptr;
     const bool has_median = former != nullptr && former->devices >= fewest_for_a_median;
@@ -186,7 +187,8 @@ void find_stragglers(Fleet& fleet, const FleetDigest* past) {
   }
   for (FleetNode& node : fleet.nodes) {
     const size_t own_findings = node.findings.size();
-    for (const FleetDevice& device : node.devices) find_on(fleet, node, device, own_findings);
+    for (const FleetDevice& device : node.devices)
+      compare_with_median(fleet, node, device, own_findings);
   }
 }
 
@@ -196,16 +198,17 @@ void find_declines(Fleet& fleet, const FleetDigest& past) {
     for (const FleetDevice& device : node.devices)
       formers[identity_of(past.fleet(), node, device)] = &device;
   }
-  Fleet centred = past.fleet();
-  set_centres(centred);
+  Fleet past_medians = past.fleet();
+  set_medians(past_medians);
   bool has_judged = false;
   uint64_t without = 0;
   for (FleetNode& node : fleet.nodes) {
     for (const FleetDevice& device : node.devices) {
       const auto former = formers.find(identity_of(fleet, node, device));
-      const bool has_past =
-          former != formers.end() && find_decline(fleet, node, device, past, *former->second);
-      has_judged = find_lag(fleet, node, device, past, centred) || has_past || has_judged;
+      const bool has_past = former != formers.end() &&
+                            compare_with_own_past(fleet, node, device, past, *former->second);
+      has_judged = compare_with_past_median(fleet, node, device, past, past_medians) || has_past ||
+                   has_judged;
       if (!has_past && !device.rates.empty()) ++without;
     }
   }

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "host/fleet/baseline.hpp"
+#include "host/fleet/baseline_losses.hpp"
 #include "host/fleet/config_mismatch.hpp"
 #include "host/fleet/hostlist.hpp"
 #include "host/fleet/stragglers.hpp"
@@ -36,9 +36,9 @@ Fleet judge_fleet(FleetDigest fleet_digest, double tolerance, const FleetDigest*
   find_stragglers(fleet, past);
   if (past != nullptr) {
     find_declines(fleet, *past);
-    for (const auto& [way, nodes] : past->ways()) {
-      if (!fleet_digest.ways().contains(way))
-        fleet.notes.push_back("The baseline was run otherwise: " + way + ".");
+    for (const auto& [setup, nodes] : past->setups()) {
+      if (!fleet_digest.setups().contains(setup))
+        fleet.notes.push_back("The baseline was run otherwise: " + setup + ".");
     }
   }
   find_config_mismatches(fleet_digest);

@@ -1,69 +1,109 @@
 #include "host/gate/old_side.hpp"
 
+#include "host/gate/old_solutions.hpp"
+#include "host/suite/source.hpp"
 #include "host/suite/top_level.hpp"
 #include "host/system/files.hpp"
 
 namespace assay::host {
 
-OldSide::OldSide(std::string new_folder, std::string old_folder)
-    : new_folder_(std::move(new_folder)), old_folder_(std::move(old_folder)) {}
-
-/// By the path as it is written first: a build folder is often a link to somewhere else.
-std::optional<std::string> OldSide::twin_of(const std::string& path) const {
-  for (const auto resolved : {absolute_path, real_path}) {
-    const std::string twin = real_path(
-        path_from(resolved(old_folder_), way_from(resolved(new_folder_), resolved(path))));
-    if (exists(twin) && twin != real_path(path)) return twin;
+std::optional<size_t> entry_of(const PlannedCase& planned, const Suite& suite) {
+  for (size_t place = 0; place < suite.benchmarks.size(); ++place) {
+    if (&suite.benchmarks[place].settings == planned.settings) return place;
   }
   return std::nullopt;
 }
 
-Words OldSide::search_path(Words folders) const {
-  for (std::string& folder : folders) folder = twin_of(folder).value_or(folder);
-  return folders;
-}
-
-/// An absolute path may stand alone, or end a flag such as -I/path or -Wl,-rpath,/path.
-NodePtr OldSide::with_twins(const Node& node) const {
-  Node moved = node;
-  const size_t start = node.text.find('/');
-  const bool ends_flag =
-      node.text.starts_with('-') &&
-      (start == 2 || (start != std::string::npos &&
-                      (node.text[start - 1] == '=' || node.text[start - 1] == ',')));
-  if (start == 0 || ends_flag) {
-    const std::string path = node.text.substr(start);
-    moved.text = node.text.substr(0, start) + twin_of(path).value_or(path);
+OldSide::OldSide(const PlannedRun& after, const std::vector<Suite>& suites,
+                 const RunArguments& arguments, const std::string& folder,
+                 const Words& plugin_folders)
+    : after_(after),
+      folder_(folder),
+      checkout_(after.suite.folder, folder),
+      discovery_(checkout_.search_path(search_path(plugin_folders))),
+      run_(read_old_suite(suites, arguments.source), old_options(arguments.planning), discovery_,
+           diagnostics_) {
+  Words faults = diagnostics_.errors();
+  for (const FoundPlugin& plugin : discovery_.registry().plugins) {
+    if (plugin.state == PluginState::refused)
+      faults.push_back(plugin.file + " is not used, as " + plugin.reason);
   }
-  for (NodePtr& item : moved.items) item = with_twins(*item);
-  for (Node::Member& member : moved.members) member.value = with_twins(*member.value);
-  return share(std::move(moved));
+  for (const std::string& each : plugin_folders) {
+    if (!checkout_.counterpart_of(each))
+      faults.push_back("there is no folder " + each + ", so it uses the new side's plugins there");
+  }
+  for (const std::string& id : run_.stale_ids) faults.push_back(id + ": " + stale_tuning);
+  for (const std::string& fault : faults) warnings_.push_back("on the old side, " + fault);
 }
 
-Suite OldSide::suite(Suite suite, std::optional<Suite> twin) const {
-  Words new_folders;
-  for (const OwnPart* part : own_parts_of(suite)) add_once(new_folders, part->folder);
-  Suite old = twin ? std::move(*twin) : std::move(suite);
-  for (OwnPart* part : own_parts_of(old)) {
-    // Even if there is no such folder: its kernels are then new.
-    if (contains(new_folders, part->folder)) {
-      part->folder = real_path(
-          path_from(real_path(old_folder_), way_from(real_path(new_folder_), part->folder)));
+Suite OldSide::read_old_suite(const std::vector<Suite>& suites, const SuiteArguments& source) {
+  Diagnostics diagnostics;
+  const NodePtr overrides = overrides_from(source.flags, diagnostics);
+  std::vector<Suite> old_suites;
+  for (size_t index = 0; index < suites.size(); ++index) {
+    // A bundled suite, and the one of --workload, belong to neither checkout.
+    const std::string name = index < source.suites.size() ? source.suites[index] : "";
+    std::optional<Suite> own;
+    std::string lacking;
+    if (const auto file = is_file(name) ? checkout_.counterpart_of(name) : std::nullopt) {
+      own = read_suite(*load_suite_tree(*file, diagnostics), *overrides, diagnostics);
+    } else if (is_file(name) || name == "-") {
+      lacking = name == "-" ? "suite" : name_in(name);
+      warnings_.push_back("the old side has no " + lacking +
+                          " of its own, so its solutions have the new one's keys and knobs");
     }
-    part->keys = with_twins(*part->keys);
+    lacking_suites_.insert(lacking_suites_.end(), suites[index].benchmarks.size(), lacking);
+    old_suites.push_back(checkout_.suite(suites[index], std::move(own)));
   }
-  return old;
+  diagnostics.require_none();
+  Suite suite = with_solutions_of(join_suites(std::move(old_suites)), after_.suite);
+  if (suite.benchmarks.empty())
+    throw Failed("the old side's suite has none of these workloads, so nothing could be compared");
+  return suite;
 }
 
-bool share_all_code(const PlannedCase& one, const PlannedCase& other) {
-  const auto is_same = [](const Offer* first, const Offer* second) {
-    const Value& definition = first->table.definition;
-    return first->table.file == second->table.file &&
-           definition["files"] == second->table.definition["files"] &&
-           definition["tree"] == second->table.definition["tree"];
-  };
-  return is_same(one.backend, other.backend) && is_same(one.workload, other.workload) &&
-         is_same(one.solution, other.solution) && one.knobs == other.knobs;
+PlanOptions OldSide::old_options(PlanOptions options) const {
+  if (!options.tuned.empty())
+    options.tuned = checkout_.counterpart_of(options.tuned).value_or(options.tuned);
+  return options;
+}
+
+Words OldSide::warnings(const std::vector<CasePair>& pairs) const {
+  constexpr size_t most_named = 5;
+  Words warnings = warnings_;
+  Words shared;
+  for (const auto& [before, after] : pairs) {
+    if (share_all_code(*before, *after)) shared.push_back(after->about.id);
+    const std::string& file = before->solution->table.file;
+    const auto expected = checkout_.counterpart_of(folder_of(after->solution->table.file));
+    if (expected && folder_of(file) != expected)
+      add_once(warnings, "the old side's " + before->about.solution + " is not in " + *expected +
+                             ", and comes from " + file);
+  }
+  const size_t count = shared.size();
+  if (count == 0) return warnings;
+  if (count == pairs.size()) {
+    throw InputError(
+        Position::of("--against"),
+        "no source or plugin of these cases would come from " + in_quotes(folder_) +
+            "; name the suite's folder in another checkout, and build its plugins there");
+  }
+  shared.resize(std::min(count, most_named));
+  warnings.push_back(counted(count, "case") +
+                     " ran the same files on both sides, so no change could show: " + join(shared) +
+                     (count > most_named ? ", and more" : ""));
+  return warnings;
+}
+
+std::optional<std::string> OldSide::doubt_about(const CasePair& pair) const {
+  const PlannedCase& after = *pair.after;
+  const std::string& lacking = lacking_suites_.at(entry_of(after, after_.suite).value());
+  const bool rests_on_suite = after.solution->is_defined() || !after.space->knobs.empty();
+  if (lacking.empty() || !(rests_on_suite || share_all_code(*pair.before, after)))
+    return std::nullopt;
+  return "the old side has no " + lacking + ", so it ran the new side's " +
+         (rests_on_suite ? "keys and knobs" : "code") +
+         "; put the suite, as a file with its old keys, in both checkouts";
 }
 
 }  // namespace assay::host

@@ -7,23 +7,12 @@
 namespace assay::host {
 namespace {
 
-struct Listed {
-  explicit Listed(const Plan& plan) {
-    for (const CaseGroup& group : plan) {
-      for (const PlannedCase& each : group) {
-        cases.push_back(&each);
-        keys.push_back(keys_of_case(each.about));
-      }
-    }
-  }
-
-  const PlannedCase* at(std::optional<size_t> place) const {
-    return place ? cases[*place] : nullptr;
-  }
-
-  std::vector<const PlannedCase*> cases;
+std::vector<MatchKeys> match_keys(const std::vector<const PlannedCase*>& cases) {
   std::vector<MatchKeys> keys;
-};
+  keys.reserve(cases.size());
+  for (const PlannedCase* each : cases) keys.push_back(keys_of_case(each->about));
+  return keys;
+}
 
 class PairRunner {
  public:
@@ -34,7 +23,7 @@ class PairRunner {
   std::optional<double> time_of(const PlannedCase& planned) {
     if (was_interrupted_) return std::nullopt;
     if (planned.verdict) {
-      supervisor_.settle(planned, round_for(*planned.verdict, planned.knobs));
+      supervisor_.record(planned, round_for(*planned.verdict, planned.knobs));
       return std::nullopt;
     }
     try {
@@ -66,11 +55,12 @@ class PairRunner {
 }  // namespace
 
 PairedCases pair_up(const Plan& before, const Plan& after) {
-  const Listed old_side(before);
-  const Listed new_side(after);
+  const auto old_cases = cases_in(before);
+  const auto new_cases = cases_in(after);
   PairedCases paired;
-  for (const Match& each : match(old_side.keys, new_side.keys)) {
-    const CasePair pair{old_side.at(each.before), new_side.at(each.after)};
+  for (const Match& each : match(match_keys(old_cases), match_keys(new_cases))) {
+    const CasePair pair{each.before ? old_cases[*each.before] : nullptr,
+                        each.after ? new_cases[*each.after] : nullptr};
     if (each.before && each.after && !pair.before->verdict && !pair.after->verdict) {
       paired.pairs.push_back(pair);
       continue;
@@ -107,7 +97,7 @@ std::map<std::string, Judgement> run_pairs(const PairedCases& paired, double thr
   return by_id;
 }
 
-void shorten_rounds(Suite& suite) {
+Suite with_short_rounds(Suite suite) {
   const StopRule usual = StopRule::defaults(Strategy::precise);
   for (Benchmark& benchmark : suite.benchmarks) {
     benchmark.settings.rounds = 1;
@@ -118,6 +108,7 @@ void shorten_rounds(Suite& suite) {
     rule.min_time = std::chrono::milliseconds(10);
     rule.max_time = std::chrono::milliseconds(30);
   }
+  return suite;
 }
 
 }  // namespace assay::host

@@ -24,6 +24,6 @@ std::map<std::string, Judgement> run_pairs(const PairedCases& paired, double thr
                                            Duration budget, Supervisor& supervisor);
 
 /// Many short rounds tell more than a few long ones. This cuts the default rule's time.
-void shorten_rounds(Suite& suite);
+Suite with_short_rounds(Suite suite);
 
 }  // namespace assay::host

@@ -3,6 +3,7 @@
 
 #include "host/monitor/profile.hpp"
 #include "host/plan/plan.hpp"
+#include "host/run/device_load.hpp"
 #include "host/run/discovery.hpp"
 
 namespace assay::host {
@@ -11,9 +12,7 @@ namespace assay::host {
 /// means every device. Throws InputError.
 Suite suite_for(const Profile& profile, const std::vector<uint64_t>& devices, Discovery& discovery);
 
-/// The cases of one device, to be tried in turn until one is not skipped.
-using Candidates = std::vector<const PlannedCase*>;
-
+/// By device.
 std::vector<Candidates> candidates_in(const CaseGroup& group);
 
 /// Puts each device's solutions in the order in which they are wanted. With `all` and `gpu`, a

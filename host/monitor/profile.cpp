@@ -42,15 +42,15 @@ double read_intensity(const std::string& text, const Position& at, Diagnostics& 
 
 uint64_t cpus_available() { return std::max<uint64_t>(allowed_cpus().count(), 1); }
 
-ProfileChoices::ProfileChoices(const Inventory& inventory)
-    : backends(names_of_each(inventory.registry.backends)),
-      workloads(inventory.catalogue.load.workloads) {
-  for (const Catalogue::Known& known : inventory.catalogue.backends) {
+ProfileChoices::ProfileChoices(const Discovery& discovery)
+    : backends(names_of_each(discovery.registry().backends)),
+      workloads(discovery.catalogue().load.workloads) {
+  for (const Catalogue::Known& known : discovery.catalogue().backends) {
     add_once(backends, known.name);
     for (const std::string& alias : known.aliases) add_once(backends, alias);
   }
   backends.insert(backends.end(), {"gpu", "all"});
-  for (const WorkloadOffer& workload : inventory.registry.workloads) {
+  for (const WorkloadOffer& workload : discovery.registry().workloads) {
     if (workload.has_shape) add_once(workloads, workload.name);
   }
   workloads.emplace_back("all");

@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "host/plan/inventory.hpp"
+#include "host/run/discovery.hpp"
 
 namespace assay::host {
 
@@ -28,7 +28,7 @@ struct Profile {
 
 /// What `backend` and `workload` may be.
 struct ProfileChoices {
-  explicit ProfileChoices(const Inventory& inventory);
+  explicit ProfileChoices(const Discovery& discovery);
 
   Profile defaults() const;
 

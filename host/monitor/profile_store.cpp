@@ -1,6 +1,6 @@
 #include "host/monitor/profile_store.hpp"
 
-#include "host/monitor/profile_text.hpp"
+#include "host/monitor/profile_toml.hpp"
 #include "host/system/files.hpp"
 #include "host/system/places.hpp"
 
@@ -52,6 +52,22 @@ std::string store_profile(const Profile& profile, const ProfileChoices& choices,
   make_folder(folder_of(file), /*is_private=*/true);
   write_whole_file(file, toml_like(imported.empty() ? file : imported, profile, choices));
   return file;
+}
+
+Profile chosen_profile(const ProfileArguments& arguments, double default_intensity,
+                       const Discovery& discovery, Diagnostics& diagnostics) {
+  const ProfileChoices choices(discovery);
+  Profile profile = choices.defaults();
+  profile.load_intensity = default_intensity;
+  if (!arguments.name_or_file.empty())
+    profile = load_profile(arguments.name_or_file, choices, diagnostics);
+  const auto take_flag = [&](const std::string& key, const std::string& text) {
+    if (!text.empty()) set_key(profile, key, text, Position::of("--" + key), choices, diagnostics);
+  };
+  take_flag("backend", arguments.backend);
+  take_flag("workload", arguments.workload);
+  set_keys(profile, arguments.assignments, choices, diagnostics);
+  return profile;
 }
 
 }  // namespace assay::host

@@ -21,4 +21,17 @@ Profile load_profile(const std::string& name_or_file, const ProfileChoices& choi
 std::string store_profile(const Profile& profile, const ProfileChoices& choices,
                           const std::string& imported = "");
 
+/// What the command lines of `top` and `load` share.
+struct ProfileArguments {
+  std::string name_or_file;
+  std::string backend;
+  std::string workload;
+  Words assignments;
+  std::optional<double> max_temperature_c;
+};
+
+/// The profile that they name, or else the defaults; with their keys laid over it.
+Profile chosen_profile(const ProfileArguments& arguments, double default_intensity,
+                       const Discovery& discovery, Diagnostics& diagnostics);
+
 }  // namespace assay::host

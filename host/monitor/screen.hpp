@@ -3,7 +3,7 @@
 
 #include "common/descriptor.hpp"
 #include "common/process.hpp"
-#include "host/monitor/view.hpp"
+#include "host/monitor/top_view.hpp"
 
 namespace assay::host {
 

@@ -7,13 +7,16 @@
 #include <assay/text.hpp>
 
 #include "common/unicode.hpp"
-#include "host/monitor/load.hpp"
+#include "host/monitor/load_plan.hpp"
 #include "host/monitor/profile_store.hpp"
 #include "host/monitor/screen.hpp"
+#include "host/pipeline/planned_run.hpp"
+#include "host/run/device_locks.hpp"
 #include "host/run/interrupt.hpp"
-#include "host/run/sensors.hpp"
+#include "host/run/load.hpp"
 #include "host/system/files.hpp"
 #include "host/system/record.hpp"
+#include "host/system/terminal.hpp"
 
 namespace assay::host {
 namespace {
@@ -48,7 +51,7 @@ struct LogDiversion {
   ~LogDiversion() { divert_log({}); }
 };
 
-struct Sighting {
+struct TimedValue {
   Duration at{};
   Value value;
 };
@@ -60,7 +63,7 @@ class Top {
         max_temperature_c_(max_temperature_c),
         view_{profile},
         refresh_(std::max<Duration>(std::chrono::milliseconds(profile.refresh_ms), 20ms)),
-        sensors_(discovery.registry().sensors, std::clamp<Duration>(2 * refresh_, 50ms, 1s)) {
+        pool_(discovery.registry().sensors, std::clamp<Duration>(2 * refresh_, 50ms, 1s)) {
     for (const BackendOffer& backend : discovery.registry().backends) {
       const Value::List& devices = discovery.devices_of(backend).devices;
       if (!devices.empty()) backends_.push_back(backend.name);
@@ -85,10 +88,12 @@ class Top {
       }
       if (Clock::now() >= due) {
         due = std::max(due + refresh_, Clock::now());
-        look();
+        refresh_view();
         has_changed = true;
       }
+      if (locks_ && !load_) begin_if_unlocked();
       view_.is_loading = load_.has_value();
+      view_.waiting_for = locks_ ? locks_->obstacle() : "";
       if (has_changed) Screen::show(draw(view_, Screen::canvas()));
       wait(std::min<Duration>(due - Clock::now(), 1s));
     }
@@ -96,54 +101,74 @@ class Top {
   }
 
  private:
+  Plan& plan() { return planned_.value().plan; }
+
   void wait(Duration time) {
     if (!load_) return Worker::wait_for_any({}, STDIN_FILENO, time);
     // The limit on temperature must not wait for a slow refresh.
     if (refresh_ > 1s) read_sensors();
     load_->advance(view_.profile.load_intensity, time, STDIN_FILENO);
     if (load_->is_preparing()) turn_started_ = Clock::now();
-    if (plan_.size() > 1 && Clock::now() - turn_started_ > turn_length) load_->stop();
+    if (plan().size() > 1 && Clock::now() - turn_started_ > turn_length) load_->stop();
     if (load_->has_ended()) end_turn();
   }
 
   void end_turn() {
     const DeviceLoad* fault = load_.value().fault();
     const DeviceLoad& first = load_->devices().front();
-    if (fault == nullptr && plan_.size() > 1 &&
-        (first.status() == Status::ok || turn_ + 1 < plan_.size())) {
-      return begin_turn((turn_ + 1) % plan_.size());
+    if (fault == nullptr && plan().size() > 1 &&
+        (first.status() == Status::ok || turn_ + 1 < plan().size())) {
+      return begin_turn((turn_ + 1) % plan().size());
     }
     const DeviceLoad& cause = fault != nullptr ? *fault : first;
     const std::string ending = name_of(cause.status()) + ": " + cause.round().message;
     if (fault != nullptr) faults_.push_back(cause.planned().about.id + ": " + ending);
     view_.message = {cause.planned().about.device_id() + ": " + ending,
                      fault != nullptr ? Ink::fault : Ink::warning};
-    load_.reset();
+    stop_load();
   }
 
   void begin_turn(size_t turn) {
     turn_ = turn;
     turn_started_ = Clock::now();
-    load_.emplace(candidates_in(plan_.at(turn)), max_temperature_c_);
+    load_.emplace(pool_, candidates_in(plan().at(turn)), max_temperature_c_);
   }
 
   void start_load() {
-    load_.reset();
-    try {
+    stop_load();
+    show_failure_of([&] {
       Diagnostics diagnostics;
-      suite_ = suite_for(view_.profile, {view_.profile.device_index}, discovery_);
-      plan_ = make_plan(suite_, {}, discovery_.inventory(/*with_devices=*/true), diagnostics);
-      discovery_.rest();
+      planned_.emplace(suite_for(view_.profile, {view_.profile.device_index}, discovery_),
+                       PlanOptions{}, discovery_, diagnostics);
       diagnostics.require_none();
-      choose_for_load(plan_, view_.profile, discovery_.catalogue());
-      begin_turn(0);
+      choose_for_load(plan(), view_.profile, discovery_.catalogue());
+      locks_.emplace(cases_in(plan()));
+    });
+  }
+
+  /// It does not wait for the locks, so that the screen and the keys stay alive.
+  void begin_if_unlocked() {
+    show_failure_of([&] {
+      if (locks_.value().try_take()) begin_turn(0);
+    });
+  }
+
+  void stop_load() {
+    load_.reset();
+    locks_.reset();
+  }
+
+  void show_failure_of(const std::function<void()>& step) {
+    try {
+      step();
     } catch (const std::runtime_error& error) {
       view_.message = {error.what(), Ink::fault};
+      stop_load();
     }
   }
 
   void read_sensors() {
-    const auto readings = sensors_.read(watched_, load_ ? load_->worker_ids() : std::vector<int>{});
+    const auto readings = pool_.read_sensors(watched_);
     if (load_) load_->take(readings);
     for (const Reading& reading : readings) {
       auto& latest = latest_[reading.device];
@@ -152,14 +177,13 @@ class Top {
     }
   }
 
-  void look() {
+  void refresh_view() {
     read_sensors();
     for (DeviceView& device : view_.devices) {
       // A number that one reading lacks keeps its place for a moment.
       device.latest = {};
-      for (const auto& [name, sighting] : latest_[device.id]) {
-        if (Clock::now().time_since_epoch() - sighting.at < 2s)
-          device.latest.set(name, sighting.value);
+      for (const auto& [name, seen] : latest_[device.id]) {
+        if (Clock::now().time_since_epoch() - seen.at < 2s) device.latest.set(name, seen.value);
       }
       device.load = {};
       if (load_) show_load(*load_, device);
@@ -172,7 +196,7 @@ class Top {
       if (each.planned().about.device_id() != device.id) continue;
       device.load = state_of(each);
       if (each.phase() == DeviceLoad::Phase::ended) continue;
-      for (const auto& [name, value] : each.pace().map()) device.latest.set(name, value);
+      for (const auto& [name, value] : each.rates().map()) device.latest.set(name, value);
     }
   }
 
@@ -195,8 +219,7 @@ class Top {
       case '-':
       case key_left: return change_intensity(-1);
       case 'w':
-        profile.workload =
-            after(profile.workload, ProfileChoices(discovery_.inventory(false)).workloads);
+        profile.workload = after(profile.workload, ProfileChoices(discovery_).workloads);
         break;
       case 'b': profile.backend = after(profile.backend, backends_); break;
       case 'd': profile.device_index = (profile.device_index + 1) % most_devices_; break;
@@ -210,7 +233,7 @@ class Top {
     for (DeviceView& device : view_.devices) {
       for (const char* rate : {"gflops", "gbps"}) device.history.erase(rate);
     }
-    if (load_) start_load();
+    if (locks_) start_load();
   }
 
   void change_intensity(int tenths) {
@@ -219,7 +242,7 @@ class Top {
   }
 
   void toggle_load() {
-    if (load_) return load_.reset();
+    if (locks_) return stop_load();
     if (view_.profile.load_intensity == 0) view_.profile.load_intensity = 0.5;
     start_load();
   }
@@ -242,8 +265,7 @@ class Top {
       check_profile_name(name);
       view_.would_replace = !view_.would_replace && name != saved_as_ && exists(profile_file(name));
       if (view_.would_replace) return false;
-      const ProfileChoices choices(discovery_.inventory(/*with_devices=*/false));
-      view_.message = {"saved in " + store_profile(named, choices), Ink::good};
+      view_.message = {"saved in " + store_profile(named, ProfileChoices(discovery_)), Ink::good};
       view_.profile = named;
       saved_as_ = name;
     } catch (const Error& error) {
@@ -256,13 +278,13 @@ class Top {
   double max_temperature_c_;
   View view_;
   Duration refresh_;
-  Sensors sensors_;
+  WorkerPool pool_;
   std::vector<WatchedDevice> watched_;
-  std::map<std::string, std::map<std::string, Sighting>> latest_;  ///< By device, and by reading.
+  std::map<std::string, std::map<std::string, TimedValue>> latest_;  ///< By device, and by reading.
   Words backends_;
   uint64_t most_devices_ = 1;
-  Suite suite_;
-  Plan plan_;
+  std::optional<PlannedRun> planned_;
+  std::optional<DeviceLocks> locks_;  ///< From when a load is asked for until it has ended.
   size_t turn_ = 0;
   Clock::time_point turn_started_;
   std::optional<Load> load_;
@@ -273,8 +295,17 @@ class Top {
 
 }  // namespace
 
-Words run_top(const Profile& profile, double max_temperature_c, Discovery& discovery) {
-  return Top(profile, max_temperature_c, discovery).run();
+int run_top(Context& context, const ProfileArguments& arguments) {
+  const Profile profile = chosen_profile(arguments, 0, context.discovery(), context.diagnostics);
+  if (!is_terminal(STDIN_FILENO) || !is_terminal(STDOUT_FILENO))
+    context.diagnostics.error({}, "top needs a terminal; `assay load` does the same without one");
+  context.end_checks();
+  catch_interrupts();
+  defer_interrupts();
+  const double limit_c = arguments.max_temperature_c.value_or(usual_max_temperature_c);
+  const Words faults = Top(profile, limit_c, context.discovery()).run();
+  for (const std::string& fault : faults) log(LogLevel::error, fault);
+  return exit_status(faults.empty());
 }
 
 }  // namespace assay::host

@@ -1,12 +1,12 @@
-// The live monitor: keys, sensors and the load, in one loop.
+// `assay top`, the live monitor: keys, sensors and the load, in one loop.
 #pragma once
 
-#include "host/monitor/profile.hpp"
-#include "host/run/discovery.hpp"
+#include "host/monitor/profile_store.hpp"
+#include "host/pipeline/context.hpp"
 
 namespace assay::host {
 
-/// Runs until the user quits or a signal comes. Returns what went wrong under load.
-Words run_top(const Profile& profile, double max_temperature_c, Discovery& discovery);
+/// Runs until the user quits or a signal comes. Returns the exit status.
+int run_top(Context& context, const ProfileArguments& arguments);
 
 }  // namespace assay::host

@@ -47,4 +47,12 @@ Plan make_plan(const Suite& suite, const Selection& selection, const Inventory& 
 
 uint64_t count_cases(const Plan& plan);
 
+inline std::vector<const PlannedCase*> cases_in(const Plan& plan) {
+  std::vector<const PlannedCase*> cases;
+  for (const CaseGroup& group : plan) {
+    for (const PlannedCase& each : group) cases.push_back(&each);
+  }
+  return cases;
+}
+
 }  // namespace assay::host

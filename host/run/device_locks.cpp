@@ -22,42 +22,47 @@ Words hardware_names(const std::string& device, const Value& facts) {
   return names.empty() ? Words{device} : names;
 }
 
-Descriptor wait_for(const std::string& hardware, const std::string& device) {
-  const std::string scope = environment("ASSAY_LOCK_SCOPE").value_or("");
-  const std::string lock = "assay-device-" + hash_of(scope + " " + hardware);
-  for (std::string notice;;) {
-    if (auto held = try_machine_lock(lock)) return std::move(*held);
-    if (notice.empty()) {
-      const auto holder = machine_lock_holder(lock);
-      notice = "waiting for " + device + ": another assay" +
-               (holder ? " (process " + std::to_string(*holder) + ")" : "") + " is measuring on it";
-      log(LogLevel::terse, notice);
-    }
-    check_interrupt();
-    heartbeat(notice);
-    std::this_thread::sleep_for(std::chrono::milliseconds(50));
-  }
-}
-
 }  // namespace
 
-DeviceLocks::DeviceLocks(const Plan& plan) {
-  // Every run takes them in this one order, so no two wait for each other.
-  std::map<std::string, std::string> devices;
+DeviceLocks::DeviceLocks(const std::vector<const PlannedCase*>& cases) {
   std::set<const Value*> seen;
-  const auto want = [&](const std::string& device, const Value* facts) {
-    if (facts == nullptr || !seen.insert(facts).second) return;
-    for (const std::string& name : hardware_names(device, *facts)) devices.emplace(name, device);
+  const auto want = [&](const PlannedCase& each, const Value* facts, const char* prefix) {
+    if (each.verdict || facts == nullptr || !seen.insert(facts).second) return;
+    const std::string device = prefix + each.about.device_id();
+    for (const std::string& name : hardware_names(device, *facts)) wanted_.emplace(name, device);
   };
-  for (const CaseGroup& group : plan) {
-    for (const PlannedCase& each : group) {
-      if (!each.verdict) want(each.about.device_id(), each.facts);
+  for (const PlannedCase* each : cases) want(*each, each->facts, "");
+  for (const PlannedCase* each : cases) want(*each, each->peer, "the peer of ");
+}
+
+bool DeviceLocks::try_take() {
+  for (; !wanted_.empty(); wanted_.erase(wanted_.begin())) {
+    const auto& [hardware, device] = *wanted_.begin();
+    const std::string scope = environment("ASSAY_LOCK_SCOPE").value_or("");
+    const std::string lock = "assay-device-" + hash_of(join({scope, hardware}, " "));
+    auto held = try_machine_lock(lock);
+    if (!held && obstacle_.empty()) {
+      const auto holder = machine_lock_holder(lock);
+      obstacle_ = "waiting for " + device + ": another assay" +
+                  (holder ? " (process " + std::to_string(*holder) + ")" : "") +
+                  " is measuring on it";
     }
-    for (const PlannedCase& each : group) {
-      if (!each.verdict) want("the peer of " + each.about.device_id(), each.peer);
-    }
+    if (!held) return false;
+    held_.push_back(std::move(*held));
+    obstacle_.clear();
   }
-  for (const auto& [hardware, device] : devices) held_.push_back(wait_for(hardware, device));
+  return true;
+}
+
+DeviceLocks wait_for_devices(const std::vector<const PlannedCase*>& cases) {
+  DeviceLocks locks(cases);
+  for (std::string said; !locks.try_take();) {
+    if (std::exchange(said, locks.obstacle()) != locks.obstacle()) log(LogLevel::terse, said);
+    check_interrupt();
+    heartbeat(said);
+    std::this_thread::sleep_for(std::chrono::milliseconds(50));
+  }
+  return locks;
 }
 
 }  // namespace assay::host

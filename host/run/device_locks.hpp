@@ -1,6 +1,8 @@
 // Keeping two runs on one machine from measuring on one device at once.
 #pragma once
 
+#include <map>
+
 #include "common/descriptor.hpp"
 #include "host/plan/plan.hpp"
 
@@ -8,11 +10,22 @@ namespace assay::host {
 
 class DeviceLocks {
  public:
-  /// Waits, and says so, until it has every device that the plan runs on. Throws Interrupted.
-  explicit DeviceLocks(const Plan& plan);
+  /// For every device that the cases run on. It holds none yet.
+  explicit DeviceLocks(const std::vector<const PlannedCase*>& cases);
+
+  /// Takes as many as it can without waiting, and returns whether it has them all.
+  bool try_take();
+  /// After it has failed: which device it waits for, and who has that.
+  const std::string& obstacle() const { return obstacle_; }
 
  private:
+  /// Devices by their hardware's name. All take them in this order, so no two wait for each other.
+  std::map<std::string, std::string> wanted_;
   std::vector<Descriptor> held_;
+  std::string obstacle_;
 };
+
+/// Waits, and says so, until it has them all. Throws Interrupted.
+[[nodiscard]] DeviceLocks wait_for_devices(const std::vector<const PlannedCase*>& cases);
 
 }  // namespace assay::host

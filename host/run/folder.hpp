@@ -13,7 +13,6 @@ struct RunFolder {
 
   std::string journal() const { return path + "/journal.jsonl"; }
   std::string results() const { return path + "/results.json"; }
-
   std::string tunings() const { return path + "/tuned.json"; }
 
   bool holds_a_run() const;

@@ -18,24 +18,24 @@ bool share_hardware(const PlannedCase& one, const PlannedCase& other) {
 
 std::vector<ParallelBatch> parallel_batches_of(const std::vector<const PlannedCase*>& cases,
                                                Pace pace) {
-  std::vector<ParallelBatch> parallel_batches;
+  std::vector<ParallelBatch> batches;
   std::map<std::string, std::pair<const PlannedCase*, size_t>> latest;  // Of each device.
   size_t first_open = 0;
   for (const PlannedCase* each : cases) {
     const bool is_alone = pace == Pace::in_turn || each->peer != nullptr;
-    size_t place = is_alone ? parallel_batches.size() : first_open;
+    size_t place = is_alone ? batches.size() : first_open;
     for (const auto& [device, placed] : latest) {
       if (share_hardware(*placed.first, *each)) place = std::max(place, placed.second + 1);
     }
-    if (place == parallel_batches.size()) parallel_batches.emplace_back();
-    parallel_batches[place].push_back(each);
+    if (place == batches.size()) batches.emplace_back();
+    batches[place].push_back(each);
     if (is_alone) {
       first_open = place + 1;
     } else {
       latest[each->about.device_id()] = {each, place};
     }
   }
-  return parallel_batches;
+  return batches;
 }
 
 }  // namespace assay::host

@@ -93,10 +93,7 @@ void require_same_run(const Value& before, const Value& now) {
 
 std::map<uint64_t, ResumeState> resume_states(const Plan& plan, const RecordedRun& earlier,
                                               const RoundObserver& recalled) {
-  std::vector<const PlannedCase*> cases;
-  for (const CaseGroup& group : plan) {
-    for (const PlannedCase& each : group) cases.push_back(&each);
-  }
+  const auto cases = cases_in(plan);
   std::map<uint64_t, ResumeState> starts;
   for (const auto& [about, rounds] : earlier.cases) {
     // The journal holds valid UTF-8 only.

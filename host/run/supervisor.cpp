@@ -5,6 +5,7 @@
 #include "common/text.hpp"
 #include "host/measure/chance.hpp"
 #include "host/measure/statistics.hpp"
+#include "host/run/load.hpp"
 #include "host/system/record.hpp"
 
 namespace assay::host {
@@ -48,7 +49,7 @@ std::vector<const PlannedCase*> Supervisor::admit(const CaseGroup& group,
   for (const PlannedCase& each : group) {
     const ResumeState start = options.resume_state_of(each);
     if (each.verdict) {
-      if (start.rounds == 0) settle(each, round_for(*each.verdict, each.knobs));
+      if (start.rounds == 0) record(each, round_for(*each.verdict, each.knobs));
       continue;
     }
     progress_.drop_rounds(start.has_ended ? rounds : std::min(start.rounds, rounds));
@@ -97,51 +98,48 @@ void Supervisor::run_turn(std::vector<const PlannedCase*>& running, uint64_t num
   std::vector<const PlannedCase*> due = running;
   std::erase_if(
       due, [&](const PlannedCase* each) { return options.resume_state_of(*each).rounds > number; });
-  for (const ParallelBatch& parallel_batch : parallel_batches_of(due, options.pace)) {
-    const std::vector<Round> found = run_parallel_batch(parallel_batch, number, options);
-    for (size_t index = 0; index < parallel_batch.size(); ++index) {
+  for (const ParallelBatch& batch : parallel_batches_of(due, options.pace)) {
+    const std::vector<Round> found = run_batch(batch, number);
+    for (size_t index = 0; index < batch.size(); ++index) {
       if (found[index].status == Status::ok) continue;
-      progress_.drop_rounds(parallel_batch[index]->about.rounds - number - 1);
-      std::erase(running, parallel_batch[index]);
+      progress_.drop_rounds(batch[index]->about.rounds - number - 1);
+      std::erase(running, batch[index]);
     }
   }
 }
 
 Round Supervisor::run_round(const PlannedCase& planned, uint64_t number) {
-  return std::move(run_parallel_batch({&planned}, number, {}).front());
+  return std::move(run_batch({&planned}, number).front());
 }
 
-std::vector<Round> Supervisor::run_parallel_batch(const ParallelBatch& parallel_batch,
-                                                  uint64_t number, const RunOptions& options) {
-  progress_.begin(parallel_batch.front()->about.id);
-  std::vector<Round> rounds(parallel_batch.size());
+std::vector<Round> Supervisor::run_batch(const ParallelBatch& batch, uint64_t number) {
+  progress_.begin(batch.front()->about.id);
+  std::vector<Round> rounds(batch.size());
   const auto ended = [&](size_t place, Round round) {
-    if (parallel_batch.size() > 1 && !round.method.is_null())
-      round.method.set("parallel", parallel_batch.size());
+    if (batch.size() > 1 && !round.method.is_null()) round.method.set("parallel", batch.size());
     if (number > 0) round.tensors = round.series = {};  // Results have the first round's.
-    finished_(*parallel_batch[place], round);
-    log_round(parallel_batch[place]->about, number, round);
+    finished_(*batch[place], round);
+    log_round(batch[place]->about, number, round);
     progress_.finish_round();
     rounds[place] = std::move(round);
   };
-  if (options.soak && parallel_batch.front()->settings->soak) {
-    options.soak(parallel_batch, ended);
+  const auto draw = [this] { progress_.draw(); };
+  if (batch.front()->settings->soak) {
+    soak(pool_, batch, ended, draw);
   } else {
-    pool_.measure(parallel_batch, number, ended, [this] { progress_.draw(); });
+    pool_.measure(batch, number, ended, draw);
   }
   return rounds;
 }
 
-void Supervisor::settle(const PlannedCase& planned, const Round& round) const {
+void Supervisor::record(const PlannedCase& planned, const Round& round) const {
   finished_(planned, round);
   log_round(planned.about, 0, round);
 }
 
 uint64_t count_rounds(const Plan& plan) {
   uint64_t rounds = 0;
-  for (const CaseGroup& group : plan) {
-    for (const PlannedCase& each : group) rounds += each.verdict ? 0 : each.about.rounds;
-  }
+  for (const PlannedCase* each : cases_in(plan)) rounds += each->verdict ? 0 : each->about.rounds;
   return rounds;
 }
 

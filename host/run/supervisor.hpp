@@ -21,8 +21,6 @@ struct ResumeState {
 struct RunOptions {
   Pace pace = Pace::in_turn;
   std::map<uint64_t, ResumeState> resume_states{};  ///< By a case's index.
-  /// Measures a parallel batch in place of the worker pool, where its entry has a `soak`.
-  std::function<void(const ParallelBatch&, const ParallelBatchObserver&)> soak{};
 
   ResumeState resume_state_of(const PlannedCase& planned) const;
 };
@@ -32,8 +30,9 @@ struct RunOptions {
 class Supervisor {
  public:
   /// The progress bar ends at `rounds`.
-  Supervisor(uint64_t rounds, const std::vector<SensorsOffer>& sensors, RoundObserver finished)
-      : finished_(std::move(finished)), progress_(rounds), pool_(sensors) {}
+  Supervisor(uint64_t rounds, const std::vector<SensorsOffer>& sensors, RoundObserver finished,
+             Duration sensor_interval = usual_sensor_interval)
+      : finished_(std::move(finished)), progress_(rounds), pool_(sensors, sensor_interval) {}
 
   /// Passes over the groups once for each round, in new workers each time, so that a case's rounds
   /// are spread over the run. A soak keeps its place: all before it ends first. A case that ends
@@ -42,22 +41,21 @@ class Supervisor {
                                       const RunOptions& options = {});
   /// `number` counts the case's rounds from 0.
   Round run_round(const PlannedCase& planned, uint64_t number = 0);
-  /// Tells of a round that was not run.
-  void settle(const PlannedCase& planned, const Round& round) const;
+  /// Tells of a round that it did not run itself.
+  void record(const PlannedCase& planned, const Round& round) const;
 
   WorkerPool& pool() { return pool_; }
   Progress& progress() { return progress_; }
 
  private:
-  /// Settles the cases that need no worker, and returns those that have not ended.
+  /// Records the cases that need no worker, and returns those that have not ended.
   std::vector<const PlannedCase*> admit(const CaseGroup& group, const RunOptions& options);
   std::vector<const PlannedCase*> run_passes(std::span<const CaseGroup> groups,
                                              const RunOptions& options);
   /// One round of those of a group that are `running`. Removes those that end badly.
   void run_turn(std::vector<const PlannedCase*>& running, uint64_t number,
                 const RunOptions& options);
-  std::vector<Round> run_parallel_batch(const ParallelBatch& parallel_batch, uint64_t number,
-                                        const RunOptions& options);
+  std::vector<Round> run_batch(const ParallelBatch& batch, uint64_t number);
 
   RoundObserver finished_;
   Progress progress_;

@@ -21,62 +21,57 @@ Round joined(const Round& prepared, Round timed) {
 
 }  // namespace
 
-WorkerPool::WorkerPool(const std::vector<SensorsOffer>& sensors)
-    : sensors_(sensors, std::chrono::milliseconds(50)) {}
-
-void WorkerPool::measure(const ParallelBatch& parallel_batch, uint64_t number,
+void WorkerPool::measure(const ParallelBatch& batch, uint64_t number,
                          const ParallelBatchObserver& ended, const WhileWaiting& while_waiting) {
   std::map<size_t, Round> untold;
-  for (size_t place = 0; place < parallel_batch.size(); ++place)
-    untold[place] = round_for({Status::ok, ""}, parallel_batch[place]->knobs);
+  for (size_t place = 0; place < batch.size(); ++place)
+    untold[place] = round_for({Status::ok, ""}, batch[place]->knobs);
   const auto tell = [&](size_t place) {
     Round round = std::move(untold.extract(place).mapped());
-    take_stock(*parallel_batch[place], round);
+    finish_round(*batch[place], round);
     ended(place, std::move(round));
   };
   try {
-    run_parallel_batch(parallel_batch, number, while_waiting, [&](size_t place, Round round) {
+    run_batch(batch, number, while_waiting, [&](size_t place, Round round) {
       untold[place] = std::move(round);
       if (!is_fault(untold[place].status)) return;
-      read_sensors(parallel_batch);
+      collect_readings(batch);
       tell(place);
     });
-    if (!untold.empty()) read_sensors(parallel_batch);
+    if (!untold.empty()) collect_readings(batch);
   } catch (const Interrupted&) {
     // A device's errors are counted from the start of a run, so the resumed one would miss these.
-    read_sensors(parallel_batch);
+    collect_readings(batch);
     for (auto& [place, round] : untold) {
-      add_readings(round, readings_[parallel_batch[place]->about.device_id()]);
+      add_readings(round, readings_[batch[place]->about.device_id()]);
       if (is_fault(round.status)) ended(place, std::move(round));
     }
     throw;
   }
-  for (size_t place = 0; place < parallel_batch.size(); ++place) {
+  for (size_t place = 0; place < batch.size(); ++place) {
     if (untold.contains(place)) {
       tell(place);
     } else {
-      readings_.erase(parallel_batch[place]->about.device_id());
+      readings_.erase(batch[place]->about.device_id());
     }
   }
 }
 
-void WorkerPool::run_parallel_batch(const ParallelBatch& parallel_batch, uint64_t number,
-                                    const WhileWaiting& while_waiting,
-                                    const ParallelBatchObserver& heard) {
+void WorkerPool::run_batch(const ParallelBatch& batch, uint64_t number,
+                           const WhileWaiting& while_waiting, const ParallelBatchObserver& heard) {
   std::vector<WorkerRequest> requests;
   std::vector<int> workers;
-  for (const PlannedCase* each : parallel_batch) {
+  for (const PlannedCase* each : batch) {
     requests.push_back(
-        assign(parallel_batch.size() > 1 ? CaseTask::prepare : CaseTask::measure, *each, number));
+        assign(batch.size() > 1 ? CaseTask::prepare : CaseTask::measure, *each, number));
     workers.push_back(requests.back().worker->process_id());
   }
-  if (std::exchange(watched_workers_, workers) != workers) read_sensors(parallel_batch);
+  if (std::exchange(watched_workers_, workers) != workers) collect_readings(batch);
 
   std::vector<WorkerRequest> timings;
   std::vector<std::pair<size_t, Round>> prepared;
   const auto hear_first = [&](size_t place, Round round) {
-    if (parallel_batch.size() == 1 || round.status != Status::ok)
-      return heard(place, std::move(round));
+    if (batch.size() == 1 || round.status != Status::ok) return heard(place, std::move(round));
     timings.push_back({requests[place].worker, TimePrepared{}, requests[place].step_limit});
     prepared.emplace_back(place, std::move(round));
   };
@@ -96,27 +91,40 @@ Round WorkerPool::measure(const PlannedCase& planned) {
 std::variant<Value, Round> WorkerPool::knobs_offered(const PlannedCase& planned) {
   Round round = run_request(assign(CaseTask::list_knobs, planned));
   if (round.status == Status::ok) return round.knobs;
-  if (is_fault(round.status)) slots_.erase(planned.about.device_id());
+  if (is_fault(round.status)) dismiss(planned);
   return round;
 }
 
-Sensors& WorkerPool::lend_sensors() {
-  dismiss();
-  readings_.clear();
-  return sensors_;
-}
-
-WorkerRequest WorkerPool::assign(CaseTask task, const PlannedCase& planned, uint64_t number) {
+Worker& WorkerPool::worker_for(const PlannedCase& planned) {
   Slot& slot = slots_[planned.about.device_id()];
   if (!slot.worker || slot.threads != planned.threads) slot.worker.emplace();
   slot.threads = planned.threads;
-  return {&*slot.worker, request_for(task, planned, number), planned.settings->timeout};
+  return *slot.worker;
 }
 
-void WorkerPool::read_sensors(const ParallelBatch& parallel_batch) {
+std::vector<Worker*> WorkerPool::workers() {
+  std::vector<Worker*> all;
+  for (auto& [device, slot] : slots_) {
+    if (slot.worker) all.push_back(&*slot.worker);
+  }
+  return all;
+}
+
+std::vector<Reading> WorkerPool::read_sensors(const std::vector<WatchedDevice>& devices) {
+  readings_.clear();  // They would be too old to start the next round's counters.
+  std::vector<int> ids;
+  for (const Worker* worker : workers()) ids.push_back(worker->process_id());
+  return sensors_.read(devices, ids);
+}
+
+WorkerRequest WorkerPool::assign(CaseTask task, const PlannedCase& planned, uint64_t number) {
+  return {&worker_for(planned), request_for(task, planned, number), planned.settings->timeout};
+}
+
+void WorkerPool::collect_readings(const ParallelBatch& batch) {
   std::vector<WatchedDevice> devices;
   Words new_ones;
-  for (const PlannedCase* each : parallel_batch) {
+  for (const PlannedCase* each : batch) {
     const std::string& id =
         devices.emplace_back(WatchedDevice{each->about.device_id(), *each->facts}).id;
     if (readings_[id].empty()) new_ones.push_back(id);
@@ -128,7 +136,7 @@ void WorkerPool::read_sensors(const ParallelBatch& parallel_batch) {
   for (const std::string& id : new_ones) keep_last(readings_[id]);
 }
 
-void WorkerPool::take_stock(const PlannedCase& planned, Round& round) {
+void WorkerPool::finish_round(const PlannedCase& planned, Round& round) {
   const std::string device = planned.about.device_id();
   add_readings(round, readings_[device]);
   keep_last(readings_[device]);

@@ -1,4 +1,4 @@
-// The workers that measure: one for each device, kept from case to case.
+// The workers of runs, loads and soaks: one for each device, and one that reads the sensors.
 #pragma once
 
 #include <map>
@@ -9,26 +9,37 @@
 
 namespace assay::host {
 
+inline constexpr Duration usual_sensor_interval = std::chrono::milliseconds(50);
+
 /// Its functions throw Interrupted.
 class WorkerPool {
  public:
   /// Each round gets a summary of these sensors.
-  explicit WorkerPool(const std::vector<SensorsOffer>& sensors);
+  explicit WorkerPool(const std::vector<SensorsOffer>& sensors,
+                      Duration sensor_interval = usual_sensor_interval)
+      : sensors_(sensors, sensor_interval) {}
 
   /// The round `number` of each case; their timing starts once all are prepared. Whatever goes
   /// wrong is in a round's status, and that worker is then replaced.
-  void measure(const ParallelBatch& parallel_batch, uint64_t number,
-               const ParallelBatchObserver& ended, const WhileWaiting& while_waiting = {});
+  void measure(const ParallelBatch& batch, uint64_t number, const ParallelBatchObserver& ended,
+               const WhileWaiting& while_waiting = {});
   Round measure(const PlannedCase& planned);
 
   /// All that the case's solution offers, as solution.h's `accept` gives them; or else the round
   /// that says why it cannot be asked.
   std::variant<Value, Round> knobs_offered(const PlannedCase& planned);
 
+  /// The worker of the case's device. It is kept from case to case, until it is dismissed or a case
+  /// has another count of threads.
+  Worker& worker_for(const PlannedCase& planned);
+  std::vector<Worker*> workers();
   /// So that the next round of every device has a fresh process.
   void dismiss() { slots_.clear(); }
-  /// For other workers than these, which are dismissed.
-  Sensors& lend_sensors();
+  void dismiss(const PlannedCase& planned) { slots_.erase(planned.about.device_id()); }
+
+  /// For a load, which sums the readings up itself: those since the last call.
+  std::vector<Reading> read_sensors(const std::vector<WatchedDevice>& devices);
+  const Sensors& sensors() const { return sensors_; }
 
  private:
   struct Slot {
@@ -37,11 +48,11 @@ class WorkerPool {
   };
 
   /// `heard` gets each round as its worker gives it.
-  void run_parallel_batch(const ParallelBatch& parallel_batch, uint64_t number,
-                          const WhileWaiting& while_waiting, const ParallelBatchObserver& heard);
+  void run_batch(const ParallelBatch& batch, uint64_t number, const WhileWaiting& while_waiting,
+                 const ParallelBatchObserver& heard);
   WorkerRequest assign(CaseTask task, const PlannedCase& planned, uint64_t number = 0);
-  void read_sensors(const ParallelBatch& parallel_batch);
-  void take_stock(const PlannedCase& planned, Round& round);
+  void collect_readings(const ParallelBatch& batch);
+  void finish_round(const PlannedCase& planned, Round& round);
 
   std::map<std::string, Slot> slots_;
   Sensors sensors_;

@@ -39,13 +39,14 @@ class ProblemSearch {
       : options_(options), supervisor_(supervisor), next_index_(next_index) {}
 
   void enter(const PlannedCase& solution) {
-    if (solution.verdict) return settle(solution, round_for(*solution.verdict, {}));
+    if (solution.verdict) return record_unsearched(solution, round_for(*solution.verdict, {}));
     const auto offered = supervisor_.pool().knobs_offered(solution);
-    if (const auto* refusal = std::get_if<Round>(&offered)) return settle(solution, *refusal);
+    if (const auto* refusal = std::get_if<Round>(&offered))
+      return record_unsearched(solution, *refusal);
     KnobSpace space = space_of(*solution.space, std::get<Value>(offered));
     if (!options_.budget.candidates && !options_.budget.time &&
         has_too_many_to_try(space, solution)) {
-      return settle(
+      return record_unsearched(
           solution,
           round_for({Status::failed, "its knobs have " + number_text(space.size()) +
                                          " settings, too many to try them all; give a --budget"},
@@ -94,7 +95,7 @@ class ProblemSearch {
     double candidates = 0;
     for (const SolutionSearch& searched : searches_) candidates += searched.search.size();
     while (former_finalists_.empty() && has_budget()) {
-      SolutionSearch* searched = whose_turn();
+      SolutionSearch* searched = next_to_screen();
       if (searched == nullptr) break;
       show_progress(candidates);
       screen_next_of(*searched);
@@ -110,9 +111,9 @@ class ProblemSearch {
       }
       std::string reason = searched.is_done ? no_knobs_allowed : "the budget ended before its turn";
       if (gave_up) reason.assign("the search found no setting").append(hard_to_search);
-      settle(*searched.solution, round_for({Status::skipped, reason}, {}));
+      record_unsearched(*searched.solution, round_for({Status::skipped, reason}, {}));
     }
-    hold_finals();
+    run_finals_until_confirmed();
     return {id, candidates, screened_.size(), elapsed()};
   }
 
@@ -137,8 +138,8 @@ class ProblemSearch {
     return planned;
   }
 
-  void settle(const PlannedCase& solution, const Round& round) {
-    supervisor_.settle(case_of(solution, Stage::none), round);
+  void record_unsearched(const PlannedCase& solution, const Round& round) {
+    supervisor_.record(case_of(solution, Stage::none), round);
   }
 
   uint64_t suite_rounds() const { return searches_.front().solution->about.rounds; }
@@ -153,7 +154,7 @@ class ProblemSearch {
   }
 
   /// The one that has had the fewest turns; the leader's count half.
-  SolutionSearch* whose_turn() {
+  SolutionSearch* next_to_screen() {
     const auto leader = std::ranges::min_element(searches_, {}, &SolutionSearch::best_ns);
     const auto turns = [&](const SolutionSearch& each) {
       return each.is_done ? UINT64_MAX : each.tried * (&each == &*leader ? 1 : 2);
@@ -182,7 +183,7 @@ class ProblemSearch {
     PlannedCase candidate = case_of(*searched.solution, Stage::screened);
     candidate.settings = &settings;
     candidate.set_knobs(*knobs);
-    const auto dropped = drop_at_a_glance(candidate, searched.best_ns);
+    const auto dropped = drop_if_behind(candidate, searched.best_ns);
     const Round round = dropped ? *dropped : supervisor_.run_round(candidate);
     if (round.status == Status::timeout)
       started_ += round.took;  // One hang would use up most budgets.
@@ -192,21 +193,21 @@ class ProblemSearch {
   /// Checking a candidate often takes ten times as long as timing it, so a search against the clock
   /// checks only a new leader. Returns the round of any other, which has no time to show unless it
   /// reaches the finals.
-  std::optional<Round> drop_at_a_glance(PlannedCase candidate, double best_ns) {
+  std::optional<Round> drop_if_behind(PlannedCase candidate, double best_ns) {
     Settings unchecked = *candidate.settings;
     if (!options_.budget.time || !unchecked.verify || !std::isfinite(best_ns)) return std::nullopt;
     unchecked.verify = false;
     unchecked.method.stop.hopeless_ns = close_behind * best_ns;
     candidate.settings = &unchecked;
-    Round glance = supervisor_.pool().measure(candidate);
-    if (glance.status == Status::ok) {
-      if (median(glance.samples_ns) < best_ns) return std::nullopt;
-      glance.status = Status::skipped;
-      glance.message = "dropped unchecked, as it was behind the best so far";
+    Round trial = supervisor_.pool().measure(candidate);
+    if (trial.status == Status::ok) {
+      if (median(trial.samples_ns) < best_ns) return std::nullopt;
+      trial.status = Status::skipped;
+      trial.message = "dropped unchecked, as it was behind the best so far";
     }
-    supervisor_.settle(candidate, glance);
+    supervisor_.record(candidate, trial);
     supervisor_.progress().finish_round();
-    return glance;
+    return trial;
   }
 
   void note(SolutionSearch& searched, const Value& knobs, const Round& round) {
@@ -223,13 +224,13 @@ class ProblemSearch {
 
   /// Again, as long as faults among the finalists leave a solution to candidates that were only
   /// screened.
-  void hold_finals() {
+  void run_finals_until_confirmed() {
     while (!screened_.empty()) {
       std::optional<Duration> left;
       if (options_.budget.time) left = *options_.budget.time - elapsed();
       Finals finals = choose_finals(screened_, suite_rounds(), left);
       for (const size_t each : former_finalists_) {
-        if (is_sound(each) && std::ranges::count(finals.finalists, each) == 0)
+        if (has_a_time(each) && std::ranges::count(finals.finalists, each) == 0)
           finals.finalists.push_back(each);
       }
       if (finals.finalists.empty()) return;
@@ -237,7 +238,7 @@ class ProblemSearch {
       former_finalists_ = finals.finalists;
       const auto is_unconfirmed = [&](size_t each) {
         const auto stands_for_it = [&](size_t finalist) {
-          return is_sound(finalist) && screened_[finalist].solution == screened_[each].solution;
+          return has_a_time(finalist) && screened_[finalist].solution == screened_[each].solution;
         };
         return std::ranges::none_of(former_finalists_, stands_for_it);
       };
@@ -245,7 +246,7 @@ class ProblemSearch {
     }
   }
 
-  bool is_sound(size_t candidate) const { return std::isfinite(screened_[candidate].time_ns); }
+  bool has_a_time(size_t candidate) const { return std::isfinite(screened_[candidate].time_ns); }
 
   /// A finalist that goes wrong loses its time.
   void run_finals(const Finals& finals, std::optional<Duration> left) {
@@ -296,9 +297,9 @@ class ProblemSearch {
 Budget parse_budget(std::string_view text) {
   const std::string word = lower(trim(text));
   if (!word.ends_with('s') && !word.ends_with("min") && !word.ends_with('h')) {
-    return {.candidates = CountFrom{1, most_cases}(text)};
+    return {.candidates = CountFrom{1, most_cases}(text), .written = std::string(text)};
   }
-  return {.time = parse_time_limit(text)};
+  return {.time = parse_time_limit(text), .written = std::string(text)};
 }
 
 void tune_plan(const Plan& plan, const TuneOptions& options, const RecordedRun& earlier,
@@ -306,12 +307,10 @@ void tune_plan(const Plan& plan, const TuneOptions& options, const RecordedRun& 
   uint64_t next_index = earlier.cases.empty() ? 0 : earlier.cases.back().about.index + 1;
   std::map<std::string, std::vector<const PlannedCase*>> solutions;
   std::vector<std::string> problems;
-  for (const CaseGroup& group : plan) {
-    for (const PlannedCase& each : group) {
-      auto& known = solutions[each.about.contest()];
-      if (known.empty()) problems.push_back(each.about.contest());
-      known.push_back(&each);
-    }
+  for (const PlannedCase* each : cases_in(plan)) {
+    auto& known = solutions[each->about.contest()];
+    if (known.empty()) problems.push_back(each->about.contest());
+    known.push_back(each);
   }
   std::map<std::string, std::vector<const RecordedCase*>> recorded;
   for (const RecordedCase& each : earlier.cases) recorded[each.about.contest()].push_back(&each);

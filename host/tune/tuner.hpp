@@ -12,6 +12,7 @@ namespace assay::host {
 struct Budget {
   std::optional<uint64_t> candidates{};
   std::optional<Duration> time{};
+  std::optional<std::string> written{};  ///< As the user gave it.
 };
 
 /// "200", or "30s". Throws Invalid.

@@ -295,6 +295,36 @@ TEST_F(Against, DoesNotLetTheNewSuiteStandInForAnOldOneThatIsBroken) {
   EXPECT_THAT(ended.err, HasSubstr("old/suites/s.yaml:3:"));
 }
 
+TEST_F(Against, DoesNotPassWhatOnlyAnOldSuiteThatIsAbsentCouldTellApart) {
+  build_old_plugin("plugins");
+  const std::string suite = ticks("solutions: [slow, {name: fast, knobs: {delay: 3}}]");
+  const Ended ended = gate(suite);
+  EXPECT_THAT(verdicts_of(ended), ElementsAre("toy:0/fast[delay=3] unsure", "toy:0/slow same"));
+  EXPECT_THAT(ended.json()["cases"].list().at(0)["message"].text(), HasSubstr("has no s.yaml"));
+  EXPECT_EQ(ended.json()["outcome"], "inconclusive");
+  EXPECT_EQ(ended.status, 3);
+  scratch_.write("old/suites/s.yaml", suite);
+  EXPECT_EQ(gate(suite).status, 0);
+}
+
+TEST_F(Against, DoesNotPassAKernelOrASharedPluginWithoutTheOldSuite) {
+  for (const std::string side : {"old", "new"}) {
+    scratch_.write(side + "/suites/add.c",
+                   "void add(float* a, float* b, float* c, int n) { for (int i = 0; i < n; ++i) "
+                   "c[i] = a[i] + b[i]; }\n");
+  }
+  const std::string solutions = "{name: add, source: add.c, entry: add, args: [a, b, c, 'i32:n']}";
+  const Ended ended = gate(sums(solutions + ", tuned"), {"--threshold", "100000%"});
+  const Value cases = ended.json()["cases"];  // Their order follows their times.
+  ASSERT_EQ(cases.list().size(), 2U);
+  for (const Value& each : cases.list()) {
+    const bool is_own = each["id"].text().ends_with("/add");
+    EXPECT_THAT(each["message"].text(),
+                HasSubstr(is_own ? "new side's keys and knobs" : "new side's code"));
+  }
+  EXPECT_EQ(ended.status, 3);
+}
+
 TEST_F(Against, FindsTheOldPluginsThroughABuildFolderThatIsALink) {
   scratch_.write("far/away/toy.so", read_file(hostile_plugins("quicker") + "/toy.so"));
   ASSERT_EQ(rename(scratch_.path("new/build").c_str(), scratch_.path("far/off").c_str()), 0);

@@ -87,6 +87,22 @@ TEST_F(Top, ShowsEveryDeviceRunsALoadByItsKeysAndSavesTheProfile) {
   expect_restored("0");
 }
 
+TEST_F(Top, TakesTurnsOnADeviceWithOtherRuns) {
+  Program first({assay_command(run_arguments({})), briefly(sums("chatty", "soak: 1h"))});
+  ASSERT_TRUE(eventually([&] { return !first.err_so_far().empty(); }));
+  start({"--max-temperature", "10000", "--backend", "cpu"});
+  press({"Space"});
+  ASSERT_TRUE(shows("load waiting.*waiting for cpu:0: another assay .process " +
+                    std::to_string(first.id())));
+  kill(first.id(), SIGKILL);
+  ASSERT_TRUE(shows("load running.*[0-9]+ checks"));
+
+  Program second({assay_command(run_arguments({})), briefly(sums("honest"))});
+  ASSERT_TRUE(eventually([&] { return second.err_so_far().starts_with("waiting for cpu:0"); }));
+  press({"Space"});
+  EXPECT_EQ(second.wait().status, 0);
+}
+
 TEST_F(Top, AsksBeforeItReplacesAProfile) {
   const std::string file = scratch_.write("config/assay/profiles/default.toml", "mine");
   start();

@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "host/fleet/baseline.hpp"
+#include "host/fleet/baseline_losses.hpp"
 #include "host/fleet/child.hpp"
 #include "host/fleet/hostlist.hpp"
 #include "host/fleet/verdicts.hpp"
@@ -105,7 +105,7 @@ FleetDigest fleet_digest_of(int nodes, uint64_t devices, int cases, const Spoile
     Sketch sketch(name, devices, cases);
     spoil(node, sketch);
     sketch.run.set("devices", sketch.devices);
-    fleet_digest.add(name, {sketch.run, sketch.outcomes, conditions_of(sketch.run)});
+    fleet_digest.add(name, {sketch.run, sketch.outcomes, configuration_of(sketch.run)});
   }
   return fleet_digest;
 }
@@ -197,7 +197,11 @@ TEST(Fleet, BlamesTheDeviceThatIsInEverySlowPair) {
 
 TEST(Fleet, HoldsACopyAgainstTheSamePairOnOtherNodes) {
   // Devices 0 and 1 are bridged, and so are 2 and 3; but on n1, the first bridge is dead.
-  const auto judged = [](int nodes) {
+  Workloads workloads(1);
+  workloads[0].name = "w";
+  workloads[0].params = {{.type = ASSAY_FIELD_INTEGER, .name = "peer"},
+                         {.type = ASSAY_FIELD_PEER, .name = "to"}};
+  const auto judged = [&](int nodes) {
     FleetDigest fleet_digest;
     for (int node = 0; node < nodes; ++node) {
       Sketch sketch("n" + std::to_string(node), 4, 0);
@@ -210,20 +214,21 @@ TEST(Fleet, HoldsACopyAgainstTheSamePairOnOtherNodes) {
         Result& copy = results.contests.emplace_back().emplace_back();
         copy.about.backend = "g";
         copy.about.device = from;
-        copy.about.params.set("peer", to);
-        copy.about.id = "w[peer=" + std::to_string(to) + "]/" + copy.about.device_id() + "/s";
+        copy.about.workload = "w";
+        copy.about.params = Value::Map{{"peer", from}, {"to", to}};
+        copy.about.id = "w[to=" + std::to_string(to) + "]/" + copy.about.device_id() + "/s";
         const bool is_bridged = from / 2 == to / 2 && (node != 1 || from > 1);
         copy.time.emplace().median = is_bridged ? 100 : 1000;
       }
-      fleet_digest.add("n" + std::to_string(node), digest(results));
+      fleet_digest.add("n" + std::to_string(node), digest(results, workloads));
     }
     return judge_fleet(std::move(fleet_digest), 0.1);
   };
   const Fleet fleet = judged(4);
   EXPECT_EQ(fleet.hostlist, "n1");
   EXPECT_THAT(fleet.nodes[1].findings,
-              ElementsAre(testing::Field(&FleetFinding::id, "w[peer=1]/g:0/s"),
-                          testing::Field(&FleetFinding::id, "w[peer=0]/g:1/s")));
+              ElementsAre(testing::Field(&FleetFinding::id, "w[to=1]/g:0/s"),
+                          testing::Field(&FleetFinding::id, "w[to=0]/g:1/s")));
   EXPECT_THAT(fleet.notes, ElementsAre());
   EXPECT_THAT(judged(1).notes, ElementsAre(HasSubstr("Too few nodes have each pair")));
 }

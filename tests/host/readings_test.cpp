@@ -4,7 +4,7 @@
 
 #include "common/text.hpp"
 #include "host/measure/pacing.hpp"
-#include "host/monitor/view.hpp"
+#include "host/monitor/top_view.hpp"
 #include "tests/support/printing.hpp"
 
 namespace assay::host {

@@ -2,6 +2,7 @@
 #include <ctime>
 #include <map>
 
+#include "common/utc.hpp"
 #include "gauges.hpp"
 #include "reporting/fleet.hpp"
 #include "reporting/number_format.hpp"
@@ -20,9 +21,8 @@ std::string suite_label(const std::string& suite) {
 
 /// Null, unless it is a time in UTC as a run has it.
 Value seconds_since_1970(const std::string& utc) {
-  std::tm parts{};
-  const char* rest = strptime(utc.c_str(), "%Y-%m-%dT%H:%M:%SZ", &parts);
-  return rest != nullptr && *rest == '\0' ? Value(timegm(&parts)) : Value();
+  const auto seconds = parse_utc(utc);
+  return seconds ? Value(*seconds) : Value();
 }
 
 Value times(double factor, const Value& value) {

@@ -1,0 +1,79 @@
+#include "host/fleet/fleet_report.hpp"
+
+#include "host/fleet/baseline_losses.hpp"
+#include "host/fleet/folder_layout.hpp"
+#include "host/fleet/gathering.hpp"
+#include "host/fleet/hostlist.hpp"
+#include "host/fleet/roster.hpp"
+#include "host/fleet/verdicts.hpp"
+#include "host/report/destination.hpp"
+#include "host/report/saved_run.hpp"
+#include "host/report/stream.hpp"
+#include "host/run/interrupt.hpp"
+
+namespace assay::host {
+
+FleetReport::FleetReport(Context& context, const FleetReportOptions& options)
+    : options_(options),
+      workloads_(context.discovery().registry().workloads),
+      reports_(context.reports(options.formats, fleet_stream)) {
+  context.end_checks();
+  if (!options.baseline.empty()) past_ = gather(options.baseline, workloads_);
+}
+
+void FleetReport::check_destinations() const {
+  Words kept = files_of_runs(layout_of(options_.folder).runs);
+  kept.push_back(roster_file(options_.folder));
+  if (past_) {
+    for (std::string& file : files_of_runs(layout_of(options_.baseline).runs))
+      kept.push_back(std::move(file));
+  }
+  require_writable(reports_, kept);
+}
+
+std::optional<Health> FleetReport::write_after_measuring() const {
+  try {
+    return write();
+  } catch (const InputError& fault) {
+    write_beside(nullptr);
+    log(LogLevel::error, fault.what());
+    return std::nullopt;
+  }
+}
+
+void FleetReport::add_vanished(FleetDigest& fleet_digest, const FleetDigest& past) const {
+  const Words hosts = vanished_hosts(fleet_digest, past);
+  if (hosts.empty()) return;
+  const bool names_its_nodes =
+      !options_.nodes.empty() || layout_of(options_.folder).runs == Words{options_.folder};
+  if (names_its_nodes) {
+    fleet_digest.fleet().notes.push_back("The baseline also has " + compress_hostlist(hosts) +
+                                         ", which this report was not asked for.");
+    return;
+  }
+  for (const std::string& host : hosts) {
+    fleet_digest.add_missing(host,
+                             "it is in the baseline, and left no run here; if only some nodes were "
+                             "tested, name them with --nodelist");
+  }
+}
+
+std::optional<Health> FleetReport::write_beside(const FleetDigest* past) const {
+  FleetDigest fleet_digest = gather(options_.folder, workloads_, options_.nodes);
+  if (past != nullptr) add_vanished(fleet_digest, *past);
+  Fleet fleet = judge_fleet(std::move(fleet_digest), options_.tolerance, past);
+  if (past != nullptr) fleet.baseline = options_.baseline;
+  if (past == nullptr && past_)
+    fleet.notes.emplace_back("The baseline can judge no device here, so it was left out.");
+  catch_interrupts();
+  if (!write_reports(reports_, fleet)) return std::nullopt;
+  return std::ranges::max_element(fleet.nodes, {}, &FleetNode::verdict)->verdict();
+}
+
+int report_fleet(Context& context, const FleetReportOptions& options) {
+  const FleetReport report(context, options);
+  report.check_destinations();
+  return exit_status(report.write() == Health::ok);
+}
+
+}  // namespace assay::host

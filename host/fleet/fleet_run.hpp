@@ -1,0 +1,25 @@
+// `assay fleet run`: on the machine where it is typed, and on each node that it starts.
+#pragma once
+
+#include "host/fleet/fleet_report.hpp"
+#include "host/fleet/launcher.hpp"
+#include "host/pipeline/run.hpp"
+
+namespace assay::host {
+
+struct FleetRunOptions {
+  Launcher launcher = Launcher::slurm;
+  Words launcher_arguments;
+  uint64_t node_count = 0;  ///< 0 if the nodes are named, or are those of a roster.
+  FleetReportOptions
+      report;  ///< Its `nodes` are those to start. The run gives its folder and formats.
+  Duration wait = std::chrono::minutes(30);
+  bool prints_script = false;
+  std::string as_node;      ///< Set on a node: its name,
+  std::string as_any_node;  ///< or the token under which it is to claim one.
+};
+
+/// Returns the exit status.
+int run_fleet(Context& context, const RunArguments& arguments, FleetRunOptions options);
+
+}  // namespace assay::host

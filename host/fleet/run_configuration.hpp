@@ -1,0 +1,25 @@
+// What a run was made with, which must be the same on nodes that are held against each other.
+#pragma once
+
+#include <ctime>
+#include <optional>
+
+#include <assay/value.hpp>
+
+namespace assay::host {
+
+struct RunProperty {
+  std::string name;  ///< As in "its NAME is VALUE".
+  Value value;
+  std::string among;  ///< Only nodes that agree in this must agree in the value.
+};
+
+struct RunConfiguration {
+  std::vector<RunProperty> list{};
+  std::optional<std::time_t> started{};
+};
+
+/// Of a `run` object.
+RunConfiguration configuration_of(const Value& run);
+
+}  // namespace assay::host

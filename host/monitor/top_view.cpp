@@ -1,0 +1,257 @@
+#include "host/monitor/top_view.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "common/rates.hpp"
+#include "common/text.hpp"
+#include "common/unicode.hpp"
+
+namespace assay::host {
+namespace {
+
+constexpr size_t label_columns = 15;
+constexpr size_t value_columns = 14;
+
+std::string share_text(double share) { return std::to_string(std::llround(100 * share)) + "%"; }
+std::string whole(double number, const char* unit) {
+  return std::to_string(std::llround(number)) + unit;
+}
+
+struct Gauge {
+  const char* key;
+  const char* label;
+  std::string (*text)(double);
+  double least_top;  ///< Its graph reaches from 0 to this, or to its largest value.
+};
+
+/// The most telling first: a small screen shows only those.
+constexpr std::array<Gauge, 12> gauges{{
+    {"gflops", "arithmetic", [](double it) { return rate_text(it, "FLOP/s"); }, 0},
+    {"gbps", "memory rate", [](double it) { return rate_text(it, "B/s"); }, 0},
+    {"temperature_c", "temperature", [](double it) { return whole(it, " C"); }, 100},
+    {"power_w", "power", [](double it) { return whole(it, " W"); }, 0},
+    {"utilisation", "utilisation", share_text, 1},
+    {"core_clock_mhz", "core clock", [](double it) { return whole(it, " MHz"); }, 0},
+    {"busy", "load is busy", share_text, 1},
+    {"memory_used_bytes", "memory in use",
+     [](double it) { return bytes_text(static_cast<uint64_t>(std::max(it, 0.0))); }, 0},
+    {"memory_clock_mhz", "memory clock", [](double it) { return whole(it, " MHz"); }, 0},
+    {"soc_clock_mhz", "SoC clock", [](double it) { return whole(it, " MHz"); }, 0},
+    {"fan_percent", "fan", [](double it) { return whole(it, "%"); }, 100},
+    {"fan_rpm", "fan", [](double it) { return whole(it, " rpm"); }, 0},
+}};
+
+std::string padded(const std::string& text, size_t columns, bool to_the_right = false) {
+  const std::string room(columns - std::min(columns, text_width(text)), ' ');
+  return to_the_right ? room + text : text + room;
+}
+
+size_t width_of(const Line& line) {
+  size_t width = 0;
+  for (const Stroke& stroke : line) width += text_width(stroke.text);
+  return width;
+}
+
+Line cut_to(Line line, size_t columns) {
+  for (Stroke& stroke : line) {
+    const std::string_view kept = cut_to_width(stroke.text, columns);
+    columns = kept.size() < stroke.text.size() ? 0 : columns - text_width(kept);
+    stroke.text.resize(kept.size());
+  }
+  return line;
+}
+
+/// The right part stays whole, if anything does.
+Line spread(Line left, const Line& right, size_t columns) {
+  const size_t room = columns - std::min(columns, width_of(right));
+  left = cut_to(std::move(left), room - std::min<size_t>(room, 2));
+  left.push_back({std::string(room - width_of(left), ' ')});
+  left.insert(left.end(), right.begin(), right.end());
+  return left;
+}
+
+/// The one at `level`, counted from the bottom, of a graph that is `levels` rows high.
+std::string graph_row(const std::deque<double>& values, double top, size_t level, size_t levels,
+                      size_t columns, bool has_unicode) {
+  constexpr std::array blocks{" ",      "\u2581", "\u2582", "\u2583", "\u2584",
+                              "\u2585", "\u2586", "\u2587", "\u2588"};
+  constexpr std::array letters{" ", "_", "_", "-", "-", "=", "=", "#", "#"};
+  const size_t shown = std::min(values.size(), columns);
+  std::string row(columns - shown, ' ');
+  for (size_t index = values.size() - shown; index < values.size(); ++index) {
+    const double eighths =
+        std::max(std::round(8 * static_cast<double>(levels) * values[index] / top), 1.0) -
+        8 * static_cast<double>(level);
+    row +=
+        (has_unicode ? blocks : letters)
+            .at(std::isnan(values[index]) ? 0 : static_cast<size_t>(std::clamp(eighths, 0.0, 8.0)));
+  }
+  return row;
+}
+
+std::vector<const Gauge*> gauges_of(const DeviceView& device) {
+  std::vector<const Gauge*> present;
+  for (const Gauge& gauge : gauges) {
+    if (device.latest[gauge.key].is_number()) present.push_back(&gauge);
+  }
+  return present;
+}
+
+void draw_gauge(const DeviceView& device, const Gauge& gauge, size_t levels, const Canvas& canvas,
+                std::vector<Line>& lines) {
+  const size_t columns =
+      canvas.columns - std::min(canvas.columns, label_columns + value_columns + 3);
+  const auto found = device.history.find(gauge.key);
+  const std::deque<double> none;
+  const std::deque<double>& values = found != device.history.end() ? found->second : none;
+  double top = std::max(gauge.least_top, 1e-9);
+  for (size_t back = 0; back < std::min(values.size(), columns); ++back)
+    top = std::fmax(top, values[values.size() - 1 - back]);
+  for (size_t level = levels; level-- > 0;) {
+    const bool is_named = level == 0;
+    lines.push_back(
+        {{padded(is_named ? std::string("  ") + gauge.label : "", label_columns), Ink::faint},
+         {padded(is_named ? gauge.text(device.latest[gauge.key].real()) : "", value_columns, true) +
+          "  "},
+         {graph_row(values, top, level, levels, columns, canvas.has_unicode), Ink::graph}});
+  }
+}
+
+/// Where it has no room for graphs, its first numbers follow its name.
+Line heading_of(const DeviceView& device, bool is_selected, bool has_graphs, size_t columns) {
+  Line right;
+  const auto present = gauges_of(device);
+  for (size_t index = 0; !has_graphs && index < std::min<size_t>(present.size(), 3); ++index) {
+    right.push_back({present[index]->text(device.latest[present[index]->key].real()) + "  "});
+  }
+  if (!device.latest["throttle"].list().empty()) {
+    right.push_back(
+        {"throttled: " + printable(device.latest["throttle"].list().front().text()) + "  ",
+         Ink::warning});
+  }
+  if (device.latest["ecc_uncorrected"].otherwise(0).real() > 0)
+    right.push_back({"ECC errors  ", Ink::fault});
+  right.push_back(present.empty() && device.load.text.empty() ? Stroke{"no sensors", Ink::faint}
+                                                              : device.load);
+  return spread({{(is_selected ? "> " : "  ") + printable(device.id) + "  ", Ink::strong},
+                 {printable(device.name), Ink::faint}},
+                right, columns);
+}
+
+/// Every device has a line if that can be. The selected one has first call on the rest.
+std::vector<Line> draw_devices(const View& view, size_t rows, const Canvas& canvas) {
+  const size_t count = std::min(view.devices.size(), rows);
+  const size_t first = view.selected - std::min(view.selected, count - 1);
+  std::vector<size_t> graphs(count);
+  size_t left = rows - count;
+  const auto give = [&](size_t index, size_t most) {
+    const size_t more =
+        std::min({gauges_of(view.devices[first + index]).size() - graphs[index], most, left});
+    graphs[index] += more;
+    left -= more;
+  };
+  give(view.selected - first, 4);
+  for (size_t turn = 0; turn < gauges.size(); ++turn) {
+    for (size_t index = 0; index < count; ++index) give(index, 1);
+  }
+  const size_t all_graphs = std::max<size_t>(rows - count - left, 1);
+  const size_t gap = left >= count ? 1 : 0;
+  const size_t levels = std::min<size_t>(1 + (left - gap * count) / all_graphs, 4);
+
+  std::vector<Line> lines;
+  for (size_t index = 0; index < count; ++index) {
+    const DeviceView& device = view.devices[first + index];
+    lines.resize(lines.size() + gap);
+    lines.push_back(
+        heading_of(device, first + index == view.selected, graphs[index] > 0, canvas.columns));
+    const auto present = gauges_of(device);
+    for (size_t each = 0; each < graphs[index]; ++each)
+      draw_gauge(device, *present[each], levels, canvas, lines);
+  }
+  return lines;
+}
+
+Line labelled(const std::vector<std::pair<std::string, std::string>>& pairs, Ink first,
+              Ink second) {
+  Line line;
+  for (const auto& [one, other] : pairs) {
+    line.push_back({one + " ", first});
+    line.push_back({printable(other) + "  ", second});
+  }
+  return line;
+}
+
+std::string size_text(uint64_t elements) {
+  size_t step = 0;
+  for (; step < 3 && elements % 1024 == 0; ++step) elements /= 1024;
+  return std::to_string(elements) + std::array{"", "Ki", "Mi", "Gi"}.at(step);
+}
+
+Stroke load_state(const View& view) {
+  if (!view.waiting_for.empty()) return {"load waiting", Ink::warning};
+  return view.is_loading ? Stroke{"load running", Ink::good} : Stroke{"load stopped", Ink::faint};
+}
+
+Line message_line(const View& view) {
+  if (view.name_typed)
+    return {{"save as: ", Ink::strong},
+            {printable(*view.name_typed) + "_"},
+            view.would_replace ? Stroke{"   it exists: Enter again replaces it", Ink::warning}
+                               : Stroke{"   Enter saves, Esc does not", Ink::faint}};
+  if (!view.message.text.empty()) return {{printable(view.message.text), view.message.ink}};
+  if (!view.waiting_for.empty()) return {{printable(view.waiting_for), Ink::warning}};
+  for (const DeviceView& device : view.devices) {
+    for (const Value& warning : device.latest["warnings"].list())
+      return {{printable(device.id + ": " + warning.text()), Ink::warning}};
+  }
+  return {};
+}
+
+}  // namespace
+
+void DeviceView::remember() {
+  constexpr size_t widest = 1000;
+  for (const Gauge& gauge : gauges) {
+    const Value& value = latest[gauge.key];
+    if (!value.is_number() && !history.contains(gauge.key)) continue;
+    std::deque<double>& values = history[gauge.key];
+    values.push_back(value.is_number() ? value.real() : NAN);
+    if (values.size() > widest) values.pop_front();
+  }
+}
+
+std::vector<Line> draw(const View& view, const Canvas& canvas) {
+  const Profile& profile = view.profile;
+  std::vector<Line> lines{
+      spread({{"assay top  ", Ink::strong}, {printable(profile.name), Ink::faint}},
+             {load_state(view)}, canvas.columns),
+      labelled({{"workload", profile.workload},
+                {"backend", profile.backend},
+                {"device", std::to_string(profile.device_index)},
+                {"size", size_text(profile.problem_size)},
+                {"intensity", share_text(profile.load_intensity)}},
+               Ink::faint, Ink::plain)};
+  constexpr size_t frame_rows = 4;
+  if (canvas.rows > frame_rows && !view.devices.empty()) {
+    const auto devices = draw_devices(view, canvas.rows - frame_rows, canvas);
+    lines.insert(lines.end(), devices.begin(), devices.end());
+  }
+  lines.resize(std::max(canvas.rows, frame_rows) - 2);
+  lines.push_back(message_line(view));
+  lines.push_back(labelled({{"space", "load"},
+                            {"w", "work"},
+                            {"b", "backend"},
+                            {"d", "device"},
+                            {"[]", "size"},
+                            {"-+", "intensity"},
+                            {"s", "save"},
+                            {"q", "quit"}},
+                           Ink::strong, Ink::faint));
+  lines.resize(canvas.rows);
+  for (Line& line : lines) line = cut_to(std::move(line), canvas.columns);
+  return lines;
+}
+
+}  // namespace assay::host

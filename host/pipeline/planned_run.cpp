@@ -1,0 +1,104 @@
+#include "host/pipeline/planned_run.hpp"
+
+#include <assay/text.hpp>
+
+#include "host/plan/admission.hpp"
+#include "host/run/code_hash.hpp"
+#include "host/run/folder.hpp"
+#include "host/run/header.hpp"
+#include "host/run/interrupt.hpp"
+#include "host/suite/encoding.hpp"
+#include "host/suite/source.hpp"
+#include "host/suite/top_level.hpp"
+#include "host/system/files.hpp"
+#include "host/system/record.hpp"
+
+namespace assay::host {
+namespace {
+
+Tunings read_tunings(const std::string& path) {
+  try {
+    const std::string file = is_folder(path) ? RunFolder{path}.tunings() : path;
+    return {plain_text(read_file(file), Position::of(file)), file};
+  } catch (const Failed& failure) {
+    throw InputError(Position::of("--tuned"), failure.what());
+  }
+}
+
+std::set<std::string> stale_cases(const Plan& plan, const Tunings& tunings) {
+  const CodeHashes hashes = code_hashes_of(plan);
+  std::set<std::string> ids;
+  for (const PlannedCase* each : cases_in(plan)) {
+    if (each->verdict || each->knobs.map().empty()) continue;
+    const Value* knobs = tunings.knobs_for(each->about, *each->facts);
+    if (knobs != nullptr && *knobs == each->knobs &&
+        tunings.is_of_other_code(each->about, *each->facts, hashes.at(each->about.id_with(""))))
+      ids.insert(each->about.id);
+  }
+  return ids;
+}
+
+}  // namespace
+
+std::vector<Suite> read_suites(const SuiteArguments& arguments, Diagnostics& diagnostics) {
+  if (arguments.suites.empty() && arguments.workload.empty())
+    throw InputError({}, "name a suite, such as one of `assay list suites`, or give --workload");
+  const NodePtr overrides = overrides_from(arguments.flags, diagnostics);
+  std::vector<Suite> suites;
+  const auto add = [&](const NodePtr& tree) {
+    suites.push_back(read_suite(*tree, *overrides, diagnostics));
+  };
+  for (const std::string& name : arguments.suites) add(load_suite_tree(name, diagnostics));
+  if (!arguments.workload.empty())
+    add(suite_of_one(arguments.workload, arguments.params, diagnostics));
+  catch_interrupts();
+  return suites;
+}
+
+PlannedRun::PlannedRun(Suite its_suite, const PlanOptions& options, Discovery& its_discovery,
+                       Diagnostics& diagnostics)
+    : discovery(its_discovery), suite(std::move(its_suite)), selection(options.selection) {
+  if (!options.tuned.empty()) selection.tuned = &tunings.emplace(read_tunings(options.tuned));
+  const Inventory inventory = discovery.inventory(options.with_devices);
+  plan = make_plan(suite, selection, inventory, diagnostics);
+  unmet = find_unmet(suite.requirements, inventory, diagnostics);
+  discovery.rest();
+  if (tunings) stale_ids = stale_cases(plan, *tunings);
+  for (const std::string& id : stale_ids)
+    diagnostics.warning(Position::of("--tuned"), id + ": " + stale_tuning);
+}
+
+Value PlannedRun::header(bool parallel, const Words& command) const {
+  Value run = describe_run(suite, selection, parallel, plan, discovery.registry(), command);
+  if (!unmet.empty()) run.set("unmet", to_value(unmet));
+  return run;
+}
+
+std::vector<SensorsOffer> PlannedRun::sensors() const {
+  return suite.read_sensors ? discovery.registry().sensors : std::vector<SensorsOffer>{};
+}
+
+void PlannedRun::refuse_soaks(const char* command) const {
+  for (const CaseGroup& group : plan) {
+    if (!group.front().settings->soak) continue;
+    throw InputError({}, std::string(command) + " cannot run the soak " + group.front().about.id +
+                             "; leave it out with --filter");
+  }
+}
+
+int validate_suites(Context& context, const SuiteArguments& arguments) {
+  std::string verdicts;
+  for (Suite& suite : read_suites(arguments, context.diagnostics)) {
+    read_report_requests(suite.output.formats, run_stream, context.discovery().registry(),
+                         context.diagnostics);
+    const PlannedRun run(std::move(suite), without_devices(), context.discovery(),
+                         context.diagnostics);
+    verdicts +=
+        printable(run.suite.name) + ": valid, with " + counted(run.plan.size(), "problem") + "\n";
+  }
+  context.end_checks();
+  print(verdicts);
+  return exit_success;
+}
+
+}  // namespace assay::host

@@ -1,0 +1,55 @@
+#include "host/pipeline/recorder.hpp"
+
+#include "host/run/resume.hpp"
+#include "host/system/files.hpp"
+
+namespace assay::host {
+
+Recorder::Recorder(const PlannedRun& run, std::optional<RunFolder> folder, Value header,
+                   bool may_resume)
+    : run_(run),
+      folder_(std::move(folder)),
+      header_(std::move(header)),
+      resumes_(may_resume && folder_ && exists(folder_->journal())) {
+  if (!folder_ || resumes_) return;
+  as_input_error([&] { folder_->claim(); });
+  require_no_tunings();
+}
+
+Words Recorder::files() const {
+  if (!folder_) return {};
+  if (header_.has("tuning")) return {folder_->journal(), folder_->tunings()};
+  return {folder_->journal()};
+}
+
+void Recorder::require_no_tunings() const {
+  if (folder_ && header_.has("tuning") && exists(folder_->tunings()))
+    throw InputError({},
+                     folder_->tunings() + " is there already; name another folder, or remove it");
+}
+
+RecordedRun Recorder::begin() {
+  return as_input_error([&] {
+    if (folder_) journal_ = Journal(folder_->journal(), resumes_);
+    RecordedRun earlier = journal_.read();
+    if (earlier.run.is_null()) {
+      if (folder_ && resumes_ && exists(folder_->results()))
+        throw Failed(folder_->journal() + " has lost its run, and " + folder_->results() +
+                     " is all that is left; name another folder");
+      require_no_tunings();
+      journal_.begin(header_);
+    } else {
+      require_same_run(earlier.run, header_);
+      if (earlier.run.has("tuning") != header_.has("tuning") || earlier.run.has("load"))
+        throw Failed("it cannot be resumed, as another command made that run");
+    }
+    return earlier;
+  });
+}
+
+void Recorder::add(const PlannedCase& planned, Round round) {
+  if (run_.stale_ids.contains(planned.about.id)) round.warnings.emplace_back(stale_tuning);
+  journal_.add(planned.about, round);
+}
+
+}  // namespace assay::host
