@@ -18,3 +18,6 @@ set_source_files_properties(unicode.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
 # tensors.
 target_compile_definitions(assay_common PUBLIC ASSAY_LINKS_SDK_LIBRARY)
 set_source_files_properties(sdk_library.cpp PROPERTIES COMPILE_OPTIONS -O3)
+target_link_libraries(assay_common PRIVATE nlohmann_json::nlohmann_json)
+# An object of its own, so that only the plugins that write JSON link nlohmann's code.
+set_source_files_properties(json.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

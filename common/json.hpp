@@ -1,4 +1,4 @@
-// Values as JSON, written straight from the tree.
+// Values as JSON.
 #pragma once
 
 #include <string>
@@ -8,6 +8,7 @@
 namespace assay {
 
 /// On one line, unless it is `indented`. Bytes that are not UTF-8 become U+FFFD, and NaN null.
+/// It is safe to print to a terminal.
 std::string json_text(const Value& value, bool indented = false);
 
 }  // namespace assay

@@ -6,7 +6,7 @@ namespace assay::host {
 namespace {
 
 std::unique_lock<std::mutex> turn_to_copy(const Value& facts, std::mutex& copying) {
-  if (facts["parallel_copies"] == true) return {};
+  if (Facts(facts).has_parallel_copies()) return {};
   return std::unique_lock(copying);
 }
 
@@ -19,7 +19,7 @@ void OpenDevice::Release::operator()(assay_buffer* buffer) const {
 OpenDevice::OpenDevice(const assay_backend& backend, uint32_t index, Value facts)
     : backend_(backend), facts_(std::move(facts)) {
   Value options = Value::Map{};
-  if (facts_.has("threads")) options.set("threads", facts_["threads"]);
+  if (const auto threads = Facts(facts_).threads()) options.set("threads", *threads);
   call(backend_.open, backend_.data, index, ValueView(options).get(), &handle_);
 }
 

@@ -9,6 +9,8 @@
 #include <assay/backend.h>
 #include <assay/error.hpp>
 
+#include "host/abi/facts.hpp"
+
 namespace assay::host {
 
 template <class Table>
@@ -35,7 +37,7 @@ class OpenDevice {
   const assay_backend& backend() const { return backend_; }
   assay_device* handle() const { return handle_; }
   const Value& facts() const { return facts_; }
-  bool is_cpu() const { return facts_["kind"] == "cpu"; }
+  bool is_cpu() const { return Facts(facts_).is_cpu(); }
   /// Whether work goes on after the call that enqueued it.
   bool has_queue() const { return backend_.sync != nullptr; }
 

@@ -8,7 +8,6 @@
 #include "host/analysis/speedup.hpp"
 #include "host/analysis/summary.hpp"
 #include "host/analysis/tiles.hpp"
-#include "host/system/record.hpp"
 
 namespace assay::host {
 
@@ -22,22 +21,21 @@ void keep_last_of_each(std::vector<RecordedCase>& cases) {
                 [&](const RecordedCase& each) { return last[each.about.id] != each.about.index; });
 }
 
-void add_searches(RunResults& results, const std::vector<SearchRecord>& searches) {
-  std::unordered_map<std::string, Value> winners;
-  for (const Contest& contest : results.contests) {
-    winners[contest.front().about.contest()] = to_value(contest.front().winner);
-  }
-  Value::List problems;
-  for (const SearchRecord& search : searches)
-    problems.emplace_back(to_value(search)).set("winner", winners[search.id]);
-  Value tuning = results.run["tuning"];
-  tuning.set("problems", std::move(problems));
-  results.run.set("tuning", std::move(tuning));
+std::vector<TunedProblem> with_winners(const std::vector<SearchRecord>& searches,
+                                       const std::vector<Contest>& contests) {
+  std::unordered_map<std::string, std::optional<std::string>> winners;
+  for (const Contest& contest : contests)
+    winners[contest.front().about.contest()] = contest.front().winner;
+  std::vector<TunedProblem> problems;
+  problems.reserve(searches.size());
+  for (const SearchRecord& search : searches) problems.push_back({search, winners[search.id]});
+  return problems;
 }
 
 }  // namespace
 
 RunResults analyse(RecordedRun recorded) {
+  RunHeader run = std::move(recorded.run).value_or(RunHeader{});
   keep_last_of_each(recorded.cases);
   std::vector<Result> results;
   results.reserve(recorded.cases.size());
@@ -45,21 +43,20 @@ RunResults analyse(RecordedRun recorded) {
     results.push_back(summarise(std::move(each)));
 
   add_speedups(results);
-  const Rooflines rooflines(recorded.run, recorded.ceilings, results);
-  Words libraries;
+  const Rooflines rooflines(run, recorded.ceilings, results);
+  Words& libraries = run.libraries.emplace();
   for (Result& result : results) {
     rooflines.place(result);
-    add_granularities(result, rooflines.facts_of(result));
+    add_granularities(result, Facts(run.facts_of(result.about.device_id())));
     judge_expectations(result);
     if (const Value& library = result.found.details["library"]; library.is_text())
       add_once(libraries, library.text());
   }
 
-  recorded.run.set("complete", recorded.complete);
-  recorded.run.set("libraries", to_value(libraries));
-  RunResults ranked{recorded.run, rank(std::move(results), recorded.run)};
-  if (ranked.run.has("tuning")) add_searches(ranked, recorded.searches);
-  return ranked;
+  run.complete = recorded.complete;
+  std::vector<Contest> contests = rank(std::move(results), run);
+  if (run.tuning) run.tuning->problems = with_winners(recorded.searches, contests);
+  return {std::move(run), std::move(contests)};
 }
 
 }  // namespace assay::host

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "common/hash.hpp"
 #include "host/system/files.hpp"
 
 namespace assay::host {
@@ -29,7 +30,7 @@ size_t folders_at(std::string_view text) {
 
 class Scrubber {
  public:
-  explicit Scrubber(const Value& run) { learn(run); }
+  explicit Scrubber(const RunHeader& run) { learn(run); }
 
   /// Host names stay in what must still name the case: one may be a common word.
   std::string scrubbed(std::string_view text, bool keeps_names = false) const {
@@ -40,7 +41,7 @@ class Scrubber {
       clean += length > 0 ? replacement : text.substr(0, 1);
       // Names that differed in their folders alone must still differ.
       if (length > 0 && replacement.empty() && keeps_names)
-        clean += hash_of(text.substr(0, length)).substr(10) + "/";
+        clean += hash_text(text.substr(0, length)).substr(10) + "/";
       before = text[std::max<size_t>(length, 1) - 1];
       text.remove_prefix(std::max<size_t>(length, 1));
     }
@@ -83,23 +84,25 @@ class Scrubber {
     // These levels tell of a plugin's own work: the commands that it ran, with their environment.
     std::erase_if(found.log, [](const LogEntry& entry) { return entry.level > LogLevel::normal; });
     for (LogEntry& entry : found.log) prose(entry.text);
-    for (Value* each : {&found.details, &found.validation, &result.roofline})
-      *each = scrubbed(*each);
+    found.details = scrubbed(found.details);
+    if (found.validation.coverage) prose(*found.validation.coverage);
+    if (result.roofline)
+      result.roofline = from_value<Roofline>(scrubbed(to_value(result.roofline)));
   }
 
  private:
   /// Folders that it knows may have spaces in them.
-  void learn(const Value& run) {
-    for (const Value& each : run["runs"].list()) learn(each);
-    if (const Value& name = run["machine"]["name"]; name.is_text() && !name.text().empty()) {
-      add_once(hosts_, name.text());
-      add_once(hosts_, name.text().substr(0, name.text().find('.')));
+  void learn(const RunHeader& run) {
+    for (const RunHeader& each : run.runs) learn(each);
+    if (const std::string name = run.machine.name.value_or(""); !name.empty()) {
+      add_once(hosts_, name);
+      add_once(hosts_, name.substr(0, name.find('.')));
     }
-    Words paths;
-    for (const char* list : {"plugins", "sources"}) {
-      for (const Value& each : run[list].list()) paths.push_back(each["file"].otherwise("").text());
+    Words paths = run.command;
+    for (const RunPlugin& plugin : run.plugins) paths.push_back(plugin.file.value_or(""));
+    if (run.request.sources) {
+      for (const SourceFile& source : *run.request.sources) paths.push_back(source.file);
     }
-    for (const Value& argument : run["command"].list()) paths.push_back(argument.text());
     for (const std::string& path : paths) {
       for (std::string folder = folder_of(path); folder.size() > 1; folder = folder_of(folder)) {
         add_once(folders_, folder + "/");
@@ -139,7 +142,7 @@ class Scrubber {
 
 void anonymize(RunResults& results) {
   const Scrubber scrubber(results.run);
-  results.run = scrubber.scrubbed(results.run);
+  results.run = from_value<RunHeader>(scrubber.scrubbed(to_value(results.run)));
   for (Contest& contest : results.contests) {
     for (Result& result : contest) scrubber.scrub(result);
   }

@@ -89,37 +89,43 @@ std::pair<int, double> severity_order(const Judgement& judgement) {
 /// Each difference once, however many cases have it.
 class Differences {
  public:
-  void note(const std::string& what, const Value& before, const Value& after) {
+  template <class Field>
+  void note(const std::string& what, const Field& old_field, const Field& new_field) {
+    const Value before = to_value(old_field);
+    const Value after = to_value(new_field);
     constexpr size_t most = 20;
     if (before == after || before.is_null() || after.is_null() || texts_.size() >= most) return;
     add_once(texts_, "the " + what + " differs: " + spell(before) + " before, and " + spell(after) +
                          " now");
   }
 
-  void note_runs(const Value& before, const Value& after) {
-    note("machine", before["machine"]["name"], after["machine"]["name"]);
-    note("system", before["machine"]["system"], after["machine"]["system"]);
-    note("architecture", before["machine"]["architecture"], after["machine"]["architecture"]);
-    note("count of CPUs", before["machine"]["cpus"], after["machine"]["cpus"]);
-    note("program that measured", before["made_by"].otherwise("assay"),
-         after["made_by"].otherwise("assay"));
-    for (const Value& one : before["devices"].list()) {
-      for (const Value& other : after["devices"].list()) {
-        if (one["id"] != other["id"]) continue;
-        note("model of " + spell(one["id"]), one["name"], other["name"]);
-        note("driver of " + spell(one["id"]), one["driver"], other["driver"]);
-      }
+  void note_runs(const RunHeader& before, const RunHeader& after) {
+    note("machine", before.machine.name, after.machine.name);
+    note("system", before.machine.system, after.machine.system);
+    note("architecture", before.machine.architecture, after.machine.architecture);
+    note("count of CPUs", before.machine.cpus, after.machine.cpus);
+    const auto program = [](const RunHeader& run) {
+      return run.made_by.empty() ? "assay" : run.made_by;
+    };
+    note("program that measured", program(before), program(after));
+    for (const RunDevice& one : before.devices) {
+      const Facts other(after.facts_of(one.id));
+      note("model of " + one.id, Facts(one.facts).name(), other.name());
+      note("driver of " + one.id, Facts(one.facts).driver(), other.driver());
     }
     note_run("old", before);
     note_run("new", after);
   }
 
   void note_rounds(const Round& before, const Round& after) {
-    for (const std::string key : {"strategy", "timer", "cache", "sync_after_op", "threads"}) {
-      note("method's " + key, before.method[key], after.method[key]);
-    }
+    note("method's strategy", before.method.strategy, after.method.strategy);
+    note("method's timer", before.method.timer, after.method.timer);
+    note("method's cache", before.method.cache, after.method.cache);
+    note("method's sync_after_op", before.method.sync_after_op, after.method.sync_after_op);
+    note("method's threads", before.method.threads, after.method.threads);
     note("library", before.details["library"], after.details["library"]);
-    note("check of the answer", before.validation["verdict"], after.validation["verdict"]);
+    if (before.method.strategy && after.method.strategy)  // Other programs tell of no check.
+      note("check of the answer", before.validation.verdict, after.validation.verdict);
   }
 
   /// A case that fails nothing, and yet was not judged.
@@ -143,11 +149,11 @@ class Differences {
   }
 
  private:
-  void note_run(const std::string& side, const Value& run) {
-    if (run["complete"] == false) texts_.push_back("the " + side + " run was cut short");
-    if (run["build_type"] == "debug") {
-      texts_.push_back("the " + side + " run was made by a debug build of " +
-                       spell(run["made_by"]) + ", which may have slowed it");
+  void note_run(const std::string& side, const RunHeader& run) {
+    if (!run.complete) texts_.push_back("the " + side + " run was cut short");
+    if (run.build_type == "debug") {
+      texts_.push_back("the " + side + " run was made by a debug build of " + run.made_by +
+                       ", which may have slowed it");
     }
   }
 

@@ -3,11 +3,8 @@
 namespace assay::host {
 namespace {
 
-Value model_of(ResultInRun measured) {
-  for (const Value& device : measured.run["devices"].list()) {
-    if (device["id"] == measured.result.about.device_id()) return device["name"];
-  }
-  return {};
+std::optional<std::string> model_of(ResultInRun measured) {
+  return Facts(measured.run.facts_of(measured.result.about.device_id())).name();
 }
 
 }  // namespace
@@ -17,7 +14,7 @@ DriftEvidence drift_evidence(ResultInRun before, ResultInRun after) {
   const Result& other = after.result;
   if (!one.time || !other.time || one.time->min <= 0 || one.round_references_ns.empty() ||
       other.round_references_ns.empty() || model_of(before) != model_of(after) ||
-      one.found.method["threads"] != other.found.method["threads"]) {
+      one.found.method.threads != other.found.method.threads) {
     return {};
   }
   return {one.round_references_ns, other.round_references_ns, other.time->min / one.time->min};

@@ -9,7 +9,7 @@ namespace assay::host {
 /// A result, and the `run` of the document that it is from.
 struct ResultInRun {
   const Result& result;
-  const Value& run;
+  const RunHeader& run;
 };
 
 /// None for two models of device or counts of threads, whose difference is no drift.

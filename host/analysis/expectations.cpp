@@ -6,6 +6,7 @@
 
 #include "common/rates.hpp"
 #include "common/text.hpp"
+#include "host/results/readings.hpp"
 
 namespace assay::host {
 namespace {
@@ -45,13 +46,14 @@ void judge_expectations(Result& result) {
   for (const Expectation& expected : result.about.expect) {
     if (expected.metric.starts_with("speedup") && result.about.baseline == result.about.id)
       continue;
-    if (expected.metric == "efficiency" && !expected.max && expected.min <= 1 &&
-        result.roofline["above_ceiling"] == true)
+    if (expected.metric == "efficiency" && !expected.max && expected.min <= 1 && result.roofline &&
+        result.roofline->above_ceiling)
       continue;
     const Value& sensed = result.found.sensors[expected.metric];
     if (sensed.type() == ASSAY_VALUE_MAP) {  // A gauge must keep within its limits throughout.
-      if (expected.min) hold({expected.metric, expected.min, {}}, sensed["min"]);
-      if (expected.max) hold({expected.metric, {}, expected.max}, sensed["max"]);
+      const auto gauge = from_value<GaugeSummary>(sensed);
+      if (expected.min) hold({expected.metric, expected.min, {}}, gauge.min);
+      if (expected.max) hold({expected.metric, {}, expected.max}, gauge.max);
     } else {
       hold(expected, expected.metric == "time"
                          ? result.time->median

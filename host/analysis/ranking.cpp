@@ -48,14 +48,14 @@ void order(Contest& contest) {
                       score(each, by));
   });
   name_winner(contest);
-  const Value& winners_timer = contest.front().found.method["timer"];
+  const auto& winners_timer = contest.front().found.method.timer;
   int64_t place = 0;
   for (Result& result : contest) {
     if (!result.time) break;
     result.rank = place++;
-    if (const Value& timer = result.found.method["timer"]; timer != winners_timer) {
-      add_once(result.found.warnings, "it was timed by " + spell(timer) + ", and the fastest by " +
-                                          spell(winners_timer) +
+    if (const auto& timer = result.found.method.timer; timer != winners_timer) {
+      add_once(result.found.warnings, "it was timed by " + spell(to_value(timer)) +
+                                          ", and the fastest by " + spell(to_value(winners_timer)) +
                                           "; set measure.timer to rank like with like");
     }
   }
@@ -63,7 +63,7 @@ void order(Contest& contest) {
 
 }  // namespace
 
-std::vector<Contest> rank(std::vector<Result> results, const Value& run) {
+std::vector<Contest> rank(std::vector<Result> results, const RunHeader& run) {
   std::vector<Contest> contests;
   std::unordered_map<std::string, size_t> places;
   for (Result& result : results) {

@@ -18,21 +18,18 @@ constexpr bool discredits(double rate, double ceiling) { return rate > 1.15 * ce
 
 std::string arithmetic_fact(const Work& work) { return "peak_gflops_" + work.arithmetic; }
 
-std::optional<uint64_t> threads_of(const Result& result) {
-  return from_value<std::optional<uint64_t>>(result.found.method["threads"]);
-}
-
 std::string key_of(const std::string& device, std::optional<uint64_t> threads,
                    const std::string& fact) {
   return device + "/" + std::to_string(threads.value_or(0)) + "/" + fact;
 }
 
 std::string key_of(const Result& result, const std::string& fact) {
-  return key_of(result.about.device_id(), threads_of(result), fact);
+  return key_of(result.about.device_id(), result.found.method.threads, fact);
 }
 
 bool is_verified(const Result& result) {
-  return result.time && result.found.work && result.found.validation["verdict"] == "passed";
+  return result.time && result.found.work &&
+         result.found.validation.verdict == CheckVerdict::passed;
 }
 
 std::string metric_for(const std::string& fact) { return fact == memory_fact ? "gbps" : "gflops"; }
@@ -90,15 +87,14 @@ std::optional<MeasuredCeiling> ceiling_measured_by(const Result& result, const C
   if (!is_memory && work.measures != Ceiling::arithmetic) return std::nullopt;
   const Value& rate = result.found.metrics[is_memory ? "gbps" : "gflops"];
   if (rate.is_null()) return std::nullopt;
-  return MeasuredCeiling{result.about.device_id(), threads_of(result),
+  return MeasuredCeiling{result.about.device_id(), result.found.method.threads,
                          is_memory ? memory_fact : arithmetic_fact(work), rate.real(),
                          "measured by " + result.about.id + " at " + result.found.started};
 }
 
-Rooflines::Rooflines(const Value& run, const std::vector<MeasuredCeiling>& measured,
+Rooflines::Rooflines(const RunHeader& run, const std::vector<MeasuredCeiling>& measured,
                      const std::vector<Result>& results)
-    : keeps_shares_above_one_(!run.has("roofline_version")) {
-  for (const Value& device : run["devices"].list()) facts_.emplace(device["id"].text(), device);
+    : run_(run), keeps_shares_above_one_(!run.roofline_version) {
   for (const MeasuredCeiling& ceiling : measured) keep_if_best(ceiling);
   for (const Result& result : results) {
     if (!is_verified(result)) continue;
@@ -118,13 +114,11 @@ void Rooflines::keep_if_best(const MeasuredCeiling& ceiling) {
 }
 
 const Value& Rooflines::facts_of(const Result& result) const {
-  static const Value none;
-  const auto found = facts_.find(result.about.device_id());
-  return found != facts_.end() ? found->second : none;
+  return run_.facts_of(result.about.device_id());
 }
 
 CacheSize Rooflines::cache_of(const Result& result) const {
-  CacheSize cache{from_value<std::optional<uint64_t>>(facts_of(result)[cache_fact]), {}};
+  CacheSize cache{Facts(facts_of(result)).cache_bytes(), {}};
   if (const auto measured = best_.find(key_of(result, cache_fact)); measured != best_.end())
     cache.measured_bytes = static_cast<uint64_t>(std::clamp(measured->second.rate, 0.0, 0x1p53));
   return cache;
@@ -141,15 +135,14 @@ std::optional<Rooflines::Roof> Rooflines::own_roof(const Result& result,
   if (const auto found = best_.find(key_of(result, fact));
       found != best_.end() && found->second.rate > 0)
     measured = Roof{found->second.rate, found->second.source, false};
-  const Value& stated = facts_of(result)[fact];
-  if (!stated.is_number() || stated.real() <= 0) return measured;
+  const auto stated = Facts(facts_of(result)).positive(fact);
+  if (!stated) return measured;
 
   const bool prefers_measured =
-      measured && is_always_measured(fact) &&
-      measured->rate >= least_share_of_stated * stated.real() &&
-      (measured->rate >= stated.real() || measured->rate >= best_shown(result, fact));
-  if (!prefers_measured) return Roof{stated.real(), "stated by the backend", true};
-  measured->source += "; the backend states " + metric_text(stated.real(), metric_for(fact));
+      measured && is_always_measured(fact) && measured->rate >= least_share_of_stated * *stated &&
+      (measured->rate >= *stated || measured->rate >= best_shown(result, fact));
+  if (!prefers_measured) return Roof{*stated, "stated by the backend", true};
+  measured->source += "; the backend states " + metric_text(*stated, metric_for(fact));
   return measured;
 }
 
@@ -176,14 +169,15 @@ std::optional<double> Rooflines::hold_to(Result& result, const std::string& fact
   Value& metrics = result.found.metrics;
   if (!metrics[rate].is_number()) return std::nullopt;
   const double share = metrics[rate].real() / ceiling->rate;
+  Roofline& roofline = result.roofline.value();
   if (!keeps_shares_above_one_) {
-    if (share > 1) result.roofline.set("above_ceiling", true);
+    if (share > 1) roofline.above_ceiling = true;
     // The ceiling is wrong, so the shares of slower results would be too high as well.
     if (!ceiling->is_stated && discredits(best_shown(result, fact), ceiling->rate))
       return std::nullopt;
   }
   metrics.set("peak_" + rate, ceiling->rate);
-  result.roofline.set("peak_" + rate + "_source", ceiling->source);
+  (fact == memory_fact ? roofline.peak_gbps_source : roofline.peak_gflops_source) = ceiling->source;
   return share;
 }
 
@@ -198,20 +192,20 @@ void Rooflines::place(Result& result) const {
   if (work.bytes_moved() > 0) {
     metrics.set("arithmetic_intensity", static_cast<double>(work.flops) / work.bytes_moved());
   }
-  result.roofline.set("fits_in_cache", to_value(cache_of(result).holds(work)));
+  Roofline& roofline = result.roofline.emplace(Roofline{cache_of(result).holds(work)});
 
   // The ceiling that the result is nearest to is the one that binds.
   bool all_known = true;
   double efficiency = 0;
-  Value bound;
+  std::optional<Ceiling> bound;
   for (const std::string& fact : wanted) {
     const auto share = hold_to(result, fact);
     all_known = all_known && share;
     if (share.value_or(0) <= efficiency) continue;
     efficiency = *share;
-    bound = fact == memory_fact ? "memory" : "arithmetic";
+    bound = fact == memory_fact ? Ceiling::memory : Ceiling::arithmetic;
   }
-  result.roofline.set("bound", all_known ? bound : Value());
+  if (all_known) roofline.bound = bound;
   if (all_known && (efficiency <= 1 || keeps_shares_above_one_))
     metrics.set("efficiency", efficiency);
 }

@@ -39,16 +39,14 @@ std::optional<MeasuredCeiling> ceiling_measured_by(const Result& result, const C
 
 class Rooflines {
  public:
-  /// `run` is the journal's header. The measured ceilings are the best of `measured` and of the
+  /// `run` must outlive it. The measured ceilings are the best of `measured` and of the
   /// probes among `results`, for each device and count of threads.
-  Rooflines(const Value& run, const std::vector<MeasuredCeiling>& measured,
+  Rooflines(const RunHeader& run, const std::vector<MeasuredCeiling>& measured,
             const std::vector<Result>& results);
 
   /// Adds the ceilings, the efficiency against the one that binds, and where each came from. A
   /// result that is above a ceiling gets no efficiency.
   void place(Result& result) const;
-  /// Of the result's device; null if it had none.
-  const Value& facts_of(const Result& result) const;
 
  private:
   struct Roof {
@@ -57,6 +55,7 @@ class Rooflines {
     bool is_stated;
   };
 
+  const Value& facts_of(const Result& result) const;
   void keep_if_best(const MeasuredCeiling& ceiling);
   CacheSize cache_of(const Result& result) const;
   /// The best rate under that ceiling of the verified results on this one's device and threads.
@@ -66,9 +65,9 @@ class Rooflines {
   /// Adds the ceiling to the result, and returns its share; nothing if the ceiling is unknown.
   std::optional<double> hold_to(Result& result, const std::string& fact) const;
 
+  const RunHeader& run_;
   /// The results of release 0.1.0 have such shares, and what it stored must give them again.
   bool keeps_shares_above_one_;
-  std::map<std::string, Value> facts_;
   std::map<std::string, MeasuredCeiling> best_;
   std::map<std::string, double> shown_;
 };

@@ -5,27 +5,26 @@
 namespace assay::host {
 namespace {
 
-Value joined_run(const std::vector<RunResults>& runs, const Words& labels) {
-  Value::List each;
-  Value::List devices;
+RunHeader joined_run(const std::vector<RunResults>& runs, const Words& labels) {
+  const RunHeader& first = runs.front().run;
+  RunHeader joined{.started = first.started,
+                   .complete = true,
+                   .version = first.version,
+                   .seed = first.seed,
+                   .machine = first.machine,
+                   .metadata = Value::Map{}};
   Words suites;
-  Words device_ids;
-  bool is_complete = true;
   for (size_t index = 0; index < runs.size(); ++index) {
-    const Value& run = runs[index].run;
-    each.emplace_back(run).set("label", labels[index]);
-    add_once(suites, run["suite"].text());
-    is_complete = is_complete && run["complete"] == true;
-    for (const Value& device : run["devices"].list()) {
-      if (add_once(device_ids, device["id"].text())) devices.push_back(device);
+    RunHeader& run = joined.runs.emplace_back(runs[index].run);
+    run.label = labels[index];
+    add_once(suites, run.suite);
+    joined.complete = joined.complete && run.complete;
+    for (const RunDevice& device : run.devices) {
+      if (joined.device(device.id) == nullptr) joined.devices.push_back(device);
     }
   }
-  const Value& first = runs.front().run;
-  return Value::Map{{"suite", join(suites, "+")}, {"started", first["started"]},
-                    {"complete", is_complete},    {"version", first["version"]},
-                    {"seed", first["seed"]},      {"machine", first["machine"]},
-                    {"devices", devices},         {"plugins", Value::List{}},
-                    {"metadata", Value::Map{}},   {"runs", each}};
+  joined.suite = join(suites, "+");
+  return joined;
 }
 
 }  // namespace
@@ -42,7 +41,7 @@ RunResults side_by_side(std::vector<RunResults> runs, const Words& labels) {
       }
     }
   }
-  const Value run = joined_run(runs, labels);
+  const RunHeader run = joined_run(runs, labels);
   return {run, rank(std::move(results), run)};
 }
 

@@ -15,12 +15,14 @@ void compare(Result& result, const Result& baseline) {
                        "; give sizes that do not rest on the device");
     return;
   }
-  for (const char* key : {"timer", "cache"}) {
-    if (result.found.method[key] == baseline.found.method[key]) continue;
-    warnings.push_back(std::string("its ") + key + " is " + spell(result.found.method[key]) +
-                       ", and the baseline's is " + spell(baseline.found.method[key]) +
-                       "; set measure." + key + " to compare like with like");
-  }
+  const auto warn_unless_same = [&](const std::string& key, const auto& ours, const auto& theirs) {
+    if (ours == theirs) return;
+    warnings.push_back("its " + key + " is " + spell(to_value(ours)) + ", and the baseline's is " +
+                       spell(to_value(theirs)) + "; set measure." + key +
+                       " to compare like with like");
+  };
+  warn_unless_same("timer", result.found.method.timer, baseline.found.method.timer);
+  warn_unless_same("cache", result.found.method.cache, baseline.found.method.cache);
 
   const Judgement judgement = judge_in_turns(result.round_medians_ns, baseline.round_medians_ns, 0);
   result.found.metrics.set("speedup", judgement.ratio.value_or(1));

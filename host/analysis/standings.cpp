@@ -27,15 +27,15 @@ std::vector<double> round_scores(const Result& result) {
   return std::ranges::min(scores) > 0 ? scores : result.round_medians_ns;
 }
 
-ResultInRun in_its_run(const Result& result, const Value& run) {
-  for (const Value& each : run["runs"].list()) {
-    if (each["label"] == result.run) return {result, each};
+ResultInRun in_its_run(const Result& result, const RunHeader& run) {
+  for (const RunHeader& each : run.runs) {
+    if (each.label == result.run) return {result, each};
   }
   return {result, run};
 }
 
 /// Of the time of `other` over that of `one`.
-Judgement judge(const Result& one, const Result& other, const Value& run) {
+Judgement judge(const Result& one, const Result& other, const RunHeader& run) {
   if (one.run == other.run)
     return judge_in_turns(round_scores(one), round_scores(other), least_lead);
   return judge_separate(round_scores(one), round_scores(other), least_lead, total_risk,
@@ -62,7 +62,7 @@ void forget_standing(Result& result) {
 
 }  // namespace
 
-void add_standings(Contest& contest, const Value& run) {
+void add_standings(Contest& contest, const RunHeader& run) {
   std::vector<Result*> rivals;
   for (Result& result : contest) {
     forget_standing(result);

@@ -36,9 +36,8 @@ void merge_into(Round& all, const Round& next, size_t number) {
   append(all.samples_ns, next.samples_ns);
   if (all.warmup_ns && next.warmup_ns) append(*all.warmup_ns, *next.warmup_ns);
   all.warmup_iterations += next.warmup_iterations;
-  if (all.validation.has("digests") && next.validation.has("digests"))
-    all.validation.set("digests",
-                       all.validation["digests"].count() + next.validation["digests"].count());
+  if (all.validation.digests && next.validation.digests)
+    *all.validation.digests += *next.validation.digests;
   all.sensors = merge_sensors(all.sensors, next.sensors);
   all.converged = all.converged && next.converged;
   if (all.status == Status::ok && next.status == Status::ok &&
@@ -71,6 +70,7 @@ std::optional<Interval> interval_of(const std::vector<double>& ascending_samples
 
 TimeSummary summarise_time(const std::vector<double>& samples, const std::vector<double>& medians) {
   const auto ascending = sorted(samples);
+  const auto interval = interval_of(ascending, medians);
   return {.median = median(medians),
           .min = ascending.front(),
           .max = ascending.back(),
@@ -78,7 +78,8 @@ TimeSummary summarise_time(const std::vector<double>& samples, const std::vector
           .stddev = standard_deviation(samples),
           .p95 = quantile(ascending, 0.95),
           .p99 = quantile(ascending, 0.99),
-          .interval = interval_of(ascending, medians)};
+          .ci_low = interval ? std::optional(interval->low) : std::nullopt,
+          .ci_high = interval ? std::optional(interval->high) : std::nullopt};
 }
 
 /// Per nanosecond is billions per second.
@@ -99,7 +100,7 @@ Result summarise(RecordedCase recorded) {
   for (const Round& round : rounds) {
     if (!round.samples_ns.empty()) {
       result.round_samples.push_back(round.samples_ns.size());
-      result.round_batches.push_back(round.method["batch"].otherwise(0).count());
+      result.round_batches.push_back(round.method.batch);
     }
     if (round.status == Status::ok) result.round_medians_ns.push_back(median(round.samples_ns));
     if (round.reference_ns) result.round_references_ns.push_back(*round.reference_ns);

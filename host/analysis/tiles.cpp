@@ -20,7 +20,7 @@ double granularity(double count) { return count / std::ceil(count); }
 
 }  // namespace
 
-void add_granularities(Result& result, const Value& facts) {
+void add_granularities(Result& result, const Facts& facts) {
   const Value& tile = result.found.details["tile"];
   if (!result.time || tile.type() != ASSAY_VALUE_MAP) return;
   Value& metrics = result.found.metrics;
@@ -39,18 +39,18 @@ void add_granularities(Result& result, const Value& facts) {
     tiles *= std::ceil(*extent / *size);
   }
 
-  const auto all_units = positive(facts["compute_units"]);
+  const auto all_units = facts.compute_units();
   if (!all_units) return;
   const double units =
-      std::min(*all_units, positive(result.found.method["threads"]).value_or(*all_units));
+      std::min(*all_units, positive(to_value(result.found.method.threads)).value_or(*all_units));
   metrics.set("tiles_per_cu", tiles / units);
   add("cu", granularity(tiles / units));
   if (metrics.has("gflops"))
     metrics.set("gflops_per_cu", metrics["gflops"].real() / std::min(tiles, units));
 
   const auto threads = positive(tile["threads"]);
-  const auto wave = positive(facts["wave_size"]);
-  const auto simds = positive(facts["simds_per_unit"]);
+  const auto wave = facts.wave_size();
+  const auto simds = facts.simds_per_unit();
   if (!threads || !wave || !simds) return;
   add("wave", std::min(1.0, std::floor(tiles / units + 1) * *threads / (*wave * *simds)));
   metrics.set("total_granularity", total);

@@ -14,23 +14,15 @@ namespace {
 
 /// A case of each way to end; the last one had no device.
 RunResults sample_run() {
-  const Value device = Value::Map{{"id", "sample:0"},
-                                  {"backend", "sample"},
-                                  {"index", 0},
-                                  {"name", "A sample"},
-                                  {"kind", "other"}};
-  RecordedRun recorded{Value::Map{{"suite", "sample"},
-                                  {"description", ""},
-                                  {"started", utc_now()},
-                                  {"version", version},
-                                  {"seed", 1},
-                                  {"machine", Value::Map{{"name", "sample"}}},
-                                  {"devices", Value::List(1, device)},
-                                  {"plugins", Value::List{}},
-                                  {"metadata", Value::Map{}}},
-                       true,
-                       {},
-                       {}};
+  const Value facts = Value::Map{{"name", "A sample"}, {"kind", "other"}};
+  RecordedRun recorded{RunHeader{.suite = "sample",
+                                 .started = utc_now(),
+                                 .version = version,
+                                 .seed = 1,
+                                 .machine = {"sample"},
+                                 .devices = {{"sample:0", "sample", 0, facts}},
+                                 .metadata = Value::Map{}},
+                       true};
   for (const Status status : {Status::ok, Status::wrong, Status::crashed, Status::skipped}) {
     RecordedCase& each = recorded.cases.emplace_back();
     Case& about = each.about;
@@ -49,9 +41,8 @@ RunResults sample_run() {
     if (status != Status::ok) continue;
     round.samples_ns = {310, 305, 320};
     round.work = Work{8, 64, 32, 96, "f32"};
-    round.validation = Value::Map{{"verdict", "passed"}};
-    round.method =
-        Value::Map{{"strategy", "fixed"}, {"timer", wall_timer}, {"cache", "warm"}, {"batch", 1}};
+    round.validation = {CheckVerdict::passed};
+    round.method = {.strategy = "fixed", .timer = wall_timer, .cache = Cache::warm, .batch = 1};
     round.log = {{LogLevel::verbose, "a line of the log"}};
   }
   return analyse(std::move(recorded));
@@ -67,12 +58,11 @@ void send_sample(const ReporterOffer& reporter, const std::string& kind, bool wi
   Listener listener = channel.listener();
   if (with_novelties) {
     listener.send = [&](const char* name, const Value& data) {
-      const Value novelty =
-          Value::Map{{"novelty", Value::List{1.5, "text", Value(), Value::Map{{"id", true}}}}};
+      const Value novelty = Value::List{1.5, "text", Value(), Value::Map{{"id", true}}};
       Value more = data;
-      more.set("novelty", novelty["novelty"]);
+      more.set("novelty", novelty);
       channel.send(name, more);
-      channel.send("novelty", novelty);
+      channel.send("novelty", Value::Map{{"novelty", novelty}});
     };
   }
   const RunResults run = sample_run();

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "common/words.hpp"
+#include "host/system/record.hpp"
 
 namespace assay::host {
 
@@ -44,13 +45,7 @@ struct RuleResult {
   std::string message{};
   std::string mend{};  ///< Of a failure.
 
-  static void fields(auto& self, auto&& field) {
-    field("rule", self.rule);
-    field("subject", self.subject);
-    field("outcome", self.outcome);
-    field("message", self.message);
-    field("mend", self.mend);
-  }
+  ASSAY_FIELDS(rule, subject, outcome, message, mend)
 };
 
 class RuleResults {

@@ -2,6 +2,7 @@
 
 #include <assay/text.hpp>
 
+#include "host/abi/facts.hpp"
 #include "host/system/platform.hpp"
 
 namespace assay::host {
@@ -58,8 +59,9 @@ void require_sound_schemas(const Offer& offer, const std::vector<const FieldSpec
 }
 
 void require_declared_facts(const BackendOffer& backend, const Value& facts) {
-  if (!contains({"cpu", "gpu", "other"}, facts["kind"].text()))
-    throw Wrong("a device's kind is " + in_quotes(facts["kind"].text()));
+  const std::string kind = Facts(facts).kind().value_or("");
+  if (!contains({"cpu", "gpu", "other"}, kind))
+    throw Wrong("a device's kind is " + in_quotes(kind));
   for (const std::string& name : keys_of(facts)) {
     if (!contains(standard_facts(), name) && find_named(backend.facts, name) == nullptr)
       throw Wrong("the fact " + name + " is not in its schema");

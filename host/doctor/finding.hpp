@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "host/system/record.hpp"
+
 namespace assay::host {
 
 /// A warning may spoil a measurement. A fault is a part that is installed and does not work.
@@ -26,12 +28,7 @@ struct Finding {
             end == std::string::npos ? std::move(usual_mend) : text.substr(end + 2)};
   }
 
-  static void fields(auto& self, auto&& field) {
-    field("severity", self.severity);
-    field("subject", self.subject);
-    field("message", self.message);
-    field("mend", self.mend);
-  }
+  ASSAY_FIELDS(severity, subject, message, mend)
 };
 using Findings = std::vector<Finding>;
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "host/abi/facts.hpp"
 #include "host/results/case.hpp"
 #include "host/run/worker.hpp"
 #include "host/suite/quantity.hpp"
@@ -53,8 +54,8 @@ Finding examine_device(const BackendOffer& backend, uint64_t index, const Value&
     return Finding::of(Severity::fault, subject, std::string("it does not open: ") + error.what(),
                        "repair its driver, or your rights to it");
   }
-  return {Severity::ok, subject,
-          spell(facts["name"]) + (facts.has("driver") ? ", " + spell(facts["driver"]) : "")};
+  const auto driver = Facts(facts).driver();
+  return {Severity::ok, subject, Facts(facts).name().value_or("") + (driver ? ", " + *driver : "")};
 }
 
 void add_backends(Discovery& discovery, Findings& findings) {

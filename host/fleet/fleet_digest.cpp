@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
+#include "common/hash.hpp"
 #include "host/fleet/hostlist.hpp"
 #include "host/plan/targets.hpp"
-#include "host/results/packing.hpp"
-#include "host/results/unmet.hpp"
+#include "host/results/run_header.hpp"
+#include "host/results/serial.hpp"
 #include "host/suite/quantity.hpp"
-#include "host/system/files.hpp"
 #include "host/system/record.hpp"
 
 namespace assay::host {
@@ -82,6 +82,19 @@ FleetFinding finding_of(const Outcome& outcome) {
   return finding;
 }
 
+/// Of an element of a resolved suite's `benchmarks`.
+struct SuiteEntry {
+  std::string workload;
+  Value soak;
+  bool skip_unavailable = true;
+  bool verify = true;
+  ASSAY_FIELDS(workload, soak, skip_unavailable, verify)
+};
+
+std::vector<SuiteEntry> entries_of(const RunHeader& run) {
+  return from_value<std::vector<SuiteEntry>>(run.request.resolved_suite["benchmarks"]);
+}
+
 /// A workload, and whether it is soaked: as near as a case can be traced to its entry of the suite.
 using EntryKey = std::pair<std::string, bool>;
 
@@ -93,11 +106,10 @@ EntryKey entry_key_of(const Case& about) {
 class RequiredEntries {
  public:
   explicit RequiredEntries(const RunResults& results) {
-    for (const Value& device : results.run["devices"].list())
-      facts_[device["id"].otherwise("").text()] = &device;
-    for (const Value& entry : results.run["resolved_suite"]["benchmarks"].list()) {
-      const EntryKey key{lower(entry["workload"].otherwise("").text()), entry.has("soak")};
-      is_required_.try_emplace(key, true).first->second &= entry["skip_unavailable"] == false;
+    for (const RunDevice& device : results.run.devices) facts_[device.id] = &device.facts;
+    for (const SuiteEntry& entry : entries_of(results.run)) {
+      const EntryKey key{lower(entry.workload), !entry.soak.is_null()};
+      is_required_.try_emplace(key, true).first->second &= !entry.skip_unavailable;
     }
     for (const Contest& contest : results.contests) {
       for (const Result& result : contest) {
@@ -115,7 +127,7 @@ class RequiredEntries {
     if (own == facts_.end() || !is_required_[key]) return false;
     const auto stands_in = [&](const std::string& id) {
       const auto other = facts_.find(id);
-      return other == own || (*own->second)["kind"] == "cpu" ||
+      return other == own || Facts(*own->second).is_cpu() ||
              (other != facts_.end() && is_one_device(*own->second, *other->second));
     };
     return std::ranges::none_of(settled_[key], stands_in) && told_.emplace(key, own->first).second;
@@ -129,33 +141,40 @@ class RequiredEntries {
 };
 
 /// Those of entries with `verify: false`. Any other that is not verified has no answer to check.
-Words unverified_workloads(const Value& run) {
+Words unverified_workloads(const RunHeader& run) {
   Words names;
-  for (const Value& entry : run["resolved_suite"]["benchmarks"].list()) {
-    if (entry["verify"] == false) add_once(names, lower(entry["workload"].otherwise("").text()));
+  for (const SuiteEntry& entry : entries_of(run)) {
+    if (!entry.verify) add_once(names, lower(entry.workload));
   }
   return names;
 }
 
-std::string setup_of(const Value& run) {
-  return "the suite " + in_quotes(run["suite"].text()) + " (" + spell(run["entries"]) +
-         ") under assay " + spell(run["version"]) + (run.has("parallel") ? " with --parallel" : "");
+std::string setup_of(const RunDigest& digest) {
+  const RunHeader& run = digest.run;
+  return "the suite " + in_quotes(run.suite) + " (its cases' hash is " + digest.cases_hash +
+         ") under assay " + run.version + (run.request.parallel ? " with --parallel" : "");
 }
 
 }  // namespace
 
 RunDigest digest(const RunResults& results, const Workloads& workloads) {
-  RunDigest summary{only(results.run, {"suite", "version", "parallel", "complete", "machine",
-                                       "devices", "unmet", "resumed"}),
-                    {},
-                    configuration_of(results.run)};
+  const RunHeader& run = results.run;
+  if (!std::ranges::all_of(
+          run.devices, [](const RunDevice& each) { return each.index && !each.backend.empty(); }))
+    throw Failed("a device of its run lacks its backend or its index");
   const std::string entries =
-      packed(results.run["resolved_suite"]["benchmarks"]) + packed(results.run["selection"]);
-  summary.run.set("entries", "its cases' hash is " + hash_of(entries).substr(0, 6));
-  // What is read later, so that a fault in it is this run's alone.
-  from_value<std::vector<Unmet>>(summary.run["unmet"]);
-  for (const Value& device : summary.run["devices"].list())
-    device_name(device["backend"].text(), device["index"].count());
+      packed(run.request.resolved_suite["benchmarks"]) + packed(to_value(run.request.selection));
+  RunDigest summary{{.suite = run.suite,
+                     .complete = run.complete,
+                     .version = run.version,
+                     .machine = run.machine,
+                     .devices = run.devices,
+                     .request = {.parallel = run.request.parallel},
+                     .unmet = run.unmet,
+                     .resumed = run.resumed},
+                    {},
+                    configuration_of(run),
+                    hash_text(entries).substr(0, 6)};
 
   RequiredEntries required(results);
   const Words unverified = unverified_workloads(results.run);
@@ -165,11 +184,11 @@ RunDigest digest(const RunResults& results, const Workloads& workloads) {
     std::ranges::stable_sort(planned, {}, &Result::solution_index);
     for (const Result* result : planned) {
       Outcome& outcome = summary.outcomes.emplace_back(outcome_of(*result, workloads));
-      if (result->found.validation["verdict"] == "not_run") {
+      if (result->found.validation.verdict == CheckVerdict::not_run) {
         outcome.is_verified = !contains(unverified, lower(result->about.workload));
         outcome.has_answer = !outcome.is_verified;
       }
-      if (results.run["complete"] != true || !required.is_missed_by(result->about)) continue;
+      if (!run.complete || !required.is_missed_by(result->about)) continue;
       outcome.status = Status::failed;
       outcome.message = "`skip_unavailable` is false, and the device skipped all of " +
                         result->about.workload + ": " + outcome.message;
@@ -188,15 +207,15 @@ std::string case_id(const Group& group, const Column& column, uint64_t index) {
 }
 
 FleetNode& FleetDigest::add(const std::string& name, const RunDigest& digest) {
-  setups_[setup_of(digest.run)].push_back(fleet_.nodes.size());
+  setups_[setup_of(digest)].push_back(fleet_.nodes.size());
   configurations_[fleet_.nodes.size()] = digest.configuration;
-  if (fleet_.suite.empty()) fleet_.suite = digest.run["suite"].text();
+  if (fleet_.suite.empty()) fleet_.suite = digest.run.suite;
   FleetNode& node = fleet_.nodes.emplace_back(FleetNode{name});
   Words ids;
-  for (const Value& device : digest.run["devices"].list()) {
+  for (const RunDevice& device : digest.run.devices) {
     ids.push_back(fleet_.id_of(node.devices.emplace_back(add_device(device))));
   }
-  for (const Unmet& unmet : from_value<std::vector<Unmet>>(digest.run["unmet"]))
+  for (const Unmet& unmet : digest.run.unmet)
     node.findings.push_back({.reason = unmet.reason,
                              .device = to_value(unmet.device),
                              .metric = unmet.key == "memory" ? "memory_bytes" : unmet.key,
@@ -226,7 +245,7 @@ FleetNode& FleetDigest::add(const std::string& name, const RunDigest& digest) {
   }
   if (has_an_answer && !has_a_check)
     node.findings.push_back({.reason = "no answer was checked, as it ran with `verify: false`"});
-  if (!has_a_rate && node.findings.empty() && digest.run["complete"] == true) {
+  if (!has_a_rate && node.findings.empty() && digest.run.complete) {
     node.findings.push_back(
         {.reason = "nothing was measured" +
                    (digest.outcomes.empty() ? "" : ": " + digest.outcomes.front().message)});
@@ -252,18 +271,17 @@ std::string FleetDigest::why_skipped(size_t node, const std::string& id) const {
   return "";
 }
 
-FleetDevice FleetDigest::add_device(const Value& device) {
-  const std::string& backend = device["backend"].text();
-  const auto [place, is_new] =
-      groups_.try_emplace({backend, device["name"].text()}, fleet_.groups.size());
+FleetDevice FleetDigest::add_device(const RunDevice& device) {
+  const std::string& backend = device.backend;
+  const auto [place, is_new] = groups_.try_emplace({backend, device.name()}, fleet_.groups.size());
   if (is_new) {
-    fleet_.groups.push_back({device["name"].text(), backend});
+    fleet_.groups.push_back({device.name(), backend});
     columns_.emplace_back();
   }
   ++fleet_.groups[place->second].devices;
-  return {device["index"].count(), place->second,
-          only(device, {"uuid", "pci", "driver", "memory_bytes", "compute_units", "threads",
-                        "pcie_gen", "pcie_width"})};
+  return {device.index.value_or(0), place->second,
+          only(device.facts, {"uuid", "pci", "driver", "memory_bytes", "compute_units", "threads",
+                              "pcie_gen", "pcie_width"})};
 }
 
 size_t FleetDigest::add_column(size_t group, const Column& column) {

@@ -26,9 +26,10 @@ struct Outcome {
 };
 
 struct RunDigest {
-  Value run;  ///< Without its suite's text.
+  RunHeader run;  ///< Only the parts that judging reads.
   std::vector<Outcome> outcomes;
   RunConfiguration configuration{};
+  std::string cases_hash{};
 };
 
 using Workloads = std::vector<WorkloadOffer>;
@@ -64,7 +65,7 @@ class FleetDigest {
   const std::set<std::string>& unverified() const { return unverified_; }
 
  private:
-  FleetDevice add_device(const Value& device);
+  FleetDevice add_device(const RunDevice& device);
   size_t add_column(size_t group, const Column& column);
   void note_skip(const Outcome& outcome);
 

@@ -4,6 +4,7 @@
 
 #include <assay/text.hpp>
 
+#include "common/hash.hpp"
 #include "host/fleet/child.hpp"
 #include "host/fleet/folder_layout.hpp"
 #include "host/fleet/hostlist.hpp"
@@ -55,8 +56,8 @@ void check_options(const RunArguments& arguments, const FleetRunOptions& options
 
 /// With --resume, the one that the folder holds.
 Roster starting_roster(const RunArguments& arguments, const PlannedRun& planned) {
-  const Value run = describe_request(planned.suite, arguments.planning.selection,
-                                     arguments.parallel, planned.plan);
+  const RunRequest run = describe_request(planned.suite, arguments.planning.selection,
+                                          arguments.parallel, planned.plan);
   const auto earlier = read_roster(arguments.out);
   if (!arguments.resume && (earlier || !layout_of(arguments.out).runs.empty()))
     throw InputError({},
@@ -88,7 +89,7 @@ std::set<std::string> find_complete_nodes(Roster& roster, const std::string& fol
     if (node.name.empty()) continue;
     try {
       const RunDigest run = digest(load_run(path_from(folder, node.name)), {});
-      if (run.run["complete"] != true) continue;
+      if (!run.run.complete) continue;
       complete.insert(node.name);
       if (std::ranges::none_of(run.outcomes, is_fault, &Outcome::status)) node.trouble.reset();
     } catch (const InputError& unread) {
@@ -144,7 +145,7 @@ int run_fleet(Context& context, const RunArguments& arguments, FleetRunOptions o
   Roster roster = starting_roster(arguments, planned);
   diagnostics.attempt(Position::of("--nodes"), [&] { add_nodes(options, roster); });
   diagnostics.require_none();
-  const std::string token = hash_of(machine_name() + utc_now() + std::to_string(getpid()));
+  const std::string token = hash_text(machine_name() + utc_now() + std::to_string(getpid()));
   const auto launches =
       launches_for(order, names, roster, find_complete_nodes(roster, folder), token);
   if (arguments.dry_run) {

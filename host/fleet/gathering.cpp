@@ -73,7 +73,7 @@ class Gatherer {
   void expect_roster_of(const std::string& folder) {
     const Roster roster = read_roster(folder).value_or(Roster{});
     if (fleet_digest_.fleet().suite.empty())
-      fleet_digest_.fleet().suite = roster.run["resolved_suite"]["name"].otherwise("").text();
+      fleet_digest_.fleet().suite = roster.run.resolved_suite["name"].otherwise("").text();
     folders_of_nodes_.insert(label_of(folder));
     for (const RosterEntry& node : roster.nodes) {
       const std::string unnamed = "unnamed node " + std::to_string(absent_.size() + 1);
@@ -90,12 +90,12 @@ class Gatherer {
       return;
     }
     const auto& run = std::get<RunDigest>(found);
-    if (run.run.has("resumed")) resumed_.push_back(labels_.size());
-    FleetNode& node = fleet_digest_.add(run.run["machine"]["name"].text(), run);
+    if (!run.run.resumed.empty()) resumed_.push_back(labels_.size());
+    FleetNode& node = fleet_digest_.add(run.run.machine.name.value_or(""), run);
     labels_.push_back(label);
     if (without_domain(name_in(label)) == without_domain(node.name))
       folders_of_nodes_.insert(folder_of(label));
-    if (run.run["complete"] == true) return;
+    if (run.run.complete) return;
     const std::string cause = awaited && !awaited.mapped().empty() ? ": " + awaited.mapped() : "";
     node.findings.push_back(
         {Health::missing, "its run ends after " + counted(run.outcomes.size(), "case") + cause});

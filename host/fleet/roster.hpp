@@ -7,6 +7,8 @@
 #include <assay/value.hpp>
 
 #include "common/words.hpp"
+#include "host/results/run_header.hpp"
+#include "host/system/record.hpp"
 
 namespace assay::host {
 
@@ -14,22 +16,15 @@ struct RosterEntry {
   std::string name;  ///< And its folder's. Empty until one that MPI chose is heard of.
   std::optional<std::string> trouble{};  ///< Why its run did not start, end or succeed.
 
-  static void fields(auto& self, auto&& field) {
-    field("name", self.name);
-    field("trouble", self.trouble);
-  }
+  ASSAY_FIELDS(name, trouble)
 };
 
 struct Roster {
-  Value run;  ///< The keys of a `run` object that every node shares.
+  RunRequest run;
   std::vector<RosterEntry> nodes;
   bool are_chosen_by_mpi = false;
 
-  static void fields(auto& self, auto&& field) {
-    field("run", self.run);
-    field("nodes", self.nodes);
-    field("are_chosen_by_mpi", self.are_chosen_by_mpi);
-  }
+  ASSAY_FIELDS(run, nodes, are_chosen_by_mpi)
 };
 
 std::string roster_file(const std::string& folder);

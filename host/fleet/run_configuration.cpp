@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <set>
 
+#include "common/hash.hpp"
 #include "common/utc.hpp"
 #include "host/results/serial.hpp"
-#include "host/system/files.hpp"
 
 namespace assay::host {
 namespace {
@@ -13,7 +13,7 @@ namespace {
 const Words named_settings{"verify", "skip_unavailable", "threads", "warmup", "measure"};
 
 std::string hash_of_set(const std::set<std::string>& texts) {
-  return hash_of(join({texts.begin(), texts.end()}, "\n")).substr(0, 8);
+  return hash_text(join({texts.begin(), texts.end()}, "\n")).substr(0, 8);
 }
 
 /// Without what may differ between nodes that do the same work, and what is a property of its own.
@@ -31,19 +31,19 @@ Value without_keys(const Value& value, const Words& left_out) {
   return members;
 }
 
-std::string hash_of_cases(const Value& run) {
-  const Value& suite = run["resolved_suite"];
+std::string hash_of_cases(const RunRequest& run) {
+  const Value& suite = run.resolved_suite;
   Words left_out = named_settings;
   left_out.insert(left_out.end(), {"seed", "check_seed", "timeout", "backends", "devices"});
-  return hash_of_set(
-      {to_json(Value::List{without_keys(suite["benchmarks"], left_out),
-                           without_keys(suite["workloads"], {"folder"}), run["selection"]})});
+  return hash_of_set({to_json(Value::List{without_keys(suite["benchmarks"], left_out),
+                                          without_keys(suite["workloads"], {"folder"}),
+                                          to_value(run.selection)})});
 }
 
 /// The one value that the suite's entries have, or else each one's.
-Value setting_of(const Value& run, const std::string& key) {
+Value setting_of(const RunRequest& run, const std::string& key) {
   Words values;
-  for (const Value& entry : run["resolved_suite"]["benchmarks"].list())
+  for (const Value& entry : run.resolved_suite["benchmarks"].list())
     values.push_back(to_json(entry[key]));
   if (values.empty()) return {};
   const bool is_uniform = std::ranges::count(values, values.front()) == std::ssize(values);
@@ -52,32 +52,33 @@ Value setting_of(const Value& run, const std::string& key) {
 
 }  // namespace
 
-RunConfiguration configuration_of(const Value& run) {
+RunConfiguration configuration_of(const RunHeader& run) {
   // Another version has other plugins and defaults, which need no findings of their own.
-  const std::string version = to_json(run["version"]);
+  const std::string version = to_json(run.version);
   // Another kind of node may have its own build, and its own suite.
-  std::set<std::string> parts{version, to_json(run["machine"]["architecture"])};
-  for (const Value& device : run["devices"].list())
-    parts.insert(to_json(Value::List{device["backend"], device["name"]}));
+  std::set<std::string> parts{version, to_json(to_value(run.machine.architecture))};
+  for (const RunDevice& device : run.devices)
+    parts.insert(to_json(Value::List{device.backend, device.name()}));
   const std::string kind = hash_of_set(parts);
 
-  std::vector<RunProperty> list{{"version of assay", run["version"], ""}};
-  for (const Value& plugin : run["plugins"].list()) {
-    const std::string name = "the plugin " + plugin["name"].text();
-    list.push_back({"version of " + name, plugin["version"], version});
-    list.push_back({"build of " + name, plugin["hash"], kind + to_json(plugin["version"])});
+  std::vector<RunProperty> list{{"version of assay", run.version, ""}};
+  for (const RunPlugin& plugin : run.plugins) {
+    const std::string name = "the plugin " + plugin.name;
+    list.push_back({"version of " + name, to_value(plugin.version), version});
+    list.push_back(
+        {"build of " + name, to_value(plugin.hash), kind + to_json(to_value(plugin.version))});
   }
   std::set<std::string> sources;
-  for (const Value& source : run["sources"].list()) sources.insert(to_json(source["hash"]));
-  const std::string cases = hash_of_cases(run);
+  for (const SourceFile& source : run.request.sources.value_or(std::vector<SourceFile>{}))
+    sources.insert(source.hash);
+  const std::string cases = hash_of_cases(run.request);
   list.push_back({"hash of the suite's cases", cases, kind});
   list.push_back({"hash of the suite's sources", hash_of_set(sources), kind + cases});
   for (const std::string& key : named_settings)
-    list.push_back({"setting " + key, setting_of(run, key), kind + cases});
-  list.push_back({"setting sensors", run["resolved_suite"]["sensors"], kind});
-  list.push_back({"option --parallel", run.has("parallel"), kind});
-  return {std::move(list),
-          run["started"].is_text() ? parse_utc(run["started"].text()) : std::nullopt};
+    list.push_back({"setting " + key, setting_of(run.request, key), kind + cases});
+  list.push_back({"setting sensors", run.request.resolved_suite["sensors"], kind});
+  list.push_back({"option --parallel", run.request.parallel, kind});
+  return {std::move(list), parse_utc(run.started)};
 }
 
 }  // namespace assay::host

@@ -4,7 +4,7 @@
 #include <ctime>
 #include <optional>
 
-#include <assay/value.hpp>
+#include "host/results/run_header.hpp"
 
 namespace assay::host {
 
@@ -19,7 +19,6 @@ struct RunConfiguration {
   std::optional<std::time_t> started{};
 };
 
-/// Of a `run` object.
-RunConfiguration configuration_of(const Value& run);
+RunConfiguration configuration_of(const RunHeader& run);
 
 }  // namespace assay::host

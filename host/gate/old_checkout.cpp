@@ -57,10 +57,10 @@ Suite OldCheckout::suite(Suite suite, std::optional<Suite> counterpart) const {
 
 bool share_all_code(const PlannedCase& one, const PlannedCase& other) {
   const auto is_same = [](const Offer* first, const Offer* second) {
-    const Value& definition = first->table.definition;
-    return first->table.file == second->table.file &&
-           definition["files"] == second->table.definition["files"] &&
-           definition["tree"] == second->table.definition["tree"];
+    const PartDefinition ours = first->table.definition.value_or(PartDefinition{});
+    const PartDefinition theirs = second->table.definition.value_or(PartDefinition{});
+    return first->table.file == second->table.file && ours.files == theirs.files &&
+           ours.tree == theirs.tree;
   };
   return is_same(one.backend, other.backend) && is_same(one.workload, other.workload) &&
          is_same(one.solution, other.solution) && one.knobs == other.knobs;

@@ -5,6 +5,7 @@
 #include "common/text.hpp"
 #include "host/measure/method.hpp"
 #include "host/plan/targets.hpp"
+#include "host/results/run_header.hpp"
 #include "host/suite/quantity.hpp"
 #include "host/suite/source.hpp"
 #include "host/system/files.hpp"
@@ -52,13 +53,15 @@ Listing list_devices(Discovery& discovery, const Backends& backends) {
   Listing listing{{Words{"device", "kind", "memory", "units", "name"}}};
   for (const BackendOffer* backend : backends) {
     uint64_t index = 0;
-    for (const Value& facts : discovery.devices_of(*backend).devices) {
-      const Value& device =
-          listing.objects.emplace_back(describe_device(backend->name, index++, facts));
-      const std::string memory =
-          facts.has("memory_bytes") ? bytes_text(facts["memory_bytes"].count()) : "-";
-      listing.rows.push_back({device["id"].text(), spell(facts["kind"]), memory,
-                              spell(facts["compute_units"]), spell(facts["name"])});
+    for (const Value& all : discovery.devices_of(*backend).devices) {
+      const RunDevice device{device_name(backend->name, index), backend->name, index, all};
+      ++index;
+      const Facts facts(all);
+      listing.objects.push_back(to_value(device));
+      const auto bytes = facts.memory_bytes();
+      listing.rows.push_back({device.id, facts.kind().value_or(""),
+                              bytes ? bytes_text(*bytes) : "-", spell(all["compute_units"]),
+                              device.name()});
     }
   }
   return listing;

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "host/system/clock.hpp"
+#include "host/system/record.hpp"
 
 namespace assay::host {
 
@@ -19,12 +20,7 @@ struct Warmup {
   Duration min_time = std::chrono::milliseconds(100);
   bool discard = true;
 
-  static void fields(auto& self, auto&& field) {
-    field("automatic", self.automatic);
-    field("iterations", self.iterations);
-    field("min_time_ns", self.min_time);
-    field("discard", self.discard);
-  }
+  ASSAY_FIELDS(automatic, iterations, min_time, discard)
 };
 
 enum class Strategy { fixed, stable, precise };
@@ -50,18 +46,8 @@ struct StopRule {
     return {.min_time = std::chrono::milliseconds(50), .max_time = std::chrono::seconds(2)};
   }
 
-  static void fields(auto& self, auto&& field) {
-    field("strategy", self.strategy);
-    field("iterations", self.iterations);
-    field("window", self.window);
-    field("threshold", self.threshold);
-    field("max_iterations", self.max_iterations);
-    field("precision", self.precision);
-    field("first_look", self.first_look);
-    field("min_time_ns", self.min_time);
-    field("max_time_ns", self.max_time);
-    field("hopeless_ns", self.hopeless_ns);
-  }
+  ASSAY_FIELDS(strategy, iterations, window, threshold, max_iterations, precision, first_look,
+               min_time, max_time, hopeless_ns)
 };
 
 enum class Cache { warm, cold };
@@ -75,14 +61,7 @@ struct Method {
   std::optional<uint64_t> batch;
   bool sync_after_op = true;
 
-  static void fields(auto& self, auto&& field) {
-    field("warmup", self.warmup);
-    field("stop", self.stop);
-    field("cache", self.cache);
-    field("timer", self.timer);
-    field("batch", self.batch);
-    field("sync_after_op", self.sync_after_op);
-  }
+  ASSAY_FIELDS(warmup, stop, cache, timer, batch, sync_after_op)
 };
 
 /// The host's own timer, which every backend has.

@@ -1,5 +1,6 @@
 #include "host/monitor/profile_store.hpp"
 
+#include "common/hash.hpp"
 #include "host/monitor/profile_toml.hpp"
 #include "host/system/files.hpp"
 #include "host/system/places.hpp"
@@ -24,7 +25,7 @@ std::string profile_file(const std::string& name) {
   // 64 letters of four bytes each are too many for a file's name: a hash stands for the last ones.
   constexpr size_t most_whole_bytes = 200;
   std::string stem = name;
-  if (name.size() > 250) stem = name.substr(0, most_whole_bytes) + "~" + hash_of(name);
+  if (name.size() > 250) stem = name.substr(0, most_whole_bytes) + "~" + fnv1a_text(name);
   return profile_folder() + "/" + stem + std::string(extension);
 }
 

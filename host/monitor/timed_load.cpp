@@ -93,7 +93,7 @@ struct TimedLoad {
   }
 
   void note_intensity(Round& round, Duration suspended) const {
-    round.method.set("intensity", intensity);
+    round.method.intensity = intensity;
     const double busy = round.metrics["busy"].real();
     if (std::abs(busy - intensity) <= 0.05) return;
     round.warnings.push_back("the device was busy for " + short_number_text(100 * busy) +
@@ -118,10 +118,8 @@ int run_timed_load(Context& context, const RunArguments& arguments, const LoadOp
   Plan& plan = run.planned().plan;
   choose_for_load(plan, profile, discovery.catalogue());
   const std::optional<double>& limit_c = options.profile.max_temperature_c;
-  run.open_journal(Value::Map{
-      {"load", Value::Map{{"duration_ns", options.duration.count()},
-                          {"max_temperature_c", limit_c.value_or(usual_max_temperature_c)},
-                          {"profile", toml_of(profile)}}}});
+  run.open_journal({}, LoadSettings{options.duration, limit_c.value_or(usual_max_temperature_c),
+                                    toml_of(profile)});
   const auto run_each = [&](Supervisor& supervisor) {
     defer_interrupts();
     supervisor.progress().expect_rounds(seconds_in(options.duration));

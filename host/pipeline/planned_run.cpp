@@ -68,9 +68,9 @@ PlannedRun::PlannedRun(Suite its_suite, const PlanOptions& options, Discovery& i
     diagnostics.warning(Position::of("--tuned"), id + ": " + stale_tuning);
 }
 
-Value PlannedRun::header(bool parallel, const Words& command) const {
-  Value run = describe_run(suite, selection, parallel, plan, discovery.registry(), command);
-  if (!unmet.empty()) run.set("unmet", to_value(unmet));
+RunHeader PlannedRun::header(bool parallel, const Words& command) const {
+  RunHeader run = describe_run(suite, selection, parallel, plan, discovery.registry(), command);
+  run.unmet = unmet;
   return run;
 }
 

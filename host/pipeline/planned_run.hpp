@@ -5,8 +5,8 @@
 
 #include "host/pipeline/context.hpp"
 #include "host/plan/plan.hpp"
+#include "host/results/run_header.hpp"
 #include "host/results/tunings.hpp"
-#include "host/results/unmet.hpp"
 #include "host/suite/overrides.hpp"
 
 namespace assay::host {
@@ -42,7 +42,7 @@ struct PlannedRun {
   PlannedRun& operator=(const PlannedRun&) = delete;
 
   /// The `run` object of its journal.
-  Value header(bool parallel, const Words& command) const;
+  RunHeader header(bool parallel, const Words& command) const;
   /// None if the suite turns them off.
   std::vector<SensorsOffer> sensors() const;
   /// Throws InputError if the plan has a soak, which `command` cannot run.

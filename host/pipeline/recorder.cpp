@@ -5,7 +5,7 @@
 
 namespace assay::host {
 
-Recorder::Recorder(const PlannedRun& run, std::optional<RunFolder> folder, Value header,
+Recorder::Recorder(const PlannedRun& run, std::optional<RunFolder> folder, RunHeader header,
                    bool may_resume)
     : run_(run),
       folder_(std::move(folder)),
@@ -18,12 +18,12 @@ Recorder::Recorder(const PlannedRun& run, std::optional<RunFolder> folder, Value
 
 Words Recorder::files() const {
   if (!folder_) return {};
-  if (header_.has("tuning")) return {folder_->journal(), folder_->tunings()};
+  if (header_.tuning) return {folder_->journal(), folder_->tunings()};
   return {folder_->journal()};
 }
 
 void Recorder::require_no_tunings() const {
-  if (folder_ && header_.has("tuning") && exists(folder_->tunings()))
+  if (folder_ && header_.tuning && exists(folder_->tunings()))
     throw InputError({},
                      folder_->tunings() + " is there already; name another folder, or remove it");
 }
@@ -32,15 +32,15 @@ RecordedRun Recorder::begin() {
   return as_input_error([&] {
     if (folder_) journal_ = Journal(folder_->journal(), resumes_);
     RecordedRun earlier = journal_.read();
-    if (earlier.run.is_null()) {
+    if (!earlier.run) {
       if (folder_ && resumes_ && exists(folder_->results()))
         throw Failed(folder_->journal() + " has lost its run, and " + folder_->results() +
                      " is all that is left; name another folder");
       require_no_tunings();
       journal_.begin(header_);
     } else {
-      require_same_run(earlier.run, header_);
-      if (earlier.run.has("tuning") != header_.has("tuning") || earlier.run.has("load"))
+      require_same_run(*earlier.run, header_);
+      if (earlier.run->tuning.has_value() != header_.tuning.has_value() || earlier.run->load)
         throw Failed("it cannot be resumed, as another command made that run");
     }
     return earlier;

@@ -11,7 +11,7 @@ namespace assay::host {
 class Recorder {
  public:
   /// Makes the folder. Throws InputError if that holds a run, unless `may_resume`.
-  Recorder(const PlannedRun& run, std::optional<RunFolder> folder, Value header,
+  Recorder(const PlannedRun& run, std::optional<RunFolder> folder, RunHeader header,
            bool may_resume = false);
 
   /// Those that it will write, and no report may replace.
@@ -28,7 +28,7 @@ class Recorder {
 
   const PlannedRun& run_;
   std::optional<RunFolder> folder_;
-  Value header_;
+  RunHeader header_;
   bool resumes_;
   Journal journal_;
 };

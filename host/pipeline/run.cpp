@@ -68,13 +68,14 @@ int Run::print_plan() const {
   return exit_status(would_measure && !would_fail);
 }
 
-RecordedRun Run::open_journal(const Value& more_header) {
-  Value header = planned_.header(arguments_.parallel, context_.command);
-  for (const auto& [key, value] : more_header.map()) header.set(key, value);
+RecordedRun Run::open_journal(std::optional<Tuning> tuning, std::optional<LoadSettings> load) {
+  RunHeader header = planned_.header(arguments_.parallel, context_.command);
+  header.tuning = std::move(tuning);
+  header.load = std::move(load);
   Recorder& recorder = recorder_.emplace(planned_, folder_, std::move(header), arguments_.resume);
-  require_writable(reports_, recorder.files());
+  require_writable(reports_, recorder.files(), folder_ ? folder_->journal() : "");
   RecordedRun earlier = recorder.begin();
-  is_resumed_ = !earlier.run.is_null() && !earlier.complete;
+  is_resumed_ = earlier.run && !earlier.complete;
   return earlier;
 }
 
@@ -122,7 +123,7 @@ int Run::conclude(const RunJudge& judge) {
     log(LogLevel::error,
         "assay: the machine does not meet " + counted(unmet, "requirement") + " of the suite");
   if (folder_) log(LogLevel::terse, "saved in " + folder_->path);
-  return exit_status(results.run["complete"] == true && succeeded && all_written && unmet == 0);
+  return exit_status(results.run.complete && succeeded && all_written && unmet == 0);
 }
 
 bool log_outcome(const RunResults& results, Duration took) {
@@ -169,7 +170,7 @@ int run_suites(Context& context, const RunArguments& arguments) {
     log(LogLevel::terse, "that run is complete; only its reports are written again");
     return run.conclude();
   }
-  if (!earlier.run.is_null()) {
+  if (earlier.run) {
     log(LogLevel::terse, "resuming, with " + std::to_string(earlier.cases.size()) + " of " +
                              counted(count_cases(plan), "case") + " in the journal");
   }

@@ -41,7 +41,8 @@ class Run {
 
   /// Starts the journal; or with --resume goes on with the one that is there, and returns what it
   /// holds. Throws InputError if the results are known to have nowhere to go.
-  RecordedRun open_journal(const Value& more_header = {});
+  RecordedRun open_journal(std::optional<Tuning> tuning = {},
+                           std::optional<LoadSettings> load = {});
   /// What the journal holds already of each planned case. Throws InputError.
   std::map<uint64_t, ResumeState> recall(const RecordedRun& earlier);
 

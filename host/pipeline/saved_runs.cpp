@@ -20,7 +20,8 @@ std::vector<ReportRequest> checked_reports(Context& context, const SavedRuns& ru
                                            const char* kind) {
   auto reports = context.reports(runs.formats, kind);
   context.end_checks();
-  require_writable(reports, files_of_runs(runs.paths));
+  const Words files = files_of_runs(runs.paths);
+  require_writable(reports, files, files.size() == 1 ? files.front() : "");
   return reports;
 }
 
@@ -38,11 +39,11 @@ Words labels_for(const Words& paths, bool by_number) {
 }
 
 void note_other_program(const RunResults& side, Words& notes) {
-  if (!side.run.has("made_by")) return;
-  add_once(notes, "The rounds from " + spell(side.run["made_by"]) +
+  if (side.run.made_by.empty()) return;
+  add_once(notes, "The rounds from " + side.run.made_by +
                       " share a process, so they vary less than processes do, and the intervals "
                       "may be too narrow by that much.");
-  if (side.run["made_by"] == "nvbench")
+  if (side.run.made_by == "nvbench")
     add_once(notes, "However many samples nvbench takes, they count as 100 rounds at most.");
 }
 
@@ -52,7 +53,7 @@ int report_runs(Context& context, const SavedRuns& runs) {
   const auto reports = checked_reports(context, runs, run_stream);
   std::vector<RunResults> loaded;
   for (const std::string& path : runs.paths) {
-    if (loaded.emplace_back(load_run(path)).run["complete"] == true) continue;
+    if (loaded.emplace_back(load_run(path)).run.complete) continue;
     log(LogLevel::terse, path + ": warning: this run was cut short; what had finished is reported");
   }
   RunResults results =
@@ -68,7 +69,7 @@ int compare_runs(Context& context, const SavedRuns& runs, const ComparisonRules&
   auto reading = std::async(std::launch::async, load_for_comparing, runs.paths.at(1));
   RunResults before = load_for_comparing(runs.paths.at(0));
   RunResults after = reading.get();
-  const bool is_another_machine = before.run["machine"]["name"] != after.run["machine"]["name"];
+  const bool is_another_machine = before.run.machine.name != after.run.machine.name;
   if (runs.anonymize) {
     anonymize(before);
     anonymize(after);

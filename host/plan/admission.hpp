@@ -2,7 +2,7 @@
 #pragma once
 
 #include "host/plan/inventory.hpp"
-#include "host/results/unmet.hpp"
+#include "host/results/run_header.hpp"
 #include "host/suite/requirements.hpp"
 
 namespace assay::host {

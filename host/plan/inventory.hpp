@@ -29,10 +29,10 @@ struct Inventory {
   /// Returns the names of the problem's tensors, if they can be learnt. Throws Invalid if a
   /// workload's parameters do not fit together.
   std::function<std::optional<Words>(const WorkloadOffer&, const Value& params)> check_problem;
-  /// Each takes a TableAddress's `definition`, and throws as a definer does. What they return must
+  /// Each throws as a definer does. What they return must
   /// outlive the plan.
-  std::function<const WorkloadOffer&(const Value& definition)> define_workload{};
-  std::function<const SolutionOffer&(const Value& definition)> define_solution{};
+  std::function<const WorkloadOffer&(const PartDefinition&)> define_workload{};
+  std::function<const SolutionOffer&(const PartDefinition&)> define_solution{};
 };
 
 }  // namespace assay::host

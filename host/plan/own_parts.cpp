@@ -12,9 +12,7 @@ auto attempt(const Define& define, const OwnPart& part, Value scope, Diagnostics
   decltype(&define({})) offer = nullptr;
   try {
     if (is_plain_name(part.name.text)) {
-      offer = &define(Value::Map{{"tree", definition_of(*part.keys)},
-                                 {"scope", scope},
-                                 {"files", to_value(files_named_by(part))}});
+      offer = &define({definition_of(*part.keys), scope, files_named_by(part)});
     }
   } catch (const Invalid& faults) {
     for (const std::string& fault : split(faults.what(), '\n')) diagnostics.placed_error(fault);

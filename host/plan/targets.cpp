@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "host/abi/facts.hpp"
+
 namespace assay::host {
 namespace {
 
@@ -81,7 +83,7 @@ class TargetList {
       const DeviceList& list = inventory_.devices_of(offer);
       if (list.absence && list.absence->status != Status::skipped) add_devices(offer, false);
       for (uint64_t device = 0; device < list.devices.size(); ++device) {
-        if (list.devices[device]["kind"] != "gpu" || !is_wanted(device)) continue;
+        if (!Facts(list.devices[device]).is_gpu() || !is_wanted(device)) continue;
         add_target({offer.name, &offer, device, &list.devices[device]});
         found = true;
       }
@@ -99,22 +101,23 @@ class TargetList {
 }  // namespace
 
 Words possible_addresses(const Value& facts) {
-  const Value& addresses = facts.has("pci") ? facts["pci"] : facts["pci_candidates"];
-  return addresses.is_text() ? split(addresses.text(), ' ') : Words{};
+  return split(Facts(facts).pci().value_or(Facts(facts).pci_candidates().value_or("")), ' ');
 }
 
-bool is_one_device(const Value& one, const Value& other) {
-  if (one["kind"] == "cpu" && other["kind"] == "cpu") return true;
-  if (one.has("uuid") && other.has("uuid")) {
-    if (one["uuid"] == other["uuid"]) return true;
+bool is_one_device(const Value& one_facts, const Value& other_facts) {
+  const Facts one(one_facts);
+  const Facts other(other_facts);
+  if (one.is_cpu() && other.is_cpu()) return true;
+  if (one.uuid() && other.uuid()) {
+    if (one.uuid() == other.uuid()) return true;
     // The partitions of a card have one address, and a UUID each. But two drivers may each make up
     // their own UUID for one card.
-    if (one["driver"] == other["driver"]) return false;
+    if (one.driver() == other.driver()) return false;
   }
-  const auto may_be_at = [](const Value& facts, const Value& address) {
-    return address.is_text() && contains(possible_addresses(facts), address.text());
+  const auto may_be_at = [](const Value& facts, const std::optional<std::string>& address) {
+    return address && contains(possible_addresses(facts), *address);
   };
-  return may_be_at(one, other["pci"]) || may_be_at(other, one["pci"]);
+  return may_be_at(one_facts, other.pci()) || may_be_at(other_facts, one.pci());
 }
 
 std::string backend_called(const std::string& written, const Inventory& inventory) {

@@ -11,6 +11,7 @@
 
 #include <assay/error.hpp>
 
+#include "common/hash.hpp"
 #include "host/suite/quantity.hpp"
 #include "host/system/files.hpp"
 #include "host/system/log.hpp"
@@ -28,7 +29,7 @@ std::optional<std::string> file_for(const std::string& shelf, const std::string&
 }
 
 std::string header_for(std::string_view key, std::string_view data) {
-  return hash_of(data) + std::string(key) + '\0';
+  return hash_text(data) + std::string(key) + '\0';
 }
 
 uint64_t read_limit_bytes() {
@@ -87,7 +88,7 @@ std::optional<std::string> find_cached_file(const std::string& shelf, const std:
 }
 
 std::optional<std::string> load_cached(const std::string& shelf, std::string_view key) {
-  const auto file = find_cached_file(shelf, hash_of(key));
+  const auto file = find_cached_file(shelf, hash_text(key));
   if (!file) return std::nullopt;
   const auto stored = try_read_file(*file);
   const size_t header_bytes = header_for(key, "").size();
@@ -98,7 +99,7 @@ std::optional<std::string> load_cached(const std::string& shelf, std::string_vie
 }
 
 void store_cached(const std::string& shelf, std::string_view key, std::string_view data) {
-  store_cached_file(shelf, hash_of(key), header_for(key, data).append(data));
+  store_cached_file(shelf, hash_text(key), header_for(key, data).append(data));
 }
 
 void store_cached_file(const std::string& shelf, const std::string& name, std::string_view entry) {

@@ -11,7 +11,7 @@
 
 #include "common/words.hpp"
 #include "host/registry/services.hpp"
-#include "host/results/packing.hpp"
+#include "host/results/serial.hpp"
 #include "host/system/log.hpp"
 #include "host/system/platform.hpp"
 
@@ -74,12 +74,13 @@ std::vector<Table> tables_of(const assay_plugin& plugin, const std::string& role
 template <class Table>
 const Table& defined_at(const TableAddress& address) {
   static std::map<std::string, Table> defined;
-  const std::string key = packed(address.definition);
+  const PartDefinition& definition = address.definition.value();
+  const std::string key = packed(to_value(definition));
   if (const auto known = defined.find(key); known != defined.end()) return known->second;
   const assay_definer& definer = table_at(&LoadedPlugin::definers, address);
   const void* theirs = nullptr;
-  call(definer.define, definer.data, ValueView(address.definition["tree"]).get(),
-       ValueView(address.definition["scope"]).get(), &theirs);
+  call(definer.define, definer.data, ValueView(definition.tree).get(),
+       ValueView(definition.scope).get(), &theirs);
   if (theirs == nullptr) throw Failed(std::string(definer.name) + " gave no table");
   return defined.emplace(key, checked<Table>(theirs, definer.role)).first->second;
 }
@@ -142,13 +143,13 @@ const LoadedPlugin& load_plugin(const std::string& file) {
 }
 
 const assay_workload& workload_at(const TableAddress& address) {
-  return address.definition.is_null() ? table_at(&LoadedPlugin::workloads, address)
-                                      : defined_at<assay_workload>(address);
+  return !address.definition ? table_at(&LoadedPlugin::workloads, address)
+                             : defined_at<assay_workload>(address);
 }
 
 const assay_solution& solution_at(const TableAddress& address) {
-  return address.definition.is_null() ? table_at(&LoadedPlugin::solutions, address)
-                                      : defined_at<assay_solution>(address);
+  return !address.definition ? table_at(&LoadedPlugin::solutions, address)
+                             : defined_at<assay_solution>(address);
 }
 
 }  // namespace assay::host

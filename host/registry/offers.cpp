@@ -8,7 +8,7 @@
 #include "host/abi/device.hpp"
 #include "host/registry/loader.hpp"
 #include "host/registry/source_list.hpp"
-#include "host/results/packing.hpp"
+#include "host/results/serial.hpp"
 
 namespace assay::host {
 namespace {
@@ -59,13 +59,11 @@ auto describe_at(const auto& table, const TableAddress& address) {
 /// Its `files` gain those that the definer adds.
 auto describe_defined(const auto& table_at, TableAddress address) {
   static std::map<std::string, Words> added;  // A definer is asked once for each definition.
-  const std::string key = packed(address.definition);
+  PartDefinition& definition = address.definition.value();
+  const std::string key = packed(to_value(definition));
   if (!added.contains(key)) added.emplace(key, sources_added_by([&] { table_at(address); }));
   const auto& table = table_at(address);
-  Words files;
-  for (const Value& file : address.definition["files"].list()) files.push_back(file.text());
-  for (const std::string& file : added.at(key)) add_once(files, file);
-  address.definition.set("files", Value::list_of(files));
+  for (const std::string& file : added.at(key)) add_once(definition.files, file);
   return describe_at(table, address);
 }
 

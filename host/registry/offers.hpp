@@ -11,12 +11,19 @@
 
 namespace assay::host {
 
+/// A part of a suite, for a definer. definer.h describes the first two.
+struct PartDefinition {
+  Value tree;
+  Value scope;
+  Words files;  ///< Those that its code rests on.
+  ASSAY_FIELDS(tree, scope, files)
+};
+
 /// One of a plugin's tables.
 struct TableAddress {
   std::string file;
-  uint64_t index = 0;  ///< Among that plugin's tables of its role.
-  Value definition{};  ///< Its `tree`, `scope` and `files`, if a suite defines it. The index is
-                       ///< then a definer's.
+  uint64_t index = 0;                          ///< Among that plugin's tables of its role.
+  std::optional<PartDefinition> definition{};  ///< If it has one, the index is a definer's.
 
   ASSAY_FIELDS(file, index, definition)
 };
@@ -26,7 +33,7 @@ struct Offer {
   std::string help;
   TableAddress table{};
 
-  bool is_defined() const { return !table.definition.is_null(); }
+  bool is_defined() const { return table.definition.has_value(); }
 
   ASSAY_FIELDS(name, help, table)
 };

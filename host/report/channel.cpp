@@ -1,7 +1,7 @@
 #include "host/report/channel.hpp"
 
-#include "host/results/packing.hpp"
 #include "host/system/record.hpp"
+#include "host/worker/open_report.hpp"
 #include "host/worker/protocol.hpp"
 
 namespace assay::host {
@@ -33,9 +33,8 @@ void ReportChannel::write(const std::string& text) {
 }
 
 void ReportChannel::send(const char* name, const Value& data) {
-  pack(name, events_);
-  pack(data, events_);
-  if (events_.size() >= batch_bytes) flush();
+  unsent_bytes_ += events_.emplace_back(packed_event(name, data)).size();
+  if (unsent_bytes_ >= batch_bytes) flush();
 }
 
 void ReportChannel::finish() {
@@ -48,6 +47,7 @@ void ReportChannel::finish() {
 void ReportChannel::flush() {
   collect();
   worker_.send(ReportEvents{std::exchange(events_, {})}, step_limit);
+  unsent_bytes_ = 0;
   is_awaited_ = true;
 }
 

@@ -27,7 +27,8 @@ class ReportChannel {
   Worker worker_;
   Value wants_;
   uint64_t written_bytes_ = 0;
-  std::string events_;
+  Words events_;
+  size_t unsent_bytes_ = 0;
   bool is_awaited_ = false;  ///< The reporter works on one batch while the next is made.
 };
 

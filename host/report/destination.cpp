@@ -7,6 +7,7 @@
 #include <assay/error.hpp>
 #include <assay/reporter.h>
 
+#include "host/run/folder.hpp"
 #include "host/system/input_files.hpp"
 #include "host/system/terminal.hpp"
 
@@ -37,6 +38,18 @@ void require_replaceable(const std::string& path) {
     throw Failed(path + " is " + role + " that this command reads; give the report another path");
   if (const char* record = record_at(path))
     throw Failed(path + " is " + record + "; give the report another path");
+}
+
+/// A results.json with no journal beside it is a report like any other, which may be written again.
+void require_no_other_results(const ReportRequest& report, const std::string& own_journal) {
+  if (is_stream(report.path)) return;
+  const std::string file = real_path(report.path);
+  const RunFolder folder{folder_of(file)};
+  if (name_in(file) != name_in(folder.results()) || !exists(folder.journal())) return;
+  if (report.is_document() && !own_journal.empty() &&
+      real_path(own_journal) == real_path(folder.journal()))
+    return;
+  throw Failed(report.path + " holds the results of a saved run; give the report another path");
 }
 
 }  // namespace
@@ -70,7 +83,8 @@ void Destination::commit() {
   copy_contents(spool_.get(), stream.get(), what());
 }
 
-void require_writable(const std::vector<ReportRequest>& reports, const Words& journals) {
+void require_writable(const std::vector<ReportRequest>& reports, const Words& journals,
+                      const std::string& own_journal) {
   for (const ReportRequest& report : reports) {
     const std::string& path = report.path;
     try {
@@ -78,6 +92,7 @@ void require_writable(const std::vector<ReportRequest>& reports, const Words& jo
         if (real_path(path) == real_path(journal))
           throw Failed(path + " holds the run itself; give the report another path");
       }
+      require_no_other_results(report, own_journal);
       if (is_folder(path) || path.ends_with('/')) throw Failed(path + " is a folder; name a file");
       if (exists(path) && access(path.c_str(), W_OK) != 0) fail_system("cannot write " + path);
       const Destination trial(path);

@@ -28,7 +28,9 @@ class Destination {
 };
 
 /// Throws InputError if it can be known now that a report could not be written, or would replace
-/// one of the `journals`.
-void require_writable(const std::vector<ReportRequest>& reports, const Words& journals);
+/// one of the `journals`, or a saved run's results. Only the results of `own_journal` may be
+/// written again.
+void require_writable(const std::vector<ReportRequest>& reports, const Words& journals,
+                      const std::string& own_journal = "");
 
 }  // namespace assay::host

@@ -15,19 +15,42 @@
 namespace assay::host {
 namespace {
 
+/// An element of `benchmarks`. A user's counter may have taken the key of any that is a Value.
+struct Entry {
+  std::optional<std::string> name;
+  std::optional<std::string> run_name;
+  std::optional<std::string> run_type;
+  std::optional<std::string> aggregate_name;
+  std::string error_message;
+  std::string skip_message;
+  Value real_time;
+  Value time_unit;
+  Value iterations;
+  Value repetitions;
+  Value repetition_index;
+  Value family_index;
+  Value per_family_instance_index;
+  Value big_o;
+  Value rms;
+  Value error_occurred;
+  Value skipped;
+
+  ASSAY_FIELDS(name, run_name, run_type, aggregate_name, error_message, skip_message, real_time,
+               time_unit, iterations, repetitions, repetition_index, family_index,
+               per_family_instance_index, big_o, rms, error_occurred, skipped)
+};
+
 struct Row {
-  const Value* entry;
+  Entry entry;
   std::string name;         ///< Its benchmark's.
   std::string statistic{};  ///< Empty for a repetition.
 
-  const Value& operator[](std::string_view key) const { return (*entry)[key]; }
-
   /// NaN if it has none.
   double time_ns() const {
-    const Value& time = (*this)["real_time"];
+    const Value& time = entry.real_time;
     if (time.is_null() || time == "") return NAN;  // lint_json leaves empty text for a NaN.
     if (!time.is_number()) throw Failed("the real_time of " + in_quotes(name) + " is not a number");
-    const std::string unit = spell((*this)["time_unit"].otherwise("ns"));
+    const std::string unit = spell(entry.time_unit.otherwise("ns"));
     const Words units{"ns", "us", "ms", "s"};
     if (!contains(units, unit)) throw Failed("it has an " + unknown_name("time_unit", unit, units));
     return time.real() * to_ns(parse_time("1" + unit));
@@ -69,17 +92,17 @@ void mark_aggregates(std::vector<Row>& rows) {
   for (const Row& row : rows) ++counts[row.name];
   for (size_t at = 0; at < rows.size();) {
     const std::string base = rows[at].name.substr(0, rows[at].name.rfind('_'));
-    if (rows[at].entry->has("run_type") || !starts_aggregates(rows, at, base)) {
+    if (rows[at].entry.run_type || !starts_aggregates(rows, at, base)) {
       ++at;
       continue;
     }
-    const Value& iterations = rows[at]["iterations"];
+    const Value& iterations = rows[at].entry.iterations;
     const auto belongs = [&](const Row& row) {
       if (!row.name.starts_with(base + "_")) return false;
       const std::string statistic = row.name.substr(base.size() + 1);
       if (contains({"mean", "median", "stddev", "cv"}, statistic)) return true;
       const size_t last = statistic.rfind('_');
-      return row["iterations"] == iterations && counts[row.name] == 1 &&
+      return row.entry.iterations == iterations && counts[row.name] == 1 &&
              (last == std::string::npos || statistic.substr(last) != "_mean");
     };
     for (; at < rows.size() && belongs(rows[at]); ++at) rows[at].split_name(base.size());
@@ -88,17 +111,17 @@ void mark_aggregates(std::vector<Row>& rows) {
 
 std::vector<Row> rows_of(const Value& entries) {
   std::vector<Row> rows;
-  for (const Value& entry : entries.list()) {
-    if (entry.type() != ASSAY_VALUE_MAP || !entry["name"].otherwise(entry["run_name"]).is_text())
-      throw Failed("one of its benchmarks has no name");
-    if (entry.has("big_o") || entry.has("rms")) continue;  // A fit of the complexity has no time.
-    Row row{&entry, entry["name"].otherwise(entry["run_name"]).text()};
-    if (entry["run_type"] == "aggregate") {
+  for (const Value& element : entries.list()) {
+    const Entry entry = element.type() == ASSAY_VALUE_MAP ? from_value<Entry>(element) : Entry{};
+    if (!entry.name && !entry.run_name) throw Failed("one of its benchmarks has no name");
+    if (!entry.big_o.is_null() || !entry.rms.is_null()) continue;  // A fit of the complexity.
+    Row row{entry, entry.name.value_or(entry.run_name.value_or(""))};
+    if (entry.run_type == "aggregate") {
       if (const size_t last = row.name.rfind('_'); last != std::string::npos) row.split_name(last);
-      if (entry.has("aggregate_name")) row.statistic = entry["aggregate_name"].text();
+      row.statistic = entry.aggregate_name.value_or(row.statistic);
       if (row.statistic.empty()) continue;
     }
-    if (entry.has("run_name")) row.name = entry["run_name"].text();
+    row.name = entry.run_name.value_or(row.name);
     rows.push_back(std::move(row));
   }
   mark_aggregates(rows);
@@ -109,8 +132,8 @@ std::vector<Row> rows_of(const Value& entries) {
 bool continues(const Benchmark& benchmark, const Row& row) {
   if (!row.statistic.empty())
     return benchmark.repetitions.size() != 1 && !benchmark.aggregates.contains(row.statistic);
-  if (row["repetition_index"].is_number())
-    return !benchmark.indices.contains(row["repetition_index"].real());
+  if (row.entry.repetition_index.is_number())
+    return !benchmark.indices.contains(row.entry.repetition_index.real());
   return benchmark.aggregates.empty();
 }
 
@@ -118,8 +141,8 @@ bool continues(const Benchmark& benchmark, const Row& row) {
 /// are repetitions only by their word or that of the aggregates, which every repeated one has.
 size_t namesakes_in(const Benchmark& benchmark) {
   const std::vector<const Row*>& rows = benchmark.repetitions;
-  if (rows.size() < 2 || !benchmark.indices.empty() || rows[0]->entry->has("family_index") ||
-      (*rows[0])["repetitions"].otherwise(1).real() > 1)
+  if (rows.size() < 2 || !benchmark.indices.empty() || !rows[0]->entry.family_index.is_null() ||
+      rows[0]->entry.repetitions.otherwise(1).real() > 1)
     return 0;
   if (benchmark.aggregates.empty()) return rows.size() - 1;
   const double mean_ns = benchmark.aggregate_ns("mean");
@@ -141,7 +164,7 @@ std::vector<Benchmark> benchmarks_of(const std::vector<Row>& rows) {
   std::map<std::tuple<std::string, std::string, std::string>, size_t> latest;
   for (const Row& row : rows) {
     const auto [place, is_new] = latest.try_emplace(
-        {row.name, spell(row["family_index"]), spell(row["per_family_instance_index"])});
+        {row.name, spell(row.entry.family_index), spell(row.entry.per_family_instance_index)});
     if (is_new || !continues(benchmarks[place->second], row)) {
       place->second = benchmarks.size();
       benchmarks.push_back({row.name});
@@ -152,33 +175,32 @@ std::vector<Benchmark> benchmarks_of(const std::vector<Row>& rows) {
       continue;
     }
     benchmark.repetitions.push_back(&row);
-    if (row["repetition_index"].is_number())
-      benchmark.indices.insert(row["repetition_index"].real());
+    if (row.entry.repetition_index.is_number())
+      benchmark.indices.insert(row.entry.repetition_index.real());
   }
   // Interleaving shuffles the rows, and namesakes must get the same numbers in both files.
   std::ranges::stable_sort(benchmarks, {}, [](const Benchmark& each) {
     const Row& row =
         each.repetitions.empty() ? *each.aggregates.begin()->second : *each.repetitions[0];
-    return std::pair(row["family_index"].otherwise(0).real(),
-                     row["per_family_instance_index"].otherwise(0).real());
+    return std::pair(row.entry.family_index.otherwise(0).real(),
+                     row.entry.per_family_instance_index.otherwise(0).real());
   });
   return benchmarks;
 }
 
 Round round_of(const Row& row) {
-  if (row["error_occurred"] == true)
-    return round_ending(Status::failed, row["error_message"].otherwise("").text());
-  if (row["skipped"] == true)
-    return round_ending(Status::skipped, row["skip_message"].otherwise("").text());
+  if (row.entry.error_occurred == true)
+    return round_ending(Status::failed, row.entry.error_message);
+  if (row.entry.skipped == true) return round_ending(Status::skipped, row.entry.skip_message);
   return round_taking(row.time_ns());
 }
 
 /// From 1.5 on, an aggregate's iterations are its repetitions, which some releases give as 0. An
 /// earlier one does not say, but there were at least two.
 uint64_t repetitions_behind(const Row& aggregate) {
-  if (!aggregate["repetitions"].is_integer()) return 2;
-  const uint64_t stated = aggregate["repetitions"].count();
-  return stated > 0 ? stated : aggregate["iterations"].otherwise(2).count();
+  if (!aggregate.entry.repetitions.is_integer()) return 2;
+  const uint64_t stated = aggregate.entry.repetitions.count();
+  return stated > 0 ? stated : aggregate.entry.iterations.otherwise(2).count();
 }
 
 /// For one that --benchmark_report_aggregates_only wrote.
@@ -195,14 +217,14 @@ void add_aggregates(const Benchmark& benchmark, ImportedRun& run) {
 
 RunResults read_google_benchmark(const Value& document, const std::string& name) {
   const Value& context = document["context"];
-  Value about = Value::Map{
-      {"suite", name},
-      {"started", context["date"]},
-      {"machine", Value::Map{{"name", context["host_name"]}, {"cpus", context["num_cpus"]}}},
-      {"made_by", "Google Benchmark"}};
-  if (context["library_build_type"].is_text())
-    about.set("build_type", lower(context["library_build_type"].text()));
-  ImportedRun run(std::move(about));
+  const auto text_at = [&](const char* key) {
+    return context[key].is_text() ? std::optional(context[key].text()) : std::nullopt;
+  };
+  ImportedRun run({.suite = name,
+                   .started = text_at("date").value_or(""),
+                   .machine = {.name = text_at("host_name"), .cpus = context["num_cpus"]},
+                   .made_by = "Google Benchmark",
+                   .build_type = lower(text_at("library_build_type").value_or(""))});
 
   const std::vector<Row> rows = rows_of(document["benchmarks"]);
   for (const Benchmark& benchmark : benchmarks_of(rows)) {

@@ -23,7 +23,9 @@ std::vector<Round> rounds_like(const Moments& moments);
 
 class ImportedRun {
  public:
-  explicit ImportedRun(Value run) : results_{std::move(run), {}} {}
+  explicit ImportedRun(RunHeader run) : results_{std::move(run), {}} {
+    results_.run.complete = true;
+  }
 
   /// The second case of a name gets " #2" after it. `problem` is what it shares with the same case
   /// on another device. `median_ns` is the time to show for rounds that only stand in.

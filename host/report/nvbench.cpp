@@ -24,14 +24,52 @@ struct Measurement {
 constexpr std::array measurements{Measurement{"cold", "gpu"}, Measurement{"cpu_only", "cpu"},
                                   Measurement{"batch", "gpu"}};
 
+// The parts of its document that assay reads.
+struct Datum {
+  std::string name;
+  Value value;
+  ASSAY_FIELDS(name, value)
+};
+struct Summary {
+  std::string tag;
+  std::vector<Datum> data;
+  ASSAY_FIELDS(tag, data)
+};
+struct State {
+  std::string name;
+  bool is_skipped = false;
+  std::string skip_reason;
+  std::vector<Summary> summaries;
+
+  static constexpr std::array required_keys{"name"};
+  ASSAY_FIELDS(name, is_skipped, skip_reason, summaries)
+};
+struct StatesOfBenchmark {
+  std::string name;
+  std::vector<State> states;
+
+  static constexpr std::array required_keys{"name"};
+  ASSAY_FIELDS(name, states)
+};
+struct NvbenchDevice {
+  Value id;
+  Value name;
+  ASSAY_FIELDS(id, name)
+};
+struct NvbenchDocument {
+  std::vector<NvbenchDevice> devices;
+  std::vector<StatesOfBenchmark> benchmarks;
+  ASSAY_FIELDS(devices, benchmarks)
+};
+
 /// NaN if the state has no such summary. nvbench writes its numbers as text.
-double summary_of(const Value& state, const std::string& tag) {
-  for (const Value& summary : state["summaries"].list()) {
-    if (summary["tag"] != tag) continue;
-    for (const Value& datum : summary["data"].list()) {
-      if (datum["name"] != "value" || datum["value"].is_null()) continue;
-      if (datum["value"].is_number()) return datum["value"].real();
-      const std::string& text = datum["value"].text();
+double summary_of(const State& state, const std::string& tag) {
+  for (const Summary& summary : state.summaries) {
+    if (summary.tag != tag) continue;
+    for (const Datum& datum : summary.data) {
+      if (datum.name != "value" || datum.value.is_null()) continue;
+      if (datum.value.is_number()) return datum.value.real();
+      const std::string& text = datum.value.text();
       double number = NAN;
       if (std::from_chars(text.data(), text.data() + text.size(), number).ptr !=
           text.data() + text.size())
@@ -42,16 +80,16 @@ double summary_of(const Value& state, const std::string& tag) {
   return NAN;
 }
 
-void add_state(const std::string& benchmark, const Value& state, ImportedRun& run) {
+void add_state(const std::string& benchmark, const State& state, ImportedRun& run) {
   // "Device=0 Elements=2^20 T=F32"
-  const std::string& axes = state["name"].text();
+  const std::string& axes = state.name;
   const size_t device_end = axes.starts_with("Device=") ? std::min(axes.find(' '), axes.size()) : 0;
   const std::string name = axes.empty() ? benchmark : benchmark + "/" + axes;
   const std::string problem = benchmark + "/" + std::string(trim(axes.substr(device_end)));
 
-  if (state["is_skipped"] == true) {
+  if (state.is_skipped) {
     // It reports an exception as a skip.
-    const std::string reason = state["skip_reason"].otherwise("").text();
+    const std::string& reason = state.skip_reason;
     const Status status = reason.starts_with("Unexpected error") ? Status::failed : Status::skipped;
     return run.add(name, problem, {round_ending(status, reason)});
   }
@@ -64,7 +102,7 @@ void add_state(const std::string& benchmark, const Value& state, ImportedRun& ru
     std::vector<Round> rounds =
         rounds_like({mean_ns, mean_ns * summary_of(state, time + "/stdev/relative"),
                      samples > 1 ? static_cast<uint64_t>(std::min(samples, most_rounds)) : 1});
-    rounds.front().method = Value::Map{{"timer", measurement.name}};
+    rounds.front().method = {.timer = measurement.name};
     return run.add(name, problem, std::move(rounds), mean_ns);
   }
   run.add(name, problem, {round_taking(NAN)});
@@ -86,14 +124,15 @@ RunResults read_nvbench(const Value& document, const std::string& name) {
                  (format.is_null() ? "with no meta.version" : "of format " + spell(format)) +
                  "; assay reads the results of a run, in format 1");
   }
-  Value::List devices;
-  for (const Value& device : document["devices"].list())
-    devices.emplace_back(
-        Value::Map{{"id", "device " + spell(device["id"])}, {"name", device["name"]}});
-  ImportedRun run(Value::Map{{"suite", name}, {"devices", devices}, {"made_by", "nvbench"}});
-  for (const Value& benchmark : document["benchmarks"].list()) {
-    for (const Value& state : benchmark["states"].list())
-      add_state(benchmark["name"].text(), state, run);
+  const auto read = from_value<NvbenchDocument>(document);
+  std::vector<RunDevice> devices;
+  devices.reserve(read.devices.size());
+  for (const NvbenchDevice& device : read.devices)
+    devices.push_back(
+        {.id = "device " + spell(device.id), .facts = Value::Map{{"name", device.name}}});
+  ImportedRun run({.suite = name, .devices = devices, .made_by = "nvbench"});
+  for (const StatesOfBenchmark& benchmark : read.benchmarks) {
+    for (const State& state : benchmark.states) add_state(benchmark.name, state, run);
   }
   return run.take();
 }

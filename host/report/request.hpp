@@ -11,6 +11,9 @@ struct ReportRequest {
   std::string path;  ///< Empty for standard output.
   Value options;
   Position at;
+
+  /// Whether it writes the whole document, which can be read again.
+  bool is_document() const { return reporter->name == "json"; }
 };
 
 /// The kinds of stream.

@@ -56,15 +56,6 @@ std::string first_key(const Descriptor& file) {
   return parts.size() > 2 ? parts[1] : "";
 }
 
-/// What the rest of the host reads of a run without looking at its types again.
-void require_sound(const Value& run) {
-  bool is_sound = run.type() == ASSAY_VALUE_MAP && run["suite"].is_text() &&
-                  run["started"].is_text() && run["machine"]["name"].is_text();
-  for (const Value& device : run["devices"].list())
-    is_sound = is_sound && device["id"].is_text() && device["name"].is_text();
-  if (!is_sound) throw Failed("it does not say what was run, and where");
-}
-
 RunResults import_run(const Value& document, const std::string& name, bool may_import) {
   const bool from_nvbench = is_nvbench(document);
   if (!may_import) {
@@ -99,8 +90,7 @@ RunResults read_document(const std::string& text, const std::string& name, bool 
     std::ranges::stable_sort(contest, {},
                              [](const Result& each) { return static_cast<uint64_t>(each.rank); });
   }
-  results.run = rest["run"];
-  require_sound(results.run);
+  results.run = read_run_header(rest["run"]);
   for (Contest& contest : results.contests) {  // The key `standing` is optional.
     if (!contest.front().standing) add_standings(contest, results.run);
   }
@@ -115,7 +105,7 @@ RunResults load(const std::string& path, bool may_import) {
     const Descriptor opened = as_utf8(open_seekable(file), file);
     if (first_key(opened) == "record") {
       RecordedRun recorded = read_journal(opened.get(), "the journal");
-      require_sound(recorded.run);
+      if (!recorded.run) throw Failed("it does not say what was run, and where");
       return analyse(std::move(recorded));
     }
     return read_document(lint_json(read_to_end(opened.get(), "it")), stem_of(file), may_import);

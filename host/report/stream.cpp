@@ -41,8 +41,7 @@ void send_samples(const Listener& listener, const Result& result) {
 
   size_t index = 0;
   for (size_t round = 0; round < result.round_samples.size(); ++round) {
-    const Value batch =
-        result.round_batches.at(round) > 0 ? Value(result.round_batches[round]) : Value();
+    const Value batch = to_value(result.round_batches.at(round));
     for (uint64_t left = result.round_samples[round]; left > 0; --left, ++index) {
       listener.send(
           "sync",
@@ -63,8 +62,8 @@ void send_solution(const Listener& listener, const Result& result, size_t index,
   for (const LogEntry& entry : result.found.log) {
     if (entry.level <= listener.log_level) listener.send("log", to_value(entry));
   }
-  for (const Value& tensor : result.found.dump.list()) {
-    if (LogLevel::debug <= listener.log_level) listener.send("tensor", tensor);
+  for (const TensorWindow& tensor : result.found.dump.value_or(Dump{})) {
+    if (LogLevel::debug <= listener.log_level) listener.send("tensor", to_value(tensor));
   }
   listener.send("result", result_document(result));
   listener.send("solution_end", Value::Map{});
@@ -111,7 +110,7 @@ bool write_each(const std::vector<ReportRequest>& reports, const char* kind,
 }  // namespace
 
 void stream(const RunResults& results, const Listener& listener) {
-  listener.send("run", results.run);
+  listener.send("run", to_value(results.run));
   for (size_t index = 0; index < results.contests.size(); ++index) {
     const Contest& contest = results.contests[index];
     listener.send("problem", describe_problem(contest, index, results.contests.size()));
@@ -123,14 +122,14 @@ void stream(const RunResults& results, const Listener& listener) {
 }
 
 void stream(const Comparison& comparison, const Listener& listener) {
-  listener.send("comparison", comparison_heading(comparison));
+  listener.send("comparison", to_value(comparison));
   for (const ComparedCase& each : comparison.cases)
-    listener.send("case", case_document(each, comparison.rules));
+    listener.send("case", to_value(CaseReport{each, comparison.rules}));
   listener.send("comparison_end", Value::Map{});
 }
 
 void stream(const Fleet& fleet, const Listener& listener) {
-  listener.send("fleet", fleet_heading(fleet));
+  listener.send("fleet", to_value(fleet));
   for (const FleetNode& node : fleet.nodes) listener.send("node", node_document(fleet, node));
   listener.send("fleet_end", Value::Map{});
 }
@@ -139,8 +138,8 @@ bool write_reports(const std::vector<ReportRequest>& reports, const RunResults& 
   const auto shown = without_shares_above_one(results);
   bool all_written = true;
   for (const ReportRequest& report : reports) {
-    const bool is_record = report.reporter->name == "json";
-    all_written &= write_each({report}, run_stream, shown && !is_record ? *shown : results);
+    all_written &=
+        write_each({report}, run_stream, shown && !report.is_document() ? *shown : results);
   }
   return all_written;
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "host/abi/facts.hpp"
 #include "host/results/round.hpp"
 
 namespace assay::host {
@@ -13,12 +14,12 @@ inline constexpr const char* cached_writes_metric = "cached_write_bytes";
 /// The most of an operation's writes that a cache which was cold can still hold at its end.
 inline uint64_t cached_write_bytes(const Work& work, const Value& facts) {
   // A processor reads each line that it writes into its cache, so its memory moves those bytes too.
-  if (facts["kind"] == "cpu") return 0;
+  if (Facts(facts).is_cpu()) return 0;
   // Where the cache is not stated: the largest that GPUs have, alone and for their memory.
   constexpr uint64_t largest_cache_bytes = 256 << 20;
-  const uint64_t for_memory = facts["memory_bytes"].otherwise(UINT64_MAX).count() / 128;
+  const uint64_t for_memory = Facts(facts).memory_bytes().value_or(UINT64_MAX) / 128;
   const uint64_t unstated_bytes = std::min(largest_cache_bytes, for_memory);
-  return std::min(work.write_bytes, facts["cache_bytes"].otherwise(unstated_bytes).count());
+  return std::min(work.write_bytes, Facts(facts).cache_bytes().value_or(unstated_bytes));
 }
 
 /// The bytes of one operation that count towards a bandwidth.

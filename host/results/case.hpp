@@ -73,6 +73,7 @@ struct Case {
     return problem + "/" + device_id() + (settings.empty() ? "" : "@" + settings);
   }
 
+  static constexpr std::array required_keys{"index", "id"};
   ASSAY_FIELDS(index, id, problem, workload, params, backend, device, solution, settings, is_named,
                rounds, rank_by, baseline, expect, stage)
 };

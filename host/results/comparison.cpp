@@ -46,41 +46,11 @@ Conclusion Comparison::conclusion() const {
              : Conclusion::passed;
 }
 
-Value comparison_heading(const Comparison& comparison) {
+Value Comparison::counts() const {
   Value counts;
-  for (size_t index = 0; index < names_of(Change{}).size(); ++index) {
-    const auto change = static_cast<Change>(index);
-    counts.set(name_of(change), comparison.count(change));
-  }
-  return Value::Map{{"old", comparison.old_run},
-                    {"new", comparison.new_run},
-                    {"method", comparison.method},
-                    {"threshold", comparison.rules.threshold},
-                    {"fail_on", to_value(comparison.rules.fail_on)},
-                    {"passed", comparison.conclusion() == Conclusion::passed},
-                    {"outcome", name_of(comparison.conclusion())},
-                    {"counts", counts},
-                    {"notes", to_value(comparison.notes)},
-                    {"warnings", to_value(comparison.warnings)}};
-}
-
-Value case_document(const ComparedCase& compared, const ComparisonRules& rules) {
-  const auto& [before, after, judgement] = compared;
-  Value document =
-      Value::Map{{"id", after.id.empty() ? before.id : after.id},
-                 {"verdict", name_of(judgement.change)},
-                 {"ratio", to_value(judgement.ratio)},
-                 {"ratio_low", judgement.interval ? judgement.interval->low : Value()},
-                 {"ratio_high", judgement.interval ? judgement.interval->high : Value()},
-                 {"old_ns", to_value(before.time_ns)},
-                 {"new_ns", to_value(after.time_ns)},
-                 {"old_rounds", before.rounds},
-                 {"new_rounds", after.rounds},
-                 {"fails", rules.fails(compared)},
-                 {"may_fail", rules.may_fail(compared)},
-                 {"message", judgement.message}};
-  if (!before.id.empty() && document["id"] != before.id) document.set("old_id", before.id);
-  return document;
+  for (const std::string& name : all_names<Change>())
+    counts.set(name, count(enum_named<Change>(name).value()));
+  return counts;
 }
 
 }  // namespace assay::host

@@ -3,6 +3,7 @@
 
 #include "host/measure/statistics.hpp"
 #include "host/results/round.hpp"
+#include "host/results/run_header.hpp"
 
 namespace assay::host {
 
@@ -47,8 +48,8 @@ constexpr std::array<std::string_view, 3> names_of(Conclusion /*type*/) {
 }
 
 struct Comparison {
-  Value old_run;
-  Value new_run;
+  RunHeader old_run;
+  RunHeader new_run;
   std::string method;
   ComparisonRules rules;
   Words notes{};
@@ -61,10 +62,47 @@ struct Comparison {
   /// It has failed if nothing could be compared. It is inconclusive if no case fails but one may,
   /// or if a change would fail it and every case with a ratio is unsure.
   Conclusion conclusion() const;
+  /// By the name of each verdict.
+  Value counts() const;
+
+  /// The document without its cases. It is never read back.
+  static void fields(const Comparison& self, auto&& field) {
+    field("old", self.old_run);
+    field("new", self.new_run);
+    field("method", self.method);
+    field("threshold", self.rules.threshold);
+    field("fail_on", self.rules.fail_on);
+    field("passed", self.conclusion() == Conclusion::passed);
+    field("outcome", self.conclusion());
+    field("counts", self.counts());
+    field("notes", self.notes);
+    field("warnings", self.warnings);
+  }
 };
 
-/// The document without its cases.
-Value comparison_heading(const Comparison& comparison);
-Value case_document(const ComparedCase& compared, const ComparisonRules& rules);
+/// An element of the document's `cases`.
+struct CaseReport {
+  const ComparedCase& compared;
+  const ComparisonRules& rules;
+
+  static constexpr bool writes_nulls = true;
+  static void fields(const CaseReport& self, auto&& field) {
+    const auto& [before, after, judgement] = self.compared;
+    const std::string& id = after.id.empty() ? before.id : after.id;
+    field("id", id);
+    field("verdict", judgement.change);
+    field("ratio", judgement.ratio);
+    field("ratio_low", judgement.interval ? judgement.interval->low : Value());
+    field("ratio_high", judgement.interval ? judgement.interval->high : Value());
+    field("old_ns", before.time_ns);
+    field("new_ns", after.time_ns);
+    field("old_rounds", before.rounds);
+    field("new_rounds", after.rounds);
+    field("fails", self.rules.fails(self.compared));
+    field("may_fail", self.rules.may_fail(self.compared));
+    field("message", judgement.message);
+    if (!before.id.empty() && before.id != id) field("old_id", before.id);
+  }
+};
 
 }  // namespace assay::host

@@ -3,64 +3,68 @@
 #include <algorithm>
 #include <cmath>
 
+#include "host/abi/facts.hpp"
 #include "host/results/case.hpp"
 #include "host/system/record.hpp"
 
 namespace assay::host {
 namespace {
 
-Value group_document(const Group& group) {
-  Value::List cases;
-  for (const Column& column : group.columns) {
-    cases.emplace_back(Value::Map{{"id", column.id},
-                                  {"metric", column.metric},
-                                  {"median", to_value(column.median)},
-                                  {"spread", to_value(column.spread)},
-                                  {"devices", column.devices}});
-  }
-  return Value::Map{{"name", group.name},
-                    {"backend", group.backend},
-                    {"devices", group.devices},
-                    {"cases", std::move(cases)}};
-}
-
-Value device_document(const Fleet& fleet, const FleetNode& node, const FleetDevice& device) {
-  const Value id = fleet.id_of(device);
+struct DeviceReport {
+  std::string id;
+  size_t group;
+  std::optional<std::string> uuid;
+  std::optional<std::string> pci;
+  std::optional<std::string> driver;
   Health verdict = Health::ok;
-  for (const FleetFinding& finding : node.findings) {
-    if (finding.device == id) verdict = std::max(verdict, finding.verdict);
-  }
-  if (verdict == Health::ok && node.verdict() == Health::missing) verdict = Health::missing;
-  Value::List ratios;
-  for (const Column& column : fleet.groups[device.group].columns) {
-    const double rate = device.rate(ratios.size());
-    ratios.push_back(rate > 0 && column.median ? std::round(1e4 * rate / *column.median) / 1e4
-                                               : Value());
-  }
-  return Value::Map{{"id", id},
-                    {"group", device.group},
-                    {"uuid", device.facts["uuid"]},
-                    {"pci", device.facts["pci"]},
-                    {"driver", device.facts["driver"]},
-                    {"verdict", name_of(verdict)},
-                    {"ratios", std::move(ratios)}};
-}
+  std::vector<std::optional<double>> ratios{};  ///< To its group's medians.
 
-Value finding_document(const FleetFinding& finding, const Value::List& devices) {
-  const auto found =
-      std::ranges::find(devices, finding.device, [](const Value& each) { return each["id"]; });
-  const Value unknown;
-  const Value& device = found != devices.end() ? *found : unknown;
-  return Value::Map{{"verdict", name_of(finding.verdict)},
-                    {"device", finding.device},
-                    {"uuid", device["uuid"]},
-                    {"pci", device["pci"]},
-                    {"id", finding.id},
-                    {"metric", finding.metric},
-                    {"value", finding.value},
-                    {"median", finding.median},
-                    {"baseline", finding.baseline},
-                    {"reason", finding.reason}};
+  static constexpr bool writes_nulls = true;
+  ASSAY_FIELDS(id, group, uuid, pci, driver, verdict, ratios)
+};
+
+struct FindingReport {
+  const FleetFinding* finding;
+  std::optional<std::string> uuid{};
+  std::optional<std::string> pci{};
+
+  static constexpr bool writes_nulls = true;
+  static void fields(const FindingReport& self, auto&& field) {
+    field("verdict", self.finding->verdict);
+    field("device", self.finding->device);
+    field("uuid", self.uuid);
+    field("pci", self.pci);
+    field("id", self.finding->id);
+    field("metric", self.finding->metric);
+    field("value", self.finding->value);
+    field("median", self.finding->median);
+    field("baseline", self.finding->baseline);
+    field("reason", self.finding->reason);
+  }
+};
+
+struct NodeReport {
+  std::string name;
+  Health verdict;
+  std::vector<FindingReport> findings{};
+  std::vector<DeviceReport> devices{};
+  ASSAY_FIELDS(name, verdict, findings, devices)
+};
+
+DeviceReport device_report(const Fleet& fleet, const FleetNode& node, const FleetDevice& device) {
+  const Facts facts(device.facts);
+  DeviceReport report{fleet.id_of(device), device.group, facts.uuid(), facts.pci(), facts.driver()};
+  for (const FleetFinding& finding : node.findings) {
+    if (finding.device == report.id) report.verdict = std::max(report.verdict, finding.verdict);
+  }
+  if (report.verdict == Health::ok && node.verdict() == Health::missing)
+    report.verdict = Health::missing;
+  for (const Column& column : fleet.groups[device.group].columns) {
+    const double rate = device.rate(report.ratios.size());
+    auto& ratio = report.ratios.emplace_back();
+    if (rate > 0 && column.median) ratio = std::round(1e4 * rate / *column.median) / 1e4;
+  }
+  return report;
 }
 
 }  // namespace
@@ -79,31 +83,25 @@ std::string Fleet::id_of(const FleetDevice& device) const {
   return device_name(groups[device.group].backend, device.index);
 }
 
-Value fleet_heading(const Fleet& fleet) {
+Value Fleet::counts() const {
   Value counts;
   for (const std::string& name : all_names<Health>())
-    counts.set(name,
-               std::ranges::count(fleet.nodes, enum_named<Health>(name), &FleetNode::verdict));
-  Value::List groups;
-  for (const Group& group : fleet.groups) groups.push_back(group_document(group));
-  return Value::Map{{"format", fleet_format},       {"suite", fleet.suite},
-                    {"tolerance", fleet.tolerance}, {"baseline", to_value(fleet.baseline)},
-                    {"passed", fleet.has_passed()}, {"counts", counts},
-                    {"hostlist", fleet.hostlist},   {"notes", to_value(fleet.notes)},
-                    {"groups", std::move(groups)}};
+    counts.set(name, std::ranges::count(nodes, enum_named<Health>(name), &FleetNode::verdict));
+  return counts;
 }
 
 Value node_document(const Fleet& fleet, const FleetNode& node) {
-  Value::List devices;
+  NodeReport report{node.name, node.verdict()};
   for (const FleetDevice& device : node.devices)
-    devices.push_back(device_document(fleet, node, device));
-  Value::List findings;
-  for (const FleetFinding& finding : node.findings)
-    findings.push_back(finding_document(finding, devices));
-  Value document = Value::Map{{"name", node.name}, {"verdict", name_of(node.verdict())}};
-  document.set("findings", std::move(findings));
-  document.set("devices", std::move(devices));
-  return document;
+    report.devices.push_back(device_report(fleet, node, device));
+  for (const FleetFinding& finding : node.findings) {
+    const auto is_its = [&](const DeviceReport& each) { return finding.device == each.id; };
+    const auto device = std::ranges::find_if(report.devices, is_its);
+    report.findings.push_back(device != report.devices.end()
+                                  ? FindingReport{&finding, device->uuid, device->pci}
+                                  : FindingReport{&finding});
+  }
+  return to_value(report);
 }
 
 }  // namespace assay::host

@@ -7,6 +7,7 @@
 #include <assay/value.hpp>
 
 #include "common/words.hpp"
+#include "host/system/record.hpp"
 
 namespace assay::host {
 
@@ -26,6 +27,9 @@ struct Column {
   std::optional<double> median{};
   std::optional<double> spread{};  ///< A robust deviation, as a share of the median.
   uint64_t devices = 0;            ///< Those that have a rate.
+
+  static constexpr bool writes_nulls = true;
+  ASSAY_FIELDS(id, metric, median, spread, devices)
 };
 
 /// Devices of one backend and one name.
@@ -34,6 +38,13 @@ struct Group {
   std::string backend;
   uint64_t devices = 0;
   std::vector<Column> columns{};
+
+  static void fields(auto& self, auto&& field) {
+    field("name", self.name);
+    field("backend", self.backend);
+    field("devices", self.devices);
+    field("cases", self.columns);
+  }
 };
 
 struct FleetDevice {
@@ -79,10 +90,24 @@ struct Fleet {
   bool has_passed() const;
   /// "cuda:3"
   std::string id_of(const FleetDevice& device) const;
+  /// Of nodes, by the name of each verdict.
+  Value counts() const;
+
+  /// The document without its nodes. It is never read back.
+  static void fields(const Fleet& self, auto&& field) {
+    field("format", fleet_format);
+    field("suite", self.suite);
+    field("tolerance", self.tolerance);
+    field("baseline", self.baseline, Unset::null);
+    field("passed", self.has_passed());
+    field("counts", self.counts());
+    field("hostlist", self.hostlist);
+    field("notes", self.notes);
+    field("groups", self.groups);
+  }
 };
 
-/// The document without its nodes, and an element of those.
-Value fleet_heading(const Fleet& fleet);
+/// An element of the document's `nodes`.
 Value node_document(const Fleet& fleet, const FleetNode& node);
 
 }  // namespace assay::host

@@ -14,44 +14,56 @@
 #include "host/system/record.hpp"
 
 namespace assay::host {
-namespace {
 
-void require_sound(const Round& round) {
-  if (round.status == Status::ok && (round.samples_ns.empty() || median(round.samples_ns) <= 0)) {
-    throw Failed("a round that is ok has no time");
-  }
+enum class LineKind { run, round, ceiling, search, resumed, end };
+constexpr std::array<std::string_view, 6> names_of(LineKind /*type*/) {
+  return {"run", "round", "ceiling", "search", "resumed", "end"};
 }
+
+/// It has the members that go with its kind, as schemas/journal.schema.json says.
+struct JournalLine {
+  LineKind kind{};
+  Value format{};
+  Value run{};  ///< It is read only once the format is known.
+  std::optional<Case> about{};
+  std::optional<Round> round{};
+  std::optional<MeasuredCeiling> ceiling{};
+  std::optional<SearchRecord> search{};
+  std::optional<std::string> started{};
+  std::optional<std::string> finished{};
+
+  static void fields(auto& self, auto&& field) {
+    field("record", self.kind);
+    field("format", self.format);
+    field("run", self.run);
+    field("case", self.about);
+    field("round", self.round);
+    field("ceiling", self.ceiling);
+    field("search", self.search);
+    field("started", self.started);
+    field("finished", self.finished);
+  }
+};
+
+namespace {
 
 class Replay {
  public:
   void take(const Value& record) {
-    const std::string& kind = record["record"].text();
-    if (kind == "run") {
-      if (!recorded_.run.is_null())
-        throw Failed("a second run starts here; keep each in a file of its own, and name them all");
-      require_format(record["format"], journal_format);
-      recorded_.run = record["run"];
-    } else if (recorded_.run.is_null()) {
-      throw Failed("it is not the start of a run");
-    } else if (kind == "round") {
-      RecordedCase& recorded = cases_[record["case"]["index"].count()];
-      if (recorded.rounds.empty()) recorded.about = from_value<Case>(record["case"]);
-      if (recorded.about.problem.empty() || !record["round"].has("status"))
-        throw Failed("its case lacks a problem, or its round a status");
-      if (record["case"]["id"] != recorded.about.id)
-        throw Failed("it has the place of " + recorded.about.id + ", but is another case");
-      require_sound(recorded.rounds.emplace_back(from_value<Round>(record["round"])));
-    } else if (kind == "ceiling") {
-      recorded_.ceilings.push_back(from_value<MeasuredCeiling>(record["ceiling"]));
-    } else if (kind == "search") {
-      recorded_.searches.push_back(from_value<SearchRecord>(record["search"]));
-    } else if (kind == "resumed") {
-      Value::List times = recorded_.run["resumed"].list();
-      times.push_back(record["started"]);
-      recorded_.run.set("resumed", std::move(times));
-      recorded_.complete = has_hole_ = false;
-    } else if (kind == "end") {
-      recorded_.complete = !has_hole_;
+    const auto kind = enum_named<LineKind>(record["record"].text());
+    if (kind != LineKind::run && !recorded_.run) throw Failed("it is not the start of a run");
+    if (!kind) return;  // A later version may add kinds.
+    auto line = from_value<JournalLine>(record);
+    switch (*kind) {
+      case LineKind::run: return begin(line);
+      case LineKind::round: return add(take_part(line.about), take_part(line.round));
+      case LineKind::ceiling: return recorded_.ceilings.push_back(take_part(line.ceiling));
+      case LineKind::search: return recorded_.searches.push_back(take_part(line.search));
+      case LineKind::resumed:
+        recorded_.run->resumed.push_back(take_part(line.started));
+        recorded_.complete = has_hole_ = false;
+        return;
+      case LineKind::end: recorded_.complete = !has_hole_;
     }
   }
 
@@ -66,6 +78,32 @@ class Replay {
   }
 
  private:
+  template <class Part>
+  static Part take_part(std::optional<Part>& part) {
+    if (!part) throw Failed("it lacks a key that its kind of record has");
+    return std::move(*part);
+  }
+
+  void begin(const JournalLine& line) {
+    if (recorded_.run)
+      throw Failed("a second run starts here; keep each in a file of its own, and name them all");
+    require_format(line.format, journal_format);
+    recorded_.run = read_run_header(line.run);
+  }
+
+  void add(Case about, Round round) {
+    if (about.problem.empty()) throw Failed("its case lacks a problem");
+    if (round.status == Status::ok && (round.samples_ns.empty() || median(round.samples_ns) <= 0))
+      throw Failed("a round that is ok has no time");
+    RecordedCase& recorded = cases_[about.index];
+    if (recorded.rounds.empty()) {
+      recorded.about = std::move(about);
+    } else if (about.id != recorded.about.id) {
+      throw Failed("it has the place of " + recorded.about.id + ", but is another case");
+    }
+    recorded.rounds.push_back(std::move(round));
+  }
+
   RecordedRun recorded_;
   std::map<uint64_t, RecordedCase> cases_;
   bool has_hole_ = false;
@@ -106,31 +144,28 @@ void Journal::drop_cut_line() {
   if (ftruncate(file_.get(), end) != 0) fail_system("cannot write " + name_);
 }
 
-void Journal::begin(const Value& run) {
-  append(Value::Map{{"record", "run"}, {"format", journal_format}, {"run", run}});
+void Journal::begin(const RunHeader& run) {
+  append({.kind = LineKind::run, .format = journal_format, .run = to_value(run)});
   sync();
 }
 
-void Journal::resume() { append(Value::Map{{"record", "resumed"}, {"started", utc_now()}}); }
+void Journal::resume() { append({.kind = LineKind::resumed, .started = utc_now()}); }
 
 void Journal::add(const Case& about, const Round& round) {
-  Value record = Value::Map{{"record", "round"}};
-  record.set("case", to_value(about));
-  record.set("round", to_value(round));
-  append(record);
+  append({.kind = LineKind::round, .about = about, .round = round});
   if (is_fault(round.status)) sync();  // The device may be about to take its machine down.
 }
 
 void Journal::add(const MeasuredCeiling& ceiling) {
-  append(Value::Map{{"record", "ceiling"}, {"ceiling", to_value(ceiling)}});
+  append({.kind = LineKind::ceiling, .ceiling = ceiling});
 }
 
 void Journal::add(const SearchRecord& search) {
-  append(Value::Map{{"record", "search"}, {"search", to_value(search)}});
+  append({.kind = LineKind::search, .search = search});
 }
 
 void Journal::end() {
-  append(Value::Map{{"record", "end"}, {"finished", utc_now()}});
+  append({.kind = LineKind::end, .finished = utc_now()});
   sync();
 }
 
@@ -139,8 +174,8 @@ void Journal::sync() {
   synced_ = Clock::now();
 }
 
-void Journal::append(const Value& record) {
-  write_all(file_.get(), to_json(record) + "\n", "cannot write " + name_);
+void Journal::append(const JournalLine& line) {
+  write_all(file_.get(), to_json(to_value(line)) + "\n", "cannot write " + name_);
   if (Clock::now() - synced_ > std::chrono::seconds(1)) sync();
 }
 

@@ -1,4 +1,4 @@
-// The only record of a run: JSON Lines, appended as it goes. docs/results.md has the format.
+// The record of a run: JSON Lines, appended as it goes. docs/results.md has the format.
 #pragma once
 
 #include <vector>
@@ -6,6 +6,7 @@
 #include "common/descriptor.hpp"
 #include "host/results/case.hpp"
 #include "host/results/round.hpp"
+#include "host/results/run_header.hpp"
 #include "host/system/clock.hpp"
 #include "host/system/record.hpp"
 
@@ -24,34 +25,24 @@ struct MeasuredCeiling {
   ASSAY_FIELDS(device, threads, fact, rate, source)
 };
 
-/// The end of the search for one problem on one device.
-struct SearchRecord {
-  std::string id;         ///< Its cases' contest.
-  double candidates = 0;  ///< How many there were to choose from.
-  uint64_t tried = 0;
-  Duration took{};
-  Value budget{};  ///< This and the order are the run's, unless it was resumed with others.
-  Value search{};
-
-  ASSAY_FIELDS(id, budget, search, candidates, tried, took)
-};
-
 struct RecordedCase {
   Case about;
   std::vector<Round> rounds;
 };
 
 struct RecordedRun {
-  Value run;
+  std::optional<RunHeader> run;  ///< None if the journal is empty.
   bool complete = false;
-  std::vector<RecordedCase> cases;  ///< In the plan's order.
-  std::vector<MeasuredCeiling> ceilings;
+  std::vector<RecordedCase> cases{};  ///< In the plan's order.
+  std::vector<MeasuredCeiling> ceilings{};
   std::vector<SearchRecord> searches{};
 };
 
 /// What a crash or a power cut leaves is passed over: a last line that was cut off, and lines with
 /// zeros in them. Throws Failed, naming the line, for any other damage.
 RecordedRun read_journal(int descriptor, const std::string& name);
+
+struct JournalLine;
 
 /// Failures throw Failed.
 class Journal {
@@ -62,7 +53,7 @@ class Journal {
   /// it.
   explicit Journal(const std::string& path, bool resumes = false);
 
-  void begin(const Value& run);
+  void begin(const RunHeader& run);
   /// Says that it goes on after a break.
   void resume();
   void add(const Case& about, const Round& round);
@@ -78,7 +69,7 @@ class Journal {
  private:
   void require_own() const;
   void drop_cut_line();
-  void append(const Value& record);
+  void append(const JournalLine& line);
 
   std::string name_;
   Descriptor file_;

@@ -26,11 +26,11 @@ void add_words(Words& to, const Value& list) {
   }
 }
 
-Value merge_gauges(const Value& one, double weight, const Value& other, double other_weight) {
-  return Value::Map{{"min", std::min(one["min"].real(), other["min"].real())},
-                    {"mean", (one["mean"].real() * weight + other["mean"].real() * other_weight) /
-                                 (weight + other_weight)},
-                    {"max", std::max(one["max"].real(), other["max"].real())}};
+GaugeSummary merge_gauges(GaugeSummary one, double weight, GaugeSummary other,
+                          double other_weight) {
+  return {std::min(one.min, other.min),
+          (one.mean * weight + other.mean * other_weight) / (weight + other_weight),
+          std::max(one.max, other.max)};
 }
 
 }  // namespace
@@ -144,8 +144,7 @@ void SensorSummary::conclude(Round& round, double busy) const {
   round.sensors = Value::Map{{"samples", samples_}};
   for (const Gauge& gauge : whole.gauges_) {
     const double mean = std::clamp(gauge.sum / gauge.count, gauge.min, gauge.max);
-    round.sensors.set(gauge.name,
-                      Value::Map{{"min", gauge.min}, {"mean", mean}, {"max", gauge.max}});
+    round.sensors.set(gauge.name, to_value(GaugeSummary{gauge.min, mean, gauge.max}));
   }
   for (const std::string& name : keys_of(last_counts_)) round.sensors.set(name, rise_of(name));
   if (!whole.throttle_.empty()) round.sensors.set("throttle", to_value(whole.throttle_));
@@ -189,7 +188,8 @@ Value merge_sensors(const Value& one, const Value& other) {
       merged.set(name, value.is_integer() ? Value(one[name].count() + value.count())
                                           : one[name].real() + value.real());
     } else {
-      merged.set(name, merge_gauges(one[name], weight_of(one), value, weight_of(other)));
+      merged.set(name, to_value(merge_gauges(from_value<GaugeSummary>(one[name]), weight_of(one),
+                                             from_value<GaugeSummary>(value), weight_of(other))));
     }
   }
   // The energy of some rounds is not that of all.

@@ -15,6 +15,16 @@ struct Reading {
   ASSAY_FIELDS(device, at, values)
 };
 
+/// A gauge's member of a round's `sensors`.
+struct GaugeSummary {
+  double min = 0;
+  double mean = 0;
+  double max = 0;
+
+  static constexpr std::array required_keys{"min", "mean", "max"};
+  ASSAY_FIELDS(min, mean, max)
+};
+
 /// The numbers of sensors.h.
 const Words& standard_readings();
 /// Whether it only ever rises, so that only its changes mean something.

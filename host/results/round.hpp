@@ -9,6 +9,7 @@
 #include <assay/value.hpp>
 
 #include "common/words.hpp"
+#include "host/measure/method.hpp"
 #include "host/system/clock.hpp"
 #include "host/system/log.hpp"
 #include "host/system/record.hpp"
@@ -71,6 +72,72 @@ struct LogEntry {
   ASSAY_FIELDS(level, text)
 };
 
+enum class CheckVerdict { not_run, passed, failed };
+constexpr std::array<std::string_view, 3> names_of(CheckVerdict /*type*/) {
+  return {"not_run", "passed", "failed"};
+}
+
+/// How the answer was checked. Only checks that passed have more than the verdict.
+struct Validation {
+  CheckVerdict verdict = CheckVerdict::not_run;
+  std::optional<uint64_t> checks{};
+  std::optional<uint64_t> digests{};
+  std::optional<std::string> coverage{};
+  std::optional<double> error_of_bound{};
+
+  static void fields(auto& self, auto&& field) {
+    field("verdict", self.verdict);
+    field("checks", self.checks);
+    field("digests", self.digests);
+    field("coverage", self.coverage);
+    field("error_of_bound", self.error_of_bound, self.checks ? Unset::null : Unset::omitted);
+  }
+};
+
+/// How a round was timed. It has a strategy once assay has begun to time it.
+struct MethodUsed {
+  std::optional<std::string> strategy{};  ///< A Strategy's name, or "load".
+  std::optional<std::string> timer{};
+  std::optional<Cache> cache{};
+  std::optional<uint64_t> batch{};
+  std::optional<bool> sync_after_op{};
+  std::optional<uint64_t> threads{};
+  std::optional<uint64_t> parallel{};  ///< How many devices were measured at once.
+  std::optional<double> intensity{};   ///< That of a load.
+
+  static void fields(auto& self, auto&& field) {
+    const Unset until_known = self.strategy ? Unset::null : Unset::omitted;
+    field("strategy", self.strategy);
+    field("timer", self.timer, until_known);
+    field("cache", self.cache);
+    field("batch", self.batch, until_known);
+    field("sync_after_op", self.sync_after_op);
+    field("threads", self.threads);
+    field("parallel", self.parallel);
+    field("intensity", self.intensity);
+  }
+};
+
+struct TensorLayout {
+  std::string name;
+  std::string role;
+  std::string dtype;
+  std::vector<uint64_t> sizes;
+  std::vector<uint64_t> strides;  ///< In elements.
+  ASSAY_FIELDS(name, role, dtype, sizes, strides)
+};
+
+/// A tensor's elements around a wrong one.
+struct TensorWindow {
+  std::string name;
+  uint64_t first = 0;
+  std::vector<Value> values;        ///< Each is a number, "nan", "inf" or "-inf".
+  std::optional<uint64_t> wrong{};  ///< The index of the wrong element, if it is in this tensor.
+  Value expected{};                 ///< What that should be, if it is known.
+  ASSAY_FIELDS(name, first, values, wrong, expected)
+};
+using Dump = std::vector<TensorWindow>;
+
 /// A round that ends early has what was known by then.
 struct Round {
   std::string started;
@@ -79,11 +146,11 @@ struct Round {
   std::string message;
   bool declined = false;  ///< Skipped because the solution does not serve this problem.
   Words warnings;
-  Value validation;
-  Value method;
+  Validation validation;
+  MethodUsed method;
   Value knobs;
   Value details;
-  Value tensors;
+  std::optional<std::vector<TensorLayout>> tensors;
   std::optional<Work> work;
   bool converged = false;
   uint64_t warmup_iterations = 0;
@@ -95,8 +162,9 @@ struct Round {
   Value sensors;
   Value series;
   std::vector<LogEntry> log;
-  Value dump;  ///< The tensors around a wrong answer.
+  std::optional<Dump> dump;  ///< Only for a wrong answer.
 
+  static constexpr std::array required_keys{"status"};
   ASSAY_FIELDS(started, took, status, message, declined, warnings, validation, method, knobs,
                details, tensors, work, converged, warmup_iterations, warmup_ns, samples_ns, timed,
                reference_ns, metrics, sensors, series, log, dump)

@@ -1,10 +1,11 @@
 #include "host/results/serial.hpp"
 
-#include <nlohmann/json.hpp>
+#include <algorithm>
 
 #include <assay/error.hpp>
 
 #include "common/json.hpp"
+#include "common/json_tree.hpp"
 
 namespace assay::host {
 namespace {
@@ -27,8 +28,8 @@ class Builder {
   bool string(std::string& text) { return add(text); }
   static bool binary(Json::binary_t& /*bytes*/) { return false; }
 
-  bool start_object(size_t /*count*/) { return open(true); }
-  bool start_array(size_t /*count*/) { return open(false); }
+  bool start_object(size_t count) { return open(true, count); }
+  bool start_array(size_t count) { return open(false, count); }
   bool key(std::string& name) {
     open_.back().members.emplace_back(name, Value());
     return true;
@@ -49,9 +50,14 @@ class Builder {
     Value::List items{};
   };
 
-  bool open(bool is_map) {
-    constexpr size_t deepest = 128;
-    open_.push_back({is_map});
+  /// Only MessagePack states a `count`, and a damaged one must not cost memory.
+  bool open(bool is_map, size_t count) {
+    constexpr size_t deepest_json = 128;  // A message may wrap such a value in a few more levels.
+    const size_t deepest = count == SIZE_MAX ? deepest_json : 2 * deepest_json;
+    constexpr size_t most_on_trust = 4096;
+    Open& opened = open_.emplace_back(Open{is_map});
+    if (count <= most_on_trust)
+      is_map ? opened.members.reserve(count) : opened.items.reserve(count);
     return open_.size() <= deepest;
   }
 
@@ -90,6 +96,20 @@ Value from_json(std::string_view text, std::string_view key,
                 const std::function<void(const Value&)>& take) {
   Builder builder(key, take);
   if (!Json::sax_parse(text.begin(), text.end(), &builder)) throw Failed("it nests too deeply");
+  return builder.take();
+}
+
+std::string packed(const Value& value) {
+  std::string bytes;
+  Json::to_msgpack(json_tree(value), bytes);
+  return bytes;
+}
+
+Value unpacked(std::string_view bytes) {
+  const std::function<void(const Value&)> none;
+  Builder builder("", none);
+  if (!Json::sax_parse(bytes.begin(), bytes.end(), &builder, Json::input_format_t::msgpack))
+    throw Failed("it is not a packed value");
   return builder.take();
 }
 

@@ -1,4 +1,5 @@
-// Values as JSON. The readers throw Failed for anything that is not one whole value.
+// Values as JSON and as MessagePack. The readers throw Failed for anything that is not one whole
+// value.
 #pragma once
 
 #include <functional>
@@ -16,6 +17,10 @@ Value from_json(std::string_view text);
 /// list empty.
 Value from_json(std::string_view text, std::string_view key,
                 const std::function<void(const Value&)>& take);
+
+/// As MessagePack, for messages between processes. Unlike JSON, it keeps every byte of a text.
+std::string packed(const Value& value);
+Value unpacked(std::string_view bytes);
 
 /// Throws Failed unless a stored `format` is one from 1 to `newest`.
 void require_format(const Value& format, uint64_t newest);

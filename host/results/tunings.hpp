@@ -7,6 +7,24 @@
 
 namespace assay::host {
 
+/// The best knobs of one solution, for one problem on one model of device.
+struct TuningRecord {
+  std::string problem;
+  std::string backend;
+  std::string model;
+  std::string settings;
+  std::string solution;
+  Value knobs{};
+  std::optional<double> time_ns{};
+  bool winner = false;
+  std::optional<std::string> code{};  ///< A hash of the solution.
+  std::optional<Standing> standing{};
+
+  static constexpr std::array required_keys{"problem",  "backend",  "model",
+                                            "settings", "solution", "knobs"};
+  ASSAY_FIELDS(problem, backend, model, settings, solution, knobs, time_ns, winner, code, standing)
+};
+
 class Tunings {
  public:
   /// Each solution's fastest case, for each problem and model of device whose search has ended.
@@ -23,9 +41,9 @@ class Tunings {
   std::string json() const;
 
  private:
-  void add(Value entry);
-
-  std::map<std::string, Value> entries_;
+  /// By `key_of`. The first stays: it is the best of its solution, on the first device of its
+  /// model.
+  std::map<std::string, TuningRecord> records_;
 };
 
 }  // namespace assay::host

@@ -98,8 +98,7 @@ std::optional<MeasuredCeiling> probe_cache(const PlannedCase& on, const Inventor
     probe->settings.method.stop.min_time = state == Cache::warm ? 15ms : 0ms;
     for (const Result& result : run_probe(std::move(*probe), inventory)) {
       best = std::max(best, result.found.work->bytes_moved() / result.time->min);
-      found = {result.about.device_id(),
-               from_value<std::optional<uint64_t>>(result.found.method["threads"]), cache_fact, 0,
+      found = {result.about.device_id(), result.found.method.threads, cache_fact, 0,
                "measured by " + result.about.workload + " at " + result.found.started};
     }
     return best;
@@ -107,12 +106,13 @@ std::optional<MeasuredCeiling> probe_cache(const PlannedCase& on, const Inventor
   constexpr uint64_t first_bytes = 32 << 20;
   const double cold_gbps = best_gbps(first_bytes, Cache::cold);
   if (!found) return std::nullopt;
-  const uint64_t bytes = search_cache_size((*on.facts)[cache_fact].count(), [&](uint64_t size) {
-    const double warm_gbps = best_gbps(size, Cache::warm);
-    // With many threads, starting them slows a short cold pass more than a long one.
-    return warm_gbps > cache_gain * cold_gbps &&
-           (size <= first_bytes || warm_gbps > cache_gain * best_gbps(size, Cache::cold));
-  });
+  const uint64_t bytes =
+      search_cache_size(Facts(*on.facts).cache_bytes().value(), [&](uint64_t size) {
+        const double warm_gbps = best_gbps(size, Cache::warm);
+        // With many threads, starting them slows a short cold pass more than a long one.
+        return warm_gbps > cache_gain * cold_gbps &&
+               (size <= first_bytes || warm_gbps > cache_gain * best_gbps(size, Cache::cold));
+      });
   found->rate = static_cast<double>(bytes);
   return found;
 }

@@ -19,14 +19,18 @@ namespace {
 
 constexpr const char* shelf = "ceilings";
 
+struct CachedCeiling {
+  std::string day;
+  std::optional<MeasuredCeiling> ceiling;  ///< None if no probe could measure it.
+  ASSAY_FIELDS(day, ceiling)
+};
+
 /// The ceilings of one device with one count of threads. A probe that met a busy machine must not
 /// mislead for long: its answer lasts for that day, and only until a round shows a better rate.
 class DeviceCeilings {
  public:
   DeviceCeilings(const PlannedCase& on, const Inventory& inventory)
-      : on_(on),
-        inventory_(inventory),
-        cache_{from_value<std::optional<uint64_t>>((*on.facts)[cache_fact]), {}} {}
+      : on_(on), inventory_(inventory), cache_{Facts(*on.facts).cache_bytes(), {}} {}
 
   void find_arithmetic(const std::string& fact, double shown) {
     Words facts{fact};
@@ -43,7 +47,7 @@ class DeviceCeilings {
   /// `gbps` is the best rate of a round, by the bytes of its tensors.
   void find_memory(const std::map<uint64_t, double>& gbps) {
     // A processor's cache is shared with whatever else runs on the chip. A card's is its own.
-    const bool measures_cache = (*on_.facts)["kind"] == "cpu" && cache_.stated_bytes > 0U;
+    const bool measures_cache = Facts(*on_.facts).is_cpu() && cache_.stated_bytes > 0U;
     if (measures_cache) recall(cache_fact);
     if (stated(memory_fact) > 0) return;
     const double ceiling = recall(memory_fact);
@@ -68,8 +72,7 @@ class DeviceCeilings {
 
  private:
   double stated(const std::string& fact) const {
-    const Value& rate = (*on_.facts)[fact];
-    return rate.is_number() ? rate.real() : 0;
+    return Facts(*on_.facts).positive(fact).value_or(0);
   }
 
   /// A new driver, or anything else that changes a fact, makes it another device. The memory's
@@ -83,9 +86,10 @@ class DeviceCeilings {
   /// Today's rate, which is measured now if none is kept; 0 if no probe can measure it.
   double recall(const std::string& fact) {
     if (!known_.contains(fact)) {
-      const Value kept = from_json(load_cached(shelf, key_of(fact)).value_or("null"));
-      if (kept["day"] == today_) {
-        adopt(fact, from_value<std::optional<MeasuredCeiling>>(kept["ceiling"]));
+      const auto kept =
+          from_value<CachedCeiling>(from_json(load_cached(shelf, key_of(fact)).value_or("null")));
+      if (kept.day == today_) {
+        adopt(fact, kept.ceiling);
       } else {
         measure(fact);
       }
@@ -102,8 +106,7 @@ class DeviceCeilings {
   void measure(const std::string& fact) {
     adopt(fact, fact == cache_fact ? probe_cache(on_, inventory_)
                                    : probe_ceiling(on_, fact, cache_, inventory_));
-    store_cached(shelf, key_of(fact),
-                 to_json(Value::Map{{"day", today_}, {"ceiling", to_value(known_[fact])}}));
+    store_cached(shelf, key_of(fact), to_json(to_value(CachedCeiling{today_, known_[fact]})));
   }
 
   /// Keeps the better of it and what is known.
@@ -127,7 +130,8 @@ void CeilingFinder::note(const PlannedCase& planned, const Round& round) {
   if (round.status != Status::ok || !round.work) return;
   const Work& work = *round.work;
   for (const std::string& fact : ceiling_facts(work)) {
-    const std::string key = planned.about.device_id() + "@" + spell(round.method["threads"]);
+    const std::string key =
+        planned.about.device_id() + "@" + std::to_string(round.method.threads.value_or(0));
     if (!needs_.contains(key)) needs_[key].example = planned;
     const bool is_memory = fact == memory_fact;
     double& best = is_memory ? needs_[key].gbps[work.tensor_bytes] : needs_[key].gflops[fact];

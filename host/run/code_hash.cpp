@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "common/hash.hpp"
 #include "host/system/files.hpp"
 
 namespace assay::host {
@@ -18,13 +19,13 @@ void add_values(const Value& node, const std::string& keys, Words& lines) {
 }
 
 std::string hash_of_code(const SolutionOffer& solution) {
-  if (!solution.is_defined()) return hash_of_file(solution.table.file);
+  if (!solution.table.definition) return hash_of_file(solution.table.file);
   Words lines;
-  add_values(solution.table.definition["tree"], "", lines);
-  for (const Value& file : solution.table.definition["files"].list())
-    lines.push_back(hash_of_file(file.text()));
+  add_values(solution.table.definition->tree, "", lines);
+  for (const std::string& file : solution.table.definition->files)
+    lines.push_back(hash_of_file(file));
   std::ranges::sort(lines);
-  return hash_of(join(lines, "\n"));
+  return hash_text(join(lines, "\n"));
 }
 
 }  // namespace

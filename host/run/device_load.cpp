@@ -145,7 +145,7 @@ Round DeviceLoad::round() const {
   round.samples_ns = times_.column("time");
   round.series = series_.series();
   round.metrics = Value::Map{{"busy", busy}, {"operations", span_.operations}};
-  if (phase_ != Phase::ended && checks_ > 0) round.validation.set("checks", checks_);
+  if (phase_ != Phase::ended && checks_ > 0) round.validation.checks = checks_;
   sensors_.conclude(round, busy);
   return round;
 }

@@ -4,6 +4,8 @@
 #include <set>
 #include <thread>
 
+#include "common/hash.hpp"
+#include "host/abi/facts.hpp"
 #include "host/plan/targets.hpp"
 #include "host/run/heartbeat.hpp"
 #include "host/run/interrupt.hpp"
@@ -16,9 +18,9 @@ namespace {
 
 /// Another backend may know the same card by only one of its names.
 Words hardware_names(const std::string& device, const Value& facts) {
-  if (facts["kind"] == "cpu") return {"the processor"};
+  if (Facts(facts).is_cpu()) return {"the processor"};
   Words names = possible_addresses(facts);
-  if (facts["uuid"].is_text()) names.push_back(facts["uuid"].text());
+  if (const auto uuid = Facts(facts).uuid()) names.push_back(*uuid);
   return names.empty() ? Words{device} : names;
 }
 
@@ -39,7 +41,7 @@ bool DeviceLocks::try_take() {
   for (; !wanted_.empty(); wanted_.erase(wanted_.begin())) {
     const auto& [hardware, device] = *wanted_.begin();
     const std::string scope = environment("ASSAY_LOCK_SCOPE").value_or("");
-    const std::string lock = "assay-device-" + hash_of(join({scope, hardware}, " "));
+    const std::string lock = "assay-device-" + fnv1a_text(join({scope, hardware}, " "));
     auto held = try_machine_lock(lock);
     if (!held && obstacle_.empty()) {
       const auto holder = machine_lock_holder(lock);

@@ -3,6 +3,7 @@
 #include <assay/solution.h>
 #include <assay/workload.h>
 
+#include "host/abi/facts.hpp"
 #include "host/results/case.hpp"
 #include "host/run/worker.hpp"
 #include "host/system/files.hpp"
@@ -17,7 +18,7 @@ constexpr Duration driver_limit = std::chrono::seconds(60);
 
 /// The rest of the host reads the standard facts without looking at their types again.
 void check_facts(const Value& facts) {
-  if (facts.type() != ASSAY_VALUE_MAP || !facts["name"].is_text() || !facts["kind"].is_text()) {
+  if (facts.type() != ASSAY_VALUE_MAP || !Facts(facts).name() || !Facts(facts).kind()) {
     throw Failed("a device's facts must be a map with a name and a kind");
   }
   for (const auto& [name, value] : facts.map()) {
@@ -101,15 +102,15 @@ std::optional<Words> Discovery::check_problem(const WorkloadOffer& workload, con
 }
 
 template <class Offered>
-Offered Discovery::define(std::string_view role, const Value& definition) {
+Offered Discovery::define(std::string_view role, const PartDefinition& definition) {
   std::string reason = "no plugin that reads such a definition is installed";
   for (const DefinerOffer& definer : registry_.definers) {
     if (definer.role != role) continue;
     try {
       Offered offer =
           ask(Define<Offered>{{definer.table.file, definer.table.index, definition}}, quick_limit);
-      for (const Value& file : offer.table.definition["files"].list())
-        note_input_file(file.text(), "a file of the suite");
+      for (const std::string& file : offer.table.definition.value().files)
+        note_input_file(file, "a file of the suite");
       return offer;
     } catch (const Unsupported& refusal) {
       reason = refusal.what();
@@ -128,22 +129,13 @@ Inventory Discovery::inventory(bool with_devices) {
   inventory.check_problem = [this](const WorkloadOffer& workload, const Value& params) {
     return check_problem(workload, params);
   };
-  inventory.define_workload = [this](const Value& definition) -> const WorkloadOffer& {
+  inventory.define_workload = [this](const PartDefinition& definition) -> const WorkloadOffer& {
     return defined_workloads_.emplace_back(define<WorkloadOffer>(ASSAY_WORKLOAD, definition));
   };
-  inventory.define_solution = [this](const Value& definition) -> const SolutionOffer& {
+  inventory.define_solution = [this](const PartDefinition& definition) -> const SolutionOffer& {
     return defined_solutions_.emplace_back(define<SolutionOffer>(ASSAY_SOLUTION, definition));
   };
   return inventory;
-}
-
-Value describe_device(const std::string& backend, uint64_t index, const Value& facts) {
-  Value device =
-      Value::Map{{"id", device_name(backend, index)}, {"backend", backend}, {"index", index}};
-  for (const auto& [name, value] : facts.map()) {
-    if (!device.has(name)) device.set(name, value);
-  }
-  return device;
 }
 
 }  // namespace assay::host

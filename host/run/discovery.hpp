@@ -41,7 +41,7 @@ class Discovery {
   typename Kind::Answer ask(const Kind& request, Duration limit);
   std::optional<Words> check_problem(const WorkloadOffer& workload, const Value& params);
   template <class Offered>
-  Offered define(std::string_view role, const Value& definition);
+  Offered define(std::string_view role, const PartDefinition& definition);
 
   Catalogue catalogue_ = load_catalogue();
   Registry registry_;
@@ -51,8 +51,5 @@ class Discovery {
   Words unaskable_;  ///< Workloads that took their worker with them.
   std::unique_ptr<Worker> worker_;
 };
-
-/// A device's facts, after its `id`, `backend` and `index`.
-Value describe_device(const std::string& backend, uint64_t index, const Value& facts);
 
 }  // namespace assay::host

@@ -5,6 +5,8 @@
 
 #include <assay/error.hpp>
 
+#include "common/files.hpp"
+#include "common/hash.hpp"
 #include "common/words.hpp"
 #include "host/results/serial.hpp"
 
@@ -31,11 +33,10 @@ std::string step_to(const Value& element, size_t index) {
 /// The devices after it have taken its index, so only its UUID tells which is gone.
 std::string lost_card(const Value& before, const Value& now) {
   for (const Value& device : before.list()) {
-    if (device.type() != ASSAY_VALUE_MAP || !device["uuid"].is_text()) continue;
-    const auto is_it = [&](const Value& each) { return each["uuid"] == device["uuid"]; };
-    if (std::ranges::none_of(now.list(), is_it))
-      return ", without " + device["uuid"].text() + " at " +
-             device["pci"].otherwise("no known address").text();
+    const auto uuid = device.type() == ASSAY_VALUE_MAP ? Facts(device).uuid() : std::nullopt;
+    const auto is_it = [&](const Value& each) { return Facts(each).uuid() == uuid; };
+    if (uuid && std::ranges::none_of(now.list(), is_it))
+      return ", without " + *uuid + " at " + Facts(device).pci().value_or("no known address");
   }
   return "";
 }
@@ -69,26 +70,47 @@ std::optional<std::string> first_change(const std::string& path, const Value& be
   return path + " was " + shown(before) + ", and is now " + shown(now);
 }
 
-/// An edit may add or remove an #include, so the lists need not line up.
-void require_unedited(const Value& before, const Value& now) {
-  std::map<std::string, Value> hashes;
-  for (const Value& source : now.list()) hashes[source["file"].text()] = source["hash"];
-  for (const Value& source : before.list()) {
-    const auto found = hashes.find(source["file"].text());
-    if (found != hashes.end() && found->second != source["hash"])
-      refuse(found->first + " has been edited");
+void require_same(const Value& before, const Value& now) {
+  const Value as_stored = from_json(to_json(now));
+  for (const char* key : {"version", "machine", "resolved_suite", "selection", "parallel",
+                          "sources", "devices", "plugins", "unmet"}) {
+    if (const auto change = first_change(key, before[key], as_stored[key])) refuse(*change);
+  }
+}
+
+/// Release 0.1.0 stored another kind of hash. If the file still has it, this gives today's kind.
+std::string renewed_hash(const std::string& file, const std::string& stored) {
+  if (stored.starts_with(file_hash_prefix)) return stored;
+  const auto contents = try_read_file(file);
+  return contents && fnv1a_text(*contents) == stored ? hash_of_file(file) : stored;
+}
+
+/// An edit may add or remove an #include, so the lists need not line up. It renews the old hashes.
+void require_unedited(RunRequest& before, const RunRequest& now) {
+  if (!before.sources || !now.sources) return;
+  std::map<std::string, std::string> hashes;
+  for (const SourceFile& source : *now.sources) hashes[source.file] = source.hash;
+  for (SourceFile& source : *before.sources) {
+    source.hash = renewed_hash(source.file, source.hash);
+    const auto found = hashes.find(source.file);
+    if (found != hashes.end() && found->second != source.hash)
+      refuse(source.file + " has been edited");
   }
 }
 
 }  // namespace
 
-void require_same_run(const Value& before, const Value& now) {
-  const Value as_stored = from_json(to_json(now));
-  require_unedited(before["sources"], as_stored["sources"]);
-  for (const char* key : {"version", "machine", "resolved_suite", "selection", "parallel",
-                          "sources", "devices", "plugins", "unmet"}) {
-    if (const auto change = first_change(key, before[key], as_stored[key])) refuse(*change);
+void require_same_run(RunRequest before, const RunRequest& now) {
+  require_unedited(before, now);
+  require_same(to_value(before), to_value(now));
+}
+
+void require_same_run(RunHeader before, const RunHeader& now) {
+  for (RunPlugin& plugin : before.plugins) {
+    if (plugin.file && plugin.hash) plugin.hash = renewed_hash(*plugin.file, *plugin.hash);
   }
+  require_unedited(before.request, now.request);
+  require_same(to_value(before), to_value(now));
 }
 
 std::map<uint64_t, ResumeState> resume_states(const Plan& plan, const RecordedRun& earlier,

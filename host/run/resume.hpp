@@ -6,9 +6,11 @@
 
 namespace assay::host {
 
-/// Takes two `run` objects. Throws Failed, naming the change, unless the suite, its files, the
-/// machine, the devices and the plugins are the same in both.
-void require_same_run(const Value& before, const Value& now);
+/// Throws Failed, naming the change, unless the suite, its files, the machine, the devices and the
+/// plugins are the same in both.
+void require_same_run(RunHeader before, const RunHeader& now);
+/// The same, for the suite and its files alone.
+void require_same_run(RunRequest before, const RunRequest& now);
 
 /// Tells `recalled` of each round that the journal holds. Throws Failed, naming the change, if one
 /// is of a case that the plan does not have in that place.

@@ -20,11 +20,11 @@ void log_round(const Case& about, uint64_t number, const Round& round) {
                                   : name_of(round.status) + ": " + round.message;
   log(LogLevel::verbose, about.id + which + ": " + outcome);
 
-  for (const Value& tensor : round.dump.list()) {
+  for (const TensorWindow& tensor : round.dump.value_or(Dump{})) {
     Words values;
-    for (const Value& value : tensor["values"].list()) values.push_back(spell(value));
+    for (const Value& value : tensor.values) values.push_back(spell(value));
     log(LogLevel::debug,
-        spell(tensor["name"]) + " from element " + spell(tensor["first"]) + ": " + join(values));
+        tensor.name + " from element " + std::to_string(tensor.first) + ": " + join(values));
   }
 }
 
@@ -116,8 +116,11 @@ std::vector<Round> Supervisor::run_batch(const ParallelBatch& batch, uint64_t nu
   progress_.begin(batch.front()->about.id);
   std::vector<Round> rounds(batch.size());
   const auto ended = [&](size_t place, Round round) {
-    if (batch.size() > 1 && !round.method.is_null()) round.method.set("parallel", batch.size());
-    if (number > 0) round.tensors = round.series = {};  // Results have the first round's.
+    if (batch.size() > 1 && round.method.strategy) round.method.parallel = batch.size();
+    if (number > 0) {  // Results have the first round's.
+      round.tensors.reset();
+      round.series = {};
+    }
     finished_(*batch[place], round);
     log_round(batch[place]->about, number, round);
     progress_.finish_round();

@@ -12,7 +12,7 @@ Round launch(const PlannedCase& planned, const Words& wrapper) {
   if (planned.verdict) return round_for(*planned.verdict, {});
   const StopRule& rule = planned.settings->method.stop;
   const uint64_t operations = rule.strategy == Strategy::fixed ? rule.iterations : 1;
-  RunCase request = request_for(CaseTask::launch, planned);
+  RunCase request = request_for(CaseTask::run_untimed, planned);
   request.subject.assignment.method.stop.iterations = operations;
   log(LogLevel::normal, "launching " + planned.about.id + ", " + counted(operations, "operation"));
   const LentInterrupts lent;

@@ -3,7 +3,6 @@
 #include <cerrno>
 
 #include <fcntl.h>
-#include <fmt/core.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -14,20 +13,6 @@
 namespace assay::host {
 
 namespace {
-
-/// FNV-1a, which is the same in every build.
-class Hash {
- public:
-  Hash& add(std::string_view data) {
-    for (const char byte : data)
-      bits_ = (bits_ ^ static_cast<unsigned char>(byte)) * 0x100000001b3U;
-    return *this;
-  }
-  std::string text() const { return fmt::format("{:016x}", bits_); }
-
- private:
-  uint64_t bits_ = 0xcbf29ce484222325U;
-};
 
 /// Gives a draft the access of the file that it is to replace; or less, where that cannot be done.
 void copy_access(const std::string& path, const struct stat& about, int draft) {
@@ -42,19 +27,6 @@ void copy_access(const std::string& path, const struct stat& about, int draft) {
 }
 
 }  // namespace
-
-std::string hash_of(std::string_view data) { return Hash().add(data).text(); }
-
-std::string hash_of_file(const std::string& path) {
-  Hash hash;
-  try {
-    const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC), path);
-    for (std::string part; read_some(file.get(), part, path) > 0; part.clear()) hash.add(part);
-  } catch (const Failed&) {
-    return "";
-  }
-  return hash.text();
-}
 
 void sync_folder(const std::string& path) {
   const Descriptor folder(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));

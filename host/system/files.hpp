@@ -1,4 +1,4 @@
-// What the host adds to common/files.hpp: hashes of files, and writes that survive a crash.
+// What the host adds to common/files.hpp: writes that survive a crash.
 #pragma once
 
 #include <string>
@@ -7,11 +7,6 @@
 #include "common/files.hpp"
 
 namespace assay::host {
-
-/// Enough to see a change, and no guard against a forger.
-std::string hash_of(std::string_view data);
-/// Empty if it cannot be read.
-std::string hash_of_file(const std::string& path);
 
 /// Makes the names in it outlive a power cut, where the file system can.
 void sync_folder(const std::string& path);

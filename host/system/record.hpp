@@ -5,10 +5,13 @@
 //
 //   static void fields(auto& self, auto&& field) { field("time_ns", self.time, Unset::null); }
 //
-// An enum has a function `names_of`. A key that is absent or null leaves its member at its default.
+// An enum has a function `names_of`. A key that is absent or null leaves its member at its default,
+// unless it is among the struct's `required_keys`.
 #pragma once
 
+#include <array>
 #include <optional>
+#include <stdexcept>
 #include <string>
 #include <type_traits>
 #include <variant>
@@ -40,6 +43,9 @@ enum class Unset {
   omitted_if_default,  ///< No key for an empty list or text either, nor for false or a first name.
 };
 
+/// As the last key in `fields`, it gives a Value all the keys that no other member has.
+struct OtherKeys {};
+
 /// The answer of a request that has none.
 struct Nothing {};
 
@@ -68,11 +74,84 @@ concept OptionalField = std::same_as<Type, std::optional<typename Type::value_ty
 template <class Type>
 concept ListField = std::same_as<Type, std::vector<typename Type::value_type>>;
 template <class Type>
+concept HasRequiredKeys = !Type::required_keys.empty();
+template <class Type>
 concept WritesNulls = Type::writes_nulls;
 template <class Type>
 concept VariantField = requires {
   std::variant_size<Type>::value;
 };
+
+template <class Type>
+Value to_value(const Type& from);
+/// Throws std::invalid_argument for a value of another shape.
+template <class Type>
+Type from_value(const Value& from);
+
+/// The members of `map` that are none of the record's own.
+template <class Record>
+Value::Map other_keys_of(const Record& record, const Value& map) {
+  Value::Map others = map.map();
+  Record::fields(record, [&]<class Key>(Key key, const auto&... /*rest*/) {
+    if constexpr (!std::same_as<Key, OtherKeys>)
+      std::erase_if(others, [&](const auto& member) { return member.first == key; });
+  });
+  return others;
+}
+
+template <class Record>
+Value record_to_value(const Record& record) {
+  size_t count = 0;
+  Record::fields(record, [&](const auto&... /*field*/) { ++count; });
+  Value::Map map;
+  map.reserve(count);
+  Record::fields(record,
+                 [&]<class Key, class Field>(Key key, const Field& field, Unset unset = {}) {
+                   if constexpr (std::same_as<Key, OtherKeys>) {
+                     for (auto& member : other_keys_of(record, field))
+                       map.push_back(std::move(member));
+                   } else {
+                     Value value = to_value(field);
+                     if (unset == Unset::omitted_if_default && value == to_value(Field{})) return;
+                     if (unset == Unset::empty_map && value.is_null()) value = Value::Map{};
+                     if (WritesNulls<Record> || unset == Unset::null || !value.is_null())
+                       map.emplace_back(key, std::move(value));
+                   }
+                 });
+  return map;
+}
+
+template <class Record>
+Record record_from_value(const Value& from) {
+  if constexpr (HasRequiredKeys<Record>) {
+    for (const std::string_view key : Record::required_keys) {
+      if (!from.has(key)) throw std::invalid_argument("it has no \"" + std::string(key) + "\"");
+    }
+  }
+  Record record{};
+  Record::fields(record, [&]<class Key, class Field>(Key key, Field& field, Unset /*unset*/ = {}) {
+    if constexpr (std::same_as<Key, OtherKeys>) {
+      field = other_keys_of(record, from);
+    } else if (const Value& value = from[key]; !value.is_null()) {
+      try {
+        field = from_value<Field>(value);
+      } catch (const std::invalid_argument& fault) {
+        throw std::invalid_argument(std::string(key) + ": " + fault.what());
+      }
+    }
+  });
+  return record;
+}
+
+template <class Variant, size_t Index = 0>
+Variant variant_from_value(uint64_t index, const Value& from) {
+  if constexpr (Index == std::variant_size_v<Variant>) {
+    throw std::invalid_argument("unknown kind " + std::to_string(index));
+  } else {
+    if (index != Index) return variant_from_value<Variant, Index + 1>(index, from);
+    return from_value<std::variant_alternative_t<Index, Variant>>(from);
+  }
+}
 
 template <class Type>
 Value to_value(const Type& from) {
@@ -96,22 +175,10 @@ Value to_value(const Type& from) {
   } else if constexpr (std::is_empty_v<Type>) {
     return {};
   } else {
-    Value::Map map;
-    Type::fields(from, [&]<class Field>(const char* key, const Field& field, Unset unset = {}) {
-      Value value = to_value(field);
-      if (unset == Unset::omitted_if_default && value == to_value(Field{})) return;
-      if (unset == Unset::empty_map && value.is_null()) value = Value::Map{};
-      if (WritesNulls<Type> || unset == Unset::null || !value.is_null())
-        map.emplace_back(key, std::move(value));
-    });
-    return map;
+    return record_to_value(from);
   }
 }
 
-template <class Variant, size_t Index = 0>
-Variant alternative_from(uint64_t index, const Value& from);
-
-/// Throws std::invalid_argument for a value of another shape.
 template <class Type>
 Type from_value(const Value& from) {
   if constexpr (std::same_as<Type, Value>) {
@@ -141,25 +208,11 @@ Type from_value(const Value& from) {
     return static_cast<Type>(from.integer());
   } else if constexpr (VariantField<Type>) {
     if (from.list().size() != 2) throw std::invalid_argument("expected a kind and its value");
-    return alternative_from<Type>(from.list()[0].count(), from.list()[1]);
+    return variant_from_value<Type>(from.list()[0].count(), from.list()[1]);
   } else if constexpr (std::is_empty_v<Type>) {
     return {};
   } else {
-    Type record{};
-    Type::fields(record, [&]<class Field>(const char* key, Field& field, Unset /*unset*/ = {}) {
-      if (const Value& value = from[key]; !value.is_null()) field = from_value<Field>(value);
-    });
-    return record;
-  }
-}
-
-template <class Variant, size_t Index>
-Variant alternative_from(uint64_t index, const Value& from) {
-  if constexpr (Index == std::variant_size_v<Variant>) {
-    throw std::invalid_argument("unknown kind " + std::to_string(index));
-  } else {
-    if (index != Index) return alternative_from<Variant, Index + 1>(index, from);
-    return from_value<std::variant_alternative_t<Index, Variant>>(from);
+    return record_from_value<Type>(from);
   }
 }
 

@@ -11,9 +11,9 @@ namespace {
 
 /// A problem whose device is not there needs none.
 bool all_have_winners(const RunResults& results, Duration took) {
-  if (results.run["complete"] != true) {
+  if (!results.run.complete) {
     log(LogLevel::error, "assay: the search is unfinished, with " +
-                             counted(results.run["tuning"]["problems"].list().size(), "problem") +
+                             counted(results.run.tuning.value().problems.size(), "problem") +
                              " done; with --out, --resume goes on with it");
     return false;
   }
@@ -49,13 +49,12 @@ int tune_suites(Context& context, RunArguments arguments, const TuneOptions& opt
 
   const Plan& plan = run.planned().plan;
   const CodeHashes hashes = code_hashes_of(plan);
-  const Value tuning = Value::Map{{"budget", to_value(options.budget.written)},
-                                  {"search", name_of(options.order)},
-                                  {"seed", plan.front().front().settings->seed}};
-  const RecordedRun earlier = run.open_journal(Value::Map{{"tuning", tuning}});
+  const RecordedRun earlier =
+      run.open_journal(Tuning{to_value(options.budget.written), name_of(options.order),
+                              plan.front().front().settings->seed});
   run.measure([&](Supervisor& supervisor) {
     tune_plan(plan, options, earlier, supervisor, [&](SearchRecord search) {
-      search.budget = to_value(options.budget.written);
+      search.budget = options.budget.written;
       search.search = name_of(options.order);
       run.journal().add(search);
     });

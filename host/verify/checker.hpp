@@ -33,7 +33,7 @@ auto with_dump(const GuardedTensors& tensors, const std::string& when, const Loo
   } catch (const WrongAt& wrong) {
     throw WrongAnswer(when + wrong.what(), dump_around(tensors, wrong));
   } catch (const Wrong& wrong) {
-    throw WrongAnswer(when + wrong.what(), Value::List{});
+    throw WrongAnswer(when + wrong.what(), {});
   }
 }
 

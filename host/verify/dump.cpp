@@ -19,7 +19,7 @@ Value value_of(double element) {
   return element;
 }
 
-Value window_of(const GuardedTensor& source, uint64_t index) {
+TensorWindow window_of(const GuardedTensor& source, uint64_t index) {
   const Tensor& tensor = source.tensor();
   const uint64_t count = std::min(window, element_count(tensor));
   const uint64_t first =
@@ -30,15 +30,13 @@ Value window_of(const GuardedTensor& source, uint64_t index) {
     source.read(first, std::as_writable_bytes(std::span(elements)));
     for (const Stored element : elements) values.push_back(value_of(element));
   });
-  return Value::Map{{"name", tensor.name}, {"first", first}, {"values", values}};
+  return {tensor.name, first, values};
 }
 
-void mark_fault(Value& elements, const WrongAt& fault) {
+void mark_fault(TensorWindow& elements, const WrongAt& fault) {
   const Value& expected = fault.expected;
-  if (fault.is_in_element) elements.set("wrong", fault.index);
-  if (expected.is_null()) return;
-  elements.set("expected",
-               expected.type() == ASSAY_VALUE_REAL ? value_of(expected.real()) : expected);
+  if (fault.is_in_element) elements.wrong = fault.index;
+  elements.expected = expected.type() == ASSAY_VALUE_REAL ? value_of(expected.real()) : expected;
 }
 
 }  // namespace
@@ -54,12 +52,12 @@ Value element_value(assay_dtype dtype, std::span<const std::byte> element) {
   }
 }
 
-Value dump_around(const std::vector<GuardedTensor>& tensors, const WrongAt& fault) {
-  Value::List dump;
+Dump dump_around(const std::vector<GuardedTensor>& tensors, const WrongAt& fault) {
+  Dump dump;
   for (size_t each = 0; each < tensors.size(); ++each) {
     if (fault.index >= element_count(tensors[each].tensor())) continue;
     try {
-      Value elements = window_of(tensors[each], fault.index);
+      TensorWindow elements = window_of(tensors[each], fault.index);
       if (each == fault.tensor) mark_fault(elements, fault);
       dump.insert(each == fault.tensor ? dump.begin() : dump.end(), std::move(elements));
     } catch (const Error&) {

@@ -7,16 +7,17 @@
 #include <assay/dtype.hpp>
 #include <assay/error.hpp>
 
+#include "host/results/round.hpp"
+
 namespace assay::host {
 
 /// What the verifier throws.
 struct WrongAnswer : Wrong {
-  WrongAnswer(const std::string& cause, Value around) : Wrong(cause), dump(std::move(around)) {}
+  WrongAnswer(const std::string& cause, Dump around) : Wrong(cause), dump(std::move(around)) {}
 
-  /// A list of {name, first, values}, which is empty if no element is to blame. The bad tensor
-  /// leads; the others follow if they have its index. A value is a number, "nan", "inf" or "-inf".
-  /// The first also has the index of the `wrong` element and its `expected` value, where known.
-  Value dump;
+  /// Empty if no element is to blame. The bad tensor leads; the others follow if they have its
+  /// index.
+  Dump dump;
 };
 
 /// What the parts of the verifier throw where they know the first bad element.
@@ -43,6 +44,6 @@ class GuardedTensor;
 Value element_value(assay_dtype dtype, std::span<const std::byte> element);
 
 /// WrongAnswer's `dump`, from the device's copies.
-Value dump_around(const std::vector<GuardedTensor>& tensors, const WrongAt& fault);
+Dump dump_around(const std::vector<GuardedTensor>& tensors, const WrongAt& fault);
 
 }  // namespace assay::host

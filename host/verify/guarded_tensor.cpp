@@ -18,7 +18,7 @@ namespace {
 constexpr uint64_t stretch_bytes = 4096;
 
 uint64_t front_guard_bytes(const OpenDevice& device) {
-  const uint64_t alignment = device.facts()["alignment"].otherwise(256).count();
+  const uint64_t alignment = Facts(device.facts()).alignment().value_or(256);
   return round_up(16 << 10, std::max<uint64_t>(alignment, 1));
 }
 

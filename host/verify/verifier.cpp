@@ -111,13 +111,13 @@ uint64_t Verifier::checksum() const {
   return with_dump(subject_.tensors, "", [&] { return checksum_of_outputs(subject_.tensors); });
 }
 
-Value Verifier::validation() const {
-  if (!options_.enabled) return Value::Map{{"verdict", "not_run"}};
-  return Value::Map{{"verdict", "passed"},
-                    {"checks", checker_.checks()},
-                    {"digests", samples_.compared() + repeats_},
-                    {"coverage", join(checker_.coverage(), "; ")},
-                    {"error_of_bound", to_value(checker_.error_of_bound())}};
+Validation Verifier::validation() const {
+  if (!options_.enabled) return {};
+  return {.verdict = CheckVerdict::passed,
+          .checks = checker_.checks(),
+          .digests = samples_.compared() + repeats_,
+          .coverage = join(checker_.coverage(), "; "),
+          .error_of_bound = checker_.error_of_bound()};
 }
 
 Inputs Verifier::first_inputs(uint64_t pattern) const {
@@ -172,7 +172,7 @@ void Verifier::confirm_time(TimeClaim claim, const std::function<TimeClaim()>& m
                             std::to_string(most_measurements) +
                             " measurements all went so; it keeps results from earlier operations, "
                             "or does less when it is timed",
-                        Value::List{});
+                        {});
     }
     log(LogLevel::verbose, "measuring again: " + *contradiction);
     checker_.load(first_inputs());

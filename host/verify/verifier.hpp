@@ -51,7 +51,7 @@ class Verifier {
   void restore() const { checker_.restore(); }
 
   /// The result's `validation`, after checks that passed.
-  Value validation() const;
+  Validation validation() const;
 
  private:
   /// Those of pattern 0 are the ones that are timed.

@@ -209,14 +209,20 @@ void check_refusals(const OpenDevice& device) {
     throw Wrong("ability gives a table for a name that it cannot know");
   }
   const auto refusal_of = [&](uint64_t bytes, uint32_t place, const std::string& what) {
-    try {
-      device.allocate(bytes, place);
-    } catch (const Error& error) {
-      if (std::string_view(error.what()).ends_with("unexplained"))
-        throw Wrong("allocate refuses " + what + " without a reason");
-      return error.status();
+    bool is_explained = false;
+    const assay_sink sink{sizeof sink, &is_explained,
+                          [](void* context, const char* text) {
+                            *static_cast<bool*>(context) |= text != nullptr && *text != '\0';
+                          },
+                          [](void* /*context*/, const assay_value* /*value*/) {}};
+    assay_buffer* buffer = nullptr;
+    const assay_status status = backend.allocate(device.handle(), bytes, place, 0, &buffer, &sink);
+    if (status == ASSAY_OK) {
+      backend.release(device.handle(), buffer);
+      throw Wrong("allocate says that it has given " + what);
     }
-    throw Wrong("allocate says that it has given " + what);
+    if (!is_explained) throw Wrong("allocate refuses " + what + " without a reason");
+    return status;
   };
   constexpr uint32_t unknown_place = 99;
   if (refusal_of(64, unknown_place, "a buffer in a place that it cannot know") !=

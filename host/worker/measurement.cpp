@@ -25,7 +25,7 @@ std::optional<assay_flush> flush_for(const OpenDevice& device, std::optional<Cac
     throw Unsupported(std::string(device.backend().name) +
                       " cannot empty its caches; use cache: warm");
   }
-  const Cache usual = device.facts()["kind"] == "gpu" ? Cache::cold : Cache::warm;
+  const Cache usual = Facts(device.facts()).is_gpu() ? Cache::cold : Cache::warm;
   return wanted.value_or(usual) == Cache::cold ? flush : std::nullopt;
 }
 
@@ -66,7 +66,7 @@ void measure_with(Stopwatch& stopwatch, const Measurand& measurand, const Method
   };
 
   shared_status.clear_samples();
-  round.method.set("timer", stopwatch.name());
+  round.method.timer = stopwatch.name();
   WarmedUp warmed = warm_up(method.warmup, timer);
   round.warmup_iterations = warmed.operations;
   if (!method.warmup.discard) round.warmup_ns = std::move(warmed.times_ns);
@@ -79,7 +79,7 @@ void measure_with(Stopwatch& stopwatch, const Measurand& measurand, const Method
   const Estimate estimate = warmed.estimate.value_or(Estimate{cost_ns, cost_ns});
   const uint64_t batch =
       method.batch.value_or(choose_batch(method.stop, estimate, stopwatch.resolution_ns()));
-  round.method.set("batch", batch);
+  round.method.batch = batch;
 
   step = "measuring";
   unconfirmed = 0;
@@ -115,12 +115,10 @@ void measure(const Measurand& measurand, const Method& method, SharedStatus& sha
              Round& round) {
   const OpenDevice& device = measurand.device;
   const auto flush = flush_for(device, method.cache);
-  round.method = Value::Map{{"strategy", name_of(method.stop.strategy)},
-                            {"timer", {}},
-                            {"cache", name_of(flush ? Cache::cold : Cache::warm)},
-                            {"batch", {}},
-                            {"sync_after_op", method.sync_after_op}};
-  if (device.facts().has("threads")) round.method.set("threads", device.facts()["threads"]);
+  round.method = {.strategy = name_of(method.stop.strategy),
+                  .cache = flush ? Cache::cold : Cache::warm,
+                  .sync_after_op = method.sync_after_op,
+                  .threads = Facts(device.facts()).threads()};
 
   const uint64_t cached = flush && round.work ? cached_write_bytes(*round.work, device.facts()) : 0;
   if (cached > 0) round.metrics.set(cached_writes_metric, cached);
@@ -150,8 +148,8 @@ TimeClaim claim_of(const Measurand& measurand, const Method& method, SharedStatu
                    const Round& round) {
   const OpenDevice& device = measurand.device;
   Stopwatch sampled(device, measurand.operation,
-                    timers_for(device.backend(), round.method["timer"].text()).front(),
-                    method.sync_after_op, preparation(measurand, flush_for(device, method.cache)));
+                    timers_for(device.backend(), round.method.timer).front(), method.sync_after_op,
+                    preparation(measurand, flush_for(device, method.cache)));
   const auto timer_of = [&](Stopwatch stopwatch) -> Timer {
     return [stopwatch = std::move(stopwatch), &shared_status](uint64_t operations) mutable {
       shared_status.begin_step("confirming the time");

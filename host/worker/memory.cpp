@@ -20,8 +20,8 @@ std::string exact_bytes(uint64_t bytes) {
 
 uint64_t require_room(const OpenDevice& device, const std::vector<Tensor>& tensors,
                       bool skip_unavailable) {
-  const Value& facts = device.facts();
-  const uint64_t most_bytes = facts["max_buffer_bytes"].otherwise(UINT64_MAX).count();
+  const Facts facts(device.facts());
+  const uint64_t most_bytes = facts.max_buffer_bytes().value_or(UINT64_MAX);
   uint64_t on_device = 0;
   uint64_t on_host = 0;
   for (const Tensor& tensor : tensors) {
@@ -46,8 +46,7 @@ uint64_t require_room(const OpenDevice& device, const std::vector<Tensor>& tenso
       throw Failed(lack + "; end what holds the rest");
     throw Unsupported(lack);
   };
-  require(on_device, "device", device.free_bytes(),
-          from_value<std::optional<uint64_t>>(facts["memory_bytes"]));
+  require(on_device, "device", device.free_bytes(), facts.memory_bytes());
   if (on_host > 0) require(on_host, "host", available_memory_bytes(), total_memory_bytes());
   return on_device;
 }

@@ -2,7 +2,7 @@
 
 #include <assay/error.hpp>
 
-#include "host/results/packing.hpp"
+#include "host/results/serial.hpp"
 
 namespace assay::host {
 namespace {
@@ -15,6 +15,10 @@ assay_status keep(void* written, const void* data, uint64_t bytes, const assay_s
 
 }  // namespace
 
+std::string packed_event(std::string_view name, const Value& data) {
+  return std::string(name) + '\0' + packed(data);
+}
+
 OpenReport::OpenReport(const assay_reporter& reporter, const std::string& kind,
                        const Value& options, uint64_t flags)
     : reporter_(reporter), output_{sizeof output_, &written_, flags, keep} {
@@ -26,10 +30,10 @@ OpenReport::~OpenReport() {
   if (is_open_) reporter_.close(report_, Reply().sink());
 }
 
-std::string OpenReport::send(std::string_view events) {
-  while (!events.empty()) {
-    const Value name = unpack(events);
-    call(reporter_.event, report_, name.text().c_str(), ValueView(unpack(events)).get());
+std::string OpenReport::send(const Words& events) {
+  for (const std::string& event : events) {
+    const Value data = unpacked(std::string_view(event).substr(event.find('\0') + 1));
+    call(reporter_.event, report_, event.c_str(), ValueView(data).get());
   }
   return std::exchange(written_, {});
 }

@@ -5,7 +5,12 @@
 #include <assay/reporter.h>
 #include <assay/value.hpp>
 
+#include "common/words.hpp"
+
 namespace assay::host {
+
+/// An event of reporter.h, as `OpenReport::send` takes it.
+std::string packed_event(std::string_view name, const Value& data);
 
 /// A reporter at work. Each call returns what it has written since the last one, or throws.
 class OpenReport {
@@ -18,8 +23,7 @@ class OpenReport {
 
   /// What reporter.h's `open` gave.
   const Value& wants() const { return wants_; }
-  /// The name and the data of each, packed.
-  std::string send(std::string_view events);
+  std::string send(const Words& events);
   std::string close();
 
  private:

@@ -1,12 +1,13 @@
 #include "host/worker/pinning.hpp"
 
+#include "host/abi/facts.hpp"
 #include "host/system/platform.hpp"
 
 namespace assay::host {
 
 void pin_near(const Value& facts) {
-  if (!facts["pci"].is_text() || facts["kind"] == "cpu") return;
-  pin_thread(cpus_near(facts["pci"].text()) & allowed_cpus());
+  const auto address = Facts(facts).pci();
+  if (address && !Facts(facts).is_cpu()) pin_thread(cpus_near(*address) & allowed_cpus());
 }
 
 }  // namespace assay::host

@@ -4,7 +4,7 @@
 
 #include <assay/error.hpp>
 
-#include "host/results/packing.hpp"
+#include "host/results/serial.hpp"
 #include "host/system/record.hpp"
 
 namespace assay::host {
@@ -32,8 +32,7 @@ std::optional<Message> take_message(std::string& received) {
   std::memcpy(&header, received.data(), sizeof header);
   if (header.mark != Header{}.mark) throw Failed("it is not a message");
   if (received.size() - sizeof header < header.bytes) return std::nullopt;
-  std::string_view body = std::string_view(received).substr(sizeof header, header.bytes);
-  const Value message = unpack(body);
+  const Value message = unpacked(std::string_view(received).substr(sizeof header, header.bytes));
   received.erase(0, sizeof header + header.bytes);
   try {
     return from_value<Message>(message);

@@ -67,14 +67,14 @@ struct CaseOnDevice {
 };
 
 enum class CaseTask {
-  measure,     ///< A whole round.
-  prepare,     ///< A round up to its timing, which TimePrepared starts.
-  sustain,     ///< The start of a load, which RunSlice continues and FinishLoad ends.
-  list_knobs,  ///< The round's `knobs` are all that the solution offers.
-  launch,      ///< As many operations as the stop rule has iterations, untimed and unchecked.
+  measure,      ///< A whole round.
+  prepare,      ///< A round up to its timing, which TimePrepared starts.
+  sustain,      ///< The start of a load, which RunSlice continues and FinishLoad ends.
+  list_knobs,   ///< The round's `knobs` are all that the solution offers.
+  run_untimed,  ///< As many operations as the stop rule has iterations, untimed and unchecked.
 };
 constexpr std::array<std::string_view, 5> names_of(CaseTask /*type*/) {
-  return {"measure", "prepare", "sustain", "list_knobs", "launch"};
+  return {"measure", "prepare", "sustain", "list_knobs", "run_untimed"};
 }
 
 struct RunCase {
@@ -136,7 +136,7 @@ struct StartReport {
 
 struct ReportEvents {
   using Answer = std::string;  ///< What the reporter wrote meanwhile.
-  std::string events;
+  Words events;                ///< Each from `packed_event`.
   ASSAY_FIELDS(events)
 };
 

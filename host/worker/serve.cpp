@@ -74,7 +74,7 @@ class Server {
       case CaseTask::prepare: return prepared_.emplace(order).so_far();
       case CaseTask::sustain: return with_device_warnings(sustained_.emplace(order).round());
       case CaseTask::list_knobs: return list_knobs(order);
-      case CaseTask::launch: return launch_untimed(order);
+      case CaseTask::run_untimed: return launch_untimed(order);
       case CaseTask::measure: break;
     }
     return with_device_warnings(run_round(order));

@@ -18,16 +18,16 @@ Work work_of(const PosedProblem& problem) {
   return work;
 }
 
-Value describe(const std::vector<Tensor>& tensors) {
+std::vector<TensorLayout> describe(const std::vector<Tensor>& tensors) {
   constexpr std::array roles{"in", "out", "in_out", "scratch"};
-  Value::List described;
+  std::vector<TensorLayout> described;
+  described.reserve(tensors.size());
   for (const Tensor& tensor : tensors) {
-    described.emplace_back(
-        Value::Map{{"name", tensor.name},
-                   {"role", roles.at(tensor.role)},
-                   {"dtype", dtype_name(tensor.dtype)},
-                   {"sizes", Value::list_of(std::span(tensor.sizes, tensor.rank))},
-                   {"strides", Value::list_of(std::span(tensor.strides, tensor.rank))}});
+    described.push_back({tensor.name,
+                         roles.at(tensor.role),
+                         dtype_name(tensor.dtype),
+                         {tensor.sizes, tensor.sizes + tensor.rank},
+                         {tensor.strides, tensor.strides + tensor.rank}});
   }
   return described;
 }
@@ -217,7 +217,7 @@ void attempt(Round& round, const SharedStatus& shared_status, const std::functio
     round.status = Status::failed;
     round.message = "while " + shared_status.step() + ": " + error.what();
   }
-  if (round.status == Status::wrong) round.validation = Value::Map{{"verdict", "failed"}};
+  if (round.status == Status::wrong) round.validation = {CheckVerdict::failed};
   for (const std::string& warning : take_plugin_warnings()) add_once(round.warnings, warning);
   if (auto said = take_plugin_log(); !said.empty()) round.log = std::move(said);
 }

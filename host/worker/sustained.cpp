@@ -24,13 +24,11 @@ Sustained::Sustained(Order order) : order_(std::move(order)) {
     stopwatch_->time(1);
     round_.details.set("checksum", fmt::format("{:016x}", setup_->verifier().checksum()));
     check();
-    round_.method = Value::Map{{"strategy", "load"},
-                               {"timer", wall_timer},
-                               {"cache", "warm"},
-                               {"batch", {}},
-                               {"sync_after_op", false}};
-    if (order_.device.facts().has("threads"))
-      round_.method.set("threads", order_.device.facts()["threads"]);
+    round_.method = {.strategy = "load",
+                     .timer = wall_timer,
+                     .cache = Cache::warm,
+                     .sync_after_op = false,
+                     .threads = Facts(order_.device.facts()).threads()};
   });
   accounted_ = Clock::now();
 }
@@ -56,7 +54,7 @@ Slice Sustained::run(Duration length, double intensity) {
     }
   });
   slice.elapsed = accounted_ - start;
-  slice.checks = round_.validation["checks"].otherwise(0).count();
+  slice.checks = round_.validation.checks.value_or(0);
   if (round_.status == Status::skipped) round_.status = Status::failed;  // It has run before.
   if (round_.status != Status::ok) slice.ending = round_;
   return slice;

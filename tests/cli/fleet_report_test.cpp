@@ -1,4 +1,5 @@
 // `fleet report` on folders as people and their tools leave them.
+#include "common/hash.hpp"
 #include "host/results/serial.hpp"
 #include "host/system/files.hpp"
 #include "tests/cli/suites.hpp"
@@ -143,7 +144,7 @@ TEST_F(FleetReport, FailsANodeThatCheckedNothingOrSkippedAllOfARequiredEntry) {
   const Words entries{"workload: memory_test", "workload: vector_add",
                       "workload: tick, solutions: fast, params: {n: 400000}, soak: 1s"};
   for (const std::string& entry : entries) {
-    const std::string folder = host::hash_of(entry);
+    const std::string folder = hash_text(entry);
     run("n1", folder + "/strict", "1", suite(entry + ", skip_unavailable: false"));
     EXPECT_EQ(verdicts(folder + "/strict"), "n1=failed; n1") << entry;
     run("n1", folder + "/lenient", "1", suite(entry));

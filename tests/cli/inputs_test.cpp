@@ -3,6 +3,7 @@
 
 #include <sys/stat.h>
 
+#include "common/hash.hpp"
 #include "host/results/serial.hpp"
 #include "host/system/files.hpp"
 #include "tests/cli/suites.hpp"
@@ -145,6 +146,7 @@ TEST_F(InputFiles, NoReportReplacesOneOrTheRecordOfAnotherRun) {
   write("night/roster.json", R"({"format": 1, "run": {}, "nodes": []})");
   write("p.toml", "name = 'p'\n");
   ASSERT_EQ(symlink("k.c", path("link").c_str()), 0);
+  ASSERT_EQ(symlink("other/results.json", path("results_link").c_str()), 0);
   const auto expect_kept = [&](Words command, const std::string& file) {
     const std::string before = text(file);
     command.insert(command.end(), {"--format", "json:" + file});
@@ -153,9 +155,10 @@ TEST_F(InputFiles, NoReportReplacesOneOrTheRecordOfAnotherRun) {
     EXPECT_THAT(ended.err, HasSubstr("give the report another path"));
     EXPECT_EQ(text(file), before);
   };
-  for (const char* file : {"s.yaml", "base.yaml", "k.c", "link", "inc/../ref.c", "deep/far.h",
-                           "ref.h", "own/toy.so", "edited.json", "other/journal.jsonl",
-                           "other/tuned.json", "renamed.log", "night/roster.json"})
+  for (const char* file :
+       {"s.yaml", "base.yaml", "k.c", "link", "inc/../ref.c", "deep/far.h", "ref.h", "own/toy.so",
+        "edited.json", "other/journal.jsonl", "other/tuned.json", "other/results.json",
+        "results_link", "renamed.log", "night/roster.json"})
     expect_kept({"run", "s.yaml", "--plugin-path", "own", "--tuned", "edited.json"}, file);
   expect_kept({"tune", "s.yaml"}, "k.c");
   expect_kept({"load", "--profile", "p.toml"}, "p.toml");
@@ -166,6 +169,29 @@ TEST_F(InputFiles, NoReportReplacesOneOrTheRecordOfAnotherRun) {
 
   for (int again = 0; again < 2; ++again)
     EXPECT_EQ(assay({"report", "other", "--format", "json:report.json"}).status, 0);
+}
+
+TEST_F(InputFiles, ASavedRunsResultsAreWrittenAgainOnlyFromItsOwnJournal) {
+  for (const char* folder : {"a", "b"})
+    ASSERT_EQ(assay({"run", "s.yaml", "--out", folder}).status, 0);
+  const std::string saved = text("a/results.json");
+  for (Words command : {Words{"report", "b"},
+                        {"report", "a", "b"},
+                        {"compare", "a", "a"},
+                        {"run", "s.yaml", "--out", "c"}}) {
+    command.insert(command.end(), {"--format", "json:a/results.json"});
+    const Ended ended = assay(command);
+    EXPECT_EQ(ended.status, 2) << join(command, " ");
+    EXPECT_THAT(ended.err, HasSubstr("holds the results of a saved run"));
+  }
+  EXPECT_EQ(assay({"report", "a", "--format", "csv:a/results.json"}).status, 2);
+  EXPECT_EQ(text("a/results.json"), saved);
+
+  write("a/results.json", "damaged");
+  EXPECT_EQ(assay({"report", "a", "--format", "json:a/results.json"}).status, 0);
+  EXPECT_EQ(text("a/results.json"), saved);
+  for (int again = 0; again < 2; ++again)
+    EXPECT_EQ(assay({"report", "a", "--format", "json:results.json"}).status, 0);
 }
 
 TEST_F(InputFiles, ASearchLeavesALoneTuningRecordAlone) {
@@ -195,7 +221,7 @@ TEST_F(InputFiles, NothingOfTheCompilersVariableIsInAnAnonymizedReport) {
       "CC=absent hunter2",        "CC=cc hunter2",       "CC=cc -Wl,--as-needed,-lhunter2",
       "CC=env TOKEN=x hunter2-cc"};
   for (const std::string& variable : variables) {
-    const std::string out = host::hash_of(variable);
+    const std::string out = hash_text(variable);
     assay({"run", "s.yaml", "--filter", "*WAY=1*", "--out", out}, {variable});
     EXPECT_THAT(text(out + "/journal.jsonl"), HasSubstr("hunter2"));
     const Ended ended = assay({"report", out, "--anonymize", "--format", "json", "--format", "html",

@@ -5,6 +5,7 @@
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
+#include "common/hash.hpp"
 #include "host/measure/chance.hpp"
 #include "host/results/serial.hpp"
 #include "host/system/files.hpp"
@@ -109,6 +110,34 @@ TEST_F(Resume, RefusesAPluginThatWasRebuiltUnderTheSameVersion) {
   const Ended rebuilt = run_with("b");
   EXPECT_EQ(rebuilt.status, 2);
   EXPECT_THAT(rebuilt.err, HasSubstr("toy.so].hash was"));
+}
+
+TEST_F(Resume, ChecksTheFilesOfARunThatHasTheHashesOfTheFirstRelease) {
+  const std::string code =
+      "void add(const float* a, const float* b, float* c, int n) { while (n--) c[n] = a[n] + b[n]; "
+      "}";
+  const std::string suite = sums("{name: mine, entry: add, args: [a, b, c, 'i32:n'], source: " +
+                                     scratch_.write("add.c", code) + "}",
+                                 "measure: {rounds: 2}");
+  const Value header = Program(run(suite)).wait().json()["run"];
+  ASSERT_EQ(header["sources"].list().size(), 1U);
+  const Words lines = split(journal(), '\n');
+  std::string old = lines.at(0) + "\n" + lines.at(1) + "\n";
+  for (const char* list : {"sources", "plugins"}) {
+    for (const Value& each : header[list].list()) {
+      const std::string& hash = each["hash"].text();
+      old.replace(old.find(hash), hash.size(), fnv1a_text(read_file(each["file"].text())));
+    }
+  }
+  scratch_.write("out/journal.jsonl", old);
+
+  scratch_.write("add.c", code + "\n");
+  EXPECT_THAT(Program(run(suite)).wait().err, HasSubstr("add.c has been edited"));
+  scratch_.write("add.c", code);
+  const Ended ended = Program(run(suite)).wait();
+  ASSERT_EQ(ended.status, 0) << ended.err;
+  EXPECT_EQ(ended.result("mine")["round_medians_ns"].list().size(), 2U);
+  EXPECT_TRUE(journal().starts_with(old));
 }
 
 /// Whatever a run leaves behind becomes this process's child.

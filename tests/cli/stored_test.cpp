@@ -68,6 +68,31 @@ TEST_P(Stored, ATuningRecordSetsTheKnobs) {
   EXPECT_EQ(ended.result("fast")["knobs"]["delay"], 3);
 }
 
+TEST_P(Stored, ASearchThatWasCutShortIsResumed) {
+  const Scratch scratch;
+  Words lines = split(read_file(path("tuned/journal.jsonl")), '\n');
+  Value first = host::from_json(lines.at(0));
+  Value run = first["run"];
+  const auto tune = [&](const char* folder) {
+    return run_assay({"tune", "-", "--plugin-path", hostile_plugins(), "--out",
+                      scratch.path(folder), "--resume", "--format", "json"},
+                     host::to_json(run["resolved_suite"]));
+  };
+  // Only the installation that saved a run may resume it.
+  const Value here = tune("here").json()["run"];
+  for (const char* key : {"version", "machine", "devices", "plugins"}) run.set(key, here[key]);
+  first.set("run", run);
+  const std::string kept = host::to_json(first) + "\n" + lines.at(1) + "\n";
+  scratch.write("old/journal.jsonl", kept);
+
+  const Ended ended = tune("old");
+  ASSERT_EQ(ended.status, 0) << ended.err;
+  EXPECT_EQ(ended.json()["run"]["resumed"].list().size(), 1U);
+  EXPECT_TRUE(read_file(scratch.path("old/journal.jsonl")).starts_with(kept));
+  EXPECT_EQ(each_of(ended.json()["run"]["tuning"]["problems"], "winner"),
+            each_of(document("tuned/results.json")["run"]["tuning"]["problems"], "winner"));
+}
+
 TEST_P(Stored, AProfileKeepsEveryLine) {
   const Scratch scratch;
   const std::string text = read_file(path("night.toml"));

@@ -1,6 +1,7 @@
 // libFuzzer's way into the target that FUZZED names. Its last argument is the corpus.
 #include <cstdio>
 
+#include "common/hash.hpp"
 #include "host/system/files.hpp"
 #include "tests/fuzz/targets.hpp"
 
@@ -9,7 +10,7 @@ extern "C" int LLVMFuzzerInitialize(int* count, char*** arguments) {
   const std::string corpus = (*arguments)[*count - 1];
   if (!assay::is_folder(corpus)) return 0;
   for (const std::string& seed : assay::fuzz::FUZZED.seeds())
-    assay::host::write_whole_file(corpus + "/" + assay::host::hash_of(seed), seed);
+    assay::host::write_whole_file(corpus + "/" + assay::hash_text(seed), seed);
   return 0;
 }
 

@@ -27,18 +27,17 @@ RecordedCase recorded(const std::string& solution, const Rounds& rounds,
     round.samples_ns = samples;
     round.converged = true;
     round.work = work;
-    round.validation = Value::Map{{"verdict", "passed"}};
+    round.validation = {CheckVerdict::passed};
   }
   return each;
 }
 
 /// The documents of all the results, in their order.
-Value::List analysed(const std::vector<RecordedCase>& cases, Value facts = {},
+Value::List analysed(const std::vector<RecordedCase>& cases, const Value& facts = {},
                      const std::vector<MeasuredCeiling>& ceilings = {}) {
-  facts.set("id", "d:0");
+  const RunHeader run{.devices = {{.id = "d:0", .facts = facts}}};
   Value::List documents;
-  for (const Contest& contest :
-       analyse({Value::Map{{"devices", Value::List(1, facts)}}, true, cases, ceilings}).contests) {
+  for (const Contest& contest : analyse({run, true, cases, ceilings}).contests) {
     for (const Result& result : contest) documents.push_back(result_document(result));
   }
   return documents;
@@ -221,9 +220,8 @@ TEST(Standing, GoesByTheStatisticThatRanksAndPassesOverScreenedCandidates) {
 RunResults run_at(double time_ns, double reference_ns, const char* model = "one") {
   RecordedCase each = recorded("a", Rounds(6, {time_ns}));
   for (Round& round : each.rounds) round.reference_ns = reference_ns;
-  const Value device = Value::Map{{"id", "d:0"}, {"name", model}};
-  return analyse(
-      {Value::Map{{"suite", "s"}, {"devices", Value::List(1, device)}}, true, {each}, {}});
+  const RunDevice device{.id = "d:0", .facts = Value::Map{{"name", model}}};
+  return analyse({RunHeader{.suite = "s", .devices = {device}}, true, {each}, {}});
 }
 
 TEST(Drift, OfTheMachineIsNoChangeOfTheCaseButAnotherModelIs) {

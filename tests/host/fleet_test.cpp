@@ -80,7 +80,8 @@ struct Sketch {
   Sketch(const std::string& node, uint64_t count, int cases, const char* model = "H100") {
     for (uint64_t index = 0; index < count; ++index) {
       const std::string id = "g:" + std::to_string(index);
-      devices.emplace_back(Value::Map{{"backend", "g"},
+      devices.emplace_back(Value::Map{{"id", id},
+                                      {"backend", "g"},
                                       {"index", index},
                                       {"name", model},
                                       {"uuid", node + id},
@@ -94,6 +95,12 @@ struct Sketch {
       }
     }
   }
+
+  RunHeader header() const {
+    Value whole = run;
+    whole.set("devices", devices);
+    return from_value<RunHeader>(whole);
+  }
 };
 
 using Spoiler = std::function<void(int node, Sketch&)>;
@@ -104,8 +111,8 @@ FleetDigest fleet_digest_of(int nodes, uint64_t devices, int cases, const Spoile
     const std::string name = "n" + std::to_string(node);
     Sketch sketch(name, devices, cases);
     spoil(node, sketch);
-    sketch.run.set("devices", sketch.devices);
-    fleet_digest.add(name, {sketch.run, sketch.outcomes, configuration_of(sketch.run)});
+    const RunHeader run = sketch.header();
+    fleet_digest.add(name, {run, sketch.outcomes, configuration_of(run)});
   }
   return fleet_digest;
 }
@@ -204,9 +211,8 @@ TEST(Fleet, HoldsACopyAgainstTheSamePairOnOtherNodes) {
   const auto judged = [&](int nodes) {
     FleetDigest fleet_digest;
     for (int node = 0; node < nodes; ++node) {
-      Sketch sketch("n" + std::to_string(node), 4, 0);
-      sketch.run.set("devices", sketch.devices);
-      RunResults results{sketch.run, {}};
+      const Sketch sketch("n" + std::to_string(node), 4, 0);
+      RunResults results{sketch.header(), {}};
       for (uint64_t pair = 0; pair < 16; ++pair) {
         const uint64_t from = pair / 4;
         const uint64_t to = pair % 4;
@@ -420,9 +426,8 @@ TEST(Fleet, MissesTheNodesDevicesAndCasesThatItsBaselineHad) {
   EXPECT_THAT(vanished_hosts(fleet_digest_of(2, 2, 2, whole), past), ElementsAre("n2"));
   FleetDigest renamed = fleet_digest_of(1, 2, 2, whole);
   for (const auto& [name, cards_of] : {std::pair{"n1.lab.example", "new"}, {"rack7", "n2"}}) {
-    Sketch sketch(cards_of, 2, 2);
-    sketch.run.set("devices", sketch.devices);
-    renamed.add(name, {sketch.run, sketch.outcomes});
+    const Sketch sketch(cards_of, 2, 2);
+    renamed.add(name, {sketch.header(), sketch.outcomes});
   }
   EXPECT_THAT(vanished_hosts(renamed, past), ElementsAre());
 

@@ -22,7 +22,7 @@ RecordedCase timed(const std::string& id, double time_ns, const Work& work) {
   round.samples_ns = {time_ns};
   round.converged = true;
   round.work = work;
-  round.validation = Value::Map{{"verdict", "passed"}};
+  round.validation = {CheckVerdict::passed};
   return each;
 }
 
@@ -38,10 +38,9 @@ RecordedCase reading(const std::string& id, double gbps, uint64_t bytes,
 MeasuredCeiling probed(const char* fact, double rate) { return {"d:0", {}, fact, rate, "probe"}; }
 
 /// The results' documents, by their ids.
-Value placed(const std::vector<RecordedCase>& cases, Value facts,
+Value placed(const std::vector<RecordedCase>& cases, const Value& facts,
              const std::vector<MeasuredCeiling>& ceilings = {}) {
-  facts.set("id", "d:0");
-  const Value run = Value::Map{{"devices", Value::List(1, facts)}, {"roofline_version", 2}};
+  const RunHeader run{.devices = {{.id = "d:0", .facts = facts}}, .roofline_version = 2};
   Value documents;
   for (const Contest& contest : analyse({run, true, cases, ceilings}).contests) {
     for (const Result& result : contest) documents.set(result.about.id, result_document(result));

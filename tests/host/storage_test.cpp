@@ -5,6 +5,7 @@
 #include <gmock/gmock.h>
 #include <sys/stat.h>
 
+#include "common/hash.hpp"
 #include "host/registry/disk_cache.hpp"
 #include "host/results/journal.hpp"
 #include "host/system/files.hpp"
@@ -70,7 +71,7 @@ TEST_F(PaddedTensor, ShowsOneByteThatIsWrittenIntoItsPadding) {
 TEST(Journal, GivesBackEachCasesRoundsInThePlansOrderAndLeavesOutACutLine) {
   const test::Scratch scratch;
   Journal journal(scratch.path("journal.jsonl"));
-  journal.begin(Value::Map{{"suite", "two\nlines"}});
+  journal.begin({.suite = "two\nlines", .started = utc_now(), .machine = {"here"}});
   Case about;
   about.problem = "p";
   Round round;
@@ -83,7 +84,7 @@ TEST(Journal, GivesBackEachCasesRoundsInThePlansOrderAndLeavesOutACutLine) {
   scratch.write("journal.jsonl", whole + R"({"record":"en)");
 
   const RecordedRun recorded = journal.read();
-  EXPECT_EQ(recorded.run["suite"], "two\nlines");
+  EXPECT_EQ(recorded.run.value().suite, "two\nlines");
   EXPECT_FALSE(recorded.complete);
   ASSERT_EQ(recorded.cases.size(), 2);
   EXPECT_EQ(recorded.cases[0].rounds.size(), 1);
@@ -91,6 +92,16 @@ TEST(Journal, GivesBackEachCasesRoundsInThePlansOrderAndLeavesOutACutLine) {
 
   scratch.write("journal.jsonl", whole + "garbage\n");
   EXPECT_THAT([&] { journal.read(); }, ThrowsMessage<Failed>(HasSubstr("line 5")));
+}
+
+TEST(Hashes, AreThoseOfTheirPublishedDefinitions) {
+  const test::Scratch scratch;
+  EXPECT_EQ(hash_of_file(scratch.write("empty", "")), "xxh64:ef46db3751d8e999");
+  const std::string text(200'003, 'a');
+  EXPECT_EQ(hash_of_file(scratch.write("long", text)), "xxh64:" + hash_text(text));
+  EXPECT_EQ(hash_of_file(scratch.path("absent")), "");
+  EXPECT_EQ(hash_of_file(scratch.path()), "");
+  EXPECT_EQ(fnv1a_text("foobar"), "85944171f73967e8");
 }
 
 TEST(DiskCache, IsPrivateAndMissesForAnotherKeyOrADamagedFile) {

@@ -1,4 +1,6 @@
 // The published schemas, held to the real program by python3-jsonschema's validator.
+#include <map>
+
 #include "host/results/serial.hpp"
 #include "host/system/files.hpp"
 #include "tests/cli/suites.hpp"
@@ -272,6 +274,68 @@ TEST(ComparisonSchema, AcceptsRealComparisonsAndRefusesDamagedOnes) {
                  edited(of_runs, {"del(.counts.unsure)", ".passed = true", "del(.notes)",
                                   ".cases[0].verdict = \"worse\"", ".cases[0].ratio = \"1.2\"",
                                   "del(.cases[0].ratio_low)"}));
+}
+
+const std::string stored = SOURCES "/tests/stored/0.1.0/";
+
+void tune_into(const std::string& folder) {
+  const Ended tuned =
+      run_assay({"tune", "-", "--budget", "4", "--out", folder, "--format", "json"},
+                briefly("benchmarks: [{workload: gemm, params: {m: 32}, solutions: tuned}]"));
+  ASSERT_EQ(tuned.status, 0) << tuned.err;
+}
+
+TEST(TunedSchema, AcceptsRealRecordsAndRefusesDamagedOnes) {
+  const Scratch scratch;
+  tune_into(scratch.path("out"));
+  const std::string record = read_file(scratch.path("out/tuned.json"));
+  expect_valid("tuned", {record, read_file(stored + "tuned/tuned.json")});
+  expect_invalid("tuned", edited(record, {".format = 2", "del(.records)", "del(.records[0].model)",
+                                          ".records[0].knobs = []", ".records[0].time_ns = 0",
+                                          ".records[0].standing = \"first\""}));
+}
+
+TEST(JournalSchema, AcceptsEveryKindOfLineAndRefusesDamagedOnes) {
+  const Scratch scratch;
+  tune_into(scratch.path("tuned"));
+  const std::string suite =
+      "backends: [cpu, metal]\n" +
+      sums("tuned, chatty, one_off, segfaults", "baseline: tuned, expect: {time: {max: 1s}}");
+  const Words flags{"--out", scratch.path("run"), "--resume", "--format", "json"};
+  run_suite(suite, flags);
+  const std::string whole = read_file(scratch.path("run/journal.jsonl"));
+  scratch.write("run/journal.jsonl", whole.substr(0, whole.size() - 2));
+  run_suite(suite, flags);
+
+  Words lines;
+  std::map<std::string, std::string> by_kind;
+  for (const std::string& folder :
+       {scratch.path("tuned"), scratch.path("run"), stored + "tuned", stored + "fleet/node01"}) {
+    for (const std::string& line : split(read_file(folder + "/journal.jsonl"), '\n')) {
+      lines.push_back(line);
+      by_kind.emplace(host::from_json(line)["record"].text(), line);
+    }
+  }
+  expect_valid("journal", lines);
+
+  Words damaged = edited(by_kind.at("round"), {"del(.case.id)", ".round.status = \"fine\"",
+                                               ".round += {status: \"ok\", samples_ns: []}"});
+  for (const char* kind : {"run", "round", "ceiling", "search", "resumed", "end"})
+    damaged.push_back(edited(by_kind.at(kind), {"{record}"}).at(0));
+  damaged.push_back(edited(by_kind.at("run"), {".format = 2"}).at(0));
+  expect_invalid("journal", damaged);
+}
+
+TEST(DoctorSchema, AcceptsRealFindingsAndRefusesDamagedOnes) {
+  const Scratch scratch;
+  scratch.write("plugins/broken.so", "not a library");
+  const Ended faulty =
+      run_assay({"doctor", "--plugin-path", scratch.path("plugins"), "--format", "json"});
+  ASSERT_EQ(faulty.json()["passed"], false);
+  expect_valid("doctor", {run_assay({"doctor", "--format", "json"}).out, faulty.out});
+  expect_invalid("doctor",
+                 edited(faulty.out, {".passed = true", "del(.findings)", "del(.findings[0].mend)",
+                                     ".findings[0].severity = \"bad\""}));
 }
 
 }  // namespace

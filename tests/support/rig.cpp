@@ -107,8 +107,8 @@ TrialOutcome run_trial(const Trial& trial) {
           .message = round.message,
           .warnings = round.warnings,
           .samples_ns = round.samples_ns,
-          .timer = host::spell(round.method["timer"]),
-          .validation = round.validation,
+          .timer = host::spell(host::to_value(round.method.timer)),
+          .validation = host::to_value(round.validation),
           .knobs = round.knobs,
           .details = round.details,
           .metrics = round.metrics};

@@ -22,7 +22,7 @@ class LongLoad : public testing::Test, public VectorAdd {
     try {
       verifier.between_timings();
     } catch (const WrongAnswer& wrong) {
-      return wrong.dump;
+      return host::to_value(wrong.dump);
     }
     return {};
   }

@@ -160,7 +160,7 @@ TEST(LaterRound, RunsOnceBeforeTimingAndChecksWhatWasTimed) {
   right.run();
   right.verifier.after_timing();
   EXPECT_EQ(right.calls, 2);
-  EXPECT_EQ(right.verifier.validation()["checks"], 1);
+  EXPECT_EQ(right.verifier.validation().checks, 1U);
 
   VectorAdd idle(1009, {.round = 1});
   EXPECT_THAT([&] { idle.verifier.after_timing(); },
@@ -206,7 +206,7 @@ TEST(Digests, AnOperationTooSlowForTheBudgetIsStillSeen256TimesInARow) {
       if (sum.calls == faulty_call) sum.set(sum.c, 64, {NAN});
     };
     sum.verifier.after_timing({{}, {}, 100us, for_slow_repeats});
-    return sum.verifier.validation()["digests"];
+    return sum.verifier.validation().digests;
   };
   EXPECT_EQ(digests_with({}, 250), 1);
   EXPECT_EQ(digests_with(1ms, 250), 1);
@@ -218,8 +218,8 @@ TEST(Digests, OutputsThatRepeatNeedNoCheck) {
   VectorAdd sum(1009, {.round = 1});
   sum.run();
   sum.verifier.after_timing({{}, {}, 1h});
-  EXPECT_EQ(sum.verifier.validation()["digests"], 200);
-  EXPECT_EQ(sum.verifier.validation()["checks"], 1);
+  EXPECT_EQ(sum.verifier.validation().digests, 200U);
+  EXPECT_EQ(sum.verifier.validation().checks, 1U);
 }
 
 }  // namespace

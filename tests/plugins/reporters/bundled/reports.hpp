@@ -9,7 +9,6 @@
 #include <assay/text.hpp>
 
 #include "host/registry/loader.hpp"
-#include "host/results/packing.hpp"
 #include "host/results/serial.hpp"
 #include "host/system/files.hpp"
 #include "host/worker/open_report.hpp"

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "host/registry/loader.hpp"
-#include "host/results/packing.hpp"
 #include "host/results/serial.hpp"
 #include "host/worker/open_report.hpp"
 #include "tests/support/rig.hpp"

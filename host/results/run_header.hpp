@@ -1,0 +1,189 @@
+// The `run` of a journal and of the results document. docs/results.md describes its keys.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "common/words.hpp"
+#include "host/abi/facts.hpp"
+#include "host/system/record.hpp"
+
+namespace assay::host {
+
+struct Machine {
+  std::optional<std::string> name{};
+  std::optional<std::string> system{};
+  std::optional<std::string> architecture{};
+  Value cpus{};  ///< Only of an imported run.
+  ASSAY_FIELDS(name, system, architecture, cpus)
+};
+
+struct RunDevice {
+  std::string id;         ///< "cpu:0"
+  std::string backend{};  ///< This and the index are unknown in an imported run.
+  std::optional<uint64_t> index{};
+  Value facts{};
+
+  std::string name() const { return Facts(facts).name().value_or(""); }
+
+  static constexpr std::array required_keys{"id"};
+  static void fields(auto& self, auto&& field) {
+    field("id", self.id);
+    field("backend", self.backend, Unset::omitted_if_default);
+    field("index", self.index);
+    field(OtherKeys{}, self.facts);
+  }
+};
+
+struct RunPlugin {
+  std::string name;
+  std::optional<std::string> version{};
+  std::optional<std::string> file{};
+  std::optional<std::string> hash{};
+  ASSAY_FIELDS(name, version, file, hash)
+};
+
+struct SourceFile {
+  std::string file;
+  std::string hash;  ///< Empty if it could not be read.
+  ASSAY_FIELDS(file, hash)
+};
+
+/// What --solution and --filter gave.
+struct RunSelection {
+  Words solutions;
+  Words filters;
+  ASSAY_FIELDS(solutions, filters)
+};
+
+/// What was asked for, which is the same on every machine. An anonymous run lacks the first two.
+struct RunRequest {
+  std::optional<std::vector<SourceFile>> sources{};
+  Value resolved_suite{};  ///< A suite, as a user might have written it.
+  std::optional<RunSelection> selection{};
+  bool parallel = false;
+
+  static void fields(auto& self, auto&& field) {
+    field("sources", self.sources);
+    field("resolved_suite", self.resolved_suite);
+    field("selection", self.selection);
+    field("parallel", self.parallel, Unset::omitted_if_default);
+  }
+};
+
+/// One way in which a machine is not what its suite requires.
+struct Unmet {
+  std::optional<std::string> device;  ///< None for a count.
+  std::string key;
+  Value value;
+  std::string reason;
+  ASSAY_FIELDS(device, key, value, reason)
+};
+
+/// The end of the search for one problem on one device.
+struct SearchRecord {
+  std::string id;         ///< Its cases' contest.
+  double candidates = 0;  ///< How many there were to choose from.
+  uint64_t tried = 0;
+  Duration took{};
+  std::optional<std::string>
+      budget{};  ///< This and the order are the run's, unless it was resumed with others.
+  std::optional<std::string> search{};
+  ASSAY_FIELDS(id, budget, search, candidates, tried, took)
+};
+
+struct TunedProblem {
+  SearchRecord search;
+  std::optional<std::string> winner;
+
+  static void fields(auto& self, auto&& field) {
+    SearchRecord::fields(self.search, field);
+    field("winner", self.winner, Unset::null);
+  }
+};
+
+struct Tuning {
+  Value budget{};  ///< As the user spelt it.
+  std::string search{};
+  uint64_t seed = 0;
+  std::vector<TunedProblem> problems{};  ///< Those whose search has ended.
+
+  static constexpr bool writes_nulls = true;
+  ASSAY_FIELDS(budget, search, seed, problems)
+};
+
+/// Of `assay load`.
+struct LoadSettings {
+  Duration duration{};
+  double max_temperature_c = 0;
+  std::string profile;  ///< As TOML.
+  ASSAY_FIELDS(duration, max_temperature_c, profile)
+};
+
+struct RunHeader {
+  std::string suite{};
+  std::string description{};
+  std::string started{};
+  bool complete = false;
+  std::string version{};
+  std::optional<uint64_t> seed{};
+  Machine machine{};
+  std::vector<RunDevice> devices{};
+  std::vector<RunPlugin> plugins{};
+  std::optional<uint64_t> roofline_version{};  ///< None in a run of release 0.1.0.
+  Value metadata{};
+  Words command{};
+  RunRequest request{};
+  std::vector<Unmet> unmet{};
+  std::optional<LoadSettings> load{};
+  std::optional<Tuning> tuning{};
+  Words resumed{};
+  std::optional<Words> libraries{};
+  std::vector<RunHeader> runs{};  ///< Those that stand side by side in this one, each with a label.
+  std::string label{};
+  std::string made_by{};  ///< The program of an imported run.
+  std::string build_type{};
+  Value other_keys{};  ///< Those of a later version, or of a user's script.
+
+  /// Null if it has none with that id.
+  const RunDevice* device(std::string_view id) const;
+  /// The same device's facts, or a null value.
+  const Value& facts_of(std::string_view id) const;
+
+  static void fields(auto& self, auto&& field) {
+    const Unset if_any = Unset::omitted_if_default;
+    field("suite", self.suite);
+    field("description", self.description);
+    field("started", self.started, if_any);
+    field("complete", self.complete);
+    field("version", self.version, if_any);
+    field("seed", self.seed);
+    field("machine", self.machine, if_any);
+    field("devices", self.devices);
+    field("plugins", self.plugins);
+    field("roofline_version", self.roofline_version);
+    field("metadata", self.metadata);
+    field("command", self.command, if_any);
+    RunRequest::fields(self.request, field);
+    field("unmet", self.unmet, if_any);
+    field("load", self.load);
+    field("tuning", self.tuning);
+    field("resumed", self.resumed, if_any);
+    field("libraries", self.libraries);
+    field("runs", self.runs, if_any);
+    field("label", self.label, if_any);
+    field("made_by", self.made_by, if_any);
+    field("build_type", self.build_type, if_any);
+    field(OtherKeys{}, self.other_keys);
+  }
+};
+
+// These are large, so they are compiled once.
+extern template Value to_value(const RunHeader&);
+extern template RunHeader from_value(const Value&);
+
+/// Of a saved run. Throws unless it says what was run, and where.
+RunHeader read_run_header(const Value& stored);
+
+}  // namespace assay::host
