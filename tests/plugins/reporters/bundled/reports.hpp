@@ -38,10 +38,9 @@ inline std::string report(const std::string& reporter, const Events& events,
                           const Value& options = {}, uint64_t flags = 0) {
   const auto& plugin = host::load_plugin(build_folder() + "/lib/assay/plugins/" + reporter + ".so");
   host::OpenReport open(plugin.reporters.at(0), events.at(0).list().at(0).text(), options, flags);
-  std::string packed;
-  for (const Value& each : events) {
-    for (const Value& part : each.list()) host::pack(part, packed);
-  }
+  Words packed;
+  for (const Value& each : events)
+    packed.push_back(host::packed_event(each.list().at(0).text(), each.list().at(1)));
   const std::string text = open.send(packed);
   return text + open.close();
 }

@@ -10,11 +10,9 @@
 namespace assay::test {
 namespace {
 
-std::string event(const char* name, const Value& data) {
-  return host::packed(name) + host::packed(data);
-}
+using host::packed_event;
 
-std::string page_of(const std::string& kind, const std::string& events) {
+std::string page_of(const std::string& kind, const Words& events) {
   host::OpenReport report(html_reporter(), kind, {}, 0);
   const std::string text = report.send(events);
   return text + report.close();
@@ -144,31 +142,31 @@ Value made_up_result(uint64_t size, const std::string& solution, double median_n
 }
 
 std::string run_page(const Value& run, const std::vector<Value::List>& problems) {
-  std::string events = event("run", run);
+  Words events{packed_event("run", run)};
   for (const Value::List& results : problems) {
-    events += event("problem", Value::Map{{"id", results.front()["problem"]},
-                                          {"settings", results.front()["settings"]},
-                                          {"count", problems.size()},
-                                          {"results", results.size()}});
+    events.push_back(packed_event("problem", Value::Map{{"id", results.front()["problem"]},
+                                                        {"settings", results.front()["settings"]},
+                                                        {"count", problems.size()},
+                                                        {"results", results.size()}}));
     int rank = 0;
     for (Value result : results) {
       if (result.has("time_ns") && result["tuning"] != "screened")
         give_standing(result, results.front(), rank);
       result.set("rank", result.has("time_ns") ? rank++ : -1);
-      events += event("result", result);
+      events.push_back(packed_event("result", result));
     }
-    events += event("an_event_of_a_later_version", {});
+    events.push_back(packed_event("an_event_of_a_later_version", {}));
   }
-  events += event("run_end", {});
+  events.push_back(packed_event("run_end", {}));
   return page_of("run", events);
 }
 
 std::string comparison_page(const Value& document) {
   Value head = document;
   head.set("cases", {});
-  std::string events = event("comparison", head);
-  for (const Value& each : document["cases"].list()) events += event("case", each);
-  events += event("comparison_end", {});
+  Words events{packed_event("comparison", head)};
+  for (const Value& each : document["cases"].list()) events.push_back(packed_event("case", each));
+  events.push_back(packed_event("comparison_end", {}));
   return page_of("comparison", events);
 }
 
@@ -196,10 +194,10 @@ std::string made_up_fleet_report(const assay_reporter& reporter, uint64_t nodes)
                  {"notes", Value::List{}},
                  {"groups", Value::List(1, group)}};
   host::OpenReport report(reporter, "fleet", {}, 0);
-  std::string text = report.send(event("fleet", fleet));
+  std::string text = report.send({packed_event("fleet", fleet)});
   for (uint64_t number = 0; number < nodes; ++number)
-    text += report.send(event("node", made_up_node(number)));
-  text += report.send(event("fleet_end", {}));
+    text += report.send({packed_event("node", made_up_node(number))});
+  text += report.send({packed_event("fleet_end", {})});
   return text + report.close();
 }
 
