@@ -1,7 +1,7 @@
 // The table of a run's cases.
 import {showCase} from './case_dialog.js';
-import {efficiencyOf, efficiencyText, fullName, hasTime, ratioText, settingsText, standingText,
-  statusTone} from './cases.js';
+import {accuracyText, efficiencyOf, efficiencyText, fullName, hasTime, ratioText, settingsText,
+  standingText, statusTone} from './cases.js';
 import {badge, el, section} from './dom.js';
 import {joined, marginText, numberText, timeText} from './format.js';
 import {briefMessage} from './prose.js';
@@ -21,6 +21,13 @@ function statusCell(each) {
     each.warnings.length > 0 && 'warning']);
   return [badge(statusTone(each.status), each.status), ' ',
     doubt && el('span.doubt', {}, doubt)];
+}
+
+/** Why a case with a time did not pass, and what accuracy it gave up for that time. */
+function caseNote(each) {
+  const lines = [each.status !== 'ok' && briefMessage(each.message), accuracyText(each)]
+    .filter(Boolean);
+  return hasTime(each) && lines.length > 0 && lines.map((line) => el('p', {}, line));
 }
 
 function caseColumns() {
@@ -51,7 +58,7 @@ export function casesSection(cases) {
     hiddenText: (each) => [fullName(each), each.message, each.tuning, each.warnings],
     facet: {title: 'status', of: (each) => each.status},
     insteadOf: (each) => !hasTime(each) && briefMessage(each.message),
-    noteOf: (each) => hasTime(each) && each.status !== 'ok' && briefMessage(each.message),
+    noteOf: caseNote,
     choose: showCase,
   });
   return cases.length > 0 && section('cases', 'Cases',

@@ -1,9 +1,9 @@
 // One case in full.
-import {efficiencyText, hasTime, ratioText} from './cases.js';
+import {accuracyText, efficiencyText, hasTime, ratioText} from './cases.js';
 import {badge, el, factList, tiles} from './dom.js';
 import {dumpTables} from './dump.js';
-import {countText, dateText, isNumber, joined, marginText, numberText, rateText, timesText,
-  timeText} from './format.js';
+import {countText, dateText, isNumber, joined, marginText, numberText, rateText, shareText,
+  timesText, timeText} from './format.js';
 import {message, prose} from './prose.js';
 import {distributionFigure, samplesFigure} from './samples.js';
 import {gaugeOf, traceFigures} from './traces.js';
@@ -47,7 +47,7 @@ function metricFact(name, value) {
   const rate = name.match(/^(?:effective_|fastest_|peak_)?(gflops|gbps)$/);
   if (rate) return [name, rateText(value, rate[1] === 'gbps' ? 'B' : 'FLOP')];
   if (/^(speedup|vs_fastest|vs_slowest)(_low|_high)?$/.test(name)) return [name, timesText(value)];
-  if (name === 'efficiency' && isNumber(value)) return [name, `${numberText(100 * value)}%`];
+  if (/^(efficiency|rms_error|rms_tolerance)$/.test(name)) return [name, shareText(value)];
   return briefFact(name, value);
 }
 
@@ -60,7 +60,7 @@ function factBlocks(each) {
       started: dateText(each.started)},
     Parameters: each.params,
     Knobs: each.knobs,
-    Check: mapValues(each.validation, briefFact),
+    Check: mapValues(each.validation, metricFact),
     Tensors: Object.fromEntries((each.tensors || []).map(({name, role, dtype, sizes}) =>
       [name, joined([role, dtype, (sizes || []).join(' × ')])])),
     Details: each.details,
@@ -85,6 +85,7 @@ export function caseContent(each) {
   }
   return [
     message(each.message),
+    message(accuracyText(each)),
     doubts.map((text) => el('p.caution', {}, badge('warn', 'warning'), ' ', prose(text))),
     hasTime(each) ? headlineTiles(each) : el('p.muted', {}, 'This case has no time.'),
     dumpTables(each),

@@ -1,5 +1,6 @@
 // A run's results, with what the page derives from them.
-import {isNumber, joined, marginText, rateText, timesText, timeText} from './format.js';
+import {isNumber, joined, marginText, rateText, shareText, tickText, timesText, timeText}
+  from './format.js';
 import {groupsOf} from './lists.js';
 
 const OPTIONAL_MAPS = ['params', 'knobs', 'method', 'metrics', 'roofline', 'validation', 'work',
@@ -75,10 +76,16 @@ export function efficiencyText(each) {
   return `${Math.round(100 * efficiency)}% ${each.roofline.bound === 'memory' ? 'mem' : 'flop'}`;
 }
 
+/** For a solution that was checked to a looser tolerance of its own. */
+export const accuracyText = ({validation: {rms_error: error, rms_tolerance: tolerance}}) => joined([
+  isNumber(error) && `rms error ${shareText(error)}`,
+  isNumber(tolerance) && `tolerance ${shareText(tolerance, tickText)}`]);
+
 /** What a chart says of a case on hover. */
 export const tipOf = (each) => [
   each.problem,
   joined([each.run, each.place, each.label, settingsText(each)]),
   joined([timeText(each.time), rateText(each.metrics.gflops, 'FLOP'),
     rateText(each.metrics.gbps, 'B'), efficiencyText(each)]),
+  accuracyText(each),
 ];

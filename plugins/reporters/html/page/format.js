@@ -75,6 +75,9 @@ export function marginText(value, low, high) {
   return tenths > 99 ? `±${countText(Math.ceil(tenths / 10))}%` : `±${(tenths / 10).toFixed(1)}%`;
 }
 
+export const shareText = (share, digits = numberText) =>
+  isNumber(share) ? `${digits(100 * share)}%` : '';
+
 export const timesText = (ratio) => isNumber(ratio) ? `${numberText(ratio)}×` : '';
 
 /** In percent, or from ten times on as a factor. */

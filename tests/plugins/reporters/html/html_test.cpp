@@ -233,6 +233,17 @@ TEST_F(Html, CallsNoneOfATieTheFastest) {
   EXPECT_THAT(texts("#cases tbody td:last-child"), ElementsAre("tied", "tied, 1.01× ±3.0%"));
 }
 
+TEST_F(Html, ShowsALooserToleranceAndItsErrorBesideTheTime) {
+  const Value loose = from_json(
+      R"({"validation": {"verdict": "passed", "rms_tolerance": 0.01, "rms_error": 0.0039}})");
+  open(run_page(made_up_run(), {{with(made_up_result(64, "int8", 2000), loose),
+                                 made_up_result(64, "tuned", 4000)}}));
+  browser.click("tbody tr");
+  const std::string accuracy = "rms error 0.390% · tolerance 1%";
+  EXPECT_THAT(texts("#cases .note td, dialog .message"), ElementsAre(accuracy, accuracy));
+  EXPECT_THAT(texts("dialog dd"), testing::IsSupersetOf({"0.390%", "1.00%"}));
+}
+
 TEST_F(Html, ShowsAComparisonsRatiosAgainstItsThreshold) {
   open(comparison_page(comparison()));
   EXPECT_THAT(
