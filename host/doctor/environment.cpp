@@ -37,12 +37,9 @@ void add_sensors(Discovery& discovery, Findings& findings) {
     Words warnings;
     for (const Reading& reading : readings) {
       if (reading.device != device.id) continue;
-      for (const auto& [name, value] : reading.values.map()) {
-        if (value.is_number()) add_once(names, name);
-      }
-      for (const Value& warning : reading.values["warnings"].list())
-        add_once(warnings, warning.text());
-      if (reading.values["ecc_uncorrected"].otherwise(0).real() > 0)
+      for (const auto& [name, value] : reading.values.map()) add_once(names, name);
+      for (const std::string& warning : reading.warnings) add_once(warnings, warning);
+      if (reading.has_ecc_errors())
         add_once(warnings, "its memory has had uncorrectable ECC errors; have it tested");
     }
     if (names.empty()) {

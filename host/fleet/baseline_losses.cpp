@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "host/abi/facts.hpp"
+
 namespace assay::host {
 namespace {
 
@@ -89,11 +91,12 @@ Words vanished_hosts(const FleetDigest& fleet_digest, const FleetDigest& past) {
     names.insert({node.name, short_name_of(node)});
     if (former_names.contains(short_name_of(node))) continue;
     for (const FleetDevice& device : node.devices) {
-      if (device.facts["uuid"].is_text()) newly_placed.insert(device.facts["uuid"].text());
+      if (const auto uuid = Facts(device.facts).uuid()) newly_placed.insert(*uuid);
     }
   }
   const auto is_renamed = [&](const FleetDevice& device) {
-    return device.facts["uuid"].is_text() && newly_placed.contains(device.facts["uuid"].text());
+    const auto uuid = Facts(device.facts).uuid();
+    return uuid && newly_placed.contains(*uuid);
   };
   Words hosts;
   for (const FleetNode& node : past.fleet().nodes) {

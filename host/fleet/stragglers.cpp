@@ -2,6 +2,7 @@
 
 #include "common/rates.hpp"
 #include "common/text.hpp"
+#include "host/abi/facts.hpp"
 #include "host/measure/statistics.hpp"
 #include "host/suite/diagnostics.hpp"
 #include "host/system/record.hpp"
@@ -127,9 +128,9 @@ void compare_with_median(const Fleet& fleet, FleetNode& node, const FleetDevice&
 }
 
 std::string identity_of(const Fleet& fleet, const FleetNode& node, const FleetDevice& device) {
-  const Value& uuid = device.facts["uuid"];
-  return uuid.is_text() ? fleet.groups[device.group].backend + " " + uuid.text()
-                        : node.name + " " + fleet.id_of(device);
+  const auto uuid = Facts(device.facts).uuid();
+  return uuid ? fleet.groups[device.group].backend + " " + *uuid
+              : node.name + " " + fleet.id_of(device);
 }
 
 /// Returns whether the two have a case in common.

@@ -42,20 +42,20 @@ std::string capability(const char* name) {
   _exit(write(STDOUT_FILENO, reset.data(), reset.size()) < 0 ? 1 : 0);
 }
 
-attr_t attributes_of(Ink ink) {
-  if (ink == Ink::strong) return A_BOLD;
-  if (ink == Ink::faint) return A_DIM;
-  return static_cast<attr_t>(COLOR_PAIR(ink == Ink::plain ? 0 : static_cast<int>(ink)));
+attr_t attributes_of(TextStyle style) {
+  if (style == TextStyle::strong) return A_BOLD;
+  if (style == TextStyle::faint) return A_DIM;
+  return static_cast<attr_t>(COLOR_PAIR(style == TextStyle::plain ? 0 : static_cast<int>(style)));
 }
 
 void choose_colours() {
   if (!wants_colour(STDOUT_FILENO) || start_color() == ERR) return;
   const short background = use_default_colors() == OK ? -1 : COLOR_BLACK;
-  for (const auto& [ink, colour] : {std::pair{Ink::good, COLOR_GREEN},
-                                    {Ink::warning, COLOR_YELLOW},
-                                    {Ink::fault, COLOR_RED},
-                                    {Ink::graph, COLOR_CYAN}}) {
-    init_pair(static_cast<short>(ink), static_cast<short>(colour), background);
+  for (const auto& [style, colour] : {std::pair{TextStyle::good, COLOR_GREEN},
+                                      {TextStyle::warning, COLOR_YELLOW},
+                                      {TextStyle::fault, COLOR_RED},
+                                      {TextStyle::graph, COLOR_CYAN}}) {
+    init_pair(static_cast<short>(style), static_cast<short>(colour), background);
   }
 }
 
@@ -100,9 +100,9 @@ void Screen::show(const std::vector<Line>& lines) {
   int row = 0;
   for (const Line& line : lines) {
     wmove(stdscr, row++, 0);
-    for (const Stroke& stroke : line) {
-      wattrset(stdscr, static_cast<int>(attributes_of(stroke.ink)));
-      waddstr(stdscr, stroke.text.c_str());
+    for (const TextSpan& span : line) {
+      wattrset(stdscr, static_cast<int>(attributes_of(span.style)));
+      waddstr(stdscr, span.text.c_str());
     }
   }
   wrefresh(stdscr);

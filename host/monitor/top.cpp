@@ -1,12 +1,14 @@
 #include "host/monitor/top.hpp"
 
 #include <algorithm>
+#include <deque>
 
 #include <unistd.h>
 
 #include <assay/text.hpp>
 
 #include "common/unicode.hpp"
+#include "host/abi/facts.hpp"
 #include "host/monitor/load_plan.hpp"
 #include "host/monitor/profile_store.hpp"
 #include "host/monitor/screen.hpp"
@@ -31,29 +33,25 @@ std::string after(const std::string& word, const Words& words) {
   return found == words.end() || found + 1 == words.end() ? words.front() : found[1];
 }
 
-Stroke state_of(const DeviceLoad& load) {
+TextSpan state_of(const DeviceLoad& load) {
   const std::string what = load.planned().about.workload + " by " + load.planned().about.solution;
   if (load.status() != Status::ok)
-    return {name_of(load.status()), is_fault(load.status()) ? Ink::fault : Ink::warning};
-  if (load.phase() == DeviceLoad::Phase::preparing) return {"preparing " + what, Ink::faint};
-  return {what + ", " + counted(load.checks(), "check"), Ink::good};
+    return {name_of(load.status()),
+            is_fault(load.status()) ? TextStyle::fault : TextStyle::warning};
+  if (load.phase() == DeviceLoad::Phase::preparing) return {"preparing " + what, TextStyle::faint};
+  return {what + ", " + counted(load.checks(), "check"), TextStyle::good};
 }
 
 /// The log goes to the message line while the screen is up.
 struct LogDiversion {
-  explicit LogDiversion(Stroke& message) {
+  explicit LogDiversion(TextSpan& message) {
     divert_log([&message](LogLevel level, std::string_view text) {
-      if (level <= LogLevel::terse) message = {std::string(text), Ink::warning};
+      if (level <= LogLevel::terse) message = {std::string(text), TextStyle::warning};
     });
   }
   LogDiversion(const LogDiversion&) = delete;
   LogDiversion& operator=(const LogDiversion&) = delete;
   ~LogDiversion() { divert_log({}); }
-};
-
-struct TimedValue {
-  Duration at{};
-  Value value;
 };
 
 class Top {
@@ -70,7 +68,7 @@ class Top {
       most_devices_ = std::max<uint64_t>(most_devices_, devices.size());
       for (const Value& facts : devices) {
         watched_.push_back({device_name(backend.name, &facts - devices.data()), facts});
-        view_.devices.push_back({watched_.back().id, facts["name"].text()});
+        view_.devices.push_back({watched_.back().id, Facts(facts).name().value_or("")});
       }
     }
     backends_.emplace_back("all");
@@ -124,7 +122,7 @@ class Top {
     const std::string ending = name_of(cause.status()) + ": " + cause.round().message;
     if (fault != nullptr) faults_.push_back(cause.planned().about.id + ": " + ending);
     view_.message = {cause.planned().about.device_id() + ": " + ending,
-                     fault != nullptr ? Ink::fault : Ink::warning};
+                     fault != nullptr ? TextStyle::fault : TextStyle::warning};
     stop_load();
   }
 
@@ -162,7 +160,7 @@ class Top {
     try {
       step();
     } catch (const std::runtime_error& error) {
-      view_.message = {error.what(), Ink::fault};
+      view_.message = {error.what(), TextStyle::fault};
       stop_load();
     }
   }
@@ -170,11 +168,9 @@ class Top {
   void read_sensors() {
     const auto readings = pool_.read_sensors(watched_);
     if (load_) load_->take(readings);
-    for (const Reading& reading : readings) {
-      auto& latest = latest_[reading.device];
-      for (const char* list : {"throttle", "warnings"}) latest.erase(list);
-      for (const auto& [name, value] : reading.values.map()) latest[name] = {reading.at, value};
-    }
+    recent_.insert(recent_.end(), readings.begin(), readings.end());
+    const Duration oldest = Clock::now().time_since_epoch() - 2s;
+    while (!recent_.empty() && recent_.front().at <= oldest) recent_.pop_front();
   }
 
   void refresh_view() {
@@ -182,8 +178,12 @@ class Top {
     for (DeviceView& device : view_.devices) {
       // A number that one reading lacks keeps its place for a moment.
       device.latest = {};
-      for (const auto& [name, seen] : latest_[device.id]) {
-        if (Clock::now().time_since_epoch() - seen.at < 2s) device.latest.set(name, seen.value);
+      for (const Reading& reading : recent_) {
+        if (reading.device != device.id) continue;
+        for (const auto& [name, value] : reading.values.map())
+          device.latest.values.set(name, value);
+        device.latest.throttle = reading.throttle;
+        device.latest.warnings = reading.warnings;
       }
       device.load = {};
       if (load_) show_load(*load_, device);
@@ -196,7 +196,7 @@ class Top {
       if (each.planned().about.device_id() != device.id) continue;
       device.load = state_of(each);
       if (each.phase() == DeviceLoad::Phase::ended) continue;
-      for (const auto& [name, value] : each.rates().map()) device.latest.set(name, value);
+      for (const auto& [name, value] : each.rates().map()) device.latest.values.set(name, value);
     }
   }
 
@@ -265,11 +265,12 @@ class Top {
       check_profile_name(name);
       view_.would_replace = !view_.would_replace && name != saved_as_ && exists(profile_file(name));
       if (view_.would_replace) return false;
-      view_.message = {"saved in " + store_profile(named, ProfileChoices(discovery_)), Ink::good};
+      view_.message = {"saved in " + store_profile(named, ProfileChoices(discovery_)),
+                       TextStyle::good};
       view_.profile = named;
       saved_as_ = name;
     } catch (const Error& error) {
-      view_.message = {std::string("not saved: ") + error.what(), Ink::fault};
+      view_.message = {std::string("not saved: ") + error.what(), TextStyle::fault};
     }
     return true;
   }
@@ -280,7 +281,7 @@ class Top {
   Duration refresh_;
   WorkerPool pool_;
   std::vector<WatchedDevice> watched_;
-  std::map<std::string, std::map<std::string, TimedValue>> latest_;  ///< By device, and by reading.
+  std::deque<Reading> recent_;  ///< Of all devices, the oldest first.
   Words backends_;
   uint64_t most_devices_ = 1;
   std::optional<PlannedRun> planned_;

@@ -50,15 +50,15 @@ std::string padded(const std::string& text, size_t columns, bool to_the_right = 
 
 size_t width_of(const Line& line) {
   size_t width = 0;
-  for (const Stroke& stroke : line) width += text_width(stroke.text);
+  for (const TextSpan& span : line) width += text_width(span.text);
   return width;
 }
 
 Line cut_to(Line line, size_t columns) {
-  for (Stroke& stroke : line) {
-    const std::string_view kept = cut_to_width(stroke.text, columns);
-    columns = kept.size() < stroke.text.size() ? 0 : columns - text_width(kept);
-    stroke.text.resize(kept.size());
+  for (TextSpan& span : line) {
+    const std::string_view kept = cut_to_width(span.text, columns);
+    columns = kept.size() < span.text.size() ? 0 : columns - text_width(kept);
+    span.text.resize(kept.size());
   }
   return line;
 }
@@ -94,7 +94,7 @@ std::string graph_row(const std::deque<double>& values, double top, size_t level
 std::vector<const Gauge*> gauges_of(const DeviceView& device) {
   std::vector<const Gauge*> present;
   for (const Gauge& gauge : gauges) {
-    if (device.latest[gauge.key].is_number()) present.push_back(&gauge);
+    if (device.latest.number(gauge.key)) present.push_back(&gauge);
   }
   return present;
 }
@@ -112,10 +112,11 @@ void draw_gauge(const DeviceView& device, const Gauge& gauge, size_t levels, con
   for (size_t level = levels; level-- > 0;) {
     const bool is_named = level == 0;
     lines.push_back(
-        {{padded(is_named ? std::string("  ") + gauge.label : "", label_columns), Ink::faint},
-         {padded(is_named ? gauge.text(device.latest[gauge.key].real()) : "", value_columns, true) +
+        {{padded(is_named ? std::string("  ") + gauge.label : "", label_columns), TextStyle::faint},
+         {padded(is_named ? gauge.text(device.latest.values[gauge.key].real()) : "", value_columns,
+                 true) +
           "  "},
-         {graph_row(values, top, level, levels, columns, canvas.has_unicode), Ink::graph}});
+         {graph_row(values, top, level, levels, columns, canvas.has_unicode), TextStyle::graph}});
   }
 }
 
@@ -124,19 +125,19 @@ Line heading_of(const DeviceView& device, bool is_selected, bool has_graphs, siz
   Line right;
   const auto present = gauges_of(device);
   for (size_t index = 0; !has_graphs && index < std::min<size_t>(present.size(), 3); ++index) {
-    right.push_back({present[index]->text(device.latest[present[index]->key].real()) + "  "});
-  }
-  if (!device.latest["throttle"].list().empty()) {
     right.push_back(
-        {"throttled: " + printable(device.latest["throttle"].list().front().text()) + "  ",
-         Ink::warning});
+        {present[index]->text(device.latest.values[present[index]->key].real()) + "  "});
   }
-  if (device.latest["ecc_uncorrected"].otherwise(0).real() > 0)
-    right.push_back({"ECC errors  ", Ink::fault});
-  right.push_back(present.empty() && device.load.text.empty() ? Stroke{"no sensors", Ink::faint}
-                                                              : device.load);
-  return spread({{(is_selected ? "> " : "  ") + printable(device.id) + "  ", Ink::strong},
-                 {printable(device.name), Ink::faint}},
+  if (!device.latest.throttle.empty()) {
+    right.push_back(
+        {"throttled: " + printable(device.latest.throttle.front()) + "  ", TextStyle::warning});
+  }
+  if (device.latest.has_ecc_errors()) right.push_back({"ECC errors  ", TextStyle::fault});
+  right.push_back(present.empty() && device.load.text.empty()
+                      ? TextSpan{"no sensors", TextStyle::faint}
+                      : device.load);
+  return spread({{(is_selected ? "> " : "  ") + printable(device.id) + "  ", TextStyle::strong},
+                 {printable(device.name), TextStyle::faint}},
                 right, columns);
 }
 
@@ -173,8 +174,8 @@ std::vector<Line> draw_devices(const View& view, size_t rows, const Canvas& canv
   return lines;
 }
 
-Line labelled(const std::vector<std::pair<std::string, std::string>>& pairs, Ink first,
-              Ink second) {
+Line labelled(const std::vector<std::pair<std::string, std::string>>& pairs, TextStyle first,
+              TextStyle second) {
   Line line;
   for (const auto& [one, other] : pairs) {
     line.push_back({one + " ", first});
@@ -189,22 +190,24 @@ std::string size_text(uint64_t elements) {
   return std::to_string(elements) + std::array{"", "Ki", "Mi", "Gi"}.at(step);
 }
 
-Stroke load_state(const View& view) {
-  if (!view.waiting_for.empty()) return {"load waiting", Ink::warning};
-  return view.is_loading ? Stroke{"load running", Ink::good} : Stroke{"load stopped", Ink::faint};
+TextSpan load_state(const View& view) {
+  if (!view.waiting_for.empty()) return {"load waiting", TextStyle::warning};
+  return view.is_loading ? TextSpan{"load running", TextStyle::good}
+                         : TextSpan{"load stopped", TextStyle::faint};
 }
 
 Line message_line(const View& view) {
   if (view.name_typed)
-    return {{"save as: ", Ink::strong},
+    return {{"save as: ", TextStyle::strong},
             {printable(*view.name_typed) + "_"},
-            view.would_replace ? Stroke{"   it exists: Enter again replaces it", Ink::warning}
-                               : Stroke{"   Enter saves, Esc does not", Ink::faint}};
-  if (!view.message.text.empty()) return {{printable(view.message.text), view.message.ink}};
-  if (!view.waiting_for.empty()) return {{printable(view.waiting_for), Ink::warning}};
+            view.would_replace
+                ? TextSpan{"   it exists: Enter again replaces it", TextStyle::warning}
+                : TextSpan{"   Enter saves, Esc does not", TextStyle::faint}};
+  if (!view.message.text.empty()) return {{printable(view.message.text), view.message.style}};
+  if (!view.waiting_for.empty()) return {{printable(view.waiting_for), TextStyle::warning}};
   for (const DeviceView& device : view.devices) {
-    for (const Value& warning : device.latest["warnings"].list())
-      return {{printable(device.id + ": " + warning.text()), Ink::warning}};
+    for (const std::string& warning : device.latest.warnings)
+      return {{printable(device.id + ": " + warning), TextStyle::warning}};
   }
   return {};
 }
@@ -214,10 +217,10 @@ Line message_line(const View& view) {
 void DeviceView::remember() {
   constexpr size_t widest = 1000;
   for (const Gauge& gauge : gauges) {
-    const Value& value = latest[gauge.key];
-    if (!value.is_number() && !history.contains(gauge.key)) continue;
+    const auto value = latest.number(gauge.key);
+    if (!value && !history.contains(gauge.key)) continue;
     std::deque<double>& values = history[gauge.key];
-    values.push_back(value.is_number() ? value.real() : NAN);
+    values.push_back(value.value_or(NAN));
     if (values.size() > widest) values.pop_front();
   }
 }
@@ -225,14 +228,14 @@ void DeviceView::remember() {
 std::vector<Line> draw(const View& view, const Canvas& canvas) {
   const Profile& profile = view.profile;
   std::vector<Line> lines{
-      spread({{"assay top  ", Ink::strong}, {printable(profile.name), Ink::faint}},
+      spread({{"assay top  ", TextStyle::strong}, {printable(profile.name), TextStyle::faint}},
              {load_state(view)}, canvas.columns),
       labelled({{"workload", profile.workload},
                 {"backend", profile.backend},
                 {"device", std::to_string(profile.device_index)},
                 {"size", size_text(profile.problem_size)},
                 {"intensity", share_text(profile.load_intensity)}},
-               Ink::faint, Ink::plain)};
+               TextStyle::faint, TextStyle::plain)};
   constexpr size_t frame_rows = 4;
   if (canvas.rows > frame_rows && !view.devices.empty()) {
     const auto devices = draw_devices(view, canvas.rows - frame_rows, canvas);
@@ -248,7 +251,7 @@ std::vector<Line> draw(const View& view, const Canvas& canvas) {
                             {"-+", "intensity"},
                             {"s", "save"},
                             {"q", "quit"}},
-                           Ink::strong, Ink::faint));
+                           TextStyle::strong, TextStyle::faint));
   lines.resize(canvas.rows);
   for (Line& line : lines) line = cut_to(std::move(line), canvas.columns);
   return lines;

@@ -5,22 +5,23 @@
 #include <map>
 
 #include "host/monitor/profile.hpp"
+#include "host/results/readings.hpp"
 
 namespace assay::host {
 
-enum class Ink { plain, strong, faint, good, warning, fault, graph };
+enum class TextStyle { plain, strong, faint, good, warning, fault, graph };
 
-struct Stroke {
+struct TextSpan {
   std::string text;  ///< Printable.
-  Ink ink = Ink::plain;
+  TextStyle style = TextStyle::plain;
 };
-using Line = std::vector<Stroke>;
+using Line = std::vector<TextSpan>;
 
 struct DeviceView {
   std::string id;
   std::string name;
-  Stroke load{};   ///< What it is running, or why it stopped.
-  Value latest{};  ///< Its readings, and the load's rates.
+  TextSpan load{};   ///< What it is running, or why it stopped.
+  Reading latest{};  ///< Its numbers include the load's rates.
   std::map<std::string, std::deque<double>>
       history{};  ///< The newest last; NaN where there was none.
 
@@ -33,7 +34,7 @@ struct View {
   bool is_loading = false;
   std::vector<DeviceView> devices{};
   size_t selected = 0;
-  Stroke message{};
+  TextSpan message{};
   std::optional<std::string> name_typed{};  ///< While it asks for the profile's name.
   bool would_replace = false;  ///< One of that name is stored, and it waits for a second Enter.
   std::string waiting_for{};   ///< While the load cannot start: who has its device.

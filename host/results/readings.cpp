@@ -19,10 +19,10 @@ bool counts_errors(std::string_view reading) {
   return reading.starts_with("ecc_") || reading == "xid_errors";
 }
 
-void add_words(Words& to, const Value& list) {
+void add_words(Words& to, const Words& words) {
   constexpr size_t most = 16;
-  for (const Value& word : list.list()) {
-    if (to.size() < most) add_once(to, word.text());
+  for (const std::string& word : words) {
+    if (to.size() < most) add_once(to, word);
   }
 }
 
@@ -53,7 +53,7 @@ void SensorSummary::note_counters(const Reading& reading) {
     if (!counts_errors(name)) continue;
     if (!first_counts_.has(name)) first_counts_.set(name, value);
     const bool has_risen = last_counts_.has(name) && value.real() > last_counts_[name].real();
-    if (has_risen) add_words(error_warnings_, reading.values["warnings"]);
+    if (has_risen) add_words(error_warnings_, reading.warnings);
     last_counts_.set(name, value);
   }
 }
@@ -81,10 +81,10 @@ void SensorSummary::add_outside(const Reading& reading) {
 }
 
 void SensorSummary::note(const Reading& reading) {
-  add_words(throttle_, reading.values["throttle"]);
-  add_words(warnings_, reading.values["warnings"]);
+  add_words(throttle_, reading.throttle);
+  add_words(warnings_, reading.warnings);
   for (const auto& [name, value] : reading.values.map()) {
-    if (!value.is_number() || is_counter(name)) continue;
+    if (is_counter(name)) continue;
     auto gauge = std::ranges::find(gauges_, name, &Gauge::name);
     if (gauge == gauges_.end()) gauge = gauges_.insert(gauge, {name, value.real(), value.real()});
     gauge->min = std::min(gauge->min, value.real());
@@ -99,13 +99,13 @@ void SensorSummary::add(const Reading& reading, Trace& trace, Duration start) {
   note(reading);
   note_counters(reading);
   for (const auto& [name, value] : reading.values.map()) {
-    const bool moves = value.is_number() && !is_counter(name) && name != "max_core_clock_mhz";
+    const bool moves = !is_counter(name) && name != "max_core_clock_mhz";
     if (moves) trace.add(reading.at - start, name, value.real());
   }
-  if (!reading.values.has("energy_j")) return;
-  const double joules = reading.values["energy_j"].real();
-  energy_fell_ = energy_fell_ || (last_energy_ && joules < last_energy_->joules);
-  last_energy_ = {reading.at, joules};
+  const auto joules = reading.number("energy_j");
+  if (!joules) return;
+  energy_fell_ = energy_fell_ || (last_energy_ && *joules < last_energy_->joules);
+  last_energy_ = {reading.at, *joules};
   if (!first_energy_) first_energy_ = last_energy_;
 }
 
@@ -180,7 +180,7 @@ Value merge_sensors(const Value& one, const Value& other) {
   for (const auto& [name, value] : other.map()) {
     if (name == "throttle") {
       auto reasons = from_value<Words>(one[name]);
-      add_words(reasons, value);
+      add_words(reasons, from_value<Words>(value));
       merged.set(name, to_value(reasons));
     } else if (!one.has(name)) {
       merged.set(name, value);

@@ -10,9 +10,19 @@ namespace assay::host {
 struct Reading {
   std::string device;  ///< "cuda:0"
   Duration at{};       ///< On the clock of TimedSpan.
-  Value values;        ///< A map of numbers, and of the lists `throttle` and `warnings`.
+  Value values{};      ///< Numbers by name. A plugin may add names of its own.
+  Words throttle{};    ///< Why its clocks are held down.
+  Words warnings{};
 
-  ASSAY_FIELDS(device, at, values)
+  std::optional<double> number(std::string_view name) const {
+    return from_value<std::optional<double>>(values[name]);
+  }
+  std::optional<double> temperature_c() const { return number("temperature_c"); }
+  bool has_ecc_errors() const { return number("ecc_uncorrected").value_or(0) > 0; }
+  /// Whether it has a counter of the errors that fail a case.
+  bool counts_fatal_errors() const { return number("ecc_uncorrected") || number("xid_errors"); }
+
+  ASSAY_FIELDS(device, at, values, throttle, warnings)
 };
 
 /// A gauge's member of a round's `sensors`.

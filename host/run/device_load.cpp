@@ -102,7 +102,7 @@ void DeviceLoad::note(const Slice& slice) {
 }
 
 void DeviceLoad::take(const Reading& reading) {
-  if (reading.values.has("temperature_c")) temperature_seen_ = reading.at;
+  if (reading.temperature_c()) temperature_seen_ = reading.at;
   if (phase_ == Phase::running && reading.at >= span_.from) {
     sensors_.add(reading, series_, span_.from);
   } else {

@@ -60,9 +60,9 @@ void Load::take(const std::vector<Reading>& readings) {
     if (device == devices_.end()) continue;
     device->take(reading);
     if (device->phase() == DeviceLoad::Phase::ended) continue;
-    const Value& temperature = reading.values["temperature_c"];
-    if (temperature.is_null() || temperature.real() < max_temperature_c_) continue;
-    device->abort("its temperature reached " + short_number_text(temperature.real()) + " C, and " +
+    const auto temperature = reading.temperature_c();
+    if (!temperature || *temperature < max_temperature_c_) continue;
+    device->abort("its temperature reached " + short_number_text(*temperature) + " C, and " +
                   (on_fault_ == OnFault::stop_all ? "--max-temperature" : "a soak's limit") +
                   " is " + number_text(max_temperature_c_) + "; check its cooling");
   }

@@ -20,8 +20,7 @@ std::vector<Reading> Sensors::read(std::vector<WatchedDevice> devices,
   try {
     auto readings = worker_->ask(request_, std::chrono::seconds(10));
     for (const Reading& each : readings) {
-      if (each.values.has("ecc_uncorrected") || each.values.has("xid_errors"))
-        add_once(guarded_, each.device);
+      if (each.counts_fatal_errors()) add_once(guarded_, each.device);
     }
     return readings;
   } catch (const Error& error) {

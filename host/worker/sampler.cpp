@@ -15,10 +15,18 @@ namespace {
 
 using namespace std::chrono_literals;
 
-bool is_sound(const std::string& name, const Value& value) {
-  if (name != "throttle" && name != "warnings")
-    return value.is_number() && std::isfinite(value.real());
-  return value.type() == ASSAY_VALUE_LIST && std::ranges::all_of(value.list(), &Value::is_text);
+/// Returns whether the value is valid. Where two plugins give the same name, the first one counts.
+bool add_to_reading(Reading& reading, const std::string& name, const Value& value) {
+  if (name == "throttle" || name == "warnings") {
+    if (value.type() != ASSAY_VALUE_LIST || !std::ranges::all_of(value.list(), &Value::is_text))
+      return false;
+    Words& words = name == "throttle" ? reading.throttle : reading.warnings;
+    if (words.empty()) words = from_value<Words>(value);
+    return true;
+  }
+  if (!value.is_number() || !std::isfinite(value.real()) || name == "samples") return false;
+  if (!reading.values.has(name)) reading.values.set(name, value);
+  return true;
 }
 
 }  // namespace
@@ -57,19 +65,18 @@ void Sampler::sample() {
   sampled_ = Clock::now();
   const ValueView ours(request_.our_processes);
   for (const WatchedDevice& device : request_.devices) {
-    Reading reading{device.id, Clock::now().time_since_epoch(), {}};
+    Reading reading{device.id, Clock::now().time_since_epoch()};
+    bool has_any = false;
     for (const Watch& watch : watches_[device.id]) {
       Reply reply;
       const assay_status status = watch.sensors->read(watch.handle.get(), ours.get(), reply.sink());
       const Value values = reply.take();
       if (status != ASSAY_OK || values.type() != ASSAY_VALUE_MAP)
         continue;  // What is not known is absent.
-      for (const auto& [name, value] : values.map()) {
-        if (is_sound(name, value) && name != "samples" && !reading.values.has(name))
-          reading.values.set(name, value);
-      }
+      for (const auto& [name, value] : values.map())
+        has_any = add_to_reading(reading, name, value) || has_any;
     }
-    if (!reading.values.is_null()) readings_.push_back(std::move(reading));
+    if (has_any) readings_.push_back(std::move(reading));
   }
 }
 

@@ -73,10 +73,10 @@ TEST(Readings, GiveNoEnergyIfTheyStopEarlyOrTheCounterFalls) {
 
 TEST(Readings, FromBesideASpanStandInOnlyForWhatMovesSlowly) {
   Round round = round_lasting(1ms);
-  add_readings(round, {{"d:0", 10'020ms,
-                        Value::Map{{"temperature_c", 61},
-                                   {"power_w", 30},
-                                   {"warnings", Value::List{"slow governor"}}}}});
+  add_readings(round, {{.device = "d:0",
+                        .at = 10'020ms,
+                        .values = Value::Map{{"temperature_c", 61}, {"power_w", 30}},
+                        .warnings = {"slow governor"}}});
   EXPECT_THAT(keys_of(round.sensors), ElementsAre("samples", "temperature_c"));
   EXPECT_EQ(round.sensors["samples"], 0);
   EXPECT_THAT(round.warnings, ElementsAre("slow governor"));
@@ -131,7 +131,7 @@ TEST(Pacer, HoldsTheShareWhateverTheOperationsAndThePausesTake) {
 
 std::string text_of(const Line& line) {
   std::string text;
-  for (const Stroke& stroke : line) text += stroke.text;
+  for (const TextSpan& span : line) text += span.text;
   return text;
 }
 
@@ -142,7 +142,8 @@ View view_of(size_t devices) {
     DeviceView& device = view.devices.emplace_back(
         DeviceView{"card:" + std::to_string(index), "\u6e2c\u5b9a\033[2J" + std::string(90, 'x')});
     for (const int degrees : {0, 50, 100}) {
-      device.latest = Value::Map{{"temperature_c", degrees}, {"power_w", 300}, {"fan_rpm", 900}};
+      device.latest.values =
+          Value::Map{{"temperature_c", degrees}, {"power_w", 300}, {"fan_rpm", 900}};
       device.remember();
     }
   }
@@ -168,6 +169,18 @@ TEST(View, FitsAnyScreenWithAnyNumberOfDevices) {
       EXPECT_THAT(all, HasSubstr("q quit"));
     }
   }
+}
+
+TEST(View, ShowsThrottlingMemoryErrorsAndWarnings) {
+  View view = view_of(1);
+  Reading& latest = view.devices.front().latest;
+  latest.values.set("ecc_uncorrected", 1);
+  latest.throttle = {"thermal"};
+  latest.warnings = {"a fan has stopped"};
+  std::string all;
+  for (const Line& line : draw(view, {80, 24, false})) all += text_of(line);
+  EXPECT_THAT(all, HasSubstr("throttled: thermal  ECC errors"));
+  EXPECT_THAT(all, HasSubstr("card:0: a fan has stopped"));
 }
 
 TEST(View, ShowsNineDevicesOnASmallScreenAndGraphsTheSelectedOne) {
