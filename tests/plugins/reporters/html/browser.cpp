@@ -133,8 +133,8 @@ void Browser::open(const std::string& path) {
 void Browser::go(int steps) {
   const Value history = call("Page.getNavigationHistory");
   const auto entry = [&](int offset) {
-    return history["entries"].list().at(
-        static_cast<size_t>(static_cast<int>(history["currentIndex"].count()) + offset));
+    const int index = static_cast<int>(history["currentIndex"].count()) + offset;
+    return history["entries"].list().at(static_cast<size_t>(index));
   };
   const auto file = [&](int offset) {
     const std::string address = entry(offset)["url"].text();
