@@ -22,8 +22,10 @@ struct FieldSpec {
   Words choices{};
   std::optional<double> minimum{};
   std::optional<double> maximum{};
+  bool is_derived = false;
 
-  ASSAY_FIELDS(type, name, help, unit, always_in_id, fallback, choices, minimum, maximum)
+  ASSAY_FIELDS(type, name, help, unit, always_in_id, fallback, choices, minimum, maximum,
+               is_derived)
 };
 using FieldSpecs = std::vector<FieldSpec>;
 

@@ -123,6 +123,10 @@ class Differences {
     note("method's cache", before.method.cache, after.method.cache);
     note("method's sync_after_op", before.method.sync_after_op, after.method.sync_after_op);
     note("method's threads", before.method.threads, after.method.threads);
+    if (before.validation.checks && after.validation.checks) {
+      note("rms tolerance", before.validation.rms_tolerance.value_or(0),
+           after.validation.rms_tolerance.value_or(0));
+    }
     note("library", before.details["library"], after.details["library"]);
     if (before.method.strategy && after.method.strategy)  // Other programs tell of no check.
       note("check of the answer", before.validation.verdict, after.validation.verdict);

@@ -28,7 +28,7 @@ std::string key_of(const Result& result, const std::string& fact) {
 }
 
 bool is_verified(const Result& result) {
-  return result.time && result.found.work &&
+  return result.time && result.found.work && !result.found.validation.rms_tolerance &&
          result.found.validation.verdict == CheckVerdict::passed;
 }
 

@@ -38,6 +38,7 @@ void merge_into(Round& all, const Round& next, size_t number) {
   all.warmup_iterations += next.warmup_iterations;
   if (all.validation.digests && next.validation.digests)
     *all.validation.digests += *next.validation.digests;
+  all.validation.rms_error = std::max(all.validation.rms_error, next.validation.rms_error);
   all.sensors = merge_sensors(all.sensors, next.sensors);
   all.converged = all.converged && next.converged;
   if (all.status == Status::ok && next.status == Status::ok &&

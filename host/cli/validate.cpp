@@ -7,9 +7,8 @@ void add_suite_options(const Command& command, SuiteArguments& to) {
       .add_option("SUITE", to.suites, "A file, - for standard input, or a bundled suite's name")
       ->option_text("...");
   command.text("--workload", to.workload, "NAME", "One workload, with no file");
-  command
-      .repeated("--param", to.params, "KEY=VALUE", "A parameter of --workload; KEY=[1,2] sweeps it")
-      ->needs("--workload");
+  command.repeated("--param", to.params, "KEY=VALUE",
+                   "A parameter of --workload, or of the suite's entries; KEY=[1,2] sweeps it");
   command.text("--preset", to.flags.preset, "NAME", "standard, quick, thorough or ci");
   command.list("--backend", to.flags.backends, "A,B", "These backends, or all, or gpu");
   command.list("--device", to.flags.devices, "N,M", "These devices of each backend");

@@ -3,10 +3,12 @@
 #include <assay/text.hpp>
 
 #include "host/plan/admission.hpp"
+#include "host/plan/flag_params.hpp"
 #include "host/run/code_hash.hpp"
 #include "host/run/folder.hpp"
 #include "host/run/header.hpp"
 #include "host/run/interrupt.hpp"
+#include "host/suite/benchmark.hpp"
 #include "host/suite/encoding.hpp"
 #include "host/suite/source.hpp"
 #include "host/suite/top_level.hpp"
@@ -49,8 +51,13 @@ std::vector<Suite> read_suites(const SuiteArguments& arguments, Diagnostics& dia
     suites.push_back(read_suite(*tree, *overrides, diagnostics));
   };
   for (const std::string& name : arguments.suites) add(load_suite_tree(name, diagnostics));
-  if (!arguments.workload.empty())
+  if (!arguments.workload.empty()) {
     add(suite_of_one(arguments.workload, arguments.params, diagnostics));
+  } else {
+    const Grid params =
+        read_params(Reader(diagnostics), params_from(arguments.params, diagnostics));
+    for (Suite& suite : suites) suite.flag_params = params;
+  }
   catch_interrupts();
   return suites;
 }
@@ -60,6 +67,7 @@ PlannedRun::PlannedRun(Suite its_suite, const PlanOptions& options, Discovery& i
     : discovery(its_discovery), suite(std::move(its_suite)), selection(options.selection) {
   if (!options.tuned.empty()) selection.tuned = &tunings.emplace(read_tunings(options.tuned));
   const Inventory inventory = discovery.inventory(options.with_devices);
+  apply_flag_params(suite, inventory, diagnostics);
   plan = make_plan(suite, selection, inventory, diagnostics);
   unmet = find_unmet(suite.requirements, inventory, diagnostics);
   discovery.rest();

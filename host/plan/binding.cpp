@@ -67,6 +67,10 @@ class Binder {
   Binder(const Value& facts, const Words& fact_names) : facts_(facts), fact_names_(fact_names) {}
 
   void add(const FieldSpec& field, const std::string* text) {
+    if (field.is_derived) {
+      if (text != nullptr) throw Invalid("the workload works it out, so it cannot be set");
+      return give_up(field);
+    }
     if (text == nullptr && !field.fallback) throw Invalid("it has no default; give it a value");
     const Value value = text != nullptr ? read(field, *text, names_) : default_of(field, names_);
     check_range(field, value);

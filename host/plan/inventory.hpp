@@ -4,6 +4,7 @@
 #include <functional>
 #include <optional>
 
+#include "host/abi/problem.hpp"
 #include "host/plan/catalogue.hpp"
 #include "host/registry/registry.hpp"
 #include "host/results/round.hpp"
@@ -26,9 +27,8 @@ struct Inventory {
   const Catalogue& catalogue;
   /// What it returns must outlive the plan. Without it a suite is only checked.
   std::function<const DeviceList&(const BackendOffer&)> devices_of;
-  /// Returns the names of the problem's tensors, if they can be learnt. Throws Invalid if a
-  /// workload's parameters do not fit together.
-  std::function<std::optional<Words>(const WorkloadOffer&, const Value& params)> check_problem;
+  /// Throws Invalid if a workload's parameters do not fit together.
+  std::function<ProblemOutline(const WorkloadOffer&, const Value& params)> check_problem;
   /// Each throws as a definer does. What they return must
   /// outlive the plan.
   std::function<const WorkloadOffer&(const PartDefinition&)> define_workload{};

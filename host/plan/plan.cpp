@@ -24,6 +24,7 @@ struct Entry {
   std::optional<Baseline> baseline{};
   std::optional<Words> tensors{};  ///< All that its problems have, once one is checked.
   Value last_checked{};            ///< Its parameters are mostly the same on the next device.
+  ProblemOutline last_outline{};
 };
 
 /// A device that takes no threads has one case, however many counts the suite lists. When a suite
@@ -65,7 +66,7 @@ PlannedCase make_case(const Entry& entry, const PlannedProblem& problem, const T
   if (settings.soak) set.push_back("soak=" + spell_time(*settings.soak));
 
   Case about;
-  about.problem = problem.name;
+  about.problem = entry.workload.name + bracketed(problem.shown);
   about.workload = entry.workload.name;
   about.params = problem.params;
   about.backend = target.backend;
@@ -87,13 +88,20 @@ PlannedCase make_case(const Entry& entry, const PlannedProblem& problem, const T
           .facts = target.facts,
           .peer = problem.peer,
           .threads = threads,
-          .space = solution.space};
+          .space = solution.space,
+          .rms_tolerance = solution.rms_tolerance,
+          .files = problem.files};
 }
 
 class Planner {
  public:
-  Planner(const Selection& selection, const Inventory& inventory, Diagnostics& diagnostics)
-      : selection_(selection), inventory_(inventory), diagnostics_(diagnostics) {}
+  /// With `drops_repeats`, it is no error for two cases to have one id: the first is kept.
+  Planner(const Selection& selection, const Inventory& inventory, Diagnostics& diagnostics,
+          bool drops_repeats)
+      : selection_(selection),
+        inventory_(inventory),
+        diagnostics_(diagnostics),
+        drops_repeats_(drops_repeats) {}
 
   void define(const OwnPart& workload) {
     const WorkloadOffer* offer = define_workload(workload, inventory_, diagnostics_);
@@ -139,7 +147,8 @@ class Planner {
       for (const PlannedProblem& problem : checked_problems(entry, combination, target)) {
         for (const auto threads : thread_counts(entry.benchmark.settings, target)) {
           for (const SelectedSolution& solution : entry.solutions[index]) {
-            const bool is_whole = problem.is_known && solution.offer != nullptr && !target.absence;
+            const bool is_whole =
+                problem.is_known && solution.offer != nullptr && !target.absence && !drops_repeats_;
             for (PlannedCase& each : with_knobs(
                      make_case(entry, problem, target, threads, solution), entry.benchmark)) {
               if (claim_id(each.about.id, is_whole, at)) group.push_back(std::move(each));
@@ -150,6 +159,17 @@ class Planner {
     }
     if (entry.baseline) set_baselines(group, *entry.baseline);
     return group;
+  }
+
+  const ProblemOutline& outline_of(Entry& entry, const Value& params) const {
+    if (entry.last_checked == params) return entry.last_outline;
+    entry.last_outline = inventory_.check_problem(entry.workload, params);
+    entry.last_checked = params;
+    if (const auto& tensors = entry.last_outline.tensors) {
+      if (!entry.tensors) entry.tensors.emplace();
+      for (const std::string& name : *tensors) add_once(*entry.tensors, name);
+    }
+    return entry.last_outline;
   }
 
   /// Has the workload check each problem. None after an error.
@@ -166,13 +186,8 @@ class Planner {
     try {
       auto problems =
           problems_for(entry.workload, combination.spellings(), target, inventory_, fact_names_);
-      for (const PlannedProblem& problem : problems) {
-        if (!problem.is_known || entry.last_checked == problem.params) continue;
-        if (const auto tensors = inventory_.check_problem(entry.workload, problem.params)) {
-          if (!entry.tensors) entry.tensors.emplace();
-          for (const std::string& name : *tensors) add_once(*entry.tensors, name);
-        }
-        entry.last_checked = problem.params;
+      for (PlannedProblem& problem : problems) {
+        if (problem.is_known) problem.complete(outline_of(entry, problem.params));
       }
       return problems;
     } catch (const FieldErrors& errors) {
@@ -249,6 +264,7 @@ class Planner {
   const Selection& selection_;
   const Inventory& inventory_;
   Diagnostics& diagnostics_;
+  bool drops_repeats_;
   Words fact_names_ = inventory_.registry.fact_names();
   OwnWorkloads own_workloads_;
   double expected_cases_ = 0;
@@ -290,7 +306,7 @@ void PlannedCase::set_knobs(Value setting) {
 
 Plan make_plan(const Suite& suite, const Selection& selection, const Inventory& inventory,
                Diagnostics& diagnostics) {
-  Planner planner(selection, inventory, diagnostics);
+  Planner planner(selection, inventory, diagnostics, !suite.flag_params.empty());
   for (const OwnPart& workload : suite.workloads) planner.define(workload);
   std::vector<Entry> entries;  // All are counted before any is expanded.
   for (const Benchmark& benchmark : suite.benchmarks) {

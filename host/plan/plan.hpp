@@ -23,6 +23,8 @@ struct PlannedCase {
   const Value* peer = nullptr;  ///< The facts of the other device that it uses.
   std::optional<uint64_t> threads;
   std::shared_ptr<const KnobSpace> space;  ///< What the suite says of its knobs.
+  std::optional<double> rms_tolerance{};
+  Words files{};  ///< Those that its parameters choose.
 
   /// Also changes its id.
   void set_knobs(Value setting);

@@ -6,6 +6,15 @@
 
 namespace assay::host {
 
+void PlannedProblem::complete(const ProblemOutline& outline) {
+  for (const auto& [name, value] : outline.derived.map()) {
+    params.set(name, value);
+    shown.set(name, value);
+  }
+  files = outline.files;
+  if (outline.unsupported && !verdict) verdict = {Status::skipped, *outline.unsupported};
+}
+
 std::vector<PlannedProblem> problems_for(const WorkloadOffer& workload, const Spellings& params,
                                          const Target& target, const Inventory& inventory,
                                          const Words& fact_names) {
@@ -18,7 +27,7 @@ std::vector<PlannedProblem> problems_for(const WorkloadOffer& workload, const Sp
 
   const auto problem_as_bound = [&] {
     const Value peer = has_peer ? bound.values[peer_field->name] : Value();
-    PlannedProblem problem{workload.name + bracketed(bound.shown), bound.values,
+    PlannedProblem problem{bound.shown, bound.values,
                            bound.unknown_fact.empty() && (!has_peer || peer.is_integer())};
     if (target.facts == nullptr) return problem;
     const auto skip = [&](const std::string& reason) {

@@ -7,11 +7,15 @@
 namespace assay::host {
 
 struct PlannedProblem {
-  std::string name;  ///< The workload and its parameters, as an id shows them.
+  Value shown;  ///< The parameters that an id shows.
   Value params;
   bool is_known = true;  ///< False if a parameter needs a device's fact or a peer, and has none.
   std::optional<Verdict> verdict{};
   const Value* peer = nullptr;  ///< The facts of the other device that it uses.
+  Words files{};                ///< Those that its parameters choose.
+
+  /// Takes in what its workload says of it.
+  void complete(const ProblemOutline& outline);
 };
 
 /// One problem, or one for each peer. Throws FieldErrors.

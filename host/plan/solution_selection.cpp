@@ -27,7 +27,8 @@ class SolutionSelector {
   void add(const SolutionChoice& choice) {
     const auto space = std::make_shared<const KnobSpace>(read_knob_space(
         choice, names_of_each(workload_.params), inventory_.registry.fact_names(), diagnostics_));
-    SelectedSolution named{.name = choice.name.text, .space = space};
+    SelectedSolution named{
+        .name = choice.name.text, .space = space, .rms_tolerance = choice.rms_tolerance};
     if (choice.own) {
       named.offer = define_solution(choice, workload_, nullptr, inventory_, diagnostics_);
       if (named.offer == nullptr) return;

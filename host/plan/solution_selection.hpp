@@ -12,6 +12,7 @@ struct SelectedSolution {
   std::shared_ptr<const KnobSpace> space = std::make_shared<const KnobSpace>();
   bool is_named = true;
   std::optional<Verdict> verdict{};
+  std::optional<double> rms_tolerance{};
 };
 
 /// Each target's solutions. Every target, and every solution that the suite names, is there at

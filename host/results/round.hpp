@@ -84,6 +84,8 @@ struct Validation {
   std::optional<uint64_t> digests{};
   std::optional<std::string> coverage{};
   std::optional<double> error_of_bound{};
+  std::optional<double> rms_tolerance{};  ///< The solution's own.
+  std::optional<double> rms_error{};
 
   static void fields(auto& self, auto&& field) {
     field("verdict", self.verdict);
@@ -91,6 +93,8 @@ struct Validation {
     field("digests", self.digests);
     field("coverage", self.coverage);
     field("error_of_bound", self.error_of_bound, self.checks ? Unset::null : Unset::omitted);
+    field("rms_tolerance", self.rms_tolerance);
+    field("rms_error", self.rms_error);
   }
 };
 

@@ -86,10 +86,14 @@ Value Discovery::shape_of(const WorkloadOffer& workload, uint64_t elements) {
   return ask(ShapeProblem{workload.table, elements}, quick_limit);
 }
 
-std::optional<Words> Discovery::check_problem(const WorkloadOffer& workload, const Value& params) {
-  if (contains(unaskable_, workload.name)) return std::nullopt;
+ProblemOutline Discovery::check_problem(const WorkloadOffer& workload, const Value& params) {
+  if (contains(unaskable_, workload.name)) return {};
   try {
-    return ask(PoseProblem{workload.table, params}, quick_limit);
+    ProblemOutline outline = ask(PoseProblem{workload.table, params}, quick_limit);
+    for (const std::string& file : outline.files) note_input_file(file, "a file of the suite");
+    return outline;
+  } catch (const Unsupported& refusal) {
+    return {.unsupported = refusal.what()};
   } catch (const Invalid&) {
     throw;
   } catch (const WorkerLost&) {
@@ -98,7 +102,7 @@ std::optional<Words> Discovery::check_problem(const WorkloadOffer& workload, con
     // It is no fault of the suite's, and the case will end the same way.
     log(LogLevel::debug, workload.name + ": " + error.what());
   }
-  return std::nullopt;
+  return {};
 }
 
 template <class Offered>

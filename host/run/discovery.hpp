@@ -39,7 +39,7 @@ class Discovery {
  private:
   template <class Kind>
   typename Kind::Answer ask(const Kind& request, Duration limit);
-  std::optional<Words> check_problem(const WorkloadOffer& workload, const Value& params);
+  ProblemOutline check_problem(const WorkloadOffer& workload, const Value& params);
   template <class Offered>
   Offered define(std::string_view role, const PartDefinition& definition);
 

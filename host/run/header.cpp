@@ -34,6 +34,7 @@ std::vector<SourceFile> describe_sources(Suite suite, const Plan& plan) {
   std::set<const Offer*> seen{nullptr};
   for (const CaseGroup& group : plan) {
     for (const PlannedCase& each : group) {
+      for (const std::string& file : each.files) add_once(files, file);
       for (const Offer* offer : std::array<const Offer*, 2>{each.workload, each.solution}) {
         if (!seen.insert(offer).second || !offer->table.definition) continue;
         for (const std::string& file : offer->table.definition->files) add_once(files, file);

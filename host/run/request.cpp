@@ -44,7 +44,8 @@ CaseOnDevice on_its_device(const PlannedCase& planned, uint64_t round) {
       .is_defined = planned.solution->is_defined(),
       .skip_unavailable = settings.skip_unavailable,
       .round = round,
-      .check_seed = settings.draws_check_seed ? drawn_seed() : settings.check_seed};
+      .check_seed = settings.draws_check_seed ? drawn_seed() : settings.check_seed,
+      .rms_tolerance = planned.rms_tolerance};
   if (settings.shares_rule) {
     assignment.method.stop = share_of(settings.method.stop, planned.about.rounds, round);
     if (round > 0) assignment.counters.reset();

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "common/files.hpp"
 #include "host/suite/settings.hpp"
 
 namespace assay::host {
@@ -52,13 +53,63 @@ std::vector<Spelt> read_range(const Reader& reader, const Member& member) {
   return values;
 }
 
+/// {files: matrices/*.npy} gives what the * stands for in each path that matches.
+std::vector<Spelt> read_file_names(const Reader& reader, const Member& member) {
+  const Member& files = *reader.map(&member, {"files"}).find("files");
+  const std::string pattern = reader.text(&files);
+  if (std::ranges::count(pattern, '*') != 1) {
+    reader.refuse(files, "expected a path with one *, such as matrices/*.npy");
+    return {};
+  }
+  const size_t star = pattern.find('*');
+  const size_t name_start = pattern.rfind('/', star) + 1;
+  const std::string prefix = pattern.substr(name_start, star - name_start);
+  const std::string suffix = pattern.substr(star + 1);
+  const size_t suffix_in_name = std::min(suffix.find('/'), suffix.size());
+  const std::string folder =
+      path_from(files.value->at.folder(), pattern.substr(0, name_start) + ".");
+
+  std::vector<Spelt> values;
+  for (const std::string& path : files_in(folder, suffix.substr(0, suffix_in_name))) {
+    const std::string name = name_in(path);
+    if (!name.starts_with(prefix) || name.size() <= prefix.size() + suffix_in_name ||
+        (name.starts_with('.') && prefix.empty()) ||
+        !exists(path + suffix.substr(suffix_in_name))) {
+      continue;
+    }
+    values.push_back({name.substr(prefix.size(), name.size() - prefix.size() - suffix_in_name),
+                      files.value->at});
+  }
+  if (values.empty())
+    reader.refuse(files, "no path matches " + pattern + "; paths start at the suite's folder");
+  return values;
+}
+
+std::vector<Spelt> read_values(const Reader& reader, const Member& item) {
+  if (!item.value->is(Node::Kind::map)) return reader.words(&item);
+  return item.value->find("files") != nullptr ? read_file_names(reader, item)
+                                              : read_range(reader, item);
+}
+
+std::optional<double> read_rms_tolerance(const Reader& reader, const Member* member) {
+  const Member* rms = reader.map(member, {"rms"}).find("rms");
+  if (member != nullptr && rms == nullptr)
+    reader.refuse(*member, "a solution's tolerance is written as in {rms: 1%}");
+  return reader.value(rms, [](std::string_view text) {
+    const double share = text.ends_with('%') ? parse_fraction(text) : parse_real(text);
+    if (share <= 0 || share >= 1)
+      throw Invalid(
+          "it must be above 0 and below 100%, or an output of zeros would pass (0.01 is 1%)");
+    return share;
+  });
+}
+
 Grid read_grid(const Reader& reader, const Member* member, uint64_t& least_cases) {
   Grid grid;
   for (const Member& axis : reader.map(member).members) {
     std::vector<Spelt>& values = grid.emplace_back(Axis{axis.key, {}}).values;
     for (const Member& item : reader.items(&axis)) {
-      const auto more =
-          item.value->is(Node::Kind::map) ? read_range(reader, item) : reader.words(&item);
+      const auto more = read_values(reader, item);
       values.insert(values.end(), more.begin(), more.end());
       least_cases += more.empty() ? 0 : more.size() - 1;
       if (least_cases > most_cases) {
@@ -81,8 +132,9 @@ void read_solution(const Reader& reader, const Member& item, std::vector<Solutio
   const auto name = reader.word(keys.find("name"));
   if (!name) return;
   SolutionChoice choice{*name, read_grid(reader, keys.find("knobs"), least_cases),
-                        reader.words(keys.find("constraints"))};
-  OwnPart part = read_own_part(reader, keys, {"knobs", "constraints"});
+                        reader.words(keys.find("constraints")),
+                        read_rms_tolerance(reader, keys.find("tolerance"))};
+  OwnPart part = read_own_part(reader, keys, {"knobs", "constraints", "tolerance"});
   if (!part.keys->members.empty()) choice.own = std::move(part);
   to.push_back(std::move(choice));
 }
@@ -132,6 +184,7 @@ Value spell_solution(const SolutionChoice& choice) {
   Value keys = choice.own ? spell_own_part(*choice.own) : Value::Map{{"name", choice.name.text}};
   keys.set("knobs", spell_grid(choice.knobs));
   if (!choice.constraints.empty()) keys.set("constraints", to_value(texts_of(choice.constraints)));
+  if (choice.rms_tolerance) keys.set("tolerance", Value::Map{{"rms", *choice.rms_tolerance}});
   return keys;
 }
 
@@ -168,6 +221,11 @@ Benchmark read_benchmark(const Reader& reader, const Node& entry, uint64_t& leas
     benchmark.expect.push_back(read_expectation(reader, member));
   }
   return benchmark;
+}
+
+Grid read_params(const Reader& reader, const Node::Member& member) {
+  uint64_t least_cases = 0;
+  return read_grid(reader, &member, least_cases);
 }
 
 Value spell_benchmark(const Benchmark& benchmark) {

@@ -16,4 +16,7 @@ Benchmark read_benchmark(const Reader& reader, const Node& entry, uint64_t& leas
 /// As an entry that reads back the same.
 Value spell_benchmark(const Benchmark& benchmark);
 
+/// One map of parameters and their values.
+Grid read_params(const Reader& reader, const Node::Member& member);
+
 }  // namespace assay::host

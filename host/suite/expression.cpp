@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <charconv>
 #include <optional>
 
@@ -113,6 +114,12 @@ Value combine(std::string_view operation, const Value& left, const Value& right)
   return arithmetic(operation, a, b);
 }
 
+Value logarithm(const Value& value) {
+  if (value.is_null()) return {};
+  if (number(value) < 1) throw Invalid("log2 needs 1 or more, not " + spell(value));
+  return static_cast<int64_t>(std::bit_width(value.count())) - 1;
+}
+
 Value negation(const Value& value) {
   return value.is_null() ? Value() : Value(number(value) == 0 ? 1 : 0);
 }
@@ -191,10 +198,14 @@ class Parser {
   }
 
   Value function(std::string_view name, bool live) {
-    const Words known{"min", "max", "ceil_div", "round_up", "first_known"};
+    const Words known{"min", "max", "ceil_div", "round_up", "log2", "first_known"};
     if (!contains(known, name)) throw Invalid(unknown_name("function", name, known));
     const auto argument = [&] { return nested(&Parser::conditional, live); };
     const Value first = argument();
+    if (name == "log2") {
+      expect(")");
+      return logarithm(first);
+    }
     expect(",");
     const Value second = argument();
     expect(")");

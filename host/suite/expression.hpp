@@ -1,7 +1,8 @@
 // Small expressions over 64-bit integers, with C's operators and their precedence:
 //
 //   ?:   ||   &&   == !=   < <= > >=   + -   * / %   unary - !   ^ (a power)
-//   min(a, b)   max(a, b)   ceil_div(a, b)   round_up(a, b)   4Ki   true   'text'   device.threads
+//   min(a, b)   max(a, b)   ceil_div(a, b)   round_up(a, b)   log2(a), rounded down
+//   4Ki   true   'text'   device.threads
 //   first_known(a, b), which is b where a is not known
 #pragma once
 

@@ -55,8 +55,8 @@ NodePtr overrides_from(const SuiteFlags& flags, Diagnostics& diagnostics) {
   return share(std::move(top));
 }
 
-NodePtr suite_of_one(const std::string& workload, const Words& params, Diagnostics& diagnostics) {
-  const Position at = Position::of("--workload");
+Node::Member params_from(const Words& params, Diagnostics& diagnostics) {
+  const Position at = Position::of("--param");
   Node grid{Node::Kind::map, at};
   for (const std::string& text : params) {
     const Node::Member param = read_assignment("--param", text, diagnostics);
@@ -65,9 +65,14 @@ NodePtr suite_of_one(const std::string& workload, const Words& params, Diagnosti
     }
     grid.put(param);
   }
+  return {{"params", at}, share(std::move(grid))};
+}
+
+NodePtr suite_of_one(const std::string& workload, const Words& params, Diagnostics& diagnostics) {
+  const Position at = Position::of("--workload");
   Node entry{Node::Kind::map, at};
   entry.put(member_of("workload", workload, at));
-  entry.put({{"params", at}, share(std::move(grid))});
+  entry.put(params_from(params, diagnostics));
 
   Node top{Node::Kind::map, at};
   top.put(member_of("name", workload, at));

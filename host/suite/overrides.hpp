@@ -16,6 +16,9 @@ struct SuiteFlags {
 /// Keys of a suite's top level, which win over all that the suite says.
 NodePtr overrides_from(const SuiteFlags& flags, Diagnostics& diagnostics);
 
+/// The `params` of an entry, from each `--param KEY=VALUE`.
+Node::Member params_from(const Words& params, Diagnostics& diagnostics);
+
 /// The suite of `--workload NAME --param KEY=VALUE...`.
 NodePtr suite_of_one(const std::string& workload, const Words& params, Diagnostics& diagnostics);
 

@@ -47,6 +47,7 @@ struct SolutionChoice {
   Spelt name;
   Grid knobs{};
   std::vector<Spelt> constraints{};
+  std::optional<double> rms_tolerance{};
   std::optional<OwnPart> own{};  ///< If it is no plugin's.
 };
 
@@ -81,6 +82,7 @@ struct Suite {
   std::vector<Requirement> requirements;
   std::vector<OwnPart> workloads;
   std::vector<Benchmark> benchmarks;
+  Grid flag_params;  ///< Those of --param. Which entries take them is known only with the plugins.
 };
 
 }  // namespace assay::host

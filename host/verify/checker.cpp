@@ -25,8 +25,11 @@ bool is_small(const PosedProblem& problem) {
   return elements_in(problem) <= 1 << 19 && problem.table().flops <= 1 << 26;
 }
 
-Checker::Checker(Subject subject, uint64_t seed)
-    : subject_(std::move(subject)), samples_(~seed), inputs_(subject_.problem, 0, seed) {}
+Checker::Checker(Subject subject, uint64_t seed, double rms_tolerance)
+    : subject_(std::move(subject)),
+      samples_(~seed),
+      inputs_(subject_.problem, 0, seed),
+      rms_tolerance_(rms_tolerance) {}
 
 void Checker::load(Inputs inputs) {
   subject_.begin_step("making inputs");
@@ -103,7 +106,8 @@ void Checker::check(const std::string& when, Look look, const Suspects& suspects
     try {
       ++checks_;
       const uint64_t seed = samples_.below(UINT64_MAX);
-      Value passed = ask_workload(subject_.problem, subject_.tensors, inputs_, seed, suspects);
+      Value passed =
+          ask_workload(subject_.problem, subject_.tensors, inputs_, seed, suspects, rms_tolerance_);
       if (!nan) return passed;
     } catch (const WrongAt& wrong) {
       if (!nan) throw;
@@ -117,6 +121,13 @@ void Checker::check(const std::string& when, Look look, const Suspects& suspects
   if (said.has("coverage")) add_once(coverage_, said["coverage"].text());
   if (said.has("error_of_bound")) {
     error_of_bound_ = std::max(error_of_bound_.value_or(0), said["error_of_bound"].real());
+  }
+  if (said.has("rms_error")) {
+    rms_error_ = std::max(rms_error_.value_or(0), said["rms_error"].real());
+  } else if (rms_tolerance_ > 0) {
+    throw Failed(
+        "the workload cannot apply an rms tolerance, which is for floating-point outputs that are "
+        "compared with a reference; remove the solution's `tolerance`");
   }
 }
 

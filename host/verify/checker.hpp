@@ -43,7 +43,7 @@ class Checker {
   enum class Look { outputs, inputs_too };
 
   /// `seed` chooses what a check samples.
-  Checker(Subject subject, uint64_t seed);
+  Checker(Subject subject, uint64_t seed, double rms_tolerance = 0);
 
   const Subject& subject() const { return subject_; }
   /// Those that the device has.
@@ -72,6 +72,7 @@ class Checker {
   uint64_t checks() const { return checks_; }
   const Words& coverage() const { return coverage_; }
   std::optional<double> error_of_bound() const { return error_of_bound_; }
+  std::optional<double> rms_error() const { return rms_error_; }
   /// What the workload says to allow spot checks, or null.
   const Value& selects() const { return selects_; }
 
@@ -81,10 +82,12 @@ class Checker {
   Subject subject_;
   Chance samples_;
   Inputs inputs_;
+  double rms_tolerance_;
   uint64_t checks_ = 0;
   uint64_t poisonings_ = 0;
   Words coverage_;
   std::optional<double> error_of_bound_;
+  std::optional<double> rms_error_;
   Value selects_;
 };
 

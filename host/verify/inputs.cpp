@@ -69,6 +69,7 @@ void Inputs::make(size_t tensor, uint64_t first, std::span<std::byte> to) const 
 }
 
 std::vector<Edit> Inputs::draw_edits(size_t tensor, uint64_t few, uint64_t seed) const {
+  if (!problem_->may_mix(tensor)) return {};
   const uint64_t count = element_count(problem_->tensors()[tensor]);
   const uint64_t spared = count > 2 ? 1 : 0;
   few = std::clamp<uint64_t>(count / 16, 1, few);

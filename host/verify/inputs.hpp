@@ -33,7 +33,7 @@ class Inputs {
 
   /// Other values for at most `few` scattered elements of an input, where a kernel is least likely
   /// to look when it guesses that nothing has changed. None for an input that is the same for every
-  /// seed.
+  /// seed, or that may not be mixed.
   std::vector<Edit> draw_edits(size_t tensor, uint64_t few, uint64_t seed) const;
   void apply(Edit edit);
   const std::vector<uint64_t>& changed(size_t tensor) const { return changes_[tensor].indices; }

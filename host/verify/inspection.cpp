@@ -198,7 +198,7 @@ uint64_t checksum_of_outputs(const GuardedTensors& tensors) {
 }
 
 Value ask_workload(const PosedProblem& problem, const GuardedTensors& tensors, const Inputs& inputs,
-                   uint64_t seed, const Suspects& suspects) {
+                   uint64_t seed, const Suspects& suspects, double rms_tolerance) {
   Witness witness{tensors, inputs, suspects};
   const assay_evidence evidence{.size = sizeof evidence,
                                 .context = &witness,
@@ -207,7 +207,8 @@ Value ask_workload(const PosedProblem& problem, const GuardedTensors& tensors, c
                                 .read_input = Witness::read_input,
                                 .read_output = Witness::read_output,
                                 .changed = Witness::changed,
-                                .parallel = Witness::parallel};
+                                .parallel = Witness::parallel,
+                                .rms_tolerance = rms_tolerance};
   Reply reply;
   try {
     reply.check(problem.table().check(problem.table().state, &evidence, reply.sink()));

@@ -35,6 +35,6 @@ struct Suspects {
 
 /// Has the workload check the outputs, and returns what it says of its check.
 Value ask_workload(const PosedProblem& problem, const GuardedTensors& tensors, const Inputs& inputs,
-                   uint64_t seed, const Suspects& suspects);
+                   uint64_t seed, const Suspects& suspects, double rms_tolerance);
 
 }  // namespace assay::host

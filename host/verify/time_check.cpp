@@ -136,6 +136,7 @@ class TimeCheck {
     const Value& repacked = subject_.operation.details()["repacked"];
     for (const GuardedTensor& each : subject_.tensors) {
       if (!is_input(each.tensor())) continue;
+      if (!subject_.problem.may_mix(each.index())) whole_.push_back(each.index());
       input_bytes_ += dense_bytes(each.tensor());
       if (std::ranges::count(repacked.list(), Value(each.tensor().name)) == 0)
         editable_.push_back(each.index());
@@ -222,6 +223,13 @@ class TimeCheck {
   }
 
   double time_on(const Inputs& inputs) {
+    // An input that is made whole takes long and cools the caches, but only for a new seed. So it
+    // is made beforehand, and trials and controls start alike.
+    for (const size_t tensor : whole_) {
+      std::vector<std::byte> element(dtype_bytes(subject_.tensors[tensor].tensor().dtype));
+      inputs.make(tensor, 0, element);
+    }
+    if (!whole_.empty()) run_as_if_timed(claim_.timer);
     checker_.write_inputs(inputs);
     return time_one();
   }
@@ -277,7 +285,7 @@ class TimeCheck {
   /// operations, and leaves it no gap.
   void check_with_no_gap(uint64_t pattern) {
     if (subject_.device.has_queue() || subject_.operation.repacks() || checker_.has_in_out() ||
-        input_bytes_ > 16 << 20) {
+        input_bytes_ > 16 << 20 || !whole_.empty()) {
       return;
     }
     constexpr double all_operations_ns = 5e6;
@@ -301,6 +309,7 @@ class TimeCheck {
   uint64_t draws_ = 0;
   uint64_t input_bytes_ = 0;
   std::vector<size_t> editable_;  ///< The inputs, but for those that it says it repacks.
+  std::vector<size_t> whole_;     ///< The inputs that may not be mixed.
   bool edits_need_repack_ = false;
 };
 

@@ -40,7 +40,7 @@ Duration quickest_digest(const PosedProblem& problem) {
 }  // namespace
 
 Verifier::Verifier(Subject subject, const Options& options)
-    : checker_(std::move(subject), options.seed),
+    : checker_(std::move(subject), options.seed, options.rms_tolerance.value_or(0)),
       options_(options),
       check_seed_(derive_seed(~options.check_seed.value_or(options.seed), options.round)),
       samples_(checker_, "while timing: ") {
@@ -117,7 +117,9 @@ Validation Verifier::validation() const {
           .checks = checker_.checks(),
           .digests = samples_.compared() + repeats_,
           .coverage = join(checker_.coverage(), "; "),
-          .error_of_bound = checker_.error_of_bound()};
+          .error_of_bound = checker_.error_of_bound(),
+          .rms_tolerance = options_.rms_tolerance,
+          .rms_error = checker_.rms_error()};
 }
 
 Inputs Verifier::first_inputs(uint64_t pattern) const {
@@ -266,7 +268,9 @@ void Verifier::check_with_sentinels() {
   }
 }
 
+/// An approximate solution cannot give the exact answers that other patterns may need.
 uint64_t Verifier::patterns() const {
+  if (options_.rms_tolerance) return 1;
   return std::max<uint64_t>(subject_.problem.table().patterns, 1);
 }
 

@@ -15,6 +15,7 @@ class Verifier {
     std::optional<uint64_t> check_seed{};  ///< Of the checks after it, if it is not `seed`.
     uint64_t round = 0;                    ///< After round 0, it checks little but what was timed.
     bool enabled = true;  ///< If not, or if the workload has no check, it only sets the inputs up.
+    std::optional<double> rms_tolerance{};  ///< With one, only the timed pattern is checked.
   };
 
   /// The timing that `after_timing` is to answer for.

@@ -23,9 +23,10 @@ struct Assignment {
   bool skip_unavailable = true;
   uint64_t round = 0;  ///< Its number. Round 0 is checked thoroughly, and later ones lean on that.
   std::optional<uint64_t> check_seed{};  ///< Of the checks after timing, if it is not `seed`.
+  std::optional<double> rms_tolerance{};
 
   ASSAY_FIELDS(params, knobs, method, seed, verify, track_memory, max_workspace_bytes, counters,
-               is_searched, is_defined, skip_unavailable, round, check_seed)
+               is_searched, is_defined, skip_unavailable, round, check_seed, rms_tolerance)
 };
 
 }  // namespace assay::host

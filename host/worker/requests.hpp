@@ -3,6 +3,7 @@
 
 #include <variant>
 
+#include "host/abi/problem.hpp"
 #include "host/registry/offers.hpp"
 #include "host/results/readings.hpp"
 #include "host/system/record.hpp"
@@ -37,7 +38,7 @@ struct NameLibrary {
 };
 
 struct PoseProblem {
-  using Answer = Words;  ///< The names of its tensors.
+  using Answer = ProblemOutline;
   TableAddress workload;
   Value params;
   ASSAY_FIELDS(workload, params)

@@ -10,6 +10,7 @@
 #include "host/abi/problem.hpp"
 #include "host/registry/loader.hpp"
 #include "host/registry/services.hpp"
+#include "host/registry/source_list.hpp"
 #include "host/system/log.hpp"
 #include "host/system/platform.hpp"
 #include "host/system/record.hpp"
@@ -57,10 +58,17 @@ class Server {
     return solution.library != nullptr ? call(solution.library, solution.data) : Value();
   }
 
-  Words run(const PoseProblem& asked) {
+  ProblemOutline run(const PoseProblem& asked) {
     const assay_workload& workload = workload_at(asked.workload);
     shared_status_.begin_step("posing a problem");
-    return names_of_each(PosedProblem(workload, asked.params).tensors());
+    ProblemOutline outline;
+    outline.files = sources_added_by([&] {
+      const PosedProblem problem(workload, asked.params);
+      outline.tensors = names_of_each(problem.tensors());
+      if (const assay_problem& table = problem.table(); table.derived != nullptr)
+        outline.derived = call(table.derived, table.state);
+    });
+    return outline;
   }
 
   static Value run(const ShapeProblem& asked) {

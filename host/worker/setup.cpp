@@ -145,7 +145,8 @@ Setup::Setup(const Order& order, Round& round)
                 {.seed = order.assignment.seed,
                  .check_seed = order.assignment.check_seed,
                  .round = order.assignment.round,
-                 .enabled = order.assignment.verify}) {
+                 .enabled = order.assignment.verify,
+                 .rms_tolerance = order.assignment.rms_tolerance}) {
   for (const auto& [name, value] : operation_.details().map()) round.details.set(name, value);
   round.details.set("workspace_bytes", operation_.workspace_bytes());
   if (operation_.repacks()) round.details.set("repacks_inputs", true);

@@ -223,7 +223,7 @@ TEST(CommandLine, AMistakeExitsWith2AndOffersTheNearestName) {
       {{"run", "quick", "--set", "seed"}, "expected KEY=VALUE"},
       {{"run", "quick", "--log-level", "loud"}, "error, terse, normal, verbose, debug"},
       {{"run", "quick", "--plugin-path", "/absent"}, "there is no folder"},
-      {{"run", "quick", "--param", "n=1"}, "--workload"},
+      {{"run", "quick", "--param", "nonesuch=1"}, "unknown parameter \"nonesuch\""},
       {{"list", "device"}, R"(did you mean "devices"?)"}};
   for (const auto& [arguments, message] : mistakes) {
     const Ended ended = run_assay(arguments);

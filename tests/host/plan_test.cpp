@@ -48,7 +48,7 @@ class Planning : public testing::Test {
   Words plan(const std::string& keys, const Selection& selection = {}, bool with_devices = true) {
     Inventory inventory{registry_, catalogue_, {}, [](const WorkloadOffer&, const Value& params) {
                           if (params["k"] == 13) throw Invalid("k is unlucky");
-                          return Words{};
+                          return ProblemOutline{Words{}};
                         }};
     if (with_devices) {
       inventory.devices_of = [&](const BackendOffer& backend) -> const DeviceList& {

@@ -117,6 +117,8 @@ class RunRows : public CsvReport {
       if (!result.has("time_ns")) pending_.clear();
       samples_.push_back(std::exchange(pending_, {}));
     } else {
+      for (const std::string key : {"rms_error", "rms_tolerance"})
+        spread(outcome, "validation." + key, result["validation"][key]);
       spread(metrics, "metrics", result["metrics"]);
       spread(sensors, "sensors", result["sensors"]);
       table_.put(warnings_, joined_texts(result["warnings"], "\n"));

@@ -81,6 +81,10 @@ class RunGauges : public RunReport {
     constexpr const char* low = "The low end of its 95% interval.";
     constexpr const char* high = "The high end of its 95% interval.";
     constexpr const char* errors = "Errors of memory during the case.";
+    put("assay_rms_error_ratio", "The norm of the answer's errors over that of the right answer.",
+        result.rms_error);
+    put("assay_rms_tolerance_ratio", "The most that this solution is allowed.",
+        result.rms_tolerance);
     put("assay_time_seconds", "The median time of one operation.", in_seconds(time.median));
     put("assay_time_low_seconds", low, in_seconds(time.ci_low));
     put("assay_time_high_seconds", high, in_seconds(time.ci_high));

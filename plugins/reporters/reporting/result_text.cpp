@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include <fmt/core.h>
+
 #include "common/text.hpp"
 #include "number_format.hpp"
 
@@ -25,6 +27,11 @@ Words notes_of(const Result& result, bool unicode) {
   constexpr double well_filled = 0.9;
   const Metrics& metrics = result.metrics;
   Words notes;
+  const auto add_share = [&](const char* name, const Value& share) {
+    if (is_finite(share)) notes.push_back(fmt::format("{} {:.3g}%", name, 100 * share.real()));
+  };
+  add_share("rms error", result.rms_error);
+  add_share("tolerance", result.rms_tolerance);
   for (const auto& [name, value] : metrics.fields.map()) {
     if (is_finite(value) && !is_standard_metric(name))
       notes.push_back(metric_note(name, value, unicode));

@@ -105,6 +105,8 @@ struct Result {
   Metrics metrics{fields["metrics"]};
   SensorSummary sensors{fields["sensors"]};
   Method method{fields["method"]};
+  const Value& rms_error = fields["validation"]["rms_error"];
+  const Value& rms_tolerance = fields["validation"]["rms_tolerance"];
   Words warnings = texts_in(fields["warnings"]);
   bool has_time = fields.has("time_ns");
   bool converged = fields["converged"] != false;

@@ -16,7 +16,7 @@
 
 /* A new major version breaks plugins. A new minor version only adds fields and tables. */
 #define ASSAY_ABI_MAJOR 1
-#define ASSAY_ABI_MINOR 0
+#define ASSAY_ABI_MINOR 1
 
 #ifdef __cplusplus
 #define ASSAY_BEGIN_C extern "C" {
@@ -82,6 +82,9 @@ ASSAY_PIN(assay_sink, give, 24);
 
 #define ASSAY_FIELD_ALWAYS_IN_ID 1u /* A case's id shows it even when it has its default. */
 #define ASSAY_FIELD_HAS_RANGE 2u    /* `minimum` and `maximum` apply, both included. */
+/* A workload's integer parameter that it works out itself, as from the size of a file. No user may
+ * set it. It is null in the first `pose` of a problem, whose `derived` gives its value. */
+#define ASSAY_FIELD_DERIVED 4u
 
 /* One line of a schema. The host checks users' input against it, and `assay list` prints it. */
 typedef struct assay_field {

@@ -15,8 +15,8 @@ ASSAY_BEGIN_C
  *   items        a list of nodes; or
  *   members      a map of nodes; or none of the three, for a key with no value
  *
- * It lacks the keys that the host reads itself: `name` and `folder`, and a solution's `knobs` and
- * `constraints`. The `scope` is a map of:
+ * It lacks the keys that the host reads itself: `name` and `folder`, and a solution's `knobs`,
+ * `constraints` and `tolerance`. The `scope` is a map of:
  *
  *   name         what the table is to be called
  *   folder       the absolute path that its relative paths start from

@@ -38,6 +38,10 @@ class Field {
     field_.flags |= ASSAY_FIELD_ALWAYS_IN_ID;
     return *this;
   }
+  Field& derived() {
+    field_.flags |= ASSAY_FIELD_DERIVED;
+    return *this;
+  }
   /// The first is the default, unless `fallback` says otherwise afterwards.
   ASSAY_OUT_OF_LINE Field& choices(std::initializer_list<const char*> names) {
     choices_ = names;

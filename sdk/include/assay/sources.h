@@ -12,8 +12,9 @@ ASSAY_BEGIN_C
  * headers. The host records their hashes, refuses to resume a run after one has changed, and lets
  * no report replace one.
  *
- * Ask assay_host.service for it within each call of `define`, and use it on that thread. It is NULL
- * where the host does not want the list, so the search can be saved. */
+ * Ask assay_host.service for it within each call of `define`, or of a defined workload's `pose`,
+ * and use it on that thread. It is NULL where the host does not want the list, so the search can be
+ * saved. */
 typedef struct assay_sources {
   uint64_t size;
   void (*add)(const char* absolute_path);

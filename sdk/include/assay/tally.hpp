@@ -22,8 +22,10 @@ struct Expected {
 /// The comparisons of one output. NaN fails every one.
 class Tally {
  public:
-  /// `output` must outlive it.
-  explicit Tally(const Tensor& output) : output_(&output), precision_(precision_of(output.dtype)) {}
+  /// `output` must outlive it. With an `rms_tolerance`, elements may be off if their errors' norm
+  /// is within that share of the expected values' norm, and no error is far above the usual one.
+  explicit Tally(const Tensor& output, double rms_tolerance = 0)
+      : output_(&output), precision_(precision_of(output.dtype)), rms_tolerance_(rms_tolerance) {}
 
   /// The bound with the output's own rounding.
   double allowance(Expected expected) const {
@@ -42,6 +44,7 @@ class Tally {
 
   void compare(uint64_t index, double found, Expected expected) {
     ++compared_;
+    if (rms_tolerance_ > 0) add_to_norms(index, found, expected);
     const double usual = expected.bound == 0 ? 0 : worst_ * allowance(expected);
     if (!(std::abs(found - expected.value) <= usual)) judge(index, found, expected);
   }
@@ -54,6 +57,9 @@ class Tally {
     compared_ += other.compared_;
     off_ += other.off_;
     worst_ = std::max(worst_, other.worst_);
+    error_squares_ += other.error_squares_;
+    expected_squares_ += other.expected_squares_;
+    if (other.outlier_.error() > outlier_.error()) outlier_ = other.outlier_;
   }
 
   uint64_t compared() const { return compared_; }
@@ -62,7 +68,9 @@ class Tally {
   /// Throws WrongElement for the lowest index that is off, whatever the order of the comparisons.
   ASSAY_OUT_OF_LINE Checked verdict() const {
     const bool all = compared_ == element_count(*output_);
-    if (off_ == 0) return {all ? "every element" : "a sample", worst_};
+    const Checked checked{all ? "every element" : "a sample", worst_};
+    if (rms_tolerance_ > 0) return verdict_by_norms(checked);
+    if (off_ == 0) return checked;
     const Expected& expected = first_.expected;
     const double right =
         expected.bound == 0 ? rounded(output_->dtype, expected.value) : expected.value;
@@ -82,7 +90,50 @@ class Tally {
     uint64_t index = 0;
     double found = 0;
     Expected expected;
+
+    double error() const {
+      const double distance = std::abs(found - expected.value);
+      return std::isnan(distance) ? HUGE_VAL : distance;
+    }
   };
+
+  /// One element's error may be this many times the rms tolerance, as a share of its own value or
+  /// of the output's rms. In a large output the norm alone would hide a few elements of garbage.
+  static constexpr double outlier_factor = 32;
+
+  [[gnu::noinline]] void add_to_norms(uint64_t index, double found, Expected expected) {
+    const bool is_accepted = accepts(found, expected);
+    if (is_accepted && std::isinf(found)) return;
+    const Mismatch element{index, found, expected};
+    const double error = element.error();
+    const double magnitude = std::isfinite(expected.value) ? std::abs(expected.value) : 0;
+    error_squares_ += static_cast<long double>(error) * error;
+    expected_squares_ += static_cast<long double>(magnitude) * magnitude;
+    const bool is_far = error > outlier_factor * rms_tolerance_ * magnitude;
+    if (!is_accepted && is_far && error > outlier_.error()) outlier_ = element;
+  }
+
+  ASSAY_OUT_OF_LINE Checked verdict_by_norms(Checked checked) const {
+    const auto error = static_cast<double>(std::sqrt(error_squares_ / expected_squares_));
+    checked.rms_error = std::isfinite(error) ? error : 0;
+    if (off_ == 0) return checked;
+    const auto refuse = [&](const Mismatch& element, const std::string& reason) {
+      throw WrongElement(output_->name, element.index,
+                         element_name(*output_, element.index) + " is " + text(element.found) +
+                             ", expected " + text(element.expected.value) + "; " + reason +
+                             " the rms tolerance of " + digits_text(100 * rms_tolerance_, 3) + "%",
+                         element.expected.value);
+    };
+    if (!(error <= rms_tolerance_)) {
+      refuse(outlier_.error() > 0 ? outlier_ : first_,
+             "the rms error is " + digits_text(100 * error, 3) + "%, above");
+    }
+    const auto rms = static_cast<double>(std::sqrt(expected_squares_ / compared_));
+    if (outlier_.error() > outlier_factor * rms_tolerance_ * rms)
+      refuse(outlier_, "that one error is over " + brief_text(outlier_factor) + " times");
+    checked.error_of_bound = error / rms_tolerance_;
+    return checked;
+  }
 
   /// Apart from `compare`, which nearly always finds an error no worse than one seen before.
   [[gnu::noinline]] void judge(uint64_t index, double found, Expected expected) {
@@ -105,19 +156,24 @@ class Tally {
 
   const Tensor* output_;
   Precision precision_;
+  double rms_tolerance_;
   uint64_t compared_ = 0;
   uint64_t off_ = 0;
   double worst_ = 0;
   Mismatch first_;
+  long double error_squares_ = 0;
+  long double expected_squares_ = 0;
+  Mismatch outlier_;  ///< The largest error among those that are far from their own values.
 };
 
 /// Calls `task(index, tally)` for each index below `count`, on all the CPUs, and joins the tallies.
 template <class Task>
-Tally tally_in_parallel(const Evidence& evidence, size_t output, uint64_t count, const Task& task) {
-  Tally total(evidence.tensor(output));
+Tally tally_in_parallel(const Evidence& evidence, const Tally& empty, uint64_t count,
+                        const Task& task) {
+  Tally total = empty;
   std::mutex joining;
   evidence.parallel(count, [&](uint64_t index) {
-    Tally part(evidence.tensor(output));
+    Tally part = empty;
     task(index, part);
     const std::lock_guard lock(joining);
     total.merge(part);
@@ -125,12 +181,19 @@ Tally tally_in_parallel(const Evidence& evidence, size_t output, uint64_t count,
   return total;
 }
 
+/// The same for the problem's tensor `output`, with the evidence's tolerance.
+template <class Task>
+Tally tally_in_parallel(const Evidence& evidence, size_t output, uint64_t count, const Task& task) {
+  const Tally empty(evidence.tensor(output), evidence.rms_tolerance());
+  return tally_in_parallel(evidence, empty, count, task);
+}
+
 /// Checks an output of one element.
 ASSAY_OUT_OF_LINE Checked check_one_element(const Evidence& evidence, size_t output,
                                             Expected expected) {
   double found = 0;
   evidence.output(output, 0, {&found, 1});
-  Tally tally(evidence.tensor(output));
+  Tally tally(evidence.tensor(output), evidence.rms_tolerance());
   tally.compare(0, found, expected);
   return tally.verdict();
 }

@@ -37,8 +37,13 @@ typedef struct assay_evidence {
   /* Calls `task` for each index below `count`, on all the CPUs, and waits. Not from a task. */
   void (*parallel)(void* context, uint64_t count, void (*task)(void* argument, uint64_t index),
                    void* argument);
+  /* If above 0, the solution is approximate: the norm of an output's error may be this share of the
+   * norm of its right answer. A check that allows that gives `rms_error`, the share that it found.
+   */
+  double rms_tolerance;
 } assay_evidence;
 ASSAY_PIN(assay_evidence, parallel, 56);
+ASSAY_PIN(assay_evidence, rms_tolerance, 64);
 
 /* Which of a device's ceilings a problem's rate measures. */
 #define ASSAY_CEILING_NONE 0
@@ -74,8 +79,14 @@ typedef struct assay_problem {
   /* Gives a map of its own metrics for an operation that took this long. May be NULL. */
   assay_status (*metrics)(void* state, double time_ns, const assay_sink* sink);
   void (*destroy)(void* state);
+  /* Whether the host may mix elements from several seeds in this input. Not if they must agree with
+   * each other, as a sparse matrix's offsets do. NULL if it may in all. */
+  uint32_t (*may_mix)(void* state, uint64_t tensor);
+  /* Gives a map of the values of the parameters with ASSAY_FIELD_DERIVED. May be NULL. */
+  assay_status (*derived)(void* state, const assay_sink* sink);
 } assay_problem;
 ASSAY_PIN(assay_problem, destroy, 88);
+ASSAY_PIN(assay_problem, derived, 104);
 
 typedef struct assay_workload {
   uint64_t size;

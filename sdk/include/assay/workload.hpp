@@ -24,6 +24,7 @@ class Evidence {
 
   uint64_t pattern() const { return evidence_.pattern; }
   uint64_t seed() const { return evidence_.seed; }
+  double rms_tolerance() const { return evidence_.rms_tolerance; }
   const Tensor& tensor(size_t index) const { return tensors_[index]; }
 
   /// In the tensor's own type.
@@ -102,6 +103,7 @@ struct Checked {
   std::string coverage;       ///< Such as "every element".
   double error_of_bound = 0;  ///< The worst error, as a share of its bound.
   std::optional<Selection> selects{};
+  std::optional<double> rms_error{};  ///< If it took the evidence's `rms_tolerance`.
 };
 
 /// A check's finding, with the place of the first bad element.
@@ -130,6 +132,8 @@ struct Problem {
   /// Throws WrongElement, or Wrong where no element is to blame.
   virtual Checked check(const Evidence& evidence) const = 0;
   virtual Value metrics(double /*time_ns*/) const { return {}; }
+  virtual bool may_mix(size_t /*tensor*/) const { return true; }
+  virtual Value derived() const { return {}; }
 };
 
 struct WorkloadInfo {
@@ -163,7 +167,9 @@ class PosedProblem {
               .fill = fill,
               .check = has_output && problem_->knows_answer ? check : nullptr,
               .metrics = metrics,
-              .destroy = [](void* state) { delete static_cast<PosedProblem*>(state); }};
+              .destroy = [](void* state) { delete static_cast<PosedProblem*>(state); },
+              .may_mix = may_mix,
+              .derived = derived};
   }
 
   const assay_problem* get() const { return &table_; }
@@ -182,6 +188,7 @@ class PosedProblem {
         const Checked checked = self(state).check(Evidence(evidence, tensors));
         Value said =
             Value::Map{{"coverage", checked.coverage}, {"error_of_bound", checked.error_of_bound}};
+        if (checked.rms_error) said.set("rms_error", *checked.rms_error);
         if (const auto& selects = checked.selects) {
           said.set("selects", Value::Map{{"input", selects->input},
                                          {"output", selects->output},
@@ -200,6 +207,12 @@ class PosedProblem {
   }
   static assay_status metrics(void* state, double time_ns, const assay_sink* sink) {
     return guarded(sink, [&] { give(sink, self(state).metrics(time_ns)); });
+  }
+  static uint32_t may_mix(void* state, uint64_t tensor) noexcept {
+    return self(state).may_mix(tensor) ? 1 : 0;
+  }
+  static assay_status derived(void* state, const assay_sink* sink) {
+    return guarded(sink, [&] { give(sink, self(state).derived()); });
   }
 
   std::unique_ptr<Problem> problem_;

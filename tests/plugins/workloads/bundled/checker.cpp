@@ -87,8 +87,8 @@ std::string Checker::check(const Tensors& tensors, uint64_t pattern, uint64_t ch
     if (numbers.size() != element_count(*tensor)) throw Failed("a tensor has the wrong size");
     encode(tensor->dtype, numbers, stored.bytes.emplace_back(dense_bytes(*tensor)).data());
   }
-  const assay_evidence evidence{sizeof evidence, &stored,      pattern, 7, read, read,
-                                list_changed,    run_backwards};
+  const assay_evidence evidence{sizeof evidence, &stored,       pattern, 7, read, read,
+                                list_changed,    run_backwards, 0};
   Reply reply;
   try {
     reply.check(problem_->check(problem_->state, &evidence, reply.sink()));
