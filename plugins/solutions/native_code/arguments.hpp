@@ -27,9 +27,11 @@ struct Arg {
 
 /// A function in a user's code, and what it is given.
 struct Call {
+  enum class Result { ignored, pointer, integer };
+
   std::string entry;
   std::vector<Arg> args{};
-  bool returns_state = false;
+  Result result = Result::ignored;
 };
 
 /// Checks an expression while the names in it have no values. `scope` is as in definer.h; where it

@@ -216,7 +216,8 @@ class Build {
     for (const Call& each : calls_) {
       Words args;
       for (const Arg& arg : each.args) args.push_back(arg.written);
-      wanted.push_back(each.entry + "(" + join(args) + ")");
+      wanted.push_back(each.entry + "(" + join(args) + ")" +
+                       (each.result == Call::Result::integer ? ", returning an int" : ""));
     }
     return fmt::format("{} cannot be called as {}; make `entry` and `args` agree with it:\n{}",
                        name_in(code_.file), join(wanted, " and "), join(lines, "\n"));

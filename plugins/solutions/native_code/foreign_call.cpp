@@ -26,7 +26,7 @@ ForeignCall::ForeignCall(void* function, const Call& call, std::vector<uint64_t>
   for (uint64_t& word : words_) values_.push_back(&word);
   for (const Arg& arg : call.args) types_.push_back(ffi_type_of(arg));
   if (ffi_prep_cif(&interface_, FFI_DEFAULT_ABI, static_cast<unsigned>(types_.size()),
-                   call.returns_state ? &ffi_type_pointer : &ffi_type_void,
+                   call.result == Call::Result::pointer ? &ffi_type_pointer : &ffi_type_void,
                    types_.data()) != FFI_OK) {
     throw Failed("libffi cannot call " + call.entry + " with these arguments");
   }

@@ -99,13 +99,17 @@ void IncludeScan::require_unchanged() const {
   }
 }
 
+void report_source(const std::string& path) {
+  if (const auto* sources = detail::service<assay_sources>(ASSAY_SOURCES))
+    sources->add(path.c_str());
+}
+
 void report_sources(const UserCode& code) {
-  const auto* sources = detail::service<assay_sources>(ASSAY_SOURCES);
-  if (sources == nullptr) return;
-  for (const std::string& library : library_files(code.options)) sources->add(library.c_str());
+  if (detail::service<assay_sources>(ASSAY_SOURCES) == nullptr) return;
+  for (const std::string& library : library_files(code.options)) report_source(library);
   if (code.language == Language::prebuilt) return;
   try {
-    for (const auto& [file, stamp] : scan_includes(code).stamps) sources->add(file.c_str());
+    for (const auto& [file, stamp] : scan_includes(code).stamps) report_source(file);
   } catch (const Failed& unreadable) {
     log(ASSAY_LOG_VERBOSE, unreadable.what());  // The case fails with it, once it is compiled.
   }

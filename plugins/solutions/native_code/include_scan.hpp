@@ -29,5 +29,7 @@ IncludeScan scan_includes(const UserCode& code);
 /// Call it while defining. It tells the host the code's headers and libraries, so that an edit to
 /// one stops --resume and outdates --tuned.
 void report_sources(const UserCode& code);
+/// The same for one file. Call it while defining or posing.
+void report_source(const std::string& path);
 
 }  // namespace assay::native

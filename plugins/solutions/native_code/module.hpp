@@ -39,7 +39,7 @@ struct BoundCall {
   std::vector<uint64_t> words{};
   std::shared_ptr<ForeignCall> prebuilt{};  ///< In place of those two.
 
-  /// Returns the pointer that the function gave, if its Call asks for that.
+  /// Returns the pointer or the integer that the function gave, if its Call asks for that.
   void* operator()() const {
     if (trampoline == nullptr) return (*prebuilt)();
     void* state = nullptr;

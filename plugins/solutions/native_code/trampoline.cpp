@@ -59,6 +59,11 @@ std::string trampoline_text(const Call& call, size_t index, Language language) {
         "return assay_error == {0}Success ? 0 : {0}GetErrorString(assay_error);",
         language == Language::cuda ? "cuda" : "hip");
   }
+  const char* keep = call.result == Call::Result::pointer ? "*assay_state = (void*)" : "(void)";
+  if (call.result == Call::Result::integer) {
+    keep = "const long assay_result = ";
+    ending = "*assay_state = (void*)assay_result;\n" + ending;
+  }
   // Through a volatile pointer, or the compiler would drop work whose result is only returned.
   return fmt::format(
       "ASSAY_EXPORT const char* {}(const unsigned long* assay_words, void** assay_state) {{\n"
@@ -66,8 +71,7 @@ std::string trampoline_text(const Call& call, size_t index, Language language) {
       "(void)assay_words; (void)assay_state;\n"
       "{}assay_entry({});\n{}\n}}\n",
       trampoline_name(index), language == Language::c ? "__typeof__(&" + call.entry + ")" : "auto*",
-      call.entry, call.returns_state ? "*assay_state = (void*)" : "(void)", join(arguments),
-      ending);
+      call.entry, keep, join(arguments), ending);
 }
 
 }  // namespace

@@ -50,7 +50,8 @@ void HostFunctions::load_file_of(const Step& first) {
   std::vector<native::Call> calls;
   for (const Step* step : steps) {
     const bool is_setup = solution.setup && step == &*solution.setup;
-    calls.push_back({candidate_.entry_of(*step), step->args, is_setup && needs_state});
+    calls.push_back({candidate_.entry_of(*step), step->args});
+    if (is_setup && needs_state) calls.back().result = native::Call::Result::pointer;
   }
   native::UserCode code = first.code;
   code.macros = candidate_.macros_of(first);

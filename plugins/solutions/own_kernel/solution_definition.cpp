@@ -54,7 +54,7 @@ class SolutionReader {
     keys.insert(keys.end(), {"launches", "flags", "include", "libraries", "workspace", "setup",
                              "teardown", "backend", "synchronises", "tile"});
     // The host has taken these, but they are what a misspelt key may have meant.
-    keys.insert(keys.end(), {"name", "knobs", "constraints"});
+    keys.insert(keys.end(), {"name", "knobs", "constraints", "tolerance"});
     top_.allow_only(keys);
 
     solution_.name = scope_["name"].text();

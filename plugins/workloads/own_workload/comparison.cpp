@@ -23,15 +23,15 @@ double usual_magnitude(std::span<const double> values) {
 
 /// By default integers are exact. Reals get room for sums of some thousands of terms, which still
 /// shows TF32 or f16 in place of f32; an answer near zero may be what is left of larger terms.
-Comparison::Comparison(const Evidence& evidence, size_t index,
-                       const std::optional<Tolerance>& tolerance, const WideTensor& answer,
-                       assay_dtype arithmetic)
+Comparison::Comparison(const Evidence& evidence, size_t index, const TensorSpec& output,
+                       const WideTensor& answer, assay_dtype arithmetic)
     : evidence_(evidence),
       index_(index),
-      tensor_(evidence.tensor(index)),
+      tensor_(output),
       answer_(answer),
-      tolerance_(tolerance.value_or(Tolerance{})) {
-  if (tolerance || !is_floating(tensor_.dtype)) return;
+      tolerance_(output.tolerance.value_or(Tolerance{})) {
+  if (evidence.rms_tolerance() > 0) tolerance_.rms = evidence.rms_tolerance();
+  if (output.tolerance || !is_floating(tensor_.dtype)) return;
   tolerance_.relative = share_of_usual_ = 256 * precision_of(arithmetic).roundoff;
   take_usual(usual_magnitude(answer_.as<double>()));
 }
@@ -72,7 +72,7 @@ Checked Comparison::check(Subject subject, uint64_t most) const {
 
 bool Comparison::would_pass(Subject subject) const {
   try {
-    check(subject, 64);  // Which nearly always settles it.
+    if (tolerance_.rms == 0) check(subject, 64);  // Which nearly always settles it.
     check(subject);
     return true;
   } catch (const Wrong&) {
@@ -94,6 +94,12 @@ double Comparison::bound_of(double value) const {
   return tolerance_.absolute + share_of_usual_ * usual_ + tolerance_.relative * std::abs(value);
 }
 
+double Comparison::magnitude_at(uint64_t index) const {
+  const std::span right = answer_.as<double>();
+  if (!tensor_.is_complex || !std::isfinite(right[index ^ 1U])) return right[index];
+  return std::hypot(right[index], right[index ^ 1U]);
+}
+
 void Comparison::read(Subject subject, uint64_t first, uint64_t count, void* zeroed) const {
   if (subject == Subject::output) evidence_.raw_output(index_, first, count, zeroed);
   if (subject == Subject::input) evidence_.raw_input(index_, first, count, zeroed);
@@ -112,11 +118,12 @@ Checked Comparison::compare_reals(Subject subject, uint64_t count) const {
   const auto task = [&](uint64_t chunk, Tally& tally) {
     uint64_t at = chunk * chunk_elements;
     for (const double found : read_reals(subject, at, std::min(chunk_elements, count - at))) {
-      tally.compare(at, found, {right[at], bound_of(right[at])});
+      tally.compare(at, found, {right[at], bound_of(magnitude_at(at))});
       ++at;
     }
   };
-  return tally_in_parallel(evidence_, index_, ceil_div(count, chunk_elements), task).verdict();
+  const Tally empty(tensor_, tolerance_.rms);
+  return tally_in_parallel(evidence_, empty, ceil_div(count, chunk_elements), task).verdict();
 }
 
 /// Not through doubles, which would lose the low bits of a 64-bit integer.

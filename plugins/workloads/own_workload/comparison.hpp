@@ -15,7 +15,7 @@ class Comparison {
   enum class Subject { output, zeros, input };
 
   /// `arithmetic` is the type that a correct kernel computes in.
-  Comparison(const Evidence& evidence, size_t index, const std::optional<Tolerance>& tolerance,
+  Comparison(const Evidence& evidence, size_t index, const TensorSpec& output,
              const WideTensor& answer, assay_dtype arithmetic);
 
   /// For inputs that the user did not choose, on which correct code may lose digits that the
@@ -36,6 +36,8 @@ class Comparison {
 
  private:
   double bound_of(double value) const;
+  /// Of that element of a floating-point answer; of its complex number, if it is a part of one.
+  double magnitude_at(uint64_t index) const;
   void read(Subject subject, uint64_t first, uint64_t count, void* zeroed) const;
   std::vector<double> read_reals(Subject subject, uint64_t first, uint64_t count) const;
   Checked compare_reals(Subject subject, uint64_t count) const;
@@ -44,7 +46,7 @@ class Comparison {
 
   const Evidence& evidence_;
   size_t index_;
-  const Tensor& tensor_;
+  const TensorSpec& tensor_;
   const WideTensor& answer_;
   Tolerance tolerance_;
   double usual_ = 0;

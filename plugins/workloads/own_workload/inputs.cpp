@@ -3,8 +3,14 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstdlib>
+#include <cstring>
+#include <numbers>
 
 #include <assay/random.hpp>
+
+#include "common/hash.hpp"
+#include "user_function.hpp"
 
 namespace assay::own {
 namespace {
@@ -18,6 +24,26 @@ void fill_reals(const TensorSpec& tensor, uint64_t seed, const assay_elements& i
   fill_random(into, tensor.dtype, seed, [range]<class Real>(uint32_t word, Real) {
     return static_cast<Real>(range(word, double{}));
   });
+}
+
+/// By Box and Muller's transform, which needs no element but its own.
+void fill_normal(const TensorSpec& tensor, uint64_t seed, const assay_elements& into) {
+  const Random radii(seed, into.tensor);
+  const Random angles(~seed, into.tensor);
+  const double mean = tensor.fill.low.real();
+  const double largest = precision_of(tensor.dtype).largest;
+  std::vector<double> values(into.count);
+  for (uint64_t i = 0; i < into.count; ++i) {
+    const double radius = std::sqrt(-2 * std::log((radii[into.first + i] + 0.5) * 0x1p-32));
+    const double unit = radius * std::cos(angles[into.first + i] * (std::numbers::pi * 0x1p-31));
+    values[i] = std::clamp(mean + tensor.fill.deviation * unit, -largest, largest);
+  }
+  encode(tensor.dtype, values, into.data);
+}
+
+void clear_imaginary_parts(const TensorSpec& tensor, const assay_elements& into) {
+  for (uint64_t index = into.first | 1U; index < into.first + into.count; index += 2)
+    plant(into, tensor.dtype, index, 0);
 }
 
 /// Sets each element to the low bits of `make(its index)`.
@@ -110,15 +136,30 @@ void make_tiny(const TensorSpec& tensor, const assay_elements& into) {
   encode(tensor.dtype, values, into.data);
 }
 
+void require_numbers(const UserFunction& generator, const Tensor& tensor, const WideTensor& made) {
+  require_no_nan(generator, tensor, made);
+  if (made.has_finite_above(precision_of(tensor.dtype).largest)) {
+    blame(generator, std::string("gave ") + tensor.name + " a value that " +
+                         dtype_name(tensor.dtype) + " cannot hold");
+  }
+}
+
 }  // namespace
 
-void fill_input(const TensorSpec& tensor, const Pattern& pattern, uint64_t seed,
-                const assay_elements& into) {
+void InputMaker::fill(const Pattern& pattern, uint64_t seed, const assay_elements& into) const {
   using Kind = Pattern::Kind;
+  const TensorSpec& tensor = spec_.tensors[into.tensor];
   if (tensor.fill.file != nullptr) {
     tensor.fill.file->read(tensor.dtype, into);
+  } else if (tensor.fill.generator != nullptr) {
+    const auto made = generated(*tensor.fill.generator, tensor.fill.is_random ? seed : 1);
+    const uint64_t width = dtype_bytes(tensor.dtype);
+    std::memcpy(into.data, &made->at(into.tensor)[into.first * width], into.count * width);
+  } else if (tensor.fill.deviation > 0) {
+    fill_normal(tensor, seed, into);
   } else if (is_floating(tensor.dtype)) {
     fill_reals(tensor, seed, into);
+    if (tensor.is_complex && !tensor.fill.is_random) clear_imaginary_parts(tensor, into);
   } else {
     fill_integers(tensor, seed, into);
   }
@@ -127,6 +168,64 @@ void fill_input(const TensorSpec& tensor, const Pattern& pattern, uint64_t seed,
   if (pattern.kind == Kind::full_range) fill_full_range(tensor, seed, into);
   if (pattern.kind == Kind::extremes) plant_extremes(tensor, pattern.turn, seed, into);
   if (pattern.kind == Kind::tiny) make_tiny(tensor, into);
+}
+
+/// The host asks for an input in pieces, and again for each check, so the last few are kept.
+std::shared_ptr<const InputMaker::Generated> InputMaker::generated(const Generator& generator,
+                                                                   uint64_t seed) const {
+  constexpr size_t most_kept = 2;
+  const std::lock_guard lock(generating_);
+  auto& [recent, hashes] = histories_[&generator];
+  const auto kept =
+      std::ranges::find_if(recent, [&](const auto& each) { return each.first == seed; });
+  if (kept != recent.end()) {
+    recent.splice(recent.begin(), recent, kept);
+    return kept->second;
+  }
+  if (recent.size() == most_kept) recent.pop_back();
+  const auto made = std::make_shared<const Generated>(generate(generator, seed));
+  uint64_t hash = 0;
+  for (const auto& [index, bytes] : *made)
+    hash = hash64({reinterpret_cast<const char*>(bytes.data()), bytes.size()}, hash);
+  if (hashes.try_emplace(seed, hash).first->second != hash) {
+    blame(generator.function,
+          "gave other values for the same seed; take its random numbers from \"u64:seed\" alone");
+  }
+  return recent.emplace_front(seed, made).second;
+}
+
+InputMaker::Generated InputMaker::generate(const Generator& generator, uint64_t seed) const {
+  const UserFunction& function = generator.function;
+  require_memory(function, spec_, 3);
+  std::map<size_t, WideTensor> given;
+  for (const size_t index : generator.writes) given.emplace(index, spec_.tensors[index]);
+  for (const size_t index : generator.reads) {
+    const Tensor& tensor = spec_.tensors[index];
+    std::vector<std::byte> stored(dense_bytes(tensor));
+    fill({}, seed, {sizeof(assay_elements), index, 0, element_count(tensor), stored.data()});
+    given.emplace(index, tensor).first->second.assign(stored);
+  }
+
+  const auto short_seed = static_cast<uint32_t>(seed % INT32_MAX);  // So that an int holds it.
+  Value names = spec_.params;
+  if (generator.takes_seed) names.set("seed", int64_t{short_seed});
+  const native::BoundCall bound = bind_function(
+      load_function(function), function, names, [&](const std::string& name) -> void* {
+        return given.at(spec_.index_of(name)).bytes().data();
+      });
+  std::srand(short_seed);  // For a generator that calls rand.
+  call_function(function, bound);
+
+  Generated made;
+  for (const auto& [index, wide] : given) {
+    const Tensor& tensor = spec_.tensors[index];
+    if (!wide.has_intact_guards()) blame(function, std::string("wrote outside ") + tensor.name);
+    if (std::ranges::count(generator.writes, index) > 0) {
+      if (is_floating(tensor.dtype)) require_numbers(function, tensor, wide);
+      made.emplace(index, wide.stored());
+    }
+  }
+  return made;
 }
 
 }  // namespace assay::own

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <csignal>
+#include <cstdio>
 #include <cstdlib>
 #include <thread>
 
@@ -33,21 +34,26 @@ FencedCopy::FencedCopy(std::span<const std::byte> from) {
 
 FencedCopy::~FencedCopy() { munmap(mapping_.data(), mapping_.size()); }
 
-bool returns_in_child(const std::function<void()>& task, std::chrono::seconds limit) {
+bool returns_in_child(const std::function<void()>& task,
+                      std::optional<std::chrono::seconds> limit) {
   static constexpr int returned = 77;  // A task that calls exit is unlikely to choose it.
+  std::fflush(nullptr);
   const Process child([&] {
     forbid_core_dump();
-    const int nowhere = open("/dev/null", O_WRONLY);
-    for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) dup2(nowhere, stream);
+    if (limit) {
+      const int nowhere = open("/dev/null", O_WRONLY);
+      for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) dup2(nowhere, stream);
+    }
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, nullptr);
     for (const int fatal : {SIGALRM, SIGSEGV, SIGBUS, SIGILL, SIGTRAP, SIGFPE, SIGABRT})
       std::signal(fatal, SIG_DFL);
     std::atexit([] { _exit(1); });  // It runs first: the others are the parent's.
-    alarm(static_cast<unsigned>(limit.count()));
+    if (limit) alarm(static_cast<unsigned>(limit->count()));
     // OpenMP keeps a team for each thread that has used it, and fork copies none of their threads.
     std::thread(task).join();
+    std::fflush(nullptr);
     _exit(returned);
   });
   return child.wait().status == returned;

@@ -4,6 +4,7 @@
 
 #include <chrono>
 #include <functional>
+#include <optional>
 #include <span>
 
 namespace assay::own {
@@ -24,8 +25,8 @@ class FencedCopy {
   std::span<std::byte> bytes_;
 };
 
-/// Whether `task` returns within `limit`, when run in a copy of this process that prints nothing
-/// and leaves no core file.
-bool returns_in_child(const std::function<void()>& task, std::chrono::seconds limit);
+/// Whether `task` returns, when run in a copy of this process that leaves no core file. With a
+/// `limit` it is a trial: it must return in that time, and what it prints is dropped.
+bool returns_in_child(const std::function<void()>& task, std::optional<std::chrono::seconds> limit);
 
 }  // namespace assay::own

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 #include <cstring>
 
 #include <fmt/core.h>
@@ -23,14 +24,17 @@ struct Type {
   assay_dtype dtype;
   std::string_view code;
   std::string_view numpy_name;
+  uint64_t parts = 1;
 };
 
 /// The first of a dtype is the one to advise. The package ml_dtypes saves bf16 as two raw bytes.
-constexpr std::array types{Type{ASSAY_F32, "f4", "float32"},   Type{ASSAY_F64, "f8", "float64"},
-                           Type{ASSAY_F16, "f2", "float16"},   Type{ASSAY_BF16, "f4", "float32"},
-                           Type{ASSAY_BF16, "V2", "bfloat16"}, Type{ASSAY_I32, "i4", "int32"},
-                           Type{ASSAY_I64, "i8", "int64"},     Type{ASSAY_U8, "u1", "uint8"},
-                           Type{ASSAY_U32, "u4", "uint32"},    Type{ASSAY_U64, "u8", "uint64"}};
+constexpr std::array types{
+    Type{ASSAY_F32, "f4", "float32"},      Type{ASSAY_F64, "f8", "float64"},
+    Type{ASSAY_F16, "f2", "float16"},      Type{ASSAY_BF16, "f4", "float32"},
+    Type{ASSAY_BF16, "V2", "bfloat16"},    Type{ASSAY_I32, "i4", "int32"},
+    Type{ASSAY_I64, "i8", "int64"},        Type{ASSAY_U8, "u1", "uint8"},
+    Type{ASSAY_U32, "u4", "uint32"},       Type{ASSAY_U64, "u8", "uint64"},
+    Type{ASSAY_F32, "c8", "complex64", 2}, Type{ASSAY_F64, "c16", "complex128", 2}};
 
 /// The few kinds of Python literal that a header holds. Throws Invalid.
 class Literals {
@@ -125,7 +129,7 @@ NpyFile::NpyFile(std::string path) : path_(std::move(path)), stamp_(file_stamp(p
   uint64_t needed = 0;
   try {
     parse_header(std::string_view(head).substr(start, length));
-    needed = width_;
+    needed = parts_ * width_;
     for (const uint64_t size : sizes_) needed = product({needed, size});
   } catch (const Invalid& fault) {
     refuse(std::string("has a header that cannot be used: ") + fault.what());
@@ -162,11 +166,13 @@ void NpyFile::parse_header(std::string_view text) {
   if (keys.size() != 3) throw Invalid("it needs descr, fortran_order and shape");
 
   type_ = descr.substr(std::min<size_t>(descr.size(), 1));
-  if (std::ranges::find(types, type_, &Type::code) == types.end()) {
+  const auto* const type = std::ranges::find(types, type_, &Type::code);
+  if (type == types.end()) {
     throw Invalid("no tensor has its type " + printable(in_quotes(descr)) +
                   "; convert it with .astype");
   }
-  width_ = static_cast<uint64_t>(type_[1] - '0');
+  parts_ = type->parts;
+  width_ = dtype_bytes(type->dtype);
   const bool needs_order = width_ > 1 && type_ != "V2";
   if (descr[0] != '<' && descr[0] != '>' && (descr[0] != '|' || needs_order)) {
     throw Invalid("its type " + printable(in_quotes(descr)) + " states no byte order");
@@ -174,12 +180,29 @@ void NpyFile::parse_header(std::string_view text) {
   is_big_endian_ = descr[0] == '>';
 }
 
-void NpyFile::require_type(assay_dtype dtype) const {
-  const auto serves = [&](const Type& type) { return type.dtype == dtype && type.code == type_; };
-  if (std::ranges::any_of(types, serves)) return;
+void NpyFile::require_type(assay_dtype dtype, bool is_complex) const {
+  const auto suits = [&](const Type& type) {
+    return type.dtype == dtype && (type.parts == 2) == is_complex;
+  };
+  if (std::ranges::any_of(types,
+                          [&](const Type& type) { return suits(type) && type.code == type_; }))
+    return;
   refuse(fmt::format("holds {}, and the tensor is {}; change dtype, or save it with .astype('{}')",
-                     std::ranges::find(types, type_, &Type::code)->numpy_name, dtype_name(dtype),
-                     std::ranges::find(types, dtype, &Type::dtype)->numpy_name));
+                     std::ranges::find(types, type_, &Type::code)->numpy_name,
+                     is_complex ? fmt::format("c{}", 16 * dtype_bytes(dtype)) : dtype_name(dtype),
+                     std::ranges::find_if(types, suits)->numpy_name));
+}
+
+int64_t NpyFile::largest_integer() const {
+  if (type_[0] != 'i' && type_[0] != 'u') refuse("holds no integers, so it has no `max` to read");
+  load();
+  std::vector<double> values((contents_.size() - header_bytes_) / width_);
+  std::vector<uint64_t> aligned(values.size());
+  std::memcpy(aligned.data(), &contents_[header_bytes_], values.size() * width_);
+  decode(std::ranges::find(types, type_, &Type::code)->dtype, aligned.data(), values);
+  const double largest = values.empty() ? 0 : std::ranges::max(values);
+  if (std::abs(largest) >= 0x1p53) refuse("holds an integer that is too large for a size");
+  return static_cast<int64_t>(largest);
 }
 
 void NpyFile::require_shape(std::span<const uint64_t> sizes) const {
@@ -204,11 +227,13 @@ void NpyFile::load() const {
 
 /// Where the first axis runs fastest.
 uint64_t NpyFile::place_of(uint64_t index) const {
+  const uint64_t part = index % parts_;
+  index /= parts_;
   uint64_t place = 0;
   for (size_t axis = sizes_.size(); axis-- > 0; index /= sizes_[axis]) {
     place = place * sizes_[axis] + index % sizes_[axis];
   }
-  return place;
+  return place * parts_ + part;
 }
 
 void NpyFile::read(assay_dtype dtype, const assay_elements& into) const {

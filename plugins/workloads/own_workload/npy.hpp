@@ -16,11 +16,16 @@ class NpyFile {
   explicit NpyFile(std::string path);
 
   /// Each throws Invalid, and says what to do. NumPy has no bf16, so f32 serves for it too.
-  void require_type(assay_dtype dtype) const;
+  void require_type(assay_dtype dtype, bool is_complex) const;
   void require_shape(std::span<const uint64_t> sizes) const;
 
-  /// Gives elements in row-major order. The first call reads the whole file, so that a later edit
-  /// cannot pass for a kernel that changes its inputs. From any thread.
+  const std::vector<uint64_t>& sizes() const { return sizes_; }
+  /// It reads the whole file. Throws Invalid unless that holds integers.
+  int64_t largest_integer() const;
+
+  /// Gives elements in row-major order; a complex number counts as two. The first call reads the
+  /// whole file, so that a later edit cannot pass for a kernel that changes its inputs. From any
+  /// thread.
   void read(assay_dtype dtype, const assay_elements& into) const;
 
  private:
@@ -35,7 +40,8 @@ class NpyFile {
   bool is_big_endian_ = false;
   bool is_column_major_ = false;
   std::vector<uint64_t> sizes_;
-  uint64_t width_ = 0;  ///< The bytes of an element.
+  uint64_t parts_ = 1;  ///< 2 for complex numbers.
+  uint64_t width_ = 0;  ///< The bytes of a part.
   uint64_t header_bytes_ = 0;
 
   mutable std::mutex loading_;

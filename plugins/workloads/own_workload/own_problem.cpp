@@ -9,6 +9,7 @@
 #include <assay/floating.hpp>
 #include <assay/host.hpp>
 
+#include "check_function.hpp"
 #include "comparison.hpp"
 #include "conditioning.hpp"
 #include "inputs.hpp"
@@ -19,8 +20,8 @@ namespace {
 using Subject = Comparison::Subject;
 
 /// Inputs that the host has not made, in the form in which the reference takes the host's.
-struct GeneratedInputs {
-  const ProblemSpec& spec;
+struct TrialInputs {
+  const InputMaker& maker;
   const Pattern& pattern;
   uint64_t seed;
 
@@ -30,10 +31,8 @@ struct GeneratedInputs {
     table.size = sizeof table;
     table.context = this;
     table.read_input = [](void* context, const assay_elements* into, const assay_sink* sink) {
-      const auto& self = *static_cast<const GeneratedInputs*>(context);
-      return guarded(sink, [&] {
-        fill_input(self.spec.tensors[into->tensor], self.pattern, self.seed, *into);
-      });
+      const auto& self = *static_cast<const TrialInputs*>(context);
+      return guarded(sink, [&] { self.maker.fill(self.pattern, self.seed, *into); });
     };
     table.parallel = [](void*, uint64_t count, void (*task)(void*, uint64_t), void* argument) {
       for (uint64_t index = 0; index < count; ++index) task(argument, index);
@@ -61,13 +60,15 @@ void warn_of_fixed_inputs(const ProblemSpec& spec) {
   bool has_input = false;
   for (const TensorSpec& tensor : spec.tensors) {
     if (tensor.role == ASSAY_ROLE_OUT) continue;
-    if (tensor.fill.is_random() || tensor.fill.vary > 0) return;
+    if (tensor.fill.is_random || tensor.fill.vary > 0) return;
     has_input = true;
   }
   if (!has_input) return;
-  warn(
-      "every input is a constant or a file, so a kernel that returns a cached answer would pass; "
-      "add `vary: 10%` to a floating-point fill, or make one uniform");
+  warn(std::ranges::any_of(spec.tensors, [](const auto& each) { return each.fill.is_structured; })
+           ? "no input varies, so a kernel that returns a cached answer would pass; add "
+             "\"u64:seed\" to the `args` of a generator"
+           : "every input is a constant or a file, so a kernel that returns a cached answer would "
+             "pass; add `vary: 10%` to a floating-point fill, or make one uniform");
 }
 
 class OwnProblem : public Problem {
@@ -91,42 +92,68 @@ class OwnProblem : public Problem {
     }
     flops = spec_.flops;
     patterns = patterns_.size();
-    knows_answer = spec_.reference != nullptr;
+    knows_answer = spec_.reference != nullptr || spec_.check != nullptr;
   }
 
   void fill(uint64_t pattern, uint64_t seed, const assay_elements& into) const override {
-    fill_input(spec_.tensors[into.tensor], pattern_to_make(pattern, seed), seed, into);
+    inputs_.fill(pattern_to_make(pattern, seed), seed, into);
   }
 
+  bool may_mix(size_t tensor) const override { return !spec_.tensors[tensor].fill.is_structured; }
+  Value derived() const override { return spec_.derived; }
+
   Checked check(const Evidence& evidence) const override {
-    const auto answer = reference_.answer(spec_, evidence);
     // Once is enough: what fails one check is wrong. A later answer may be small by chance.
-    if (evidence.pattern() == 0 && !std::exchange(has_checked_reference_, true)) {
-      require_idle_kernel_to_fail(evidence, *answer);
-      warn_of_fixed_inputs(spec_);
-    }
-    const Pattern& wanted = patterns_.at(evidence.pattern());
-    const bool is_dropped = dropped_.contains(evidence.pattern());
-    const Pattern& pattern = is_dropped ? patterns_.front() : wanted;
-    Checked checked{pattern.is_stress() ? pattern.name() : "every element"};
-    if (is_dropped) checked.coverage = "no " + wanted.name() + ", which the reference cannot take";
-    for (const auto& [index, right] : *answer) {
-      try {
-        const double error = compare(evidence, pattern, index, right, checked.coverage);
-        checked.error_of_bound = std::max(checked.error_of_bound, error);
-      } catch (const WrongElement& wrong) {
-        throw WrongElement(wrong.tensor, wrong.index, wrong.what() + hint(pattern, index),
-                           wrong.expected);
-      }
-    }
+    const bool is_first = evidence.pattern() == 0 && !std::exchange(has_checked_judges_, true);
+    if (is_first) warn_of_fixed_inputs(spec_);
+    if (spec_.check != nullptr) call_check(evidence, is_first);
+    const auto is_compared = [&](const TensorSpec& tensor) { return is_left_to_reference(tensor); };
+    if (std::ranges::none_of(spec_.tensors, is_compared)) return {"by the workload's check"};
+    Checked checked = compare_outputs(evidence, is_first);
+    if (spec_.check != nullptr) checked.coverage += ", and by the workload's check";
     return checked;
   }
 
  private:
   static constexpr uint64_t enough_for_a_median = 9;
 
+  bool is_left_to_reference(const Tensor& tensor) const {
+    return tensor.role != ASSAY_ROLE_IN &&
+           (spec_.check == nullptr || !spec_.check->takes(tensor.name));
+  }
+
+  void call_check(const Evidence& evidence, bool is_first) const {
+    const CheckFunction check(spec_, evidence);
+    if (is_first) check.require_poison_refused();
+    if (!check.refusal()) return;
+    if (spec_.reference != nullptr) check.require_accepted(*reference_.answer(spec_, evidence));
+    throw Wrong(*check.refusal());
+  }
+
+  Checked compare_outputs(const Evidence& evidence, bool is_first) const {
+    const auto answer = reference_.answer(spec_, evidence);
+    if (is_first) require_idle_kernel_to_fail(evidence, *answer);
+    const Pattern& wanted = patterns_.at(evidence.pattern());
+    const bool is_dropped = dropped_.contains(evidence.pattern());
+    const Pattern& pattern = is_dropped ? patterns_.front() : wanted;
+    Checked checked{pattern.is_stress() ? pattern.name() : "every element"};
+    if (is_dropped) checked.coverage = "no " + wanted.name() + ", which the reference cannot take";
+    for (const auto& [index, right] : *answer) {
+      if (!is_left_to_reference(tensors[index])) continue;
+      try {
+        const Checked one = compare(evidence, pattern, index, right, checked.coverage);
+        checked.error_of_bound = std::max(checked.error_of_bound, one.error_of_bound);
+        checked.rms_error = std::max(checked.rms_error, one.rms_error);
+      } catch (const WrongElement& wrong) {
+        const std::string more = evidence.rms_tolerance() > 0 ? "" : hint(pattern, index);
+        throw WrongElement(wrong.tensor, wrong.index, wrong.what() + more, wrong.expected);
+      }
+    }
+    return checked;
+  }
+
   Comparison comparison_of(const Evidence& evidence, size_t index, const WideTensor& right) const {
-    return {evidence, index, spec_.tensors[index].tolerance, right, computed_in(arithmetic)};
+    return {evidence, index, spec_.tensors[index], right, computed_in(arithmetic)};
   }
 
   /// A stress pattern that the reference cannot take is replaced by the plain one, before any
@@ -137,24 +164,24 @@ class OwnProblem : public Problem {
     const std::lock_guard lock(trying_);
     if (!tried_seeds_.contains(index) || tried_seeds_[index] != seed) {
       dropped_.erase(index);
-      GeneratedInputs inputs{spec_, pattern, seed};
+      TrialInputs inputs{inputs_, pattern, seed};
       if (!reference_.can_take(spec_, inputs.evidence(tensors))) dropped_.insert(index);
       tried_seeds_[index] = seed;
     }
     return dropped_.contains(index) ? patterns_.front() : pattern;
   }
 
-  /// Returns the worst error as a share of its bound. The allowances that need more calls of the
-  /// reference are worked out only for an output that would be wrong without them.
-  double compare(const Evidence& evidence, const Pattern& pattern, size_t index,
-                 const WideTensor& right, std::string& coverage) const {
+  /// The allowances that need more calls of the reference are worked out only for an output that
+  /// would be wrong without them.
+  Checked compare(const Evidence& evidence, const Pattern& pattern, size_t index,
+                  const WideTensor& right, std::string& coverage) const {
     const TensorSpec& output = spec_.tensors[index];
     const bool is_real = is_floating(output.dtype);
     Comparison comparison = comparison_of(evidence, index, right);
     if (pattern.is_stress())
       comparison.allow_all_but_gross_errors(pattern.kind == Pattern::Kind::tiny);
     try {
-      return comparison.check().error_of_bound;
+      return comparison.check();
     } catch (const WrongElement&) {
       // These answers may be no guide to the usual ones: a sum can be near zero by chance.
       const bool are_few = !output.tolerance && element_count(output) < enough_for_a_median;
@@ -175,13 +202,13 @@ class OwnProblem : public Problem {
         coverage = pattern.name() + ", loosely, as the reference is ill-conditioned on them";
       }
     }
-    return comparison.check().error_of_bound;
+    return comparison.check();
   }
 
   double usual_on_plain_inputs(size_t index) const {
     std::vector<double> values;
     for (uint64_t seed = 0; values.size() < enough_for_a_median; ++seed) {
-      GeneratedInputs inputs{spec_, patterns_.front(), seed};
+      TrialInputs inputs{inputs_, patterns_.front(), seed};
       const auto answer = reference_.answer(spec_, inputs.evidence(tensors));
       const std::span more = answer->at(index).as<double>();
       values.insert(values.end(), more.begin(), more.end());
@@ -204,9 +231,10 @@ class OwnProblem : public Problem {
   /// Throws Failed if a kernel that does no work would pass. One output among several may well be
   /// all zeros, as a count of errors is; and one element may well be left alone, as by a sort.
   void require_idle_kernel_to_fail(const Evidence& evidence, const Answer& answer) const {
-    bool would_fail = false;
+    bool would_fail = spec_.check != nullptr;
     for (const auto& [index, right] : answer) {
       const TensorSpec& output = spec_.tensors[index];
+      if (!is_left_to_reference(output)) continue;
       const Comparison comparison = comparison_of(evidence, index, right);
       const bool must_change = output.role == ASSAY_ROLE_IN_OUT && element_count(output) > 1;
       would_fail |= refuses(Subject::zeros, comparison, output) &&
@@ -220,13 +248,14 @@ class OwnProblem : public Problem {
   }
 
   ProblemSpec spec_;
+  InputMaker inputs_{spec_};
   Reference& reference_;
   std::vector<Pattern> patterns_;
   bool has_reals_ = false;
   mutable std::mutex trying_;
   mutable std::map<uint64_t, uint64_t> tried_seeds_;  ///< The latest, for each stress pattern.
   mutable std::set<uint64_t> dropped_;                ///< With that seed.
-  mutable bool has_checked_reference_ = false;
+  mutable bool has_checked_judges_ = false;
 };
 
 }  // namespace

@@ -8,18 +8,24 @@
 namespace assay::own {
 namespace {
 
+Words names_in(const Definition& map) {
+  Words names;
+  for (const Definition& member : map.members()) names.push_back(member.key());
+  return names;
+}
+
 class OwnWorkload {
  public:
   OwnWorkload(const Definition& top, const Value& scope)
       : name_(scope["name"].text()),
         help_(trim(top["description"].text("A workload that the suite defines"))),
-        parameters_(read_parameters(top["params"])),
-        definition_(read_workload(top, scope["folder"].text(), keys_of(parameters_.defaults))) {
+        definition_(read_workload(top, scope["folder"].text(), names_in(top["params"]))),
+        parameters_(read_parameters(top["params"], definition_)) {
     // With no values for the parameters, this finds the faults that every problem would have.
     Value unknown = Value::Map{};
     for (const std::string& name : keys_of(parameters_.defaults)) unknown.set(name, {});
     evaluate_workload(definition_, unknown, top.faults());
-    if (definition_.reference) native::report_sources(definition_.reference->code);
+    for (const UserFunction* each : definition_.functions()) native::report_sources(each->code);
   }
 
   const assay_workload* table() const { return &table_; }
@@ -29,18 +35,24 @@ class OwnWorkload {
                            const assay_sink* sink) {
     return guarded(sink, [&] {
       auto& self = *static_cast<OwnWorkload*>(data);
+      Value values = copy_of(params).otherwise(Value::Map{});
+      self.parameters_.derive(self.definition_, values);
       Words faults;
-      ProblemSpec spec =
-          evaluate_workload(self.definition_, copy_of(params).otherwise(Value::Map{}), faults);
+      ProblemSpec spec = evaluate_workload(self.definition_, values, faults);
       if (!faults.empty()) throw Invalid("these parameters do not suit " + faults.front());
+      if (spec.unmet_constraint)
+        throw Unsupported("the workload's constraint " + in_quotes(*spec.unmet_constraint) +
+                          " rules it out");
+      for (const auto& [name, expression] : self.parameters_.derived)
+        spec.derived.set(name, values[name]);
       *problem = hand_over(make_problem(std::move(spec), self.reference_));
     });
   }
 
   std::string name_;
   std::string help_;
-  Parameters parameters_;
   WorkloadDefinition definition_;
+  Parameters parameters_;
   Schema schema_{parameters_.fields};
   Reference reference_;
   assay_workload table_{.size = sizeof table_,
@@ -54,7 +66,7 @@ class OwnWorkload {
 };
 
 const void* define(const Definition& definition, const Value& scope) {
-  // Never destroyed: a reference's threads may outlive main, and need its code.
+  // Never destroyed: the host holds their tables.
   static auto* workloads = new std::list<OwnWorkload>;
   return workloads->emplace_back(definition, scope).table();
 }

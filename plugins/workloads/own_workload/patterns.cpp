@@ -42,8 +42,9 @@ std::string Pattern::name() const {
   return kind == Kind::extremes ? "planted extremes" : "tiny magnitudes";
 }
 
-uint64_t row_length(const Tensor& tensor) {
-  const uint64_t last = tensor.sizes[tensor.rank - 1];
+uint64_t row_length(const TensorSpec& tensor) {
+  const uint64_t last =
+      tensor.is_complex ? 2 * tensor.sizes[tensor.rank - 2] : tensor.sizes[tensor.rank - 1];
   return last < 4 ? element_count(tensor) : last;
 }
 
@@ -53,11 +54,14 @@ std::vector<Pattern> patterns_of(const ProblemSpec& spec) {
   std::vector<size_t> reals;
   std::vector<size_t> integers;
   bool varies = false;
+  const bool is_stressed = spec.reference != nullptr && spec.check == nullptr &&
+                           std::ranges::none_of(spec.tensors, [](const TensorSpec& tensor) {
+                             return tensor.tolerance && tensor.tolerance->rms > 0;
+                           });
   for (size_t index = 0; index < spec.tensors.size(); ++index) {
     const TensorSpec& tensor = spec.tensors[index];
     varies = varies || tensor.fill.vary > 0;
-    if (spec.reference == nullptr || tensor.role == ASSAY_ROLE_OUT || tensor.fill.is_stated)
-      continue;
+    if (!is_stressed || tensor.role == ASSAY_ROLE_OUT || tensor.fill.is_stated) continue;
     (is_floating(tensor.dtype) ? reals : integers).push_back(index);
   }
   std::vector<Pattern> patterns(1);

@@ -22,10 +22,11 @@ struct Pattern {
   std::string name() const;
 };
 
-/// The first is the plain one.
+/// The first is the plain one. A workload with a `check` or an rms tolerance gets no stress
+/// pattern: neither can be loosened for inputs that its author did not choose.
 std::vector<Pattern> patterns_of(const ProblemSpec& spec);
 
 /// Extremes are planted in each row. Rows too short to hold them count as one.
-uint64_t row_length(const Tensor& tensor);
+uint64_t row_length(const TensorSpec& tensor);
 
 }  // namespace assay::own

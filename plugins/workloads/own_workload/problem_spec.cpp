@@ -10,7 +10,7 @@
 #include <assay/host.hpp>
 #include <assay/text.hpp>
 
-#include "common/files.hpp"
+#include "input_files.hpp"
 #include "native_code/source_text.hpp"
 
 namespace assay::own {
@@ -28,6 +28,22 @@ std::pair<double, double> range_of(assay_dtype dtype) {
 /// A type of 0 is not known yet.
 bool may_be_floating(assay_dtype dtype) { return dtype == 0 || is_floating(dtype); }
 
+/// What a generator reads gets no stress pattern, as what it writes may have to agree with that.
+void link_inputs(const Generator& generator, std::vector<TensorSpec>& tensors) {
+  bool is_random = generator.takes_seed;
+  for (const size_t index : generator.reads) {
+    Fill& fill = tensors[index].fill;
+    fill.is_stated = fill.is_structured = true;
+    is_random |= fill.is_random;
+  }
+  for (const size_t index : generator.writes) {
+    Fill& fill = tensors[index].fill;
+    fill.generator = &generator;
+    fill.is_structured = true;
+    fill.is_random = is_random;
+  }
+}
+
 /// A value is null, and a type or a size is 0, if it depends on a parameter that is not known, or
 /// if it has a fault.
 class Evaluator {
@@ -36,22 +52,37 @@ class Evaluator {
       : workload_(workload), params_(params), faults_(faults) {}
 
   ProblemSpec problem() const {
-    ProblemSpec spec{params_, {}, count(workload_.flops, 0), {}, nullptr};
+    ProblemSpec spec{params_};
+    for (const Expression& constraint : workload_.constraints) {
+      if (integer(constraint, INT64_MIN) != Value(0)) continue;
+      spec.unmet_constraint = constraint.text;
+      return spec;
+    }
+    spec.flops = count(workload_.flops, 0);
     if (workload_.bytes.is_stated()) spec.bytes = count(workload_.bytes, 0);
     for (const TensorDefinition& each : workload_.tensors) spec.tensors.push_back(tensor(each));
     if (workload_.tolerance) apply_to_outputs(*workload_.tolerance, spec.tensors);
-    if (!workload_.reference) return spec;
-    spec.reference = &*workload_.reference;
-    if (std::ranges::any_of(params_.map(), [](const auto& each) { return each.second.is_null(); }))
-      return spec;
-    for (const native::Arg& arg : spec.reference->call.args) {
-      if (!arg.is_scalar() || arg.dtype == 0) continue;
-      attempt(spec.reference->at + ": reference: ", [&] { native::scalar_bits(arg, params_); });
-    }
+    for (const Generator& generator : workload_.generators) link_inputs(generator, spec.tensors);
+    if (workload_.reference) spec.reference = &*workload_.reference;
+    if (workload_.check) spec.check = &*workload_.check;
+    if (std::ranges::none_of(params_.map(), [](const auto& each) { return each.second.is_null(); }))
+      check_scalars();
     return spec;
   }
 
  private:
+  void check_scalars() const {
+    Value names = params_;
+    if (!names.has("seed")) names.set("seed", 0);
+    for (const UserFunction* function : workload_.functions()) {
+      for (const native::Arg& arg : function->call.args) {
+        if (!arg.is_scalar() || arg.dtype == 0) continue;
+        attempt(function->at + ": " + function->kind + ": ",
+                [&] { native::scalar_bits(arg, names); });
+      }
+    }
+  }
+
   void refuse(const Expression& expression, const std::string& fault) const {
     add_once(faults_, expression.place + fault);
   }
@@ -95,37 +126,62 @@ class Evaluator {
     return value.is_null() ? value : Value(value.real());
   }
 
-  assay_dtype dtype(const Expression& expression) const {
+  void read_dtype(const Expression& expression, TensorSpec& spec) const {
     const std::string& text = expression.text;
-    assay_dtype found = 0;
+    spec.dtype = 0;
     attempt(expression.place, [&] {
       const bool is_name = native::first_word(text) == text && !contains(keys_of(params_), text);
-      const Value name = is_name ? text : evaluate(text, params_);
-      if (name.is_null()) return;
-      if (!name.is_text()) throw Invalid(in_quotes(text) + " is a number, and a type is expected");
-      if (!contains(native::type_names(), lower(name.text())))
-        throw Invalid(unknown_name("type", name.text(), native::type_names()));
-      found = dtype_named(lower(name.text()));
+      const Value value = is_name ? text : evaluate(text, params_);
+      if (value.is_null()) return;
+      if (!value.is_text()) throw Invalid(in_quotes(text) + " is a number, and a type is expected");
+      const std::string name = lower(value.text());
+      if (!contains(tensor_type_names(), name))
+        throw Invalid(unknown_name("type", value.text(), tensor_type_names()));
+      spec.is_complex = name.starts_with('c');
+      spec.dtype = dtype_named(name == "c64" ? "f32" : name == "c128" ? "f64" : name);
     });
-    return found;
+  }
+
+  /// It also opens the tensor's file, which must agree with it.
+  std::vector<uint64_t> read_shape(const TensorDefinition& defined, TensorSpec& spec) const {
+    std::vector<uint64_t> sizes;
+    if (defined.shape) {
+      for (const Expression& size : *defined.shape) sizes.push_back(count(size, 1));
+      if (sizes.empty()) sizes = {1};
+    }
+    const Expression& file = defined.fill.file;
+    attempt(file.place, [&] {
+      if (file.is_stated()) spec.fill.file = open_input_file(workload_, file, params_);
+      if (spec.fill.file == nullptr) return;
+      if (spec.dtype != 0) spec.fill.file->require_type(spec.dtype, spec.is_complex);
+      if (!defined.shape) sizes = spec.fill.file->sizes();
+      if (sizes.empty()) sizes = {1};
+      if (std::ranges::count(sizes, 0) == 0) return spec.fill.file->require_shape(sizes);
+      if (!defined.shape) throw Invalid("its array is empty, and a tensor needs an element");
+    });
+    if (sizes.empty()) sizes = {0};
+    if (spec.is_complex) sizes.push_back(2);
+    return sizes;
   }
 
   TensorSpec tensor(const TensorDefinition& defined) const {
     TensorSpec spec{};
     static_cast<Tensor&>(spec) = make_tensor(defined.name.c_str(), defined.role, ASSAY_F64, {1});
     spec.at = defined.at;
-    spec.dtype = dtype(defined.dtype);
-    spec.rank = std::clamp<uint64_t>(defined.shape.size(), 1, ASSAY_MAX_RANK);
-    uint64_t stride = 1;
-    for (uint64_t axis = std::min<uint64_t>(spec.rank, defined.shape.size()); axis-- > 0;) {
-      spec.sizes[axis] = count(defined.shape[axis], 1);
-      spec.strides[axis] = stride;
-      // The reference holds each element as a double, and those bytes must not overflow.
-      attempt(defined.shape[axis].place, [&] {
-        product({stride, spec.sizes[axis], sizeof(double)});
-      });
-      stride *= spec.sizes[axis];
-    }
+    read_dtype(defined.dtype, spec);
+    const std::vector<uint64_t> sizes = read_shape(defined, spec);
+    spec.rank = std::min<uint64_t>(sizes.size(), ASSAY_MAX_RANK);
+    const bool is_stated = defined.shape && !defined.shape->empty();
+    attempt(is_stated ? defined.shape->front().place : defined.fill.file.place, [&] {
+      if (sizes.size() > ASSAY_MAX_RANK)
+        throw Invalid("a tensor has at most 8 dimensions, or 7 if it is complex");
+      for (uint64_t axis = spec.rank, stride = 1; axis-- > 0; stride *= sizes[axis]) {
+        spec.sizes[axis] = sizes[axis];
+        spec.strides[axis] = stride;
+        // The reference holds each element as a double, and those bytes must not overflow.
+        product({stride, sizes[axis], sizeof(double)});
+      }
+    });
     if (spec.role != ASSAY_ROLE_OUT) spec.fill = fill(defined.fill, spec);
     if (defined.tolerance) spec.tolerance = tolerance(*defined.tolerance, &spec);
     return spec;
@@ -133,10 +189,9 @@ class Evaluator {
 
   Fill fill(const FillDefinition& defined, const TensorSpec& spec) const {
     const bool is_real = may_be_floating(spec.dtype);
-    Fill made{.file = nullptr,
-              .low = is_real                          ? -1
-                     : range_of(spec.dtype).first < 0 ? -100
-                                                      : 0,
+    const int low_integer = !is_real && range_of(spec.dtype).first < 0 ? -100 : 0;
+    Fill made{.file = spec.fill.file,
+              .low = is_real ? -1 : low_integer,
               .high = is_real ? 1 : 100,
               .is_stated = true};
     if (defined.uniform.size() == 2) {
@@ -151,11 +206,15 @@ class Evaluator {
       const bool is_infinite = is_real && contains({"inf", ".inf", "-inf", "-.inf"}, text);
       made.low = made.high = is_infinite ? Value(text[0] == '-' ? -HUGE_VAL : HUGE_VAL)
                                          : element(defined.constant, spec.dtype);
-    } else if (defined.file.is_stated()) {
-      attempt(defined.file.place, [&] { made.file = open_file(defined.file.text, spec); });
+    } else if (defined.normal.size() == 2) {
+      made.low = made.high = element(defined.normal[0], is_real ? spec.dtype : 0);
+      made.deviation = element(defined.normal[1], is_real ? spec.dtype : 0).otherwise(1).real();
+      if (made.deviation <= 0) refuse(defined.normal[1], "the standard deviation must be above 0");
+      if (!is_real) refuse(defined.normal[0], "only a floating-point tensor can be normal");
     } else {
-      made.is_stated = false;
+      made.is_stated = defined.file.is_stated() || defined.generator;
     }
+    made.is_random = !defined.file.is_stated() && (made.low != made.high || made.deviation > 0);
     if (!defined.vary.is_stated()) return made;
     made.vary = real(defined.vary).otherwise(1).real();
     if (made.vary <= 0 || made.vary > 1)
@@ -179,16 +238,6 @@ class Evaluator {
     return value;
   }
 
-  std::shared_ptr<const NpyFile> open_file(const std::string& name, const Tensor& spec) const {
-    const std::string path = path_from(workload_.folder, name);
-    if (!is_file(path))
-      throw Invalid("there is no file " + path + "; paths start at the suite's folder");
-    auto file = std::make_shared<const NpyFile>(path);
-    if (spec.dtype != 0) file->require_type(spec.dtype);
-    if (element_count(spec) != 0) file->require_shape({spec.sizes, spec.rank});
-    return file;
-  }
-
   /// With an `output`, it is also checked against that tensor's type.
   Tolerance tolerance(const ToleranceDefinition& defined, const Tensor* output) const {
     const auto part = [&](const Expression& expression) {
@@ -196,11 +245,13 @@ class Evaluator {
       if (value < 0) refuse(expression, "it cannot be below 0");
       return value;
     };
-    Tolerance made{defined.at, part(defined.relative), part(defined.absolute)};
-    if (made.relative >= 1) {
-      refuse(defined.relative,
+    Tolerance made{defined.at, part(defined.relative), part(defined.absolute), part(defined.rms)};
+    if (made.relative >= 1 || made.rms >= 1) {
+      refuse(made.rms >= 1 ? defined.rms : defined.relative,
              "at 100% or more an output of zeros would pass; make it smaller (0.01 is 1%)");
     }
+    if (made.rms > 0 && output != nullptr && !may_be_floating(output->dtype))
+      refuse(defined.rms, "it is for floating-point outputs; use `relative` or `absolute`");
     if (output != nullptr && output->dtype != 0 &&
         made.absolute >= range_of(output->dtype).second) {
       refuse(
@@ -236,6 +287,12 @@ ProblemSpec evaluate_workload(const WorkloadDefinition& workload, const Value& p
   return Evaluator(workload, params, faults).problem();
 }
 
+size_t ProblemSpec::index_of(std::string_view name) const {
+  size_t index = 0;
+  while (tensors.at(index).name != name) ++index;
+  return index;
+}
+
 Value evaluate_number(const std::string& text, const Value& params) {
   if (const auto plain = native::plain_number(text)) {
     if (*plain != std::trunc(*plain) || std::abs(*plain) >= 0x1p63) return *plain;
@@ -246,7 +303,8 @@ Value evaluate_number(const std::string& text, const Value& params) {
   if (text.starts_with('-') && params[text.substr(1)].type() == ASSAY_VALUE_REAL)
     return -params[text.substr(1)].real();
   Value value = evaluate(text, params);
-  if (value.is_text()) throw Invalid(in_quotes(text) + " is a type, and a number is expected");
+  if (value.is_text())
+    throw Invalid(in_quotes(text) + " is a type or a name, and a number is expected");
   return value;
 }
 

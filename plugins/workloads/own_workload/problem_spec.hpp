@@ -12,36 +12,48 @@ namespace assay::own {
 
 using native::is_floating;
 
-/// A file; or else a range, whose ends are equal for a constant and whole for an integer type.
+/// A file, a generator, or else a range. Its ends are whole for an integer type, and are equal for
+/// a constant and for a normal distribution's mean.
 struct Fill {
-  std::shared_ptr<const NpyFile> file;
-  Value low;
-  Value high;
+  std::shared_ptr<const NpyFile> file{};
+  const Generator* generator = nullptr;
+  Value low{};
+  Value high{};
+  double deviation = 0;    ///< Of a normal distribution.
   double vary = 0;         ///< The share by which checks move each element.
   bool is_stated = false;  ///< By the suite; otherwise it is the default.
-
-  bool is_random() const { return file == nullptr && low != high; }
+  bool is_random = false;  ///< It differs from seed to seed.
+  /// Its elements may have to agree with each other, as a generator makes or reads them.
+  bool is_structured = false;
 };
 
 struct Tolerance {
   std::string at;
   double relative = 0;
   double absolute = 0;
+  double rms = 0;
 };
 
-/// Its name is borrowed from the definition.
+/// Its name is borrowed from the definition. A complex tensor is a real one with a last axis of 2.
 struct TensorSpec : Tensor {
   std::string at;
+  bool is_complex = false;
   Fill fill;
   std::optional<Tolerance> tolerance;
 };
 
 struct ProblemSpec {
   Value params;
-  std::vector<TensorSpec> tensors;
+  Value derived{};  ///< Those of the parameters that were read from files.
+  std::optional<std::string> unmet_constraint{};  ///< If there is one, the rest is not evaluated.
+  std::vector<TensorSpec> tensors{};
   uint64_t flops = 0;
-  std::optional<uint64_t> bytes;
+  std::optional<uint64_t> bytes{};
   const UserFunction* reference = nullptr;
+  const UserFunction* check = nullptr;
+
+  /// The place of the tensor that has this name.
+  size_t index_of(std::string_view name) const;
 };
 
 /// Adds each fault to `faults`. A parameter may be null, as when only the definition is checked;

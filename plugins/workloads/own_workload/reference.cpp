@@ -5,26 +5,11 @@
 #include "common/hash.hpp"
 
 namespace assay::own {
-namespace {
-
-const native::Module& load_once(std::optional<native::Module>& module, const UserFunction& function,
-                                const Words& flags) {
-  if (module) return *module;
-  native::UserCode code = function.code;
-  code.options.flags.insert(code.options.flags.begin(), flags.begin(), flags.end());
-  try {
-    return module.emplace(code, std::vector{function.call});
-  } catch (const Error& error) {
-    throw_for(error.status(), function.at + ": the reference: " + error.what());
-  }
-}
-
-}  // namespace
 
 std::shared_ptr<const Answer> Reference::answer(const ProblemSpec& spec, const Evidence& evidence) {
   const Key key = key_of(spec, evidence);
   if (auto kept = find(key)) return kept;
-  const native::Module& module = load_once(module_, *spec.reference, {});
+  const native::Module& module = load_function(*spec.reference);
   const auto start = std::chrono::steady_clock::now();
   Answer made = call_reference(module, spec, evidence, nullptr);
   answers_.slowest = std::max(answers_.slowest, std::chrono::steady_clock::now() - start);
@@ -38,8 +23,7 @@ std::optional<Answer> Reference::try_answer(const ProblemSpec& spec, const Evide
                     "-fsanitize-undefined-trap-on-error"};
   const Trial trial{std::chrono::ceil<seconds>(seconds(1) + 8 * answers_.slowest), change};
   try {
-    return call_reference(load_once(trapping_module_, *spec.reference, traps), spec, evidence,
-                          &trial);
+    return call_reference(load_function(*spec.reference, traps), spec, evidence, &trial);
   } catch (const Failed&) {
     return std::nullopt;
   }

@@ -36,8 +36,6 @@ class Reference {
   std::shared_ptr<const Answer> find(const Key& key);
   std::shared_ptr<const Answer> keep(const Key& key, Answer answer);
 
-  std::optional<native::Module> module_;
-  std::optional<native::Module> trapping_module_;
   Answers answers_;
 };
 

@@ -4,9 +4,7 @@
 #include <chrono>
 #include <map>
 
-#include "native_code/module.hpp"
-#include "problem_spec.hpp"
-#include "wide_tensor.hpp"
+#include "user_function.hpp"
 
 namespace assay::own {
 

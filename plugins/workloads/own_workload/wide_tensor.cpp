@@ -20,19 +20,46 @@ void for_each_chunk(const Evidence& evidence, size_t tensor,
 
 assay_dtype wide_type(assay_dtype dtype) { return native::is_floating(dtype) ? ASSAY_F64 : dtype; }
 
-WideTensor::WideTensor(const Evidence& evidence, size_t index, std::byte integers_start_as)
-    : dtype_(wide_type(evidence.tensor(index).dtype)),
-      count_(element_count(evidence.tensor(index))),
+WideTensor::WideTensor(const Tensor& tensor, std::byte integers_start_as)
+    : stored_dtype_(tensor.dtype),
+      dtype_(wide_type(tensor.dtype)),
+      count_(element_count(tensor)),
       storage_(count_ * dtype_bytes(dtype_) + 2 * guard_bytes,
                dtype_ == ASSAY_F64 ? std::byte{0xff} : integers_start_as) {
   std::fill_n(storage_.begin(), guard_bytes, guard_byte);
   std::fill_n(storage_.rbegin(), guard_bytes, guard_byte);
-  if (evidence.tensor(index).role == ASSAY_ROLE_OUT) return;
+}
+
+void WideTensor::read_input(const Evidence& evidence, size_t index) {
   for_each_chunk(evidence, index, [&](uint64_t first, uint64_t count) {
     void* to = &bytes()[first * dtype_bytes(dtype_)];
     if (dtype_ == ASSAY_F64) return evidence.input(index, first, {static_cast<double*>(to), count});
     evidence.raw_input(index, first, count, to);
   });
+}
+
+void WideTensor::read_output(const Evidence& evidence, size_t index) {
+  for_each_chunk(evidence, index, [&](uint64_t first, uint64_t count) {
+    void* to = &bytes()[first * dtype_bytes(dtype_)];
+    if (dtype_ == ASSAY_F64)
+      return evidence.output(index, first, {static_cast<double*>(to), count});
+    evidence.raw_output(index, first, count, to);
+  });
+}
+
+void WideTensor::assign(std::span<const std::byte> stored) {
+  if (dtype_ == stored_dtype_) {
+    std::ranges::copy(stored, bytes().begin());
+  } else {
+    decode(stored_dtype_, stored.data(), {reinterpret_cast<double*>(bytes().data()), count_});
+  }
+}
+
+std::vector<std::byte> WideTensor::stored() const {
+  if (dtype_ == stored_dtype_) return {bytes().begin(), bytes().end()};
+  std::vector<std::byte> narrow(count_ * dtype_bytes(stored_dtype_));
+  encode(stored_dtype_, as<double>(), narrow.data());
+  return narrow;
 }
 
 std::vector<double> WideTensor::values() const {

@@ -20,9 +20,15 @@ assay_dtype wide_type(assay_dtype dtype);
 
 class WideTensor {
  public:
-  /// An input gets its contents. An output's bytes are 0xff, which makes a double NaN; or, if it
-  /// holds integers, `integers_start_as`. Guard bands on both sides show a write beyond its ends.
-  WideTensor(const Evidence& evidence, size_t index, std::byte integers_start_as);
+  /// Its bytes are 0xff, which makes a double NaN; or, if it holds integers, `integers_start_as`.
+  /// Guard bands on both sides show a write beyond its ends.
+  explicit WideTensor(const Tensor& tensor, std::byte integers_start_as = {});
+
+  void read_input(const Evidence& evidence, size_t index);
+  void read_output(const Evidence& evidence, size_t index);
+  /// From and to elements of the tensor's own type.
+  void assign(std::span<const std::byte> stored);
+  std::vector<std::byte> stored() const;
 
   assay_dtype dtype() const { return dtype_; }
   std::span<std::byte> bytes() { return {&storage_[guard_bytes], count_ * dtype_bytes(dtype_)}; }
@@ -49,6 +55,7 @@ class WideTensor {
  private:
   static constexpr uint64_t guard_bytes = 16384;
 
+  assay_dtype stored_dtype_;
   assay_dtype dtype_;
   uint64_t count_;
   std::vector<std::byte> storage_;

@@ -1,6 +1,7 @@
 #include "workload_definition.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include <fmt/core.h>
 
@@ -10,6 +11,8 @@
 
 namespace assay::own {
 namespace {
+
+constexpr std::array call_keys{"source", "entry", "args", "include", "libraries", "flags"};
 
 Expression expression_of(const Definition& node) {
   return {node.text("0"), node ? node.place() : ""};
@@ -26,29 +29,43 @@ uint32_t read_role(const Definition& tensor) {
   return ASSAY_ROLE_IN_OUT;
 }
 
+std::vector<Expression> read_pair(const Definition& node, const std::string& example) {
+  std::vector<Expression> pair;
+  for (const Definition& item : node.items()) pair.push_back(expression_of(item));
+  if (node && pair.size() != 2) node.refuse("expected two numbers, as in " + example);
+  return pair;
+}
+
+/// A generator is read later, as it may take any of the tensors.
 FillDefinition read_fill(const Definition& node) {
-  if (node.is_map()) node.allow_only({"uniform", "constant", "file", "vary"});
-  const Words kinds{"uniform", "constant", "file"};
+  if (!node.is_map() && node.items().size() == 1 && lower(node.items()[0].text()) == "normal")
+    return {.normal = {{"0", node.place()}, {"1", node.place()}}};
+  const Words kinds{"uniform", "normal", "constant", "file", "source"};
+  Words keys = kinds;
+  keys.emplace_back("vary");
+  if (node["source"] || node["entry"]) keys.insert(keys.end(), call_keys.begin(), call_keys.end());
+  if (node.is_map()) node.allow_only(keys);
   if (std::ranges::count_if(kinds, [&](const auto& kind) { return bool(node[kind]); }) != 1) {
-    node.refuse("expected one of {uniform: [LOW, HIGH]}, {constant: VALUE} and {file: X.npy}");
+    node.refuse(
+        "expected one of {uniform: [LOW, HIGH]}, {normal: [MEAN, DEVIATION]}, {constant: VALUE}, "
+        "{file: X.npy} and {source: X.c, entry: NAME, args: [...]}");
     return {};
   }
-  FillDefinition fill{{},
-                      expression_of(node["constant"]),
-                      expression_of(node["file"]),
-                      expression_of(node["vary"])};
-  if (const Definition ends = node["uniform"]) {
-    for (const Definition& end : ends.items()) fill.uniform.push_back(expression_of(end));
-    if (fill.uniform.size() != 2) ends.refuse("expected two numbers, as in [-1, 1]");
-    if (node["vary"]) node["vary"].refuse("uniform inputs vary already; remove this key");
-  }
-  return fill;
+  if (node["vary"] && (node["uniform"] || node["normal"]))
+    node["vary"].refuse(std::string(node["normal"] ? "normal" : "uniform") +
+                        " inputs vary already; remove this key");
+  return {.uniform = read_pair(node["uniform"], "[-1, 1]"),
+          .normal = read_pair(node["normal"], "[0, 1] for the mean and the standard deviation"),
+          .constant = expression_of(node["constant"]),
+          .file = expression_of(node["file"]),
+          .vary = expression_of(node["vary"])};
 }
 
 std::optional<ToleranceDefinition> read_tolerance(const Definition& node) {
   if (!node) return std::nullopt;
-  node.allow_only({"relative", "absolute"});
-  return {{node.at(), expression_of(node["relative"]), expression_of(node["absolute"])}};
+  node.allow_only({"relative", "absolute", "rms"});
+  return {{node.at(), expression_of(node["relative"]), expression_of(node["absolute"]),
+           expression_of(node["rms"])}};
 }
 
 TensorDefinition read_tensor(const Definition& node, const Words& params) {
@@ -60,11 +77,12 @@ TensorDefinition read_tensor(const Definition& node, const Words& params) {
   tensor.dtype = {node["dtype"].text(contains(params, "dtype") ? "dtype" : "f32"),
                   (node["dtype"] ? node["dtype"] : node).place()};
 
-  if (!node["shape"]) node.refuse("`shape` is missing; write it as in [rows, columns]");
-  for (const Definition& size : node["shape"].items())
-    tensor.shape.push_back({size.text("1"), size.place()});
-  if (tensor.shape.size() > ASSAY_MAX_RANK)
-    node["shape"].refuse("a tensor has at most 8 dimensions");
+  if (node["shape"] || !node["fill"]["file"]) {
+    if (!node["shape"]) node.refuse("`shape` is missing; write it as in [rows, columns]");
+    std::vector<Expression>& shape = tensor.shape.emplace();
+    for (const Definition& size : node["shape"].items())
+      shape.push_back({size.text("1"), size.place()});
+  }
 
   if (node["fill"] && tensor.role == ASSAY_ROLE_OUT) {
     node["fill"].refuse("an output has no contents at first; to fill it, make its role in_out");
@@ -77,69 +95,193 @@ TensorDefinition read_tensor(const Definition& node, const Words& params) {
   return tensor;
 }
 
+/// A tensor, or a scalar over `names`.
+native::Arg read_function_arg(const Definition& item, const Words& tensors, const Words& names) {
+  const std::string written(trim(item.text()));
+  if (contains(tensors, written)) return {.written = written, .text = written};
+  if (written.ends_with(input_suffix) && written.find(':') == std::string::npos) {
+    item.refuse("only a check takes NAME.input, and only of a tensor with the role in_out");
+    return {};
+  }
+  const native::Arg arg = native::read_arg(item, Value::Map{{"params", Value::list_of(names)},
+                                                            {"knobs", Value::List{}},
+                                                            {"facts", Value::List{}}});
+  if (arg.is_scalar() && dtype_bytes(arg.dtype) == 2) {
+    item.refuse("C has no " + dtype_name(arg.dtype) + "; pass f64 instead");
+  } else if (!arg.is_scalar() && !arg.text.empty() && !contains(tensors, arg.text)) {
+    item.refuse(fmt::format("{}. A scalar is written \"i64:{}\"",
+                            unknown_name("tensor", arg.text, tensors), arg.text));
+  }
+  return arg;
+}
+
 /// `node` is a map.
-UserFunction read_function(const Definition& node, const WorkloadDefinition& workload,
-                           const Words& params) {
-  UserFunction function{node.at(), {}, {std::string(trim(node["entry"].text()))}};
+UserFunction read_function(const std::string& kind, const Definition& node,
+                           const WorkloadDefinition& workload, const Words& names) {
+  UserFunction function{kind, node.at(), {}, {std::string(trim(node["entry"].text()))}};
   native::UserCode& code = function.code;
   code.options = native::read_build_options(node, workload.folder);
   if (const Definition source = node["source"]) {
     code.file = native::read_source_path(source, workload.folder);
     code.language = native::language_of(code.file);
     if (code.language != native::Language::c && code.language != native::Language::cpp)
-      source.refuse("a " + node.key() + " runs on the CPU, so its name must end in .c or .cpp");
+      source.refuse("a " + kind + " runs on the CPU, so its name must end in .c or .cpp");
   } else {
-    node.refuse("`source` is missing; name the .c or .cpp file that holds the " + node.key());
+    node.refuse("`source` is missing; name the .c or .cpp file that holds the " + kind);
   }
   if (function.call.entry.empty()) node.refuse("`entry` is missing; name the function to call");
 
-  const Value scope = Value::Map{
-      {"params", Value::list_of(params)}, {"knobs", Value::List{}}, {"facts", Value::List{}}};
   Words tensors;
-  for (const TensorDefinition& tensor : workload.tensors) tensors.push_back(tensor.name);
-  for (const Definition& item : node["args"].items()) {
-    const native::Arg& arg = function.call.args.emplace_back(native::read_arg(item, scope));
-    if (arg.is_scalar() && dtype_bytes(arg.dtype) == 2) {
-      item.refuse("C has no " + dtype_name(arg.dtype) + "; pass f64 instead");
-    } else if (!arg.is_scalar() && !arg.text.empty() && !contains(tensors, arg.text)) {
-      item.refuse(fmt::format("{}. A scalar is written \"i64:{}\"",
-                              unknown_name("tensor", arg.text, tensors), arg.text));
-    }
+  for (const TensorDefinition& tensor : workload.tensors) {
+    tensors.push_back(tensor.name);
+    if (kind == "check" && tensor.role == ASSAY_ROLE_IN_OUT)
+      tensors.push_back(tensor.name + std::string(input_suffix));
+  }
+  for (const Definition& item : node["args"].items())
+    function.call.args.push_back(read_function_arg(item, tensors, names));
+  return function;
+}
+
+/// The reference or the check.
+std::optional<UserFunction> read_judge(const Definition& node, const WorkloadDefinition& workload,
+                                       const Words& params) {
+  if (!node) return std::nullopt;
+  node.allow_only({call_keys.begin(), call_keys.end()});
+  if (!node.is_map()) {
+    node.refuse("write it as in {source: ref.c, entry: ref, args: [x, y]}");
+    return std::nullopt;
+  }
+  UserFunction function = read_function(node.key(), node, workload, params);
+  if (node.key() == "check") function.call.result = native::Call::Result::integer;
+  const auto is_output = [](const TensorDefinition& each) { return each.role != ASSAY_ROLE_IN; };
+  if (std::ranges::none_of(workload.tensors, is_output)) {
+    node.refuse("no tensor has the role out or in_out, so it has nothing to check; remove it");
+  } else if (std::ranges::none_of(workload.tensors, [&](const TensorDefinition& each) {
+               return is_output(each) && function.takes(each.name);
+             })) {
+    node.refuse("it takes no output; add one to `args`");
   }
   return function;
 }
 
-void read_reference(const Definition& node, WorkloadDefinition& workload, const Words& params) {
-  node.allow_only({"source", "entry", "args", "include", "libraries", "flags"});
-  if (!node.is_map())
-    return node.refuse("write it as in {source: ref.c, entry: ref, args: [x, y]}");
-  const native::Call& call = workload.reference.emplace(read_function(node, workload, params)).call;
-  bool has_output = false;
+void require_every_output_judged(const Definition& top, const WorkloadDefinition& workload) {
   for (const TensorDefinition& tensor : workload.tensors) {
-    if (tensor.role == ASSAY_ROLE_IN) continue;
-    has_output = true;
-    if (std::ranges::count(call.args, tensor.name, &native::Arg::text) == 0)
-      node.refuse("it cannot write the output " + tensor.name + "; add that to `args`");
+    const auto takes_it = [&](const auto& judge) { return judge && judge->takes(tensor.name); };
+    if (tensor.tolerance && takes_it(workload.check)) {
+      top["tensors"][tensor.name]["tolerance"].refuse(
+          "the check alone judges this output; remove this key, and test its error there");
+    }
+    if (tensor.role == ASSAY_ROLE_IN || takes_it(workload.reference) || takes_it(workload.check))
+      continue;
+    if (workload.reference) {
+      top["reference"].refuse("it cannot write the output " + tensor.name + "; add that to `args`");
+    } else if (workload.check) {
+      top["check"].refuse("it cannot see the output " + tensor.name + "; add that to `args`");
+    }
   }
-  if (!has_output)
-    node.refuse("no tensor has the role out or in_out, so it has nothing to check; remove it");
+  if (workload.check && !workload.reference && workload.tolerance)
+    top["tolerance"].refuse(
+        "there is no reference for it to apply to; test the error in the check");
+}
+
+bool is_same_call(const UserFunction& one, const UserFunction& other) {
+  const auto& written = &native::Arg::written;
+  return one.code.file == other.code.file && one.call.entry == other.call.entry &&
+         one.code.options.flags == other.code.options.flags &&
+         std::ranges::equal(one.call.args, other.call.args, {}, written, written);
+}
+
+void read_generator(const Definition& node, size_t index, WorkloadDefinition& workload,
+                    const Words& params) {
+  Words names = params;
+  const bool has_seed = add_once(names, "seed");
+  const UserFunction function = read_function("generator", node, workload, names);
+  TensorDefinition& tensor = workload.tensors[index];
+  if (!function.takes(tensor.name))
+    node.refuse("it cannot write " + tensor.name + "; add that to `args`");
+  std::vector<Generator>& all = workload.generators;
+  auto found = std::ranges::find_if(
+      all, [&](const Generator& each) { return is_same_call(each.function, function); });
+  if (found == all.end()) found = all.insert(found, Generator{function});
+  found->writes.push_back(index);
+  found->takes_seed = has_seed && std::ranges::any_of(function.call.args, [](const auto& arg) {
+                        return arg.is_scalar() && mentions(arg.text, "seed");
+                      });
+  tensor.fill.generator = static_cast<size_t>(found - all.begin());
+}
+
+void read_generators(const Definition& tensors, WorkloadDefinition& workload, const Words& params) {
+  const auto fill_of = [&](size_t index) { return tensors[workload.tensors[index].name]["fill"]; };
+  for (size_t index = 0; index < workload.tensors.size(); ++index) {
+    if (fill_of(index)["source"] && workload.tensors[index].role != ASSAY_ROLE_OUT)
+      read_generator(fill_of(index), index, workload, params);
+  }
+  for (Generator& generator : workload.generators) {
+    for (size_t index = 0; index < workload.tensors.size(); ++index) {
+      const TensorDefinition& tensor = workload.tensors[index];
+      if (!generator.function.takes(tensor.name) || std::ranges::count(generator.writes, index) > 0)
+        continue;
+      generator.reads.push_back(index);
+      if (tensor.role != ASSAY_ROLE_OUT && index < generator.writes.front()) continue;
+      fill_of(generator.writes.front())
+          .refuse(fmt::format(
+              "it takes {0}, which is not an earlier input; to write {0} too, give it the same "
+              "`fill`",
+              tensor.name));
+    }
+  }
 }
 
 }  // namespace
 
 WorkloadDefinition read_workload(const Definition& top, const std::string& folder,
                                  const Words& params) {
-  top.allow_only({"description", "params", "tensors", "flops", "bytes", "reference", "tolerance"});
+  top.allow_only({"description", "params", "constraints", "tensors", "flops", "bytes", "reference",
+                  "check", "tolerance"});
   WorkloadDefinition workload;
   workload.folder = folder;
   for (const Definition& member : top["tensors"].members())
     workload.tensors.push_back(read_tensor(member, params));
+  read_generators(top["tensors"], workload, params);
+  for (const Definition& item : top["constraints"].items())
+    workload.constraints.push_back(expression_of(item));
   workload.flops = expression_of(top["flops"]);
   workload.bytes = expression_of(top["bytes"]);
   workload.bytes.text = native::without_byte_units(workload.bytes.text);
   workload.tolerance = read_tolerance(top["tolerance"]);
-  if (top["reference"]) read_reference(top["reference"], workload, params);
+  workload.reference = read_judge(top["reference"], workload, params);
+  workload.check = read_judge(top["check"], workload, params);
+  require_every_output_judged(top, workload);
   return workload;
+}
+
+bool UserFunction::takes(std::string_view tensor) const {
+  return std::ranges::any_of(
+      call.args, [&](const native::Arg& arg) { return !arg.is_scalar() && arg.text == tensor; });
+}
+
+std::vector<const UserFunction*> WorkloadDefinition::functions() const {
+  std::vector<const UserFunction*> all;
+  all.reserve(generators.size() + 2);
+  for (const Generator& generator : generators) all.push_back(&generator.function);
+  if (reference) all.push_back(&*reference);
+  if (check) all.push_back(&*check);
+  return all;
+}
+
+bool mentions(const std::string& expression, const std::string& name) {
+  for (std::string_view rest = expression; !rest.empty();) {
+    const std::string_view word = native::first_word(rest.substr(rest[0] == '.' ? 1 : 0));
+    if (word == name && rest[0] != '.') return true;
+    rest.remove_prefix(word.size() + (word.empty() || rest[0] == '.' ? 1 : 0));
+  }
+  return false;
+}
+
+Words tensor_type_names() {
+  Words names = native::type_names();
+  names.insert(names.end(), {"c64", "c128"});
+  return names;
 }
 
 void require_name(const Definition& member, const Words& taken) {
