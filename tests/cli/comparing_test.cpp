@@ -157,10 +157,10 @@ TEST_F(Compare, ReadsGoogleBenchmarksRepetitionsAsRounds) {
                                    R"(, "error_occurred": true, "error_message": "no input")"));
   const Value cases = ended.json()["cases"];
   ASSERT_EQ(cases.list().size(), 2U);
-  EXPECT_EQ(cases.list()[0]["verdict"], "slower");
-  EXPECT_NEAR(cases.list()[0]["ratio"].real(), 1.2, 1e-6);
-  EXPECT_EQ(cases.list()[0]["new_rounds"], 3);
-  EXPECT_EQ(cases.list()[1]["message"], "failed: no input");
+  EXPECT_EQ(cases.list()[1]["verdict"], "slower");
+  EXPECT_NEAR(cases.list()[1]["ratio"].real(), 1.2, 1e-6);
+  EXPECT_EQ(cases.list()[1]["new_rounds"], 3);
+  EXPECT_EQ(cases.list()[0]["message"], "failed: no input");
 }
 
 TEST_F(Compare, TakesResultsThatAScriptHasSortedAndThinned) {
