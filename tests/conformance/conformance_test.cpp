@@ -49,6 +49,7 @@ TEST(PluginCheck, FailsEachFlawOnItsOwnRule) {
       {"aligned writes", "copies"},
       {"any place", "refusals"},
       {"fails for a place", "refusals"},
+      {"gives no reason", "refusals"},
       {"watches all", "refusals"},
       {"defines all", "refusals"},
       {"early sync", "sync"},

@@ -41,6 +41,7 @@ struct Lazy final : assay::Device, assay::HasQueue, assay::HasNative {
                                           uint32_t /*peer*/) override {
     if (place != ASSAY_PLACE_DEVICE && has("fails for a place"))
       throw assay::Failed("no such place");
+    if (place != ASSAY_PLACE_DEVICE && has("gives no reason")) throw assay::Unsupported("");
     if (place != ASSAY_PLACE_DEVICE && !has("any place")) throw assay::Unsupported("no such place");
     auto buffer = std::make_unique<Bytes>();
     buffer->data.resize(bytes);
