@@ -1,5 +1,6 @@
 #include "host/cli/command_line.hpp"
 
+#include <algorithm>
 #include <cstdlib>
 #include <iostream>
 

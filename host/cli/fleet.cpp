@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "host/cli/commands.hpp"
 #include "host/fleet/fleet_run.hpp"
 #include "host/fleet/hostlist.hpp"

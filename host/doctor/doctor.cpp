@@ -1,5 +1,7 @@
 #include "host/doctor/doctor.hpp"
 
+#include <algorithm>
+
 #include "host/doctor/environment.hpp"
 #include "host/doctor/installation.hpp"
 #include "host/pipeline/printout.hpp"

@@ -1,5 +1,7 @@
 #include "host/fleet/fleet_report.hpp"
 
+#include <algorithm>
+
 #include "host/fleet/baseline_losses.hpp"
 #include "host/fleet/folder_layout.hpp"
 #include "host/fleet/gathering.hpp"

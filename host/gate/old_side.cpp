@@ -1,5 +1,7 @@
 #include "host/gate/old_side.hpp"
 
+#include <algorithm>
+
 #include "host/gate/old_solutions.hpp"
 #include "host/suite/source.hpp"
 #include "host/suite/top_level.hpp"

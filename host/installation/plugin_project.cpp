@@ -1,5 +1,7 @@
 #include "host/installation/plugin_project.hpp"
 
+#include <algorithm>
+
 #include "host/system/files.hpp"
 #include "host/system/places.hpp"
 
