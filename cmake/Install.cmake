@@ -30,7 +30,7 @@ install(DIRECTORY "${pages}" DESTINATION share/man)
 
 # The terms of the libraries whose code is within the program, where the distribution keeps them.
 foreach(package IN ITEMS libcli11-dev libxxhash-dev libyaml-cpp-dev nlohmann-json3-dev libtomlplusplus-dev
-    libutf8proc-dev libjs-chart.js libboost-dev libhwy-dev libffi-dev)
+    libutf8proc-dev libjs-chart.js libboost-dev libeigen3-dev libhwy-dev libffi-dev)
   file(REAL_PATH "/usr/share/doc/${package}/copyright" terms)
   install(FILES "${terms}" DESTINATION share/doc/assay/licences RENAME ${package} OPTIONAL)
 endforeach()

@@ -1,5 +1,7 @@
 find_package(Boost 1.74 CONFIG REQUIRED GLOBAL)
 find_package(CLI11 REQUIRED)
+find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+find_package(ZLIB REQUIRED)
 set(CURSES_NEED_WIDE TRUE)
 find_package(Curses REQUIRED)
 find_path(TOML_INCLUDE_FOLDER toml++/toml.h REQUIRED)
@@ -14,7 +16,7 @@ target_compile_definitions(assay_host
   PRIVATE BOOST_DLL_USE_STD_FS)
 target_link_libraries(assay_host
   PUBLIC assay_common Boost::headers
-  PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json Threads::Threads
+  PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json Threads::Threads Eigen3::Eigen ZLIB::ZLIB
     ${YAML_CPP_LIBRARY} ${CURSES_LIBRARIES})
 target_precompile_headers(assay_host PRIVATE ${ASSAY_COMMON_HEADERS})
 
@@ -28,6 +30,10 @@ endforeach()
 # These go over every byte of every tensor.
 set_source_files_properties(verify/digest.cpp verify/guarded_tensor.cpp verify/inspection.cpp
   PROPERTIES COMPILE_OPTIONS -O3 SKIP_PRECOMPILE_HEADERS ON)
+
+# Unoptimised, Eigen is a hundred times slower.
+set_source_files_properties(tune/gaussian_process.cpp
+  PROPERTIES COMPILE_OPTIONS "-O2;-DEIGEN_NO_DEBUG" SKIP_PRECOMPILE_HEADERS ON)
 
 # Runs of different builds are compared by its times.
 set_source_files_properties(worker/reference_kernel.cpp

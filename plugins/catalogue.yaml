@@ -8,7 +8,8 @@ results_reporter: json
 core_plugins: [cpu, amdgpu, nvml, processor, tuned, portable, copy, own_kernel, own_workload,
                attention, bandwidth, conv2d, elementwise, gemm, latency, launch, memory_test, peak, reduction,
                transfer, vector_add,
-               csv, gbench, html, json, junit, markdown, prometheus, table]
+               csv, gbench, html, json, junit, markdown, prometheus, t4, table, winners,
+               gemm_calls, t1]
 
 # A suite may name these where they are not installed: their cases are skipped, with the hint.
 backends:

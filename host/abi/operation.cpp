@@ -59,6 +59,12 @@ Value knobs_offered(const assay_solution& solution, const OpenDevice& device, co
   return call(solution.accept, solution.data, Job(device, terms, tensors).get());
 }
 
+void compile_only(const assay_solution& solution, const OpenDevice& device, const Value& params,
+                  const std::vector<Tensor>& tensors, const Value& knobs) {
+  const Job job(device, {params, 0, ASSAY_JOB_EXHAUSTIVE}, tensors);
+  call(solution.compile, solution.data, job.get(), ValueView(knobs).get());
+}
+
 ReadyOperation::ReadyOperation(const assay_solution& solution, const OpenDevice& device,
                                const JobTerms& terms, std::vector<Tensor> tensors,
                                const Value& knobs)

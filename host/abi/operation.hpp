@@ -22,6 +22,10 @@ struct JobTerms {
 Value knobs_offered(const assay_solution& solution, const OpenDevice& device, const JobTerms& terms,
                     const std::vector<Tensor>& tensors);
 
+/// Calls the solution's `compile`, which it must have.
+void compile_only(const assay_solution& solution, const OpenDevice& device, const Value& params,
+                  const std::vector<Tensor>& tensors, const Value& knobs);
+
 class Job;
 
 /// A solution made ready on allocated tensors, with its workspace.

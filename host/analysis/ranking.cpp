@@ -13,6 +13,7 @@ namespace {
 
 double score(const Result& result, RankBy by) {
   if (!result.time) return INFINITY;
+  if (result.about.objective == Objective::energy) return cost_of(result);
   switch (by) {
     case RankBy::min: return result.time->min;
     case RankBy::mean: return result.time->mean;

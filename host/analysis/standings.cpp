@@ -78,7 +78,11 @@ void add_standings(Contest& contest, const RunHeader& run) {
     set_ratio(*each, "vs_fastest", beside_first);
     set_ratio(*each, "vs_slowest", each == &last ? Judgement{} : judge(*each, last, run));
     if (each == &first) continue;
-    each->standing = beside_first.change == Change::slower ? Standing::behind : Standing::tied;
+    const bool by_energy = each->run == first.run && !each->round_joules_per_op.empty();
+    const Judgement verdict =
+        by_energy ? judge_in_turns(first.round_joules_per_op, each->round_joules_per_op, least_lead)
+                  : beside_first;
+    each->standing = verdict.change == Change::slower ? Standing::behind : Standing::tied;
     if (each->standing == Standing::tied) first.standing = Standing::tied;
   }
 }

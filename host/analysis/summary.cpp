@@ -104,6 +104,8 @@ Result summarise(RecordedCase recorded) {
       result.round_batches.push_back(round.method.batch);
     }
     if (round.status == Status::ok) result.round_medians_ns.push_back(median(round.samples_ns));
+    if (round.status == Status::ok && result.about.objective == Objective::energy)
+      result.round_joules_per_op.push_back(cost_of(round, Objective::energy));
     if (round.reference_ns) result.round_references_ns.push_back(*round.reference_ns);
   }
   const Value own_metrics = merge_metrics(rounds);

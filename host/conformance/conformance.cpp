@@ -31,7 +31,7 @@ bool examine_file(const std::string& file, RuleResults& results) {
     const auto offers = ask(DescribePlugin{file});
     const size_t tables = offers.backends.size() + offers.workloads.size() +
                           offers.solutions.size() + offers.reporters.size() +
-                          offers.definers.size() + offers.sensors.size();
+                          offers.definers.size() + offers.sensors.size() + offers.importers.size();
     if (tables == 0) throw Wrong("it offers no table of any role");
     ask(CheckTable{TableCheck::roles, {file}});
   };
@@ -77,6 +77,17 @@ RuleResults check_plugin(const std::string& file, const Words& folders) {
       results.check(Rule::refusals, "sensors " + it.name, [&] {
         ask(CheckTable{TableCheck::sensors, it.table});
       });
+  }
+  for (const ImporterOffer& it : registry.importers) {
+    if (!is_sound(it, "importer", {})) continue;
+    results.check(Rule::refusals, "importer " + it.name, [&] {
+      try {
+        ask(ConvertFile{it.table, file});
+      } catch (const Unsupported&) {
+        return;
+      }
+      throw Wrong("convert takes the plugin's own library for a file of its format");
+    });
   }
   for (const DefinerOffer& it : registry.definers) {
     if (is_sound(it, "definer", {}))

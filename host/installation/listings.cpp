@@ -178,6 +178,15 @@ Listing list_sensors(Discovery& discovery, const Backends& /*backends*/) {
   return listing;
 }
 
+Listing list_importers(Discovery& discovery, const Backends& /*backends*/) {
+  Listing listing{{Words{"importer", "reads"}}};
+  for (const ImporterOffer& importer : discovery.registry().importers) {
+    listing.rows.push_back({importer.name, importer.help});
+    listing.objects.emplace_back(Value::Map{{"name", importer.name}, {"help", importer.help}});
+  }
+  return listing;
+}
+
 Listing list_plugins(Discovery& discovery, const Backends& /*backends*/) {
   Listing listing{{Words{"plugin", "version", "status", "file"}}};
   for (const FoundPlugin& plugin : discovery.registry().plugins) {
@@ -211,10 +220,10 @@ struct Lister {
   Listing (*list)(Discovery& discovery, const Backends& backends);
 };
 
-const std::vector<Lister> listers{{"devices", list_devices},     {"backends", list_backends},
-                                  {"workloads", list_workloads}, {"solutions", list_solutions},
-                                  {"reporters", list_reporters}, {"sensors", list_sensors},
-                                  {"plugins", list_plugins},     {"suites", list_suites}};
+const std::vector<Lister> listers{
+    {"devices", list_devices},     {"backends", list_backends},   {"workloads", list_workloads},
+    {"solutions", list_solutions}, {"reporters", list_reporters}, {"sensors", list_sensors},
+    {"importers", list_importers}, {"plugins", list_plugins},     {"suites", list_suites}};
 
 Backends backends_among(const Words& written, Discovery& discovery) {
   Diagnostics diagnostics;

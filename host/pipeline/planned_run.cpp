@@ -18,6 +18,19 @@
 namespace assay::host {
 namespace {
 
+std::set<std::string> stale_cases(const Plan& plan) {
+  const CodeHashes hashes = code_hashes_of(plan);
+  std::set<std::string> ids;
+  for (const PlannedCase* each : cases_in(plan)) {
+    if (each->tuned_by == nullptr || each->knobs.map().empty()) continue;
+    const std::string& code = hashes.at(each->about.id_with(""));
+    if (each->tuned_by->code.value_or(code) != code) ids.insert(each->about.id);
+  }
+  return ids;
+}
+
+}  // namespace
+
 Tunings read_tunings(const std::string& path) {
   try {
     const std::string file = is_folder(path) ? RunFolder{path}.tunings() : path;
@@ -26,21 +39,6 @@ Tunings read_tunings(const std::string& path) {
     throw InputError(Position::of("--tuned"), failure.what());
   }
 }
-
-std::set<std::string> stale_cases(const Plan& plan, const Tunings& tunings) {
-  const CodeHashes hashes = code_hashes_of(plan);
-  std::set<std::string> ids;
-  for (const PlannedCase* each : cases_in(plan)) {
-    if (each->verdict || each->knobs.map().empty()) continue;
-    const Value* knobs = tunings.knobs_for(each->about, *each->facts);
-    if (knobs != nullptr && *knobs == each->knobs &&
-        tunings.is_of_other_code(each->about, *each->facts, hashes.at(each->about.id_with(""))))
-      ids.insert(each->about.id);
-  }
-  return ids;
-}
-
-}  // namespace
 
 std::vector<Suite> read_suites(const SuiteArguments& arguments, Diagnostics& diagnostics) {
   if (arguments.suites.empty() && arguments.workload.empty())
@@ -71,7 +69,7 @@ PlannedRun::PlannedRun(Suite its_suite, const PlanOptions& options, Discovery& i
   plan = make_plan(suite, selection, inventory, diagnostics);
   unmet = find_unmet(suite.requirements, inventory, diagnostics);
   discovery.rest();
-  if (tunings) stale_ids = stale_cases(plan, *tunings);
+  if (tunings) stale_ids = stale_cases(plan);
   for (const std::string& id : stale_ids)
     diagnostics.warning(Position::of("--tuned"), id + ": " + stale_tuning);
 }

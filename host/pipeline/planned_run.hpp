@@ -22,6 +22,9 @@ struct SuiteArguments {
 /// terminal, so Ctrl-C is caught only from its end on.
 std::vector<Suite> read_suites(const SuiteArguments& arguments, Diagnostics& diagnostics);
 
+/// From a tuned.json, or the folder that has one. Throws InputError.
+Tunings read_tunings(const std::string& path);
+
 struct PlanOptions {
   Selection selection{};
   std::string tuned{};  ///< A tuning record, or the folder that has one.

@@ -42,6 +42,12 @@ RecordedRun Recorder::begin() {
       require_same_run(*earlier.run, header_);
       if (earlier.run->tuning.has_value() != header_.tuning.has_value() || earlier.run->load)
         throw Failed("it cannot be resumed, as another command made that run");
+      const auto aim = [](const RunHeader& run) {
+        const Tuning tuning = run.tuning.value_or(Tuning{});
+        return std::pair(tuning.objective, tuning.across);
+      };
+      if (aim(*earlier.run) != aim(header_))
+        throw Failed("it cannot be resumed with another --objective or --across");
     }
     return earlier;
   });
@@ -49,6 +55,8 @@ RecordedRun Recorder::begin() {
 
 void Recorder::add(const PlannedCase& planned, Round round) {
   if (run_.stale_ids.contains(planned.about.id)) round.warnings.emplace_back(stale_tuning);
+  if (planned.tuned_by != nullptr && planned.tuned_by->problem != planned.about.problem)
+    round.warnings.push_back("it was not tuned, and has the knobs of " + planned.tuned_by->problem);
   journal_.add(planned.about, round);
 }
 

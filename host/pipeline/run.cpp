@@ -20,6 +20,8 @@ std::optional<RunFolder> folder_for(const RunArguments& arguments, const Suite& 
   return std::nullopt;
 }
 
+}  // namespace
+
 std::vector<Spelt> formats_for(const RunArguments& arguments, const Suite& suite,
                                const Catalogue& catalogue, const std::optional<RunFolder>& folder) {
   std::vector<Spelt> formats = arguments.formats.empty() ? suite.output.formats : arguments.formats;
@@ -30,8 +32,6 @@ std::vector<Spelt> formats_for(const RunArguments& arguments, const Suite& suite
     formats.insert(formats.begin(), {catalogue.results_reporter + ":" + folder->results(), {}});
   return formats;
 }
-
-}  // namespace
 
 Run::Run(Context& context, const RunArguments& arguments, Suite suite)
     : context_(context),

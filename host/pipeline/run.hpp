@@ -20,6 +20,10 @@ struct RunArguments {
   Words wrapper;
 };
 
+/// Those that are asked for or else the default, after the results that a folder keeps.
+std::vector<Spelt> formats_for(const RunArguments& arguments, const Suite& suite,
+                               const Catalogue& catalogue, const std::optional<RunFolder>& folder);
+
 /// Logs how a run went, and returns whether that is a success.
 using RunJudge = std::function<bool(const RunResults&, Duration took)>;
 

@@ -93,6 +93,19 @@ PlannedCase make_case(const Entry& entry, const PlannedProblem& problem, const T
           .files = problem.files};
 }
 
+bool knobs_fit(const Value& knobs, const PlannedCase& planned) {
+  const KnobSpace& space = *planned.space;
+  const auto lists_it = [&](const Knob& knob) {
+    return std::ranges::any_of(knob.values, [&](const Value& each) {
+      return lower(spell(each)) == lower(spell(knobs[knob.name]));
+    });
+  };
+  return std::ranges::all_of(space.knobs, lists_it) &&
+         (!planned.solution->is_defined() ||
+          std::ranges::is_permutation(names_of_each(space.knobs), keys_of(knobs))) &&
+         space.allows(knobs, planned.about.params, planned.facts);
+}
+
 class Planner {
  public:
   /// With `drops_repeats`, it is no error for two cases to have one id: the first is kept.
@@ -202,33 +215,29 @@ class Planner {
   }
 
   /// Tuned knobs are ignored, with a warning, if the suite has changed since so that they no
-  /// longer fit.
-  const Value* tuned_knobs(const PlannedCase& planned, const Position& at) {
+  /// longer fit. A problem that was not tuned takes the nearest one's that do.
+  const TuningRecord* record_to_use(const PlannedCase& planned, const Position& at) {
     if (selection_.tuned == nullptr || planned.verdict || planned.facts == nullptr) return nullptr;
-    const Value* knobs = selection_.tuned->knobs_for(planned.about, *planned.facts);
-    Words names = names_of_each(planned.space->knobs);
-    const auto lists_it = [&](const Knob& knob) {
-      return std::ranges::any_of(knob.values, [&](const Value& each) {
-        return lower(spell(each)) == lower(spell((*knobs)[knob.name]));
-      });
-    };
-    const bool fits =
-        knobs != nullptr && std::ranges::all_of(planned.space->knobs, lists_it) &&
-        (!planned.solution->is_defined() || std::ranges::is_permutation(names, keys_of(*knobs))) &&
-        planned.space->allows(*knobs, planned.about.params, planned.facts);
-    if (fits) return knobs;
-    diagnostics_.warning(
-        at, planned.about.id +
-                (knobs == nullptr ? " is not in the --tuned file"
-                                  : " has other knobs or constraints than when it was tuned") +
-                ", so it runs untuned");
+    const auto records = selection_.tuned->records_for(planned.about, *planned.facts);
+    const bool has_own = !records.empty() && records.front()->problem == planned.about.problem;
+    const std::string lack =
+        planned.about.id + (has_own ? " has other knobs or constraints than when it was tuned"
+                                    : " is not in the --tuned file");
+    for (const TuningRecord* record : records) {
+      if (!knobs_fit(record->knobs, planned)) continue;
+      if (!has_own)
+        diagnostics_.warning(at, lack + ", so it takes the knobs of " + record->problem);
+      return record;
+    }
+    diagnostics_.warning(at, lack + ", so it runs untuned");
     return nullptr;
   }
 
   CaseGroup with_knobs(PlannedCase planned, const Benchmark& benchmark) {
     if (planned.space->size() > selection_.most_settings) return {planned};
-    if (const Value* knobs = tuned_knobs(planned, benchmark.workload.at)) {
-      planned.set_knobs(*knobs);
+    planned.tuned_by = record_to_use(planned, benchmark.workload.at);
+    if (planned.tuned_by != nullptr) {
+      planned.set_knobs(planned.tuned_by->knobs);
       return {planned};
     }
     const KnobSpace& space = *planned.space;

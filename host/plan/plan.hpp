@@ -9,6 +9,7 @@
 namespace assay::host {
 
 class Tunings;
+struct TuningRecord;
 
 /// It points into the suite and the inventory, which must outlive it.
 struct PlannedCase {
@@ -24,7 +25,8 @@ struct PlannedCase {
   std::optional<uint64_t> threads;
   std::shared_ptr<const KnobSpace> space;  ///< What the suite says of its knobs.
   std::optional<double> rms_tolerance{};
-  Words files{};  ///< Those that its parameters choose.
+  Words files{};                           ///< Those that its parameters choose.
+  const TuningRecord* tuned_by = nullptr;  ///< The record that its knobs are from.
 
   /// Also changes its id.
   void set_knobs(Value setting);

@@ -41,6 +41,7 @@ Required required_of(const assay_reporter& it) {
   return {{"open", it.open}, {"event", it.event}, {"close", it.close}};
 }
 Required required_of(const assay_definer& it) { return {{"role", it.role}, {"define", it.define}}; }
+Required required_of(const assay_importer& it) { return {{"convert", it.convert}}; }
 Required required_of(const assay_sensors& it) {
   return {{"watch", it.watch}, {"read", it.read}, {"release", it.release}};
 }
@@ -107,7 +108,8 @@ LoadedPlugin load(const std::string& file) {
           tables_of<assay_solution>(plugin, ASSAY_SOLUTION),
           tables_of<assay_reporter>(plugin, ASSAY_REPORTER),
           tables_of<assay_definer>(plugin, ASSAY_DEFINER),
-          tables_of<assay_sensors>(plugin, ASSAY_SENSORS)};
+          tables_of<assay_sensors>(plugin, ASSAY_SENSORS),
+          tables_of<assay_importer>(plugin, ASSAY_IMPORTER)};
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 
 #include <assay/backend.h>
 #include <assay/definer.h>
+#include <assay/importer.h>
 #include <assay/plugin.h>
 #include <assay/reporter.h>
 #include <assay/sensors.h>
@@ -26,6 +27,7 @@ struct LoadedPlugin {
   std::vector<assay_reporter> reporters;
   std::vector<assay_definer> definers;
   std::vector<assay_sensors> sensors;
+  std::vector<assay_importer> importers;
 };
 
 /// Only opens the file and calls its entry point. Throws Failed.

@@ -36,8 +36,12 @@ WorkloadOffer describe(const assay_workload& workload, const Offer& offer) {
 }
 
 SolutionOffer describe(const assay_solution& solution, const Offer& offer) {
-  return {offer, solution.workload, text_or_none(solution.backend), text_or_none(solution.language),
-          copy_schema(solution.metrics)};
+  return {offer,
+          solution.workload,
+          text_or_none(solution.backend),
+          text_or_none(solution.language),
+          copy_schema(solution.metrics),
+          solution.compile != nullptr};
 }
 
 ReporterOffer describe(const assay_reporter& reporter, const Offer& offer) {
@@ -47,6 +51,8 @@ ReporterOffer describe(const assay_reporter& reporter, const Offer& offer) {
 DefinerOffer describe(const assay_definer& definer, const Offer& offer) {
   return {offer, definer.role};
 }
+
+ImporterOffer describe(const assay_importer& /*importer*/, const Offer& offer) { return {offer}; }
 
 SensorsOffer describe(const assay_sensors& sensors, const Offer& offer) {
   return {offer, copy_schema(sensors.readings)};
@@ -83,6 +89,7 @@ PluginOffers describe_plugin(const std::string& file) {
   describe_all(plugin.reporters, offers.reporters);
   describe_all(plugin.definers, offers.definers);
   describe_all(plugin.sensors, offers.sensors);
+  describe_all(plugin.importers, offers.importers);
   return offers;
 }
 

@@ -60,13 +60,14 @@ struct SolutionOffer : Offer {
   std::string backend;
   std::string language;
   FieldSpecs metrics;
+  bool can_compile = false;  ///< Without making an operation.
 
   bool runs_on(const BackendOffer& offered) const {
     if (!backend.empty()) return backend == offered.name;
     return language.empty() || contains(offered.languages, language);
   }
 
-  ASSAY_FIELDS(name, help, table, workload, backend, language, metrics)
+  ASSAY_FIELDS(name, help, table, workload, backend, language, metrics, can_compile)
 };
 
 struct ReporterOffer : Offer {
@@ -82,6 +83,10 @@ struct DefinerOffer : Offer {
   ASSAY_FIELDS(name, help, table, role)
 };
 
+struct ImporterOffer : Offer {
+  ASSAY_FIELDS(name, help, table)
+};
+
 struct SensorsOffer : Offer {
   FieldSpecs readings;
 
@@ -95,13 +100,15 @@ struct Offers {
   std::vector<ReporterOffer> reporters;
   std::vector<DefinerOffer> definers;
   std::vector<SensorsOffer> sensors;
+  std::vector<ImporterOffer> importers;
 };
 
 struct PluginOffers : Offers {
   std::string name;
   std::string version;
 
-  ASSAY_FIELDS(name, version, backends, workloads, solutions, reporters, definers, sensors)
+  ASSAY_FIELDS(name, version, backends, workloads, solutions, reporters, definers, sensors,
+               importers)
 };
 
 /// Loads the plugin into this process.

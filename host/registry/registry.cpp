@@ -75,6 +75,7 @@ void Registry::add(const std::string& file, PluginOffers offers) {
     take_new(offers.reporters, reporters, found);
     take_new(offers.definers, definers, found);
     take_new(offers.sensors, sensors, found);
+    take_new(offers.importers, importers, found);
   }
   plugins.push_back(std::move(found));
 }

@@ -15,6 +15,7 @@
 #include "host/run/folder.hpp"
 #include "host/suite/encoding.hpp"
 #include "host/system/files.hpp"
+#include "host/system/gzip.hpp"
 
 namespace assay::host {
 namespace {
@@ -102,13 +103,7 @@ RunResults load(const std::string& path, bool may_import) {
   if (is_folder(path) && !exists(file))
     throw InputError(Position::of(path), "this folder holds no run");
   try {
-    const Descriptor opened = as_utf8(open_seekable(file), file);
-    if (first_key(opened) == "record") {
-      RecordedRun recorded = read_journal(opened.get(), "the journal");
-      if (!recorded.run) throw Failed("it does not say what was run, and where");
-      return analyse(std::move(recorded));
-    }
-    return read_document(lint_json(read_to_end(opened.get(), "it")), stem_of(file), may_import);
+    return read_saved_run(open_saved(file), file, may_import);
   } catch (const std::exception& fault) {
     throw InputError(Position::of(file),
                      std::string("this is no saved run that can be read: ") + fault.what());
@@ -116,6 +111,18 @@ RunResults load(const std::string& path, bool may_import) {
 }
 
 }  // namespace
+
+Descriptor open_saved(const std::string& file) {
+  return as_utf8(gunzipped(open_seekable(file)), file);
+}
+
+RunResults read_saved_run(const Descriptor& opened, const std::string& file, bool may_import) {
+  if (first_key(opened) != "record")
+    return read_document(lint_json(read_to_end(opened.get(), "it")), stem_of(file), may_import);
+  RecordedRun recorded = read_journal(opened.get(), "the journal");
+  if (!recorded.run) throw Failed("it does not say what was run, and where");
+  return analyse(std::move(recorded));
+}
 
 RunResults load_run(const std::string& path) { return load(path, false); }
 RunResults load_for_comparing(const std::string& path) { return load(path, true); }

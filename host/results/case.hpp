@@ -17,6 +17,12 @@ constexpr std::array<std::string_view, 3> names_of(RankBy /*type*/) {
   return {"median", "min", "mean"};
 }
 
+/// What a search minimises.
+enum class Objective { time, energy };
+constexpr std::array<std::string_view, 2> names_of(Objective /*type*/) {
+  return {"time", "energy"};
+}
+
 /// How far a candidate got in a search.
 enum class Stage { none, screened, finalist };
 constexpr std::array<std::string_view, 3> names_of(Stage /*type*/) {
@@ -61,6 +67,7 @@ struct Case {
   std::optional<std::string> baseline;  ///< Another case's id, or its own.
   std::vector<Expectation> expect;
   Stage stage = Stage::none;
+  Objective objective = Objective::time;
 
   std::string device_id() const { return device_name(backend, device); }
   /// `knobs` are in brackets, or empty.
@@ -73,9 +80,12 @@ struct Case {
     return problem + "/" + device_id() + (settings.empty() ? "" : "@" + settings);
   }
 
-  static constexpr std::array required_keys{"index", "id"};
+  static constexpr std::array required_keys{
+      "index", "id"};  /// The contests with the same one differ only in their parameters.
+  std::string family() const { return workload + "/" + device_id() + "@" + settings; }
+
   ASSAY_FIELDS(index, id, problem, workload, params, backend, device, solution, settings, is_named,
-               rounds, rank_by, baseline, expect, stage)
+               rounds, rank_by, baseline, expect, stage, objective)
 };
 
 }  // namespace assay::host

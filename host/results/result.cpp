@@ -1,6 +1,7 @@
 #include "host/results/result.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "host/system/record.hpp"
@@ -26,6 +27,21 @@ void fill_in(Result& result) {
 }
 
 }  // namespace
+
+double cost_of(const Round& round, Objective objective) {
+  if (is_fault(round.status) || round.samples_ns.empty()) return INFINITY;
+  if (objective == Objective::time) return median(round.samples_ns);
+  const Value& joules = round.metrics["joules_per_op"];
+  return joules.is_number() ? joules.real() : INFINITY;
+}
+
+double cost_of(const Result& result) {
+  const Objective objective = result.about.objective;
+  if (!result.time) return cost_of(result.found, objective);
+  if (objective == Objective::time) return result.time->median;
+  const Value& joules = result.found.metrics["joules_per_op"];
+  return joules.is_number() ? joules.real() : INFINITY;
+}
 
 Value result_document(const Result& result) {
   Value document = to_value(result);

@@ -57,13 +57,15 @@ struct Result {
   Round found;  ///< All its rounds as one, with the metrics that follow from them.
   std::vector<double> round_medians_ns;
   std::vector<double> round_references_ns;  ///< None unless the device is the host's processor.
+  std::vector<double> round_joules_per_op;  ///< None unless the objective is energy.
   std::vector<uint64_t> round_samples;      ///< How many of the samples each round took.
   std::vector<std::optional<uint64_t>> round_batches;  ///< The operations in each of those.
   std::optional<TimeSummary> time;  ///< Only for a case that is right and measured.
   int64_t rank = -1;
-  std::optional<Standing> standing;   ///< None without a time, or if a search only screened it.
-  uint64_t solution_index = 0;        ///< Its place in the plan, among its contest's cases.
-  std::optional<std::string> winner;  ///< The id of its contest's case of rank 0.
+  std::optional<Standing> standing;    ///< None without a time, or if a search only screened it.
+  uint64_t solution_index = 0;         ///< Its place in the plan, among its contest's cases.
+  std::optional<uint64_t> try_number;  ///< Its place in the screening of a search, from 1.
+  std::optional<std::string> winner;   ///< The id of its contest's case of rank 0.
   std::optional<Roofline> roofline;
   std::string run;  ///< The label of its run, where several stand side by side.
 
@@ -92,6 +94,7 @@ struct Result {
     field("samples_ns", self.found.samples_ns);
     field("round_medians_ns", self.round_medians_ns);
     field("round_references_ns", self.round_references_ns, if_any);
+    field("round_joules_per_op", self.round_joules_per_op, if_any);
     field("round_samples", self.round_samples);
     field("round_batches", self.round_batches);
     field("time_ns", self.time, Unset::null);
@@ -101,6 +104,8 @@ struct Result {
     field("standing", self.standing);
     field("winner", self.winner, Unset::null);
     field("tuning", self.about.stage, if_any);
+    field("try", self.try_number);
+    field("objective", self.about.objective, if_any);
     field("run", self.run, if_any);
     field("rank_by", self.about.rank_by, if_any);
     field("baseline", self.about.baseline);
@@ -121,6 +126,11 @@ struct RunResults {
   RunHeader run;
   std::vector<Contest> contests;
 };
+
+/// What a search minimises: nanoseconds, or joules. Infinite if there is none. A candidate that was
+/// dropped unchecked has one, though it has no time to show.
+double cost_of(const Round& round, Objective objective);
+double cost_of(const Result& result);
 
 /// An element of the document's `results`.
 Value result_document(const Result& result);

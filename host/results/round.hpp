@@ -174,6 +174,11 @@ struct Round {
                reference_ns, metrics, sensors, series, log, dump)
 };
 
+/// Why a round of a search for the least energy fails.
+inline constexpr const char* no_energy_reading =
+    "the sensors gave no energy for it; they need an energy counter, and a device that is busy for "
+    "nine tenths of the round";
+
 /// One that has gone wrong already keeps its status, and gains the cause.
 inline void fail(Round& round, const std::string& cause) {
   round.message = is_fault(round.status) ? round.message + "; " + cause : cause;

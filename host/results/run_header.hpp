@@ -7,6 +7,7 @@
 
 #include "common/words.hpp"
 #include "host/abi/facts.hpp"
+#include "host/results/case.hpp"
 #include "host/system/record.hpp"
 
 namespace assay::host {
@@ -90,27 +91,78 @@ struct SearchRecord {
   std::optional<std::string>
       budget{};  ///< This and the order are the run's, unless it was resumed with others.
   std::optional<std::string> search{};
-  ASSAY_FIELDS(id, budget, search, candidates, tried, took)
+  Words seeds{};  ///< The problems whose winners it started with.
+
+  static void fields(auto& self, auto&& field) {
+    field("id", self.id);
+    field("budget", self.budget);
+    field("search", self.search);
+    field("candidates", self.candidates);
+    field("tried", self.tried);
+    field("took_ns", self.took);
+    field("seeds", self.seeds, Unset::omitted_if_default);
+  }
+};
+
+struct KnobEffect {
+  std::string solution;
+  std::string knob;
+  double ratio = 1;  ///< The cost with its worst value over that with its best, all else equal.
+  Value best;
+  ASSAY_FIELDS(solution, knob, ratio, best)
 };
 
 struct TunedProblem {
   SearchRecord search;
   std::optional<std::string> winner;
+  std::optional<uint64_t> winner_try{};  ///< The try that found it, from 1.
+  std::vector<KnobEffect> effects{};
 
   static void fields(auto& self, auto&& field) {
     SearchRecord::fields(self.search, field);
     field("winner", self.winner, Unset::null);
+    field("winner_try", self.winner_try);
+    field("effects", self.effects, Unset::omitted_if_default);
   }
+};
+
+struct ProblemCost {
+  std::string problem;
+  std::string id;    ///< Of the common setting's case.
+  double ratio = 1;  ///< Its cost over that of the problem's winner.
+  ASSAY_FIELDS(problem, id, ratio)
+};
+
+/// The candidate that is best over all the problems of a workload, on one device.
+struct CommonSetting {
+  std::string workload;
+  std::string device;
+  std::string settings;
+  std::optional<std::string> solution{};  ///< None if no candidate serves every problem.
+  Value knobs{};
+  std::optional<double> ratio{};  ///< The geometric mean of the problems'.
+  std::vector<ProblemCost> problems{};
+  ASSAY_FIELDS(workload, device, settings, solution, knobs, ratio, problems)
 };
 
 struct Tuning {
   Value budget{};  ///< As the user spelt it.
   std::string search{};
   uint64_t seed = 0;
+  Objective objective = Objective::time;
+  std::optional<std::string> across{};
   std::vector<TunedProblem> problems{};  ///< Those whose search has ended.
+  std::vector<CommonSetting> common{};   ///< With `across`.
 
-  static constexpr bool writes_nulls = true;
-  ASSAY_FIELDS(budget, search, seed, problems)
+  static void fields(auto& self, auto&& field) {
+    field("budget", self.budget, Unset::null);
+    field("search", self.search);
+    field("seed", self.seed);
+    field("objective", self.objective, Unset::omitted_if_default);
+    field("across", self.across);
+    field("problems", self.problems);
+    field("common", self.common, Unset::omitted_if_default);
+  }
 };
 
 /// Of `assay load`.
@@ -138,6 +190,7 @@ struct RunHeader {
   std::vector<Unmet> unmet{};
   std::optional<LoadSettings> load{};
   std::optional<Tuning> tuning{};
+  std::optional<std::string> replayed{};  ///< The file whose times stand in for measuring.
   Words resumed{};
   std::optional<Words> libraries{};
   std::vector<RunHeader> runs{};  ///< Those that stand side by side in this one, each with a label.
@@ -169,6 +222,7 @@ struct RunHeader {
     field("unmet", self.unmet, if_any);
     field("load", self.load);
     field("tuning", self.tuning);
+    field("replayed", self.replayed);
     field("resumed", self.resumed, if_any);
     field("libraries", self.libraries);
     field("runs", self.runs, if_any);

@@ -4,6 +4,7 @@
 
 #include <assay/error.hpp>
 
+#include "host/results/problem_distance.hpp"
 #include "host/results/serial.hpp"
 #include "host/system/input_files.hpp"
 #include "host/system/record.hpp"
@@ -45,15 +46,27 @@ Tunings::Tunings(const RunResults& results, const std::map<std::string, std::str
   std::set<std::string> finished;
   for (const TunedProblem& problem : results.run.tuning.value().problems)
     finished.insert(problem.search.id);
+  std::map<std::string, const ProblemCost*> common;  // By contest.
+  for (const CommonSetting& setting : results.run.tuning.value().common) {
+    for (const ProblemCost& each : setting.problems)
+      common[each.problem + setting.device + setting.settings] = &each;
+  }
   for (const Contest& contest : results.contests) {
     if (!finished.contains(contest.front().about.contest())) continue;
-    for (const Result& result : contest) {
+    const Case& first = contest.front().about;
+    const ProblemCost* shared = common[first.problem + first.device_id() + first.settings];
+    std::vector<const Result*> order;
+    for (const Result& each : contest)
+      order.insert(shared != nullptr && each.about.id == shared->id ? order.begin() : order.end(),
+                   &each);
+    for (const Result* each : order) {
+      const Result& result = *each;
       if (!result.time) continue;
       TuningRecord record =
           record_for(result.about, results.run.facts_of(result.about.device_id()));
       record.knobs = result.found.knobs.otherwise(Value::Map{});
       record.time_ns = result.time->median;
-      record.winner = result.rank == 0;
+      record.winner = each == order.front();
       if (const auto hash = code_hashes.find(result.about.id_with("")); hash != code_hashes.end())
         record.code = hash->second;
       record.standing = result.standing;
@@ -77,15 +90,26 @@ Tunings::Tunings(std::string_view text, const std::string& path) {
   }
 }
 
-const Value* Tunings::knobs_for(const Case& about, const Value& facts) const {
-  const auto found = records_.find(key_of(record_for(about, facts)));
-  return found != records_.end() ? &found->second.knobs : nullptr;
+std::vector<const TuningRecord*> Tunings::records_for(const Case& about, const Value& facts) const {
+  TuningRecord wanted = record_for(about, facts);
+  if (const auto own = records_.find(key_of(wanted)); own != records_.end()) return {&own->second};
+  std::multimap<double, const TuningRecord*> by_distance;
+  for (const auto& [key, record] : records_) {
+    wanted.problem = record.problem;
+    if (key != key_of(wanted) || record.knobs.map().empty()) continue;
+    const ProblemDistance distance = distance_between(record.problem, about.problem);
+    if (distance.kinds == 0) by_distance.emplace(distance.sizes, &record);
+  }
+  std::vector<const TuningRecord*> nearest;
+  for (const auto& [distance, record] : by_distance) nearest.push_back(record);
+  return nearest;
 }
 
-bool Tunings::is_of_other_code(const Case& about, const Value& facts,
-                               const std::string& code_hash) const {
-  const auto found = records_.find(key_of(record_for(about, facts)));
-  return found != records_.end() && found->second.code.value_or(code_hash) != code_hash;
+std::vector<TuningRecord> Tunings::records() const {
+  std::vector<TuningRecord> all;
+  all.reserve(records_.size());
+  for (const auto& [key, record] : records_) all.push_back(record);
+  return all;
 }
 
 std::string Tunings::json() const {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <vector>
 
 #include "host/results/result.hpp"
 
@@ -27,16 +28,17 @@ struct TuningRecord {
 
 class Tunings {
  public:
-  /// Each solution's fastest case, for each problem and model of device whose search has ended.
+  /// Each solution's fastest case, for each problem and model of device whose search has ended; or
+  /// the common setting, for the solution that has it.
   /// `code_hashes` are by the cases' ids without knobs.
   Tunings(const RunResults& results, const std::map<std::string, std::string>& code_hashes);
   /// Throws Failed, with the reason, for text that is not such a record.
   Tunings(std::string_view text, const std::string& path);
 
-  /// Those for the case's problem, solution and settings on a device with these facts, or null.
-  const Value* knobs_for(const Case& about, const Value& facts) const;
-  /// Whether those were found for code with another hash. A record that states none is not.
-  bool is_of_other_code(const Case& about, const Value& facts, const std::string& code_hash) const;
+  /// The record of the case's problem, solution and settings on a device with these facts. If there
+  /// is none: those with knobs whose problems differ from its own only in size, the nearest first.
+  std::vector<const TuningRecord*> records_for(const Case& about, const Value& facts) const;
+  std::vector<TuningRecord> records() const;
 
   std::string json() const;
 

@@ -82,6 +82,10 @@ Value Discovery::library_of(const SolutionOffer& solution) {
   return ask(NameLibrary{solution.table}, driver_limit);
 }
 
+Value Discovery::convert(const ImporterOffer& importer, const std::string& path) {
+  return ask(ConvertFile{importer.table, path}, no_time_limit);
+}
+
 Value Discovery::shape_of(const WorkloadOffer& workload, uint64_t elements) {
   return ask(ShapeProblem{workload.table, elements}, quick_limit);
 }

@@ -30,6 +30,9 @@ class Discovery {
   /// The parameters for a problem of about that many elements. Throws Error.
   Value shape_of(const WorkloadOffer& workload, uint64_t elements);
 
+  /// What importer.h's `convert` gives. Throws Error.
+  Value convert(const ImporterOffer& importer, const std::string& path);
+
   /// For planning. Without devices it only serves to check a suite.
   Inventory inventory(bool with_devices);
 

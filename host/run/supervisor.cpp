@@ -93,6 +93,12 @@ std::vector<const PlannedCase*> Supervisor::run_passes(std::span<const CaseGroup
   return survivors;
 }
 
+void Supervisor::run_pass(std::vector<const PlannedCase*>& running, uint64_t number) {
+  pool_.dismiss();
+  reorder(running, *running.front(), number);
+  run_turn(running, number, {});
+}
+
 void Supervisor::run_turn(std::vector<const PlannedCase*>& running, uint64_t number,
                           const RunOptions& options) {
   std::vector<const PlannedCase*> due = running;
@@ -102,7 +108,7 @@ void Supervisor::run_turn(std::vector<const PlannedCase*>& running, uint64_t num
     const std::vector<Round> found = run_batch(batch, number);
     for (size_t index = 0; index < batch.size(); ++index) {
       if (found[index].status == Status::ok) continue;
-      progress_.drop_rounds(batch[index]->about.rounds - number - 1);
+      progress_.drop_rounds(std::max(batch[index]->about.rounds, number + 1) - number - 1);
       std::erase(running, batch[index]);
     }
   }

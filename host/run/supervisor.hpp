@@ -39,6 +39,8 @@ class Supervisor {
   /// badly is not run again. Returns the others.
   std::vector<const PlannedCase*> run(std::span<const CaseGroup> groups,
                                       const RunOptions& options = {});
+  /// The round `number` of each of a group's cases, in new workers. Removes those that end badly.
+  void run_pass(std::vector<const PlannedCase*>& running, uint64_t number);
   /// `number` counts the case's rounds from 0.
   Round run_round(const PlannedCase& planned, uint64_t number = 0);
   /// Tells of a round that it did not run itself.

@@ -60,7 +60,7 @@ void WorkerPool::measure(const ParallelBatch& batch, uint64_t number,
 void WorkerPool::run_batch(const ParallelBatch& batch, uint64_t number,
                            const WhileWaiting& while_waiting, const ParallelBatchObserver& heard) {
   std::vector<WorkerRequest> requests;
-  std::vector<int> workers;
+  std::vector<int> workers = other_workers_;
   for (const PlannedCase* each : batch) {
     requests.push_back(
         assign(batch.size() > 1 ? CaseTask::prepare : CaseTask::measure, *each, number));
@@ -142,6 +142,9 @@ void WorkerPool::finish_round(const PlannedCase& planned, Round& round) {
   keep_last(readings_[device]);
   sensors_.note_failure(device, round);
   if (round.knobs.is_null()) round.knobs = planned.knobs;
+  if (planned.about.objective == Objective::energy && round.status == Status::ok &&
+      !round.metrics.has("joules_per_op"))
+    fail(round, no_energy_reading);
   if (!is_fault(round.status)) return;
   // Its memory or its device may be spoilt, and an error that is reported late is not the next
   // case's.

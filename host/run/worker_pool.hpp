@@ -37,6 +37,9 @@ class WorkerPool {
   void dismiss() { slots_.clear(); }
   void dismiss(const PlannedCase& planned) { slots_.erase(planned.about.device_id()); }
 
+  /// Processes that also use the devices, of which the sensors are not to warn.
+  void set_other_workers(std::vector<int> ids) { other_workers_ = std::move(ids); }
+
   /// For a load, which sums the readings up itself: those since the last call.
   std::vector<Reading> read_sensors(const std::vector<WatchedDevice>& devices);
   const Sensors& sensors() const { return sensors_; }
@@ -56,6 +59,7 @@ class WorkerPool {
 
   std::map<std::string, Slot> slots_;
   Sensors sensors_;
+  std::vector<int> other_workers_;
   std::vector<int> watched_workers_;  ///< Those whose devices the sensors are reading.
   /// By device. The first is from before the round, as the start of each counter.
   std::map<std::string, std::vector<Reading>> readings_;

@@ -1,93 +1,138 @@
 #include "host/tune/search.hpp"
 
 #include <algorithm>
-#include <cmath>
+#include <iterator>
+#include <numeric>
+
+#include "host/suite/quantity.hpp"
 
 namespace assay::host {
 namespace {
 
 constexpr uint64_t most_to_list = 20'000;
-constexpr size_t most_draws = 2'000;                  // For one setting that the constraints allow.
+constexpr size_t most_draws = 2'000;                  // For settings that the constraints allow.
 constexpr uint64_t most_walk_steps = 3 * most_cases;  // Enough for all that need no budget.
 constexpr uint64_t short_walk_steps = 4'096;
-constexpr size_t first_at_random = 4;
-constexpr size_t settings_weighed = 512;
-constexpr size_t leaders = 4;
-constexpr size_t turns_to_follow_up = 2;
-constexpr size_t turns_to_start_afresh = 64;
+constexpr size_t drawn_for_a_start = 5;
+constexpr size_t drawn_for_the_model = 700;
+constexpr size_t drawn_around_a_leader = 120;
+constexpr size_t most_values_near_a_leader = 32;  // Of one knob.
 
-/// Puts numbers in ascending order, and returns where the first value of each knob is now.
-Point put_in_order(KnobSpace& space) {
-  Point firsts;
-  for (Knob& knob : space.knobs) {
-    const Value first = knob.values.front();
-    if (std::ranges::all_of(knob.values, &Value::is_number))
-      std::ranges::sort(knob.values, {}, &Value::real);
-    firsts.push_back(
-        static_cast<uint32_t>(std::ranges::find(knob.values, first) - knob.values.begin()));
+uint32_t place_of(const Knob& knob, const Value& value) {
+  auto found = std::ranges::find(knob.values, value);
+  if (found == knob.values.end()) {  // A plugin spells the suite's value in its own way.
+    found = std::ranges::find(knob.values, lower(spell(value)),
+                              [](const Value& each) { return lower(spell(each)); });
   }
-  return firsts;
+  return static_cast<uint32_t>(found - knob.values.begin());
+}
+
+/// Puts numbers in ascending order, and returns where each value of each knob is now.
+std::vector<Point> put_in_order(KnobSpace& space) {
+  std::vector<Point> places;
+  for (Knob& knob : space.knobs) {
+    const Value::List before = knob.values;
+    Point order(before.size());
+    std::iota(order.begin(), order.end(), 0);
+    if (std::ranges::all_of(before, &Value::is_number))
+      std::ranges::sort(order, {}, [&](uint32_t each) { return before[each].real(); });
+    Point& now = places.emplace_back(order.size());
+    for (uint32_t place = 0; place < order.size(); ++place) {
+      knob.values[place] = before[order[place]];
+      now[order[place]] = place;
+    }
+  }
+  return places;
+}
+
+Point moved(Point point, const std::vector<Point>& places) {
+  for (size_t knob = 0; knob < point.size(); ++knob) point[knob] = places[knob][point[knob]];
+  return point;
 }
 
 }  // namespace
 
+std::optional<Point> point_in(const KnobSpace& space, const Value& setting) {
+  Point point;
+  for (const Knob& knob : space.knobs) {
+    if (point.emplace_back(place_of(knob, setting[knob.name])) == knob.values.size())
+      return std::nullopt;
+  }
+  return point;
+}
+
 Search::Search(KnobSpace space, Filter allows, SearchOrder order, uint64_t seed, SearchScope scope)
     : space_(std::move(space)),
-      defaults_(put_in_order(space_)),
+      places_(put_in_order(space_)),
       allows_(std::move(allows)),
       order_(order),
       chance_(seed),
       surrogate_(space_),
       has_time_(std::move(scope.has_time)),
       walk_(space_, scope.params, scope.facts),
-      listed_(list_settings(space_, scope.params, scope.facts, most_to_list)) {
+      listed_(std::move(scope.settings)),
+      starts_{moved(space_.first(), places_)} {
+  if (listed_) {
+    for (Point& point : *listed_) point = moved(std::move(point), places_);
+    std::ranges::sort(*listed_);
+  } else {
+    listed_ = list_settings(space_, scope.params, scope.facts, most_to_list);
+  }
   if (!listed_) return;
-  std::erase_if(*listed_, [&](const Point& point) { return !allows_(space_.at(point)); });
-  if (order_ != SearchOrder::exhaustive) chance_.shuffle(*listed_);
+  if (allows_)
+    std::erase_if(*listed_, [&](const Point& point) { return !allows_(space_.at(point)); });
+  turns_.resize(listed_->size());
+  std::iota(turns_.rbegin(), turns_.rend(), 0);
+  if (order_ != SearchOrder::exhaustive) chance_.shuffle(turns_);
+}
+
+bool Search::start_with(const Value& setting) {
+  const auto point = point_in(space_, setting);
+  if (!point || !is_open(*point) || starts_.empty()) return false;
+  const auto defaults = std::prev(starts_.end());
+  if (std::find(starts_.begin(), defaults, *point) != defaults) return false;
+  starts_.insert(defaults, *point);
+  return true;
 }
 
 std::optional<Value> Search::next() {
-  std::optional<Point> point;
-  if (is_open(defaults_)) {
-    point = defaults_;
-  } else if (order_ == SearchOrder::exhaustive) {
-    point = next_in_turn();
-  } else {
-    const bool can_guess = order_ == SearchOrder::guided &&
-                           observations_.size() >= first_at_random &&
-                           std::isfinite(observations_.front().time_ns);
-    if (can_guess) point = next_by_promise();
-    if (!point) point = next_at_random();
-  }
-  return point ? std::optional(space_.at(*point)) : std::nullopt;
+  const std::optional<Point> point = choose();
+  if (!point) return std::nullopt;
+  tried_.insert(*point);
+  if (order_ == SearchOrder::guided) surrogate_.expect(*point);
+  return space_.at(*point);
 }
 
-void Search::tell(const Value& setting, double time_ns) {
-  Point point;
-  for (const Knob& knob : space_.knobs) {
-    const auto found = std::ranges::find(knob.values, setting[knob.name]);
-    if (found == knob.values.end()) return;
-    point.push_back(static_cast<uint32_t>(found - knob.values.begin()));
-  }
-  tried_.insert(point);
-  if (order_ != SearchOrder::guided) return;
-  surrogate_.note_pairs(point);
-
-  const auto place = std::ranges::upper_bound(observations_, time_ns, {}, &Observation::time_ns);
-  if (place == observations_.begin()) latest_lead_ = observations_.size() + 1;
-  observations_.insert(place, {std::move(point), time_ns});
-  // A pair's one try may have met noise, or poor values of the other knobs.
-  const size_t idle_turns = observations_.size() - latest_lead_;
-  if (idle_turns > 0 && idle_turns % turns_to_start_afresh == 0) surrogate_.forget_pairs();
+void Search::tell(const Value& setting, double cost) {
+  const auto point = point_in(space_, setting);
+  if (!point) return;
+  tried_.insert(*point);
+  if (order_ == SearchOrder::guided) surrogate_.observe(*point, cost);
 }
 
-bool Search::is_open(const Point& point) const {
-  return !tried_.contains(point) && allows_(space_.at(point));
+bool Search::allows(const Value& setting) const {
+  const auto point = point_in(space_, setting);
+  return point && setting.map().size() == space_.knobs.size() && is_allowed(*point);
+}
+
+bool Search::is_allowed(const Point& point) const {
+  return listed_ ? std::ranges::binary_search(*listed_, point) : allows_(space_.at(point));
+}
+
+std::optional<Point> Search::choose() {
+  for (; !starts_.empty(); starts_.pop_front()) {
+    if (is_open(starts_.front())) return starts_.front();
+  }
+  if (order_ == SearchOrder::exhaustive) return listed_ ? next_listed() : next_walked();
+  if (order_ == SearchOrder::guided) {
+    if (auto point = surrogate_.is_ready() ? next_by_model() : next_regular()) return point;
+  }
+  return next_at_random();
 }
 
 std::optional<Point> Search::next_listed() {
-  for (; listed_ && listed_tried_ < listed_->size(); ++listed_tried_) {
-    if (!tried_.contains((*listed_)[listed_tried_])) return (*listed_)[listed_tried_];
+  for (; listed_ && !turns_.empty(); turns_.pop_back()) {
+    if (!tried_.contains((*listed_)[turns_.back()])) return (*listed_)[turns_.back()];
   }
   return std::nullopt;
 }
@@ -104,12 +149,6 @@ std::optional<Point> Search::next_walked() {
   return std::nullopt;
 }
 
-std::optional<Point> Search::next_in_turn() {
-  if (listed_) return next_listed();
-  if (!turn_ || !is_open(*turn_)) turn_ = next_walked();
-  return turn_;
-}
-
 std::optional<Point> Search::next_at_random() {
   if (listed_) return next_listed();
   for (size_t draw = 0; draw < most_draws; ++draw) {
@@ -117,35 +156,63 @@ std::optional<Point> Search::next_at_random() {
   }
   is_sparse_ = true;
   // Where the constraints allow few, those lie near each other.
-  for (size_t draw = 0; draw < most_draws && !observations_.empty(); ++draw) {
-    Point point = neighbour_of(observations_[chance_.below(observations_.size())].point);
+  const std::vector<Point> known(tried_.begin(), tried_.end());
+  for (size_t draw = 0; draw < most_draws && !known.empty(); ++draw) {
+    Point point = mutated(known[chance_.below(known.size())], 1 + draw % 3);
     if (is_open(point)) return point;
   }
   walk_.restart(any_point());
   return next_walked();
 }
 
-/// The most promising of a sample: half of it from anywhere, and half from around the fastest.
-/// But for following up a new leader, it seeks new pairs of values, as two knobs often fit the
-/// registers or a cache in one way alone, which no neighbour hints at.
-std::optional<Point> Search::next_by_promise() {
-  surrogate_.fit(observations_);
-  const bool explores = observations_.size() >= latest_lead_ + turns_to_follow_up;
+/// Hardware favours powers of two, so the first tries do too.
+std::optional<Point> Search::next_regular() {
+  const std::vector<Point> drawn = sample(drawn_for_a_start);
+  if (drawn.empty()) return std::nullopt;
+  return std::ranges::min(
+      drawn, {}, [&](const Point& each) { return surrogate_.features().irregular_values(each); });
+}
 
-  std::set<Point> weighed;
-  std::optional<Point> best;
-  double most = 0;
-  for (size_t draw = 0; draw < settings_weighed; ++draw) {
-    const Point point =
-        draw % 2 == 0 ? random_point() : neighbour_of(observations_[chance_.below(leaders)].point);
-    if (!weighed.insert(point).second || !is_open(point)) continue;
-    const double promise = explores ? surrogate_.novelty(point) : surrogate_.promise(point);
-    if (!best || promise > most) {
-      best = point;
-      most = promise;
+/// The model chooses among a sample of the space and the neighbours of the best settings, so the
+/// size of the space does not matter to it.
+std::optional<Point> Search::next_by_model() {
+  if (surrogate_.is_stale()) {
+    surrogate_.fit();
+    surrogate_.add_candidates(sample(drawn_for_the_model));
+  }
+  for (const Point& leader : surrogate_.take_new_leaders())
+    surrogate_.add_candidates(neighbours_of(leader));
+  std::optional<Point> point = surrogate_.take_best_candidate();
+  while (point && tried_.contains(*point)) point = surrogate_.take_best_candidate();
+  return point;
+}
+
+/// Open settings; fewer than `count` where those are rare.
+std::vector<Point> Search::sample(size_t count) {
+  const size_t draws = is_sparse_ ? most_draws / 32 : most_draws;
+  std::vector<Point> points;
+  for (size_t draw = 0; draw < draws && points.size() < count; ++draw) {
+    if (Point point = random_point(); is_open(point)) points.push_back(std::move(point));
+  }
+  return points;
+}
+
+/// The open settings that differ in one knob, and some that differ in two or three.
+std::vector<Point> Search::neighbours_of(const Point& centre) {
+  std::vector<Point> points;
+  for (size_t knob = 0; knob < centre.size(); ++knob) {
+    const size_t count = space_.knobs[knob].values.size();
+    const size_t near = std::min(count, most_values_near_a_leader);
+    for (size_t step = 0; step < near; ++step) {
+      points.push_back(centre);
+      points.back()[knob] = static_cast<uint32_t>((centre[knob] + count + step - near / 2) % count);
     }
   }
-  return best;
+  for (size_t draw = 0; draw < drawn_around_a_leader; ++draw)
+    points.push_back(mutated(centre, 2 + draw % 2));
+  std::erase_if(points,
+                [&](const Point& each) { return surrogate_.is_candidate(each) || !is_open(each); });
+  return points;
 }
 
 /// One that is likely to be allowed.
@@ -164,15 +231,14 @@ Point Search::any_point() {
   return point;
 }
 
-/// Changes one knob, and each further one half as often: by one step, or to any value.
-Point Search::neighbour_of(Point point) {
-  do {
+/// Draws the values of some knobs anew, among the knobs that have several.
+Point Search::mutated(Point point, uint64_t changes) {
+  while (changes > 0 && space_.size() > 1) {
     const size_t knob = chance_.below(point.size());
     const uint64_t count = space_.knobs[knob].values.size();
-    const uint64_t step =
-        chance_.below(2) == 0 ? chance_.below(count) : (chance_.below(2) == 0 ? 1 : count - 1);
-    point[knob] = static_cast<uint32_t>((point[knob] + step) % count);
-  } while (chance_.below(2) == 0);
+    point[knob] = static_cast<uint32_t>(chance_.below(count));
+    if (count > 1) --changes;
+  }
   return point;
 }
 

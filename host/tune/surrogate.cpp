@@ -2,158 +2,162 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
 #include <numbers>
-#include <numeric>
-
-#include "host/measure/statistics.hpp"
+#include <utility>
 
 namespace assay::host {
 namespace {
 
-/// Fitting costs the cube of it.
-constexpr size_t most_points = 96;
+constexpr size_t first_without_model = 6;
+constexpr size_t most_modelled = 192;  // A fit costs the cube of it.
+constexpr size_t most_between_fits = 40;
+constexpr size_t leaders = 4;
+constexpr double rank_offset = 5;  // The lower, the further the best ranks' scores are apart.
+constexpr double optimism = 1.2;   // Scales the deviations.
+constexpr double patience_for_powers = 10;  // The tries until an irregular value costs only 1/e.
+constexpr size_t tries_until_stalled = 4;
 
-/// The fastest half, and an even sample of the others.
-void thin(std::vector<Observation>& ascending) {
-  if (ascending.size() <= most_points) return;
-  constexpr size_t half = most_points / 2;
-  for (size_t index = 1; index < half; ++index) {
-    std::swap(ascending[half + index], ascending[half + index * (ascending.size() - half) / half]);
-  }
-  ascending.resize(most_points);
-}
-
-/// Minus the rate: it spreads the fast settings out, and a very slow one is much like a failure.
-std::vector<double> scores_of(const std::vector<Observation>& ascending) {
-  std::vector<double> scores;
-  scores.reserve(ascending.size());
-  for (const Observation& each : ascending) scores.push_back(-ascending[0].time_ns / each.time_ns);
-  const double centre = mean(scores);
-  const double spread = std::max(standard_deviation(scores).value_or(0), 1e-9);
-  for (double& score : scores) score = (score - centre) / spread;
-  return scores;
-}
-
-double dot(std::span<const double> one, std::span<const double> other) {
-  return std::inner_product(one.begin(), one.end(), other.begin(), 0.0);
+double expected_improvement(GaussianProcess::Prediction prediction, double best) {
+  const double deviation = optimism * prediction.deviation;
+  const double gain = prediction.mean - best;
+  const double scaled = gain / deviation / std::numbers::sqrt2;
+  return gain * std::erfc(-scaled) / 2 +
+         deviation * std::exp(-scaled * scaled) * std::numbers::inv_sqrtpi / std::numbers::sqrt2;
 }
 
 }  // namespace
 
-Surrogate::Surrogate(const KnobSpace& space) {
-  const auto varies = [](const Knob& knob) { return knob.values.size() > 1; };
-  const auto varying = static_cast<double>(std::ranges::count_if(space.knobs, varies));
-  for (const Knob& knob : space.knobs) {
-    // A long list of names, as of a library's algorithms, has similar ones together.
-    constexpr size_t long_list = 16;
-    const bool has_order = knob.values.size() > long_list ||
-                           (varies(knob) && std::ranges::all_of(knob.values, &Value::is_number));
-    steps_.push_back(has_order ? 1 / static_cast<double>(knob.values.size() - 1) : 0);
-    weights_.push_back(2 / std::max(varying, 1.0));
+Surrogate::Surrogate(const KnobSpace& space) : features_(space) {
+  for (const Knob& knob : space.knobs) value_counts_.push_back(knob.values.size());
+}
+
+void Surrogate::expect(const Point& point) {
+  pending_.push_back(point);
+  if (fitted_at_ > 0) process_.add_input(features_.of(point));
+}
+
+void Surrogate::observe(const Point& point, double cost) {
+  if (pending_.empty() || pending_.front() != point) fitted_at_ = 0;
+  std::erase(pending_, point);
+  observations_.push_back({point, cost});
+  modelled_.push_back({point, cost});
+  tries_without_gain_ = cost < least_cost_ ? 0 : tries_without_gain_ + 1;
+  least_cost_ = std::min(least_cost_, cost);
+}
+
+bool Surrogate::is_ready() const {
+  return observations_.size() + pending_.size() >= first_without_model &&
+         observations_.size() >= first_without_model / 2 && std::isfinite(least_cost_);
+}
+
+bool Surrogate::is_stale() const {
+  return observations_.size() - fitted_at_ >= std::min((fitted_at_ + 4) / 5, most_between_fits);
+}
+
+void Surrogate::fit() {
+  modelled_ = observations_;
+  if (const size_t count = modelled_.size(); count > most_modelled) {
+    // The best half, and an even sample of the others.
+    constexpr size_t half = most_modelled / 2;
+    std::ranges::stable_sort(modelled_, {}, &Observation::cost);
+    for (size_t index = 1; index < half; ++index)
+      std::swap(modelled_[half + index], modelled_[half + index * (count - half) / half]);
+    modelled_.resize(most_modelled);
   }
+  std::vector<GaussianProcess::Input> inputs;
+  inputs.reserve(modelled_.size());
+  for (const Observation& each : modelled_) inputs.push_back(features_.of(each.point));
+  process_.fit(inputs, scores());
+  for (const Point& point : pending_) process_.add_input(features_.of(point));
+  candidates_.clear();
+  offered_.clear();
+  fitted_at_ = observations_.size();
 }
 
-double Surrogate::likeness(const Point& one, const Point& other) const {
-  // Neighbouring values differ by more than their distance, as alignment and registers have cliffs.
-  constexpr double cliff = 0.2;
-  double distance = 0;
-  for (size_t knob = 0; knob < one.size(); ++knob) {
-    if (one[knob] == other[knob]) continue;
-    const double apart = std::abs(static_cast<double>(one[knob]) - other[knob]) * steps_[knob];
-    distance += weights_[knob] * (steps_[knob] > 0 ? cliff + apart : 0.7);
+/// Higher is better. Equal costs share a rank.
+std::vector<float> Surrogate::scores() const {
+  std::vector<double> costs;
+  costs.reserve(modelled_.size());
+  for (const Observation& each : modelled_) costs.push_back(each.cost);
+  std::ranges::sort(costs);
+  std::vector<float> all;
+  all.reserve(costs.size());
+  for (const Observation& each : modelled_) {
+    const auto [first, end] = std::equal_range(costs.begin(), costs.end(), each.cost);
+    const double rank =
+        static_cast<double>((first - costs.begin()) + (end - costs.begin()) - 1) / 2;
+    all.push_back(static_cast<float>(-std::log(rank + rank_offset)));
   }
-  return std::exp(-distance);
+  return all;
 }
 
-void Surrogate::whiten(std::span<double> column) const {
-  for (size_t row = 0; row < column.size(); ++row) {
-    column[row] = (column[row] - dot(column.first(row), factor_[row])) / factor_[row][row];
+std::vector<Point> Surrogate::take_new_leaders() {
+  std::vector<Observation*> order;
+  order.reserve(modelled_.size());
+  for (Observation& each : modelled_) order.push_back(&each);
+  std::ranges::stable_sort(order, {}, &Observation::cost);
+  order.resize(std::min(order.size(), leaders));
+  std::vector<Point> points;
+  for (Observation* each : order) {
+    if (!std::exchange(each->has_led, true)) points.push_back(each->point);
   }
+  return points;
 }
 
-double Surrogate::factorise() {
-  factor_.clear();
-  double likelihood = 0;
-  for (const Point& point : points_) {
-    std::vector<double> row;
-    for (size_t other = 0; other < factor_.size(); ++other)
-      row.push_back(likeness(point, points_[other]));
-    whiten(row);
-    row.push_back(std::sqrt(std::max(1 + noise_ - dot(row, row), noise_)));
-    likelihood -= std::log(row.back());
-    factor_.push_back(std::move(row));
+void Surrogate::add_candidates(const std::vector<Point>& points) {
+  std::vector<GaussianProcess::Input> inputs;
+  for (const Point& point : points) {
+    if (!offered_.insert(point).second) continue;
+    candidates_.emplace_back(point);
+    inputs.push_back(features_.of(point));
   }
-  whitened_ = scores_;
-  whiten(whitened_);
-  return likelihood - dot(whitened_, whitened_) / 2;
+  process_.add_candidates(inputs);
 }
 
-void Surrogate::reconsider(double& setting, double least, double most, double& likelihood) {
-  constexpr double least_gain = 0.1;
-  const double before = setting;
-  for (const double tried : {std::min(before * 1.6, most), std::max(before / 1.6, least)}) {
-    setting = tried;
-    if (const double now = factorise(); now > likelihood + least_gain) {
-      likelihood = now;
-      return;
-    }
+/// Two knobs often fit the registers or a cache in one way alone, which no neighbour hints at. So a
+/// search that has stalled spends three tries in four on new pairs of values of the two knobs that
+/// matter most, once those pairs are few beside the tries so far.
+std::function<bool(const Point&)> Surrogate::preference() const {
+  const bool is_due = tries_without_gain_ >= tries_until_stalled &&
+                      (tries_without_gain_ + pending_.size()) % 4 != 1;
+  std::vector<float> weights = features_.by_knob(process_.weights());
+  if (!is_due || weights.size() < 2) return nullptr;
+  const auto take_heaviest = [&] {
+    const auto heaviest = std::ranges::max_element(weights);
+    *heaviest = -1;
+    return static_cast<size_t>(heaviest - weights.begin());
+  };
+  const size_t one = take_heaviest();
+  const size_t other = take_heaviest();
+  if (2 * value_counts_[one] * value_counts_[other] > 3 * observations_.size()) return nullptr;
+  std::set<std::pair<uint32_t, uint32_t>> tried;
+  for (const Observation& each : observations_) tried.emplace(each.point[one], each.point[other]);
+  for (const Point& point : pending_) tried.emplace(point[one], point[other]);
+  return [=](const Point& point) { return !tried.contains({point[one], point[other]}); };
+}
+
+std::optional<Point> Surrogate::take_best_candidate() {
+  const std::vector<float> known = scores();
+  const std::vector<GaussianProcess::Prediction> predictions = process_.predict(known);
+  const double best = std::ranges::max(known);
+  const double distrust = patience_for_powers / static_cast<double>(observations_.size());
+  const auto is_preferred = preference();
+
+  std::optional<Point>* chosen = nullptr;
+  std::pair<bool, double> most{false, -INFINITY};
+  for (size_t index = 0; index < candidates_.size(); ++index) {
+    std::optional<Point>& point = candidates_[index];
+    if (!point) continue;
+    const auto irregular = static_cast<double>(features_.irregular_values(*point));
+    const std::pair promise{
+        is_preferred && is_preferred(*point),
+        expected_improvement(predictions[index], best) * std::exp(-distrust * irregular)};
+    if (promise <= most) continue;
+    chosen = &point;
+    most = promise;
   }
-  setting = before;
-}
-
-void Surrogate::fit(std::vector<Observation> observations) {
-  std::ranges::stable_sort(observations, {}, &Observation::time_ns);
-  thin(observations);
-  scores_ = scores_of(observations);
-  points_.clear();
-  for (Observation& each : observations) points_.push_back(std::move(each.point));
-
-  double likelihood = factorise();
-  for (size_t turn = 0; turn < std::min<size_t>(weights_.size(), 3); ++turn) {
-    reconsider(weights_[next_knob_++ % weights_.size()], 0.02, 4, likelihood);
-  }
-  reconsider(noise_, 0.005, 0.3, likelihood);
-  factorise();
-}
-
-std::vector<double> Surrogate::column_of(const Point& point) const {
-  std::vector<double> column;
-  column.reserve(points_.size());
-  for (const Point& known : points_) column.push_back(likeness(point, known));
-  whiten(column);
-  return column;
-}
-
-void Surrogate::note_pairs(const Point& point) {
-  for (size_t one = 0; one < point.size(); ++one) {
-    for (size_t other = 0; other < one; ++other)
-      pairs_.insert({one, point[one], other, point[other]});
-  }
-}
-
-double Surrogate::novelty(const Point& point) const {
-  // In deviations of the score: what a setting gains if all of its pairs are new.
-  constexpr double worth = 20;
-  double all = 0;
-  double untried = 0;
-  for (size_t one = 0; one < point.size(); ++one) {
-    for (size_t other = 0; other < one; ++other) {
-      const double weight = std::pow(weights_[one] * weights_[other], 2);
-      all += weight;
-      if (!pairs_.contains({one, point[one], other, point[other]})) untried += weight;
-    }
-  }
-  return all > 0 ? worth * untried / all - dot(column_of(point), whitened_) : promise(point);
-}
-
-/// The expected improvement.
-double Surrogate::promise(const Point& point) const {
-  const std::vector<double> column = column_of(point);
-  const double gain = scores_.front() - dot(column, whitened_);
-  const double doubt = std::sqrt(std::max(1 - dot(column, column), 1e-9));
-  const double scaled = gain / doubt / std::numbers::sqrt2;
-  return gain * std::erfc(-scaled) / 2 +
-         doubt * std::exp(-scaled * scaled) * std::numbers::inv_sqrtpi / std::numbers::sqrt2;
+  return chosen != nullptr ? std::exchange(*chosen, std::nullopt) : std::nullopt;
 }
 
 }  // namespace assay::host

@@ -1,60 +1,68 @@
-// A guess at the time of settings that were not tried, from those that were: a Gaussian process, in
-// which two settings are alike as far as their knobs are.
+// Bayesian optimisation: a model of the costs so far, which picks the most promising setting.
 #pragma once
 
-#include <array>
+#include <cmath>
+#include <deque>
+#include <functional>
+#include <optional>
 #include <set>
-#include <span>
 #include <vector>
 
-#include "host/plan/knobs.hpp"
+#include "host/tune/features.hpp"
+#include "host/tune/gaussian_process.hpp"
 
 namespace assay::host {
 
-struct Observation {
-  Point point;
-  double time_ns = 0;  ///< Infinite if it gave none.
-};
-
+/// It models the costs' ranks, so a cliff or a failure weighs no more than any other poor setting.
 class Surrogate {
  public:
-  /// A knob whose values are all numbers must have them in ascending order.
   explicit Surrogate(const KnobSpace& space);
 
-  /// Needs one with a time. Each call also learns a little more of which knobs matter.
-  void fit(std::vector<Observation> observations);
-  /// By how much the setting is expected to beat the best so far; only the order of these counts.
-  double promise(const Point& point) const;
+  /// Says that a setting will be measured. Until then, others near it look less promising.
+  void expect(const Point& point);
+  /// The cost is infinite for a failure.
+  void observe(const Point& point, double cost);
 
-  /// Of every setting that is tried, as `fit` keeps only some.
-  void note_pairs(const Point& point);
-  void forget_pairs() { pairs_.clear(); }
-  /// Higher for more pairs of values that were never tried together, of the knobs that matter most;
-  /// and then for a faster guess.
-  double novelty(const Point& point) const;
+  /// Whether it has seen enough to be fitted.
+  bool is_ready() const;
+  /// Whether `fit` must be called before the functions after it.
+  bool is_stale() const;
+  /// Also drops the candidates.
+  void fit();
+
+  /// The best few settings, each once after a fit.
+  std::vector<Point> take_new_leaders();
+  bool is_candidate(const Point& point) const { return offered_.contains(point); }
+  /// They must not have been expected or observed.
+  void add_candidates(const std::vector<Point>& points);
+  /// Nothing if no candidate is left.
+  std::optional<Point> take_best_candidate();
+
+  const Features& features() const { return features_; }
 
  private:
-  /// Its likeness to each known setting, whitened.
-  std::vector<double> column_of(const Point& point) const;
+  struct Observation {
+    Point point;
+    double cost;
+    bool has_led = false;
+  };
 
-  double likeness(const Point& one, const Point& other) const;
-  /// Sets `factor_` and `whitened_`, and returns the logarithm of the scores' likelihood.
-  double factorise();
-  /// Solves in place with the first rows of the factor.
-  void whiten(std::span<double> column) const;
-  void reconsider(double& setting, double least, double most, double& likelihood);
+  std::vector<float> scores() const;
+  /// Which candidates come before all others. Null if none do.
+  std::function<bool(const Point&)> preference() const;
 
-  std::vector<double>
-      steps_;  ///< For each knob: from one value to the next, or 0 without an order.
-  std::vector<double> weights_;  ///< For each knob: how much it matters.
-  double noise_ = 0.03;
-  size_t next_knob_ = 0;
-  std::set<std::array<size_t, 4>> pairs_;  ///< A knob and its value, twice.
+  Features features_;
+  std::vector<size_t> value_counts_;  ///< For each knob.
+  GaussianProcess process_{features_.prior_weights()};
+  std::vector<Observation> observations_;
+  std::vector<Observation> modelled_;  ///< The process's first inputs. `pending_` are the others.
+  std::deque<Point> pending_;
+  std::vector<std::optional<Point>> candidates_;  ///< The process's; none for one that was taken.
+  std::set<Point> offered_;
+  size_t fitted_at_ = 0;  ///< How many had been observed; 0 if the process is out of step.
 
-  std::vector<Point> points_;
-  std::vector<double> scores_;  ///< Their mean is 0 and their deviation 1; the least is first.
-  std::vector<std::vector<double>> factor_;  ///< Cholesky's, of the points' likenesses.
-  std::vector<double> whitened_;             ///< The scores.
+  double least_cost_ = INFINITY;
+  size_t tries_without_gain_ = 0;
 };
 
 }  // namespace assay::host

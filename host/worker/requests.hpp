@@ -51,6 +51,13 @@ struct ShapeProblem {
   ASSAY_FIELDS(workload, elements)
 };
 
+struct ConvertFile {
+  using Answer = Value;  ///< As the importer gave it.
+  TableAddress importer;
+  std::string path;
+  ASSAY_FIELDS(importer, path)
+};
+
 struct DeviceAddress {
   TableAddress backend;
   uint32_t index = 0;
@@ -73,9 +80,10 @@ enum class CaseTask {
   sustain,      ///< The start of a load, which RunSlice continues and FinishLoad ends.
   list_knobs,   ///< The round's `knobs` are all that the solution offers.
   run_untimed,  ///< As many operations as the stop rule has iterations, untimed and unchecked.
+  compile,      ///< Only into the cache. The round says nothing.
 };
-constexpr std::array<std::string_view, 5> names_of(CaseTask /*type*/) {
-  return {"measure", "prepare", "sustain", "list_knobs", "run_untimed"};
+constexpr std::array<std::string_view, 6> names_of(CaseTask /*type*/) {
+  return {"measure", "prepare", "sustain", "list_knobs", "run_untimed", "compile"};
 }
 
 struct RunCase {
@@ -183,9 +191,10 @@ struct CheckCase {
   ASSAY_FIELDS(check, subject)
 };
 
-using AnyRequest = std::variant<DescribePlugin, Define<WorkloadOffer>, Define<SolutionOffer>,
-                                ListDevices, NameLibrary, PoseProblem, ShapeProblem, RunCase,
-                                TimePrepared, RunSlice, FinishLoad, ReadSensors, StartReport,
-                                ReportEvents, FinishReport, CheckTable, CheckDevice, CheckCase>;
+using AnyRequest =
+    std::variant<DescribePlugin, Define<WorkloadOffer>, Define<SolutionOffer>, ListDevices,
+                 NameLibrary, PoseProblem, ShapeProblem, RunCase, TimePrepared, RunSlice,
+                 FinishLoad, ReadSensors, StartReport, ReportEvents, FinishReport, CheckTable,
+                 CheckDevice, CheckCase, ConvertFile>;
 
 }  // namespace assay::host

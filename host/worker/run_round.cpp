@@ -74,6 +74,18 @@ Round list_knobs(const Order& order) {
   return round;
 }
 
+Round compile_ahead(const Order& order) {
+  Round round;
+  attempt(round, order.shared_status, [&] {
+    order.shared_status.begin_step("compiling");
+    const Assignment& assignment = order.assignment;
+    const PosedProblem problem(order.workload, assignment.params);
+    compile_only(order.solution, order.device, assignment.params, problem.tensors(),
+                 assignment.knobs);
+  });
+  return round;
+}
+
 Round launch_untimed(const Order& order) {
   Order unchecked = order;
   unchecked.assignment.verify = false;

@@ -26,6 +26,9 @@ class PreparedRound {
 /// Only asks the solution. The round's `knobs` are all that it offers.
 Round list_knobs(const Order& order);
 
+/// Has the solution compile its code into the cache, and gives the device no work.
+Round compile_ahead(const Order& order);
+
 /// Runs the operation as often as the stop rule has `iterations`, and neither times nor checks it.
 Round launch_untimed(const Order& order);
 

@@ -47,6 +47,11 @@ class Server {
     return describe_solution(asked.definer);
   }
 
+  static Value run(const ConvertFile& asked) {
+    const assay_importer& importer = table_at(&LoadedPlugin::importers, asked.importer);
+    return call(importer.convert, importer.data, asked.path.c_str());
+  }
+
   Value run(const ListDevices& asked) {
     const assay_backend& backend = table_at(&LoadedPlugin::backends, asked.backend);
     shared_status_.begin_step("listing devices");
@@ -83,6 +88,7 @@ class Server {
       case CaseTask::sustain: return with_device_warnings(sustained_.emplace(order).round());
       case CaseTask::list_knobs: return list_knobs(order);
       case CaseTask::run_untimed: return launch_untimed(order);
+      case CaseTask::compile: return compile_ahead(order);
       case CaseTask::measure: break;
     }
     return with_device_warnings(run_round(order));

@@ -72,6 +72,8 @@ void check_sizes(const std::string& file) {
   check_role<assay_sensors>(
       plugin, ASSAY_SENSORS, offsetof(assay_sensors, release) + 8,
       [](const assay_sensors& it, const std::string& what) { check_fields(it.readings, what); });
+  check_role<assay_importer>(plugin, ASSAY_IMPORTER, offsetof(assay_importer, convert) + 8,
+                             [](const assay_importer&, const std::string&) {});
   check_role<assay_definer>(plugin, ASSAY_DEFINER, offsetof(assay_definer, define) + 8,
                             [](const assay_definer&, const std::string&) {});
 }

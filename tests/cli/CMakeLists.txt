@@ -5,7 +5,7 @@ assay_add_test(cli
   LIBRARIES test_program
   PLUGINS cpu vector_add bandwidth elementwise reduction gemm conv2d attention tuned own_kernel
     own_workload transfer latency launch peak memory_test copy portable
-    amdgpu nvml processor table json csv markdown junit gbench prometheus html
+    amdgpu nvml processor table json csv markdown junit gbench prometheus html t4 winners t1 gemm_calls
     misbehaving toy quicker_toy observers plain_c openmp
     crashes crashes_loading hangs_loading future incomplete dependent)
 target_compile_definitions(cli_test PRIVATE SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")

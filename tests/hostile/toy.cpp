@@ -6,7 +6,9 @@
 // input of the call before. With TOY_REHEARSES, the timers run it once before they time it.
 #include <algorithm>
 #include <chrono>
+#include <cmath>
 #include <cstdlib>
+#include <fstream>
 #include <functional>
 
 #include <sched.h>
@@ -45,9 +47,10 @@ struct Toy final : assay::Device,
   static constexpr double chore_ns = 1e6;  // A flush, or a copy.
 
   static Value::List list() {
-    const Value facts =
-        Value::Map{{"name", "Toy"},      {"kind", "gpu"},   {"cache_bytes", 1024},
-                   {"compute_units", 4}, {"peak_gbps", 10}, {"peak_gflops_f32", 100}};
+    const Value facts = Value::Map{
+        {"name", "Toy"},       {"kind", std::getenv("TOY_IS_CPU") != nullptr ? "cpu" : "gpu"},
+        {"cache_bytes", 1024}, {"compute_units", 4},
+        {"peak_gbps", 10},     {"peak_gflops_f32", 100}};
     Value::List devices{facts, facts};
     // With TOY_NODE set, they are the cards of a node of that name.
     for (size_t index = 0; std::getenv("TOY_NODE") != nullptr && index < devices.size(); ++index) {
@@ -199,6 +202,24 @@ class Ticker : public assay::Operation {
   std::vector<float> kept_;
 };
 
+/// Its best `tile` is n, and it takes one unit more for each doubling away from that. Compiling
+/// ahead appends the tile to the file TOY_COMPILED, or crashes if that is "crash".
+struct Shaped : Ticker<1> {
+  static Value accept(const assay::Job& /*job*/) {
+    return Value::Map{{"tile", Value::List{1, 2, 4, 8, 16, 32, 64, 128, 256}}};
+  }
+  static void compile(const assay::Job& /*job*/, const Value& knobs) {
+    const char* file = std::getenv("TOY_COMPILED");
+    if (file == nullptr) return;
+    if (std::string_view(file) == "crash") std::abort();
+    std::ofstream(file, std::ios::app) << knobs["tile"].integer() << '\n';
+  }
+
+  Shaped(const assay::Job& job, const Value& knobs)
+      : Ticker(job, Value::Map{{"delay", 1 + std::abs(std::log2(knobs["tile"].real() /
+                                                                job.params()["n"].real()))}}) {}
+};
+
 void time_exactly(Toy& toy, const assay::Spans& spans, std::span<double> times_ns) {
   if ((spans.operation_flags() & ASSAY_OPERATION_SYNCHRONISES) != 0)
     throw assay::Unsupported("it waits");
@@ -240,4 +261,6 @@ ASSAY_PLUGIN(plugin) {
   offer<Ticker<2>>(plugin, "slow");
   offer<Ticker<1>>(plugin, "fast");
   offer<Ticker<1, ASSAY_OPERATION_SYNCHRONISES>>(plugin, "waiting");
+  // Only on request, as other tests count the solutions.
+  if (std::getenv("TOY_SHAPED") != nullptr) offer<Shaped>(plugin, "shaped");
 }

@@ -43,6 +43,15 @@ Value downsampled_series(const Value& series, bool has_time, size_t points) {
   return columns;
 }
 
+/// The median of a candidate that a search timed and dropped; null for any other case.
+Value unchecked_time_of(const Value& result) {
+  if (result["tuning"] != "screened" || result["status"] != "skipped") return {};
+  Value::List samples = result["samples_ns"].list();
+  if (samples.empty()) return {};
+  std::ranges::sort(samples, {}, &Value::real);
+  return (samples[(samples.size() - 1) / 2].real() + samples[samples.size() / 2].real()) / 2;
+}
+
 class HtmlReport : public Report {
  public:
   HtmlReport(Output output, const Value& /*options*/) : output_(output) {}
@@ -85,13 +94,15 @@ class HtmlReport : public Report {
     const Value bins =
         has_time ? histogram(all_samples, std::min(most_bins, within_limits(points) / 2)) : Value();
     const Value series = downsampled_series(result["series"], has_time, points);
+    const Value unchecked_ns = unchecked_time_of(result);
 
     members_ = {{"contest", &contest_},
                 {"problem", &problem_["id"]},
                 {"settings", &problem_["settings"]},
                 {"samples", &samples, Digits::six},
                 {"histogram", &bins, Digits::six},
-                {"series", &series, Digits::six}};
+                {"series", &series, Digits::six},
+                {"unchecked_ns", &unchecked_ns, Digits::six}};
     for (const auto& [key, value] : result.map()) {
       if (is_among(key, {"problem", "settings", "samples_ns", "warmup_ns", "series"})) continue;
       const bool is_timing = is_among(key, {"time_ns", "metrics", "round_medians_ns", "roofline"});

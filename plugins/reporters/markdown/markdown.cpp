@@ -113,8 +113,10 @@ class RunPage : public ProblemTablesReport {
                            message_block(row.message, shows_all_));
       });
     }
-    if (table.omitted.empty()) return;
-    rows_.add([&] { return (table.rows.empty() ? title() : "\n") + prose(table.omitted) + "\n"; });
+    for (const std::string& line : table.search) {
+      const bool needs_title = table.rows.empty() && &line == table.search.data();
+      rows_.add([&] { return (needs_title ? title() : "\n") + prose(line) + "\n"; });
+    }
     for (const SharedMessage& cause : table.causes) rows_.add([&] { return item_of(cause); });
     if (!table.other_causes.empty()) rows_.add([&] { return "- " + table.other_causes + "\n"; });
   }
@@ -132,6 +134,7 @@ class RunPage : public ProblemTablesReport {
     if (!unmet.empty()) outcome.push_back(counted(unmet.size(), "unmet requirement"));
     output_.write("## Benchmarks: " + join(outcome, "; ") + "\n\n" + runs.text() +
                   list_of("Unmet requirements", unmet, shows_all_) +
+                  list_of("Best across problems", summary.common_settings, shows_all_, 2000) +
                   failures_.text("### Failures\n\n") + rows_.text("### Results\n") +
                   list_of("Skipped", summary.skips.all(), shows_all_, 5000) +
                   list_of("Warnings", summary.warnings.all(), shows_all_, 5000));
@@ -139,7 +142,7 @@ class RunPage : public ProblemTablesReport {
   }
 
   Section failures_{12000, shows_all_, "failure"};
-  Section rows_{29000, shows_all_, "row"};
+  Section rows_{27000, shows_all_, "row"};
 };
 
 class ComparisonPage : public ComparisonReport {

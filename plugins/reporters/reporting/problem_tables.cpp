@@ -7,6 +7,7 @@
 #include "common/text.hpp"
 #include "excerpt.hpp"
 #include "number_format.hpp"
+#include "tuning_text.hpp"
 
 namespace assay::reporting {
 namespace {
@@ -19,13 +20,12 @@ std::string without_numbers(std::string text) {
   return text;
 }
 
-std::string omitted_line(const std::map<std::string, size_t>& omitted, double candidates) {
-  size_t total = 0;
-  for (const auto& each : omitted) total += each.second;
-  if (total == 0) return "";
-  return fmt::format("{} more tried{}: {}", total,
-                     candidates > 1 ? ", of " + number_text(candidates) + " candidates" : "",
-                     format_counts(omitted));
+std::string tried_line(size_t tried, const Value& candidates,
+                       const std::map<std::string, size_t>& omitted) {
+  return fmt::format(
+      "{} tried{}{}", tried,
+      is_finite(candidates) ? ", of " + number_text(candidates.real()) + " candidates" : "",
+      omitted.empty() ? "" : "; not shown: " + format_counts(omitted));
 }
 
 }  // namespace
@@ -43,15 +43,16 @@ void SharedMessages::add(const std::string& text, const std::string& name, const
 void ProblemTablesReport::event(std::string_view name, const Value& data) {
   RunReport::event(name, data);
   if (name == "run") {
-    for (const Value& problem : data["tuning"]["problems"].list()) {
-      if (problem["winner"].is_text() && is_finite(problem["candidates"]))
-        candidates_[problem["winner"].text()] = problem["candidates"].real();
-    }
+    for (const Value& problem : data["tuning"]["problems"].list())
+      searches_[text_in(problem["id"])] = problem;
   } else if (name == "problem") {
     problem_ = {};
     problem_.table.title = data["id"].text();
     problem_.table.setup = text_in(data["backend"]) + ":" +
                            (data.has("device") ? std::to_string(data["device"].count()) : "-");
+    const std::string& settings = text_in(data["settings"]);
+    problem_.search = searches_[problem_.table.title + "/" + problem_.table.setup +
+                                (settings.empty() ? "" : "@" + settings)];
   }
   if (name == "solution") label_ = text_in(data["label"]);
   if (name == "problem_end") close_problem();
@@ -61,14 +62,17 @@ void ProblemTablesReport::add(const Result& result) {
   ++summary_.statuses[result.status];
   for (const std::string& warning : result.warnings) summary_.warnings.add(warning, result.name());
   if (result.has_time && result.is_verified) ++verified_;
-  if (candidates_.contains(result.id)) problem_.candidates = candidates_[result.id];
-  if (result.status == "skipped") return summary_.skips.add(result.message, result.name());
-
   const std::string& stage = result.tuning_stage;
-  const bool is_candidate = head().is_tuning && (!stage.empty() || !result.has_time);
-  if (!is_candidate || stage == "finalist" || shows_all_) return add_row(result);
+  const bool is_skipped = result.status == "skipped";
+  if (is_skipped) summary_.skips.add(result.message, result.name());
+  if (!head().is_tuning || (stage.empty() && (result.has_time || is_skipped))) {
+    if (!is_skipped) add_row(result);
+    return;
+  }
+  if (!stage.empty()) ++problem_.tried;
+  if (!is_skipped && (stage == "finalist" || shows_all_)) return add_row(result);
   ++problem_.omitted[result.has_time ? "screened out" : result.status];
-  if (result.has_time) return;
+  if (result.has_time || is_skipped) return;
   const std::string cause = result.status + ": " + error_line(result.message);
   problem_.failures.add(cause, label_, without_numbers(cause));
 }
@@ -93,8 +97,15 @@ void ProblemTablesReport::add_row(const Result& result) {
 void ProblemTablesReport::close_problem() {
   constexpr size_t most_causes = 8;
   ProblemTable& table = problem_.table;
-  table.omitted = omitted_line(problem_.omitted, problem_.candidates);
-  if (table.rows.empty() && table.omitted.empty()) return;
+  table.omits_candidates = !problem_.omitted.empty();
+  if (table.rows.empty() && !table.omits_candidates) return;
+  if (problem_.tried > 0 || table.omits_candidates) {
+    table.search = search_lines(problem_.search, unicode_);
+    table.search.insert(
+        table.search.begin(),
+        tried_line(problem_.tried, problem_.search["candidates"], problem_.omitted));
+  }
+  seen_.effects |= problem_.search.has("effects");
   table.causes = problem_.failures.all();
   if (table.causes.size() > most_causes) {
     table.other_causes = "and " + counted(table.causes.size() - most_causes, "other cause");
@@ -102,7 +113,7 @@ void ProblemTablesReport::close_problem() {
   }
   if (!problem_.method.empty()) table.setup += ", " + problem_.method;
   for (Row& row : table.rows) {
-    if (problem_.timed == 1 && table.omitted.empty()) row.mark.clear();
+    if (problem_.timed == 1 && !table.omits_candidates) row.mark.clear();
     seen_.fastest |= row.mark == "*";
     seen_.tie |= row.mark == "=";
   }
@@ -114,8 +125,15 @@ void ProblemTablesReport::end() {
   Words& legend = summary_.legend;
   if (seen_.table) legend.push_back(counted(verified_, "answer") + " verified.");
   if (seen_.speedup) legend.back() += "  Speed-up is over the baseline, or else the slowest.";
-  if (seen_.fastest) legend.emplace_back("* surely the fastest.");
-  if (seen_.tie) legend.emplace_back("= tied for fastest: the rounds cannot tell these apart.");
+  const std::string best = head().seeks_energy ? "least energy" : "fastest";
+  if (seen_.fastest) legend.push_back("* surely the " + best + ".");
+  if (seen_.tie) legend.push_back("= tied for " + best + ": the rounds cannot tell these apart.");
+  if (seen_.effects)
+    legend.emplace_back(
+        "A knob's effect is its worst tried value over its best, with the others held equal.");
+  if (!head().replayed.empty())
+    legend.push_back("Replayed from " + head().replayed + ": nothing was measured.");
+  summary_.common_settings = common_setting_lines(head(), unicode_);
   if (seen_.single_round)
     legend.emplace_back("With one round, an interval describes that process alone.");
   if (seen_.unconverged)

@@ -45,8 +45,9 @@ struct ProblemTable {
   std::string setup;  ///< Such as "cpu:0, warm cache, wall timer".
   std::vector<Row> rows;
 
-  // In a tuning run, the candidates that have no row.
-  std::string omitted;                ///< A line that counts them.
+  // In a tuning run.
+  Words search;                       ///< Lines: what it showed, and how many were tried.
+  bool omits_candidates = false;      ///< Whether some have no row.
   std::vector<SharedMessage> causes;  ///< The first few causes of their failures.
   std::string other_causes;           ///< Such as "and 3 other causes", if there are more.
 };
@@ -55,7 +56,8 @@ struct RunSummary {
   std::map<std::string, size_t> statuses;
   SharedMessages skips;
   SharedMessages warnings;
-  Words legend;  ///< Lines; none if no table was shown.
+  Words common_settings;  ///< Lines, after `tune --across problems`.
+  Words legend;           ///< Lines; none if no table was shown.
 };
 
 /// With the option `all`, every candidate of a tuning run has a row.
@@ -78,7 +80,8 @@ class ProblemTablesReport : public RunReport {
     size_t timed = 0;
     std::map<std::string, size_t> omitted;  ///< By what became of them.
     SharedMessages failures;
-    double candidates = 0;
+    size_t tried = 0;
+    Value search;  ///< Its element of the run's `tuning.problems`.
   };
 
   void add(const Result& result) final;
@@ -87,13 +90,13 @@ class ProblemTablesReport : public RunReport {
   void close_problem();
 
   bool unicode_;
-  std::unordered_map<std::string, double> candidates_;  ///< By the id of the problem's winner.
+  std::unordered_map<std::string, Value> searches_;  ///< By their ids.
   std::string label_;
   OpenProblem problem_;
   RunSummary summary_;
   uint64_t verified_ = 0;
   struct {
-    bool table, fastest, tie, speedup, single_round, unconverged;
+    bool table, fastest, tie, speedup, single_round, unconverged, effects;
   } seen_{};
 };
 

@@ -29,7 +29,9 @@ struct Run {
   const std::string& started = text_in(fields["started"]);
   const std::string& version = text_in(fields["version"]);
   bool is_complete = fields["complete"] != false;
+  const std::string& replayed = text_in(fields["replayed"]);
   bool is_tuning = fields.has("tuning");
+  bool seeks_energy = fields["tuning"]["objective"] == "energy";
 
   /// The runs that are set side by side, or else this one alone.
   std::vector<Run> runs() const;

@@ -57,9 +57,8 @@ class RunTable : public ProblemTablesReport {
       print_row(row, row.message == above && !shows_all_);
       above = row.message;
     }
-    if (table.omitted.empty()) return;
-    any_omitted_ = true;
-    out_.paragraph(2, table.omitted, faint);
+    any_omitted_ |= table.omits_candidates;
+    for (const std::string& line : table.search) out_.paragraph(2, line, faint);
     for (const SharedMessage& cause : table.causes) {
       out_.name(4, cause.first_case + cause.others());
       out_.paragraph(6, cause.text, red);
@@ -68,6 +67,7 @@ class RunTable : public ProblemTablesReport {
   }
 
   void summarise(const RunSummary& summary) override {
+    out_.list("Best across problems", summary.common_settings, plain);
     print_messages("Skipped", summary.skips, bold);
     print_messages("Warnings", summary.warnings, yellow);
     if (!summary.legend.empty()) out_.end_line();

@@ -23,12 +23,14 @@ class Tiled : public Operation {
  public:
   static Value accept(const Job& job) { return knobs_for(Problem(job), job.facts()); }
 
-  Tiled(const Job& job, const Value& knobs)
-      : compiler_(job.ability<assay_compiler>(ASSAY_COMPILER)), device_(job.device()) {
+  static void compile(const Job& job, const Value& knobs) {
+    Tiled(job).load(job, Problem(job), Configuration::of(knobs));
+  }
+
+  Tiled(const Job& job, const Value& knobs) : Tiled(job) {
     const Problem problem(job);
     const Configuration configuration = Configuration::of(knobs);
-    configuration.check(problem, job.facts());
-    compile(problem, configuration);
+    load(job, problem, configuration);
     plan_ = plan_for(job, problem);
     complete_plan(job.backend(), configuration);
     encode_tensor_maps(plan_);
@@ -49,7 +51,11 @@ class Tiled : public Operation {
   }
 
  private:
-  void compile(const Problem& problem, const Configuration& configuration) {
+  explicit Tiled(const Job& job)
+      : compiler_(job.ability<assay_compiler>(ASSAY_COMPILER)), device_(job.device()) {}
+
+  void load(const Job& job, const Problem& problem, const Configuration& configuration) {
+    configuration.check(problem, job.facts());
     Value macros = configuration.macros(problem);
     macros.set(ASSAY_INCLUDES_STAMP, ASSAY_CUTLASS_VERSION);
     const ValueView view(macros);

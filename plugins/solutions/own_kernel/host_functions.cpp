@@ -4,6 +4,7 @@
 
 #include <assay/host.hpp>
 
+#include "native_code/build.hpp"
 #include "native_code/source_text.hpp"
 
 namespace assay::own {
@@ -17,6 +18,33 @@ void warn_of_call_cost(const Job& job) {
   warn(
       "its time includes some tens of nanoseconds for libffi's call of a prebuilt function; to "
       "avoid that, declare the function in a `source`, and link the library with `libraries`");
+}
+
+/// The steps that are host functions of one file, and how to compile it.
+struct SourceFile {
+  native::UserCode code;
+  std::vector<const Step*> steps;
+  std::vector<native::Call> calls;
+};
+
+SourceFile source_file_of(const Candidate& candidate, const Step& first) {
+  const SolutionDefinition& solution = candidate.solution;
+  std::vector<const Step*> steps = solution.steps();
+  const bool needs_state =
+      std::ranges::any_of(steps, [](const Step* step) { return step->takes("state"); });
+  std::erase_if(steps, [&](const Step* step) {
+    return step->is_kernel || step->code.file != first.code.file;
+  });
+  std::vector<native::Call> calls;
+  for (const Step* step : steps) {
+    const bool is_setup = solution.setup && step == &*solution.setup;
+    calls.push_back({candidate.entry_of(*step), step->args});
+    if (is_setup && needs_state) calls.back().result = native::Call::Result::pointer;
+  }
+  native::UserCode code = first.code;
+  code.macros = candidate.macros_of(first);
+  code.architecture = candidate.job.facts()["architecture"].otherwise("").text();
+  return {code, steps, calls};
 }
 
 }  // namespace
@@ -39,23 +67,19 @@ HostFunctions::~HostFunctions() {
   }
 }
 
-void HostFunctions::load_file_of(const Step& first) {
-  const SolutionDefinition& solution = candidate_.solution;
-  std::vector<const Step*> steps = solution.steps();
-  const bool needs_state =
-      std::ranges::any_of(steps, [](const Step* step) { return step->takes("state"); });
-  std::erase_if(steps, [&](const Step* step) {
-    return step->is_kernel || step->code.file != first.code.file;
-  });
-  std::vector<native::Call> calls;
-  for (const Step* step : steps) {
-    const bool is_setup = solution.setup && step == &*solution.setup;
-    calls.push_back({candidate_.entry_of(*step), step->args});
-    if (is_setup && needs_state) calls.back().result = native::Call::Result::pointer;
+void HostFunctions::compile(const Candidate& candidate) {
+  Words files;
+  for (const Step* step : candidate.solution.steps()) {
+    if (step->is_kernel || step->code.language == Language::prebuilt ||
+        !add_once(files, step->code.file))
+      continue;
+    const SourceFile file = source_file_of(candidate, *step);
+    native::build(file.code, file.calls);
   }
-  native::UserCode code = first.code;
-  code.macros = candidate_.macros_of(first);
-  code.architecture = candidate_.job.facts()["architecture"].otherwise("").text();
+}
+
+void HostFunctions::load_file_of(const Step& first) {
+  const auto [code, steps, calls] = source_file_of(candidate_, first);
   const native::Module& module = modules_.emplace_back(code, calls);
   for (size_t at = 0; at < steps.size(); ++at) calls_[steps[at]] = {&module, at};
 

@@ -11,6 +11,9 @@ namespace assay::own {
 
 class HostFunctions {
  public:
+  /// Only compiles them, into the cache.
+  static void compile(const Candidate& candidate);
+
   /// Compiles and loads them.
   explicit HostFunctions(const Candidate& candidate);
   ~HostFunctions();

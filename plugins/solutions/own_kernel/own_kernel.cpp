@@ -102,6 +102,18 @@ class OwnKernel : public Operation {
     return {};
   }
 
+  static void compile(const Job& job, const Value& knobs, const SolutionDefinition& solution) {
+    const Candidate candidate(solution, job, knobs);
+    HostFunctions::compile(candidate);
+    for (const Step* step : solution.steps()) {
+      try {
+        if (step->is_kernel) compile_kernel(candidate, *step);
+      } catch (const Invalid&) {
+        continue;  // Its arguments are checked after the compiling, and have no buffers here.
+      }
+    }
+  }
+
   OwnKernel(const Job& job, const Value& knobs, const SolutionDefinition& solution)
       : candidate_(solution, job, knobs) {
     if (solution.tile) details.set("tile", describe_tile(candidate_, *solution.tile));

@@ -81,8 +81,14 @@ typedef struct assay_solution {
    * Values of knobs that do not fit together are ASSAY_UNSUPPORTED. */
   assay_status (*create)(void* data, const assay_job* job, const assay_value* knobs,
                          const assay_operation** operation, const assay_sink* sink);
+  /* Compiles what `create` would, so that a `create` in another process finds it in a cache. That
+   * process may be timing the device meanwhile, so this must enqueue nothing. The job's tensors
+   * have no buffers, and it grants no workspace. A failure is ignored. May be NULL. */
+  assay_status (*compile)(void* data, const assay_job* job, const assay_value* knobs,
+                          const assay_sink* sink);
 } assay_solution;
 ASSAY_PIN(assay_solution, create, 80);
+ASSAY_PIN(assay_solution, compile, 88);
 
 ASSAY_END_C
 #endif

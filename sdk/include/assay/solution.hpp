@@ -13,6 +13,7 @@
 namespace assay {
 
 /// The derived class has a constructor `(const Job& job, const Value& knobs)`. The job outlives it.
+/// It may have a static function `compile` with the same parameters, as solution.h describes it.
 struct Operation {
   uint64_t flags = 0;
   bool repacks = false;  ///< Whether the host is to call `repack`.
@@ -104,6 +105,20 @@ class OfferedSolution {
     });
   }
 
+  static constexpr bool can_compile =
+      requires(const Job& job, const Value& knobs, const Own&... own) {
+    Derived::compile(job, knobs, own...);
+  };
+  static assay_status compile([[maybe_unused]] void* data, [[maybe_unused]] const assay_job* job,
+                              [[maybe_unused]] const assay_value* knobs, const assay_sink* sink) {
+    return guarded(sink, [&] {
+      if constexpr (can_compile) {
+        std::apply([&](const Own&... own) { Derived::compile(Job(job), copy_of(knobs), own...); },
+                   self(data).own_);
+      }
+    });
+  }
+
   SolutionInfo info_;
   std::tuple<Own...> own_;
   Schema metrics_{info_.metrics};
@@ -117,7 +132,8 @@ class OfferedSolution {
                         .metrics = metrics_.get(),
                         .library = info_.library != nullptr ? library : nullptr,
                         .accept = accept,
-                        .create = create};
+                        .create = create,
+                        .compile = can_compile ? compile : nullptr};
 };
 
 }  // namespace detail

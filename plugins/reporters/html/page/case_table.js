@@ -3,7 +3,8 @@ import {showCase} from './case_dialog.js';
 import {accuracyText, efficiencyOf, efficiencyText, fullName, hasTime, ratioText, settingsText,
   standingText, statusTone} from './cases.js';
 import {badge, el, section} from './dom.js';
-import {joined, marginText, numberText, timeText} from './format.js';
+import {joined, marginText, numberText, timeText, valueText} from './format.js';
+import {varyingKnobs} from './knobs.js';
 import {briefMessage} from './prose.js';
 import {Table} from './table.js';
 
@@ -30,12 +31,16 @@ function caseNote(each) {
   return hasTime(each) && lines.length > 0 && lines.map((line) => el('p', {}, line));
 }
 
-function caseColumns() {
+const knobColumn = (knob) => ({title: knob, key: (each) => each.knobs[knob],
+  cell: (each) => el('span.whole', {}, valueText(each.knobs[knob])), isUnsearched: true});
+
+function caseColumns(knobs) {
   return [
     {title: 'Problem', key: (each) => each.problem + settingsText(each)},
     {title: 'Run', key: (each) => each.run},
     {title: 'Device', key: (each) => each.place, cell: (each) => el('span.whole', {}, each.place)},
     {title: 'Solution', key: (each) => each.label},
+    ...knobs.map(knobColumn),
     {title: 'Status', key: (each) => each.status, cell: statusCell},
     numeric('Median', (each) => each.time, (each) => timeText(each.time)),
     numeric('95% CI', marginOf,
@@ -49,12 +54,12 @@ function caseColumns() {
   ];
 }
 
-export function casesSection(cases) {
+export function casesSection(run, cases) {
   const isUsed = ({title, key, cell = key}) => title === 'Median' || cases.some(cell);
   const table = new Table({
     name: 'cases',
     rows: cases,
-    columns: caseColumns().filter(isUsed),
+    columns: caseColumns(run.tuning ? varyingKnobs(cases) : []).filter(isUsed),
     hiddenText: (each) => [fullName(each), each.message, each.tuning, each.warnings],
     facet: {title: 'status', of: (each) => each.status},
     insteadOf: (each) => !hasTime(each) && briefMessage(each.message),

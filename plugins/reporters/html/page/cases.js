@@ -37,6 +37,7 @@ export const isFullyMeasured = (each) => hasTime(each) && each.tuning !== 'scree
 export const isFault = (each) => each.status !== 'ok' && each.status !== 'skipped';
 export const fullName = (each) => joined([each.run, each.id]);
 export const settingsText = (each) => each.settings ? `@${each.settings}` : '';
+export const contestId = (each) => `${each.problem}/${each.place}${settingsText(each)}`;
 
 /** A metric that is a ratio, with its interval. */
 export const ratioText = ({metrics}, name) => [timesText(metrics[name]),

@@ -4,6 +4,7 @@ import {casesSection} from './case_table.js';
 import {enrich, isFullyMeasured} from './cases.js';
 import {fill, inSteps, masthead, section} from './dom.js';
 import {joined, shortened} from './format.js';
+import {commonSection, knobsSection} from './knobs.js';
 import {machineCard, runSummary} from './machine.js';
 import {ratesSection} from './rates.js';
 import {rooflineSection} from './roofline.js';
@@ -17,6 +18,8 @@ export function showRun(main, run, results) {
   const measured = cases.filter(isFullyMeasured);
   const sections = [
     tuningSection(run, cases),
+    commonSection(run, cases),
+    knobsSection(run, cases),
     sideBySideSection(run, cases),
     section('machine', run.runs ? 'Machines' : 'Machine', '',
       inSteps('div.stack', run.runs || [run], (each) => machineCard(each, run.runs && each.label),
@@ -24,12 +27,12 @@ export function showRun(main, run, results) {
     tracesSection(cases),
     rooflineSection(run, measured),
     ratesSection(measured),
-    casesSection(cases),
+    casesSection(run, cases),
   ].filter(Boolean);
   const top = run.runs
     ? masthead('assay runs', shortened(joined(run.runs.map((each) => each.label)), 80), [],
       sections)
-    : masthead(run.tuning ? 'assay tuning' : 'assay run', run.suite,
+    : masthead(run.tuning ? `assay ${run.replayed ? 'replay' : 'tuning'}` : 'assay run', run.suite,
       [run.description, runSummary(run)], sections);
   fill(main, top, runVerdict(run, cases), sections);
   followAddress(cases);

@@ -1,7 +1,7 @@
 // What a search found: each problem's winner, and how far behind the other candidates are.
 import {countAxis, fittedAxis} from './axes.js';
 import {showCase} from './case_dialog.js';
-import {hasTime, ratioText, settingsText, tipOf, worstFirst} from './cases.js';
+import {contestId, hasTime, ratioText, settingsText, tipOf, worstFirst} from './cases.js';
 import {figure, gallery} from './charts.js';
 import {section} from './dom.js';
 import {counted, countText, joined, tickText, timeText} from './format.js';
@@ -31,11 +31,10 @@ function candidatesFigure(ranked) {
 
 /** The candidates of a problem that has no winner, with the gravest fault first. */
 function losersOf({id}, cases) {
-  return worstFirst(cases.filter((each) =>
-    `${each.problem}/${each.place}${settingsText(each)}` === id));
+  return worstFirst(cases.filter((each) => contestId(each) === id));
 }
 
-export function tuningSection({tuning}, cases) {
+export function tuningSection({tuning, replayed}, cases) {
   if (!tuning) return null;
   const contests = groupsOf(cases.filter(hasTime), (each) => each.contest);
   const byWinner = new Map(contests.map((ranked) => [ranked[0].id, ranked]));
@@ -72,7 +71,10 @@ export function tuningSection({tuning}, cases) {
     },
   });
   const budget = tuning.budget ? `a budget of ${tuning.budget} and ` : '';
+  const aim = tuning.objective === 'energy' ? 'The least energy wins. ' : '';
+  const source = replayed ? `Replayed from ${replayed}: nothing was measured. ` : '';
   return section('tuning', 'Tuning',
+    source + aim +
     `Searched with ${budget}the seed ${tuning.seed}. Finalists were measured in full. The others ` +
     'have only a few samples, so their times are rough, and the charts further down leave them ' +
     'out.',

@@ -51,12 +51,18 @@ Events tuning() {
   for (int index = 0; index < 100; ++index) {
     const std::string number = std::to_string(index);
     run.add("slow" + number, timed + R"("tuning": "screened", "time_ns": {"median": 900})");
-    if (index < 30) run.add("bad" + number, R"("status": "wrong")", "c[" + number + "] is off");
-    if (index < 5) run.add("big" + number, R"("status": "failed")", "no\nk.c:1: error: too big");
+    if (index < 30)
+      run.add("bad" + number, R"("tuning": "screened", "status": "wrong")",
+              "c[" + number + "] is off");
+    if (index < 5)
+      run.add("big" + number, R"("tuning": "screened", "status": "failed")",
+              "no\nk.c:1: error: too big");
   }
   return with(
       run.events(), "tuning",
-      parsed(R"({"problems": [{"id": "p", "candidates": 512.0, "winner": "p/cpu:0/best"}]})"));
+      parsed(R"({"problems": [{"id": "p/cpu:0", "candidates": 512.0, "winner": "p/cpu:0/best",
+        "effects": [{"solution": "mine", "knob": "BM", "ratio": 2.5, "best": 64},
+                    {"solution": "mine", "knob": "order", "ratio": 1.125, "best": "rows"}]}]})"));
 }
 
 /// So many nodes, each with one device that is slow in 50 cases, and slowest in the last.

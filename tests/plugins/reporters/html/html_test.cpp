@@ -226,6 +226,31 @@ TEST_F(Html, SetsRunsSideBySideAndShowsWhatATuningFound) {
   EXPECT_THAT(drawn("#roofline"), HasSubstr(R"(["10.7 131","10.7 105"])"));
 }
 
+TEST_F(Html, RanksTheKnobsAndPlotsTimeByEachOnesValue) {
+  const auto candidate = [](int kc, const char* order, double time_ns) {
+    return with(made_up_result(64, "tuned[" + std::to_string(kc) + order + "]", time_ns),
+                Value::Map{{"solution", "tuned"},
+                           {"tuning", "screened"},
+                           {"knobs", Value::Map{{"order", order}, {"kc", kc}, {"same", 1}}}});
+  };
+  const Value dropped = with(candidate(4, "mn", 1), from_json(R"({"status": "skipped",
+    "time_ns": null, "samples_ns": [9000, 8000, 9500]})"));
+  const Value tuning = from_json(R"({"seed": 1, "problems": [{"id": "gemm[m=64]/cpu:0",
+    "candidates": 4, "tried": 3, "effects": [{"solution": "tuned", "knob": "kc", "ratio": 2, "best": 16},
+    {"solution": "tuned", "knob": "order", "ratio": 1.25, "best": "mn"}]}],
+    "common": [{"workload": "gemm", "device": "cpu:0", "ratio": 1.125, "problems": [
+    {"problem": "gemm[m=64]", "id": "gemm[m=64]/cpu:0/tuned[16nm]", "ratio": 1.25}]}]})");
+  open(run_page(with(made_up_run(), Value::Map{{"tuning", tuning}}),
+                {{candidate(16, "mn", 4000), candidate(16, "nm", 5000), dropped}}));
+  EXPECT_THAT(texts("#knobs td:nth-child(n+3)"),
+              ElementsAre("kc", "16", "2.00×", "order", "mn", "1.25×"));
+  EXPECT_THAT(texts("#knobs h3"), ElementsAre("kc", "order"));
+  EXPECT_EQ(drawn("#knobs"), R"([["2 4000"],["2 5000"],["1 9000"]])");
+  EXPECT_THAT(texts("#cases th"), testing::IsSupersetOf({"kc", "order"}));
+  EXPECT_THAT(texts("#cases th"), Not(testing::Contains("same")));
+  EXPECT_THAT(texts("#common td:nth-child(n+2)"), ElementsAre("tuned[16nm]", "1.25×", "1.13×"));
+}
+
 TEST_F(Html, CallsNoneOfATieTheFastest) {
   const Value tied = Value::Map{{"standing", "tied"}};
   open(run_page(made_up_run(), {{with(made_up_result(64, "tuned", 4000), tied),

@@ -1,13 +1,15 @@
 #include "host/tune/search.hpp"
 
+#include <bit>
 #include <cmath>
+#include <deque>
 
 #include <gmock/gmock.h>
 
 #include "host/measure/sampling.hpp"
 #include "host/plan/grid.hpp"
 #include "host/tune/finals.hpp"
-#include "host/tune/tuner.hpp"
+#include "host/tune/options.hpp"
 
 namespace assay::host {
 namespace {
@@ -91,10 +93,56 @@ TEST(Search, ThatIsGuidedFindsAPairOfValuesThatNoNeighbourHintsAt) {
   EXPECT_GE(found, 9);
 }
 
+TEST(Search, ThatIsGuidedFindsSizesThatMatterOnlyAsPowersOfTwoAndInAProduct) {
+  KnobSpace space{{{"x", {}}, {"y", {}}, {"z", {}}}, {}};
+  for (Knob& knob : space.knobs) {
+    for (int value = 1; value <= 100; ++value) knob.values.emplace_back(value);
+  }
+  const auto cost_of = [](const Value& setting) {
+    double cost = 1 + std::abs(std::log2(setting["x"].real() * setting["y"].real() / 512));
+    for (const auto& [name, value] : setting.map()) cost *= std::has_single_bit(value.count()) ? 1 : 1.5;
+    return cost;
+  };
+  int found = 0;
+  for (uint64_t seed = 0; seed < 10; ++seed) {
+    Search search(space, any_setting, SearchOrder::guided, seed);
+    double least = INFINITY;
+    for (int turn = 0; turn < 60 && least > 1; ++turn) {
+      const Value setting = search.next().value();
+      search.tell(setting, cost_of(setting));
+      least = std::min(least, cost_of(setting));
+    }
+    found += least == 1 ? 1 : 0;
+  }
+  EXPECT_GE(found, 9);  // 28 of the million are the best.
+}
+
+TEST(Search, GivesEachSettingOnceThoughSeveralAwaitTheirCostsAndTheModelIsFull) {
+  Search search(space_of(3, 7), any_setting, SearchOrder::guided, 1);
+  std::set<std::string> seen;
+  std::deque<Value> waiting;
+  while (const auto setting = search.next()) {
+    EXPECT_TRUE(seen.insert(bracketed(*setting)).second);
+    waiting.push_back(*setting);
+    if (waiting.size() < 5) continue;
+    search.tell(waiting.front(), landscape(waiting.front()));
+    waiting.pop_front();
+  }
+  EXPECT_EQ(seen.size(), 343U);
+}
+
+TEST(Search, TriesTheSeedsThatAreAllowedAndThenItsDefaults) {
+  const auto allows = [](const Value& setting) { return setting["a"] != 1; };
+  Search search(space_of(1, 6), allows, SearchOrder::guided, 1);
+  for (const auto& [a, is_taken] : {std::pair{4, true}, {1, false}, {9, false}, {4, false}, {2, true}})
+    EXPECT_EQ(search.start_with(Value::Map{{"a", a}}), is_taken) << a;
+  for (const int a : {4, 2, 0}) EXPECT_EQ(search.next().value()["a"], a);
+}
+
 TEST(Search, OfABillionSettingsListsNoneAndStillLearns) {
-  const Search guided(space_of(9, 10), any_setting, SearchOrder::guided, 1);
+  Search guided(space_of(9, 10), any_setting, SearchOrder::guided, 1);
   EXPECT_EQ(guided.size(), 1e9);
-  EXPECT_LT(best_found(guided, 150),
+  EXPECT_LT(best_found(std::move(guided), 150),
             0.7 * best_found({space_of(9, 10), any_setting, SearchOrder::random, 1}, 150));
 }
 
@@ -201,6 +249,27 @@ TEST(Finals, HaveEachSolutionsFastestAndThoseCloseBehindIt) {
   const Finals hurried = choose_finals(screened, 1, 1s);
   EXPECT_THAT(hurried.finalists, ElementsAre(1, 5, 3));
   EXPECT_EQ(hurried.rounds, 3U);
+}
+
+TEST(Finals, KeepARequiredCandidateAndCountTheStartOfEachPass) {
+  const std::vector<Screened> screened{{0, 100, 1s}, {0, 900, 1s, true}, {0, 110, 1s}};
+  const Finals finals = choose_finals(screened, 1, 20s, 2s);
+  EXPECT_THAT(finals.finalists, ElementsAre(0, 2, 1));
+  EXPECT_EQ(finals.rounds, 4U);
+}
+
+TEST(Finals, StartNoPassThatWouldOverrunTheBudget) {
+  const auto passes_of = [](const FinalsSchedule& schedule) {
+    std::vector<Duration> passes{4s};
+    while (schedule.has_another(passes)) passes.emplace_back(2s);
+    return passes.size();
+  };
+  EXPECT_EQ(passes_of({5, std::nullopt, true}), 5U);
+  EXPECT_EQ(passes_of({5, 1s, true}), 3U);
+  EXPECT_EQ(passes_of({5, 11s, true}), 4U);
+  EXPECT_EQ(passes_of({5, 19s, true}), 8U);
+  EXPECT_EQ(passes_of({5, 19s, false}), 5U);
+  EXPECT_EQ(passes_of({5, 1h, true}), 20U);
 }
 
 TEST(Screening, DropsAClearLoserAfterAFewSamples) {

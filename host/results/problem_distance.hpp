@@ -1,0 +1,19 @@
+// How unlike two problems are, by their ids, such as gemm[dtype=f16,k=64,m=32,n=32].
+#pragma once
+
+#include <compare>
+#include <cstddef>
+#include <string_view>
+
+namespace assay::host {
+
+struct ProblemDistance {
+  size_t kinds = 0;  ///< How many differ among the workload and the parameters that are no numbers.
+  double sizes = 0;  ///< The doublings between their numbers, added up. One that an id lacks is 1.
+
+  auto operator<=>(const ProblemDistance& other) const = default;
+};
+
+ProblemDistance distance_between(std::string_view problem, std::string_view other);
+
+}  // namespace assay::host
