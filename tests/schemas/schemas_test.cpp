@@ -85,6 +85,9 @@ TEST(SuiteSchema, AcceptsTheOddSpellingsThatAssayDoes) {
   const Words suites{
       "{extends: gemm}",
       suite_with("workloads: {name: mine, params: , tensors: {x: {role: In-Out, shape: []}}}"),
+      suite_with("workloads: {name: mine, constraints: 1, tensors: {x: {role: in, shape: 1, dtype: "
+                 "c64, fill: Normal}}}",
+                 "solutions: {name: tuned, tolerance: {rms: 1%}}"),
       "{benchmarks: {workload: vector_add, solutions: tuned, params: , expect: }}",
       suite_with(
           "name: 12, metadata: {a: [1, {b: c}]}, x-free: [], preset: CI, output: , measure: "),
@@ -106,23 +109,27 @@ TEST(SuiteSchema, AcceptsTheOddSpellingsThatAssayDoes) {
 }
 
 TEST(SuiteSchema, RefusesPlainMistakesAsAssayDoes) {
-  const Words suites{"{name: empty}",
-                     "{benchmarks: []}",
-                     "{benchmarks: [{params: {n: 1}}]}",
-                     suite_with("treads: 2"),
-                     suite_with("threads: 0"),
-                     suite_with("timeout: 5"),
-                     suite_with("timeout: 5 weeks"),
-                     suite_with("seed: 64k"),
-                     suite_with("verify: perhaps"),
-                     suite_with("warmup: 3"),
-                     suite_with("workloads: [{name: mine, tensors: {x: {role: input, shape: 1}}}]"),
-                     suite_with("measure: {strategy: quick}"),
-                     suite_with("", "measure: {treshold: 5%}"),
-                     suite_with("", "params: {n: {from: 1, to: 8}}"),
-                     suite_with("", "expect: {gbps: 5}"),
-                     suite_with("", "solutions: [{knobs: {a: 1}}]"),
-                     suite_with("", "solutions: [{name: mine, sorce: add.c}]")};
+  const Words suites{
+      "{name: empty}",
+      "{benchmarks: []}",
+      "{benchmarks: [{params: {n: 1}}]}",
+      suite_with("treads: 2"),
+      suite_with("threads: 0"),
+      suite_with("timeout: 5"),
+      suite_with("timeout: 5 weeks"),
+      suite_with("seed: 64k"),
+      suite_with("verify: perhaps"),
+      suite_with("warmup: 3"),
+      suite_with("workloads: [{name: mine, tensors: {x: {role: input, shape: 1}}}]"),
+      suite_with("measure: {strategy: quick}"),
+      suite_with("", "measure: {treshold: 5%}"),
+      suite_with("", "params: {n: {from: 1, to: 8}}"),
+      suite_with("", "params: {n: {files: '*', to: 8}}"),
+      suite_with("", "solutions: {name: tuned, tolerance: 1%}"),
+      suite_with("workloads: [{name: mine, tensors: {x: {role: in, fill: normal}}}]"),
+      suite_with("", "expect: {gbps: 5}"),
+      suite_with("", "solutions: [{knobs: {a: 1}}]"),
+      suite_with("", "solutions: [{name: mine, sorce: add.c}]")};
   for (const std::string& suite : suites)
     EXPECT_EQ(run_assay({"validate", "-"}, suite).status, 2) << suite;
   expect_invalid("suite", as_json(suites));
@@ -148,9 +155,11 @@ TEST(SuiteSchema, HasExactlyTheKeysThatAssayKnows) {
       {"definitions entry", suite_with("", odd)},
       {"definitions solution then", solution(odd)},
       {"definitions solution then properties tile", solution("tile: {" + odd + "}")},
+      {"definitions solution then properties tolerance", solution("tolerance: {" + odd + "}")},
       {"definitions launch", solution("launches: {" + odd + "}")},
       {"definitions workload", workload(odd)},
-      {"definitions workload properties reference", workload("reference: {" + odd + "}")},
+      {"definitions function", workload("reference: {" + odd + "}")},
+      {"definitions function", workload("check: {" + odd + "}")},
       {"definitions tolerance", workload("tolerance: {" + odd + "}")},
       {"definitions tensor", tensor(odd)},
       {"definitions tensor properties fill", tensor("fill: {" + odd + "}")}};

@@ -156,7 +156,8 @@ class Build {
   std::string hash_inputs(const CacheEntry& entry) const {
     std::string state;
     const auto add_candidates = [&](const Words& folders, const std::string& name) {
-      for (const std::string& folder : folders) state += exists(folder + "/" + name) ? '1' : '0';
+      for (const std::string& folder : folders)
+        state += exists(path_from(folder, name)) ? '1' : '0';
     };
     const auto with_variables = [&](Words folders, const Words& variables) {
       for (const std::string& variable : variables) {

@@ -81,7 +81,8 @@ void check_parameters(const Candidate& candidate, const Step& step, const Value&
   const size_t locals =
       std::erase_if(args, [](const Arg& arg) { return arg.kind == Arg::Kind::local_memory; });
   if (step.code.language == Language::wgsl)
-    std::ranges::stable_partition(args, [](const Arg& arg) { return !arg.is_scalar(); });
+    std::stable_partition(args.begin(), args.end(),
+                          [](const Arg& arg) { return !arg.is_scalar(); });
   Words given;
   Words declared;
   for (const Arg& arg : args) given.push_back(arg.written);

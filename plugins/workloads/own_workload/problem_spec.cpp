@@ -207,10 +207,7 @@ class Evaluator {
       made.low = made.high = is_infinite ? Value(text[0] == '-' ? -HUGE_VAL : HUGE_VAL)
                                          : element(defined.constant, spec.dtype);
     } else if (defined.normal.size() == 2) {
-      made.low = made.high = element(defined.normal[0], is_real ? spec.dtype : 0);
-      made.deviation = element(defined.normal[1], is_real ? spec.dtype : 0).otherwise(1).real();
-      if (made.deviation <= 0) refuse(defined.normal[1], "the standard deviation must be above 0");
-      if (!is_real) refuse(defined.normal[0], "only a floating-point tensor can be normal");
+      read_normal(defined.normal, spec.dtype, made);
     } else {
       made.is_stated = defined.file.is_stated() || defined.generator;
     }
@@ -221,6 +218,14 @@ class Evaluator {
       refuse(defined.vary, "it must be above 0 and at most 100%");
     if (!is_real) refuse(defined.vary, "only a floating-point tensor can vary; remove this key");
     return made;
+  }
+
+  void read_normal(const std::vector<Expression>& normal, assay_dtype type, Fill& made) const {
+    if (!may_be_floating(type))
+      return refuse(normal[0], "only a floating-point tensor can be normal");
+    made.low = made.high = element(normal[0], type);
+    made.deviation = element(normal[1], type).otherwise(1).real();
+    if (made.deviation <= 0) refuse(normal[1], "the standard deviation must be above 0");
   }
 
   Value element(const Expression& expression, assay_dtype type) const {

@@ -41,15 +41,17 @@ FillDefinition read_fill(const Definition& node) {
   if (!node.is_map() && node.items().size() == 1 && lower(node.items()[0].text()) == "normal")
     return {.normal = {{"0", node.place()}, {"1", node.place()}}};
   const Words kinds{"uniform", "normal", "constant", "file", "source"};
-  Words keys = kinds;
-  keys.emplace_back("vary");
-  if (node["source"] || node["entry"]) keys.insert(keys.end(), call_keys.begin(), call_keys.end());
+  Words keys{"uniform", "normal", "constant", "file", "vary"};
+  keys.insert(keys.end(), call_keys.begin(), call_keys.end());
   if (node.is_map()) node.allow_only(keys);
   if (std::ranges::count_if(kinds, [&](const auto& kind) { return bool(node[kind]); }) != 1) {
     node.refuse(
         "expected one of {uniform: [LOW, HIGH]}, {normal: [MEAN, DEVIATION]}, {constant: VALUE}, "
         "{file: X.npy} and {source: X.c, entry: NAME, args: [...]}");
     return {};
+  }
+  for (const char* key : call_keys) {
+    if (node[key] && !node["source"]) node[key].refuse("only a fill with a `source` has this key");
   }
   if (node["vary"] && (node["uniform"] || node["normal"]))
     node["vary"].refuse(std::string(node["normal"] ? "normal" : "uniform") +
@@ -103,9 +105,9 @@ native::Arg read_function_arg(const Definition& item, const Words& tensors, cons
     item.refuse("only a check takes NAME.input, and only of a tensor with the role in_out");
     return {};
   }
-  const native::Arg arg = native::read_arg(item, Value::Map{{"params", Value::list_of(names)},
-                                                            {"knobs", Value::List{}},
-                                                            {"facts", Value::List{}}});
+  native::Arg arg = native::read_arg(item, Value::Map{{"params", Value::list_of(names)},
+                                                      {"knobs", Value::List{}},
+                                                      {"facts", Value::List{}}});
   if (arg.is_scalar() && dtype_bytes(arg.dtype) == 2) {
     item.refuse("C has no " + dtype_name(arg.dtype) + "; pass f64 instead");
   } else if (!arg.is_scalar() && !arg.text.empty() && !contains(tensors, arg.text)) {

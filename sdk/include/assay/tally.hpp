@@ -68,7 +68,7 @@ class Tally {
   /// Throws WrongElement for the lowest index that is off, whatever the order of the comparisons.
   ASSAY_OUT_OF_LINE Checked verdict() const {
     const bool all = compared_ == element_count(*output_);
-    const Checked checked{all ? "every element" : "a sample", worst_};
+    Checked checked{all ? "every element" : "a sample", worst_};
     if (rms_tolerance_ > 0) return verdict_by_norms(checked);
     if (off_ == 0) return checked;
     const Expected& expected = first_.expected;

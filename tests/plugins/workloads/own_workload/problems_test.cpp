@@ -97,7 +97,7 @@ TEST_F(AnyProblem, ACheckPassesAnyOfTheTiedPlacesAndNoOther) {
   const std::string check = "check: {" + function("check", "x, y") + "}";
   for (const char* entry : {"first", "last", "least", "wild"})
     solutions_.push_back(kernel(entry, "x, y"));
-  for (const std::string& judges : {check, check + ", " + reference}) {
+  for (const std::string& judges : {check, join({check, reference})}) {
     workload_ = tensors + judges;
     EXPECT_THAT(outcomes(), ElementsAre("ok", "ok", Is("wrong", "check returned 7"),
                                         Is("wrong", "crashed on this answer")));
