@@ -7,13 +7,17 @@ set_target_properties(assay PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/assay/runti
 install(TARGETS assay DESTINATION bin)
 
 file(GLOB folders RELATIVE "${PROJECT_SOURCE_DIR}" plugins/*/*)
+set(plugins "")
 foreach(folder IN LISTS folders)
   cmake_path(GET folder FILENAME name)
   if(TARGET ${name}_plugin)
     set_target_properties(${name}_plugin PROPERTIES INSTALL_RPATH "$ORIGIN/../runtime")
     install(TARGETS ${name}_plugin DESTINATION lib/assay/plugins)
+    string(APPEND plugins "${name}\n")
   endif()
 endforeach()
+# For `packaging/bootstrap run`, which builds only some.
+file(WRITE "${PROJECT_BINARY_DIR}/plugins.txt" "${plugins}")
 
 install(FILES plugins/catalogue.yaml DESTINATION share/assay)
 install(DIRECTORY suites/ DESTINATION share/assay/suites PATTERN peers EXCLUDE)

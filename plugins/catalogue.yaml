@@ -14,10 +14,10 @@ core_plugins: [cpu, amdgpu, nvml, processor, tuned, portable, copy, own_kernel, 
 # A suite may name these where they are not installed: their cases are skipped, with the hint.
 backends:
   cpu: {aliases: simd, hint: "it is part of every build, so install assay again"}
-  cuda: {hint: "install assay-cuda, or build assay with the CUDA Toolkit"}
-  hip: {aliases: rocm, hint: "install assay-hip, or build assay again"}
-  opencl: {hint: "install assay-opencl, or build assay with ocl-icd-opencl-dev"}
-  wgpu: {hint: "install assay-wgpu, or build assay with wgpu-native"}
+  cuda: {hint: "install assay-cuda, or the CUDA Toolkit and then run `packaging/bootstrap build`"}
+  hip: {aliases: rocm, hint: "install assay-hip, or run `packaging/bootstrap build`"}
+  opencl: {hint: "install assay-opencl, or run `packaging/bootstrap build`"}
+  wgpu: {hint: "install assay-wgpu, or micromamba and then run `packaging/bootstrap build`"}
   metal: {hint: "it needs a plugin for Apple's GPUs, which assay does not bundle"}
   directcompute: {hint: "it needs a plugin for Windows, which assay does not bundle"}
 
