@@ -1,38 +1,42 @@
 #include "host/worker/reference_kernel.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include <assay/abilities/threads.h>
 
-#include "host/measure/statistics.hpp"
 #include "host/system/clock.hpp"
 
 namespace assay::host {
 namespace {
 
-/// Loads, arithmetic and stores at full rate from the second-level cache. So it feels a lower clock
-/// and a neighbour on its core, as a tuned kernel does. Saved runs hold its times: do not change
-/// it.
-void reference_kernel(void* /*context*/, uint32_t /*thread*/) {
-  constexpr int passes = 128;
-  alignas(64) std::array<float, 32'768> values{};
-  for (int pass = 0; pass < passes; ++pass) {
-    for (float& value : values) value = value * 0.5F + 1;
-    asm volatile("" : : "r"(values.data()) : "memory");
+/// Arithmetic at the full rate of the vector units, so it feels a lower clock and a neighbour on
+/// its core as a tuned kernel does. It stays in registers: on some virtual machines a loop of loads
+/// and stores jumps between two speeds that no real kernel shows. Saved runs hold its times, so do
+/// not change it.
+void reference_kernel(void* /*context*/, uint32_t thread) {
+  using Lanes = float __attribute__((vector_size(16)));
+  std::array<Lanes, 12> chains{};
+  for (Lanes& chain : chains) chain += static_cast<float>(thread++);
+  for (int step = 0; step < 30'000; ++step) {
+#pragma GCC unroll 12
+    for (size_t each = 0; each < chains.size(); ++each) chains[each] = chains[each] * 0.75F + 1;
   }
+  const std::array<Lanes, 12> ends = chains;
+  asm volatile("" : : "r"(ends.data()) : "memory");
 }
 
 double time_now(const OpenDevice& device) {
   const auto threads = ability_of<assay_threads>(device.backend(), ASSAY_THREADS);
   const auto count = static_cast<uint32_t>(device.facts()["threads"].otherwise(1).count());
-  std::array<double, 5> times_ns{};
-  for (double& time_ns : times_ns) {
+  Duration quickest = Duration::max();
+  for (int each = 0; each < 7; ++each) {
     const auto start = Clock::now();
     threads ? threads->run(device.handle(), count, reference_kernel, nullptr)
             : reference_kernel(nullptr, 0);
-    time_ns = to_ns(Clock::now() - start);
+    quickest = std::min<Duration>(quickest, Clock::now() - start);
   }
-  return median(times_ns);
+  return to_ns(quickest);
 }
 
 }  // namespace

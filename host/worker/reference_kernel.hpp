@@ -8,7 +8,7 @@
 namespace assay::host {
 
 /// On the device's threads. Nothing for a device that is not the host's processor. It takes about
-/// 2 ms, so a time from the last 50 ms is given again.
+/// 1 ms, so a time from the last 50 ms is given again.
 std::optional<double> time_reference_kernel(const OpenDevice& device);
 
 }  // namespace assay::host

@@ -18,6 +18,7 @@ void time_and_check(Setup& setup, const Order& order, Round& round) {
   const Assignment& assignment = order.assignment;
   measure(setup.measurand(), assignment.method, order.shared_status, round);
   add_numbers(round.metrics, setup.metrics());
+  round.reference_ns = time_reference_kernel(order.device);
 
   try {
     setup.check_timing(order, round);
@@ -37,7 +38,6 @@ void time_and_check(Setup& setup, const Order& order, Round& round) {
   }
   round.validation = setup.verifier().validation();
   order.shared_status.begin_step("cleaning up");
-  round.reference_ns = time_reference_kernel(order.device);
 }
 
 }  // namespace
