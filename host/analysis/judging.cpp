@@ -1,6 +1,7 @@
 #include "host/analysis/judging.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "common/text.hpp"
@@ -60,59 +61,55 @@ Interval allowing_for(double drift, Interval ratios) {
   return {ratios.low / std::max(most, 1.0), ratios.high / std::min(most, 1.0)};
 }
 
-/// The quickest round of `slow_ns` over the second quickest of `quick_ns`, so that one lucky
-/// process decides nothing. It is 1 if the machine was slower than before throughout.
-double lead_of(std::span<const double> quick_ns, std::span<const double> quick_references_ns,
-               std::span<const double> slow_ns, std::span<const double> slow_references_ns) {
-  if (std::ranges::min(slow_references_ns) > median(quick_references_ns)) return 1;
-  return std::ranges::min(slow_ns) / sorted(quick_ns)[1];
+double geometric_mean(std::span<const double> values) {
+  return std::exp(mean(logarithms_of(values)));
+}
+
+/// The usual time of the three quickest. One lucky process counts as at most a fifth ahead.
+double quickest_of(std::span<const double> times) {
+  const std::vector<double> ascending = sorted(times);
+  return geometric_mean(
+      std::array{std::max(ascending[0], ascending[1] / 1.2), ascending[1], ascending[2]});
 }
 
 /// A busy neighbour only ever adds time. So a few disturbed rounds widen the interval past any use,
 /// while the quickest rounds and samples of one program seldom differ by a fifth.
 Judgement with_quickest_rounds(Judgement judgement, std::span<const double> old_ns,
-                               std::span<const double> new_ns, DriftEvidence evidence,
+                               std::span<const double> new_ns, const DriftEvidence& evidence,
                                double threshold) {
   constexpr size_t fewest_rounds = 5;
-  if (judgement.change != Change::unsure || std::min(old_ns.size(), new_ns.size()) < fewest_rounds)
+  if (judgement.change != Change::unsure ||
+      std::min(evidence.old_minimums_ns.size(), evidence.new_minimums_ns.size()) < fewest_rounds)
     return judgement;
   const double ratio = judgement.ratio.value_or(1);
-  const double by_rounds =
-      ratio > 1 ? lead_of(old_ns, evidence.old_references_ns, new_ns, evidence.new_references_ns)
-                : lead_of(new_ns, evidence.new_references_ns, old_ns, evidence.old_references_ns);
-  const double lead =
-      std::min(by_rounds, std::pow(evidence.quickest_samples_ratio, ratio > 1 ? 1 : -1));
-  if (lead <= std::max(1.2, 1 + threshold) || std::max(ratio, 1 / ratio) <= 1 + threshold)
-    return judgement;
+  const auto along = [&](double new_over_old) {
+    return ratio > 1 ? new_over_old : 1 / new_over_old;
+  };
+  const double by_rounds = along(quickest_of(new_ns) / quickest_of(old_ns));
+  const double by_samples =
+      along(quickest_of(evidence.new_minimums_ns) / quickest_of(evidence.old_minimums_ns));
+  const double drift = along(geometric_mean(evidence.new_references_ns) /
+                             geometric_mean(evidence.old_references_ns));
+  const double lead = std::min(by_rounds, by_samples) / std::max(drift, 1.0);
+  if (lead <= std::max(1.2, 1 + threshold) || along(ratio) <= 1 + threshold) return judgement;
   judgement.change = ratio > 1 ? Change::slower : Change::faster;
   judgement.message =
       "the rounds vary, but even the quickest differ by a factor of " + short_number_text(lead);
   return judgement;
 }
 
-struct Logarithms {
-  explicit Logarithms(std::span<const double> times) : count(static_cast<double>(times.size())) {
-    std::vector<double> values;
-    for (const double time : times) values.push_back(std::log(time));
-    centre = mean(values);
-    variance = std::pow(standard_deviation(values).value_or(0), 2);
-  }
-
-  double count;
-  double centre = 0;
-  double variance = 0;
-};
+double variance_of_logarithms(std::span<const double> times) {
+  return std::pow(standard_deviation(logarithms_of(times)).value_or(0), 2);
+}
 
 }  // namespace
 
 Judgement judge_separate(std::span<const double> old_ns, std::span<const double> new_ns,
-                         double threshold, double risk, DriftEvidence evidence) {
+                         double threshold, double risk, const DriftEvidence& evidence) {
   const double drift = evidence.is_known()
                            ? median(evidence.new_references_ns) / median(evidence.old_references_ns)
                            : 1;
-  const Logarithms before(old_ns);
-  const Logarithms after(new_ns);
-  const double ratio = std::exp(after.centre - before.centre);
+  const double ratio = geometric_mean(new_ns) / geometric_mean(old_ns);
   const auto [old_least, old_most] = std::ranges::minmax(old_ns);
   const auto [new_least, new_most] = std::ranges::minmax(new_ns);
   const Interval span = allowing_for(drift, {new_least / old_most, new_most / old_least});
@@ -126,9 +123,13 @@ Judgement judge_separate(std::span<const double> old_ns, std::span<const double>
 
   // On a processor, the rounds of one run share so much of its noise that two count as one.
   const double sharing = evidence.is_known() ? 2 : 1;
-  const auto reach_with = [&](double old_count, double new_count) {
-    const double one = before.variance / old_count;
-    const double other = after.variance / new_count;
+  const double old_variance = variance_of_logarithms(old_ns);
+  const double new_variance = variance_of_logarithms(new_ns);
+  const auto reach_with = [&](uint64_t old_rounds, uint64_t new_rounds) {
+    const auto old_count = static_cast<double>(old_rounds);
+    const auto new_count = static_cast<double>(new_rounds);
+    const double one = old_variance / old_count;
+    const double other = new_variance / new_count;
     if (one + other == 0) return 0.0;
     const double freedom =
         std::pow(one + other, 2) / (one * one / (old_count - 1) + other * other / (new_count - 1));
@@ -137,7 +138,7 @@ Judgement judge_separate(std::span<const double> old_ns, std::span<const double>
            std::sqrt(sharing * (one + other));
   };
   // With two rounds a side and many cases it is beyond any use, and must not overflow.
-  const double factor = std::exp(std::min(reach_with(before.count, after.count), 50.0));
+  const double factor = std::exp(std::min(reach_with(old_ns.size(), new_ns.size()), 50.0));
   const Interval within_runs{ratio / factor, ratio * factor};
   const Interval interval = allowing_for(drift, within_runs);
   Judgement judgement{change_shown(ratio, interval, threshold), ratio, interval};
@@ -145,13 +146,11 @@ Judgement judge_separate(std::span<const double> old_ns, std::span<const double>
     judgement.message = "the machine itself ran a fixed kernel at " + short_number_text(drift) +
                         " times its old time; `assay run --against` is free of such drift";
   } else if (judgement.change == Change::unsure) {
-    judgement.message = what_would_settle(
-        ratio, threshold, std::min(old_ns.size(), new_ns.size()), [&](uint64_t rounds) {
-          return reach_with(static_cast<double>(rounds), static_cast<double>(rounds));
-        });
+    judgement.message =
+        what_would_settle(ratio, threshold, std::min(old_ns.size(), new_ns.size()),
+                          [&](uint64_t rounds) { return reach_with(rounds, rounds); });
   }
-  if (evidence.is_known())
-    judgement = with_quickest_rounds(judgement, old_ns, new_ns, evidence, threshold);
+  judgement = with_quickest_rounds(judgement, old_ns, new_ns, evidence, threshold);
   return with_gross_change(judgement, span, threshold);
 }
 

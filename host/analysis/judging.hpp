@@ -2,6 +2,7 @@
 #pragma once
 
 #include <span>
+#include <vector>
 
 #include "host/results/comparison.hpp"
 
@@ -14,7 +15,8 @@ inline constexpr double total_risk = 0.05;
 struct DriftEvidence {
   std::span<const double> old_references_ns{};  ///< A fixed kernel's times beside the rounds.
   std::span<const double> new_references_ns{};
-  double quickest_samples_ratio = 1;  ///< The new side's over the old.
+  std::vector<double> old_minimums_ns{};  ///< The quickest sample of each round.
+  std::vector<double> new_minimums_ns{};
 
   bool is_known() const { return !old_references_ns.empty(); }
 };
@@ -22,7 +24,7 @@ struct DriftEvidence {
 /// From each side's round medians, taken at different times: Welch's t on their logarithms.
 /// A case may or may not have felt the machine's drift, so the interval spans both.
 Judgement judge_separate(std::span<const double> old_ns, std::span<const double> new_ns,
-                         double threshold, double risk, DriftEvidence evidence = {});
+                         double threshold, double risk, const DriftEvidence& evidence = {});
 
 /// From the rounds of two cases of one run: the median of the ratios of those in the same pass,
 /// with a 95% interval.

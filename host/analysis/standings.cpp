@@ -4,28 +4,13 @@
 
 #include "host/analysis/drift.hpp"
 #include "host/analysis/judging.hpp"
+#include "host/analysis/summary.hpp"
 
 namespace assay::host {
 namespace {
 
 /// Where its code lands in memory can move a kernel's time by this much, in every round alike.
 constexpr double least_lead = 0.01;
-
-/// Each round's value of the statistic that ranks the case.
-std::vector<double> round_scores(const Result& result) {
-  const RankBy by = result.about.rank_by;
-  if (by == RankBy::median || result.round_samples.size() != result.round_medians_ns.size())
-    return result.round_medians_ns;
-  std::vector<double> scores;
-  std::span<const double> rest = result.found.samples_ns;
-  for (const uint64_t count : result.round_samples) {
-    if (count == 0) return result.round_medians_ns;
-    const auto samples = rest.first(count);
-    scores.push_back(by == RankBy::min ? std::ranges::min(samples) : mean(samples));
-    rest = rest.subspan(count);
-  }
-  return std::ranges::min(scores) > 0 ? scores : result.round_medians_ns;
-}
 
 ResultInRun in_its_run(const Result& result, const RunHeader& run) {
   for (const RunHeader& each : run.runs) {
@@ -36,9 +21,10 @@ ResultInRun in_its_run(const Result& result, const RunHeader& run) {
 
 /// Of the time of `other` over that of `one`.
 Judgement judge(const Result& one, const Result& other, const RunHeader& run) {
-  if (one.run == other.run)
-    return judge_in_turns(round_scores(one), round_scores(other), least_lead);
-  return judge_separate(round_scores(one), round_scores(other), least_lead, total_risk,
+  const std::vector<double> one_ns = round_scores(one, one.about.rank_by);
+  const std::vector<double> other_ns = round_scores(other, other.about.rank_by);
+  if (one.run == other.run) return judge_in_turns(one_ns, other_ns, least_lead);
+  return judge_separate(one_ns, other_ns, least_lead, total_risk,
                         drift_evidence(in_its_run(one, run), in_its_run(other, run)));
 }
 

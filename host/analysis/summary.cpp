@@ -94,6 +94,20 @@ Value rates_of(const Work& work, double bytes, double time_ns) {
 
 }  // namespace
 
+std::vector<double> round_scores(const Result& result, RankBy by) {
+  if (by == RankBy::median || result.round_samples.size() != result.round_medians_ns.size())
+    return result.round_medians_ns;
+  std::vector<double> scores;
+  std::span<const double> rest = result.found.samples_ns;
+  for (const uint64_t count : result.round_samples) {
+    if (count == 0) return result.round_medians_ns;
+    const auto samples = rest.first(count);
+    scores.push_back(by == RankBy::min ? std::ranges::min(samples) : mean(samples));
+    rest = rest.subspan(count);
+  }
+  return std::ranges::min(scores) > 0 ? scores : result.round_medians_ns;
+}
+
 Result summarise(RecordedCase recorded) {
   std::vector<Round>& rounds = recorded.rounds;
   Result result;

@@ -9,4 +9,7 @@ namespace assay::host {
 /// time from all of them.
 Result summarise(RecordedCase recorded);
 
+/// That statistic of each round's samples, or the rounds' medians if the samples were not kept.
+std::vector<double> round_scores(const Result& result, RankBy by);
+
 }  // namespace assay::host

@@ -22,13 +22,13 @@ double squared_deviations(std::span<const double> values) {
   return sum;
 }
 
+}  // namespace
+
 std::vector<double> logarithms_of(std::span<const double> values) {
   std::vector<double> logarithms;
   for (const double value : values) logarithms.push_back(std::log(value));
   return logarithms;
 }
-
-}  // namespace
 
 std::vector<double> sorted(std::span<const double> values) {
   std::vector<double> ascending(values.begin(), values.end());

@@ -16,6 +16,7 @@ std::vector<double> sorted(std::span<const double> values);
 /// Interpolates between the two nearest of `ascending`.
 double quantile(std::span<const double> ascending, double share);
 double median(std::span<const double> values);
+std::vector<double> logarithms_of(std::span<const double> values);
 double mean(std::span<const double> values);
 /// With n - 1 below the line. Nothing for one value.
 std::optional<double> standard_deviation(std::span<const double> values);

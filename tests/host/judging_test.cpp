@@ -176,8 +176,7 @@ TEST(Compare, GoesByTheQuickestRoundsWhereANeighbourDisturbedOthers) {
   const Times slowed{131, 130, 220, 133, 190, 135};
   const Times steady(6, 50);
   const auto change = [&](const Times& before, const Times& after, const Times& new_references) {
-    const DriftEvidence evidence{steady, new_references,
-                                 std::ranges::min(after) / std::ranges::min(before)};
+    const DriftEvidence evidence{steady, new_references, before, after};
     return judge_separate(before, after, threshold, total_risk, evidence).change;
   };
   EXPECT_EQ(change(usual, slowed, steady), Change::slower);
@@ -185,8 +184,9 @@ TEST(Compare, GoesByTheQuickestRoundsWhereANeighbourDisturbedOthers) {
   EXPECT_EQ(change(usual, slowed, Times(6, 65)), Change::unsure) << "the machine slowed as much";
   EXPECT_EQ(change({70, 180, 130, 131, 150, 132}, slowed, steady), Change::unsure)
       << "one was lucky";
-  EXPECT_EQ(judge_separate(usual, slowed, threshold, total_risk, {steady, steady, 1.05}).change,
-            Change::unsure)
+  EXPECT_EQ(
+      judge_separate(usual, slowed, threshold, total_risk, {steady, steady, usual, usual}).change,
+      Change::unsure)
       << "some samples were as quick as before";
   EXPECT_EQ(judged(usual, slowed).change, Change::unsure) << "drift cannot be seen";
 }
