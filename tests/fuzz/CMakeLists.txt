@@ -11,16 +11,8 @@ if(NOT ASSAY_FUZZERS)
   return()
 endif()
 
-# Only the readers' layers, as all of the host would take three times as long to build.
-set(host "${PROJECT_SOURCE_DIR}/host")
-file(GLOB readers ${host}/system/*.cpp ${host}/measure/*.cpp ${host}/results/*.cpp
-  ${host}/suite/*.cpp ${host}/analysis/*.cpp ${host}/abi/schema.cpp ${host}/worker/protocol.cpp
-  ${host}/run/folder.cpp ${host}/report/saved_run.cpp ${host}/report/google_benchmark.cpp)
-add_library(fuzzed STATIC ${readers} ${checks})
-target_include_directories(fuzzed PUBLIC "${PROJECT_SOURCE_DIR}")
-target_compile_definitions(fuzzed PRIVATE $<TARGET_PROPERTY:assay_host,COMPILE_DEFINITIONS>)
-get_target_property(libraries assay_host LINK_LIBRARIES)
-target_link_libraries(fuzzed PUBLIC ${libraries})
+add_library(fuzzed STATIC ${checks})
+target_link_libraries(fuzzed PUBLIC assay_host)
 
 add_custom_target(fuzzers)
 foreach(target IN LISTS targets)
