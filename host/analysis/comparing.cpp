@@ -57,8 +57,9 @@ Side winners(const RunResults& run) {
 
 ComparedSide side_of(const Result* result) {
   if (result == nullptr) return {};
-  if (!result->time) return {result->about.id};
-  return {result->about.id, result->time->median, result->round_medians_ns.size()};
+  if (!result->time) return {.id = result->about.id, .status = result->found.status};
+  return {result->about.id, result->time->median, result->round_medians_ns.size(),
+          result->found.status};
 }
 
 std::string ending_of(const Result& result) {

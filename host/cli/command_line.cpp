@@ -107,7 +107,9 @@ int run_command_line(const Words& words) {
     set_log_level(enum_named<LogLevel>(*level).value_or(LogLevel::normal));
     serve(/*is_wrapped=*/true);
   }
-  return status_of([&] { return parse_and_run(words); });
+  const int status = status_of([&] { return parse_and_run(words); });
+  // A mistake in the command is no commit's fault.
+  return status == exit_bad_input && contains(words, "--bisect") ? exit_bisect_abort : status;
 }
 
 }  // namespace assay::host

@@ -42,8 +42,8 @@ void add_run(Command& program) {
   static GateOptions gate;
   const Command command =
       program.add("run", "Measure suites, check every answer, and report", [](Context& context) {
-        return gate.old_folder.empty() || run.dry_run ? run_suites(context, run)
-                                                      : run_gate(context, run, gate);
+        return gate.against.empty() || run.dry_run ? run_suites(context, run)
+                                                   : run_gate(context, run, gate);
       });
   add_run_options(command, run);
   add_execution_options(command, run);
@@ -52,10 +52,13 @@ void add_run(Command& program) {
               "Launch each case, untimed, under a profiler or a debugger")
       ->excludes("--format", "--out", "--parallel");
 
-  CLI::Option* against = command.text(
-      "--against", gate.old_folder, "DIR",
-      "Alternate with the sources and plugins of DIR, the suite's folder in another checkout");
+  CLI::Option* against =
+      command.text("--against", gate.against, "DIR|REVISION",
+                   "Alternate with the suite's folder in another checkout, or with a git revision");
   against->excludes("--wrap", "--parallel", "--resume");
+  command.flag("--bisect", gate.bisects, "Exit as `git bisect run` needs: 125 skips a commit")
+      ->needs(against)
+      ->excludes("--out", "--dry-run");
   command
       .parsed("--budget", gate.budget, parse_time_limit, "TIME",
               "The most that --against takes: 10min")

@@ -2,6 +2,8 @@
 
 #include "host/analysis/analysis.hpp"
 #include "host/analysis/comparing.hpp"
+#include "host/gate/bisect.hpp"
+#include "host/gate/git_revision.hpp"
 #include "host/gate/old_side.hpp"
 #include "host/gate/paired_run.hpp"
 #include "host/pipeline/saved_runs.hpp"
@@ -18,12 +20,12 @@ namespace {
 class Gate {
  public:
   Gate(const Context& context, const RunArguments& arguments, const GateOptions& options,
-       const std::vector<Suite>& suites, const PlannedRun& after)
+       const std::vector<Suite>& suites, const PlannedRun& after, const std::string& old_folder)
       : context_(context),
         arguments_(arguments),
         options_(options),
         after_(after),
-        before_(after, suites, arguments, options.old_folder, context.plugin_folders),
+        before_(after, suites, arguments, old_folder, context.plugin_folders),
         paired_(pair_up(before_.run().plan, after.plan)),
         warnings_(before_.warnings(paired_.pairs)) {
     for (const std::string& id : after.stale_ids) warnings_.push_back(id + ": " + stale_tuning);
@@ -88,20 +90,63 @@ class Gate {
   Words warnings_;
 };
 
-}  // namespace
+/// The old side is the same for every commit, so its absence ends a bisection.
+struct NoOldSide : InputError {
+  using InputError::InputError;
+};
 
-int run_gate(Context& context, const RunArguments& arguments, const GateOptions& options) {
-  if (!is_folder(options.old_folder))
-    context.diagnostics.error(Position::of("--against"),
-                              "there is no folder " + in_quotes(options.old_folder));
+void check_out_old_side(std::optional<GitRevision>& revision, const RunArguments& arguments,
+                        const GateOptions& options, const Suite& suite) {
+  try {
+    revision.emplace(options.against, suite.folder);
+  } catch (const InputError& error) {
+    throw NoOldSide(error.messages);
+  }
+  if (!options.bisects) return;
+  // Such a suite stays as it is while git moves between commits, so its keys are those of all.
+  for (const std::string& file : arguments.source.suites) revision->add_if_untracked(file);
+}
+
+int compare_sides(Context& context, const RunArguments& arguments, const GateOptions& options,
+                  const std::vector<ReportRequest>& reports) {
   const std::vector<Suite> suites = read_suites(arguments.source, context.diagnostics);
   const PlannedRun after(with_short_rounds(join_suites(suites)), arguments.planning,
                          context.discovery(), context.diagnostics);
-  const auto reports = context.reports(arguments.formats, comparison_stream);
   context.end_checks();
   after.refuse_soaks("--against");
   if (!after.unmet.empty()) throw Failed("a requirement is unmet: " + after.unmet.front().reason);
-  return report_comparison(Gate(context, arguments, options, suites, after).run(reports), reports);
+
+  std::optional<GitRevision> revision;
+  if (!is_folder(options.against)) check_out_old_side(revision, arguments, options, after.suite);
+  const std::string old_folder = revision ? revision->suite_folder() : options.against;
+  Comparison comparison = Gate(context, arguments, options, suites, after, old_folder).run(reports);
+  if (revision) comparison.notes.push_back("The old side is " + revision->description() + ".");
+  const int status = report_comparison(comparison, reports);
+  return options.bisects && first_interrupt() == 0 ? bisect_status(comparison) : status;
+}
+
+}  // namespace
+
+int run_gate(Context& context, const RunArguments& arguments, const GateOptions& options) {
+  const auto reports = context.reports(arguments.formats, comparison_stream);
+  if (!options.bisects) return compare_sides(context, arguments, options, reports);
+
+  const std::string start = options.against.substr(0, options.against.find_first_of("~^@", 1));
+  if (start == "HEAD" || start == "@") {
+    context.diagnostics.error(Position::of("--against"),
+                              "HEAD moves with each step of a bisection; name the good commit by "
+                              "its hash or a tag");
+  }
+  context.diagnostics.require_none();
+  try {
+    return compare_sides(context, arguments, options, reports);
+  } catch (const NoOldSide&) {
+    throw;
+  } catch (const InputError& error) {
+    return skip_commit(join(error.messages, "\n"));
+  } catch (const std::exception& error) {
+    return skip_commit(error.what());
+  }
 }
 
 }  // namespace assay::host

@@ -7,7 +7,8 @@
 namespace assay::host {
 
 struct GateOptions {
-  std::string old_folder;  ///< The suite's folder in the old checkout.
+  std::string against;  ///< The suite's folder in the old checkout, or else a git revision.
+  bool bisects = false;
   Duration budget = std::chrono::minutes(10);
   ComparisonRules rules;
 };

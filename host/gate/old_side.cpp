@@ -88,7 +88,8 @@ Words OldSide::warnings(const std::vector<CasePair>& pairs) const {
     throw InputError(
         Position::of("--against"),
         "no source or plugin of these cases would come from " + in_quotes(folder_) +
-            "; name the suite's folder in another checkout, and build its plugins there");
+            "; name the suite's folder in another checkout, and build its plugins there, as a "
+            "revision has only committed files");
   }
   shared.resize(std::min(count, most_named));
   warnings.push_back(counted(count, "case") +

@@ -23,6 +23,7 @@ struct ComparedSide {
   std::string id;  ///< Empty if that side lacks the case.
   std::optional<double> time_ns{};
   uint64_t rounds = 0;
+  std::optional<Status> status{};
 };
 
 struct ComparedCase {

@@ -12,10 +12,10 @@
 
 #include <assay/host.hpp>
 
-#include "build_folder.hpp"
 #include "common/file_cache.hpp"
 #include "common/files.hpp"
 #include "common/hash.hpp"
+#include "common/temporary_folder.hpp"
 #include "include_scan.hpp"
 #include "source_text.hpp"
 #include "toolchain.hpp"
@@ -103,7 +103,7 @@ class Build {
 
  private:
   BuiltLibrary compile() const {
-    const BuildFolder folder;
+    const TemporaryFolder folder;
     const BuildFiles files{
         .unit = folder.write("unit" + code_.file.substr(code_.file.rfind('.')), unit_),
         .exports = folder.write("exports.map", "{ global: assay_call_*; local: *; };\n"),
@@ -190,7 +190,7 @@ class Build {
     return hash_text(state);
   }
 
-  std::string compiler_version(const BuildFolder& folder) const {
+  std::string compiler_version(const TemporaryFolder& folder) const {
     Words command = toolchain_.program;
     command.emplace_back("--version");
     return cached(file_stamp(command[0]) + "\n" + join(command, "\n"), [&] {

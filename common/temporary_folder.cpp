@@ -1,4 +1,4 @@
-#include "build_folder.hpp"
+#include "common/temporary_folder.hpp"
 
 #include <cstdlib>
 
@@ -9,7 +9,7 @@
 
 #include "common/files.hpp"
 
-namespace assay::native {
+namespace assay {
 namespace {
 
 constexpr const char* folder_prefix = "assay-build-";
@@ -34,7 +34,7 @@ void remove_abandoned_folders(const std::string& parent) {
 
 }  // namespace
 
-BuildFolder::BuildFolder() {
+TemporaryFolder::TemporaryFolder() {
   std::string parent = environment("TMPDIR").value_or("");
   if (!parent.starts_with('/') || !is_folder(parent)) parent = "/tmp";
   [[maybe_unused]] static const bool once = (remove_abandoned_folders(parent), true);
@@ -51,14 +51,14 @@ BuildFolder::BuildFolder() {
   write(folder_marker, "");
 }
 
-BuildFolder::~BuildFolder() { remove_tree(folder_); }
+TemporaryFolder::~TemporaryFolder() { remove_tree(folder_); }
 
-std::string BuildFolder::write(const std::string& name, std::string_view text) const {
+std::string TemporaryFolder::write(const std::string& name, std::string_view text) const {
   write_file(path(name), text);
   return path(name);
 }
 
-ProgramResult BuildFolder::run(const Words& command, const std::string& working_folder) const {
+ProgramResult TemporaryFolder::run(const Words& command, const std::string& working_folder) const {
   return run_program({.arguments = command,
                       .descriptors = {{in_use_.writer.get(), in_use_.writer.get()}},
                       .group = CommandLine::Group::ours,
@@ -66,4 +66,4 @@ ProgramResult BuildFolder::run(const Words& command, const std::string& working_
                       .folder = working_folder});
 }
 
-}  // namespace assay::native
+}  // namespace assay

@@ -1,4 +1,4 @@
-// A private temporary folder for a compiler.
+// A private temporary folder, for a compiler or a checkout.
 #pragma once
 
 #include <optional>
@@ -7,14 +7,14 @@
 #include "common/descriptor.hpp"
 #include "common/process.hpp"
 
-namespace assay::native {
+namespace assay {
 
-/// A worker may be killed at any moment, so another process removes the folder once the worker and
-/// its compiler have ended. If that process is killed too, a later build removes the folder.
-class BuildFolder {
+/// Its owner may be killed at any moment, so another process removes the folder once the owner and
+/// what it `run`s have ended. If that process is killed too, the owner of a later folder does so.
+class TemporaryFolder {
  public:
-  BuildFolder();
-  ~BuildFolder();
+  TemporaryFolder();
+  ~TemporaryFolder();
 
   std::string path(const std::string& name) const { return folder_ + "/" + name; }
   /// Returns the file's path.
@@ -29,4 +29,4 @@ class BuildFolder {
   std::optional<Process> remover_;
 };
 
-}  // namespace assay::native
+}  // namespace assay
