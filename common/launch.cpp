@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "common/code_report.hpp"
+
 namespace assay {
 
 Launch::Launch(const Job& job, Source source, Extent grid, Extent block,
@@ -36,6 +38,8 @@ void Launch::then(Extent grid, std::vector<Argument> arguments) {
                  .block = {block_.x, block_.y, block_.z},
                  .shared_bytes = shared_bytes_,
                  .arguments = call.list.data()};
+  report_code("grid", Value::Map{{"blocks", grid.x * grid.y * grid.z},
+                                 {"threads", block_.x * block_.y * block_.z}});
 }
 
 }  // namespace assay

@@ -37,6 +37,11 @@ solutions:
 # that the tensors are to hold. A device that lacks a unit skips that case.
 probes:
   cache_bytes: {workload: bandwidth, solutions: [tuned, portable], params: {op: dot, n: BYTES / 8}}
+  # Only `explain` runs these two.
+  launch_ns: {workload: launch}
+  streaming_gbps:
+    workload: bandwidth
+    params: [{op: dot, n: "ceil_div(BYTES, 8)"}, {op: triad, n: "ceil_div(BYTES, 12)"}]
   peak_gbps: {workload: bandwidth, params: {op: [triad, dot], n: BYTES / 8}}
   # The short cases fit into one time slice of a busy processor.
   peak_gflops_f32:

@@ -11,6 +11,7 @@ namespace assay::host {
 
 void add_run(Command& program);
 void add_tune(Command& program);
+void add_explain(Command& program);
 void add_import(Command& program);
 void add_report(Command& program);
 void add_compare(Command& program);
@@ -23,9 +24,9 @@ void add_plugin(Command& program);
 void add_doctor(Command& program);
 
 /// In the order of the help.
-inline constexpr std::array all_commands{add_run,      add_tune,  add_import,       add_report,
-                                         add_compare,  add_fleet, add_top_and_load, add_profile,
-                                         add_validate, add_list,  add_plugin,       add_doctor};
+inline constexpr std::array all_commands{
+    add_run,          add_tune,    add_explain,  add_import, add_report, add_compare, add_fleet,
+    add_top_and_load, add_profile, add_validate, add_list,   add_plugin, add_doctor};
 
 // Options that several commands have. Each set is in the file of the first command that is named.
 

@@ -7,6 +7,7 @@
 
 #include <boost/dll/shared_library.hpp>
 
+#include <assay/code_report.h>
 #include <assay/error.hpp>
 
 #include "common/words.hpp"
@@ -109,7 +110,8 @@ LoadedPlugin load(const std::string& file) {
           tables_of<assay_reporter>(plugin, ASSAY_REPORTER),
           tables_of<assay_definer>(plugin, ASSAY_DEFINER),
           tables_of<assay_sensors>(plugin, ASSAY_SENSORS),
-          tables_of<assay_importer>(plugin, ASSAY_IMPORTER)};
+          tables_of<assay_importer>(plugin, ASSAY_IMPORTER),
+          tables_of<assay_backend>(plugin, ASSAY_OFFLINE_BACKEND)};
 }
 
 }  // namespace
@@ -142,6 +144,14 @@ const LoadedPlugin& load_plugin(const std::string& file) {
   if (const auto known = loaded.find(file); known != loaded.end()) return known->second;
   if (logs(LogLevel::debug)) log(LogLevel::debug, "loading " + file);
   return loaded.emplace(file, load(file)).first->second;
+}
+
+const assay_backend* offline_twin_of(const TableAddress& backend) {
+  const std::string_view name = table_at(&LoadedPlugin::backends, backend).name;
+  for (const assay_backend& twin : load_plugin(backend.file).offline_backends) {
+    if (twin.name == name) return &twin;
+  }
+  return nullptr;
 }
 
 const assay_workload& workload_at(const TableAddress& address) {

@@ -28,6 +28,7 @@ struct LoadedPlugin {
   std::vector<assay_definer> definers;
   std::vector<assay_sensors> sensors;
   std::vector<assay_importer> importers;
+  std::vector<assay_backend> offline_backends;
 };
 
 /// Only opens the file and calls its entry point. Throws Failed.
@@ -40,6 +41,9 @@ template <class Table>
 const Table& table_at(std::vector<Table> LoadedPlugin::*role, const TableAddress& address) {
   return (load_plugin(address.file).*role).at(address.index);
 }
+
+/// The twin that compiles for that backend with no device. Null if it has none.
+const assay_backend* offline_twin_of(const TableAddress& backend);
 
 /// The plugin's own, or the one that its definer makes, once. They throw as the definer does.
 const assay_workload& workload_at(const TableAddress& address);

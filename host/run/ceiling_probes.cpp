@@ -117,4 +117,28 @@ std::optional<MeasuredCeiling> probe_cache(const PlannedCase& on, const Inventor
   return found;
 }
 
+std::optional<double> probe_launch(const PlannedCase& on, const MethodUsed& method,
+                                   const Inventory& inventory) {
+  auto probe = read_probe(on, "launch_ns", 0, inventory);
+  if (!probe) return std::nullopt;
+  probe->settings.method.timer = method.timer;
+  probe->settings.method.cache = method.cache;
+  probe->settings.method.sync_after_op = method.sync_after_op.value_or(true);
+  std::optional<double> least;
+  for (const Result& result : run_probe(std::move(*probe), inventory))
+    least = std::min(least.value_or(INFINITY), result.time->median);
+  return least;
+}
+
+std::optional<double> probe_streaming(const PlannedCase& on, uint64_t bytes,
+                                      const Inventory& inventory) {
+  auto probe = read_probe(on, "streaming_gbps", bytes, inventory);
+  if (!probe) return std::nullopt;
+  probe->settings.method.cache = Cache::warm;
+  std::optional<double> best;
+  for (const Result& result : run_probe(std::move(*probe), inventory))
+    best = std::max(best.value_or(0), result.found.work->bytes_moved() / result.time->min);
+  return best;
+}
+
 }  // namespace assay::host

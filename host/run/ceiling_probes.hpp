@@ -18,4 +18,12 @@ std::optional<MeasuredCeiling> probe_ceiling(const PlannedCase& on, const std::s
 /// must state its cache.
 std::optional<MeasuredCeiling> probe_cache(const PlannedCase& on, const Inventory& inventory);
 
+/// The median time of an empty kernel, timed in the same way as a case that had `method`.
+std::optional<double> probe_launch(const PlannedCase& on, const MethodUsed& method,
+                                   const Inventory& inventory);
+
+/// The best GB/s of streaming kernels on about that many bytes, with a warm cache.
+std::optional<double> probe_streaming(const PlannedCase& on, uint64_t bytes,
+                                      const Inventory& inventory);
+
 }  // namespace assay::host

@@ -78,6 +78,15 @@ const DeviceList& Discovery::devices_of(const BackendOffer& backend) {
   return devices_.emplace(backend.name, std::move(list)).first->second;
 }
 
+Value Discovery::offline_devices_of(const BackendOffer& backend) {
+  return ask(ListDevices{backend.table, /*is_offline=*/true}, quick_limit);
+}
+
+void Discovery::assume_device(const BackendOffer& backend, const Value& facts) {
+  check_facts(facts);
+  devices_[backend.name] = {Value::List(1, facts), std::nullopt};
+}
+
 Value Discovery::library_of(const SolutionOffer& solution) {
   return ask(NameLibrary{solution.table}, driver_limit);
 }

@@ -24,6 +24,10 @@ class Discovery {
 
   /// It starts that backend's driver, in a worker of its own, the first time that it is asked.
   const DeviceList& devices_of(const BackendOffer& backend);
+  /// The targets that it compiles for with no device, as a list of facts. Null if it has none.
+  Value offline_devices_of(const BackendOffer& backend);
+  /// From now on, plans take this for the backend's only device.
+  void assume_device(const BackendOffer& backend, const Value& facts);
   /// The name and version of a solution's library, or null. Throws Error if it does not open.
   Value library_of(const SolutionOffer& solution);
 

@@ -5,6 +5,7 @@
 
 #include "host/abi/problem.hpp"
 #include "host/registry/offers.hpp"
+#include "host/results/code_report.hpp"
 #include "host/results/readings.hpp"
 #include "host/system/record.hpp"
 #include "host/worker/assignment.hpp"
@@ -28,7 +29,8 @@ struct Define {
 struct ListDevices {
   using Answer = Value;  ///< As the backend gave it.
   TableAddress backend;
-  ASSAY_FIELDS(backend)
+  bool is_offline = false;  ///< It asks for those of the offline twin: null if there is none.
+  ASSAY_FIELDS(backend, is_offline)
 };
 
 struct NameLibrary {
@@ -62,7 +64,8 @@ struct DeviceAddress {
   TableAddress backend;
   uint32_t index = 0;
   Value facts;
-  ASSAY_FIELDS(backend, index, facts)
+  bool is_offline = false;  ///< The index is among the devices of the offline twin.
+  ASSAY_FIELDS(backend, index, facts, is_offline)
 };
 
 /// A worker that gets one keeps its device open, and serves no other.
@@ -95,6 +98,14 @@ struct RunCase {
 
 struct TimePrepared {
   using Answer = Round;
+};
+
+struct InspectCode {
+  using Answer = CodeReport;
+  CaseOnDevice subject;
+  std::string folder;     ///< For the files that plugins keep.
+  Duration repeat_for{};  ///< For a profiler.
+  ASSAY_FIELDS(subject, folder, repeat_for)
 };
 
 /// What a load did for one request.
@@ -195,6 +206,6 @@ using AnyRequest =
     std::variant<DescribePlugin, Define<WorkloadOffer>, Define<SolutionOffer>, ListDevices,
                  NameLibrary, PoseProblem, ShapeProblem, RunCase, TimePrepared, RunSlice,
                  FinishLoad, ReadSensors, StartReport, ReportEvents, FinishReport, CheckTable,
-                 CheckDevice, CheckCase, ConvertFile>;
+                 CheckDevice, CheckCase, ConvertFile, InspectCode>;
 
 }  // namespace assay::host

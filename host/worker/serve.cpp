@@ -15,6 +15,7 @@
 #include "host/system/platform.hpp"
 #include "host/system/record.hpp"
 #include "host/worker/device_checks.hpp"
+#include "host/worker/inspect_code.hpp"
 #include "host/worker/open_report.hpp"
 #include "host/worker/openmp_limits.hpp"
 #include "host/worker/pinning.hpp"
@@ -26,6 +27,10 @@
 
 namespace assay::host {
 namespace {
+
+const assay_backend* backend_at(const TableAddress& address, bool is_offline) {
+  return is_offline ? offline_twin_of(address) : &table_at(&LoadedPlugin::backends, address);
+}
 
 class Server {
  public:
@@ -53,9 +58,9 @@ class Server {
   }
 
   Value run(const ListDevices& asked) {
-    const assay_backend& backend = table_at(&LoadedPlugin::backends, asked.backend);
+    const assay_backend* backend = backend_at(asked.backend, asked.is_offline);
     shared_status_.begin_step("listing devices");
-    return call(backend.list_devices, backend.data);
+    return backend != nullptr ? call(backend->list_devices, backend->data) : Value();
   }
 
   static Value run(const NameLibrary& asked) {
@@ -93,6 +98,8 @@ class Server {
     }
     return with_device_warnings(run_round(order));
   }
+
+  CodeReport run(const InspectCode& asked) { return inspect_code(order_for(asked.subject), asked); }
 
   Round run(TimePrepared /*asked*/) { return with_device_warnings(prepared_.value().run()); }
   Slice run(const RunSlice& asked) { return sustained_.value().run(asked.length, asked.intensity); }
@@ -133,9 +140,9 @@ class Server {
   }
 
   Nothing run(const CheckDevice& asked) {
-    const auto& [backend, index, facts] = asked.device;
+    const auto& [backend, index, facts, is_offline] = asked.device;
     shared_status_.begin_step("opening the device");
-    const OpenDevice device(table_at(&LoadedPlugin::backends, backend), index, facts);
+    const OpenDevice device(*backend_at(backend, is_offline), index, facts);
     shared_status_.begin_step("probing the device");
     if (asked.check == DeviceCheck::copies) check_copies(device);
     if (asked.check == DeviceCheck::refusals) check_refusals(device);
@@ -159,11 +166,11 @@ class Server {
     const assay_workload& workload = workload_at(subject.workload);
     const assay_solution& solution = solution_at(subject.solution);
     if (!device_) {
-      const auto& [backend, index, facts] = subject.device;
+      const auto& [backend, index, facts, is_offline] = subject.device;
       // A suite's time limit may be set for its operations, and be less than a driver needs.
       shared_status_.begin_step("opening the device", std::chrono::seconds(5));
       pin_near(facts);
-      device_.emplace(table_at(&LoadedPlugin::backends, backend), index, facts);
+      device_.emplace(*backend_at(backend, is_offline), index, facts);
       device_warnings_ = take_plugin_warnings();
     }
     return {*device_, workload, solution, subject.assignment, shared_status_};

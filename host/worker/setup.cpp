@@ -133,6 +133,19 @@ Value ask_solution(const Order& order, const PosedProblem& problem, Round& round
   return offered;
 }
 
+void enqueue_without_data(const Order& order, Round& round) {
+  const PosedProblem problem = pose(order, round);
+  std::vector<Tensor> tensors = problem.tensors();
+  std::vector<OpenDevice::Buffer> buffers;
+  for (Tensor& tensor : tensors)
+    tensor.buffer = buffers.emplace_back(order.device.allocate(extent_bytes(tensor))).get();
+  order.shared_status.begin_step("compiling and planning");
+  ReadyOperation operation(order.solution, order.device, terms_for(order.assignment), tensors,
+                           round.knobs);
+  operation.repack();
+  operation.enqueue();
+}
+
 Setup::Setup(const Order& order, Round& round)
     : device_(order.device),
       shared_status_(order.shared_status),

@@ -24,6 +24,9 @@ struct Order {
 /// Returns the knobs that the solution offers, and tells the round of its library.
 Value ask_solution(const Order& order, const PosedProblem& problem, Round& round);
 
+/// Creates the solution on tensors that hold nothing, and enqueues it: for an offline backend.
+void enqueue_without_data(const Order& order, Round& round);
+
 class Setup {
  public:
   /// Runs the operation, and checks it if the order says so. Tells the round what it learns as it

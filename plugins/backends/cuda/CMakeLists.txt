@@ -12,7 +12,7 @@ target_compile_definitions(cuda_toolkit PUBLIC
 set(ASSAY_CUDA_LIBRARIES "${CUDAToolkit_LIBRARY_DIR}" CACHE INTERNAL "")
 set(ASSAY_CUDA_VERSION "${CUDAToolkit_VERSION_MAJOR}-${CUDAToolkit_VERSION_MINOR}" CACHE INTERNAL "")
 
-assay_add_plugin(cuda SOURCES cuda.cpp driver_api.cpp nvrtc.cpp peak_rates.cpp
+assay_add_plugin(cuda SOURCES cuda.cpp driver_api.cpp inspect.cpp nvrtc.cpp peak_rates.cpp
   LIBRARIES cuda_family cuda_toolkit)
 
 find_path(ASSAY_CUPTI_HEADERS cupti_activity.h NO_DEFAULT_PATH

@@ -6,6 +6,7 @@
 
 #include "common/library_paths.hpp"
 #include "cuda_family/backend.hpp"
+#include "cuda_family/kernel_report.hpp"
 #include "cuda_family/vendor_driver.hpp"
 #include "driver_api.hpp"
 #include "nvrtc.hpp"
@@ -188,4 +189,5 @@ ASSAY_PLUGIN(plugin) {
                           {.facts = {assay::text_field("compute_capability", "such as 9.0")},
                            .tracer = assay::cuda::activity_tracer,
                            .counting = assay::cuda::range_counting()});
+  assay::gpu::add_offline_backend(plugin, "cuda", "sm_");
 }

@@ -52,12 +52,18 @@ gpu::Compiler open_nvrtc(int newest_major) {
     flags = {"-I" + headers, "-I" + headers + "/cccl"};
     break;
   }
+  std::vector<std::string> report_flags{"--ptxas-options=-v", "-lineinfo"};
+  // From 12.9 on it has a cache of its own, and ptxas says nothing of code that is found there.
+  const std::string version = gpu::compiler_version(library, "nvrtc");
+  if (version == "12.9" || std::stoi(version) > 12) report_flags.emplace_back("--no-cache");
   return {library,
           {.name = "nvrtc",
            .outputs = {"CUBIN", "PTX"},
            .target_flags = {"--gpu-architecture", "-arch"},
            .flags = flags,
-           .nearest = nearest_target}};
+           .nearest = nearest_target,
+           .report_flags = report_flags,
+           .listing = "PTX"}};
 }
 
 }  // namespace assay::cuda

@@ -37,6 +37,18 @@ bool reads_other_files(const assay_source& source) {
   return false;
 }
 
+std::string text_with_defines(const assay_source& source) {
+  return define_lines(copy_of(source.defines))
+      .append("#line 1\n")
+      .append(without_byte_order_mark(source.text));
+}
+
+/// The compilers count the zero byte that ends a text.
+std::string without_ending(std::string text) {
+  text.erase(text.find_last_not_of(std::string_view("\0\n ", 3)) + 1);
+  return text;
+}
+
 }  // namespace
 
 std::string compiler_version(const Library& library, const std::string& prefix) {
@@ -59,18 +71,26 @@ Compiler::Compiler(Library library, Dialect dialect)
 }
 
 Binary Compiler::build(const assay_source& source, const std::string& target) const {
-  const std::string text = define_lines(copy_of(source.defines))
-                               .append("#line 1\n")
-                               .append(without_byte_order_mark(source.text));
+  const std::string text = text_with_defines(source);
   const std::vector<std::string> flags = flags_for(source, target);
   std::string key = fmt::format("{}\n{}\n{}\n", identity_, source.file, source.entry);
   for (const std::string& flag : flags) key += flag + "\n";
   key += "\n" + text;
 
-  const auto compile = [&] { return run(source, text, flags); };
+  const auto compile = [&] {
+    const Binary binary = run(source, text, flags).binary;
+    return binary.symbol + '\0' + binary.code;
+  };
   const std::string packed = reads_other_files(source) ? compile() : cached(key, compile);
   const size_t end = packed.find('\0');
   return {packed.substr(0, end), packed.substr(end + 1)};
+}
+
+Compilation Compiler::build_for_report(const assay_source& source,
+                                       const std::string& target) const {
+  std::vector<std::string> flags = flags_for(source, target);
+  flags.insert(flags.end(), dialect_.report_flags.begin(), dialect_.report_flags.end());
+  return run(source, text_with_defines(source), flags);
 }
 
 std::vector<std::string> Compiler::flags_for(const assay_source& source,
@@ -85,8 +105,7 @@ std::vector<std::string> Compiler::flags_for(const assay_source& source,
   return flags;
 }
 
-/// The entry's symbol, a zero byte, and the code.
-std::string Compiler::run(const assay_source& source, const std::string& text,
+Compilation Compiler::run(const assay_source& source, const std::string& text,
                           const std::vector<std::string>& flags) const {
   log(ASSAY_LOG_VERBOSE,
       fmt::format("compiling {} of {} with {}", source.entry, source.file, dialect_.name));
@@ -101,9 +120,10 @@ std::string Compiler::run(const assay_source& source, const std::string& text,
   std::vector<const char*> options;
   options.reserve(flags.size());
   for (const std::string& flag : flags) options.push_back(flag.c_str());
-  if (call("CompileProgram", program, static_cast<int>(options.size()), options.data()) != 0) {
-    std::string messages = fetch(program, "ProgramLog");
-    messages.erase(messages.find_last_not_of(std::string_view("\0\n ", 3)) + 1);
+  const int result =
+      call("CompileProgram", program, static_cast<int>(options.size()), options.data());
+  const std::string messages = without_ending(fetch(program, "ProgramLog"));
+  if (result != 0) {
     throw Failed(fmt::format("{} cannot compile {} of {}:\n{}", dialect_.name, source.entry,
                              source.file, messages));
   }
@@ -112,7 +132,10 @@ std::string Compiler::run(const assay_source& source, const std::string& text,
   check(call("GetLoweredName", program, source.entry, &symbol));
   for (const std::string& output : dialect_.outputs) {
     const std::string code = fetch(program, output);
-    if (!code.empty()) return std::string(symbol) + '\0' + code;
+    if (code.empty()) continue;
+    return {{symbol, code},
+            messages,
+            dialect_.listing.empty() ? "" : without_ending(fetch(program, dialect_.listing))};
   }
   throw Failed(fmt::format("{} made no code of {}; check its flags", dialect_.name, source.file));
 }

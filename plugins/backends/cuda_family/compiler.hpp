@@ -14,6 +14,12 @@ struct Binary {
   std::string code;
 };
 
+struct Compilation {
+  Binary binary;
+  std::string log{};
+  std::string listing{};  ///< The code as text, where the compiler gives that.
+};
+
 class Compiler {
  public:
   struct Dialect {
@@ -23,16 +29,20 @@ class Compiler {
     std::vector<std::string> flags{};
     /// What to ask for instead of a target that this compiler may not know.
     std::string (*nearest)(const Library& library, const std::string& target) = nullptr;
+    std::vector<std::string> report_flags{};  ///< They make it tell more, and change no code.
+    std::string listing{};                    ///< The output that is text, if it has one.
   };
 
   Compiler(Library library, Dialect dialect);
 
   /// From the disk cache if it can. Throws Failed with the compiler's log.
   Binary build(const assay_source& source, const std::string& target) const;
+  /// The same code, never from the cache, with all that the compiler tells.
+  Compilation build_for_report(const assay_source& source, const std::string& target) const;
 
  private:
   std::vector<std::string> flags_for(const assay_source& source, const std::string& target) const;
-  std::string run(const assay_source& source, const std::string& text,
+  Compilation run(const assay_source& source, const std::string& text,
                   const std::vector<std::string>& flags) const;
   std::string fetch(void* program, const std::string& what) const;
   template <class... Arguments>

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "common/code_report.hpp"
+
 namespace assay::gpu {
 namespace {
 
@@ -18,9 +20,12 @@ void at_most(uint64_t limit, uint64_t asked, const char* what, const char* axis 
 }  // namespace
 
 LoadedKernel::LoadedKernel(const assay_source& source, const Properties& device)
-    : device_(device), function_(driver().load(driver().compiler().build(source, device.target))) {}
+    : device_(device), function_(driver().load(driver().compiler().build(source, device.target))) {
+  if (wants_code_report()) report_.emplace(driver().compiler(), source, device.target);
+}
 
 void LoadedKernel::launch(const assay_launch& shape, void** arguments, void* stream) {
+  if (report_) report_->add(shape);
   check_limits(shape);
   const auto shared_bytes = static_cast<uint32_t>(shape.shared_bytes);
   if (shared_bytes > allowed_shared_bytes_) {

@@ -2,8 +2,10 @@
 #pragma once
 
 #include <array>
+#include <optional>
 
 #include "driver.hpp"
+#include "kernel_report.hpp"
 
 namespace assay::gpu {
 
@@ -21,6 +23,7 @@ class LoadedKernel : public Kernel {
   const Properties& device_;
   Function function_;
   uint32_t allowed_shared_bytes_ = 0;
+  std::optional<KernelReport> report_;  ///< Only for `assay explain`, which times nothing then.
 };
 
 /// One of the backend's own kernels, whose source suits both languages.

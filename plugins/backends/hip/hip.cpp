@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "cuda_family/backend.hpp"
+#include "cuda_family/kernel_report.hpp"
 #include "cuda_family/vendor_driver.hpp"
 #include "runtime.hpp"
 #include "sysfs/system_file.hpp"
@@ -161,4 +162,7 @@ assay::gpu::Driver& assay::gpu::driver() {
   return opened;
 }
 
-ASSAY_PLUGIN(plugin) { assay::gpu::add_backend(plugin, "hip", "AMD GPUs, through ROCm's HIP"); }
+ASSAY_PLUGIN(plugin) {
+  assay::gpu::add_backend(plugin, "hip", "AMD GPUs, through ROCm's HIP");
+  assay::gpu::add_offline_backend(plugin, "hip", "gfx");
+}

@@ -4,4 +4,5 @@ find_library(FFI_LIBRARY NAMES libffi_pic.a ffi REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(assay_native_code STATIC ${sources})
 target_include_directories(assay_native_code PUBLIC ..)
-target_link_libraries(assay_native_code PUBLIC assay_common ${FFI_LIBRARY} ${CMAKE_DL_LIBS})
+target_link_libraries(assay_native_code PUBLIC assay_common ${FFI_LIBRARY} ${CMAKE_DL_LIBS}
+  PRIVATE gpu_occupancy)

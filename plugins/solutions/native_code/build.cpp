@@ -12,6 +12,7 @@
 
 #include <assay/host.hpp>
 
+#include "build_report.hpp"
 #include "common/file_cache.hpp"
 #include "common/files.hpp"
 #include "common/hash.hpp"
@@ -93,6 +94,7 @@ class Build {
   Build(const UserCode& code, std::span<const Call> calls) : code_(code), calls_(calls) {}
 
   BuiltLibrary run() const {
+    if (code_.is_reported) return compile();
     const CacheEntry entry = load_entry(key_);
     if (scan_.has_unlisted_input || entry.inputs_hash != hash_inputs(entry)) return compile();
     const std::string path = cached_file(entry, nullptr);
@@ -109,7 +111,11 @@ class Build {
         .exports = folder.write("exports.map", "{ global: assay_call_*; local: *; };\n"),
         .dependencies = folder.write("dependencies.d", ""),
         .library = folder.path("library.so")};
-    const Words command = compile_command(toolchain_, code_, files);
+    Words command = compile_command(toolchain_, code_, files);
+    if (code_.is_reported) {
+      const Words flags = report_flags(code_.language, compiler_version(folder), folder);
+      command.insert(command.end(), flags.begin(), flags.end());
+    }
     log(ASSAY_LOG_VERBOSE, "compiling " + code_.file + ": " + join(command, " "));
     const ProgramResult result = folder.run(command, code_.options.folder);
     if (!result.end.succeeded()) throw Failed(describe_failure(result, files));
@@ -117,6 +123,9 @@ class Build {
       throw Failed("compiling " + code_.file + " made no library; check its flags");
     if (!result.err.empty()) log(ASSAY_LOG_VERBOSE, result.err);
     scan_.require_unchanged();
+    const std::string bytes = read_file(files.library);
+    if (code_.is_reported)
+      return {compiler_version(folder), bytes, report_build(code_, result.err, bytes, folder)};
 
     const auto inputs_among = [&](const Words& names) {
       std::set<std::string> paths;
@@ -126,7 +135,6 @@ class Build {
       }
       return Words(paths.begin(), paths.end());
     };
-    const std::string bytes = read_file(files.library);
     CacheEntry entry{.library_hash = hash_text(bytes),
                      .compiler = compiler_version(folder),
                      .inputs_hash = "",

@@ -13,7 +13,7 @@ namespace assay::native {
 struct BuiltLibrary {
   std::string compiler;  ///< Its name and version.
   std::string bytes;
-  std::string path{};  ///< A file in the cache with those bytes. Empty if they are not cached.
+  std::string path{};  ///< A lasting file with those bytes. Empty if there is none.
 };
 
 /// Throws Failed with the compiler's messages, or Unavailable if there is no compiler.

@@ -23,6 +23,7 @@ struct UserCode {
   BuildOptions options{};
   Value macros{};
   std::string architecture{};  ///< The GPU's, for CUDA and HIP.
+  bool is_reported = false;    ///< Its build is to go into the code report.
 };
 
 /// By the file's extension.

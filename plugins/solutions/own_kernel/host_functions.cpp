@@ -4,6 +4,7 @@
 
 #include <assay/host.hpp>
 
+#include "common/code_report.hpp"
 #include "native_code/build.hpp"
 #include "native_code/source_text.hpp"
 
@@ -79,7 +80,8 @@ void HostFunctions::compile(const Candidate& candidate) {
 }
 
 void HostFunctions::load_file_of(const Step& first) {
-  const auto [code, steps, calls] = source_file_of(candidate_, first);
+  auto [code, steps, calls] = source_file_of(candidate_, first);
+  code.is_reported = wants_code_report();
   const native::Module& module = modules_.emplace_back(code, calls);
   for (size_t at = 0; at < steps.size(); ++at) calls_[steps[at]] = {&module, at};
 
