@@ -49,7 +49,7 @@ void Command::add_log_level() const {
   });
 }
 
-void Command::add_formats(std::vector<Spelt>& to) const {
+void Command::add_formats(std::vector<LocatedText>& to) const {
   const auto take = [&to](const Words& formats) {
     for (const std::string& format : formats) to.push_back({format, Position::of("--format")});
   };

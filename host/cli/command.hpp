@@ -45,7 +45,7 @@ class Command {
 
   void add_log_level() const;
   /// --format, of a command that writes reports.
-  void add_formats(std::vector<Spelt>& to) const;
+  void add_formats(std::vector<LocatedText>& to) const;
   /// --format, of a command that prints a Printout.
   void add_table_format(bool& is_json) const;
 

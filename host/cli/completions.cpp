@@ -4,7 +4,7 @@
 #include "host/monitor/profile_store.hpp"
 #include "host/run/discovery.hpp"
 #include "host/suite/settings.hpp"
-#include "host/suite/source.hpp"
+#include "host/suite/suite_file.hpp"
 #include "host/system/files.hpp"
 #include "host/system/record.hpp"
 

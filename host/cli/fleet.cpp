@@ -3,8 +3,8 @@
 #include "host/cli/commands.hpp"
 #include "host/fleet/fleet_run.hpp"
 #include "host/fleet/hostlist.hpp"
+#include "host/suite/node_reader.hpp"
 #include "host/suite/quantity.hpp"
-#include "host/suite/reading.hpp"
 
 namespace assay::host {
 namespace {
@@ -51,7 +51,7 @@ void add_fleet_run(const Command& group) {
       .parsed("--launcher", fleet.launcher, parse_choice<Launcher>, "slurm|mpi",
               "What starts the runs")
       ->required();
-  command.parsed("--nodes", fleet.node_count, CountFrom{1, 100'000}, "N",
+  command.parsed("--nodes", fleet.node_count, CountParser{1, 100'000}, "N",
                  "That many, of the launcher's choice");
   command
       .parsed("--nodelist", fleet.report.nodes, expand_hostlist, "LIST",

@@ -52,10 +52,11 @@ void write_page(const CommandHelp& command, Words path, const std::string& folde
     if (!option.name.starts_with('-')) synopsis += " " + option.name + option.value;
     body += entry(option.name, option.value, option.help);
   }
-  write_whole_file(folder + "/" + page + ".1",
-                   ".TH " + page + " 1 \"\" \"assay " + version + "\"\n.nh\n.ad l\n.SH NAME\n" +
-                       page + " \\- " + roff(command.help).substr(2) + "\n.SH SYNOPSIS\n\\fB" +
-                       roff(join(path, " ")) + "\\fR " + roff(synopsis) + "\n" + body + closing);
+  write_file_atomically(
+      folder + "/" + page + ".1",
+      ".TH " + page + " 1 \"\" \"assay " + version + "\"\n.nh\n.ad l\n.SH NAME\n" + page + " \\- " +
+          roff(command.help).substr(2) + "\n.SH SYNOPSIS\n\\fB" + roff(join(path, " ")) + "\\fR " +
+          roff(synopsis) + "\n" + body + closing);
 }
 
 }  // namespace

@@ -1,7 +1,7 @@
 #include "host/cli/commands.hpp"
 #include "host/pipeline/saved_runs.hpp"
+#include "host/suite/node_reader.hpp"
 #include "host/suite/quantity.hpp"
-#include "host/suite/reading.hpp"
 
 namespace assay::host {
 namespace {

@@ -1,5 +1,5 @@
 #include "host/cli/commands.hpp"
-#include "host/suite/reading.hpp"
+#include "host/suite/node_reader.hpp"
 #include "host/tune/tune_run.hpp"
 
 namespace assay::host {

@@ -42,8 +42,8 @@ const Value& first_device(const BackendOffer& backend, Discovery& discovery) {
   return list.devices.front();
 }
 
-Spellings spellings_for(const WorkloadOffer& workload, uint64_t elements, Discovery& discovery) {
-  Spellings given = stand_ins_for(workload.params);
+FieldTexts spellings_for(const WorkloadOffer& workload, uint64_t elements, Discovery& discovery) {
+  FieldTexts given = stand_ins_for(workload.params);
   const Value shape = workload.has_shape ? discovery.shape_of(workload, elements) : Value();
   for (const auto& [name, value] : shape.map()) given.emplace(given.begin(), name, spell(value));
   return given;
@@ -51,7 +51,7 @@ Spellings spellings_for(const WorkloadOffer& workload, uint64_t elements, Discov
 
 /// Throws Invalid for parameters that do not fit together, or that need another device.
 PlannedCase case_for(const BackendOffer& backend, const WorkloadOffer& workload,
-                     const SolutionOffer& solution, const Spellings& given, Discovery& discovery) {
+                     const SolutionOffer& solution, const FieldTexts& given, Discovery& discovery) {
   const Value& facts = first_device(backend, discovery);
   const Bound bound = bind_fields(workload.params, given, facts, discovery.registry().fact_names());
   if (!bound.unknown_fact.empty())
@@ -188,22 +188,22 @@ void check_solution(const SolutionOffer& solution, Discovery& discovery, RuleRes
   for (const BackendOffer& backend : discovery.registry().backends) {
     if (workload == nullptr || !solution.runs_on(backend)) continue;
     WorkerPool pool({});
-    const auto run = [&](const Spellings& given) {
+    const auto run = [&](const FieldTexts& given) {
       require_right(case_for(backend, *workload, solution, given, discovery), pool);
     };
-    const auto bind = [&](const Spellings& given) {
+    const auto bind = [&](const FieldTexts& given) {
       return case_for(backend, *workload, solution, given, discovery).about.params;
     };
     const Variations variations{workload->params, bind, run};
     const auto sized = [&](std::initializer_list<uint64_t> sizes) {
-      std::vector<Spellings> problems;
+      std::vector<FieldTexts> problems;
       for (const uint64_t elements : sizes)
         problems.push_back(spellings_for(*workload, elements, discovery));
       return problems;
     };
 
     const std::string placed = placements.emplace_back(subject + " on " + backend.name);
-    Spellings served;
+    FieldTexts served;
     const RuleOutcome usual = results.check(Rule::answers, placed, [&] {
       first_device(backend, discovery);
       served = variations.first_served(workload->has_shape ? sized({few_elements, some_elements})

@@ -8,7 +8,7 @@ namespace assay::host {
 namespace {
 
 /// The first spelling of a name is the one that counts.
-Spellings with(Spellings given, const std::string& name, const std::string& text) {
+FieldTexts with(FieldTexts given, const std::string& name, const std::string& text) {
   given.emplace(given.begin(), name, text);
   return given;
 }
@@ -55,20 +55,20 @@ bool attempt(const std::function<void()>& body) {
 
 }  // namespace
 
-Spellings Variations::first_served(const std::vector<Spellings>& usual) const {
+FieldTexts Variations::first_served(const std::vector<FieldTexts>& usual) const {
   try {
     run(usual.front());
     return usual.front();
   } catch (const Unsupported&) {
-    for (const Spellings& given : usual) {
+    for (const FieldTexts& given : usual) {
       if (&given != usual.data() && attempt([&] { run(given); })) return given;
     }
-    for (const Spellings& given : usual) {
+    for (const FieldTexts& given : usual) {
       Value values;
       attempt([&] { values = bind(given); });
       for (const FieldSpec& field : fields) {
         for (const std::string& text : fallbacks_for(field, values[field.name])) {
-          Spellings changed = with(given, field.name, text);
+          FieldTexts changed = with(given, field.name, text);
           if (attempt([&] { run(changed); })) return changed;
         }
       }
@@ -77,15 +77,15 @@ Spellings Variations::first_served(const std::vector<Spellings>& usual) const {
   }
 }
 
-void Variations::try_around(const Spellings& served, const std::vector<Spellings>& shapes) const {
+void Variations::try_around(const FieldTexts& served, const std::vector<FieldTexts>& shapes) const {
   bool has_varied = !shapes.empty();
-  for (Spellings shape : shapes) {
+  for (FieldTexts shape : shapes) {
     shape.insert(shape.end(), served.begin(), served.end());
     attempt([&] { run(shape); });
   }
 
   const Value values = bind(served);
-  Spellings together = served;
+  FieldTexts together = served;
   size_t changes = 0;
   for (const FieldSpec& field : fields) {
     const Words texts = alternatives_to(field, values[field.name]);
@@ -100,7 +100,7 @@ void Variations::try_around(const Spellings& served, const std::vector<Spellings
       const Words now =
           is_number(field) ? alternatives_to(field, bind(together)[field.name]) : texts;
       if (*taken >= now.size()) return;
-      Spellings changed = with(together, field.name, now[*taken]);
+      FieldTexts changed = with(together, field.name, now[*taken]);
       bind(changed);
       together = std::move(changed);
       ++changes;

@@ -11,18 +11,18 @@ namespace assay::host {
 struct Variations {
   const FieldSpecs& fields;
   /// Gives the value of every parameter.
-  std::function<Value(const Spellings&)> bind;
+  std::function<Value(const FieldTexts&)> bind;
   /// Throws Unsupported if the solution declines the problem, and Wrong for a fault.
-  std::function<void(const Spellings&)> run;
+  std::function<void(const FieldTexts&)> run;
 
   /// Runs the first of `usual` that the solution serves, as it is or with one parameter changed.
   /// Throws Unsupported if there is none.
-  Spellings first_served(const std::vector<Spellings>& usual) const;
+  FieldTexts first_served(const std::vector<FieldTexts>& usual) const;
 
   /// Runs `served` in each of the other `shapes`; then with each parameter changed in turn; and
   /// then with all the changes that the solution took, as some matter only beside another. Throws
   /// Unsupported if there is nothing to change.
-  void try_around(const Spellings& served, const std::vector<Spellings>& shapes) const;
+  void try_around(const FieldTexts& served, const std::vector<FieldTexts>& shapes) const;
 };
 
 }  // namespace assay::host

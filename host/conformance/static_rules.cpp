@@ -68,8 +68,8 @@ void require_declared_facts(const BackendOffer& backend, const Value& facts) {
   }
 }
 
-Spellings stand_ins_for(const FieldSpecs& schema) {
-  Spellings given;
+FieldTexts stand_ins_for(const FieldSpecs& schema) {
+  FieldTexts given;
   for (const FieldSpec& field : schema) {
     if (field.fallback) continue;
     const double least = field.minimum.value_or(std::min(field.maximum.value_or(1), 1.0));

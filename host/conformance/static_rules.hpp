@@ -13,6 +13,6 @@ void require_sound_schemas(const Offer& offer, const std::vector<const FieldSpec
 void require_declared_facts(const BackendOffer& backend, const Value& facts);
 
 /// A value within its rules for each field that has no default.
-Spellings stand_ins_for(const FieldSpecs& schema);
+FieldTexts stand_ins_for(const FieldSpecs& schema);
 
 }  // namespace assay::host

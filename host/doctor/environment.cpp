@@ -7,7 +7,7 @@
 #include "host/results/case.hpp"
 #include "host/run/sensors.hpp"
 #include "host/system/files.hpp"
-#include "host/system/places.hpp"
+#include "host/system/standard_paths.hpp"
 
 namespace assay::host {
 namespace {
@@ -68,7 +68,7 @@ Finding examine_cache() {
   try {
     if (!folder) throw Failed("there is no home folder");
     make_folder(*folder, /*is_private=*/true);
-    const WholeFile trial(*folder + "/trial", /*is_private=*/true);
+    const AtomicFile trial(*folder + "/trial", /*is_private=*/true);
     return {Severity::ok, "cache", *folder};
   } catch (const Failed& failure) {
     return {Severity::note, "cache",

@@ -6,9 +6,9 @@
 #include "host/results/case.hpp"
 #include "host/run/worker.hpp"
 #include "host/suite/quantity.hpp"
-#include "host/suite/source.hpp"
-#include "host/system/places.hpp"
+#include "host/suite/suite_file.hpp"
 #include "host/system/record.hpp"
+#include "host/system/standard_paths.hpp"
 #include "host/system/version.hpp"
 #include "host/worker/protocol.hpp"
 

@@ -8,7 +8,7 @@ namespace assay::host {
 
 struct FleetReportOptions {
   std::string folder;
-  std::vector<Spelt> formats;
+  std::vector<LocatedText> formats;
   double tolerance = 0.1;
   std::string baseline;
   Words nodes;  ///< Those of --nodelist.

@@ -14,9 +14,9 @@
 #include "host/run/header.hpp"
 #include "host/run/interrupt.hpp"
 #include "host/run/resume.hpp"
-#include "host/suite/top_level.hpp"
+#include "host/suite/suite_reader.hpp"
 #include "host/system/files.hpp"
-#include "host/system/places.hpp"
+#include "host/system/standard_paths.hpp"
 
 namespace assay::host {
 namespace {

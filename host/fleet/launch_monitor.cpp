@@ -98,7 +98,7 @@ class LaunchMonitor {
                    (!obstacle.empty()     ? "it was still " + obstacle + ", after "
                     : watched.has_started ? "it was silent for "
                                           : "it did not start within ") +
-                       spell_time(wait_));
+                       exact_time_text(wait_));
     }
     const auto lingers = [&](const WatchedNode& each) {
       return each.latest.exit_status && now - each.last_heard < grace;

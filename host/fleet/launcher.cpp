@@ -7,7 +7,7 @@
 #include "host/fleet/child.hpp"
 #include "host/fleet/hostlist.hpp"
 #include "host/system/files.hpp"
-#include "host/system/places.hpp"
+#include "host/system/standard_paths.hpp"
 
 namespace assay::host {
 namespace {

@@ -81,10 +81,9 @@ std::string claim_node_name(const std::string& fleet_folder, const std::string& 
   const std::string machine = is_host_name(machine_name()) ? machine_name() : "node";
   for (int number = 1;; ++number) {
     std::string name = number == 1 ? machine : machine + "." + std::to_string(number);
-    const int claim = open(claim_file(fleet_folder, name, token).c_str(),
-                           O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    if (claim < 0 && errno == EEXIST) continue;
-    if (claim >= 0) close(claim);
+    const Descriptor claim(open(claim_file(fleet_folder, name, token).c_str(),
+                                O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+    if (!claim.is_open() && errno == EEXIST) continue;
     return name;  // If the folder cannot be written, its run will say so.
   }
 }

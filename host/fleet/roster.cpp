@@ -36,7 +36,7 @@ std::optional<Roster> read_roster(const std::string& folder) {
 void write_roster(const std::string& folder, const Roster& roster) {
   Value::Map document = to_value(roster).map();
   document.insert(document.begin(), {"format", roster_format});
-  write_whole_file(roster_file(folder), to_json(document, /*indented=*/true) + "\n");
+  write_file_atomically(roster_file(folder), to_json(document, /*indented=*/true) + "\n");
 }
 
 }  // namespace assay::host

@@ -10,7 +10,7 @@
 #include "host/report/destination.hpp"
 #include "host/run/device_locks.hpp"
 #include "host/run/interrupt.hpp"
-#include "host/suite/top_level.hpp"
+#include "host/suite/suite_reader.hpp"
 #include "host/system/files.hpp"
 
 namespace assay::host {

@@ -1,6 +1,6 @@
 #include "host/gate/old_checkout.hpp"
 
-#include "host/suite/top_level.hpp"
+#include "host/suite/suite_reader.hpp"
 #include "host/system/files.hpp"
 
 namespace assay::host {

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "host/gate/old_solutions.hpp"
-#include "host/suite/source.hpp"
-#include "host/suite/top_level.hpp"
+#include "host/suite/suite_file.hpp"
+#include "host/suite/suite_reader.hpp"
 #include "host/system/files.hpp"
 
 namespace assay::host {

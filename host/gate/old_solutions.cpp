@@ -33,7 +33,8 @@ class Entry {
     for (const Grid& grid : benchmark.params) {
       auto& values = grids_.emplace_back();
       for (const Axis& axis : grid) {
-        for (const Spelt& value : axis.values) values[axis.name.text].insert(canonical(value.text));
+        for (const LocatedText& value : axis.values)
+          values[axis.name.text].insert(canonical(value.text));
       }
     }
   }
@@ -70,7 +71,8 @@ class Entry {
   bool runs_like(const Entry& other) const {
     const Settings& ours = benchmark_->settings;
     const Settings& theirs = other.benchmark_->settings;
-    return std::ranges::equal(ours.backends, theirs.backends, {}, &Spelt::text, &Spelt::text) &&
+    return std::ranges::equal(ours.backends, theirs.backends, {}, &LocatedText::text,
+                              &LocatedText::text) &&
            ours.devices == theirs.devices && ours.threads == theirs.threads &&
            ours.method.cache == theirs.method.cache;
   }
@@ -146,7 +148,7 @@ struct Entries {
         const Combination combination(grid, index);
         Parameters problem;
         Grid alone;
-        for (const auto& [name, value] : combination.spellings()) {
+        for (const auto& [name, value] : combination.field_texts()) {
           const Position& at = combination.position_of(name, benchmark.workload.at);
           problem[name] = canonical(value);
           alone.push_back({{name, at}, {{value, at}}});

@@ -7,7 +7,7 @@
 #include "host/plan/targets.hpp"
 #include "host/results/run_header.hpp"
 #include "host/suite/quantity.hpp"
-#include "host/suite/source.hpp"
+#include "host/suite/suite_file.hpp"
 #include "host/system/files.hpp"
 #include "host/system/record.hpp"
 

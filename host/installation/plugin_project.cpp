@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "host/system/files.hpp"
-#include "host/system/places.hpp"
+#include "host/system/standard_paths.hpp"
 
 namespace assay::host {
 namespace {
@@ -29,7 +29,7 @@ void copy_template(const std::string& from, const std::string& to,
     if (is_folder(path)) {
       copy_template(path, to + "/" + name_in(path), replacements);
     } else {
-      write_whole_file(to + "/" + name_in(path), filled(read_file(path), replacements));
+      write_file_atomically(to + "/" + name_in(path), filled(read_file(path), replacements));
     }
   }
 }

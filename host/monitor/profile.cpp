@@ -7,7 +7,7 @@
 #include <assay/text.hpp>
 
 #include "common/unicode.hpp"
-#include "host/suite/reading.hpp"
+#include "host/suite/node_reader.hpp"
 #include "host/system/platform.hpp"
 
 namespace assay::host {
@@ -94,19 +94,19 @@ void set_key(Profile& profile, const std::string& key, const std::string& text, 
       {"version", [&] { profile.version = as_utf8(text); }},
       {"refresh_ms",
        [&] {
-         profile.refresh_ms = CountFrom{1, 3'600'000}(text);
+         profile.refresh_ms = CountParser{1, 3'600'000}(text);
        }},
       {"device_index",
        [&] {
-         profile.device_index = CountFrom{0, UINT32_MAX}(text);
+         profile.device_index = CountParser{0, UINT32_MAX}(text);
        }},
       {"backend", [&] { profile.backend = choice_among(choices.backends, "backend", text); }},
       {"load_intensity", [&] { profile.load_intensity = read_intensity(text, at, diagnostics); }},
       {"workload", [&] { profile.workload = choice_among(choices.workloads, "workload", text); }},
-      {"problem_size", [&] { profile.problem_size = CountFrom{1}(text); }},
+      {"problem_size", [&] { profile.problem_size = CountParser{1}(text); }},
       {"threads",
        [&] {
-         profile.threads = CountFrom{1, 4096}(text);
+         profile.threads = CountParser{1, 4096}(text);
        }},
       {"deterministic", [&] { profile.deterministic = parse_flag(text); }},
       {"metadata", [] { throw Invalid("it is a table of strings; set one as metadata.KEY"); }}};

@@ -3,7 +3,7 @@
 #include "common/hash.hpp"
 #include "host/monitor/profile_toml.hpp"
 #include "host/system/files.hpp"
-#include "host/system/places.hpp"
+#include "host/system/standard_paths.hpp"
 
 namespace assay::host {
 namespace {
@@ -51,7 +51,7 @@ std::string store_profile(const Profile& profile, const ProfileChoices& choices,
                           const std::string& imported) {
   std::string file = profile_file(profile.name);
   make_folder(folder_of(file), /*is_private=*/true);
-  write_whole_file(file, toml_like(imported.empty() ? file : imported, profile, choices));
+  write_file_atomically(file, toml_like(imported.empty() ? file : imported, profile, choices));
   return file;
 }
 

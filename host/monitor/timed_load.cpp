@@ -36,7 +36,7 @@ std::vector<uint64_t> chosen_devices(const LoadOptions& options, const Profile& 
   for (const std::string& text : options.devices) {
     if (lower(text) == "all") return {};
     diagnostics.attempt(Position::of("--device"), [&] {
-      devices.push_back(CountFrom{0, UINT32_MAX}(text));
+      devices.push_back(CountParser{0, UINT32_MAX}(text));
     });
   }
   const bool has_index = !options.profile.name_or_file.empty() || is_set(options, "device_index=");

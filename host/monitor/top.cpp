@@ -45,13 +45,13 @@ TextSpan state_of(const DeviceLoad& load) {
 /// The log goes to the message line while the screen is up.
 struct LogDiversion {
   explicit LogDiversion(TextSpan& message) {
-    divert_log([&message](LogLevel level, std::string_view text) {
+    redirect_log([&message](LogLevel level, std::string_view text) {
       if (level <= LogLevel::terse) message = {std::string(text), TextStyle::warning};
     });
   }
   LogDiversion(const LogDiversion&) = delete;
   LogDiversion& operator=(const LogDiversion&) = delete;
-  ~LogDiversion() { divert_log({}); }
+  ~LogDiversion() { redirect_log({}); }
 };
 
 class Top {

@@ -8,7 +8,7 @@ Discovery& Context::discovery() {
   return discovery_ ? *discovery_ : discovery_.emplace(search_path(plugin_folders));
 }
 
-std::vector<ReportRequest> Context::reports(std::vector<Spelt> formats, const char* kind) {
+std::vector<ReportRequest> Context::reports(std::vector<LocatedText> formats, const char* kind) {
   if (formats.empty()) formats.push_back({discovery().catalogue().default_reporter, {}});
   return read_report_requests(formats, kind, discovery().registry(), diagnostics);
 }

@@ -20,7 +20,7 @@ class Context {
   /// The plugins are found on the first call.
   Discovery& discovery();
   /// The default report, if there are no `formats`.
-  std::vector<ReportRequest> reports(std::vector<Spelt> formats, const char* kind);
+  std::vector<ReportRequest> reports(std::vector<LocatedText> formats, const char* kind);
   /// Logs the warnings and the plugins that were refused. Throws InputError if there are errors.
   void end_checks();
 

@@ -49,7 +49,7 @@ int import_suite(Context& context, const std::string& file, const std::string& o
   if (out.empty()) {
     print(text);
   } else {
-    as_input_error([&] { write_whole_file(out, text); });
+    as_input_error([&] { write_file_atomically(out, text); });
   }
   return exit_success;
 }

@@ -8,10 +8,10 @@
 #include "host/run/folder.hpp"
 #include "host/run/header.hpp"
 #include "host/run/interrupt.hpp"
-#include "host/suite/benchmark.hpp"
+#include "host/suite/benchmark_reader.hpp"
 #include "host/suite/encoding.hpp"
-#include "host/suite/source.hpp"
-#include "host/suite/top_level.hpp"
+#include "host/suite/suite_file.hpp"
+#include "host/suite/suite_reader.hpp"
 #include "host/system/files.hpp"
 #include "host/system/record.hpp"
 
@@ -50,7 +50,7 @@ std::vector<Suite> read_suites(const SuiteArguments& arguments, Diagnostics& dia
   };
   for (const std::string& name : arguments.suites) add(load_suite_tree(name, diagnostics));
   if (!arguments.workload.empty()) {
-    add(suite_of_one(arguments.workload, arguments.params, diagnostics));
+    add(single_workload_suite(arguments.workload, arguments.params, diagnostics));
   } else {
     const Grid params =
         read_params(Reader(diagnostics), params_from(arguments.params, diagnostics));

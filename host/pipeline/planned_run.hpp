@@ -32,7 +32,7 @@ struct PlanOptions {
 };
 
 /// To find every fault that can be known without devices. The plan's devices are imagined.
-inline PlanOptions without_devices() { return {{.most_settings = most_cases}, "", false}; }
+inline PlanOptions without_devices() { return {{.most_settings = max_cases}, "", false}; }
 
 inline constexpr const char* stale_tuning =
     "its code has changed since it was tuned, so other knobs may be faster; tune it again";

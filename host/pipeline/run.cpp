@@ -8,7 +8,7 @@
 #include "host/run/interrupt.hpp"
 #include "host/run/resume.hpp"
 #include "host/run/wrapped_launch.hpp"
-#include "host/suite/top_level.hpp"
+#include "host/suite/suite_reader.hpp"
 #include "host/system/record.hpp"
 
 namespace assay::host {
@@ -22,9 +22,11 @@ std::optional<RunFolder> folder_for(const RunArguments& arguments, const Suite& 
 
 }  // namespace
 
-std::vector<Spelt> formats_for(const RunArguments& arguments, const Suite& suite,
-                               const Catalogue& catalogue, const std::optional<RunFolder>& folder) {
-  std::vector<Spelt> formats = arguments.formats.empty() ? suite.output.formats : arguments.formats;
+std::vector<LocatedText> formats_for(const RunArguments& arguments, const Suite& suite,
+                                     const Catalogue& catalogue,
+                                     const std::optional<RunFolder>& folder) {
+  std::vector<LocatedText> formats =
+      arguments.formats.empty() ? suite.output.formats : arguments.formats;
   if (formats.empty()) formats.push_back({catalogue.default_reporter, {}});
   if (arguments.only_saves) formats.clear();
   // The saved results come first: they matter most if the reports are cut short.

@@ -11,7 +11,7 @@ namespace assay::host {
 struct RunArguments {
   SuiteArguments source;
   PlanOptions planning;
-  std::vector<Spelt> formats;
+  std::vector<LocatedText> formats;
   std::string out;
   bool dry_run = false;
   bool resume = false;
@@ -21,8 +21,9 @@ struct RunArguments {
 };
 
 /// Those that are asked for or else the default, after the results that a folder keeps.
-std::vector<Spelt> formats_for(const RunArguments& arguments, const Suite& suite,
-                               const Catalogue& catalogue, const std::optional<RunFolder>& folder);
+std::vector<LocatedText> formats_for(const RunArguments& arguments, const Suite& suite,
+                                     const Catalogue& catalogue,
+                                     const std::optional<RunFolder>& folder);
 
 /// Logs how a run went, and returns whether that is a success.
 using RunJudge = std::function<bool(const RunResults&, Duration took)>;

@@ -8,7 +8,7 @@ namespace assay::host {
 
 struct SavedRuns {
   Words paths;
-  std::vector<Spelt> formats;
+  std::vector<LocatedText> formats;
   bool anonymize = false;
 };
 

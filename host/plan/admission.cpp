@@ -34,9 +34,9 @@ std::string wanted_by(const Condition& condition) {
   Words parts;
   for (const std::string& glob : condition.globs) parts.push_back(in_quotes(glob));
   if (!parts.empty()) return join(parts, " or ");
-  if (condition.min == condition.max) return spell_limit(condition.min);
-  if (!condition.min.empty()) parts.push_back("at least " + spell_limit(condition.min));
-  if (!condition.max.empty()) parts.push_back("at most " + spell_limit(condition.max));
+  if (condition.min == condition.max) return limit_text(condition.min);
+  if (!condition.min.empty()) parts.push_back("at least " + limit_text(condition.min));
+  if (!condition.max.empty()) parts.push_back("at most " + limit_text(condition.max));
   return join(parts, " and ");
 }
 

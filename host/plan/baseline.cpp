@@ -3,14 +3,14 @@
 #include <algorithm>
 
 #include "host/plan/solution_selection.hpp"
-#include "host/suite/reading.hpp"
+#include "host/suite/node_reader.hpp"
 
 namespace assay::host {
 namespace {
 
 std::string read_device(const std::string& text, const Inventory& inventory) {
   const size_t colon = text.find(':');
-  const uint64_t index = colon == std::string::npos ? 0 : CountFrom{}(text.substr(colon + 1));
+  const uint64_t index = colon == std::string::npos ? 0 : CountParser{}(text.substr(colon + 1));
   return device_name(backend_called(text.substr(0, colon), inventory), index);
 }
 

@@ -120,7 +120,7 @@ class Binder {
 
 }  // namespace
 
-Bound bind_fields(const FieldSpecs& schema, const Spellings& given, const Value& facts,
+Bound bind_fields(const FieldSpecs& schema, const FieldTexts& given, const Value& facts,
                   const Words& fact_names) {
   Words faults;
   for (const auto& [name, text] : given) {

@@ -12,7 +12,7 @@
 namespace assay::host {
 
 /// A field's name, and its value as it was written.
-using Spellings = std::vector<std::pair<std::string, std::string>>;
+using FieldTexts = std::vector<std::pair<std::string, std::string>>;
 
 struct Bound {
   Value values;  ///< Every field, in the schema's order. Null where it rests on an unknown fact.
@@ -28,7 +28,7 @@ struct FieldErrors : Invalid {
 
 /// `facts` are a device's, or null without one; `fact_names` are all that some device may have.
 /// Throws FieldErrors.
-Bound bind_fields(const FieldSpecs& schema, const Spellings& given, const Value& facts,
+Bound bind_fields(const FieldSpecs& schema, const FieldTexts& given, const Value& facts,
                   const Words& fact_names = standard_facts());
 
 }  // namespace assay::host

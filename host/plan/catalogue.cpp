@@ -1,9 +1,9 @@
 #include "host/plan/catalogue.hpp"
 
 #include "common/files.hpp"
-#include "host/suite/reading.hpp"
+#include "host/suite/node_reader.hpp"
 #include "host/suite/yaml.hpp"
-#include "host/system/places.hpp"
+#include "host/system/standard_paths.hpp"
 
 namespace assay::host {
 namespace {

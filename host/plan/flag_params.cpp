@@ -6,7 +6,7 @@
 #include "common/json.hpp"
 #include "host/plan/name_lookup.hpp"
 #include "host/plan/own_parts.hpp"
-#include "host/suite/benchmark.hpp"
+#include "host/suite/benchmark_reader.hpp"
 
 namespace assay::host {
 namespace {
@@ -51,7 +51,7 @@ void apply_flag_params(Suite& suite, const Inventory& inventory, Diagnostics& di
     drop_repeats(benchmark.params, key_of_grid);
   }
   drop_repeats(suite.benchmarks,
-               [](const Benchmark& each) { return json_text(spell_benchmark(each)); });
+               [](const Benchmark& each) { return json_text(benchmark_to_value(each)); });
   for (const Axis& axis : suite.flag_params) {
     if (!contains(known, axis.name.text))
       diagnostics.error(axis.name.at, unknown_name("parameter", axis.name.text, known));

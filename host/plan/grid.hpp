@@ -8,7 +8,7 @@
 
 namespace assay::host {
 
-/// It stops counting soon after `most_cases`.
+/// It stops counting soon after `max_cases`.
 uint64_t combinations_in(const Grid& grid);
 
 class Combination {
@@ -16,12 +16,12 @@ class Combination {
   /// The last axis changes fastest.
   Combination(const Grid& grid, uint64_t index);
 
-  const Spellings& spellings() const { return spellings_; }
+  const FieldTexts& field_texts() const { return field_texts_; }
   /// Where the value of that name stands, or else `otherwise`.
   const Position& position_of(std::string_view name, const Position& otherwise) const;
 
  private:
-  Spellings spellings_;
+  FieldTexts field_texts_;
   std::vector<const Position*> positions_;
 };
 

@@ -16,7 +16,7 @@ struct Conjunct {
 
 std::vector<Conjunct> conjuncts_in(const KnobSpace& space) {
   std::vector<Conjunct> conjuncts;
-  for (const Spelt& constraint : space.constraints) {
+  for (const LocatedText& constraint : space.constraints) {
     for (const std::string_view text : conjuncts_of(constraint.text)) {
       Conjunct conjunct{std::string(text), {}};
       try {

@@ -65,7 +65,7 @@ bool constraint_holds(std::string_view text, const KnobValues& knobs, const Valu
 
 bool KnobSpace::allows(const Value& setting, const Value& params, const Value* facts) const {
   const KnobValues values = [&](std::string_view name) { return setting[name]; };
-  return std::all_of(constraints.begin(), constraints.end(), [&](const Spelt& constraint) {
+  return std::all_of(constraints.begin(), constraints.end(), [&](const LocatedText& constraint) {
     try {
       return constraint_holds(constraint.text, values, params, facts);
     } catch (const Invalid& fault) {
@@ -86,7 +86,7 @@ KnobSpace read_knob_space(const SolutionChoice& choice, const Words& params, con
     }
     Knob knob{axis.name.text, {}};
     std::set<std::string> spellings;
-    for (const Spelt& written : axis.values) {
+    for (const LocatedText& written : axis.values) {
       diagnostics.attempt(written.at, [&] {
         if (choice.own) check_macro(written.text, axis.values.size() == 1);
         Value value = read_value(written.text, choice.own.has_value());
@@ -100,7 +100,7 @@ KnobSpace read_knob_space(const SolutionChoice& choice, const Words& params, con
   }
 
   for (const std::string& fact : facts) known.push_back(std::string(fact_prefix) + fact);
-  for (const Spelt& constraint : choice.constraints) {
+  for (const LocatedText& constraint : choice.constraints) {
     if (diagnostics.attempt(constraint.at, [&] { check_constraint(constraint.text, known); })) {
       space.constraints.push_back(constraint);
     }

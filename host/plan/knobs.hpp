@@ -20,7 +20,7 @@ inline constexpr const char* no_knobs_allowed = "no setting of its knobs meets i
 
 struct KnobSpace {
   std::vector<Knob> knobs;
-  std::vector<Spelt> constraints;
+  std::vector<LocatedText> constraints;
 
   /// Before the constraints. It may be far beyond 64 bits.
   double size() const;

@@ -25,7 +25,7 @@ Words metrics_of(const WorkloadOffer& workload, const Registry& registry) {
 
 /// A backend that is known and not installed may have timers that nothing here has.
 bool may_have_other_timers(const Settings& settings, const Inventory& inventory) {
-  for (const Spelt& backend : settings.backends) {
+  for (const LocatedText& backend : settings.backends) {
     const std::string name = lower(backend.text);
     if (find_named(inventory.catalogue.backends, name) != nullptr &&
         find_named(inventory.registry.backends, name) == nullptr) {
@@ -37,7 +37,7 @@ bool may_have_other_timers(const Settings& settings, const Inventory& inventory)
 
 }  // namespace
 
-const WorkloadOffer* find_workload(const Spelt& name, const OwnWorkloads& own,
+const WorkloadOffer* find_workload(const LocatedText& name, const OwnWorkloads& own,
                                    const Inventory& inventory, Diagnostics& diagnostics) {
   const auto& workloads = inventory.registry.workloads;
   Words known = names_of_each(workloads);
@@ -54,7 +54,7 @@ const WorkloadOffer* find_workload(const Spelt& name, const OwnWorkloads& own,
 
 void check_names(const Benchmark& benchmark, const WorkloadOffer& workload,
                  const Inventory& inventory, Diagnostics& diagnostics) {
-  const auto check = [&](const std::string& what, const Spelt& name, const Words& known) {
+  const auto check = [&](const std::string& what, const LocatedText& name, const Words& known) {
     if (!contains(known, name.text))
       diagnostics.error(name.at, unknown_name(what, name.text, known));
   };

@@ -12,7 +12,7 @@ namespace assay::host {
 using OwnWorkloads = std::map<std::string, const WorkloadOffer*>;
 
 /// A suite's own wins over a plugin's. Null, with an error, if there is none of that name.
-const WorkloadOffer* find_workload(const Spelt& name, const OwnWorkloads& own,
+const WorkloadOffer* find_workload(const LocatedText& name, const OwnWorkloads& own,
                                    const Inventory& inventory, Diagnostics& diagnostics);
 
 /// Checks the names of its parameters, its metrics and its timer.

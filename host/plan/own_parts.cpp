@@ -15,7 +15,8 @@ auto attempt(const Define& define, const OwnPart& part, Value scope, Diagnostics
       offer = &define({definition_of(*part.keys), scope, files_named_by(part)});
     }
   } catch (const Invalid& faults) {
-    for (const std::string& fault : split(faults.what(), '\n')) diagnostics.placed_error(fault);
+    for (const std::string& fault : split(faults.what(), '\n'))
+      diagnostics.add_error_message(fault);
   } catch (const Error& error) {
     diagnostics.error(part.name.at, error.what());
   }

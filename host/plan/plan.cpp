@@ -63,7 +63,7 @@ PlannedCase make_case(const Entry& entry, const PlannedProblem& problem, const T
   Words set;
   if (threads) set.push_back("threads=" + std::to_string(*threads));
   if (settings.method.cache) set.push_back("cache=" + name_of(*settings.method.cache));
-  if (settings.soak) set.push_back("soak=" + spell_time(*settings.soak));
+  if (settings.soak) set.push_back("soak=" + exact_time_text(*settings.soak));
 
   Case about;
   about.problem = entry.workload.name + bracketed(problem.shown);
@@ -135,7 +135,7 @@ class Planner {
         select_solutions(benchmark, *workload, entry.targets, inventory_, diagnostics_);
     entry.baseline = read_baseline(benchmark, *workload, inventory_, diagnostics_);
     expected_cases_ += count_cases(entry, selection_);
-    if (expected_cases_ > most_cases) refuse_as_too_large(benchmark);
+    if (expected_cases_ > max_cases) refuse_as_too_large(benchmark);
     return entry;
   }
 
@@ -198,7 +198,7 @@ class Planner {
     };
     try {
       auto problems =
-          problems_for(entry.workload, combination.spellings(), target, inventory_, fact_names_);
+          problems_for(entry.workload, combination.field_texts(), target, inventory_, fact_names_);
       for (PlannedProblem& problem : problems) {
         if (problem.is_known) problem.complete(outline_of(entry, problem.params));
       }
@@ -241,13 +241,13 @@ class Planner {
       return {planned};
     }
     const KnobSpace& space = *planned.space;
-    const auto points = list_settings(space, planned.about.params, planned.facts, most_cases);
+    const auto points = list_settings(space, planned.about.params, planned.facts, max_cases);
     if (!points) refuse_as_too_large(benchmark);
     CaseGroup cases;
     for (const Point& point : *points) {
       Value knobs = space.at(point);
       if (!space.allows(knobs, planned.about.params, planned.facts)) continue;
-      if (ids_.size() + cases.size() >= most_cases) refuse_as_too_large(benchmark);
+      if (ids_.size() + cases.size() >= max_cases) refuse_as_too_large(benchmark);
       cases.emplace_back(planned).set_knobs(std::move(knobs));
     }
     if (!cases.empty()) return cases;

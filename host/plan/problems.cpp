@@ -15,7 +15,7 @@ void PlannedProblem::complete(const ProblemOutline& outline) {
   if (outline.unsupported && !verdict) verdict = {Status::skipped, *outline.unsupported};
 }
 
-std::vector<PlannedProblem> problems_for(const WorkloadOffer& workload, const Spellings& params,
+std::vector<PlannedProblem> problems_for(const WorkloadOffer& workload, const FieldTexts& params,
                                          const Target& target, const Inventory& inventory,
                                          const Words& fact_names) {
   Bound bound = bind_fields(workload.params, params,

@@ -19,7 +19,7 @@ struct PlannedProblem {
 };
 
 /// One problem, or one for each peer. Throws FieldErrors.
-std::vector<PlannedProblem> problems_for(const WorkloadOffer& workload, const Spellings& params,
+std::vector<PlannedProblem> problems_for(const WorkloadOffer& workload, const FieldTexts& params,
                                          const Target& target, const Inventory& inventory,
                                          const Words& fact_names);
 

@@ -139,7 +139,7 @@ std::vector<Target> choose_targets(const Settings& settings, const Inventory& in
                                    Diagnostics& diagnostics) {
   TargetList targets(settings, inventory);
   if (settings.backends.empty()) targets.add(inventory.catalogue.default_backend);
-  for (const Spelt& backend : settings.backends) {
+  for (const LocatedText& backend : settings.backends) {
     diagnostics.attempt(backend.at, [&] { targets.add(backend.text); });
   }
   return targets.take();

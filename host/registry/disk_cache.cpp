@@ -15,7 +15,7 @@
 #include "host/suite/quantity.hpp"
 #include "host/system/files.hpp"
 #include "host/system/log.hpp"
-#include "host/system/places.hpp"
+#include "host/system/standard_paths.hpp"
 
 namespace assay::host {
 namespace {
@@ -110,7 +110,7 @@ void store_cached_file(const std::string& shelf, const std::string& name, std::s
     if (blocks_for(entry.size()) > limit_blocks / 2)
       throw Failed("it would take more than half of ASSAY_CACHE_SIZE");
     make_folder(folder_of(*path), /*is_private=*/true);
-    write_whole_file(*path, entry, /*is_private=*/true);
+    write_file_atomically(*path, entry, /*is_private=*/true);
     keep_within(folder_of(*path), limit_blocks, blocks_for(entry.size()));
   } catch (const Failed& failure) {
     if (logs(LogLevel::verbose)) {

@@ -117,7 +117,7 @@ LoadedPlugin load(const std::string& file) {
 }  // namespace
 
 const assay_plugin* enter_plugin(const std::string& file) {
-  if (const auto fault = fault_in_library(file)) throw Failed("it does not load: " + *fault);
+  if (const auto fault = diagnose_library(file)) throw Failed("it does not load: " + *fault);
   namespace mode = boost::dll::load_mode;
   boost::dll::fs::error_code failure;
   // Never unloaded: a plugin's threads and its drivers' exit handlers outlive any owner.

@@ -5,7 +5,7 @@
 #include "host/suite/diagnostics.hpp"
 #include "host/system/files.hpp"
 #include "host/system/input_files.hpp"
-#include "host/system/places.hpp"
+#include "host/system/standard_paths.hpp"
 
 namespace assay::host {
 namespace {

@@ -23,7 +23,7 @@ class Destination {
   std::string what() const;
 
   std::string path_;
-  std::optional<WholeFile> file_;
+  std::optional<AtomicFile> file_;
   Descriptor spool_;  ///< For what cannot be replaced by renaming: a stream, a pipe, a device.
 };
 

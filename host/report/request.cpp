@@ -10,7 +10,7 @@ namespace assay::host {
 namespace {
 
 Value read_options(const ReporterOffer& reporter, std::span<const std::string> written) {
-  Spellings given;
+  FieldTexts given;
   for (const std::string& option : written) {
     const size_t equals = option.find('=');
     const std::string key = option.substr(0, equals);
@@ -18,14 +18,15 @@ Value read_options(const ReporterOffer& reporter, std::span<const std::string> w
       throw Invalid(unknown_name(reporter.name + " option", key, names_of_each(reporter.options)) +
                     (equals == std::string::npos ? "; for several reports, repeat --format" : ""));
     }
-    if (std::ranges::count(given, key, &Spellings::value_type::first) > 0)
+    if (std::ranges::count(given, key, &FieldTexts::value_type::first) > 0)
       throw Invalid(key + " is given twice");
     given.emplace_back(key, equals == std::string::npos ? "true" : option.substr(equals + 1));
   }
   return bind_fields(reporter.options, given, {}).values;
 }
 
-ReportRequest read_request(const Spelt& format, const std::string& kind, const Registry& registry) {
+ReportRequest read_request(const LocatedText& format, const std::string& kind,
+                           const Registry& registry) {
   const size_t colon = std::min(format.text.find(':'), format.text.size());
   const Words parts = split(format.text.substr(0, colon) + ",", ',');
   const std::string& name = parts.front();
@@ -50,12 +51,12 @@ ReportRequest read_request(const Spelt& format, const std::string& kind, const R
 
 }  // namespace
 
-std::vector<ReportRequest> read_report_requests(const std::vector<Spelt>& formats, const char* kind,
-                                                const Registry& registry,
+std::vector<ReportRequest> read_report_requests(const std::vector<LocatedText>& formats,
+                                                const char* kind, const Registry& registry,
                                                 Diagnostics& diagnostics) {
   std::vector<ReportRequest> requests;
   Words paths;
-  for (const Spelt& format : formats) {
+  for (const LocatedText& format : formats) {
     diagnostics.attempt(format.at, [&] {
       ReportRequest request = read_request(format, kind, registry);
       if (!request.path.empty() && !add_once(paths, real_path(request.path))) {

@@ -22,7 +22,8 @@ inline constexpr const char* comparison_stream = "comparison";
 inline constexpr const char* fleet_stream = "fleet";
 
 /// Checks the names, and that no two reports go to one file.
-std::vector<ReportRequest> read_report_requests(const std::vector<Spelt>& formats, const char* kind,
-                                                const Registry& registry, Diagnostics& diagnostics);
+std::vector<ReportRequest> read_report_requests(const std::vector<LocatedText>& formats,
+                                                const char* kind, const Registry& registry,
+                                                Diagnostics& diagnostics);
 
 }  // namespace assay::host

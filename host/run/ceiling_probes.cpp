@@ -3,7 +3,7 @@
 #include "host/analysis/summary.hpp"
 #include "host/run/cache_search.hpp"
 #include "host/run/supervisor.hpp"
-#include "host/suite/benchmark.hpp"
+#include "host/suite/benchmark_reader.hpp"
 #include "host/system/log.hpp"
 #include "host/system/record.hpp"
 
@@ -22,7 +22,7 @@ std::optional<Benchmark> read_probe(const PlannedCase& on, const std::string& fa
   Benchmark probe = read_benchmark(Reader(diagnostics), *entry->value, cases);
   for (Grid& grid : probe.params) {
     for (Axis& axis : grid) {
-      for (Spelt& value : axis.values) {
+      for (LocatedText& value : axis.values) {
         constexpr std::string_view blank = "BYTES";
         if (const size_t at = value.text.find(blank); at != std::string::npos)
           value.text.replace(at, blank.size(), std::to_string(bytes));

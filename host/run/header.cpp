@@ -5,10 +5,10 @@
 #include <sys/utsname.h>
 
 #include "common/hash.hpp"
-#include "host/suite/top_level.hpp"
+#include "host/suite/suite_reader.hpp"
 #include "host/system/files.hpp"
-#include "host/system/places.hpp"
 #include "host/system/record.hpp"
+#include "host/system/standard_paths.hpp"
 #include "host/system/version.hpp"
 
 namespace assay::host {
@@ -54,7 +54,7 @@ std::string machine_name() {
 
 RunRequest describe_request(const Suite& suite, const Selection& selection, bool parallel,
                             const Plan& plan) {
-  RunRequest asked{describe_sources(suite, plan), spell_suite(suite), {}, parallel};
+  RunRequest asked{describe_sources(suite, plan), suite_to_value(suite), {}, parallel};
   if (!selection.solutions.empty() || !selection.filters.empty())
     asked.selection = RunSelection{selection.solutions, selection.filters};
   return asked;

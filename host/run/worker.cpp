@@ -13,9 +13,9 @@
 #include "host/run/interrupt.hpp"
 #include "host/suite/quantity.hpp"
 #include "host/system/log.hpp"
-#include "host/system/places.hpp"
 #include "host/system/platform.hpp"
 #include "host/system/record.hpp"
+#include "host/system/standard_paths.hpp"
 #include "host/worker/protocol.hpp"
 
 namespace assay::host {
@@ -120,7 +120,7 @@ void Worker::watch_step() {
     step_seen_ = Clock::now();
   } else if (Clock::now() - step_seen_ > step_limit_ + shared_status_.expected()) {
     lose(Status::timeout,
-         "timed out after " + spell_time(step_limit_) + " while " + shared_status_.step());
+         "timed out after " + exact_time_text(step_limit_) + " while " + shared_status_.step());
   }
 }
 

@@ -34,17 +34,17 @@ std::string Position::text() const {
 
 std::string Position::folder() const { return line > 0 ? folder_of(*file) : "."; }
 
-Words texts_of(const std::vector<Spelt>& values) {
+Words texts_of(const std::vector<LocatedText>& values) {
   Words texts;
-  for (const Spelt& value : values) texts.push_back(value.text);
+  for (const LocatedText& value : values) texts.push_back(value.text);
   return texts;
 }
 
 void Diagnostics::error(const Position& at, const std::string& fault) {
-  placed_error(at.text() + ": " + fault);
+  add_error_message(at.text() + ": " + fault);
 }
 
-void Diagnostics::placed_error(const std::string& message) {
+void Diagnostics::add_error_message(const std::string& message) {
   constexpr size_t most_errors = 50;
   if (seen_.insert(message).second) errors_.push_back(message);
   if (errors_.size() >= most_errors) {

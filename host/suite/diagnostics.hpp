@@ -27,12 +27,12 @@ struct Position {
 };
 
 /// A single value as the user wrote it, and its position.
-struct Spelt {
+struct LocatedText {
   std::string text;
   Position at;
 };
 
-Words texts_of(const std::vector<Spelt>& values);
+Words texts_of(const std::vector<LocatedText>& values);
 
 /// The command line or an input file is wrong. Nothing has been measured.
 struct InputError : std::runtime_error {
@@ -47,7 +47,7 @@ class Diagnostics {
  public:
   void error(const Position& at, const std::string& fault);
   /// One that starts with its position already.
-  void placed_error(const std::string& message);
+  void add_error_message(const std::string& message);
   void warning(const Position& at, const std::string& fault);
 
   /// Runs `body`; an Invalid that it throws becomes an error at `at`. Returns whether none did.

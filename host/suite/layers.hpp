@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "host/suite/reading.hpp"
+#include "host/suite/node_reader.hpp"
 
 namespace assay::host {
 

@@ -15,7 +15,7 @@ using NodePtr = std::shared_ptr<const Node>;
 struct Node {
   enum class Kind { empty, scalar, list, map };
   struct Member {
-    Spelt key;
+    LocatedText key;
     NodePtr value;
   };
 

@@ -30,7 +30,7 @@ Node::Member read_assignment(const std::string& flag, const std::string& text,
 void put_at_path(Node& map, Node::Member member) {
   const size_t dot = member.key.text.find('.');
   if (dot == std::string::npos) return map.put(member);
-  const Spelt outer{member.key.text.substr(0, dot), member.key.at};
+  const LocatedText outer{member.key.text.substr(0, dot), member.key.at};
   member.key.text.erase(0, dot + 1);
   const Node::Member* existing = map.find(outer.text);
   Node inner = existing != nullptr ? *existing->value : Node{Node::Kind::map, outer.at};
@@ -68,7 +68,8 @@ Node::Member params_from(const Words& params, Diagnostics& diagnostics) {
   return {{"params", at}, share(std::move(grid))};
 }
 
-NodePtr suite_of_one(const std::string& workload, const Words& params, Diagnostics& diagnostics) {
+NodePtr single_workload_suite(const std::string& workload, const Words& params,
+                              Diagnostics& diagnostics) {
   const Position at = Position::of("--workload");
   Node entry{Node::Kind::map, at};
   entry.put(member_of("workload", workload, at));

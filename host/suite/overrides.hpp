@@ -20,6 +20,7 @@ NodePtr overrides_from(const SuiteFlags& flags, Diagnostics& diagnostics);
 Node::Member params_from(const Words& params, Diagnostics& diagnostics);
 
 /// The suite of `--workload NAME --param KEY=VALUE...`.
-NodePtr suite_of_one(const std::string& workload, const Words& params, Diagnostics& diagnostics);
+NodePtr single_workload_suite(const std::string& workload, const Words& params,
+                              Diagnostics& diagnostics);
 
 }  // namespace assay::host

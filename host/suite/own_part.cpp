@@ -21,12 +21,12 @@ OwnPart read_own_part(const Reader& reader, const Node& map, const Words& host_k
     const std::string& key = member.key.text;
     return key == "name" || key == "folder" || contains(host_keys, key);
   });
-  const Spelt name = reader.word(map.find("name")).value_or(Spelt{"", map.at});
+  const LocatedText name = reader.scalar(map.find("name")).value_or(LocatedText{"", map.at});
   if (map.find("name") != nullptr && !keys.members.empty() && !is_plain_name(name.text)) {
     reader.refuse(*map.find("name"),
                   "use only letters, digits and _ - . +, because the name is part of case ids");
   }
-  const std::string folder = reader.word(map.find("folder")).value_or(Spelt{".", {}}).text;
+  const std::string folder = reader.scalar(map.find("folder")).value_or(LocatedText{".", {}}).text;
   return {name, share(std::move(keys)), real_path(path_from(map.at.folder(), folder))};
 }
 
@@ -66,10 +66,10 @@ Value as_text_tree(const Node& node) {
   }
 }
 
-Value spell_own_part(const OwnPart& part) {
-  Value spelt = Value::Map{{"name", part.name.text}, {"folder", part.folder}};
-  for (const auto& [key, value] : part.keys->members) spelt.set(key.text, as_text_tree(*value));
-  return spelt;
+Value own_part_to_value(const OwnPart& part) {
+  Value written = Value::Map{{"name", part.name.text}, {"folder", part.folder}};
+  for (const auto& [key, value] : part.keys->members) written.set(key.text, as_text_tree(*value));
+  return written;
 }
 
 Words files_named_by(const OwnPart& part) {

@@ -1,12 +1,12 @@
 // A solution or a workload that a suite defines. A definer plugin reads it; the host passes it on.
 #pragma once
 
-#include "host/suite/reading.hpp"
+#include "host/suite/node_reader.hpp"
 
 namespace assay::host {
 
 struct OwnPart {
-  Spelt name;
+  LocatedText name;
   NodePtr keys;        ///< Those that the host does not read itself.
   std::string folder;  ///< Absolute: where its relative paths start.
 };
@@ -18,7 +18,7 @@ OwnPart read_own_part(const Reader& reader, const Node& map, const Words& host_k
 Value definition_of(const Node& node);
 
 /// As a map that reads back the same from any folder.
-Value spell_own_part(const OwnPart& part);
+Value own_part_to_value(const OwnPart& part);
 
 /// The files that its values name.
 Words files_named_by(const OwnPart& part);

@@ -219,7 +219,7 @@ bool parse_flag(std::string_view text) {
   refuse(text, "is neither true nor false");
 }
 
-std::string spell_time(Duration time) {
+std::string exact_time_text(Duration time) {
   if (time.count() == 0) return "0";
   const Unit& unit = *std::find_if(time_units.begin(), time_units.end(), [&](const Unit& each) {
     return time.count() % each.factor == 0;

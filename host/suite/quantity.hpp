@@ -33,7 +33,7 @@ bool parse_flag(std::string_view text);
 int64_t integer_power(int64_t base, int64_t exponent);
 
 /// A time as parse_time reads it, exactly.
-std::string spell_time(Duration time);
+std::string exact_time_text(Duration time);
 /// A single value as a suite would write it; "-" for null.
 std::string spell(const Value& value);
 

@@ -13,7 +13,7 @@ Limit parse_limit_of(const std::string& key, std::string_view text) {
     return version_in(text);
   }
   const uint64_t number =
-      CountFrom{.counting = key == "memory" ? Counting::bytes : Counting::things}(text);
+      CountParser{.counting = key == "memory" ? Counting::bytes : Counting::things}(text);
   if (key == "memory" && number > 0 && number < 1'000'000)
     throw Invalid("that is " + std::to_string(number) + " bytes; give a unit, as in 80GB");
   return {number};
@@ -59,14 +59,14 @@ std::vector<Requirement> read_requirements(const Reader& reader, const Node::Mem
   return requirements;
 }
 
-Value spell_requirements(const std::vector<Requirement>& requirements) {
+Value requirements_to_value(const std::vector<Requirement>& requirements) {
   Value backends;
   for (const Requirement& requirement : requirements) {
     Value keys = backends[requirement.backend.text].otherwise(Value::Map{});
     for (const Condition& condition : requirement.conditions) {
       Value wanted = condition.globs.empty() ? Value() : to_value(condition.globs);
-      if (!condition.min.empty()) wanted.set("min", spell_limit(condition.min));
-      if (!condition.max.empty()) wanted.set("max", spell_limit(condition.max));
+      if (!condition.min.empty()) wanted.set("min", limit_text(condition.min));
+      if (!condition.max.empty()) wanted.set("max", limit_text(condition.max));
       keys.set(condition.key, wanted);
     }
     backends.set(requirement.backend.text, keys);
@@ -86,7 +86,7 @@ Limit version_in(std::string_view text) {
   return version;
 }
 
-std::string spell_limit(const Limit& limit) {
+std::string limit_text(const Limit& limit) {
   Words parts;
   for (const uint64_t part : limit) parts.push_back(std::to_string(part));
   return join(parts, ".");

@@ -1,7 +1,7 @@
 // A suite's `require`: what a machine's inventory must be.
 #pragma once
 
-#include "host/suite/reading.hpp"
+#include "host/suite/node_reader.hpp"
 
 namespace assay::host {
 
@@ -17,15 +17,15 @@ struct Condition {
 };
 
 struct Requirement {
-  Spelt backend;
+  LocatedText backend;
   std::vector<Condition> conditions;
 };
 
 std::vector<Requirement> read_requirements(const Reader& reader, const Node::Member* member);
-Value spell_requirements(const std::vector<Requirement>& requirements);
+Value requirements_to_value(const std::vector<Requirement>& requirements);
 
 /// The first version in a text, such as 580, 65 and 6 in "driver 580.65.06 (13.0)".
 Limit version_in(std::string_view text);
-std::string spell_limit(const Limit& limit);
+std::string limit_text(const Limit& limit);
 
 }  // namespace assay::host

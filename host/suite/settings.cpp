@@ -65,7 +65,7 @@ Warmup read_warmup(const Layers& layers) {
     }
     const Layers keys(reader, {&reader.map(member, {"iterations", "min_time", "discard"})});
     warmup.automatic = false;
-    keys.read("iterations", CountFrom{0, most_samples}, warmup.iterations);
+    keys.read("iterations", CountParser{0, most_samples}, warmup.iterations);
     keys.read("min_time", parse_time, warmup.min_time);
     keys.read("discard", parse_flag, warmup.discard);
   }
@@ -96,9 +96,9 @@ Strategy choose_strategy(const Layers& measure) {
 }
 
 void read_stable_keys(const Layers& measure, StopRule& rule) {
-  measure.read("window", CountFrom{2, most_samples}, rule.window);
+  measure.read("window", CountParser{2, most_samples}, rule.window);
   measure.read("threshold", parse_share, rule.threshold);
-  measure.read("max_iterations", CountFrom{2, most_samples}, rule.max_iterations);
+  measure.read("max_iterations", CountParser{2, most_samples}, rule.max_iterations);
   if (rule.max_iterations >= rule.window) return;
   const Node::Member* cap = measure.find("max_iterations");
   measure.reader().diagnostics().error((cap != nullptr ? cap : measure.find("window"))->value->at,
@@ -111,7 +111,7 @@ StopRule read_stop_rule(const Layers& measure) {
   StopRule rule = StopRule::defaults(choose_strategy(measure));
   switch (rule.strategy) {
     case Strategy::fixed:
-      measure.read("iterations", CountFrom{1, most_samples}, rule.iterations);
+      measure.read("iterations", CountParser{1, most_samples}, rule.iterations);
       break;
     case Strategy::stable: read_stable_keys(measure, rule); break;
     case Strategy::precise: measure.read("precision", parse_share, rule.precision); break;
@@ -119,9 +119,9 @@ StopRule read_stop_rule(const Layers& measure) {
   measure.read("min_time", parse_time, rule.min_time);
   measure.read("max_time", parse_time, rule.max_time);
   if (rule.min_time > rule.max_time && measure.find("min_time") != nullptr) {
-    measure.reader().diagnostics().warning(
-        measure.find("min_time")->key.at,
-        "max_time (" + spell_time(rule.max_time) + ") ends the samples before min_time; raise it");
+    measure.reader().diagnostics().warning(measure.find("min_time")->key.at,
+                                           "max_time (" + exact_time_text(rule.max_time) +
+                                               ") ends the samples before min_time; raise it");
   }
   return rule;
 }
@@ -135,10 +135,10 @@ void read_measure(const Layers& layers, Settings& settings) {
   method.stop = read_stop_rule(measure);
   measure.read("cache", or_auto(parse_choice<Cache>), method.cache);
   measure.read("timer", or_auto(lower), method.timer);
-  measure.read("batch", or_auto(CountFrom{1, 100'000'000}), method.batch);
+  measure.read("batch", or_auto(CountParser{1, 100'000'000}), method.batch);
   measure.read("sync_after_op", parse_flag, method.sync_after_op);
   std::optional<uint64_t> rounds;
-  measure.read("rounds", or_auto(CountFrom{1, 10'000}), rounds);
+  measure.read("rounds", or_auto(CountParser{1, 10'000}), rounds);
   settings.shares_rule = !rounds;
   settings.rounds = rounds.value_or(rounds_for(method.stop));
   measure.read("rank_by", parse_choice<RankBy>, settings.rank_by);
@@ -147,7 +147,7 @@ void read_measure(const Layers& layers, Settings& settings) {
 
 /// A list of numbers without its repeats. `word` may stand among them, and gives nothing.
 Choices read_choices(const Layers& layers, std::string_view key, const char* word,
-                     CountFrom parse) {
+                     CountParser parse) {
   Choices choices;
   for (const Node::Member& item : layers.reader().items(layers.find(key))) {
     const auto choice = layers.reader().value(&item, or_auto(parse, word));
@@ -170,15 +170,15 @@ std::optional<Words> read_counters(const Layers& layers) {
   }
 }
 
-Value spell_measure(const Settings& settings) {
+Value measure_to_value(const Settings& settings) {
   const Method& method = settings.method;
   const Value rule = to_value(method.stop);
   Value measure = Value::Map{{"strategy", rule["strategy"]}};
   for (const auto& [key, reader] : strategy_keys) {
     if (reader == method.stop.strategy) measure.set(key, rule[key]);
   }
-  measure.set("min_time", spell_time(method.stop.min_time));
-  measure.set("max_time", spell_time(method.stop.max_time));
+  measure.set("min_time", exact_time_text(method.stop.min_time));
+  measure.set("max_time", exact_time_text(method.stop.max_time));
   measure.set("rounds", settings.shares_rule ? "auto" : Value(settings.rounds));
   measure.set("cache", to_value(method.cache).otherwise("auto"));
   measure.set("timer", to_value(method.timer).otherwise("auto"));
@@ -200,20 +200,20 @@ const Words& settings_keys() {
 
 Settings read_settings(const Layers& layers) {
   Settings settings;
-  settings.backends = layers.reader().words(layers.find("backends"));
+  settings.backends = layers.reader().scalars(layers.find("backends"));
   const Choices devices = read_choices(layers, "devices", "all", {0, UINT32_MAX});
   if (std::find(devices.begin(), devices.end(), std::nullopt) == devices.end()) {
     for (const auto& device : devices) settings.devices.push_back(device.value_or(0));
   }
   settings.threads = read_choices(layers, "threads", "auto", {1, 4096});
   layers.read("skip_unavailable", parse_flag, settings.skip_unavailable);
-  layers.read("seed", CountFrom{}, settings.seed);
-  layers.read("check_seed", CountFrom{}, settings.check_seed);
+  layers.read("seed", CountParser{}, settings.seed);
+  layers.read("check_seed", CountParser{}, settings.check_seed);
   settings.draws_check_seed = layers.find("seed") == nullptr && !settings.check_seed;
   layers.read("timeout", parse_time_limit, settings.timeout);
   layers.read("verify", parse_flag, settings.verify);
   layers.read("track_memory", parse_flag, settings.track_memory);
-  layers.read("max_workspace", CountFrom{.counting = Counting::bytes},
+  layers.read("max_workspace", CountParser{.counting = Counting::bytes},
               settings.max_workspace_bytes);
   settings.counters = read_counters(layers);
   settings.method.warmup = read_warmup(layers);
@@ -232,7 +232,7 @@ NodePtr preset_named(std::string_view name) {
   throw Invalid(unknown_name("preset", name, preset_names()));
 }
 
-Value spell_settings(const Settings& settings) {
+Value settings_to_value(const Settings& settings) {
   Value keys;
   if (!settings.backends.empty()) keys.set("backends", to_value(texts_of(settings.backends)));
   keys.set("devices", settings.devices.empty() ? "all" : to_value(settings.devices));
@@ -242,7 +242,7 @@ Value spell_settings(const Settings& settings) {
   keys.set("skip_unavailable", settings.skip_unavailable);
   keys.set("seed", settings.seed);
   if (settings.check_seed) keys.set("check_seed", *settings.check_seed);
-  keys.set("timeout", spell_time(settings.timeout));
+  keys.set("timeout", exact_time_text(settings.timeout));
   keys.set("verify", settings.verify);
   keys.set("track_memory", settings.track_memory);
   if (settings.max_workspace_bytes) keys.set("max_workspace", *settings.max_workspace_bytes);
@@ -250,10 +250,10 @@ Value spell_settings(const Settings& settings) {
     keys.set("counters", settings.counters->empty() ? true : to_value(settings.counters));
   const Warmup& warmup = settings.method.warmup;
   const Value counted_warmup = Value::Map{{"iterations", warmup.iterations},
-                                          {"min_time", spell_time(warmup.min_time)},
+                                          {"min_time", exact_time_text(warmup.min_time)},
                                           {"discard", warmup.discard}};
   keys.set("warmup", warmup.automatic ? "auto" : counted_warmup);
-  keys.set("measure", spell_measure(settings));
+  keys.set("measure", measure_to_value(settings));
   return keys;
 }
 

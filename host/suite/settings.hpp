@@ -16,6 +16,6 @@ Words preset_names();
 NodePtr preset_named(std::string_view name);
 
 /// As the keys of an entry that would give these settings whatever lay beneath it.
-Value spell_settings(const Settings& settings);
+Value settings_to_value(const Settings& settings);
 
 }  // namespace assay::host

@@ -11,19 +11,19 @@
 
 namespace assay::host {
 
-inline constexpr uint64_t most_cases = 1'000'000;
+inline constexpr uint64_t max_cases = 1'000'000;
 
 /// A parameter or a knob, and the values that it takes in turn.
 struct Axis {
-  Spelt name;
-  std::vector<Spelt> values;
+  LocatedText name;
+  std::vector<LocatedText> values;
 };
 /// Every combination of its axes.
 using Grid = std::vector<Axis>;
 
 /// What holds for one benchmark, after the preset, the top level, the entry and the flags.
 struct Settings {
-  std::vector<Spelt> backends;                                 ///< None for the default one.
+  std::vector<LocatedText> backends;                           ///< None for the default one.
   std::vector<uint64_t> devices;                               ///< None for all.
   std::vector<std::optional<uint64_t>> threads{std::nullopt};  ///< Unset for the device's default.
   bool skip_unavailable = true;
@@ -44,9 +44,9 @@ struct Settings {
 };
 
 struct SolutionChoice {
-  Spelt name;
+  LocatedText name;
   Grid knobs{};
-  std::vector<Spelt> constraints{};
+  std::vector<LocatedText> constraints{};
   std::optional<double> rms_tolerance{};
   std::optional<OwnPart> own{};  ///< If it is no plugin's.
 };
@@ -57,16 +57,16 @@ struct WrittenExpectation {
 };
 
 struct Benchmark {
-  Spelt workload;
+  LocatedText workload;
   std::vector<Grid> params;
   std::vector<SolutionChoice> solutions;  ///< None for all that serve the problem.
-  std::optional<Spelt> baseline;
+  std::optional<LocatedText> baseline;
   std::vector<WrittenExpectation> expect;
   Settings settings;
 };
 
 struct OutputSettings {
-  std::vector<Spelt> formats;  ///< NAME or NAME:PATH. None for the default one.
+  std::vector<LocatedText> formats;  ///< NAME or NAME:PATH. None for the default one.
   bool save = false;
   std::string folder = "benchmark_results";
 };

@@ -157,7 +157,7 @@ class TreeBuilder : public YAML::EventHandler {
     bool is_block;
     uint64_t values_before;
     size_t levels = 0;
-    std::optional<Spelt> key{};  ///< One that waits for its value.
+    std::optional<LocatedText> key{};  ///< One that waits for its value.
     std::map<std::string, Position> keys{};
     std::vector<NodePtr> merged{};
   };
@@ -320,7 +320,7 @@ class TreeBuilder : public YAML::EventHandler {
 }  // namespace
 
 NodePtr parse_yaml(std::string_view bytes, const Position& file, Diagnostics& diagnostics) {
-  if (bytes.size() > largest_file_bytes) {
+  if (bytes.size() > max_suite_bytes) {
     throw InputError({file.file, 1, 1},
                      "the file is larger than 1 MiB; write long lists as ranges, or split it into "
                      "several suites");

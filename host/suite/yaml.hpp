@@ -8,7 +8,7 @@ namespace assay::host {
 
 /// yaml-cpp may hold all of a file's tokens before it gives the first event, so this alone bounds
 /// what refusing a file costs. tests/benchmarks/refusals measures that.
-inline constexpr uint64_t largest_file_bytes = 1 << 20;
+inline constexpr uint64_t max_suite_bytes = 1 << 20;
 
 /// One YAML document. Throws InputError where reading cannot go on; other faults go to
 /// `diagnostics`.

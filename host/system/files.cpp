@@ -33,13 +33,13 @@ void sync_folder(const std::string& path) {
   if (folder.is_open()) fsync(folder.get());
 }
 
-void write_whole_file(const std::string& path, std::string_view data, bool is_private) {
-  WholeFile file(path, is_private);
+void write_file_atomically(const std::string& path, std::string_view data, bool is_private) {
+  AtomicFile file(path, is_private);
   write_all(file.descriptor(), data, "cannot write " + path);
   file.commit();
 }
 
-WholeFile::WholeFile(const std::string& path, bool is_private) : path_(real_path(path)) {
+AtomicFile::AtomicFile(const std::string& path, bool is_private) : path_(real_path(path)) {
   struct stat replaced {};
   const bool keeps_access = !is_private && stat(path_.c_str(), &replaced) == 0;
   const mode_t mode = is_private || keeps_access ? 0600 : 0666;
@@ -55,11 +55,11 @@ WholeFile::WholeFile(const std::string& path, bool is_private) : path_(real_path
   if (keeps_access) copy_access(path_, replaced, file);
 }
 
-WholeFile::~WholeFile() {
+AtomicFile::~AtomicFile() {
   if (!draft_.empty()) unlink(draft_.c_str());
 }
 
-void WholeFile::commit() {
+void AtomicFile::commit() {
   if (fsync(file_.get()) != 0 || rename(draft_.c_str(), path_.c_str()) != 0) {
     fail_system("cannot write " + path_);
   }

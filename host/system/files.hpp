@@ -11,15 +11,15 @@ namespace assay::host {
 /// Makes the names in it outlive a power cut, where the file system can.
 void sync_folder(const std::string& path);
 
-void write_whole_file(const std::string& path, std::string_view data, bool is_private = false);
+void write_file_atomically(const std::string& path, std::string_view data, bool is_private = false);
 
 /// A file that appears whole, at `commit`, or not at all.
-class WholeFile {
+class AtomicFile {
  public:
-  explicit WholeFile(const std::string& path, bool is_private = false);
-  WholeFile(const WholeFile&) = delete;
-  WholeFile& operator=(const WholeFile&) = delete;
-  ~WholeFile();
+  explicit AtomicFile(const std::string& path, bool is_private = false);
+  AtomicFile(const AtomicFile&) = delete;
+  AtomicFile& operator=(const AtomicFile&) = delete;
+  ~AtomicFile();
 
   int descriptor() const { return file_.get(); }
   void commit();

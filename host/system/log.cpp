@@ -26,7 +26,7 @@ void put(const std::string& text) { std::fwrite(text.data(), 1, text.size(), std
 void set_log_level(LogLevel level) { threshold = level; }
 LogLevel log_level() { return threshold; }
 
-void divert_log(std::function<void(LogLevel, std::string_view)> handler) {
+void redirect_log(std::function<void(LogLevel, std::string_view)> handler) {
   diversion = std::move(handler);
 }
 

@@ -31,7 +31,7 @@ void log(LogLevel level, std::string_view text);
 std::string last_error();
 
 /// Hands every message, whatever its level, to `handler` instead.
-void divert_log(std::function<void(LogLevel, std::string_view)> handler);
+void redirect_log(std::function<void(LogLevel, std::string_view)> handler);
 
 /// Replaces the status line. Empty text removes it.
 void show_status(std::string_view line);

@@ -22,7 +22,7 @@ void set_process_name(const char* name);
 /// has closed it. Nothing may be written to the pipe.
 void die_when_closed(int pipe_reader);
 /// When memory runs out, the system is to kill this process before others.
-void volunteer_for_oom_killer();
+void raise_oom_score();
 void close_descriptors_from(int first);
 
 // CPUs.
@@ -59,7 +59,7 @@ bool copy_access_list(const std::string& from, int to);
 
 /// A fault of a shared library that the system's loader explains badly: it says that one for
 /// another processor does not exist, and it crashes on one that is cut short.
-std::optional<std::string> fault_in_library(const std::string& path);
+std::optional<std::string> diagnose_library(const std::string& path);
 /// The names that a shared library defines for others. Throws Unsupported if they cannot be read.
 Words exported_symbols(const std::string& path);
 

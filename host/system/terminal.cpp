@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "common/words.hpp"
-#include "host/system/places.hpp"
+#include "host/system/standard_paths.hpp"
 
 namespace assay::host {
 

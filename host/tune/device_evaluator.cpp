@@ -28,8 +28,8 @@ KnobSpace space_of(const KnobSpace& written, const Value& offered) {
 }
 
 bool has_too_many_to_try(const KnobSpace& space, const PlannedCase& solution) {
-  return space.size() > most_cases &&
-         !list_settings(space, solution.about.params, solution.facts, most_cases);
+  return space.size() > max_cases &&
+         !list_settings(space, solution.about.params, solution.facts, max_cases);
 }
 
 Search::Filter constraints_of(const PlannedCase& solution) {

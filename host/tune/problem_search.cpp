@@ -137,7 +137,7 @@ uint64_t ProblemSearch::tries_left() const {
   const Budget& budget = options_.budget;
   const auto tried = static_cast<double>(screened_.size());
   double total =
-      std::min(screening_.size(), static_cast<double>(budget.candidates.value_or(most_cases)));
+      std::min(screening_.size(), static_cast<double>(budget.candidates.value_or(max_cases)));
   if (budget.time && tried > 0)
     total = std::min(total, tried * to_ns(*budget.time) / to_ns(elapsed()));
   return static_cast<uint64_t>(std::max(total - tried, 1.0));

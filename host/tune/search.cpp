@@ -10,8 +10,8 @@ namespace assay::host {
 namespace {
 
 constexpr uint64_t most_to_list = 20'000;
-constexpr size_t most_draws = 2'000;                  // For settings that the constraints allow.
-constexpr uint64_t most_walk_steps = 3 * most_cases;  // Enough for all that need no budget.
+constexpr size_t most_draws = 2'000;                 // For settings that the constraints allow.
+constexpr uint64_t most_walk_steps = 3 * max_cases;  // Enough for all that need no budget.
 constexpr uint64_t short_walk_steps = 4'096;
 constexpr size_t drawn_for_a_start = 5;
 constexpr size_t drawn_for_the_model = 700;

@@ -8,8 +8,8 @@
 #include "host/report/stream.hpp"
 #include "host/run/code_hash.hpp"
 #include "host/run/interrupt.hpp"
-#include "host/suite/reading.hpp"
-#include "host/suite/top_level.hpp"
+#include "host/suite/node_reader.hpp"
+#include "host/suite/suite_reader.hpp"
 #include "host/system/files.hpp"
 #include "host/system/record.hpp"
 #include "host/system/version.hpp"
@@ -79,7 +79,7 @@ uint64_t replay_seed(const SuiteFlags& flags, Diagnostics& diagnostics) {
     diagnostics.attempt(member.key.at, [&] {
       if (member.key.text != "seed")
         throw Invalid("a replay measures nothing, so only seed can be set");
-      seed = CountFrom{}(member.value->text);
+      seed = CountParser{}(member.value->text);
     });
   }
   return seed;
@@ -129,7 +129,8 @@ int tune_suites(Context& context, RunArguments arguments, const TuneOptions& opt
     tune_problems(problems_on_devices(plan, session), options, seeds, earlier, run.journal());
   });
   return run.conclude([&](const RunResults& results, Duration took) {
-    if (run.folder()) write_whole_file(run.folder()->tunings(), Tunings(results, hashes).json());
+    if (run.folder())
+      write_file_atomically(run.folder()->tunings(), Tunings(results, hashes).json());
     return all_have_winners(results, took);
   });
 }
@@ -170,7 +171,7 @@ int tune_recording(Context& context, const std::string& file, const RunArguments
   catch_interrupts();
   const RunResults results = analyse(journal.read());
   const bool all_written = write_reports(reports, results);
-  if (folder) write_whole_file(folder->tunings(), Tunings(results, {}).json());
+  if (folder) write_file_atomically(folder->tunings(), Tunings(results, {}).json());
   return exit_status(all_have_winners(results, Clock::now() - started) && all_written);
 }
 

@@ -215,13 +215,13 @@ void serve(bool is_wrapped) {
   set_process_name("assay worker");
   die_when_closed(liveness_descriptor);
   die_with_parent();  // In case a plugin closes the liveness pipe.
-  volunteer_for_oom_killer();
+  raise_oom_score();
   unset_openmp_limits();
   for (const int ours : {channel_descriptor, shared_status_descriptor, liveness_descriptor}) {
     fcntl(ours, F_SETFD, FD_CLOEXEC);
   }
   std::setvbuf(stdout, nullptr, _IOLBF, 0);
-  divert_log([](LogLevel level, std::string_view text) {
+  redirect_log([](LogLevel level, std::string_view text) {
     send(LogEntry{level, std::string(text)});
   });
   {

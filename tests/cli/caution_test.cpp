@@ -109,7 +109,7 @@ TEST_F(SuiteCode, IsCachedPrivatelyForRunsAtOnceAndCompiledAgainIfThatIsDamaged)
   for (const std::string& file : in_cache({"-type", "f"})) {
     std::string bytes = read_file(file);
     bytes.back() ^= 1;
-    host::write_whole_file(file, bytes);
+    host::write_file_atomically(file, bytes);
   }
   EXPECT_TRUE(compiles());
   EXPECT_FALSE(compiles());

@@ -207,7 +207,7 @@ TEST_F(InputFiles, AFileThatIsReplacedKeepsItsMode) {
   for (const mode_t mode : {0600U, 0640U, 0666U}) {
     write("report", "old");
     chmod(path("report").c_str(), mode);
-    host::write_whole_file(path("report"), "new");
+    host::write_file_atomically(path("report"), "new");
     struct stat about {};
     stat(path("report").c_str(), &about);
     EXPECT_EQ(about.st_mode & 0777, mode);

@@ -10,7 +10,7 @@ extern "C" int LLVMFuzzerInitialize(int* count, char*** arguments) {
   const std::string corpus = (*arguments)[*count - 1];
   if (!assay::is_folder(corpus)) return 0;
   for (const std::string& seed : assay::fuzz::FUZZED.seeds())
-    assay::host::write_whole_file(corpus + "/" + assay::hash_text(seed), seed);
+    assay::host::write_file_atomically(corpus + "/" + assay::hash_text(seed), seed);
   return 0;
 }
 

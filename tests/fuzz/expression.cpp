@@ -24,7 +24,7 @@ auto unless_invalid(const Read& read) -> std::optional<decltype(read())> {
 
 void check_quantities(std::string_view text) {
   if (const auto time = unless_invalid([&] { return parse_time(text); }))
-    require(time->count() >= 0 && parse_time(spell_time(*time)) == time, "a time changes");
+    require(time->count() >= 0 && parse_time(exact_time_text(*time)) == time, "a time changes");
   const auto real = unless_invalid([&] { return parse_real(text, Counting::bytes); });
   require(!real || std::isfinite(*real), "a number is not finite");
   if (const auto whole = unless_invalid([&] { return parse_integer(text, Counting::bytes); })) {

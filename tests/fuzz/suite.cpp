@@ -1,6 +1,6 @@
 // A suite is refused with positions, or it is read as the suite that it spells itself as.
 #include "host/results/serial.hpp"
-#include "host/suite/top_level.hpp"
+#include "host/suite/suite_reader.hpp"
 #include "host/suite/yaml.hpp"
 #include "host/system/files.hpp"
 #include "tests/fuzz/targets.hpp"
@@ -17,7 +17,7 @@ std::optional<std::string> spelling_of(std::string_view text) {
     const Suite read =
         read_suite(*parse_yaml(text, Position::of("/s"), diagnostics), {}, diagnostics);
     diagnostics.require_none();
-    return to_json(spell_suite(read));
+    return to_json(suite_to_value(read));
   } catch (const InputError& error) {
     for (const std::string& message : error.messages) {
       require(message.starts_with("/s:") && message[3] >= '1' && message[3] <= '9',

@@ -4,7 +4,7 @@
 
 #include <gmock/gmock.h>
 
-#include "host/suite/top_level.hpp"
+#include "host/suite/suite_reader.hpp"
 #include "host/suite/yaml.hpp"
 #include "host/system/record.hpp"
 

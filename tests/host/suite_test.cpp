@@ -2,7 +2,7 @@
 
 #include "host/suite/expression.hpp"
 #include "host/suite/overrides.hpp"
-#include "host/suite/top_level.hpp"
+#include "host/suite/suite_reader.hpp"
 #include "host/suite/yaml.hpp"
 #include "tests/support/printing.hpp"
 
@@ -58,7 +58,7 @@ TEST(Quantities, HaveManySpellingsAndAreExact) {
   EXPECT_EQ(parse_time("250us"), parse_time("250 \u00b5s"));
   EXPECT_EQ(parse_time("2min"), 120s);
   EXPECT_EQ(parse_time("0"), 0s);
-  EXPECT_EQ(spell_time(1500ms), "1500ms");
+  EXPECT_EQ(exact_time_text(1500ms), "1500ms");
 }
 
 TEST(Quantities, ThatAreAmbiguousOrImpossibleAreRefused) {
@@ -202,7 +202,7 @@ TEST(Yaml, AsEditorsSaveItGivesTheSameSuite) {
       {"\xef\xbb\xbfname: Gr\u00f6\u00dfe\r\nseed: 7\r\n" + one_entry, utf16, big_endian,
        "---\n# a comment\n" + clean + "...\n", clean + "---\n",
        "x-a: &a {seed: 1, name: \"Gr\u00f6\u00dfe\"}\n<<: [*a, {name: other}]\nseed: '7'\nbenchmarks: {workload: w}"s}) {
-    EXPECT_EQ(spell_suite(read(text)), spell_suite(read(clean))) << text;
+    EXPECT_EQ(suite_to_value(read(text)), suite_to_value(read(clean))) << text;
   }
   expect_refusals({{utf16.substr(2), "UTF-16 with no byte-order mark; save the file as UTF-8"},
                    {big_endian.substr(2), "UTF-16 with no byte-order mark"},
@@ -390,8 +390,8 @@ TEST(Suites, PresetsAreAsDocumented) {
   const auto numbers = [](const std::string& preset) {
     const Method method = settings_of("preset: " + preset + "\n" + one_entry).method;
     return join({std::to_string(method.stop.iterations), std::to_string(method.warmup.iterations),
-                 spell_time(method.warmup.min_time), spell_time(method.stop.min_time),
-                 spell_time(method.stop.max_time)},
+                 exact_time_text(method.warmup.min_time), exact_time_text(method.stop.min_time),
+                 exact_time_text(method.stop.max_time)},
                 " ");
   };
   EXPECT_EQ(numbers("standard"), "100 10 100ms 1s 1min");

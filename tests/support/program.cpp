@@ -12,7 +12,7 @@
 
 #include "host/results/serial.hpp"
 #include "host/system/files.hpp"
-#include "host/system/places.hpp"
+#include "host/system/standard_paths.hpp"
 #include "tests/support/rig.hpp"
 
 namespace assay::test {

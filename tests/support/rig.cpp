@@ -6,8 +6,8 @@
 #include "host/registry/loader.hpp"
 #include "host/suite/quantity.hpp"
 #include "host/system/files.hpp"
-#include "host/system/places.hpp"
 #include "host/system/record.hpp"
+#include "host/system/standard_paths.hpp"
 #include "host/worker/run_round.hpp"
 
 namespace assay::test {
@@ -90,7 +90,7 @@ Value::List devices_of(const std::string& backend) {
 }
 
 Value with_defaults(const std::string& workload, const Value& params, const Value& facts) {
-  host::Spellings given;
+  host::FieldTexts given;
   for (const auto& [name, value] : params.map()) given.emplace_back(name, host::spell(value));
   return host::bind_fields(host::copy_schema(workload_named(workload).params), given, facts).values;
 }

@@ -43,7 +43,7 @@ class ElfFile {
 
 }  // namespace
 
-std::optional<std::string> fault_in_library(const std::string& path) {
+std::optional<std::string> diagnose_library(const std::string& path) {
   const ElfFile file(path);
   const auto header = file.at<Elf64_Ehdr>(0);
   if (!header || std::memcmp(header->e_ident, ELFMAG, SELFMAG) != 0) return std::nullopt;

@@ -40,7 +40,7 @@ void die_when_closed(int pipe_reader) {
   fcntl(pipe_reader, F_SETFL, O_ASYNC);
 }
 
-void volunteer_for_oom_killer() { write_setting("/proc/self/oom_score_adj", "1000"); }
+void raise_oom_score() { write_setting("/proc/self/oom_score_adj", "1000"); }
 
 void close_descriptors_from(int first) { closefrom(first); }
 

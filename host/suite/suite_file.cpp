@@ -1,12 +1,12 @@
-#include "host/suite/source.hpp"
+#include "host/suite/suite_file.hpp"
 
 #include <unistd.h>
 
 #include "common/files.hpp"
-#include "host/suite/reading.hpp"
+#include "host/suite/node_reader.hpp"
 #include "host/suite/yaml.hpp"
 #include "host/system/input_files.hpp"
-#include "host/system/places.hpp"
+#include "host/system/standard_paths.hpp"
 
 namespace assay::host {
 namespace {
@@ -14,7 +14,7 @@ namespace {
 constexpr std::string_view standard_input = "-";
 
 /// A file wins over a bundled suite of the same name.
-std::string locate(const Spelt& name, const std::string& folder) {
+std::string locate(const LocatedText& name, const std::string& folder) {
   std::string path = path_from(folder, name.text);
   if (exists(path) && !is_folder(path)) return path;
   Words names;
@@ -34,8 +34,8 @@ NodePtr read_top_level(const std::string& path, const Position& named_at,
   note_input_file(path == standard_input ? "/dev/stdin" : path, "a suite");
   std::string bytes;
   try {
-    bytes = path == standard_input ? read_to_end(STDIN_FILENO, "standard input", largest_file_bytes)
-                                   : read_file(path, largest_file_bytes);
+    bytes = path == standard_input ? read_to_end(STDIN_FILENO, "standard input", max_suite_bytes)
+                                   : read_file(path, max_suite_bytes);
   } catch (const Failed& failure) {
     throw InputError(named_at, failure.what());
   }
@@ -49,7 +49,7 @@ NodePtr read_top_level(const std::string& path, const Position& named_at,
 }
 
 Node with_bases(const Node& top, const std::string& path, Words& chain, Diagnostics& diagnostics) {
-  const auto base_name = Reader(diagnostics).word(top.find("extends"));
+  const auto base_name = Reader(diagnostics).scalar(top.find("extends"));
   if (!base_name) return top;
   const std::string base_path = locate(*base_name, folder_of(path));
   chain.push_back(real_path(path));

@@ -1,4 +1,4 @@
-#include "host/suite/reading.hpp"
+#include "host/suite/node_reader.hpp"
 
 namespace assay::host {
 namespace {
@@ -47,23 +47,23 @@ std::vector<Reader::Member> Reader::items(const Member* member) const {
   return each;
 }
 
-std::optional<Spelt> Reader::word(const Member* member) const {
+std::optional<LocatedText> Reader::scalar(const Member* member) const {
   if (member == nullptr) return std::nullopt;
   const Node& node = *member->value;
-  if (node.is(Node::Kind::scalar)) return Spelt{node.text, node.at};
+  if (node.is(Node::Kind::scalar)) return LocatedText{node.text, node.at};
   refuse(*member, "expected a single value, and found " + found(node));
   return std::nullopt;
 }
 
-std::vector<Spelt> Reader::words(const Member* member) const {
-  std::vector<Spelt> each;
+std::vector<LocatedText> Reader::scalars(const Member* member) const {
+  std::vector<LocatedText> each;
   for (const Member& item : items(member)) {
-    if (auto spelt = word(&item)) each.push_back(std::move(*spelt));
+    if (auto written = scalar(&item)) each.push_back(std::move(*written));
   }
   return each;
 }
 
-uint64_t CountFrom::operator()(std::string_view text) const {
+uint64_t CountParser::operator()(std::string_view text) const {
   const int64_t count = parse_integer(text, counting);
   const std::string is_not = ", not " + std::to_string(count);
   if (std::cmp_less(count, least))

@@ -13,7 +13,7 @@ Suite read_suite(const Node& top, const Node& overrides, Diagnostics& diagnostic
 Suite join_suites(std::vector<Suite> suites);
 
 /// As a suite that needs no other file and no flag to measure the same again.
-Value spell_suite(const Suite& suite);
+Value suite_to_value(const Suite& suite);
 
 /// The workloads and solutions that it defines.
 std::vector<OwnPart*> own_parts_of(Suite& suite);

@@ -28,19 +28,21 @@ class Reader {
   /// The items of its list, each as if it were the member's value. A single value is a list of one.
   std::vector<Member> items(const Member* member) const;
 
-  std::optional<Spelt> word(const Member* member) const;
-  std::vector<Spelt> words(const Member* member) const;
+  std::optional<LocatedText> scalar(const Member* member) const;
+  std::vector<LocatedText> scalars(const Member* member) const;
   /// The same without positions. A missing value is empty.
-  std::string text(const Member* member) const { return word(member).value_or(Spelt{}).text; }
-  Words texts(const Member* member) const { return texts_of(words(member)); }
+  std::string text(const Member* member) const {
+    return scalar(member).value_or(LocatedText{}).text;
+  }
+  Words texts(const Member* member) const { return texts_of(scalars(member)); }
 
   /// Its text, through `parse`, which throws Invalid.
   template <class Parse>
   auto value(const Member* member, const Parse& parse) const {
     std::optional<decltype(parse(""))> parsed;
-    if (const auto spelt = word(member)) {
+    if (const auto written = scalar(member)) {
       try {
-        parsed = parse(spelt->text);
+        parsed = parse(written->text);
       } catch (const Invalid& fault) {
         refuse(*member, fault.what());
       }
@@ -57,7 +59,7 @@ class Reader {
 };
 
 /// A parser of integers from `least` to `most`.
-struct CountFrom {
+struct CountParser {
   uint64_t least = 0;
   uint64_t most = INT64_MAX;
   Counting counting = Counting::things;

@@ -1,9 +1,9 @@
-#include "host/suite/top_level.hpp"
+#include "host/suite/suite_reader.hpp"
 
 #include "common/files.hpp"
-#include "host/suite/benchmark.hpp"
+#include "host/suite/benchmark_reader.hpp"
 #include "host/suite/settings.hpp"
-#include "host/system/places.hpp"
+#include "host/system/standard_paths.hpp"
 
 namespace assay::host {
 namespace {
@@ -33,14 +33,15 @@ OutputSettings read_output(const Layers& layers, const Position& suite) {
   const Reader& reader = layers.reader();
   const Layers keys = layers.within("output", {"formats", "save", "dir"});
   OutputSettings output;
-  output.formats = reader.words(keys.find("formats"));
-  for (Spelt& format : output.formats) {
+  output.formats = reader.scalars(keys.find("formats"));
+  for (LocatedText& format : output.formats) {
     const size_t path = format.text.find(':') + 1;
     if (path == 0 || path == format.text.size() || format.text.ends_with(":-")) continue;
     format.text = format.text.substr(0, path) + path_beside(format.at, format.text.substr(path));
   }
   keys.read("save", parse_flag, output.save);
-  const Spelt folder = reader.word(keys.find("dir")).value_or(Spelt{output.folder, suite});
+  const LocatedText folder =
+      reader.scalar(keys.find("dir")).value_or(LocatedText{output.folder, suite});
   output.folder = path_beside(folder.at, folder.text);
   return output;
 }
@@ -84,12 +85,12 @@ Suite read_suite(const Node& top, const Node& overrides, Diagnostics& diagnostic
   const Node::Member* entries = top.find("benchmarks");
   if (entries == nullptr)
     diagnostics.error(top.at, "the suite has no \"benchmarks\"; add a list of them");
-  uint64_t least_cases = 0;
+  uint64_t min_cases = 0;
   const Words entry_keys = with_settings(benchmark_keys());
   for (const Node::Member& item : reader.items(entries)) {
     const Node& entry = reader.map(&item, entry_keys);
     if (entry.find("workload") == nullptr) reader.refuse(item, "each entry needs a \"workload\"");
-    Benchmark benchmark = read_benchmark(reader, entry, least_cases);
+    Benchmark benchmark = read_benchmark(reader, entry, min_cases);
     benchmark.settings = read_settings(layers_around(entry));
     benchmark.settings.soak = reader.value(entry.find("soak"), parse_time_limit);
     if (benchmark.settings.soak) benchmark.settings.rounds = 1;
@@ -116,20 +117,22 @@ Suite join_suites(std::vector<Suite> suites) {
   return joined;
 }
 
-Value spell_suite(const Suite& suite) {
+Value suite_to_value(const Suite& suite) {
   Value::List entries;
-  for (const Benchmark& benchmark : suite.benchmarks) entries.push_back(spell_benchmark(benchmark));
-  Value spelt = Value::Map{{"name", suite.name},
-                           {"description", suite.description},
-                           {"metadata", suite.metadata},
-                           {"ceilings", suite.measure_ceilings},
-                           {"sensors", suite.read_sensors}};
-  if (!suite.requirements.empty()) spelt.set("require", spell_requirements(suite.requirements));
+  for (const Benchmark& benchmark : suite.benchmarks)
+    entries.push_back(benchmark_to_value(benchmark));
+  Value written = Value::Map{{"name", suite.name},
+                             {"description", suite.description},
+                             {"metadata", suite.metadata},
+                             {"ceilings", suite.measure_ceilings},
+                             {"sensors", suite.read_sensors}};
+  if (!suite.requirements.empty())
+    written.set("require", requirements_to_value(suite.requirements));
   Value::List workloads;
-  for (const OwnPart& workload : suite.workloads) workloads.push_back(spell_own_part(workload));
-  if (!workloads.empty()) spelt.set("workloads", workloads);
-  spelt.set("benchmarks", std::move(entries));
-  return spelt;
+  for (const OwnPart& workload : suite.workloads) workloads.push_back(own_part_to_value(workload));
+  if (!workloads.empty()) written.set("workloads", workloads);
+  written.set("benchmarks", std::move(entries));
+  return written;
 }
 
 std::vector<OwnPart*> own_parts_of(Suite& suite) {

@@ -1,4 +1,4 @@
-#include "host/suite/benchmark.hpp"
+#include "host/suite/benchmark_reader.hpp"
 
 #include <algorithm>
 
@@ -11,7 +11,7 @@ namespace {
 using Member = Node::Member;
 
 /// {from: 256, to: 4Ki, times: 4}, or with `step` to add. Both ends may be among its values.
-std::vector<Spelt> read_range(const Reader& reader, const Member& member) {
+std::vector<LocatedText> read_range(const Reader& reader, const Member& member) {
   const Node& range = reader.map(&member, {"from", "to", "times", "step"});
   const bool multiplies = range.find("times") != nullptr;
   if (range.find("from") == nullptr || range.find("to") == nullptr ||
@@ -38,11 +38,11 @@ std::vector<Spelt> read_range(const Reader& reader, const Member& member) {
     return {};
   }
   const uint64_t width = static_cast<uint64_t>(*to) - static_cast<uint64_t>(*from);
-  if (!multiplies && width / static_cast<uint64_t>(*by) >= most_cases) {
+  if (!multiplies && width / static_cast<uint64_t>(*by) >= max_cases) {
     throw InputError(range.at, member.key.text + ": the range makes more than 1,000,000 cases");
   }
 
-  std::vector<Spelt> values;
+  std::vector<LocatedText> values;
   for (int64_t value = *from; value <= *to;) {
     values.push_back({std::to_string(value) + unit, range.at});
     if (multiplies ? __builtin_mul_overflow(value, *by, &value)
@@ -54,7 +54,7 @@ std::vector<Spelt> read_range(const Reader& reader, const Member& member) {
 }
 
 /// {files: matrices/*.npy} gives what the * stands for in each path that matches.
-std::vector<Spelt> read_file_names(const Reader& reader, const Member& member) {
+std::vector<LocatedText> read_file_names(const Reader& reader, const Member& member) {
   const Member& files = *reader.map(&member, {"files"}).find("files");
   const std::string pattern = reader.text(&files);
   if (std::ranges::count(pattern, '*') != 1) {
@@ -69,7 +69,7 @@ std::vector<Spelt> read_file_names(const Reader& reader, const Member& member) {
   const std::string folder =
       path_from(files.value->at.folder(), pattern.substr(0, name_start) + ".");
 
-  std::vector<Spelt> values;
+  std::vector<LocatedText> values;
   for (const std::string& path : files_in(folder, suffix.substr(0, suffix_in_name))) {
     const std::string name = name_in(path);
     if (!name.starts_with(prefix) || name.size() <= prefix.size() + suffix_in_name ||
@@ -85,8 +85,8 @@ std::vector<Spelt> read_file_names(const Reader& reader, const Member& member) {
   return values;
 }
 
-std::vector<Spelt> read_values(const Reader& reader, const Member& item) {
-  if (!item.value->is(Node::Kind::map)) return reader.words(&item);
+std::vector<LocatedText> read_values(const Reader& reader, const Member& item) {
+  if (!item.value->is(Node::Kind::map)) return reader.scalars(&item);
   return item.value->find("files") != nullptr ? read_file_names(reader, item)
                                               : read_range(reader, item);
 }
@@ -104,15 +104,15 @@ std::optional<double> read_rms_tolerance(const Reader& reader, const Member* mem
   });
 }
 
-Grid read_grid(const Reader& reader, const Member* member, uint64_t& least_cases) {
+Grid read_grid(const Reader& reader, const Member* member, uint64_t& min_cases) {
   Grid grid;
   for (const Member& axis : reader.map(member).members) {
-    std::vector<Spelt>& values = grid.emplace_back(Axis{axis.key, {}}).values;
+    std::vector<LocatedText>& values = grid.emplace_back(Axis{axis.key, {}}).values;
     for (const Member& item : reader.items(&axis)) {
       const auto more = read_values(reader, item);
       values.insert(values.end(), more.begin(), more.end());
-      least_cases += more.empty() ? 0 : more.size() - 1;
-      if (least_cases > most_cases) {
+      min_cases += more.empty() ? 0 : more.size() - 1;
+      if (min_cases > max_cases) {
         throw InputError(axis.key.at,
                          "with " + axis.key.text + " the suite has more than 1,000,000 cases");
       }
@@ -122,17 +122,17 @@ Grid read_grid(const Reader& reader, const Member* member, uint64_t& least_cases
 }
 
 void read_solution(const Reader& reader, const Member& item, std::vector<SolutionChoice>& to,
-                   uint64_t& least_cases) {
+                   uint64_t& min_cases) {
   if (!item.value->is(Node::Kind::map)) {
-    if (const auto name = reader.word(&item)) to.push_back({*name});
+    if (const auto name = reader.scalar(&item)) to.push_back({*name});
     return;
   }
   const Node& keys = *item.value;
   if (keys.find("name") == nullptr) reader.refuse(item, "this solution needs a name");
-  const auto name = reader.word(keys.find("name"));
+  const auto name = reader.scalar(keys.find("name"));
   if (!name) return;
-  SolutionChoice choice{*name, read_grid(reader, keys.find("knobs"), least_cases),
-                        reader.words(keys.find("constraints")),
+  SolutionChoice choice{*name, read_grid(reader, keys.find("knobs"), min_cases),
+                        reader.scalars(keys.find("constraints")),
                         read_rms_tolerance(reader, keys.find("tolerance"))};
   OwnPart part = read_own_part(reader, keys, {"knobs", "constraints", "tolerance"});
   if (!part.keys->members.empty()) choice.own = std::move(part);
@@ -171,7 +171,7 @@ WrittenExpectation read_expectation(const Reader& reader, const Member& member) 
   return {expectation, member.key.at};
 }
 
-Value spell_grid(const Grid& grid) {
+Value grid_to_value(const Grid& grid) {
   Value axes = Value::Map{};
   for (const Axis& axis : grid) {
     const Words values = texts_of(axis.values);
@@ -180,19 +180,20 @@ Value spell_grid(const Grid& grid) {
   return axes;
 }
 
-Value spell_solution(const SolutionChoice& choice) {
-  Value keys = choice.own ? spell_own_part(*choice.own) : Value::Map{{"name", choice.name.text}};
-  keys.set("knobs", spell_grid(choice.knobs));
+Value solution_to_value(const SolutionChoice& choice) {
+  Value keys = choice.own ? own_part_to_value(*choice.own) : Value::Map{{"name", choice.name.text}};
+  keys.set("knobs", grid_to_value(choice.knobs));
   if (!choice.constraints.empty()) keys.set("constraints", to_value(texts_of(choice.constraints)));
   if (choice.rms_tolerance) keys.set("tolerance", Value::Map{{"rms", *choice.rms_tolerance}});
   return keys;
 }
 
-Value spell_limits(const Expectation& expectation) {
+Value limits_to_value(const Expectation& expectation) {
   Value limits;
   for (const auto& [key, limit] : {std::pair{"min", expectation.min}, {"max", expectation.max}}) {
     if (!limit) continue;
-    limits.set(key, expectation.metric == "time" ? Value(spell_time(from_ns(*limit))) : *limit);
+    limits.set(key,
+               expectation.metric == "time" ? Value(exact_time_text(from_ns(*limit))) : *limit);
   }
   return limits;
 }
@@ -204,19 +205,19 @@ const Words& benchmark_keys() {
   return keys;
 }
 
-Benchmark read_benchmark(const Reader& reader, const Node& entry, uint64_t& least_cases) {
+Benchmark read_benchmark(const Reader& reader, const Node& entry, uint64_t& min_cases) {
   Benchmark benchmark;
-  benchmark.workload = reader.word(entry.find("workload")).value_or(Spelt{});
+  benchmark.workload = reader.scalar(entry.find("workload")).value_or(LocatedText{});
   for (const Member& item : reader.items(entry.find("params"))) {
     if (item.value->is(Node::Kind::empty) && item.value != entry.find("params")->value)
       reader.refuse(item, "this item is empty; remove it, or write {} for the defaults");
-    benchmark.params.push_back(read_grid(reader, &item, least_cases));
+    benchmark.params.push_back(read_grid(reader, &item, min_cases));
   }
   if (benchmark.params.empty()) benchmark.params.emplace_back();
   for (const Member& item : reader.items(entry.find("solutions"))) {
-    read_solution(reader, item, benchmark.solutions, least_cases);
+    read_solution(reader, item, benchmark.solutions, min_cases);
   }
-  benchmark.baseline = reader.word(entry.find("baseline"));
+  benchmark.baseline = reader.scalar(entry.find("baseline"));
   for (const Member& member : reader.map(entry.find("expect")).members) {
     benchmark.expect.push_back(read_expectation(reader, member));
   }
@@ -224,31 +225,31 @@ Benchmark read_benchmark(const Reader& reader, const Node& entry, uint64_t& leas
 }
 
 Grid read_params(const Reader& reader, const Node::Member& member) {
-  uint64_t least_cases = 0;
-  return read_grid(reader, &member, least_cases);
+  uint64_t min_cases = 0;
+  return read_grid(reader, &member, min_cases);
 }
 
-Value spell_benchmark(const Benchmark& benchmark) {
+Value benchmark_to_value(const Benchmark& benchmark) {
   Value entry = Value::Map{{"workload", benchmark.workload.text}};
   Value::List params;
-  for (const Grid& grid : benchmark.params) params.push_back(spell_grid(grid));
+  for (const Grid& grid : benchmark.params) params.push_back(grid_to_value(grid));
   entry.set("params", params);
 
   Value::List solutions;
   for (const SolutionChoice& choice : benchmark.solutions)
-    solutions.push_back(spell_solution(choice));
+    solutions.push_back(solution_to_value(choice));
   if (!solutions.empty()) entry.set("solutions", solutions);
   if (benchmark.baseline) entry.set("baseline", benchmark.baseline->text);
 
   Value expect;
   for (const auto& each : benchmark.expect) {
-    expect.set(each.expectation.metric, spell_limits(each.expectation));
+    expect.set(each.expectation.metric, limits_to_value(each.expectation));
   }
   if (!expect.is_null()) entry.set("expect", expect);
 
-  if (benchmark.settings.soak) entry.set("soak", spell_time(*benchmark.settings.soak));
+  if (benchmark.settings.soak) entry.set("soak", exact_time_text(*benchmark.settings.soak));
 
-  const Value settings = spell_settings(benchmark.settings);
+  const Value settings = settings_to_value(benchmark.settings);
   for (const auto& [key, value] : settings.map()) entry.set(key, value);
   return entry;
 }

@@ -1,4 +1,4 @@
-#include "host/system/places.hpp"
+#include "host/system/standard_paths.hpp"
 
 #include "common/files.hpp"
 #include "host/system/platform.hpp"
