@@ -19,8 +19,8 @@ namespace assay {
 ///   };
 class Library {
  public:
-  /// Opens the first of `files` that loads, or throws Unavailable with the `mend`.
-  ASSAY_OUT_OF_LINE Library(const std::vector<std::string>& files, const std::string& mend)
+  /// Opens the first of `files` that loads, or throws Unavailable with the `remedy`.
+  ASSAY_OUT_OF_LINE Library(const std::vector<std::string>& files, const std::string& remedy)
       : file_(files.at(0)) {
     std::fenv_t
         environment;  // A library built with -ffast-math turns on flush-to-zero as it loads.
@@ -37,7 +37,7 @@ class Library {
     std::fesetenv(&environment);
     if (handle_ != nullptr) return;
     if (cause.starts_with(file_ + ": cannot open")) cause = file_ + " is not installed";
-    throw Unavailable(cause + "; " + mend);
+    throw Unavailable(cause + "; " + remedy);
   }
 
   const std::string& file() const { return file_; }
