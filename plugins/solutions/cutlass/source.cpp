@@ -1,5 +1,6 @@
 #include "source.hpp"
 
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include "common/library_paths.hpp"
@@ -32,9 +33,9 @@ std::string source_text(const Problem& problem, const Configuration& configurati
   static constexpr const char* entry =
 #include "entry.cuh.inc"
       ;
-  if (configuration.uses_wgmma()) return std::string(plan) + wgmma_gemm + entry;
-  return std::string(plan) + multistage +
-         (problem.is_convolution ? multistage_conv2d : multistage_gemm) + entry;
+  if (configuration.uses_wgmma()) return fmt::format("{}{}{}", plan, wgmma_gemm, entry);
+  return fmt::format("{}{}{}{}", plan, multistage,
+                     problem.is_convolution ? multistage_conv2d : multistage_gemm, entry);
 }
 
 }  // namespace assay::cutlass_plugin

@@ -3,6 +3,7 @@
 #include <limits>
 
 #include <cblas.h>
+#include <fmt/format.h>
 
 #include <assay/library.hpp>
 #include <assay/solution.hpp>
@@ -139,8 +140,9 @@ class Gemm : public Operation {
     details.set("kernel", kernel);
     if (gemm_.has_c()) details.set("copies_c", true);
     if (openblas::chosen_kernel() != nullptr) {
-      warn(std::string(openblas::choice_variable) + " holds OpenBLAS to its " + kernel +
-           " kernel, which may not be its fastest here; unset it");
+      warn(fmt::format(
+          "{} holds OpenBLAS to its {} kernel, which may not be its fastest here; unset it",
+          openblas::choice_variable, kernel));
     }
   }
 
