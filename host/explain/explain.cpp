@@ -12,7 +12,7 @@
 #include "host/run/device_locks.hpp"
 #include "host/run/interrupt.hpp"
 #include "host/run/request.hpp"
-#include "host/suite/top_level.hpp"
+#include "host/suite/suite_reader.hpp"
 #include "host/system/files.hpp"
 
 namespace assay::host {
@@ -127,7 +127,7 @@ void add_hot_spots(CaseEvidence& evidence, const PerfRecording& perf, const std:
   if (hottest.function.empty()) return;
   try {
     const std::string path = free_path(folder, "hottest.s");
-    write_whole_file(path, perf.annotation(hottest));
+    write_file_atomically(path, perf.annotation(hottest));
     code.files.push_back(
         {name_in(path), "the hottest line's function, with each instruction's share"});
   } catch (const Unavailable& failure) {
@@ -159,7 +159,7 @@ void add_code(CaseEvidence& evidence, const PlannedCase& planned, const std::str
 
 void write_page(const CaseEvidence& evidence, const Suite& suite, const std::string& folder) {
   const std::string page = explanation_page(evidence, real_path(suite.folder));
-  write_whole_file(path_from(folder, page_name), page);
+  write_file_atomically(path_from(folder, page_name), page);
   print(page);
 }
 

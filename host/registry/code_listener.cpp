@@ -50,7 +50,7 @@ assay_status keep_code_file(const char* name, const char* contents, const void* 
     if (code_listener == nullptr) throw Failed("the code report has ended");
     if (name == nullptr || contents == nullptr) throw Invalid("a file needs a name and contents");
     const std::string path = free_path(code_listener->folder, name);
-    write_whole_file(path, {static_cast<const char*>(data), bytes});
+    write_file_atomically(path, {static_cast<const char*>(data), bytes});
     code_listener->report.files.push_back({name_in(path), contents});
     give(sink, path);
   });
