@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <deque>
 #include <map>
 
 #include <assay/text.hpp>
@@ -101,13 +100,10 @@ class DeviceEvaluator : public Evaluator {
   std::vector<bool> hold_finals(const std::vector<Candidate>& finalists,
                                 const FinalsSchedule& schedule) override {
     session_.precompiler.dismiss();
-    std::deque<Settings> settings;  // Solutions of several entries may meet, each with its own.
     CaseGroup group;
     for (const Candidate& each : finalists) {
       PlannedCase& finalist =
           group.emplace_back(case_of(*solutions_[each.solution], Stage::finalist));
-      finalist.settings =
-          &settings.emplace_back(for_finals(*finalist.settings, schedule, finalists.size()));
       finalist.about.rounds = schedule.least_rounds();
       finalist.set_knobs(each.knobs);
     }
@@ -179,14 +175,14 @@ class DeviceEvaluator : public Evaluator {
                  "; `assay doctor` lists its sensors, and `sensors` must not be false");
   }
 
-  Settings for_finals(Settings settings, const FinalsSchedule& schedule, size_t finalists) const {
+  Settings for_finals(Settings settings, const FinalsSchedule& schedule, size_t finalists,
+                      bool is_first) const {
     Method& method = settings.method;
     if (std::exchange(settings.shares_rule, false))
       method.stop = share_of(method.stop, schedule.rounds, 0);
-    // The checks take about as long again as the samples.
-    if (schedule.time)
-      method =
-          within(method, *schedule.time / static_cast<int64_t>(2 * schedule.rounds * finalists));
+    // The checks take about as long again as the samples, and in the first round up to 24 times.
+    const auto parts = static_cast<int64_t>((is_first ? 48 : 2 * schedule.rounds) * finalists);
+    if (schedule.time) method = within(method, *schedule.time / parts);
     if (options_.objective == Objective::energy) method = for_energy(method);
     return settings;
   }
@@ -200,13 +196,21 @@ class DeviceEvaluator : public Evaluator {
     for (PlannedCase& each : group) each.about.baseline = found->about.id;
   }
 
-  std::vector<bool> run_passes(const CaseGroup& group, const FinalsSchedule& schedule) {
+  std::vector<bool> run_passes(CaseGroup& group, const FinalsSchedule& schedule) {
     std::vector<const PlannedCase*> running;
     for (const PlannedCase& each : group) running.push_back(&each);
+    const CaseGroup planned =
+        group;  // Solutions of several entries may meet, each with its settings.
+    std::vector<Settings> settings(group.size());
     std::vector<Duration> passes;
     while (!running.empty() && schedule.has_another(passes)) {
       const auto started = Clock::now();
       if (passes.size() >= schedule.rounds) supervisor_.progress().expect_rounds(running.size());
+      for (size_t each = 0; each < group.size(); ++each) {
+        settings[each] =
+            for_finals(*planned[each].settings, schedule, group.size(), passes.empty());
+        group[each].settings = &settings[each];
+      }
       supervisor_.run_pass(running, passes.size());
       passes.push_back(Clock::now() - started);
     }

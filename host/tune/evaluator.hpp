@@ -40,6 +40,8 @@ class Evaluator {
   /// Returns for each finalist whether all of its rounds went well.
   virtual std::vector<bool> hold_finals(const std::vector<Candidate>& finalists,
                                         const FinalsSchedule& schedule) = 0;
+  /// Whether another round could give another cost, so that runners-up have a chance in the finals.
+  virtual bool is_noisy() const { return true; }
   /// What each pass over the finalists takes before its first round.
   virtual Duration start_up() const { return {}; }
 };

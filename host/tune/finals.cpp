@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <map>
 #include <numeric>
 
@@ -28,6 +27,7 @@ Finals choose_finals(const std::vector<Screened>& screened, uint64_t rounds,
   std::map<size_t, std::vector<size_t>> by_solution;
   std::vector<size_t> runners_up;
   Duration one_round = start_up;
+  Duration once{};
   for (const size_t each : order) {
     const Screened& candidate = screened[each];
     std::vector<size_t>& ahead = by_solution[candidate.solution];
@@ -40,12 +40,14 @@ Finals choose_finals(const std::vector<Screened>& screened, uint64_t rounds,
     ahead.push_back(each);
     finals.finalists.push_back(each);
     one_round += candidate.took;
+    once += candidate.extra_checks;
   }
 
-  const auto time = [&] { return one_round * static_cast<int64_t>(finals.rounds); };
+  const auto time = [&] { return once + one_round * static_cast<int64_t>(finals.rounds); };
   while (available && time() > *available && finals.rounds > fewest_rounds) --finals.rounds;
   for (; available && time() > *available && runners_up.size() > 1; runners_up.pop_back()) {
     one_round -= screened[runners_up.back()].took;
+    once -= screened[runners_up.back()].extra_checks;
     std::erase(finals.finalists, runners_up.back());
   }
   finals.least_time = time();
@@ -70,14 +72,12 @@ Method screening_method(Method method, double least_cost, Objective objective) {
   method.warmup = {.automatic = false, .iterations = 1, .min_time = 1ms};
   method.stop = {
       .strategy = Strategy::precise, .precision = 0.03, .min_time = 5ms, .max_time = 250ms};
-  if (objective == Objective::energy) {
-    // No time is hopeless, as a slow candidate may draw little power. But a limit marks it as one
-    // of many, which the verifier repeats less.
-    if (std::isfinite(least_cost)) method.stop.hopeless_ns = std::numeric_limits<double>::max();
-    return for_energy(method);
-  }
-  if (std::isfinite(least_cost)) method.stop.hopeless_ns = clearly_behind * least_cost;
-  return method;
+  // Any limit marks it as one of many, which the verifier repeats less. For energy no time is
+  // hopeless, as a slow candidate may draw little power.
+  constexpr double never = 1e30;
+  const bool by_time = objective == Objective::time;
+  method.stop.hopeless_ns = by_time ? std::min(clearly_behind * least_cost, never) : never;
+  return by_time ? method : for_energy(method);
 }
 
 Method within(Method method, Duration length) {

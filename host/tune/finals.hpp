@@ -14,6 +14,7 @@ struct Screened {
   double cost = 0;  ///< Infinite if it gave none.
   Duration took{};
   bool is_required = false;  ///< It is a finalist if it has a cost, however high.
+  Duration extra_checks{};   ///< What its first round of the finals takes beyond the others.
 };
 
 struct Finals {

@@ -129,8 +129,10 @@ bool ProblemSearch::has_budget(double share) const {
   const auto tried = static_cast<double>(screened_.size());
   if (budget.candidates) return tried < share * static_cast<double>(*budget.candidates);
   if (!budget.time) return true;
-  const Duration finals = scaled(finals_within(*budget.time / 3).least_time, finals_margin);
-  return scaled(elapsed(), 1 + 1 / tried) < scaled(*budget.time - finals, share);
+  const Duration third = *budget.time / 3;
+  const Duration least = finals_within(third).least_time;
+  const Duration finals = std::max(least, std::min(scaled(least, finals_margin), third));
+  return scaled(elapsed(), 1 + 1 / (tried + 1)) < scaled(*budget.time - finals, share);
 }
 
 uint64_t ProblemSearch::tries_left() const {
@@ -175,7 +177,9 @@ void ProblemSearch::note(const Candidate& candidate, const Round& round) {
   Duration& checked_took = checked_took_[candidate.solution];
   if (round.status == Status::ok) checked_took = round.took;
   places_[{candidate.solution, bracketed(candidate.knobs)}] = screened_.size();
-  screened_.push_back({candidate.solution, cost, checked_took});
+  // The verifier repeats a finalist 256 times in a row, if that is quick enough.
+  const Duration repeats = from_ns(std::min(256 * cost_of(round, Objective::time), 240e6));
+  screened_.push_back({candidate.solution, cost, checked_took, false, repeats});
   knobs_.push_back(candidate.knobs);
 }
 
@@ -216,7 +220,14 @@ void ProblemSearch::hold_finals() {
   while (!screened_.empty()) {
     std::optional<Duration> left;
     if (options_.budget.time) left = *options_.budget.time - elapsed();
-    const Finals finals = finals_within(left);
+    Finals finals = finals_within(left);
+    if (!evaluator_.is_noisy()) {
+      std::erase_if(finals.finalists, [&](size_t each) {
+        const Screened& candidate = screened_[each];
+        return !candidate.is_required &&
+               candidate.cost > screening_.solutions()[candidate.solution].least_cost;
+      });
+    }
     if (finals.finalists.empty()) return;
     std::vector<Candidate> finalists;
     finalists.reserve(finals.finalists.size());

@@ -74,6 +74,8 @@ class ReplayEvaluator : public Evaluator {
     session_.record(case_of({solution, {}}, Stage::none), round);
   }
 
+  bool is_noisy() const override { return false; }
+
   /// A finalist gets the rounds that were recorded, as there are no others to be had.
   std::vector<bool> hold_finals(const std::vector<Candidate>& finalists,
                                 const FinalsSchedule& /*schedule*/) override {

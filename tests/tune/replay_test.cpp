@@ -25,6 +25,7 @@ TEST_F(Replay, OfACacheFindsItsBestAndSaysThatNothingWasMeasured) {
   EXPECT_EQ(winner_in(replayed)["id"], "blur[x=64]/recorded:0/recorded[x=8,y=3]");
   EXPECT_EQ(winner_in(replayed)["time_ns"]["median"], 2e6);
   EXPECT_EQ(winner_in(replayed)["validation"]["verdict"], "not_run");
+  EXPECT_EQ(winner_in(replayed)["standing"], "fastest");
   EXPECT_EQ(replayed["run"]["replayed"], "c.json");
   EXPECT_EQ(replayed["results"].list().size(), 30U);
   EXPECT_EQ(search_in(replayed)["tried"], 30);

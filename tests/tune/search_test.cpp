@@ -272,6 +272,11 @@ TEST(Finals, StartNoPassThatWouldOverrunTheBudget) {
   EXPECT_EQ(passes_of({5, 1h, true}), 20U);
 }
 
+TEST(Screening, MarksEvenTheFirstCandidateAsOneOfManySoThatItsChecksAreShort) {
+  EXPECT_GT(screening_method({}, INFINITY).stop.hopeless_ns.value_or(0), 1e20);
+  EXPECT_GT(screening_method({}, 5, Objective::energy).stop.hopeless_ns.value_or(0), 1e20);
+}
+
 TEST(Screening, DropsAClearLoserAfterAFewSamples) {
   const auto samples_of = [](double time_ns) {
     const Timer timer = [&](uint64_t) { return Timing{time_ns, 0, 100us}; };
