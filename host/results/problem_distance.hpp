@@ -11,6 +11,7 @@ struct ProblemDistance {
   size_t kinds = 0;  ///< How many differ among the workload and the parameters that are no numbers.
   double sizes = 0;  ///< The doublings between their numbers, added up. One that an id lacks is 1.
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): it takes the comparison's 0 for a pointer.
   auto operator<=>(const ProblemDistance& other) const = default;
 };
 

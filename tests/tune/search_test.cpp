@@ -100,7 +100,8 @@ TEST(Search, ThatIsGuidedFindsSizesThatMatterOnlyAsPowersOfTwoAndInAProduct) {
   }
   const auto cost_of = [](const Value& setting) {
     double cost = 1 + std::abs(std::log2(setting["x"].real() * setting["y"].real() / 512));
-    for (const auto& [name, value] : setting.map()) cost *= std::has_single_bit(value.count()) ? 1 : 1.5;
+    for (const auto& [name, value] : setting.map())
+      cost *= std::has_single_bit(value.count()) ? 1 : 1.5;
     return cost;
   };
   int found = 0;
@@ -134,7 +135,8 @@ TEST(Search, GivesEachSettingOnceThoughSeveralAwaitTheirCostsAndTheModelIsFull) 
 TEST(Search, TriesTheSeedsThatAreAllowedAndThenItsDefaults) {
   const auto allows = [](const Value& setting) { return setting["a"] != 1; };
   Search search(space_of(1, 6), allows, SearchOrder::guided, 1);
-  for (const auto& [a, is_taken] : {std::pair{4, true}, {1, false}, {9, false}, {4, false}, {2, true}})
+  for (const auto& [a, is_taken] :
+       {std::pair{4, true}, {1, false}, {9, false}, {4, false}, {2, true}})
     EXPECT_EQ(search.start_with(Value::Map{{"a", a}}), is_taken) << a;
   for (const int a : {4, 2, 0}) EXPECT_EQ(search.next().value()["a"], a);
 }

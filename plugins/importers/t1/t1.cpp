@@ -116,8 +116,8 @@ benchmarks:
     }
     if (values.empty()) throw Unsupported(name + " has no value");
     const std::string usual = parameter.value("Default", Json()).dump();
-    std::ranges::stable_partition(values,
-                                  [&](const Value& each) { return json_text(each) == usual; });
+    std::stable_partition(values.begin(), values.end(),
+                          [&](const Value& each) { return json_text(each) == usual; });
     return values;
   }
 
@@ -228,7 +228,7 @@ benchmarks:
 
   /// Kernel Tuner also looks in the folder above.
   std::string source() {
-    const std::string file = kernel_.at("KernelFile");
+    std::string file = kernel_.at("KernelFile");
     for (const std::string& path : {file, "../" + file}) {
       if (is_file(path_from(folder_, path))) return path;
     }

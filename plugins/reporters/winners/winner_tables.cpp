@@ -13,7 +13,7 @@ std::string model_of(const Value& result, const Value& run) {
   for (const Value& each : run["runs"].list()) {
     if (each["label"] == result["run"]) return model_of(result, each);
   }
-  const std::string id = text_in(result["backend"]) + ":" + json_text(result["device"]);
+  std::string id = text_in(result["backend"]) + ":" + json_text(result["device"]);
   for (const Value& device : run["devices"].list()) {
     if (device["id"] == id) return text_in(result["backend"]) + ":" + text_in(device["name"]);
   }
