@@ -79,11 +79,10 @@ struct Case {
   std::string contest() const {
     return problem + "/" + device_id() + (settings.empty() ? "" : "@" + settings);
   }
-
-  static constexpr std::array required_keys{
-      "index", "id"};  /// The contests with the same one differ only in their parameters.
+  /// The contests with the same one differ only in their parameters.
   std::string family() const { return workload + "/" + device_id() + "@" + settings; }
 
+  static constexpr std::array required_keys{"index", "id"};
   ASSAY_FIELDS(index, id, problem, workload, params, backend, device, solution, settings, is_named,
                rounds, rank_by, baseline, expect, stage, objective)
 };
