@@ -60,9 +60,11 @@ class Scrubber {
     static const Words naming{"id", "backend", "kind", "winner"};
     Value::Map members;
     for (const auto& [key, member] : value.map()) {
-      if (!contains(dropped, key))
-        members.emplace_back(scrubbed(std::string_view(key), true),
-                             scrubbed(member, keeps_names || contains(naming, key)));
+      if (contains(dropped, key)) continue;
+      const bool is_name =
+          contains(naming, key) || (key == "objective" && member == name_of(Objective::energy));
+      members.emplace_back(scrubbed(std::string_view(key), true),
+                           scrubbed(member, keeps_names || is_name));
     }
     return members;
   }
@@ -86,8 +88,11 @@ class Scrubber {
     for (LogEntry& entry : found.log) prose(entry.text);
     found.details = scrubbed(found.details);
     if (found.validation.coverage) prose(*found.validation.coverage);
-    if (result.roofline)
-      result.roofline = from_value<Roofline>(scrubbed(to_value(result.roofline)));
+    if (!result.roofline) return;
+    for (auto* source :
+         {&result.roofline->peak_gflops_source, &result.roofline->peak_gbps_source}) {
+      if (*source) prose(**source);
+    }
   }
 
  private:

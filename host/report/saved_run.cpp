@@ -105,8 +105,9 @@ RunResults load(const std::string& path, bool may_import) {
   try {
     return read_saved_run(open_saved(file), file, may_import);
   } catch (const std::exception& fault) {
-    throw InputError(Position::of(file),
-                     std::string("this is no saved run that can be read: ") + fault.what());
+    throw InputError(
+        Position::of(file),
+        std::string("this cannot be read as an assay results file or journal: ") + fault.what());
   }
 }
 

@@ -108,6 +108,7 @@ struct MethodUsed {
   std::optional<uint64_t> threads{};
   std::optional<uint64_t> parallel{};  ///< How many devices were measured at once.
   std::optional<double> intensity{};   ///< That of a load.
+  Value other_keys{};
 
   static void fields(auto& self, auto&& field) {
     const Unset until_known = self.strategy ? Unset::null : Unset::omitted;
@@ -119,6 +120,7 @@ struct MethodUsed {
     field("threads", self.threads);
     field("parallel", self.parallel);
     field("intensity", self.intensity);
+    field(OtherKeys{}, self.other_keys);
   }
 };
 

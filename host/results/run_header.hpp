@@ -17,7 +17,7 @@ struct Machine {
   std::optional<std::string> system{};
   std::optional<std::string> architecture{};
   Value cpus{};  ///< Only of an imported run.
-  ASSAY_FIELDS(name, system, architecture, cpus)
+  ASSAY_FIELDS_AND_OTHERS(name, system, architecture, cpus)
 };
 
 struct RunDevice {
@@ -42,7 +42,7 @@ struct RunPlugin {
   std::optional<std::string> version{};
   std::optional<std::string> file{};
   std::optional<std::string> hash{};
-  ASSAY_FIELDS(name, version, file, hash)
+  ASSAY_FIELDS_AND_OTHERS(name, version, file, hash)
 };
 
 struct SourceFile {

@@ -28,6 +28,13 @@
   static void fields(auto& self, auto&& field) {                                    \
     BOOST_PP_SEQ_FOR_EACH(ASSAY_ONE_FIELD, , BOOST_PP_VARIADIC_TO_SEQ(__VA_ARGS__)) \
   }
+/// The same, and keys that the struct does not know, such as those of a user's script, are kept.
+#define ASSAY_FIELDS_AND_OTHERS(...)                                                \
+  Value other_keys{};                                                               \
+  static void fields(auto& self, auto&& field) {                                    \
+    BOOST_PP_SEQ_FOR_EACH(ASSAY_ONE_FIELD, , BOOST_PP_VARIADIC_TO_SEQ(__VA_ARGS__)) \
+    field(OtherKeys{}, self.other_keys);                                            \
+  }
 #define ASSAY_ONE_FIELD(depth, unused, member) ASSAY_NAMED_FIELD(member)
 #define ASSAY_NAMED_FIELD(member) \
   field(std::is_same_v<decltype(self.member), Duration> ? #member "_ns" : #member, self.member);

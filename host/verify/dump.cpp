@@ -9,7 +9,7 @@
 namespace assay::host {
 namespace {
 
-constexpr uint64_t window = 16;
+constexpr uint64_t dumped_elements = 16;
 
 Value value_of(std::integral auto element) { return element; }
 
@@ -21,9 +21,9 @@ Value value_of(double element) {
 
 TensorWindow window_of(const GuardedTensor& source, uint64_t index) {
   const Tensor& tensor = source.tensor();
-  const uint64_t count = std::min(window, element_count(tensor));
+  const uint64_t count = std::min(dumped_elements, element_count(tensor));
   const uint64_t first =
-      std::min(index - std::min(index, window / 2), element_count(tensor) - count);
+      std::min(index - std::min(index, dumped_elements / 2), element_count(tensor) - count);
   Value::List values;
   with_type(tensor.dtype, [&]<class Stored>(Stored) {
     std::vector<Stored> elements(count);

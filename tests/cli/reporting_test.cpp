@@ -157,6 +157,24 @@ TEST(Report, AnonymizedNamesNoHostUuidOrPath) {
   EXPECT_EQ(hidden.result("bad")["message"], "bad.c does not compile:");
 }
 
+TEST(Report, KeepsTheKeysThatAScriptAddedAndAnonymizesAHostNamedLikeAValue) {
+  const Scratch scratch;
+  const std::string file = scratch.write("results.json", R"({"format": 1,
+    "run": {"suite": "s", "complete": true, "machine": {"name": "memory", "rack": 7},
+            "devices": [{"id": "cpu:0"}], "plugins": [{"name": "cpu", "note": "patched"}]},
+    "results": [{"id": "w[n=1]/cpu:0/a", "workload": "w", "backend": "cpu", "device": 0,
+                 "solution": "a", "status": "ok", "rank": 0, "method": {"governor": "performance"},
+                 "roofline": {"bound": "memory"},
+                 "time_ns": {"median": 5, "min": 5, "max": 5, "mean": 5, "p95": 5, "p99": 5}}]})");
+  const Ended ended = report({file, "--anonymize", "--format", "json"});
+  const Value document = from_json(ended.out);
+  EXPECT_EQ(document["run"]["machine"]["name"], "anonymous");
+  EXPECT_EQ(document["run"]["machine"]["rack"].count(), 7U);
+  EXPECT_EQ(document["run"]["plugins"].list().at(0)["note"], "patched");
+  EXPECT_EQ(ended.result("a")["method"]["governor"], "performance");
+  EXPECT_EQ(ended.result("a")["roofline"]["bound"], "memory");
+}
+
 class SavedRun : public testing::Test {
  protected:
   SavedRun() {
