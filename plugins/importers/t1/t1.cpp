@@ -262,6 +262,7 @@ benchmarks:
 Imported import_t1(const std::string& path) {
   constexpr uint64_t most_bytes = 1U << 24U;
   const std::string text = read_file(path, most_bytes);
+  if (text.find('\0') != std::string::npos) throw Unsupported("it is not UTF-8 text");
   if (text.find("\"ConfigurationSpace\"") == std::string::npos)
     throw Unsupported("it has no ConfigurationSpace");
   try {
