@@ -90,7 +90,7 @@ Judgement with_quickest_rounds(Judgement judgement, std::span<const double> old_
       along(quickest_of(evidence.new_minimums_ns) / quickest_of(evidence.old_minimums_ns));
   const double drift = along(geometric_mean(evidence.new_references_ns) /
                              geometric_mean(evidence.old_references_ns));
-  const double lead = std::min(by_rounds, by_samples) / std::max(drift, 1.0);
+  const double lead = allowing_for(drift, {std::min(by_rounds, by_samples), 1}).low;
   if (lead <= std::max(1.2, 1 + threshold) || along(ratio) <= 1 + threshold) return judgement;
   judgement.change = ratio > 1 ? Change::slower : Change::faster;
   judgement.message =
