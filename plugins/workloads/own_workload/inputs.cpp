@@ -120,6 +120,15 @@ void plant_extremes(const TensorSpec& tensor, uint64_t turn, uint64_t seed,
   }
 }
 
+/// Brings planted extremes within the default range, where they still pass all other elements.
+void shrink_to_default_range(const TensorSpec& tensor, const assay_elements& into) {
+  const bool is_real = is_floating(tensor.dtype);
+  std::vector<double> values(into.count);
+  decode(tensor.dtype, into.data, values);
+  for (double& value : values) value = is_real ? 0.1 * value : std::round(0.78 * value);
+  encode(tensor.dtype, values, into.data);
+}
+
 /// A row's mean square is about 5e-9, and the next one's 3e-13, below the usual epsilons. In f16,
 /// whose normal numbers end at 2^-14, it is 3e-7.
 void make_tiny(const TensorSpec& tensor, const assay_elements& into) {
@@ -166,7 +175,10 @@ void InputMaker::fill(const Pattern& pattern, uint64_t seed, const assay_element
   if (pattern.kind == Kind::varied && tensor.fill.vary > 0) vary(tensor, seed, into);
   if (std::ranges::count(pattern.tensors, into.tensor) == 0) return;
   if (pattern.kind == Kind::full_range) fill_full_range(tensor, seed, into);
-  if (pattern.kind == Kind::extremes) plant_extremes(tensor, pattern.turn, seed, into);
+  if (pattern.kind == Kind::extremes) {
+    plant_extremes(tensor, pattern.turn, seed, into);
+    if (spec_.check != nullptr) shrink_to_default_range(tensor, into);
+  }
   if (pattern.kind == Kind::tiny) make_tiny(tensor, into);
 }
 

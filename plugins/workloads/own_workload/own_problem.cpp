@@ -108,7 +108,10 @@ class OwnProblem : public Problem {
     if (is_first) warn_of_fixed_inputs(spec_);
     if (spec_.check != nullptr) call_check(evidence, is_first);
     const auto is_compared = [&](const TensorSpec& tensor) { return is_left_to_reference(tensor); };
-    if (std::ranges::none_of(spec_.tensors, is_compared)) return {"by the workload's check"};
+    if (std::ranges::none_of(spec_.tensors, is_compared)) {
+      const Pattern& pattern = pattern_given(evidence);
+      return {pattern.is_stress() ? pattern.name() : "by the workload's check"};
+    }
     Checked checked = compare_outputs(evidence, is_first);
     if (spec_.check != nullptr) checked.coverage += ", and by the workload's check";
     return checked;
@@ -127,7 +130,11 @@ class OwnProblem : public Problem {
     if (is_first) check.require_poison_refused();
     if (!check.refusal()) return;
     if (spec_.reference != nullptr) check.require_accepted(*reference_.answer(spec_, evidence));
-    throw Wrong(*check.refusal());
+    throw Wrong(*check.refusal() + stress_hint(pattern_given(evidence)));
+  }
+
+  const Pattern& pattern_given(const Evidence& evidence) const {
+    return patterns_.at(dropped_.contains(evidence.pattern()) ? 0 : evidence.pattern());
   }
 
   Checked compare_outputs(const Evidence& evidence, bool is_first) const {
@@ -135,7 +142,7 @@ class OwnProblem : public Problem {
     if (is_first) require_idle_kernel_to_fail(evidence, *answer);
     const Pattern& wanted = patterns_.at(evidence.pattern());
     const bool is_dropped = dropped_.contains(evidence.pattern());
-    const Pattern& pattern = is_dropped ? patterns_.front() : wanted;
+    const Pattern& pattern = pattern_given(evidence);
     Checked checked{pattern.is_stress() ? pattern.name() : "every element"};
     if (is_dropped) checked.coverage = "no " + wanted.name() + ", which the reference cannot take";
     for (const auto& [index, right] : *answer) {
@@ -160,7 +167,7 @@ class OwnProblem : public Problem {
   /// kernel sees it. The first of the threads that fill finds that out, and the others wait.
   const Pattern& pattern_to_make(uint64_t index, uint64_t seed) const {
     const Pattern& pattern = patterns_.at(index);
-    if (!pattern.is_stress()) return pattern;
+    if (!pattern.is_stress() || spec_.reference == nullptr) return pattern;
     const std::lock_guard lock(trying_);
     if (!tried_seeds_.contains(index) || tried_seeds_[index] != seed) {
       dropped_.erase(index);
@@ -216,14 +223,17 @@ class OwnProblem : public Problem {
     return usual_magnitude(values);
   }
 
+  std::string stress_hint(const Pattern& pattern) const {
+    if (!pattern.is_stress()) return "";
+    Words names;
+    for (const size_t input : pattern.tensors) names.emplace_back(tensors[input].name);
+    return fmt::format(" (with {} in {}, for which the workload states no `fill`)", pattern.name(),
+                       join(names, " and "));
+  }
+
   /// The default that bears on a wrong element of this output, if the suite left one in place.
   std::string hint(const Pattern& pattern, size_t index) const {
-    if (pattern.is_stress()) {
-      Words names;
-      for (const size_t input : pattern.tensors) names.emplace_back(tensors[input].name);
-      return fmt::format(" (with {} in {}, for which the workload states no `fill`)",
-                         pattern.name(), join(names, " and "));
-    }
+    if (pattern.is_stress()) return stress_hint(pattern);
     const bool is_default = !spec_.tensors[index].tolerance && is_floating(tensors[index].dtype);
     return is_default ? " (the workload states no `tolerance`)" : "";
   }

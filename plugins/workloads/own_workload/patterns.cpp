@@ -54,7 +54,7 @@ std::vector<Pattern> patterns_of(const ProblemSpec& spec) {
   std::vector<size_t> reals;
   std::vector<size_t> integers;
   bool varies = false;
-  const bool is_stressed = spec.reference != nullptr && spec.check == nullptr &&
+  const bool is_stressed = (spec.reference != nullptr || spec.check != nullptr) &&
                            std::ranges::none_of(spec.tensors, [](const TensorSpec& tensor) {
                              return tensor.tolerance && tensor.tolerance->rms > 0;
                            });
@@ -65,10 +65,13 @@ std::vector<Pattern> patterns_of(const ProblemSpec& spec) {
     (is_floating(tensor.dtype) ? reals : integers).push_back(index);
   }
   std::vector<Pattern> patterns(1);
-  if (!integers.empty()) patterns.push_back({Pattern::Kind::full_range, integers});
+  // A check cannot be loosened, so it gets only the extremes, which are kept in the default range.
+  const bool may_leave_range = spec.check == nullptr;
+  if (may_leave_range && !integers.empty())
+    patterns.push_back({Pattern::Kind::full_range, integers});
   // Integers beside reals are often indices, which would cost the reals their extremes.
   add_extremes(spec, reals.empty() ? integers : reals, patterns);
-  add_tiny(spec, reals, patterns);
+  if (may_leave_range) add_tiny(spec, reals, patterns);
   if (varies || patterns.size() > 1) patterns.push_back({Pattern::Kind::varied});
   return patterns;
 }

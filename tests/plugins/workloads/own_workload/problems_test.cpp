@@ -109,6 +109,30 @@ TEST_F(AnyProblem, ACheckPassesAnyOfTheTiedPlacesAndNoOther) {
   EXPECT_THAT(outcomes(), ElementsAre(Is("failed", "refuses the reference's answer too")));
 }
 
+TEST_F(AnyProblem, ACheckGetsExtremesWithinTheDefaultRangeWhichShowASearchThatStopsShort) {
+  const std::string functions = R"(
+    void whole(T* x, int* y, int n) { *y = 0; EACH if (x[i] > x[*y]) *y = i; }
+    void stops_short(T* x, int* y, int n) { whole(x, y, n - 1); }
+    int check(WIDE* x, int* y, int n) {
+      if (*y < 0 || *y >= n) return 1;
+      EACH if (x[i] > x[*y]) return 2;
+      EACH if (x[i] > MOST || x[i] < -MOST) return 3;
+      return 0;
+    })";
+  solutions_ = {kernel("whole", "x, y"), kernel("stops_short", "x, y")};
+  const auto outcomes_in = [&](const std::string& dtype, const std::string& macros) {
+    code(macros + functions);
+    workload_ = "params: {n: 1000}, tensors: {x: {role: in, dtype: " + dtype +
+                ", shape: [n]}, y: {role: out, dtype: i32, shape: []}}, check: {" +
+                function("check", "x, y") + "}";
+    return outcomes();
+  };
+  EXPECT_THAT(outcomes_in("f32", "#define T float\n#define WIDE double\n#define MOST 1"),
+              ElementsAre("ok", Is("wrong", "check returned 2")));
+  EXPECT_THAT(outcomes_in("i32", "#define T int\n#define WIDE int\n#define MOST 100"),
+              ElementsAre("ok", Is("wrong", "check returned 2")));
+}
+
 TEST_F(AnyProblem, ACheckThatAcceptsPoisonOrAnIdleKernelIsRefused) {
   workload_ =
       "params: {n: 100}, tensors: {x: {role: in, shape: [n]}, y: {role: out, shape: [n]}, z: "
