@@ -133,13 +133,19 @@ void conclude(Bottleneck& found) {
         arithmetic,
         "Arithmetic binds it. To go much faster, it needs fewer operations or a narrower type.");
   }
+  const double busy = 1 - nearest_of(found.readings, {idle_units}).share;
+  // The streaming kernel had only the case's threads, so the idle ones would add bandwidth.
+  if (rate.share >= binding_share && rate.limit == cache && busy < binding_share) {
+    return say(cache, "The bandwidth of the " + rate.name +
+                          " binds the busy units. To go much faster, it must use the idle ones, or "
+                          "move fewer bytes.");
+  }
   if (rate.share >= binding_share) {
     return say(rate.limit, "The bandwidth of the " + rate.name +
                                " binds it. To go much faster, it must move fewer bytes.");
   }
   // The whole device's ceilings. Idle units bind if they cost more than the busy ones lose.
   const double reached = nearest_of(found.readings, {arithmetic, main_memory}).share;
-  const double busy = 1 - nearest_of(found.readings, {idle_units}).share;
   if (busy < binding_share && busy * busy <= reached)
     return say(idle_units, "Idle units bind it. Spread the work over more of the device.");
   found.conclusion = rate.share > 0

@@ -72,8 +72,13 @@ std::string summary_lines(const CaseEvidence& evidence) {
   Words method{device, name_of(found.method.cache.value_or(Cache::warm)) + " cache"};
   if (found.method.threads) method.push_back(counted(*found.method.threads, "thread"));
   const bool is_checked = found.validation.verdict == CheckVerdict::passed;
+  std::string answer = is_checked ? "is right" : "was not checked";
+  if (const auto tolerance = found.validation.rms_tolerance; tolerance && is_checked) {
+    answer = fmt::format("has an rms error of {:.3g}%, within its tolerance of {:.3g}%",
+                         100 * found.validation.rms_error.value_or(0), 100 * *tolerance);
+  }
   return paragraph(fmt::format("{} on {}. The answer {}.", time_text(evidence.result->time->median),
-                               join(method), is_checked ? "is right" : "was not checked"));
+                               join(method), answer));
 }
 
 std::string bottleneck_lines(const CaseEvidence& evidence) {

@@ -61,6 +61,14 @@ TEST(Bottleneck, NamesTheSmallestCacheOfTheBusyCoresThatHoldsTheTensors) {
   EXPECT_THAT(conclusion(4 << 20, 1), testing::HasSubstr("last-level cache"));
 }
 
+TEST(Bottleneck, InACacheOfOneThreadPointsToTheIdleOnes) {
+  CaseEvidence evidence = case_at(20, 90, 512 << 10);
+  evidence.streaming_gbps = 100;
+  EXPECT_THAT(find_bottleneck(evidence).conclusion, testing::HasSubstr("must move fewer bytes"));
+  evidence.result->found.details.set("threading", "none");
+  EXPECT_THAT(find_bottleneck(evidence).conclusion, testing::HasSubstr("use the idle ones"));
+}
+
 TEST(Bottleneck, IsMainMemoryWhenCountersShowExtraTraffic) {
   CaseEvidence evidence = case_at(20, 5);
   evidence.result->found.metrics.set("dram_read_bytes", 70e6);
@@ -104,6 +112,18 @@ TEST(PerfScript, GivesEachSampleItsFunctionAndAnyLine) {
   EXPECT_EQ(samples[1].function, "");
   EXPECT_EQ(samples[1].file, "");
   EXPECT_EQ(samples[2].library, "[kernel.kallsyms]");
+}
+
+TEST(Page, GivesAnApproximateAnswersErrorAndTolerance) {
+  CaseEvidence evidence = case_at(1, 1);
+  auto& validation = evidence.result->found.validation;
+  validation.verdict = CheckVerdict::passed;
+  validation.rms_tolerance = 0.01;
+  validation.rms_error = 0.005;
+  const std::string page = explanation_page(evidence, "/");
+  EXPECT_THAT(page, testing::ContainsRegex("error[ \n]+of[ \n]+0.5%"));
+  EXPECT_THAT(page, testing::ContainsRegex("tolerance[ \n]+of[ \n]+1%"));
+  EXPECT_EQ(page.find("right"), std::string::npos);
 }
 
 TEST(Page, ShowsCountersAndLetsNoTextSteerATerminal) {
