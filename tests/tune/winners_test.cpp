@@ -46,6 +46,27 @@ print(pick("tick", "shaped", n=4, in_out=2)))"),
             "4 64 16 None\n");
 }
 
+TEST_F(Winners, AreNotPickedForAKindThatOnlyAnotherSolutionRan) {
+  scratch_.write("s.yaml",
+                 briefly("backends: toy\ndevices: 0\nbenchmarks:\n"
+                         "  - {workload: tick, params: {n: 4}, solutions: shaped}\n"
+                         "  - {workload: tick, params: {n: 4, in_out: false}, solutions: slow}\n"));
+  write_tables({"tune", "s.yaml"});
+  EXPECT_EQ(printed_by(R"(printf("%d %d", (int)tick_shaped_pick(4, 1)->tile,
+    tick_shaped_pick(4, 0) == NULL);)"),
+            "4 1");
+  EXPECT_EQ(printed_by_python(R"(print(pick("tick", "shaped", n=4, in_out=False)))"), "None\n");
+}
+
+TEST_F(Winners, AvoidTheNamesThatCompilersReserve) {
+  scratch_.write("c.json", R"({"tune_params_keys": ["__LINE__", "noexcept"],
+    "cache": {"k": {"__LINE__": 2, "noexcept": 3, "time": 1}}})");
+  write_tables({"tune", "--replay", "c.json"});
+  EXPECT_EQ(printed_by(R"(const c_recorded_row* row = c_recorded_pick();
+    printf("%d %d", (int)row->n__LINE__, (int)row->noexcept_);)"),
+            "2 3");
+}
+
 TEST_F(Winners, OfASearchAcrossProblemsAreItsOneSetting) {
   scratch_.write("s.yaml", briefly(ticks("params: {n: [4, 16, 64]}, solutions: shaped")));
   write_tables({"tune", "s.yaml", "--across", "problems"});

@@ -56,7 +56,8 @@ class Identifiers {
   std::string add(std::string name) {
     std::ranges::replace_if(
         name, [](uint8_t letter) { return std::isalnum(letter) == 0; }, '_');
-    if (name.empty() || std::isdigit(static_cast<uint8_t>(name[0])) != 0) name.insert(0, "n");
+    if (name.empty() || std::isdigit(static_cast<uint8_t>(name[0])) != 0 || name[0] == '_')
+      name.insert(0, "n");
     while (!add_once(taken_, name)) name += '_';
     return name;
   }
@@ -68,7 +69,10 @@ class Identifiers {
       "float for friend goto if inline int int64_t least linux long mutable namespace nearest new "
       "not operator or private protected public register requires restrict return row rows short "
       "signed sizeof static strcmp struct switch template this throw true try typedef typename "
-      "typeof union unix unsigned using virtual void volatile while xor",
+      "typeof union unix unsigned using virtual void volatile while xor "
+      "and_eq assay_size_ratio bitand bitor char16_t char32_t char8_t co_await co_return co_yield "
+      "const_cast consteval constinit decltype dynamic_cast EOF errno noexcept not_eq nullptr "
+      "or_eq reinterpret_cast static_assert static_cast thread_local typeid wchar_t xor_eq",
       ' ');
 };
 

@@ -72,11 +72,16 @@ std::vector<Table> TableCollector::finish() {
       const auto differs = [&key = name, &value = first](const Table::Row& row) {
         return row.keys[key] != value;
       };
+      // Or else a solution that ran on one data type would be picked for every other.
+      const auto has_other_kind = [&](const Table& each) {
+        return each.workload == table.workload && std::ranges::any_of(each.rows, differs);
+      };
       const bool is_in_id = contains(params_in_ids_[table.workload], name);
       if (is_in_id && std::ranges::all_of(table.rows, is_integer)) {
         table.sizes.push_back(name);
-      } else if ((is_in_id || name == "device" || name == "settings") &&
-                 std::ranges::any_of(table.rows, differs)) {
+      } else if ((is_in_id && std::ranges::any_of(tables_, has_other_kind)) ||
+                 ((name == "device" || name == "settings") &&
+                  std::ranges::any_of(table.rows, differs))) {
         table.kinds.push_back(name);
       }
     }
