@@ -60,6 +60,15 @@ TEST_F(Import, TurnsColumnMajorBenchLinesIntoTheSameProductsInRowMajor) {
                 "line 8: the option \"novel\" is ignored"});
 }
 
+TEST_F(Import, MakesUpNoCallFromLinesThatHoldNoneOrSeveral) {
+  EXPECT_THAT(problems_of("hipblaslt-bench -m 1 -n 2 -k 3\rhipblaslt-bench -m 4 -n 5 -k 6\r\n"
+                          "hipblaslt-bench --yaml calls.yaml\n"
+                          "hipblaslt-bench -m 7 --transA T hipblaslt-bench -m 8\n"),
+              ElementsAre("gemm[dtype=f16,k=3,m=2,n=1]", "gemm[dtype=f16,k=6,m=5,n=4]"));
+  expect_notes({"line 3: left out, as with the option \"yaml\"",
+                "line 4: left out, as it holds several calls"});
+}
+
 TEST_F(Import, ReadsTheTraceOfCublasLt) {
   const auto line = [](const std::string& level, const std::string& compute,
                        const std::string& beta) {
@@ -84,7 +93,7 @@ TEST_F(Import, ReadsTheTraceOfCublasLt) {
 TEST_F(Import, ExpandsTheSizesOfATensileConfig) {
   EXPECT_THAT(problems_of(R"(GlobalParameters: {DataInitTypeBeta: 0}
 BenchmarkProblems:
-  - - {OperationType: GEMM, DataType: h, HighPrecisionAccumulate: True, TransposeA: True, TransposeB: False}
+  - - {OperationType: GEMM, DataType: h, HighPrecisionAccumulate: True, TransposeA: True, TransposeB: False, StridedBatched: False}
     - BenchmarkFinalParameters:
         - ProblemSizes:
             - Exact: [32, 16, 2, 8]
@@ -96,7 +105,8 @@ BenchmarkProblems:
                           "gemm[dtype=f16,k=64,m=4,n=4,trans_b=true]",
                           "gemm[dtype=f16,k=64,m=8,n=8,trans_b=true]",
                           "gemm[dtype=f16,k=64,m=16,n=16,trans_b=true]"));
-  expect_notes({"line 9: left out, as gemm has no type \"z\""});
+  expect_notes(
+      {"line 6 and 3 more: its arrays of pointers", "line 9: left out, as gemm has no type \"z\""});
 }
 
 std::string t1_file(const std::string& values, const Words& conditions) {

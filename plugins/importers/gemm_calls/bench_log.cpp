@@ -78,6 +78,10 @@ void read_bench_epilogue(BenchOptions& options, GemmCall& call) {
 }
 
 GemmCall read_bench_call(BenchOptions options, bool is_lt) {
+  for (const std::string flag : {"yaml", "data", "help", "h", "version"}) {
+    if (options.take_flag(flag))
+      throw Unsupported("with the option " + in_quotes(flag) + ", the line itself is no call");
+  }
   const std::string function = options.take({"f", "function"}, is_lt ? "matmul" : "gemm");
   if (!contains({"matmul", "gemm", "gemm_ex", "gemm_batched", "gemm_batched_ex",
                  "gemm_strided_batched", "gemm_strided_batched_ex"},
@@ -132,6 +136,8 @@ Imported import_bench_log(const std::string& path) {
       if (!options.starts_with('-')) continue;
       list.add(place, [&] {
         if (options.ends_with('\\')) throw Unsupported("it goes on in the next line");
+        if (options.find("-bench ") != std::string::npos)
+          throw Unsupported("it holds several calls");
         return read_bench_call(BenchOptions(options), program.starts_with("hip"));
       });
     }

@@ -94,9 +94,9 @@ void for_each_line(const std::string& path,
   const std::string text = read_file(path);
   uint64_t number = 0;
   for (size_t start = 0; start < text.size();) {
-    const size_t end = std::min(text.find('\n', start), text.size());
+    const size_t end = std::min(text.find_first_of("\r\n", start), text.size());
     take(text.substr(start, end - start), fmt::format("line {}", ++number));
-    start = end + 1;
+    start = end + (text.compare(end, 2, "\r\n") == 0 ? 2 : 1);
   }
 }
 

@@ -52,6 +52,8 @@ GemmCall read_problem_type(const YAML::Node& type, const YAML::Node& globals) {
   for (const std::string key : {"UseScaleAB", "UseScaleCD"}) {
     if (is_on(type, key.c_str())) call.changes.push_back(key + " is not applied");
   }
+  if (!is_on(type, "StridedBatched", "true"))
+    call.changes.emplace_back("its arrays of pointers become packed batches");
   return call;
 }
 
