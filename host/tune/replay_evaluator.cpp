@@ -81,7 +81,8 @@ class ReplayEvaluator : public Evaluator {
                                 const FinalsSchedule& /*schedule*/) override {
     for (const Candidate& finalist : finalists) {
       const RecordedSetting& setting = solutions_[finalist.solution].at(finalist.knobs);
-      const Case about = case_of(finalist, Stage::finalist);
+      Case about = case_of(finalist, Stage::finalist);
+      about.rounds = setting.times_ns.size();
       Round round = round_of(finalist, setting);
       for (const double time_ns : setting.times_ns) {
         round.samples_ns = {time_ns};
@@ -98,6 +99,7 @@ class ReplayEvaluator : public Evaluator {
     about.index = session_.next_index++;
     about.id = about.id_with(bracketed(candidate.knobs));
     about.stage = stage;
+    about.rounds = 1;
     about.objective = session_.objective;
     about.baseline.reset();
     return about;

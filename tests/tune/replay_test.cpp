@@ -72,6 +72,14 @@ TEST_F(Replay, ReadsEveryFormatAlikeGzippedOrNot) {
   }
 }
 
+TEST_F(Replay, OfARunMissesNoRounds) {
+  scratch_.write("s.yaml", briefly(ticks("solutions: {name: fast, knobs: {delay: [1, 4, 1024]}}")));
+  ASSERT_EQ(assay({"tune", "s.yaml", "--out", "run"}).status, 0);
+  const Value replayed = document({"tune", "--replay", "run"});
+  EXPECT_EQ(search_in(replayed)["tried"], 3);
+  EXPECT_THAT(host::to_json(replayed), testing::Not(HasSubstr("the run ended after")));
+}
+
 TEST_F(Replay, OfT4TakesItsUnitAndItsKindsOfFailure) {
   scratch_.write("t.json", R"({"results": [
     {"configuration": {"v": "a"}, "invalidity": "correct", "times": {"runtimes": [4, 6]}},
