@@ -121,7 +121,9 @@ RecordedSetting t4_setting(const Value& entry, Value& unit) {
       !runtimes.empty())
     time = mean(runtimes);
   for (const Value& each : entry["measurements"].list()) {
-    if (contains(energy_keys(), each["name"].text()) && is_amount(each["value"]))
+    if (contains(energy_keys(), each["name"].text()) && is_amount(each["value"]) &&
+        (!each["unit"].is_text() ||
+         contains({"", "j", "joule", "joules"}, lower(each["unit"].text()))))
       setting.joules = each["value"].real();
     if (each["name"] != "time") continue;
     time = each["value"];
@@ -134,17 +136,18 @@ RecordedSetting t4_setting(const Value& entry, Value& unit) {
 
 RecordedSpace read_t4(const std::string& text, const std::string& path) {
   std::vector<RecordedSetting> settings;
-  Value unit;
+  Value::List units;
   Words problems;
   const Value rest = from_json(text, "results", [&](const Value& entry) {
-    settings.push_back(t4_setting(entry, unit));
+    settings.push_back(t4_setting(entry, units.emplace_back()));
     if (entry["problem"].is_text()) add_once(problems, entry["problem"].text());
   });
   if (problems.size() > 1)
     throw Failed("it mixes several problems; replay the run that it was written from");
-  const double scale = ns_per(unit.otherwise(rest["metadata"]["timeunit"]).otherwise("ms"));
-  for (RecordedSetting& setting : settings) {
-    for (double& time : setting.times_ns) time *= scale;
+  const Value usual_unit = rest["metadata"]["timeunit"].otherwise("ms");
+  for (size_t place = 0; place < settings.size(); ++place) {
+    for (double& time : settings[place].times_ns)
+      time *= ns_per(units[place].otherwise(usual_unit));
   }
   return space_of_one(path, {}, {}, Value::Map{}, std::move(settings));
 }

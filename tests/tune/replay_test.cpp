@@ -91,6 +91,16 @@ TEST_F(Replay, OfT4TakesItsUnitAndItsKindsOfFailure) {
   EXPECT_EQ(winner_in(replayed)["time_ns"]["median"], 5000.0);
 }
 
+TEST_F(Replay, OfT4TakesEachMeasurementInItsOwnUnit) {
+  scratch_.write("t.json", R"({"results": [
+    {"configuration": {"v": 1}, "invalidity": "correct", "measurements": [{"name": "time", "value": 2, "unit": "s"}]},
+    {"configuration": {"v": 2}, "invalidity": "correct", "measurements": [
+      {"name": "time", "value": 3, "unit": "ms"}, {"name": "energy", "value": 5, "unit": "mJ"}]}]})");
+  const Value replayed = document({"tune", "--replay", "t.json"});
+  EXPECT_EQ(winner_in(replayed)["time_ns"]["median"], 3e6);
+  EXPECT_FALSE(winner_in(replayed)["metrics"].has("joules_per_op"));
+}
+
 TEST_F(Replay, RefusesWhatItCannotHonour) {
   ASSERT_EQ(shell("gzip -c c.json | head -c 300 > cut.gz; echo '[1]' > other.json").status, 0);
   for (const auto& [arguments, fault] : std::vector<std::pair<Words, const char*>>{
