@@ -13,7 +13,8 @@
 namespace assay::host {
 namespace {
 
-std::optional<double> size_in(const std::string& text) {
+std::optional<double> size_in(const std::string& text, const Value& param) {
+  if (text.empty() && param.is_number()) return std::max(param.real(), 0.5);
   double size = 0;
   const auto [stop, fault] = std::from_chars(text.data(), text.data() + text.size(), size);
   if (fault != std::errc() || stop != text.data() + text.size() || !std::isfinite(size))
@@ -23,7 +24,8 @@ std::optional<double> size_in(const std::string& text) {
 
 }  // namespace
 
-ProblemDistance distance_between(std::string_view problem, std::string_view other) {
+ProblemDistance distance_between(std::string_view problem, std::string_view other,
+                                 const Value& params, const Value& other_params) {
   std::map<std::string, std::array<std::string, 2>> parts;  // The workloads have no name.
   size_t side = 0;
   for (std::string_view id : {problem, other}) {
@@ -39,8 +41,8 @@ ProblemDistance distance_between(std::string_view problem, std::string_view othe
   ProblemDistance distance;
   for (const auto& [name, texts] : parts) {
     if (texts[0] == texts[1]) continue;
-    const auto one = size_in(texts[0]);
-    const auto another = size_in(texts[1]);
+    const auto one = size_in(texts[0], params[name]);
+    const auto another = size_in(texts[1], other_params[name]);
     if (one && another) {
       distance.sizes += std::abs(std::log2(*one / *another));
     } else if ((one && texts[1].empty()) || (another && texts[0].empty())) {

@@ -70,6 +70,7 @@ Tunings::Tunings(const RunResults& results, const std::map<std::string, std::str
       if (const auto hash = code_hashes.find(result.about.id_with("")); hash != code_hashes.end())
         record.code = hash->second;
       record.standing = result.standing;
+      record.params = result.about.params;
       records_.emplace(key_of(record), record);
     }
   }
@@ -97,7 +98,8 @@ std::vector<const TuningRecord*> Tunings::records_for(const Case& about, const V
   for (const auto& [key, record] : records_) {
     wanted.problem = record.problem;
     if (key != key_of(wanted) || record.knobs.map().empty()) continue;
-    const ProblemDistance distance = distance_between(record.problem, about.problem);
+    const ProblemDistance distance =
+        distance_between(record.problem, about.problem, record.params, about.params);
     if (distance.kinds == 0) by_distance.emplace(distance.sizes, &record);
   }
   std::vector<const TuningRecord*> nearest;

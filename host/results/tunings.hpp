@@ -20,10 +20,12 @@ struct TuningRecord {
   bool winner = false;
   std::optional<std::string> code{};  ///< A hash of the solution.
   std::optional<Standing> standing{};
+  Value params{};  ///< The problem's, with those that its id leaves out.
 
   static constexpr std::array required_keys{"problem",  "backend",  "model",
                                             "settings", "solution", "knobs"};
-  ASSAY_FIELDS(problem, backend, model, settings, solution, knobs, time_ns, winner, code, standing)
+  ASSAY_FIELDS(problem, backend, model, settings, solution, knobs, time_ns, winner, code, standing,
+               params)
 };
 
 class Tunings {

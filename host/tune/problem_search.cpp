@@ -66,9 +66,9 @@ void ProblemSearch::seed(Search& search, const SolutionSpace& solution,
   for (size_t place = 0; place < known.size(); ++place) {
     const TuningRecord& record = known[place];
     if (record.solution != about.solution || record.knobs.map().empty()) continue;
-    nearest.emplace_back(distance_between(record.problem, about.problem),
-                         record.model != solution.model || record.settings != about.settings,
-                         place);
+    nearest.emplace_back(
+        distance_between(record.problem, about.problem, record.params, about.params),
+        record.model != solution.model || record.settings != about.settings, place);
   }
   std::ranges::sort(nearest);
   size_t taken = 0;

@@ -21,6 +21,8 @@ TEST(ProblemDistance, CountsDoublingsAndOtherKindsApart) {
   EXPECT_EQ(distance_between("g[m=64,n=8]", "g[m=16,n=16]"), (Distance{0, 3}));
   EXPECT_EQ(distance_between("g[m=64]", "g[batch=9,m=64]"), (Distance{0, 1}));
   EXPECT_EQ(distance_between("g[dtype=f16,m=64]", "h[m=64]"), (Distance{2, 0}));
+  EXPECT_EQ(distance_between("g[m=64]", "g[batch=1024,m=64]", Value::Map{{"batch", 1}}),
+            (Distance{0, 10}));
   EXPECT_EQ(distance_between("g", "g"), Distance{});
 }
 
