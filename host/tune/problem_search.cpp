@@ -262,6 +262,7 @@ std::vector<TuningRecord> ProblemSearch::leaders() const {
     const Case& about = solution.about;
     records.push_back({about.problem, about.backend, solution.model, about.settings, about.solution,
                        knobs_[each]});
+    records.back().params = about.params;
   }
   return records;
 }

@@ -167,7 +167,7 @@ TEST(Report, KeepsTheKeysThatAScriptAddedAndAnonymizesAHostNamedLikeAValue) {
                  "roofline": {"bound": "memory"},
                  "time_ns": {"median": 5, "min": 5, "max": 5, "mean": 5, "p95": 5, "p99": 5}}]})");
   const Ended ended = report({file, "--anonymize", "--format", "json"});
-  const Value document = from_json(ended.out);
+  const Value document = host::from_json(ended.out);
   EXPECT_EQ(document["run"]["machine"]["name"], "anonymous");
   EXPECT_EQ(document["run"]["machine"]["rack"].count(), 7U);
   EXPECT_EQ(document["run"]["plugins"].list().at(0)["note"], "patched");

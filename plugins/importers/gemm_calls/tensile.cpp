@@ -49,6 +49,10 @@ GemmCall read_problem_type(const YAML::Node& type, const YAML::Node& globals) {
   if (is_on(type, "UseBeta", "true") && is_on(globals, "DataInitTypeBeta", "2")) call.beta = 1;
   if (is_on(type, "UseBias")) call.bias_type = call.d.type;
   call.scales_rows = is_on(type, "UseScaleAlphaVec");
+  for (const std::string key : {"UseBias", "UseScaleAlphaVec"}) {
+    const std::string mode = setting_of(type, key.c_str(), "0");
+    if (mode == "2" || mode == "3") call.changes.push_back(key + " is taken as 1");
+  }
   for (const std::string key : {"UseScaleAB", "UseScaleCD"}) {
     if (is_on(type, key.c_str())) call.changes.push_back(key + " is not applied");
   }

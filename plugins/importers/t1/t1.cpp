@@ -153,7 +153,8 @@ benchmarks:
   std::string blocks_along(size_t axis, const std::string& threads) const {
     const std::string name(1, "XYZ"[axis]);
     const Value::List& sizes = lists_["ProblemSize"].list();
-    if (!sizes.empty() && (kernel_.contains("GridDivX") || kernel_.contains("GridDivY"))) {
+    if (!sizes.empty() && (kernel_.contains("GridDivX") || kernel_.contains("GridDivY") ||
+                           kernel_.contains("GridDivZ"))) {
       if (axis >= sizes.size()) return "1";
       Words factors;
       for (const Json& each : kernel_.value("GridDiv" + name, Json::array()))

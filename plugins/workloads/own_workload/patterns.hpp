@@ -22,8 +22,9 @@ struct Pattern {
   std::string name() const;
 };
 
-/// The first is the plain one. A workload with a `check` or an rms tolerance gets no stress
-/// pattern: neither can be loosened for inputs that its author did not choose.
+/// The first is the plain one. A `check` or an rms tolerance cannot be loosened for inputs that
+/// its author did not choose. So the first gets only planted extremes within the default range, and
+/// the second no stress pattern.
 std::vector<Pattern> patterns_of(const ProblemSpec& spec);
 
 /// Extremes are planted in each row. Rows too short to hold them count as one.
