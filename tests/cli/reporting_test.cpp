@@ -160,8 +160,9 @@ TEST(Report, AnonymizedNamesNoHostUuidOrPath) {
 TEST(Report, KeepsTheKeysThatAScriptAddedAndAnonymizesAHostNamedLikeAValue) {
   const Scratch scratch;
   const std::string file = scratch.write("results.json", R"({"format": 1,
-    "run": {"suite": "s", "complete": true, "machine": {"name": "memory", "rack": 7},
-            "devices": [{"id": "cpu:0"}], "plugins": [{"name": "cpu", "note": "patched"}]},
+    "run": {"suite": "s", "started": "2026-01-01T00:00:00Z", "complete": true,
+            "machine": {"name": "memory", "rack": 7},
+            "devices": [{"id": "cpu:0", "name": "a"}], "plugins": [{"name": "cpu", "note": "patched"}]},
     "results": [{"id": "w[n=1]/cpu:0/a", "workload": "w", "backend": "cpu", "device": 0,
                  "solution": "a", "status": "ok", "rank": 0, "method": {"governor": "performance"},
                  "roofline": {"bound": "memory"},
