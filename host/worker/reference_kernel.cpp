@@ -20,7 +20,7 @@ void reference_kernel(void* /*context*/, uint32_t thread) {
   for (Lanes& chain : chains) chain += static_cast<float>(thread++);
   for (int step = 0; step < 30'000; ++step) {
 #pragma GCC unroll 12
-    for (size_t each = 0; each < chains.size(); ++each) chains[each] = chains[each] * 0.75F + 1;
+    for (auto& chain : chains) chain = chain * 0.75F + 1;
   }
   const std::array<Lanes, 12> ends = chains;
   asm volatile("" : : "r"(ends.data()) : "memory");
