@@ -81,7 +81,7 @@ void keep_within(const std::string& folder, uint64_t limit_blocks, uint64_t stor
 }  // namespace
 
 std::optional<std::string> find_cached_file(const std::string& shelf, const std::string& name) {
-  const auto file = file_for(shelf, name);
+  auto file = file_for(shelf, name);
   if (!file || !is_file(*file)) return std::nullopt;
   utimensat(AT_FDCWD, file->c_str(), nullptr, 0);  // Eviction goes by this time.
   return file;

@@ -12,4 +12,4 @@ endif()
 # The tests compile these as they run. This target is never built: it tells clang-tidy that they are C.
 file(GLOB kernels CONFIGURE_DEPENDS kernels/*.c)
 add_library(verifier_kernels OBJECT EXCLUDE_FROM_ALL ${kernels})
-set_target_properties(verifier_kernels PROPERTIES UNITY_BUILD OFF)
+set_target_properties(verifier_kernels PROPERTIES UNITY_BUILD OFF C_EXTENSIONS ON)
