@@ -55,10 +55,11 @@ Judgement with_gross_change(Judgement judgement, Interval span, double threshold
   return judgement;
 }
 
-/// A neighbour on its core can slow a tuned kernel twice as much as it slows the reference.
+/// A neighbour on its core can slow a tuned kernel twice as much as it slows the reference. And
+/// what slows the reference can speed a case up: threads on two chiplets have two caches.
 Interval allowing_for(double drift, Interval ratios) {
-  const double most = drift * drift;
-  return {ratios.low / std::max(most, 1.0), ratios.high / std::min(most, 1.0)};
+  const auto [least, most] = std::minmax({drift * drift, 1 / drift});
+  return {ratios.low / most, ratios.high / least};
 }
 
 double geometric_mean(std::span<const double> values) {

@@ -18,7 +18,7 @@ void reference_kernel(void* /*context*/, uint32_t thread) {
   using Lanes = float __attribute__((vector_size(16)));
   std::array<Lanes, 12> chains{};
   for (Lanes& chain : chains) chain += static_cast<float>(thread++);
-  for (int step = 0; step < 30'000; ++step) {
+  for (int step = 0; step < 500; ++step) {
 #pragma GCC unroll 12
     for (auto& chain : chains) chain = chain * 0.75F + 1;
   }
@@ -32,8 +32,12 @@ double time_now(const OpenDevice& device) {
   Duration quickest = Duration::max();
   for (int each = 0; each < 7; ++each) {
     const auto start = Clock::now();
-    threads ? threads->run(device.handle(), count, reference_kernel, nullptr)
-            : reference_kernel(nullptr, 0);
+    // Many short calls, so that it also feels how far apart the threads' cores are. A hypervisor
+    // moves them between chiplets for seconds at a time, which changes real kernels by up to 70%.
+    for (int call = 0; call < 60; ++call) {
+      threads ? threads->run(device.handle(), count, reference_kernel, nullptr)
+              : reference_kernel(nullptr, 0);
+    }
     quickest = std::min<Duration>(quickest, Clock::now() - start);
   }
   return to_ns(quickest);

@@ -238,6 +238,9 @@ TEST(Drift, OfTheMachineIsNoChangeOfTheCaseButAnotherModelIs) {
               HasSubstr("allow for the machine's drift"));
   // A machine that has become faster may hide a case that has become slower.
   EXPECT_EQ(judged(run_at(100, 35)).change, Change::unsure);
+  // What speeds the reference up, such as cores that share a cache, may slow the case down.
+  EXPECT_EQ(judged(run_at(130, 35)).change, Change::unsure);
+  EXPECT_EQ(judged(run_at(150, 35)).change, Change::slower);
 }
 
 TEST(Drift, DecidesNoWinnerAmongRunsSideBySide) {
