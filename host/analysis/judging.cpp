@@ -55,10 +55,11 @@ Judgement with_gross_change(Judgement judgement, Interval span, double threshold
   return judgement;
 }
 
-/// A neighbour on its core can slow a tuned kernel twice as much as it slows the reference. And
-/// what slows the reference can speed a case up: threads on two chiplets have two caches.
+/// A neighbour on its core can slow a tuned kernel twice as much as it slows the reference. A large
+/// change may also move a case the other way: threads on two chiplets have two caches.
 Interval allowing_for(double drift, Interval ratios) {
-  const auto [least, most] = std::minmax({drift * drift, 1 / drift});
+  const bool is_large = std::max(drift, 1 / drift) > 1.1;
+  const auto [least, most] = std::minmax({drift * drift, is_large ? 1 / drift : 1});
   return {ratios.low / most, ratios.high / least};
 }
 
