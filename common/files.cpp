@@ -79,7 +79,7 @@ std::string stem_of(const std::string& path) { return fs::path(path).stem(); }
 
 std::string name_in(const std::string& path) { return fs::path(path).filename(); }
 
-std::string way_from(const std::string& folder, const std::string& path) {
+std::string relative_path(const std::string& folder, const std::string& path) {
   return fs::path(path).lexically_relative(folder);
 }
 

@@ -37,7 +37,7 @@ std::string stem_of(const std::string& path);
 /// Its name without the folder.
 std::string name_in(const std::string& path);
 /// The relative path that leads from `folder` to `path`. Both are absolute.
-std::string way_from(const std::string& folder, const std::string& path);
+std::string relative_path(const std::string& folder, const std::string& path);
 /// `path`, taken from `folder` if it is relative.
 std::string path_from(const std::string& folder, const std::string& path);
 /// With no . or .. in it, and its links as they are.

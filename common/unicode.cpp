@@ -17,11 +17,10 @@ struct Glyph {
 };
 
 Glyph first_glyph(std::string_view text) {
-  utf8proc_int32_t code = 0;
-  const auto bytes = utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()),
-                                      static_cast<utf8proc_ssize_t>(text.size()), &code);
-  if (bytes <= 0) return {};
-  return {static_cast<size_t>(bytes), static_cast<size_t>(utf8proc_charwidth(code)), true};
+  const auto [code, bytes] = first_character(text);
+  if (bytes == 0) return {};
+  const int columns = utf8proc_charwidth(static_cast<utf8proc_int32_t>(code));
+  return {bytes, static_cast<size_t>(columns), true};
 }
 
 /// The longest start of `text` whose glyphs all `fit`, asked in order.
@@ -37,6 +36,14 @@ std::string_view take_while(std::string_view text, Predicate fit) {
 }
 
 }  // namespace
+
+Character first_character(std::string_view text) {
+  utf8proc_int32_t code = 0;
+  const auto bytes = utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()),
+                                      static_cast<utf8proc_ssize_t>(text.size()), &code);
+  if (bytes <= 0) return {};
+  return {static_cast<char32_t>(code), static_cast<size_t>(bytes)};
+}
 
 std::string_view without_byte_order_mark(std::string_view text) {
   constexpr std::string_view mark = "\ufeff";

@@ -6,6 +6,13 @@
 
 namespace assay {
 
+struct Character {
+  char32_t code = 0;
+  size_t bytes = 0;  ///< 0 if the text does not start with valid UTF-8.
+};
+
+Character first_character(std::string_view text);
+
 /// Editors on Windows start a file with one.
 std::string_view without_byte_order_mark(std::string_view text);
 

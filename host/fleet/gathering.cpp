@@ -65,7 +65,7 @@ class Gatherer {
 
  private:
   std::string label_of(const std::string& path) const {
-    const std::string place = way_from(folder_, path);
+    const std::string place = relative_path(folder_, path);
     const bool has_extension = is_file(path) || place.ends_with(".json");
     return has_extension ? place.substr(0, place.rfind('.')) : place;
   }

@@ -12,7 +12,7 @@ OldCheckout::OldCheckout(std::string new_folder, std::string old_folder)
 std::optional<std::string> OldCheckout::counterpart_of(const std::string& path) const {
   for (const auto resolved : {absolute_path, real_path}) {
     const std::string counterpart = real_path(
-        path_from(resolved(old_folder_), way_from(resolved(new_folder_), resolved(path))));
+        path_from(resolved(old_folder_), relative_path(resolved(new_folder_), resolved(path))));
     if (exists(counterpart) && counterpart != real_path(path)) return counterpart;
   }
   return std::nullopt;
@@ -48,7 +48,7 @@ Suite OldCheckout::suite(Suite suite, std::optional<Suite> counterpart) const {
     // Even if there is no such folder: its kernels are then new.
     if (contains(new_folders, part->folder)) {
       part->folder = real_path(
-          path_from(real_path(old_folder_), way_from(real_path(new_folder_), part->folder)));
+          path_from(real_path(old_folder_), relative_path(real_path(new_folder_), part->folder)));
     }
     part->keys = with_old_paths(*part->keys);
   }

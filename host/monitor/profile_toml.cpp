@@ -7,6 +7,7 @@
 
 #include <assay/text.hpp>
 
+#include "common/unicode.hpp"
 #include "host/suite/encoding.hpp"
 #include "host/system/files.hpp"
 #include "host/system/input_files.hpp"

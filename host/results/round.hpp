@@ -120,7 +120,7 @@ struct MethodUsed {
     field("threads", self.threads);
     field("parallel", self.parallel);
     field("intensity", self.intensity);
-    field(OtherKeys{}, self.other_keys);
+    field(other_keys_name, self.other_keys);
   }
 };
 

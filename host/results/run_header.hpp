@@ -17,7 +17,8 @@ struct Machine {
   std::optional<std::string> system{};
   std::optional<std::string> architecture{};
   Value cpus{};  ///< Only of an imported run.
-  ASSAY_FIELDS_AND_OTHERS(name, system, architecture, cpus)
+  Value other_keys{};
+  ASSAY_FIELDS(name, system, architecture, cpus, other_keys)
 };
 
 struct RunDevice {
@@ -33,7 +34,7 @@ struct RunDevice {
     field("id", self.id);
     field("backend", self.backend, Unset::omitted_if_default);
     field("index", self.index);
-    field(OtherKeys{}, self.facts);
+    field(other_keys_name, self.facts);
   }
 };
 
@@ -42,7 +43,8 @@ struct RunPlugin {
   std::optional<std::string> version{};
   std::optional<std::string> file{};
   std::optional<std::string> hash{};
-  ASSAY_FIELDS_AND_OTHERS(name, version, file, hash)
+  Value other_keys{};
+  ASSAY_FIELDS(name, version, file, hash, other_keys)
 };
 
 struct SourceFile {
@@ -88,8 +90,8 @@ struct SearchRecord {
   double candidates = 0;  ///< How many there were to choose from.
   uint64_t tried = 0;
   Duration took{};
-  std::optional<std::string>
-      budget{};  ///< This and the order are the run's, unless it was resumed with others.
+  /// The budget and the search are the run's, unless it was resumed with others.
+  std::optional<std::string> budget{};
   std::optional<std::string> search{};
   Words seeds{};  ///< The problems whose winners it started with.
 
@@ -229,7 +231,7 @@ struct RunHeader {
     field("label", self.label, if_any);
     field("made_by", self.made_by, if_any);
     field("build_type", self.build_type, if_any);
-    field(OtherKeys{}, self.other_keys);
+    field(other_keys_name, self.other_keys);
   }
 };
 

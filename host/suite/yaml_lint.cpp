@@ -6,8 +6,7 @@
 
 #include <fmt/core.h>
 
-#include <assay/text.hpp>
-
+#include "common/unicode.hpp"
 #include "host/suite/quantity.hpp"
 
 namespace assay::host {

@@ -28,13 +28,6 @@
   static void fields(auto& self, auto&& field) {                                    \
     BOOST_PP_SEQ_FOR_EACH(ASSAY_ONE_FIELD, , BOOST_PP_VARIADIC_TO_SEQ(__VA_ARGS__)) \
   }
-/// The same, and keys that the struct does not know, such as those of a user's script, are kept.
-#define ASSAY_FIELDS_AND_OTHERS(...)                                                \
-  Value other_keys{};                                                               \
-  static void fields(auto& self, auto&& field) {                                    \
-    BOOST_PP_SEQ_FOR_EACH(ASSAY_ONE_FIELD, , BOOST_PP_VARIADIC_TO_SEQ(__VA_ARGS__)) \
-    field(OtherKeys{}, self.other_keys);                                            \
-  }
 #define ASSAY_ONE_FIELD(depth, unused, member) ASSAY_NAMED_FIELD(member)
 #define ASSAY_NAMED_FIELD(member) \
   field(std::is_same_v<decltype(self.member), Duration> ? #member "_ns" : #member, self.member);
@@ -50,8 +43,9 @@ enum class Unset {
   omitted_if_default,  ///< No key for an empty list or text either, nor for false or a first name.
 };
 
-/// As the last key in `fields`, it gives a Value all the keys that no other member has.
-struct OtherKeys {};
+/// A struct's last field, if it is a Value of this name, holds all the keys that no other field
+/// has. So those of a later version, or of a user's script, are kept.
+inline constexpr std::string_view other_keys_name = "other_keys";
 
 /// The answer of a request that has none.
 struct Nothing {};
@@ -99,8 +93,8 @@ Type from_value(const Value& from);
 template <class Record>
 Value::Map other_keys_of(const Record& record, const Value& map) {
   Value::Map others = map.map();
-  Record::fields(record, [&]<class Key>(Key key, const auto&... /*rest*/) {
-    if constexpr (!std::same_as<Key, OtherKeys>)
+  Record::fields(record, [&](std::string_view key, const auto&... /*rest*/) {
+    if (key != other_keys_name)
       std::erase_if(others, [&](const auto& member) { return member.first == key; });
   });
   return others;
@@ -113,17 +107,19 @@ Value record_to_value(const Record& record) {
   Value::Map map;
   map.reserve(count);
   Record::fields(record,
-                 [&]<class Key, class Field>(Key key, const Field& field, Unset unset = {}) {
-                   if constexpr (std::same_as<Key, OtherKeys>) {
-                     for (auto& member : other_keys_of(record, field))
-                       map.push_back(std::move(member));
-                   } else {
-                     Value value = to_value(field);
-                     if (unset == Unset::omitted_if_default && value == to_value(Field{})) return;
-                     if (unset == Unset::empty_map && value.is_null()) value = Value::Map{};
-                     if (WritesNulls<Record> || unset == Unset::null || !value.is_null())
-                       map.emplace_back(key, std::move(value));
+                 [&]<class Field>(std::string_view key, const Field& field, Unset unset = {}) {
+                   if constexpr (std::same_as<Field, Value>) {
+                     if (key == other_keys_name) {
+                       for (auto& member : other_keys_of(record, field))
+                         map.push_back(std::move(member));
+                       return;
+                     }
                    }
+                   Value value = to_value(field);
+                   if (unset == Unset::omitted_if_default && value == to_value(Field{})) return;
+                   if (unset == Unset::empty_map && value.is_null()) value = Value::Map{};
+                   if (WritesNulls<Record> || unset == Unset::null || !value.is_null())
+                     map.emplace_back(key, std::move(value));
                  });
   return map;
 }
@@ -136,17 +132,18 @@ Record record_from_value(const Value& from) {
     }
   }
   Record record{};
-  Record::fields(record, [&]<class Key, class Field>(Key key, Field& field, Unset /*unset*/ = {}) {
-    if constexpr (std::same_as<Key, OtherKeys>) {
-      field = other_keys_of(record, from);
-    } else if (const Value& value = from[key]; !value.is_null()) {
-      try {
-        field = from_value<Field>(value);
-      } catch (const std::invalid_argument& fault) {
-        throw std::invalid_argument(std::string(key) + ": " + fault.what());
-      }
-    }
-  });
+  Record::fields(
+      record, [&]<class Field>(std::string_view key, Field& field, Unset /*unset*/ = {}) {
+        if constexpr (std::same_as<Field, Value>) {
+          field = key == other_keys_name ? Value(other_keys_of(record, from)) : from[key];
+        } else if (const Value& value = from[key]; !value.is_null()) {
+          try {
+            field = from_value<Field>(value);
+          } catch (const std::invalid_argument& fault) {
+            throw std::invalid_argument(std::string(key) + ": " + fault.what());
+          }
+        }
+      });
   return record;
 }
 

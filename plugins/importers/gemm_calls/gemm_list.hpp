@@ -8,8 +8,7 @@
 #include <string>
 #include <vector>
 
-#include <assay/importer.hpp>
-
+#include "common/importer.hpp"
 #include "common/words.hpp"
 
 namespace assay::gemm_calls {

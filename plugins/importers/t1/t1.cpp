@@ -7,10 +7,10 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
-#include <assay/importer.hpp>
 #include <assay/text.hpp>
 
 #include "common/files.hpp"
+#include "common/importer.hpp"
 #include "common/json.hpp"
 #include "python_expression.hpp"
 
