@@ -35,5 +35,24 @@ function(assay_add_test name)
   endif()
 endfunction()
 
+# assay_add_pytest(NAME path...)
+#
+# One test, NAME, that runs pytest on the files or folders. It is one process, so PyTorch is imported
+# once. `import assay` finds the checkout's package, which runs this build's program.
+function(assay_add_pytest name)
+  set(programs "${PROJECT_SOURCE_DIR}/build/venv/bin")
+  add_test(NAME ${name} COMMAND "${programs}/python" -m pytest ${ARGN}
+    WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
+  set(environment
+    "ASSAY_PROGRAM=set:${PROJECT_BINARY_DIR}/bin/assay"
+    "ASSAY_PYTHON=set:${programs}/python"
+    "PATH=path_list_prepend:${programs}"
+    "PYTHONPATH=set:${PROJECT_SOURCE_DIR}/python"
+    # Without saved bytecode, each import of PyTorch takes five times as long.
+    "PYTHONDONTWRITEBYTECODE=unset:"
+    "XDG_CACHE_HOME=set:${PROJECT_BINARY_DIR}/tests/cache")
+  set_tests_properties(${name} PROPERTIES LABELS "${name};python" TIMEOUT 900 ENVIRONMENT_MODIFICATION "${environment}")
+endfunction()
+
 assay_add_folders(*)
 assay_add_folders(plugins/*/*)

@@ -1,0 +1,1 @@
+"""assay from Python: benchmarks that check every answer before they show a time."""
