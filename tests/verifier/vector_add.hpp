@@ -16,7 +16,8 @@ inline constexpr assay_operation no_operation{
     .enqueue = [](void*, const assay_sink*) { return ASSAY_OK; },
     .repack = nullptr,
     .metrics = nullptr,
-    .destroy = nullptr};
+    .destroy = nullptr,
+    .collect = nullptr};
 
 struct VectorAdd {
   enum : size_t { a, b, c };

@@ -34,6 +34,8 @@ ASSAY_PIN(assay_job, flags, 72);
 
 /* `enqueue` waits for the device, which rules out timers that hold the queue or record it. */
 #define ASSAY_OPERATION_SYNCHRONISES 1u
+/* `enqueue` does more than queue work, such as allocating, so a recording cannot stand for it. */
+#define ASSAY_OPERATION_NOT_REPLAYABLE 2u
 
 /* A job made ready to run. It lives until `destroy`. */
 typedef struct assay_operation {
@@ -48,8 +50,11 @@ typedef struct assay_operation {
   /* Gives a map of its own metrics, after the timed operations. May be NULL. */
   assay_status (*metrics)(void* state, const assay_sink* sink);
   void (*destroy)(void* state);
+  /* Copies the results of the latest `enqueue` into the outputs, for an operation that leaves them
+   * in memory of its own. The host calls it, untimed, before it reads an output. May be NULL. */
+  assay_status (*collect)(void* state, const assay_sink* sink);
 } assay_operation;
-ASSAY_PIN(assay_operation, destroy, 48);
+ASSAY_PIN(assay_operation, collect, 56);
 
 /* Known by its name, its workload, and its backend or language. */
 typedef struct assay_solution {

@@ -72,7 +72,8 @@ class CreatedOperation {
                          .enqueue = enqueue,
                          .repack = operation_.repacks ? repack : nullptr,
                          .metrics = metrics,
-                         .destroy = destroy};
+                         .destroy = destroy,
+                         .collect = nullptr};
 };
 
 template <class Derived, class... Own>

@@ -17,7 +17,8 @@ constexpr assay_operation no_operation{.size = sizeof no_operation,
                                        .enqueue = [](void*, const assay_sink*) { return ASSAY_OK; },
                                        .repack = nullptr,
                                        .metrics = nullptr,
-                                       .destroy = nullptr};
+                                       .destroy = nullptr,
+                                       .collect = nullptr};
 
 std::atomic<uint64_t> copies = 0;
 
