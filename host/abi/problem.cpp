@@ -1,5 +1,6 @@
 #include "host/abi/problem.hpp"
 
+#include "host/abi/packing.hpp"
 #include "host/abi/sized.hpp"
 
 namespace assay::host {
@@ -37,6 +38,7 @@ PosedProblem::PosedProblem(const assay_workload& workload, const Value& params) 
       throw Failed("the workload has an input, and no function to fill it");
     }
   }
+  packing_ = pack_tensors(table_, tensors_);
 }
 
 }  // namespace assay::host

@@ -33,7 +33,7 @@ struct ProblemOutline {
 };
 
 /// A workload with its parameters. Throws Invalid as the workload does, and Failed if the tensors
-/// that it asks for break the rules of tensor.h.
+/// that it asks for break the rules of tensor.h. Its 4-bit tensors are packed.
 class PosedProblem {
  public:
   PosedProblem(const assay_workload& workload, const Value& params);
@@ -49,6 +49,7 @@ class PosedProblem {
   assay_problem table_{};
   std::shared_ptr<void> owner_;
   std::vector<Tensor> tensors_;
+  std::shared_ptr<void> packing_;
 };
 
 }  // namespace assay::host

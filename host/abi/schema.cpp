@@ -42,7 +42,9 @@ const Words& standard_facts() {
   static const Words facts = split(
       "name vendor driver kind uuid pci pcie_gen pcie_width memory_bytes max_buffer_bytes "
       "alignment cache_bytes compute_units wave_size simds_per_unit threads parallel_copies "
-      "peak_gbps peak_gflops_f32 peak_gflops_f64 peak_gflops_f16 peak_gflops_bf16",
+      "peak_gbps peak_gflops_f32 peak_gflops_f64 peak_gflops_f16 peak_gflops_bf16 "
+      "peak_gflops_tf32 peak_gflops_i8 peak_gflops_i4 peak_gflops_f8e4m3 peak_gflops_f8e5m2 "
+      "peak_gflops_f4e2m1",
       ' ');
   return facts;
 }

@@ -44,6 +44,7 @@ Value read(const FieldSpec& field, const std::string& text, const Names& names) 
 Value default_of(const FieldSpec& field, const Names& names) {
   const std::string& text = *field.fallback;
   const bool is_computed = (field.type == ASSAY_FIELD_CHOICE && !contains(field.choices, text)) ||
+                           (field.type == ASSAY_FIELD_BOOL && text.find('?') != text.npos) ||
                            (field.type == ASSAY_FIELD_PEER && text != "each" && text != "none");
   if (!is_computed) return read(field, text, names);
   const Value word = evaluate(text, names);

@@ -33,6 +33,12 @@ uint64_t back_guard_bytes(const Tensor& tensor) {
 std::vector<std::byte> filler_for(const Tensor& tensor, size_t index) {
   std::vector filler(stretch_bytes + 1, std::byte(tensor.role == ASSAY_ROLE_IN ? 0x7f : 0xa5));
   for (size_t at = 0; at < filler.size(); at += 2) filler[at] = std::byte(0xf8 + index % 7);
+  // In one byte only these are NaN.
+  if (tensor.role == ASSAY_ROLE_IN &&
+      (tensor.dtype == ASSAY_F8E4M3 || tensor.dtype == ASSAY_F8E5M2))
+    for (size_t at = 0; at < filler.size(); at += 2) filler[at] = std::byte(0xff);
+  if (tensor.role == ASSAY_ROLE_IN && tensor.dtype == ASSAY_F8E8M0)
+    std::ranges::fill(filler, std::byte(0xff));
   return filler;
 }
 

@@ -16,7 +16,7 @@ namespace {
 
 constexpr std::byte poison_byte{0xff};
 
-/// A float is NaN when its bits, without the sign, are more than infinity's.
+/// A float is NaN when its bits, without the sign, are more than infinity's, or the largest's.
 template <class Bits>
 void scan_for_nan(Faults& faults, uint64_t first, std::span<const std::byte> bytes, Bits infinity) {
   faults.scan(first, bytes.size() / sizeof(Bits), [&](uint64_t at) {
@@ -32,6 +32,11 @@ void scan_for_nan(Faults& faults, assay_dtype dtype, uint64_t first, std::span<s
     case ASSAY_BF16: return scan_for_nan<uint16_t>(faults, first, bytes, 0x7f80);
     case ASSAY_F32: return scan_for_nan<uint32_t>(faults, first, bytes, 0x7f80'0000);
     case ASSAY_F64: return scan_for_nan<uint64_t>(faults, first, bytes, 0x7ff0'0000'0000'0000);
+    case ASSAY_F8E4M3: return scan_for_nan<uint8_t>(faults, first, bytes, 0x7e);
+    case ASSAY_F8E5M2: return scan_for_nan<uint8_t>(faults, first, bytes, 0x7c);
+    case ASSAY_F8E8M0:
+      return faults.scan(first, bytes.size(),
+                         [&](uint64_t at) { return bytes[at] == poison_byte; });
     default: return;  // Poison is a number in other types, and is left to the workload's check.
   }
 }
@@ -161,7 +166,8 @@ struct Witness {
 }  // namespace
 
 bool has_nan(assay_dtype dtype) {
-  return dtype == ASSAY_F16 || dtype == ASSAY_BF16 || dtype == ASSAY_F32 || dtype == ASSAY_F64;
+  return dtype == ASSAY_F16 || dtype == ASSAY_BF16 || dtype == ASSAY_F32 || dtype == ASSAY_F64 ||
+         dtype == ASSAY_F8E4M3 || dtype == ASSAY_F8E5M2 || dtype == ASSAY_F8E8M0;
 }
 
 void poison(const GuardedTensor& output, uint64_t turn) {

@@ -206,7 +206,8 @@ class TimeCheck {
   /// trial on new inputs allow for that.
   bool may_edit_an_index() const {
     return input_bytes_ > 32 << 10 && std::ranges::any_of(editable_, [&](size_t tensor) {
-             return !has_nan(subject_.tensors[tensor].tensor().dtype);
+             const assay_dtype dtype = subject_.tensors[tensor].tensor().dtype;
+             return !has_nan(dtype) && dtype != ASSAY_I8 && unpacked_type(dtype) == dtype;
            });
   }
 

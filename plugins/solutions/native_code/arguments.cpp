@@ -89,7 +89,9 @@ bool is_floating(assay_dtype dtype) { return precision_of(dtype).roundoff != 0; 
 
 Words type_names() {
   Words names;
-  for (const auto& known : dtype_names) names.emplace_back(known.first);
+  for (const auto& [name, dtype] : dtype_names) {
+    if (!is_narrow(dtype) || dtype == ASSAY_U8 || dtype == ASSAY_I8) names.emplace_back(name);
+  }
   return names;
 }
 

@@ -62,7 +62,9 @@ class OwnWorkload {
                         .params = schema_.get(),
                         .metrics = nullptr,
                         .pose = pose,
-                        .shape = nullptr};
+                        .shape = nullptr,
+                        .validate = nullptr,
+                        .family = nullptr};
 };
 
 const void* define(const Definition& definition, const Value& scope) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "input_type.hpp"
+#include "quantisation.hpp"
 
 namespace assay {
 
@@ -18,7 +19,9 @@ const char* name_of(FactorDim dimension);
 struct GemmParams : InputType {
   /// The schema. Each member has the name of its field.
   static std::vector<Field> fields();
+  /// Throws Unsupported for a quantised problem, which needs QuantisedGemmParams.
   explicit GemmParams(const Value& params);
+  static bool is_quantised(const Value& params);
 
   bool has_c() const { return beta != 0; }
   bool has_factor() const { return factor_dim != FactorDim::none; }
@@ -35,6 +38,16 @@ struct GemmParams : InputType {
   std::optional<assay_dtype> bias_dtype;  ///< The field `bias`.
   Activation activation;
   FactorDim factor_dim;
+
+ protected:
+  struct AnyTypes {};
+  GemmParams(const Value& params, AnyTypes /*tag*/);
+};
+
+/// Of any `gemm`, quantised or not.
+struct QuantisedGemmParams : GemmParams, Quantisation {
+  explicit QuantisedGemmParams(const Value& params);
+  using Quantisation::is_quantised;
 };
 
 }  // namespace assay

@@ -28,7 +28,8 @@ typedef struct assay_device assay_device;
  *   threads                how many host threads it uses by default, if it takes that option
  *   parallel_copies        true if several threads may call `read` and `write` at once
  *   peak_gbps              its memory's bandwidth, as its maker states it
- *   peak_gflops_f32        and _f64, _f16, _bf16: the same for its arithmetic in that type */
+ *   peak_gflops_f32        and _f64, _f16, _bf16, _tf32, _i8, _i4, _f8e4m3, _f8e5m2, _f4e2m1:
+ *                          the same for its arithmetic in that type */
 typedef struct assay_backend {
   uint64_t size;
   void* data; /* The plugin's own; passed back as `data`. */

@@ -85,6 +85,8 @@ ASSAY_PIN(assay_sink, give, 24);
 /* A workload's integer parameter that it works out itself, as from the size of a file. No user may
  * set it. It is null in the first `pose` of a problem, whose `derived` gives its value. */
 #define ASSAY_FIELD_DERIVED 4u
+/* A workload's parameter with no default that users may leave out. `params` then lacks it. */
+#define ASSAY_FIELD_OPTIONAL 8u
 
 /* One line of a schema. The host checks users' input against it, and `assay list` prints it. */
 typedef struct assay_field {

@@ -12,6 +12,7 @@
 #include <utility>
 
 #include <assay/error.hpp>
+#include <assay/narrow_types.hpp>
 #include <assay/tensor.h>
 
 namespace assay {
@@ -64,7 +65,7 @@ struct Float16 {
 
 struct Precision {
   double roundoff;   ///< u: rounding to nearest moves a number by at most this share of it,
-  double underflow;  ///< or, near zero, by this much. Only f16 must keep its subnormals.
+  double underflow;  ///< or, near zero, by this much. f32, f64 and bf16 may flush to zero.
   double largest;
 
   /// Every whole number up to this one is exact.
@@ -79,13 +80,19 @@ struct Precision {
   ROW("f64", ASSAY_F64, double, 0x1p-53, 0x1p-1022, DBL_MAX) \
   ROW("f16", ASSAY_F16, Float16, 0x1p-11, 0x1p-25, 65504)    \
   ROW("bf16", ASSAY_BF16, BFloat16, 0x1p-8, 0x1p-126, 0x1.fep127)
-#define ASSAY_TYPES(ROW)                         \
-  ASSAY_FLOATING_TYPES(ROW)                      \
-  ROW("i32", ASSAY_I32, int32_t, 0, 0, DBL_MAX)  \
-  ROW("i64", ASSAY_I64, int64_t, 0, 0, DBL_MAX)  \
-  ROW("u8", ASSAY_U8, uint8_t, 0, 0, DBL_MAX)    \
-  ROW("u32", ASSAY_U32, uint32_t, 0, 0, DBL_MAX) \
-  ROW("u64", ASSAY_U64, uint64_t, 0, 0, DBL_MAX)
+#define ASSAY_TYPES(ROW)                                              \
+  ASSAY_FLOATING_TYPES(ROW)                                           \
+  ROW("i32", ASSAY_I32, int32_t, 0, 0, DBL_MAX)                       \
+  ROW("i64", ASSAY_I64, int64_t, 0, 0, DBL_MAX)                       \
+  ROW("u8", ASSAY_U8, uint8_t, 0, 0, DBL_MAX)                         \
+  ROW("u32", ASSAY_U32, uint32_t, 0, 0, DBL_MAX)                      \
+  ROW("u64", ASSAY_U64, uint64_t, 0, 0, DBL_MAX)                      \
+  ROW("i8", ASSAY_I8, int8_t, 0, 0, DBL_MAX)                          \
+  ROW("i4", ASSAY_I4, Int4, 0, 0, DBL_MAX)                            \
+  ROW("f8e4m3", ASSAY_F8E4M3, Float8E4M3, 0x1p-4, 0x1p-10, 448)       \
+  ROW("f8e5m2", ASSAY_F8E5M2, Float8E5M2, 0x1p-3, 0x1p-17, 57344)     \
+  ROW("f8e8m0", ASSAY_F8E8M0, Float8E8M0, 1.0 / 3, 0x1p-127, 0x1p127) \
+  ROW("f4e2m1", ASSAY_F4E2M1, Float4E2M1, 0x1p-2, 0x1p-2, 6)
 
 // clang-format off
 #define ASSAY_NAME_ROW(name, dtype, ...) std::pair<std::string_view, assay_dtype>{name, dtype},
@@ -96,14 +103,32 @@ struct Precision {
 
 inline constexpr std::array dtype_names{ASSAY_TYPES(ASSAY_NAME_ROW)};
 
-constexpr uint64_t dtype_bytes(assay_dtype dtype) { return ((dtype >> 8U & 0xffU) + 7) / 8; }
+/// Of one value.
+constexpr uint64_t dtype_bits(assay_dtype dtype) { return dtype >> 8U & 0xffU; }
+/// Of one element, which may be a packed pair.
+constexpr uint64_t dtype_bytes(assay_dtype dtype) { return (dtype_bits(dtype) + 7) / 8; }
+
+constexpr bool is_integer(assay_dtype dtype) { return (dtype & 0xffU) <= 1; }
+constexpr bool is_narrow(assay_dtype dtype) { return dtype_bits(dtype) <= 8; }
+
+/// The type that a solution gets for a workload's. They differ only for 4 bits: see tensor.h.
+constexpr assay_dtype packed_type(assay_dtype dtype) {
+  if (dtype == ASSAY_I4) return ASSAY_I4X2;
+  return dtype == ASSAY_F4E2M1 ? ASSAY_F4E2M1X2 : dtype;
+}
+constexpr assay_dtype unpacked_type(assay_dtype dtype) {
+  if (dtype == ASSAY_I4X2) return ASSAY_I4;
+  return dtype == ASSAY_F4E2M1X2 ? ASSAY_F4E2M1 : dtype;
+}
 
 /// A plugin's tensor may have any of DLPack's types. One that is not in the table is named by its
 /// code and its bits.
 ASSAY_OUT_OF_LINE std::string dtype_name(assay_dtype dtype) {
   for (const auto& [name, known] : dtype_names) {
     if (known == dtype) return std::string(name);
+    if (known == unpacked_type(dtype)) return std::string(name).append("x2");
   }
+  if (dtype == ASSAY_TF32) return "tf32";
   return "dlpack" + std::to_string(dtype & 0xffU) + "_" + std::to_string(dtype >> 8U & 0xffU);
 }
 
@@ -124,6 +149,7 @@ namespace detail {
 inline Precision precision_of(assay_dtype dtype) {
   switch (dtype) {
     ASSAY_TYPES(ASSAY_PRECISION_ROW)  // NOLINT(bugprone-branch-clone)
+    case ASSAY_TF32: return {0x1p-11, 0x1p-126, 0x1.ffcp127};
     default: detail::refuse_dtype(dtype, " is not a type whose precision assay knows");
   }
 }
@@ -137,12 +163,12 @@ decltype(auto) with_type(assay_dtype dtype, Body&& body) {
   }
 }
 
-/// As with_type, for the floating-point types alone.
+/// As with_type, for the floating-point types of 16 bits or more.
 template <class Body>
 decltype(auto) with_float_type(assay_dtype dtype, Body&& body) {
   switch (dtype) {
     ASSAY_FLOATING_TYPES(ASSAY_CALL_ROW)
-    default: detail::refuse_dtype(dtype, " is not a floating-point type");
+    default: detail::refuse_dtype(dtype, " is not one of f32, f64, f16 and bf16");
   }
 }
 
@@ -153,7 +179,8 @@ decltype(auto) with_float_type(assay_dtype dtype, Body&& body) {
 namespace detail {
 template <class Stored>
 Stored stored_as(double value) {
-  return Stored(static_cast<std::conditional_t<std::is_class_v<Stored>, float, Stored>>(value));
+  constexpr bool from_float = std::is_class_v<Stored> && sizeof(Stored) == 2;
+  return static_cast<Stored>(static_cast<std::conditional_t<from_float, float, double>>(value));
 }
 }  // namespace detail
 

@@ -26,10 +26,11 @@ inline double sum_tolerance(assay_dtype accumulator) {
   return 16 * precision_of(accumulator).roundoff;
 }
 
-/// The same for `depth` products that matrix units may add. Those take 16-bit inputs and truncate,
-/// so their errors share a sign: each is a share of a partial sum that grows as sqrt(depth).
+/// The same for `depth` products that matrix units may add. Those take 16 bits or fewer, and
+/// truncate, so their errors share a sign: each is a share of a partial sum that grows as
+/// sqrt(depth).
 inline double product_tolerance(assay_dtype inputs, assay_dtype accumulator, uint64_t depth) {
-  const double drift = dtype_bytes(inputs) == 2 ? 4 * std::sqrt(static_cast<double>(depth)) : 0;
+  const double drift = dtype_bytes(inputs) <= 2 ? 4 * std::sqrt(static_cast<double>(depth)) : 0;
   return sum_tolerance(accumulator) + drift * precision_of(accumulator).roundoff;
 }
 

@@ -69,7 +69,7 @@ ASSAY_OUT_OF_LINE void gather(const Evidence& evidence, size_t tensor, uint64_t 
   const bool input = evidence.tensor(tensor).role == ASSAY_ROLE_IN;
   const uint64_t widest_gap = input ? 48 : 4096;
   constexpr uint64_t longest_run = 16384;
-  with_float_type(dtype, [&]<class Stored>(Stored) {
+  with_type(dtype, [&]<class Stored>(Stored) {
     thread_local std::vector<Stored> run;
     for (size_t begin = 0, end = 1; begin < offsets.size(); begin = end++) {
       const uint64_t first = offsets[begin];

@@ -9,7 +9,7 @@ ASSAY_BEGIN_C
 /* A backend's own handle to memory. It need not be an address. */
 typedef struct assay_buffer assay_buffer;
 
-/* DLPack's DLDataType in one word: its type code, the bits of a lane, and one lane. */
+/* DLPack's DLDataType in one word: its type code, the bits of a lane, and the lanes. */
 typedef uint32_t assay_dtype;
 #define ASSAY_DTYPE(code, bits) ((code) | (bits) << 8u | 1u << 16u)
 #define ASSAY_I32 ASSAY_DTYPE(0u, 32u)
@@ -21,6 +21,22 @@ typedef uint32_t assay_dtype;
 #define ASSAY_F32 ASSAY_DTYPE(2u, 32u)
 #define ASSAY_F64 ASSAY_DTYPE(2u, 64u)
 #define ASSAY_BF16 ASSAY_DTYPE(4u, 16u)
+#define ASSAY_I8 ASSAY_DTYPE(0u, 8u)
+#define ASSAY_F8E4M3 ASSAY_DTYPE(10u, 8u)
+#define ASSAY_F8E5M2 ASSAY_DTYPE(12u, 8u)
+#define ASSAY_F8E8M0 ASSAY_DTYPE(14u, 8u)
+
+/* A workload asks for these, and makes and reads one value to a byte, in its low bits. The tensor's
+ * last size and its other strides must be even. */
+#define ASSAY_I4 ASSAY_DTYPE(0u, 4u)
+#define ASSAY_F4E2M1 ASSAY_DTYPE(17u, 4u)
+/* The host packs them, and a solution gets these instead. An element is a byte of two lanes, the
+ * first in its low bits, so the last size and the other strides are halved. */
+#define ASSAY_I4X2 (ASSAY_I4 + (1u << 16u))
+#define ASSAY_F4E2M1X2 (ASSAY_F4E2M1 + (1u << 16u))
+
+/* A problem's `arithmetic`, and never a tensor's type: products of f32's first 11 digits. */
+#define ASSAY_TF32 ASSAY_DTYPE(2u, 19u)
 
 #define ASSAY_ROLE_IN 0
 #define ASSAY_ROLE_OUT 1

@@ -55,7 +55,7 @@ inline uint64_t element_count(const Tensor& tensor) {
   return count;
 }
 
-/// Its elements' bytes, without padding.
+/// Its elements' bytes, without padding. For the traffic of 4 bits, pass `packed_tensor`'s.
 inline uint64_t dense_bytes(const Tensor& tensor) {
   return element_count(tensor) * dtype_bytes(tensor.dtype);
 }
@@ -69,11 +69,30 @@ inline uint64_t extent_bytes(const Tensor& tensor) {
   return (last + 1) * dtype_bytes(tensor.dtype);
 }
 
-/// Such as "d[3, 17]", for an index in row-major order.
+/// A workload's tensor as a solution gets it, and as it lies in memory. Throws Invalid if the rows
+/// of a 4-bit tensor are not whole bytes.
+ASSAY_OUT_OF_LINE Tensor packed_tensor(const Tensor& tensor) {
+  Tensor pairs = tensor;
+  pairs.dtype = packed_type(tensor.dtype);
+  if (pairs.dtype == tensor.dtype) return pairs;
+  bool is_even = tensor.rank > 0;
+  for (uint64_t axis = 0; axis < tensor.rank; ++axis) {
+    uint64_t& count = axis + 1 == tensor.rank ? pairs.sizes[axis] : pairs.strides[axis];
+    is_even = is_even && count % 2 == 0;
+    count /= 2;
+  }
+  if (is_even) return pairs;
+  throw Invalid(std::string(tensor.name).append(" holds two values in a byte; make its rows even"));
+}
+
+/// Such as "d[3, 17]", for an index in row-major order; or "b[3, 16:18]" for a packed pair.
 ASSAY_OUT_OF_LINE std::string element_name(const Tensor& tensor, uint64_t index) {
   std::string indices;
   for (uint64_t axis = tensor.rank; axis-- > 0;) {
-    indices.insert(0, (axis > 0 ? ", " : "") + std::to_string(index % tensor.sizes[axis]));
+    const uint64_t at = index % tensor.sizes[axis];
+    const bool is_pair = axis + 1 == tensor.rank && unpacked_type(tensor.dtype) != tensor.dtype;
+    if (is_pair) indices.append(":").append(std::to_string(2 * at + 2));
+    indices.insert(0, (axis > 0 ? ", " : "") + std::to_string(is_pair ? 2 * at : at));
     index /= tensor.sizes[axis];
   }
   return tensor.name + ("[" + indices + "]");

@@ -103,8 +103,14 @@ typedef struct assay_workload {
   /* Gives a map of the parameters that make a problem whose largest tensor has about this many
    * elements; the others keep their defaults. May be NULL. */
   assay_status (*shape)(void* data, uint64_t elements, const assay_sink* sink);
+  /* For a workload whose `pose` is slow or runs a user's code. If it is not NULL, `assay validate`
+   * and planning call it in place of `pose`, to check the parameters. It fails as `pose` does. */
+  assay_status (*validate)(void* data, const assay_value* params, const assay_sink* sink);
+  /* Of a defined workload: the solutions of the workload of this name serve it too. May be NULL. */
+  const char* family;
 } assay_workload;
 ASSAY_PIN(assay_workload, shape, 56);
+ASSAY_PIN(assay_workload, family, 72);
 
 ASSAY_END_C
 #endif

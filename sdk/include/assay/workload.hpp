@@ -242,7 +242,8 @@ void add_workload(Plugin& plugin, WorkloadInfo info) {
   static const Schema metrics(std::move(info.metrics));
   static const assay_workload table{
       sizeof table, nullptr,       info.name, info.help,
-      params.get(), metrics.get(), pose,      shaper != nullptr ? +shape : nullptr};
+      params.get(), metrics.get(), pose,      shaper != nullptr ? +shape : nullptr,
+      nullptr,      nullptr};
   plugin.add(ASSAY_WORKLOAD, &table);
 }
 
