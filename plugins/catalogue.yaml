@@ -33,6 +33,9 @@ solutions:
   cutlass: {backends: cuda, workloads: [gemm, conv2d], hint: "install assay-cutlass, or build assay with the CUDA Toolkit after packaging/install-cutlass"}
   clblast: {backends: opencl, workloads: [gemm, bandwidth, reduction], hint: "install assay-clblast, or build assay with libclblast-dev"}
 
+# These take seconds to start, so they run only where a suite or a flag names them.
+on_request: [torch, torch_compile]
+
 # What measures each ceiling: the best rate of the entry's cases. The host chooses BYTES, the least
 # that the tensors are to hold. A device that lacks a unit skips that case.
 probes:

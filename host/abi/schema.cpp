@@ -16,6 +16,7 @@ FieldSpecs copy_schema(const assay_field* const* fields) {
     spec.name = field.name;
     spec.always_in_id = (field.flags & ASSAY_FIELD_ALWAYS_IN_ID) != 0;
     spec.is_derived = (field.flags & ASSAY_FIELD_DERIVED) != 0;
+    spec.is_optional = (field.flags & ASSAY_FIELD_OPTIONAL) != 0;
     spec.choices = copy_texts(field.choices);
     if (field.help != nullptr) spec.help = field.help;
     if (field.unit != nullptr) spec.unit = field.unit;

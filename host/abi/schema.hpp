@@ -23,9 +23,10 @@ struct FieldSpec {
   std::optional<double> minimum{};
   std::optional<double> maximum{};
   bool is_derived = false;
+  bool is_optional = false;
 
   ASSAY_FIELDS(type, name, help, unit, always_in_id, fallback, choices, minimum, maximum,
-               is_derived)
+               is_derived, is_optional)
 };
 using FieldSpecs = std::vector<FieldSpec>;
 

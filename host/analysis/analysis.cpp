@@ -7,6 +7,7 @@
 #include "host/analysis/knob_effects.hpp"
 #include "host/analysis/ranking.hpp"
 #include "host/analysis/roofline.hpp"
+#include "host/analysis/shares.hpp"
 #include "host/analysis/speedup.hpp"
 #include "host/analysis/summary.hpp"
 #include "host/analysis/tiles.hpp"
@@ -76,6 +77,7 @@ RunResults analyse(RecordedRun recorded) {
 
   run.complete = recorded.complete;
   std::vector<Contest> contests = rank(std::move(results), run);
+  run.shares = shares_of(contests);
   if (run.tuning) run.tuning->problems = tuned_problems(recorded.searches, contests);
   if (run.tuning && run.tuning->across && run.complete)
     run.tuning->common = common_settings(contests);

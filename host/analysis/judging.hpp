@@ -11,6 +11,9 @@ namespace assay::host {
 /// For all the cases of a comparison together.
 inline constexpr double total_risk = 0.05;
 
+/// Where its code lands in memory can move a kernel's time by this much, in every round alike.
+inline constexpr double least_lead = 0.01;
+
 /// What two runs on a processor recorded that tells the machine's drift from a change.
 struct DriftEvidence {
   std::span<const double> old_references_ns{};  ///< A fixed kernel's times beside the rounds.

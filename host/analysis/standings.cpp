@@ -9,9 +9,6 @@
 namespace assay::host {
 namespace {
 
-/// Where its code lands in memory can move a kernel's time by this much, in every round alike.
-constexpr double least_lead = 0.01;
-
 ResultInRun in_its_run(const Result& result, const RunHeader& run) {
   for (const RunHeader& each : run.runs) {
     if (each.label == result.run) return {result, each};

@@ -71,7 +71,7 @@ void require_declared_facts(const BackendOffer& backend, const Value& facts) {
 FieldTexts stand_ins_for(const FieldSpecs& schema) {
   FieldTexts given;
   for (const FieldSpec& field : schema) {
-    if (field.fallback) continue;
+    if (field.fallback || field.is_optional) continue;
     const double least = field.minimum.value_or(std::min(field.maximum.value_or(1), 1.0));
     given.emplace_back(field.name,
                        field.choices.empty()

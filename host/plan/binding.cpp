@@ -72,6 +72,7 @@ class Binder {
       if (text != nullptr) throw Invalid("the workload works it out, so it cannot be set");
       return give_up(field);
     }
+    if (text == nullptr && field.is_optional) return;
     if (text == nullptr && !field.fallback) throw Invalid("it has no default; give it a value");
     const Value value = text != nullptr ? read(field, *text, names_) : default_of(field, names_);
     check_range(field, value);

@@ -34,6 +34,7 @@ Catalogue load_catalogue() {
   catalogue.load = {reader.texts(load.find("workloads")), reader.texts(load.find("solutions")),
                     reader.texts(load.find("repeatable_solutions"))};
   catalogue.core_plugins = reader.texts(top->find("core_plugins"));
+  catalogue.on_request = reader.texts(top->find("on_request"));
   catalogue.busy_work = reader.texts(top->find("busy_work"));
   catalogue.spoiling_variables = read_known(reader, top->find("spoiling_variables"));
   diagnostics.require_none();

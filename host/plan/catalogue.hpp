@@ -35,6 +35,7 @@ struct Catalogue {
   Words core_plugins{};  ///< Those that every installation has.
   Words busy_work{};     ///< Workloads that keep any device busy, and are quick to check.
   std::vector<Known> spoiling_variables{};  ///< Of the environment; the hint says what each does.
+  Words on_request{};                       ///< Solutions that run only where they are named.
 };
 
 /// Throws Failed if the installation lacks it.

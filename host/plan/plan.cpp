@@ -75,6 +75,8 @@ PlannedCase make_case(const Entry& entry, const PlannedProblem& problem, const T
   about.settings = join(set, ",");
   about.id = about.id_with("");
   about.is_named = solution.is_named;
+  if (!entry.workload.family.empty() && solution.offer != nullptr && solution.offer->is_defined())
+    about.is_scored = true;
   about.rounds = settings.rounds;
   about.rank_by = settings.rank_by;
   for (const auto& written : entry.benchmark.expect) about.expect.push_back(written.expectation);
@@ -131,8 +133,8 @@ class Planner {
     if (workload == nullptr) return std::nullopt;
     check_names(benchmark, *workload, inventory_, diagnostics_);
     Entry entry{benchmark, *workload, std::move(targets)};
-    entry.solutions =
-        select_solutions(benchmark, *workload, entry.targets, inventory_, diagnostics_);
+    entry.solutions = select_solutions(benchmark, *workload, entry.targets, selection_.solutions,
+                                       inventory_, diagnostics_);
     entry.baseline = read_baseline(benchmark, *workload, inventory_, diagnostics_);
     expected_cases_ += count_cases(entry, selection_);
     if (expected_cases_ > max_cases) refuse_as_too_large(benchmark);

@@ -1,5 +1,7 @@
 #include "host/plan/solution_selection.hpp"
 
+#include <algorithm>
+
 #include "host/plan/own_parts.hpp"
 
 namespace assay::host {
@@ -15,10 +17,16 @@ class SolutionSelector {
         diagnostics_(diagnostics),
         selected_(targets.size()) {}
 
-  void add_all() {
+  /// A defined workload has no other solutions than those that run on request.
+  void add_all(const Words& requested) {
+    const auto is_wanted = [&](const std::string& name) {
+      return !contains(inventory_.catalogue.on_request, name) || workload_.is_defined() ||
+             std::ranges::any_of(requested, [&](const auto& each) { return lower(each) == name; });
+    };
     for (size_t index = 0; index < targets_.size(); ++index) {
       if (targets_[index].absence) continue;
       for (const SolutionOffer* offer : offers_on(targets_[index])) {
+        if (!is_wanted(offer->name)) continue;
         selected_[index].push_back({.name = offer->name, .offer = offer, .is_named = false});
       }
     }
@@ -64,10 +72,9 @@ class SolutionSelector {
   }
 
  private:
-  /// Those of plugins are for the plugins' workloads, whatever a suite calls its own.
   std::vector<const SolutionOffer*> offers_on(const Target& target) const {
-    if (target.offer == nullptr || workload_.is_defined()) return {};
-    return inventory_.registry.solutions_for(workload_.name, *target.offer);
+    if (target.offer == nullptr) return {};
+    return inventory_.registry.solutions_for(workload_.solved_as(), *target.offer);
   }
 
   std::string hint_for(const SolutionOffer* offer) const {
@@ -109,7 +116,7 @@ class SolutionSelector {
 std::string solution_called(const std::string& written, const WorkloadOffer* workload,
                             const Inventory& inventory, Words known) {
   const auto serves = [&](const Words& workloads) {
-    return workload == nullptr || (!workload->is_defined() && contains(workloads, workload->name));
+    return workload == nullptr || contains(workloads, workload->solved_as());
   };
   for (const SolutionOffer& offer : inventory.registry.solutions) {
     if (serves({offer.workload})) add_once(known, offer.name);
@@ -131,13 +138,15 @@ void add_own_solutions(const Benchmark& benchmark, Words& to) {
   }
 }
 
-std::vector<std::vector<SelectedSolution>> select_solutions(const Benchmark& benchmark,
-                                                            const WorkloadOffer& workload,
-                                                            const std::vector<Target>& targets,
-                                                            const Inventory& inventory,
-                                                            Diagnostics& diagnostics) {
+std::vector<std::vector<SelectedSolution>> select_solutions(
+    const Benchmark& benchmark, const WorkloadOffer& workload, const std::vector<Target>& targets,
+    Words requested, const Inventory& inventory, Diagnostics& diagnostics) {
   SolutionSelector selected(workload, targets, inventory, diagnostics);
-  if (benchmark.solutions.empty()) selected.add_all();
+  if (benchmark.baseline) {
+    const std::string& baseline = benchmark.baseline->text;
+    requested.push_back(baseline.substr(baseline.find('/') + 1));
+  }
+  if (benchmark.solutions.empty()) selected.add_all(requested);
   for (const SolutionChoice& choice : benchmark.solutions) {
     diagnostics.attempt(choice.name.at, [&] { selected.add(choice); });
   }

@@ -16,12 +16,10 @@ struct SelectedSolution {
 };
 
 /// Each target's solutions. Every target, and every solution that the suite names, is there at
-/// least once, if only to be skipped with the reason.
-std::vector<std::vector<SelectedSolution>> select_solutions(const Benchmark& benchmark,
-                                                            const WorkloadOffer& workload,
-                                                            const std::vector<Target>& targets,
-                                                            const Inventory& inventory,
-                                                            Diagnostics& diagnostics);
+/// least once, if only to be skipped with the reason. `requested` are those that a flag names.
+std::vector<std::vector<SelectedSolution>> select_solutions(
+    const Benchmark& benchmark, const WorkloadOffer& workload, const std::vector<Target>& targets,
+    Words requested, const Inventory& inventory, Diagnostics& diagnostics);
 
 /// The solution's own name, for another letter case. Throws Invalid if the workload has no such
 /// solution; with no `workload`, if none has. `known` are those that a suite defines.

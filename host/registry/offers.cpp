@@ -32,7 +32,7 @@ BackendOffer describe(const assay_backend& backend, const Offer& offer) {
 
 WorkloadOffer describe(const assay_workload& workload, const Offer& offer) {
   return {offer, copy_schema(workload.params), copy_schema(workload.metrics),
-          workload.shape != nullptr};
+          workload.shape != nullptr, text_or_none(workload.family)};
 }
 
 SolutionOffer describe(const assay_solution& solution, const Offer& offer) {

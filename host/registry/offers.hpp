@@ -51,8 +51,12 @@ struct WorkloadOffer : Offer {
   FieldSpecs params;
   FieldSpecs metrics;
   bool has_shape = false;
+  std::string family{};
 
-  ASSAY_FIELDS(name, help, table, params, has_shape, metrics)
+  /// The `workload` of the plugins' solutions that serve it, whatever a suite calls its own.
+  const std::string& solved_as() const { return is_defined() ? family : name; }
+
+  ASSAY_FIELDS(name, help, table, params, has_shape, metrics, family)
 };
 
 struct SolutionOffer : Offer {

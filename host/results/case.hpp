@@ -68,6 +68,8 @@ struct Case {
   std::vector<Expectation> expect;
   Stage stage = Stage::none;
   Objective objective = Objective::time;
+  /// True of a suite's own solution of a family's workload: the run gives its shares.
+  std::optional<bool> is_scored{};
 
   std::string device_id() const { return device_name(backend, device); }
   /// `knobs` are in brackets, or empty.
@@ -84,7 +86,7 @@ struct Case {
 
   static constexpr std::array required_keys{"index", "id"};
   ASSAY_FIELDS(index, id, problem, workload, params, backend, device, solution, settings, is_named,
-               rounds, rank_by, baseline, expect, stage, objective)
+               rounds, rank_by, baseline, expect, stage, objective, is_scored)
 };
 
 }  // namespace assay::host

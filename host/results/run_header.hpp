@@ -167,6 +167,25 @@ struct Tuning {
   }
 };
 
+struct PeerShare {
+  std::string solution;
+  uint64_t measured = 0;  ///< The problems in which the peer has a time.
+  uint64_t faster = 0;    ///< Those in which the scored solution is right, and surely faster.
+  ASSAY_FIELDS(solution, measured, faster)
+};
+
+/// How one solution fared over all the problems of a workload, on one device.
+struct Shares {
+  std::string workload;
+  std::string device;
+  std::string settings;
+  std::string solution;
+  uint64_t problems = 0;
+  uint64_t right = 0;
+  std::vector<PeerShare> peers{};
+  ASSAY_FIELDS(workload, device, settings, solution, problems, right, peers)
+};
+
 /// Of `assay load`.
 struct LoadSettings {
   Duration duration{};
@@ -192,6 +211,7 @@ struct RunHeader {
   std::vector<Unmet> unmet{};
   std::optional<LoadSettings> load{};
   std::optional<Tuning> tuning{};
+  std::vector<Shares> shares{};
   std::optional<std::string> replayed{};  ///< The file whose times stand in for measuring.
   Words resumed{};
   std::optional<Words> libraries{};
@@ -224,6 +244,7 @@ struct RunHeader {
     field("unmet", self.unmet, if_any);
     field("load", self.load);
     field("tuning", self.tuning);
+    field("shares", self.shares, if_any);
     field("replayed", self.replayed);
     field("resumed", self.resumed, if_any);
     field("libraries", self.libraries);

@@ -73,6 +73,10 @@ class Server {
     shared_status_.begin_step("posing a problem");
     ProblemOutline outline;
     outline.files = sources_added_by([&] {
+      if (workload.validate != nullptr) {
+        call(workload.validate, workload.data, ValueView(asked.params).get());
+        return;
+      }
       const PosedProblem problem(workload, asked.params);
       outline.tensors = names_of_each(problem.tensors());
       if (const assay_problem& table = problem.table(); table.derived != nullptr)

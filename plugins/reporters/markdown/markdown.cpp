@@ -135,6 +135,7 @@ class RunPage : public ProblemTablesReport {
     output_.write("## Benchmarks: " + join(outcome, "; ") + "\n\n" + runs.text() +
                   list_of("Unmet requirements", unmet, shows_all_) +
                   list_of("Best across problems", summary.common_settings, shows_all_, 2000) +
+                  list_of("Right and faster", summary.shares, shows_all_, 2000) +
                   failures_.text("### Failures\n\n") + rows_.text("### Results\n") +
                   list_of("Skipped", summary.skips.all(), shows_all_, 5000) +
                   list_of("Warnings", summary.warnings.all(), shows_all_, 5000));

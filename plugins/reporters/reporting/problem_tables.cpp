@@ -7,6 +7,7 @@
 #include "common/text.hpp"
 #include "excerpt.hpp"
 #include "number_format.hpp"
+#include "shares_text.hpp"
 #include "tuning_text.hpp"
 
 namespace assay::reporting {
@@ -134,6 +135,7 @@ void ProblemTablesReport::end() {
   if (!head().replayed.empty())
     legend.push_back("Replayed from " + head().replayed + ": nothing was measured.");
   summary_.common_settings = common_setting_lines(head(), unicode_);
+  summary_.shares = share_lines(head());
   if (seen_.single_round)
     legend.emplace_back("With one round, an interval describes that process alone.");
   if (seen_.unconverged)

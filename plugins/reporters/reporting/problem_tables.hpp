@@ -57,6 +57,7 @@ struct RunSummary {
   SharedMessages skips;
   SharedMessages warnings;
   Words common_settings;  ///< Lines, after `tune --across problems`.
+  Words shares;           ///< Lines, for a set of problems.
   Words legend;           ///< Lines; none if no table was shown.
 };
 

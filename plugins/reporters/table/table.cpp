@@ -70,6 +70,7 @@ class RunTable : public ProblemTablesReport {
     out_.list("Best across problems", summary.common_settings, plain);
     print_messages("Skipped", summary.skips, bold);
     print_messages("Warnings", summary.warnings, yellow);
+    out_.list("Right and faster", summary.shares, bold);
     if (!summary.legend.empty()) out_.end_line();
     for (const std::string& line : summary.legend) out_.paragraph(0, line, faint);
     if (any_omitted_) out_.paragraph(0, "--format table,all=true shows every candidate.", faint);

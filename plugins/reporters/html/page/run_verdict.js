@@ -19,6 +19,15 @@ function tuningHeadline({problems}) {
 const unmetIn = (run) => (run.runs || [run]).flatMap(({label, unmet}) =>
   (unmet || []).map(({reason}) => joined([label, reason])));
 
+function shareText({solution, workload, device, settings, problems, right, peers}) {
+  const share = (count) => `${countText(count)} (${Math.round(1000 * count / problems) / 10}%)`;
+  const beside = peers.map((peer) => `; right and faster than ${peer.solution} in ` +
+    share(peer.faster) + (peer.measured < problems
+    ? `, which has no time in ${countText(problems - peer.measured)}` : ''));
+  return `${solution} on ${counted(problems, 'problem')} of ${workload}, ${device}` +
+    `${settings ? `@${settings}` : ''}: right in ${share(right)}${beside.join('')}`;
+}
+
 function headlineOf(run, cases) {
   const unmet = unmetIn(run).length;
   if (unmet > 0) return ['bad', `The machine does not meet ${counted(unmet, 'requirement')}`];
@@ -62,6 +71,7 @@ export function runVerdict(run, cases) {
     el('p.counts', {}, [...groupBy(cases, (each) => each.status)].map(([status, group]) =>
       badge(statusTone(status), `${countText(group.length)} ${status}`))),
     findings('Unmet requirements', unmetIn(run), prose),
+    findings('Right and faster', (run.shares || []).map(shareText), prose),
     findings(run.tuning ? 'Candidates that failed' : 'What failed, worst first', alike(faults),
       reason),
     findings('Warnings', warningsOf(run, cases),
