@@ -1,6 +1,13 @@
+// libffi knows where each argument goes, but takes tens of nanoseconds to put it there. So it is
+// used once, before timing, to call a recorder whose parameters cover every register and stack slot
+// that an argument may be in. Calling the user's function through the recorder's type, with the
+// recorded values, then fills the same places at the cost of a plain call.
 #include "foreign_call.hpp"
 
+#include <bit>
 #include <utility>
+
+#include <ffi.h>
 
 #include <assay/error.hpp>
 
@@ -19,23 +26,63 @@ ffi_type* ffi_type_of(const Arg& arg) {
   }
 }
 
-}  // namespace
+thread_local std::vector<uint64_t> recorded_words;
 
-ForeignCall::ForeignCall(void* function, const Call& call, std::vector<uint64_t> words)
-    : function_(function), words_(std::move(words)) {
-  for (uint64_t& word : words_) values_.push_back(&word);
-  for (const Arg& arg : call.args) types_.push_back(ffi_type_of(arg));
-  if (ffi_prep_cif(&interface_, FFI_DEFAULT_ABI, static_cast<unsigned>(types_.size()),
-                   call.result == Call::Result::pointer ? &ffi_type_pointer : &ffi_type_void,
-                   types_.data()) != FFI_OK) {
+template <class Type, size_t /*place*/>
+using OneFor = Type;
+
+template <class Integers, class Reals = std::make_index_sequence<8>>
+struct Signature;
+
+template <size_t... integer, size_t... real>
+struct Signature<std::index_sequence<integer...>, std::index_sequence<real...>> {
+  static void* record(OneFor<uint64_t, integer>... integers, OneFor<double, real>... reals) {
+    recorded_words = {std::bit_cast<uint64_t>(reals)..., integers...};
+    return nullptr;
+  }
+
+  /// The function's address follows the recorded words.
+  static const char* replay(const uint64_t* words, void** state) {
+    const uint64_t* integers = words + sizeof...(real);
+    const auto function = std::bit_cast<decltype(&record)>(integers[sizeof...(integer)]);
+    *state = function(integers[integer]..., std::bit_cast<double>(words[real])...);
+    return nullptr;
+  }
+};
+
+template <size_t most_arguments>
+Trampoline record_call(void* function, const Call& call, std::vector<uint64_t>& words) {
+  using Wide = Signature<std::make_index_sequence<most_arguments>>;
+  std::vector<ffi_type*> types;
+  std::vector<void*> values;
+  for (const Arg& arg : call.args) types.push_back(ffi_type_of(arg));
+  for (uint64_t& word : words) values.push_back(&word);
+  // The recorder reads stack slots that a call with fewer arguments does not have.
+  uint64_t padding = 0;
+  types.resize(types.size() + most_arguments, &ffi_type_uint64);
+  values.resize(types.size(), &padding);
+
+  ffi_cif interface {};
+  if (ffi_prep_cif(&interface, FFI_DEFAULT_ABI, static_cast<unsigned>(types.size()),
+                   &ffi_type_pointer, types.data()) != FFI_OK) {
     throw Failed("libffi cannot call " + call.entry + " with these arguments");
   }
+  ffi_arg result = 0;
+  ffi_call(&interface, FFI_FN(&Wide::record), &result, values.data());
+  words = std::exchange(recorded_words, {});
+  words.push_back(std::bit_cast<uint64_t>(function));
+  return Wide::replay;
 }
 
-void* ForeignCall::operator()() {
-  void* state = nullptr;
-  ffi_call(&interface_, FFI_FN(function_), static_cast<void*>(&state), values_.data());
-  return state;
+}  // namespace
+
+Trampoline foreign_trampoline(void* function, const Call& call, std::vector<uint64_t>& words) {
+  // Each stack slot costs a copy in every call.
+  if (words.size() <= 6) return record_call<6>(function, call, words);
+  if (words.size() <= 16) return record_call<16>(function, call, words);
+  if (words.size() <= 64) return record_call<64>(function, call, words);
+  throw Failed("a prebuilt function may take at most 64 arguments, and " + call.entry +
+               " has more");
 }
 
 }  // namespace assay::native

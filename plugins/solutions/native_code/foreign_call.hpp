@@ -4,28 +4,12 @@
 #include <cstdint>
 #include <vector>
 
-#include <ffi.h>
-
-#include "arguments.hpp"
+#include "trampoline.hpp"
 
 namespace assay::native {
 
-class ForeignCall {
- public:
-  /// `words` has an address or a scalar's bits for each of the call's arguments.
-  ForeignCall(void* function, const Call& call, std::vector<uint64_t> words);
-  ForeignCall(const ForeignCall&) = delete;
-  ForeignCall& operator=(const ForeignCall&) = delete;
-
-  /// Returns the pointer that the function gave, if its Call asks for that.
-  void* operator()();
-
- private:
-  void* function_;
-  std::vector<uint64_t> words_;
-  std::vector<void*> values_;  ///< The address of each word.
-  std::vector<ffi_type*> types_;
-  ffi_cif interface_{};
-};
+/// `words` has an address or a scalar's bits for each of the call's arguments. It is replaced by
+/// the words that the trampoline takes. Throws Failed if there are over 64 arguments.
+Trampoline foreign_trampoline(void* function, const Call& call, std::vector<uint64_t>& words);
 
 }  // namespace assay::native

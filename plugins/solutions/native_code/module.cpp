@@ -8,6 +8,7 @@
 
 #include "build.hpp"
 #include "common/files.hpp"
+#include "foreign_call.hpp"
 
 namespace assay::native {
 namespace {
@@ -109,9 +110,9 @@ BoundCall Module::bind(size_t call, std::vector<uint64_t> words) const {
                     "name, which `nm -D` shows",
                     code_.file, in_quotes(wanted.entry)));
   }
-  if (!is_prebuilt) return {wanted.entry, reinterpret_cast<Trampoline>(function), std::move(words)};
-  return {.entry = wanted.entry,
-          .prebuilt = std::make_shared<ForeignCall>(function, wanted, std::move(words))};
+  const Trampoline trampoline = is_prebuilt ? foreign_trampoline(function, wanted, words)
+                                            : reinterpret_cast<Trampoline>(function);
+  return {wanted.entry, trampoline, std::move(words)};
 }
 
 }  // namespace assay::native

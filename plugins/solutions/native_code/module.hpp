@@ -5,12 +5,10 @@
 #pragma once
 
 #include <cfenv>
-#include <memory>
 #include <string>
 #include <vector>
 
 #include "common/descriptor.hpp"
-#include "foreign_call.hpp"
 #include "trampoline.hpp"
 
 namespace assay::native {
@@ -37,11 +35,9 @@ struct BoundCall {
   std::string entry;
   Trampoline trampoline = nullptr;
   std::vector<uint64_t> words{};
-  std::shared_ptr<ForeignCall> prebuilt{};  ///< In place of those two.
 
   /// Returns the pointer or the integer that the function gave, if its Call asks for that.
   void* operator()() const {
-    if (trampoline == nullptr) return (*prebuilt)();
     void* state = nullptr;
     if (const char* error = trampoline(words.data(), &state)) fail(error);
     return state;

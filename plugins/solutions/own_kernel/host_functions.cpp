@@ -11,16 +11,6 @@
 namespace assay::own {
 namespace {
 
-/// An operation on larger tensors takes microseconds, beside which the call is about 1% or less.
-void warn_of_call_cost(const Job& job) {
-  uint64_t bytes = 0;
-  for (const Tensor& tensor : job.tensors()) bytes += dense_bytes(tensor);
-  if (bytes > 1 << 20) return;
-  warn(
-      "its time includes some tens of nanoseconds for libffi's call of a prebuilt function; to "
-      "avoid that, declare the function in a `source`, and link the library with `libraries`");
-}
-
 /// The steps that are host functions of one file, and how to compile it.
 struct SourceFile {
   native::UserCode code;
@@ -88,8 +78,7 @@ void HostFunctions::load_file_of(const Step& first) {
   may_start_threads_ |= module.starts_threads() || module.links_others();
   if (!threads_) return;
   threads_->place_team(module);
-  if (code.language == Language::prebuilt) return warn_of_call_cost(candidate_.job);
-  if (threads_->has_team()) return;
+  if (code.language == Language::prebuilt || threads_->has_team()) return;
   const std::string text = native::without_comments(native::read_spliced(code.file));
   if (text.find("pragma omp parallel") != std::string::npos)
     warn("its `#pragma omp parallel` has no effect; add `flags: [-fopenmp]`");

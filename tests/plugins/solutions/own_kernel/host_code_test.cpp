@@ -1,4 +1,6 @@
 // C, C++ and prebuilt libraries on the cpu backend.
+#include <fmt/core.h>
+
 #include "desk.hpp"
 
 namespace assay::test {
@@ -209,22 +211,28 @@ TEST(OwnHostCode, APrebuiltFunctionGetsEveryArgumentAndNeedsNoCompiler) {
               Is("failed", "exports no \"sub\""));
 }
 
-TEST(OwnHostCode, AShortPrebuiltFunctionWarnsOfTheCostOfItsCallAndTheRemedyWorks) {
-  Desk desk;
-  desk.write("k.c", add_plus("0"));
-  desk.write("declared.c", "void add(const float*, const float*, float*, long);\n");
-  desk.shell("cc -shared -fPIC -o libk.so k.c");
-  const auto mentions_libffi = [&](const std::string& keys) {
-    const Value result = desk.result(keys + add_keys);
-    EXPECT_EQ(outcome(result), "ok");
-    return std::ranges::any_of(result["warnings"].list(), [](const Value& warning) {
-      return warning.text().find("libffi") != std::string::npos;
-    });
-  };
-  EXPECT_TRUE(mentions_libffi("library: libk.so, "));
-  EXPECT_FALSE(mentions_libffi("source: declared.c, libraries: [libk.so], "));
-  desk.problem = "workload: vector_add\n  params: {n: 100000}";
-  EXPECT_FALSE(mentions_libffi("library: libk.so, "));
+TEST(OwnHostCode, APrebuiltFunctionTakesUpTo64ArgumentsOfEitherKind) {
+  const Desk desk;
+  for (const auto& [c_type, type] : {std::pair{"long", "i64"}, {"float", "f32"}}) {
+    for (const int extra : {0, 2, 3, 12, 13, 60, 61}) {
+      std::string parameters;
+      std::string conditions;
+      std::string args;
+      for (int at = 0; at < extra; ++at) {
+        parameters += fmt::format("{} p{}, ", c_type, at);
+        conditions += fmt::format("p{0} == {0} && ", at);
+        args += fmt::format("'{}:{}', ", type, at);
+      }
+      desk.write("k.c", fmt::format("void add({}float* a, float* b, float* c, long n) {{"
+                                    "for (long i = 0; {}i < n; ++i) c[i] = a[i] + b[i]; }}",
+                                    parameters, conditions));
+      desk.shell("cc -shared -fPIC -o libk.so k.c");
+      EXPECT_THAT(outcome(desk.result(fmt::format(
+                      "library: libk.so, entry: add, args: [{}a, b, c, 'i64:n']", args))),
+                  testing::HasSubstr(extra <= 60 ? "ok" : "at most 64 arguments"))
+          << extra << " of " << type;
+    }
+  }
 }
 
 TEST(OwnHostCode, LaunchesShareStateAndWorkspaceAndEachCaseStartsAfresh) {
