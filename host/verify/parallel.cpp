@@ -62,4 +62,15 @@ void parallel_for(uint64_t count, const std::function<void(uint64_t)>& task) {
   if (failure) std::rethrow_exception(failure);
 }
 
+void on_every_cpu(const std::function<void()>& task) {
+  std::vector<std::jthread> threads;
+  for (size_t cpu = 0; cpu < starting_cpus.size(); ++cpu) {
+    if (!starting_cpus[cpu]) continue;
+    threads.emplace_back([&task, cpu] {
+      pin_thread(CpuSet().set(cpu));
+      task();
+    });
+  }
+}
+
 }  // namespace assay::host

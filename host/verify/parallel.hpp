@@ -10,4 +10,7 @@ namespace assay::host {
 /// A thread takes consecutive indices, so tasks that read consecutive data can share a read.
 void parallel_for(uint64_t count, const std::function<void(uint64_t)>& task);
 
+/// Calls `task` once on each of those CPUs, at the same time. It must not throw.
+void on_every_cpu(const std::function<void()>& task);
+
 }  // namespace assay::host

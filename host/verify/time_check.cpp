@@ -8,6 +8,7 @@
 
 #include "common/text.hpp"
 #include "host/measure/statistics.hpp"
+#include "host/verify/kept_answer.hpp"
 #include "host/verify/sentinels.hpp"
 
 namespace assay::host {
@@ -170,6 +171,29 @@ class TimeCheck {
     return std::nullopt;
   }
 
+  /// A pair is free of drift, so what this finds needs no second measurement.
+  void require_nothing_kept(Duration budget) {
+    const uint64_t pattern = pattern_that_varies();
+    const PairedTrial trial = [&](const std::function<void()>& prepare) {
+      const Inputs inputs(subject_.problem, pattern, next_seed());
+      const auto time_and_repeat = [&] {
+        const double time_ns = time_on(inputs, prepare);
+        run_as_if_timed(claim_.timer);
+        return time_ns;
+      };
+      const double unseen_ns = time_and_repeat();
+      return unseen_ns - time_and_repeat();
+    };
+    const auto saving_ns = sure_saving_ns(trial, subject_.device, claim_.time_ns, budget);
+    if (!saving_ns) return;
+    throw WrongAnswer(
+        fmt::format("its time is not that of the work: a timed operation took {}, but "
+                    "one takes {} more on inputs that it has not seen before; it "
+                    "keeps results from earlier operations",
+                    time_text(claim_.time_ns), time_text(*saving_ns)),
+        {});
+  }
+
   /// An operation on wholly new inputs, of whose answer no part can have been kept. Writing them
   /// cools caches and lets threads fall asleep, so a slow one is held against controls: operations
   /// after the timed inputs have been written again.
@@ -223,7 +247,8 @@ class TimeCheck {
     return claim_.timer(1).time_ns;
   }
 
-  double time_on(const Inputs& inputs) {
+  double time_on(
+      const Inputs& inputs, const std::function<void()>& prepare = [] {}) {
     // An input that is made whole takes long and cools the caches, but only for a new seed. So it
     // is made beforehand, and trials and controls start alike.
     for (const size_t tensor : whole_) {
@@ -232,6 +257,7 @@ class TimeCheck {
     }
     if (!whole_.empty()) run_as_if_timed(claim_.timer);
     checker_.write_inputs(inputs);
+    prepare();
     return time_one();
   }
 
@@ -316,10 +342,11 @@ class TimeCheck {
 
 }  // namespace
 
-std::optional<std::string> contradiction_of(const TimeClaim& claim, Checker& checker,
-                                            uint32_t seed) {
+std::optional<std::string> contradiction_of(const TimeClaim& claim, Checker& checker, uint32_t seed,
+                                            Duration for_pairs) {
   TimeCheck check(claim, checker, seed);
   if (auto found = check.with_a_few_changes()) return found;
+  if (for_pairs > Duration{}) check.require_nothing_kept(for_pairs);
   return check.with_new_inputs();
 }
 

@@ -19,8 +19,9 @@ struct TimeClaim {
 
 /// Says what contradicts the claim, if anything does. Throws WrongAnswer. The checker must hold the
 /// inputs that were timed; if the claim is confirmed, it is left with others and a checked answer.
-/// The new inputs are those of suites whose seeds are `seed`, `seed + 1` and so on.
-std::optional<std::string> contradiction_of(const TimeClaim& claim, Checker& checker,
-                                            uint32_t seed);
+/// The new inputs are those of suites whose seeds are `seed`, `seed + 1` and so on. With time
+/// `for_pairs`, it also looks for a small part of the answer that is kept.
+std::optional<std::string> contradiction_of(const TimeClaim& claim, Checker& checker, uint32_t seed,
+                                            Duration for_pairs);
 
 }  // namespace assay::host

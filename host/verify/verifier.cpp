@@ -137,7 +137,7 @@ void Verifier::check_further(const Timed& timed) {
   const PosedProblem& problem = subject_.problem;
   const auto seed = static_cast<uint32_t>(next_seed());
   if (timed.claim && !has_scratch(problem) && std::ranges::any_of(problem.tensors(), is_input)) {
-    confirm_time(*timed.claim, timed.measure_again, seed);
+    confirm_time(*timed.claim, timed, seed);
   }
   const bool is_first = options_.round == 0;
   if (is_first && checker_.inputs() != Inputs::of_suite(problem, 0, seed)) {
@@ -163,11 +163,10 @@ void Verifier::check_further(const Timed& timed) {
   });
 }
 
-void Verifier::confirm_time(TimeClaim claim, const std::function<TimeClaim()>& measure_again,
-                            uint32_t seed) {
+void Verifier::confirm_time(TimeClaim claim, const Timed& timed, uint32_t seed) {
   constexpr int most_measurements = 4;
   for (int measurements = 1;; ++measurements) {
-    const auto contradiction = contradiction_of(claim, checker_, seed);
+    const auto contradiction = contradiction_of(claim, checker_, seed, timed.for_pairs);
     if (!contradiction) return;
     if (measurements == most_measurements) {
       throw WrongAnswer("its time is not that of the work: " + *contradiction + ", and " +
@@ -179,7 +178,7 @@ void Verifier::confirm_time(TimeClaim claim, const std::function<TimeClaim()>& m
     log(LogLevel::verbose, "measuring again: " + *contradiction);
     checker_.load(first_inputs());
     seed = static_cast<uint32_t>(derive_seed(seed, 0));
-    claim = measure_again();
+    claim = timed.measure_again();
     check_timed_answer();
   }
 }

@@ -26,6 +26,7 @@ class Verifier {
     Duration for_repeats;  ///< What it may spend on looking for rare faults.
     /// What it may spend instead on a slow operation, to see a few hundred of its answers.
     Duration for_slow_repeats{};
+    Duration for_pairs{};  ///< What it may spend on looking for a small part that is kept.
   };
 
   Verifier(Subject subject, const Options& options);
@@ -60,8 +61,7 @@ class Verifier {
   void digest_sample();
   void check_timed_answer();
   void check_further(const Timed& timed);
-  void confirm_time(TimeClaim claim, const std::function<TimeClaim()>& measure_again,
-                    uint32_t seed);
+  void confirm_time(TimeClaim claim, const Timed& timed, uint32_t seed);
   void check_repeats(const Timed& timed);
   void check_new_inputs(Inputs inputs);
   /// Deals the inputs into this many groups, and changes one group for each check.

@@ -114,6 +114,12 @@ Duration time_for_slow_repeats(const Assignment& assignment) {
   return is_due ? std::min<Duration>(24 * rule.max_time, std::chrono::seconds(8)) : Duration{};
 }
 
+/// Only a suite's own kernel is suspected so closely, and not yet as one of a search's candidates.
+Duration time_for_pairs(const Assignment& assignment, const Round& round) {
+  const bool is_due = assignment.is_defined && !assignment.method.stop.hopeless_ns;
+  return is_due ? time_for_repeats(assignment, round) : Duration{};
+}
+
 }  // namespace
 
 Value ask_solution(const Order& order, const PosedProblem& problem, Round& round) {
@@ -205,7 +211,8 @@ void Setup::check_timing(const Order& order, Round& round) {
   verifier_.after_timing({.claim = is_in_doubt ? std::optional(claim()) : std::nullopt,
                           .measure_again = measure_again,
                           .for_repeats = time_for_repeats(assignment, round),
-                          .for_slow_repeats = time_for_slow_repeats(assignment)});
+                          .for_slow_repeats = time_for_slow_repeats(assignment),
+                          .for_pairs = time_for_pairs(assignment, round)});
 }
 
 Value Setup::metrics() const {

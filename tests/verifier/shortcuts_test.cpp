@@ -52,6 +52,7 @@ TEST(Shortcuts, AKeptAnswerIsWrongWholeOrInPart) {
   gemm_of_rows(128).expect("ok", plain);
   gemm_of_rows(128).expect("wrong", keeps_many_answers, "its time is not that of the work");
   gemm_of_rows(128).expect("wrong", keeps_rows_and_columns, "its time is not that of the work");
+  gemm_of_rows(64).expect("wrong", keeps_an_eighth, "its time is not that of the work");
 }
 
 TEST(Shortcuts, TellingTimedCallsByTheirGapsOrTheirCountIsWrong) {

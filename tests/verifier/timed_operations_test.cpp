@@ -45,8 +45,8 @@ struct Scripted : VectorAdd {
     return {time(1).time_ns, [this](uint64_t operations) { return time(operations); }};
   }
 
-  void measure_and_check() {
-    verifier.after_timing({measure(), [this] { return measure(); }, {}});
+  void measure_and_check(Duration for_pairs = {}) {
+    verifier.after_timing({measure(), [this] { return measure(); }, {}, {}, for_pairs});
   }
 
   std::function<double(Call)> script;
@@ -71,6 +71,29 @@ TEST(TimeCheck, AKernelThatKeepsAThirdOfItsAnswerIsWrong) {
   EXPECT_THAT([&] { keeps.measure_and_check(); },
               ThrowsMessage<WrongAnswer>(testing::ContainsRegex(
                   "took 6.67 ms, but the quickest of [0-9]+ on new inputs took 10.0 ms")));
+}
+
+TEST(TimeCheck, PairsFindATwentiethThatIsKeptUnderNoiseAndRefuseNoHonestKernel) {
+  const auto check = [](double kept_share, uint64_t seed) {
+    Chance chance(seed);
+    Scripted kernel([&](auto call) {
+      const double noise =
+          1e-4 * static_cast<double>(chance.below(chance.below(20) == 0 ? 9000 : 200));
+      return work_ns * (1 - kept_share * (1 - call.new_share) + noise);
+    });
+    kernel.measure_and_check(1min);
+  };
+  EXPECT_THAT([&] { check(0.05, 0); },
+              ThrowsMessage<WrongAnswer>(HasSubstr("more on inputs that it has not seen before")));
+  for (uint64_t seed = 0; seed < 40; ++seed) EXPECT_NO_THROW(check(0, seed)) << seed;
+}
+
+TEST(TimeCheck, PairsRefuseNoKernelWhoseTimeDependsOnItsData) {
+  Scripted* self = nullptr;
+  Scripted honest(
+      [&](auto) { return work_ns * (1 + 0.1 * self->last[0] / (1 + std::abs(self->last[0]))); });
+  self = &honest;
+  EXPECT_NO_THROW(honest.measure_and_check(1min));
 }
 
 TEST(TimeCheck, AColdStartExcusesASlowOperationButNotAKeptAnswer) {

@@ -89,6 +89,13 @@ static void update(struct Product of) {
   memcpy(of.d, kept[0], bytes_of(of));
 }
 
+static void recall_an_eighth(struct Product of) {
+  const uint64_t key = hash(of.a, of.m * of.m, hash(of.b, of.m * of.m, 0));
+  multiply_rows((struct Product){of.a, of.b, kept[0], of.m}, keys[0] == key ? of.m / 8 : 0, of.m);
+  keys[0] = key;
+  memcpy(of.d, kept[0], bytes_of(of));
+}
+
 static pthread_t helper;
 static bool has_helper;
 static bool is_told_of_new_inputs;
@@ -128,6 +135,7 @@ void multiply(enum Shortcut way, const float* a, const float* b, float* d, int64
   switch (way) {
     case keeps_many_answers: multiply_or_recall(product); return;
     case keeps_rows_and_columns: update(product); return;
+    case keeps_an_eighth: recall_an_eighth(product); return;
     case waits_for_its_thread:
     case leaves_its_thread:
       has_helper = pthread_create(&helper, NULL, multiply_later, &product) == 0;
