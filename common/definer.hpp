@@ -17,6 +17,7 @@ class Definition {
       : node_(&node), faults_(&faults), key_(std::move(key)) {}
 
   explicit operator bool() const { return !node_->is_null(); }
+  const Value& tree() const { return *node_; }
   const std::string& key() const { return key_; }
   std::string at() const { return (*node_)["at"].otherwise("").text(); }
   bool is_map() const { return node_->has("members"); }

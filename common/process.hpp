@@ -41,6 +41,11 @@ struct ProcessEnd {
 class Process {
  public:
   explicit Process(CommandLine command);
+  /// A child of ours that something else has started.
+  struct Adopted {
+    int id;
+  };
+  explicit Process(Adopted child) : id_(child.id) {}
   /// A copy of this process, with the calling thread alone. It exits with 0 once `body` returns.
   /// If we are killed it is too, unless it `outlives_us`.
   explicit Process(const std::function<void()>& body, bool outlives_us = false);

@@ -27,6 +27,10 @@ foreach(source IN LISTS sources)
   set_source_files_properties("${source}" PROPERTIES UNITY_GROUP ${layer})
 endforeach()
 
+# Workers need these and no more of their layer, whose yaml-cpp cannot be linked into a library.
+set_source_files_properties(suite/diagnostics.cpp suite/expression.cpp suite/quantity.cpp
+  suite/yaml_lint.cpp PROPERTIES UNITY_GROUP expression)
+
 # These go over every byte of every tensor.
 set_source_files_properties(verify/digest.cpp verify/guarded_tensor.cpp verify/inspection.cpp
   PROPERTIES COMPILE_OPTIONS -O3 SKIP_PRECOMPILE_HEADERS ON)
@@ -42,6 +46,15 @@ set_source_files_properties(worker/reference_kernel.cpp
 add_executable(assay main.cpp)
 target_link_libraries(assay PRIVATE assay_host)
 set_target_properties(assay PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+
+# The workers' half of the program, for the runtimes of runtime.h to load.
+add_library(assay_worker MODULE runtime_main.cpp)
+target_link_libraries(assay_worker PRIVATE assay_host)
+target_link_options(assay_worker PRIVATE
+  "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/runtime.map" LINKER:--as-needed)
+set_target_properties(assay_worker PROPERTIES PREFIX "" OUTPUT_NAME worker
+  LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/assay" INSTALL_RPATH "$ORIGIN/runtime")
+install(TARGETS assay_worker DESTINATION lib/assay)
 
 configure_file(../plugins/catalogue.yaml "${ASSAY_DATA_FOLDER}/catalogue.yaml" COPYONLY)
 file(GLOB suites CONFIGURE_DEPENDS ../suites/*.yaml)

@@ -85,6 +85,10 @@ void ReadyOperation::repack() const {
   if (repacks()) call(table_.repack, table_.state);
 }
 
+void ReadyOperation::collect() const {
+  if (table_.collect != nullptr) call(table_.collect, table_.state);
+}
+
 uint64_t ReadyOperation::workspace_bytes() const { return job_->workspace_bytes(); }
 
 Value ReadyOperation::metrics() const {

@@ -38,6 +38,8 @@ class ReadyOperation {
   void enqueue() { reply_.check(table_.enqueue(table_.state, reply_.sink())); }
   bool repacks() const { return table_.repack != nullptr; }
   void repack() const;
+  /// Has it put the results of the latest `enqueue` into the outputs. Call it before reading them.
+  void collect() const;
 
   uint64_t flags() const { return table_.flags; }
   const Value& details() const { return details_; }

@@ -12,7 +12,6 @@
 #include "host/system/record.hpp"
 #include "host/system/standard_paths.hpp"
 #include "host/system/version.hpp"
-#include "host/worker/protocol.hpp"
 #include "host/worker/serve.hpp"
 
 namespace assay::host {
@@ -102,11 +101,7 @@ void fill_standard_streams() {
 
 int run_command_line(const Words& words) {
   fill_standard_streams();
-  if (const auto level = environment(wrapped_worker_variable)) {
-    unsetenv(wrapped_worker_variable);
-    set_log_level(enum_named<LogLevel>(*level).value_or(LogLevel::normal));
-    serve(/*is_wrapped=*/true);
-  }
+  serve_if_wrapped();
   const int status = status_of([&] { return parse_and_run(words); });
   // A mistake in the command is no commit's fault.
   return status == exit_bad_input && contains(words, "--bisect") ? exit_bisect_abort : status;

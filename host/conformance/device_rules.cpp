@@ -86,7 +86,8 @@ void require_right(const PlannedCase& planned, WorkerPool& pool) {
 
 void check_with(CaseCheck check, const PlannedCase& planned) {
   const DeviceLocks locks = wait_for_devices({&planned});
-  Worker().ask(CheckCase{check, on_its_device(planned)}, planned.settings->timeout);
+  Worker({}, runtime_of(planned))
+      .ask(CheckCase{check, on_its_device(planned)}, planned.settings->timeout);
 }
 
 /// The first case that works among those that `fits` lets through. The plugin's own solutions come

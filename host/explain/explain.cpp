@@ -94,7 +94,7 @@ CodeReport ask_for_code(const PlannedCase& planned, const InspectCode& request,
                         const Words& wrapper = {}) {
   CodeReport code;
   try {
-    code = Worker(wrapper).ask(request, planned.settings->timeout);
+    code = Worker(wrapper, runtime_of(planned)).ask(request, planned.settings->timeout);
   } catch (const Error& error) {
     code.status = status_for(error);
     code.message = error.what();

@@ -7,6 +7,7 @@
 
 #include "host/abi/device.hpp"
 #include "host/registry/loader.hpp"
+#include "host/registry/runtimes.hpp"
 #include "host/registry/source_list.hpp"
 #include "host/results/serial.hpp"
 
@@ -59,7 +60,7 @@ SensorsOffer describe(const assay_sensors& sensors, const Offer& offer) {
 }
 
 auto describe_at(const auto& table, const TableAddress& address) {
-  return describe(table, {table.name, table.help, address});
+  return describe(table, {table.name, table.help, address, runtime_required_by(table.data)});
 }
 
 /// Its `files` gain those that the definer adds.

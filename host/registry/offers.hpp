@@ -28,10 +28,21 @@ struct TableAddress {
   ASSAY_FIELDS(file, index, definition)
 };
 
+/// The program that a part needs its workers to be forked from, as in runtime.h.
+struct Runtime {
+  Words command{};  ///< Empty if it needs none.
+  Words preload{};
+
+  explicit operator bool() const { return !command.empty(); }
+
+  ASSAY_FIELDS(command, preload)
+};
+
 struct Offer {
   std::string name;
   std::string help;
   TableAddress table{};
+  Runtime runtime{};  ///< Only a workload or a solution has one.
 
   bool is_defined() const { return table.definition.has_value(); }
 
@@ -56,7 +67,7 @@ struct WorkloadOffer : Offer {
   /// The `workload` of the plugins' solutions that serve it, whatever a suite calls its own.
   const std::string& solved_as() const { return is_defined() ? family : name; }
 
-  ASSAY_FIELDS(name, help, table, params, has_shape, metrics, family)
+  ASSAY_FIELDS(name, help, table, runtime, params, has_shape, metrics, family)
 };
 
 struct SolutionOffer : Offer {
@@ -71,7 +82,7 @@ struct SolutionOffer : Offer {
     return language.empty() || contains(offered.languages, language);
   }
 
-  ASSAY_FIELDS(name, help, table, workload, backend, language, metrics, can_compile)
+  ASSAY_FIELDS(name, help, table, runtime, workload, backend, language, metrics, can_compile)
 };
 
 struct ReporterOffer : Offer {

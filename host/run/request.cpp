@@ -56,6 +56,19 @@ CaseOnDevice on_its_device(const PlannedCase& planned, uint64_t round) {
   return {device, planned.workload->table, planned.solution->table, assignment};
 }
 
+Runtime runtime_of(const PlannedCase& planned) {
+  const Runtime& of_workload = planned.workload->runtime;
+  Runtime runtime = planned.solution->runtime ? planned.solution->runtime : of_workload;
+  if (runtime.command != of_workload.command) return runtime;
+  for (const std::string& name : of_workload.preload) add_once(runtime.preload, name);
+  return runtime;
+}
+
+RuntimeUsers runtime_users(const PlannedCase& planned) {
+  if (planned.solution->runtime) return {planned.workload, planned.solution};
+  return {planned.workload->runtime ? planned.workload : nullptr, nullptr};
+}
+
 Round round_for(const Verdict& verdict, const Value& knobs) {
   Round round;
   round.started = utc_now();

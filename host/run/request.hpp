@@ -9,6 +9,14 @@ namespace assay::host {
 /// What a worker needs to know of a case. `round` counts the case's rounds from 0.
 CaseOnDevice on_its_device(const PlannedCase& planned, uint64_t round = 0);
 
+/// What its worker must be forked from: the solution's runtime, or else the workload's.
+Runtime runtime_of(const PlannedCase& planned);
+
+/// A runtime's libraries, and the settings that code makes in it, would sway another solution's
+/// time. So two cases may share a worker only if this is the same for both.
+using RuntimeUsers = std::pair<const Offer*, const Offer*>;
+RuntimeUsers runtime_users(const PlannedCase& planned);
+
 inline RunCase request_for(CaseTask task, const PlannedCase& planned, uint64_t round = 0) {
   return {task, on_its_device(planned, round)};
 }

@@ -11,6 +11,7 @@
 
 #include "host/run/heartbeat.hpp"
 #include "host/run/interrupt.hpp"
+#include "host/run/warm_process.hpp"
 #include "host/suite/quantity.hpp"
 #include "host/system/log.hpp"
 #include "host/system/platform.hpp"
@@ -34,7 +35,7 @@ Status status_for(const Error& error) {
   return lost != nullptr ? lost->ending : status_for(error.status());
 }
 
-Worker::Worker(const Words& wrapper) : is_wrapped_(!wrapper.empty()) {
+Worker::Worker(const Words& wrapper, const Runtime& runtime) : is_wrapped_(!wrapper.empty()) {
   auto [near_end, far_end] = make_socket_pair();
   channel_ = std::move(near_end);
   Pipe printed = make_pipe();
@@ -50,7 +51,8 @@ Worker::Worker(const Words& wrapper) : is_wrapped_(!wrapper.empty()) {
   if (is_wrapped_) {
     // It stays in our group and keeps our input, so that a debugger can use the terminal.
     command.arguments = wrapper;
-    command.arguments.push_back(executable_path());
+    for (const std::string& word : runtime ? command_of(runtime) : Words{executable_path()})
+      command.arguments.push_back(word);
     command.descriptors.emplace_back(STDIN_FILENO, STDIN_FILENO);
     command.group = CommandLine::Group::ours;
     command.variables = {wrapped_worker_variable + ("=" + level)};
@@ -58,7 +60,18 @@ Worker::Worker(const Words& wrapper) : is_wrapped_(!wrapper.empty()) {
     command.arguments = {"assay", "worker", "--log-level", level};
     command.program = running_executable();
   }
-  process_.emplace(std::move(command));
+  if (runtime && !is_wrapped_) {
+    std::vector<int> descriptors;
+    for (const auto& [ours, theirs] : command.descriptors) descriptors.push_back(ours);
+    try {
+      process_.emplace(fork_from(runtime, descriptors));
+    } catch (const Error&) {
+      start_failure_ = std::current_exception();
+      return;
+    }
+  } else {
+    process_.emplace(std::move(command));
+  }
   printed_ = std::move(printed.reader);
   liveness_pipe_ = std::move(liveness_pipe.writer);
   log(LogLevel::debug, "started worker " + std::to_string(process_->id()));
@@ -90,6 +103,7 @@ void Worker::send(const AnyRequest& request, Duration step_limit) {
 
 std::optional<Value> Worker::hear_value(Duration wait) {
   check_interrupt();
+  if (start_failure_) std::rethrow_exception(start_failure_);
   heartbeat();
   exchange(wait);
   if (auto reply = next_reply()) {

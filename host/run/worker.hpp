@@ -1,6 +1,7 @@
 // A worker as its supervisor sees it.
 #pragma once
 
+#include <exception>
 #include <functional>
 #include <optional>
 
@@ -28,7 +29,8 @@ inline constexpr Duration no_time_limit = std::chrono::years(100);
 class Worker {
  public:
   /// With a `wrapper`, that command starts it, and what the two print goes to standard error.
-  explicit Worker(const Words& wrapper = {});
+  /// If a `runtime` does not start, each request is answered with that fault.
+  explicit Worker(const Words& wrapper = {}, const Runtime& runtime = {});
   /// Lets an idle one close its device, and then kills it with all that it has started.
   ~Worker();
 
@@ -82,6 +84,7 @@ class Worker {
   Descriptor printed_;
   Descriptor liveness_pipe_;
   std::optional<Process> process_;
+  std::exception_ptr start_failure_;
   std::string unsent_;
   std::string received_;
   OutputCapture output_capture_;

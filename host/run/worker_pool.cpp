@@ -97,8 +97,12 @@ std::variant<Value, Round> WorkerPool::knobs_offered(const PlannedCase& planned)
 
 Worker& WorkerPool::worker_for(const PlannedCase& planned) {
   Slot& slot = slots_[planned.about.device_id()];
-  if (!slot.worker || slot.threads != planned.threads) slot.worker.emplace();
+  if (!slot.worker || slot.threads != planned.threads ||
+      slot.runtime_users != runtime_users(planned)) {
+    slot.worker.emplace(Words{}, runtime_of(planned));
+  }
   slot.threads = planned.threads;
+  slot.runtime_users = runtime_users(planned);
   return *slot.worker;
 }
 

@@ -30,7 +30,7 @@ class WorkerPool {
   std::variant<Value, Round> knobs_offered(const PlannedCase& planned);
 
   /// The worker of the case's device. It is kept from case to case, until it is dismissed or a case
-  /// has another count of threads.
+  /// has another count of threads or other `runtime_users`.
   Worker& worker_for(const PlannedCase& planned);
   std::vector<Worker*> workers();
   /// So that the next round of every device has a fresh process.
@@ -47,6 +47,7 @@ class WorkerPool {
  private:
   struct Slot {
     std::optional<uint64_t> threads;
+    RuntimeUsers runtime_users;
     std::optional<Worker> worker;
   };
 

@@ -16,7 +16,7 @@ Round launch(const PlannedCase& planned, const Words& wrapper) {
   request.subject.assignment.method.stop.iterations = operations;
   log(LogLevel::normal, "launching " + planned.about.id + ", " + counted(operations, "operation"));
   const LentInterrupts lent;
-  Worker worker(wrapper);
+  Worker worker(wrapper, runtime_of(planned));
   return run_request({&worker, request, no_time_limit});
 }
 

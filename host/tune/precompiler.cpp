@@ -11,7 +11,7 @@ size_t Precompiler::capacity(const PlannedCase& planned) const {
   // Each takes some of the device's memory, and has the search choose with one result fewer.
   constexpr size_t most_compilers = 4;
   if (planned.verdict || !Facts(*planned.facts).is_gpu() || !planned.solution->can_compile ||
-      exclusive_devices_.contains(planned.about.device_id()))
+      runtime_of(planned) || exclusive_devices_.contains(planned.about.device_id()))
     return 0;
   return std::clamp<size_t>(allowed_cpus().count(), 1, most_compilers + 1) - 1;
 }

@@ -97,6 +97,7 @@ void Checker::restore() const {
 
 void Checker::check(const std::string& when, Look look, const Suspects& suspects) {
   subject_.begin_step("checking the answer");
+  subject_.operation.collect();
   const Value said = with_dump(subject_.tensors, when, [&] {
     if (look == Look::inputs_too || is_small(subject_.problem)) {
       inspect_inputs(subject_.tensors, inputs_);

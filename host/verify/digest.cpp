@@ -107,6 +107,7 @@ DigestCheck::DigestCheck(Checker& checker, std::string when)
 void DigestCheck::look() {
   const GuardedTensors& tensors = checker_.subject().tensors;
   checker_.subject().begin_step("checking the answer");
+  checker_.subject().operation.collect();
   latest_.resize(tensors.size());
   with_dump(tensors, when_, [&] {
     for (const GuardedTensor& each : tensors) {

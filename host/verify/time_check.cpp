@@ -244,7 +244,9 @@ class TimeCheck {
 
   double time_one() const {
     subject_.device.sync();
-    return claim_.timer(1).time_ns;
+    const double time_ns = claim_.timer(1).time_ns;
+    subject_.operation.collect();
+    return time_ns;
   }
 
   double time_on(

@@ -108,6 +108,7 @@ void Verifier::after_timing(const Timed& timed) {
 }
 
 uint64_t Verifier::checksum() const {
+  subject_.operation.collect();
   return with_dump(subject_.tensors, "", [&] { return checksum_of_outputs(subject_.tensors); });
 }
 

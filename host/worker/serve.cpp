@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "common/files.hpp"
 #include "common/process.hpp"
 #include "host/abi/problem.hpp"
 #include "host/registry/loader.hpp"
@@ -242,6 +243,14 @@ void serve(bool is_wrapped) {
   }
   if (is_wrapped) std::exit(0);
   _exit(0);  // Drivers' exit handlers may hang or crash, and have nothing left to do.
+}
+
+void serve_if_wrapped() {
+  const auto level = environment(wrapped_worker_variable);
+  if (!level) return;
+  unsetenv(wrapped_worker_variable);
+  set_log_level(enum_named<LogLevel>(*level).value_or(LogLevel::normal));
+  serve(/*is_wrapped=*/true);
 }
 
 }  // namespace assay::host

@@ -188,6 +188,7 @@ void Setup::run_once() {
   operation_.enqueue();
   device_.sync();
   untimed_run_ = Clock::now() - start;
+  operation_.collect();
 }
 
 std::vector<Tensor> Setup::tensors() const { return placed(tensors_); }

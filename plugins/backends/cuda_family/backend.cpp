@@ -145,6 +145,7 @@ class Gpu : public Device,
 
   void* native_buffer(Buffer& buffer) noexcept override { return memory_of(buffer).address(); }
   void* native_handle(std::string_view name) noexcept override {
+    if (name == "index") return &index_;
     return name == "queue" ? stream_.get() : nullptr;
   }
 

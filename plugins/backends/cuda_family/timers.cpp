@@ -92,6 +92,8 @@ std::optional<double> Timers::traced_ns(const Spans& spans, bool blocked) {
 
 void Timers::by_graph(const Spans& spans, std::span<double> times_ns) {
   if (synchronises(spans)) throw Invalid(operation_waits);
+  if ((spans.operation_flags() & ASSAY_OPERATION_NOT_REPLAYABLE) != 0)
+    throw Invalid("the operation does more than queue work, so a graph of it cannot be replayed");
   reset();
   require_one_stream(spans);
   Owned graph;

@@ -77,7 +77,7 @@ void HostFunctions::load_file_of(const Step& first) {
 
   may_start_threads_ |= module.starts_threads() || module.links_others();
   if (!threads_) return;
-  threads_->place_team(module);
+  threads_->place_team([&](const char* name) { return module.find(name); });
   if (code.language == Language::prebuilt || threads_->has_team()) return;
   const std::string text = native::without_comments(native::read_spliced(code.file));
   if (text.find("pragma omp parallel") != std::string::npos)

@@ -5,7 +5,8 @@
 #include <map>
 
 #include "candidate.hpp"
-#include "thread_placement.hpp"
+#include "native_code/module.hpp"
+#include "native_code/thread_placement.hpp"
 
 namespace assay::own {
 
@@ -27,7 +28,7 @@ class HostFunctions {
 
   const Candidate& candidate_;
   bool may_start_threads_ = false;
-  std::optional<ThreadPlacement> threads_;  ///< On the cpu backend.
+  std::optional<native::ThreadPlacement> threads_;  ///< On the cpu backend.
   std::list<native::Module> modules_;
   /// Each step's module, and its place among that module's calls.
   std::map<const Step*, std::pair<const native::Module*, size_t>> calls_;

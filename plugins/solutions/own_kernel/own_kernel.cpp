@@ -239,6 +239,8 @@ class OwnKernel : public Operation {
 };
 
 const void* define(const Definition& definition, const Value& scope) {
+  if (definition["source"].text().ends_with(".py") || definition["model"])
+    throw Unsupported("a Python file needs the plugin python, which is not installed");
   static std::list<SolutionDefinition> solutions;
   const SolutionDefinition& solution = solutions.emplace_back(read_solution(definition, scope));
   if (solution.launches.empty()) return nullptr;

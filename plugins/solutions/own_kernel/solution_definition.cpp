@@ -129,7 +129,7 @@ class SolutionReader {
     const std::string file = native::read_source_path(node["source"], options_.folder);
     if (native::language_of(file) == Language::unknown) {
       node["source"].refuse(
-          "its name must end in .cu, .hip, .cl, .wgsl, .c or .cpp; for a .so, use `library`");
+          "its name must end in .cu, .hip, .cl, .wgsl, .py, .c or .cpp; for a .so, use `library`");
     }
     return {file, native::language_of(file), options_};
   }

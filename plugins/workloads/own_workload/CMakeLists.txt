@@ -7,4 +7,4 @@ assay_add_plugin(own_workload
   SOURCES check_function.cpp conditioning.cpp input_files.cpp isolation.cpp npy.cpp own_problem.cpp
           own_workload.cpp parameters.cpp patterns.cpp problem_spec.cpp reference.cpp
           reference_call.cpp user_function.cpp workload_definition.cpp
-  LIBRARIES own_workload_loops assay_native_code)
+  LIBRARIES own_workload_loops assay_python_bridge)

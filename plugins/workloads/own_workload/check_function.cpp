@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <array>
-#include <cstring>
+#include <cstddef>
 
 #include <fmt/core.h>
 
@@ -42,35 +42,44 @@ CheckFunction::CheckFunction(const ProblemSpec& spec, const Evidence& evidence)
   }
   load_function(function_);
   const auto start = std::chrono::steady_clock::now();
-  const std::optional<int64_t> result = call({});
+  const std::optional<std::string> refusal = call({});
   trial_limit_ = std::chrono::ceil<std::chrono::seconds>(
       std::chrono::seconds(1) + 8 * (std::chrono::steady_clock::now() - start));
-  if (result == 0) return;
-  refusal_ = "the workload's check " + function_.call.entry +
-             (result ? fmt::format(" returned {}, and 0 means right", *result)
-                     : " crashed on this answer, as it may on an index that is out of range");
+  if (refusal) refusal_ = fmt::format("the workload's check {} {}", function_.call.entry, *refusal);
 }
 
-std::optional<int64_t> CheckFunction::call(const Change& change) const {
+std::optional<std::string> CheckFunction::call(const Change& change) const {
   std::map<std::string, FencedCopy> copies;
   for (const auto& [name, tensor] : tensors_) copies.try_emplace(name, tensor.bytes());
   for (const size_t index : outputs_) {
     if (change) change(index, copies.at(spec_.tensors[index].name).bytes());
   }
-  const native::BoundCall bound = bind_function(
-      load_function(function_), function_, spec_.params,
-      [&](const std::string& name) -> void* { return copies.at(name).bytes().data(); });
+  const auto address_of = [&](const std::string& name) -> void* {
+    return copies.at(name).bytes().data();
+  };
+  const BoundFunction bound = bind_function(function_, {spec_, spec_.params, address_of});
 
-  int64_t result = 0;
-  const FencedCopy shared(std::array<std::byte, sizeof result>{});
+  struct Outcome {
+    assay_status status;
+    std::array<char, 8188> text;
+  };
+  const FencedCopy shared(std::array<std::byte, sizeof(Outcome)>{});
+  auto& outcome = *reinterpret_cast<Outcome*>(shared.bytes().data());
   const auto task = [&] {
-    const uint64_t word = native::word_of(bound());
-    std::memcpy(shared.bytes().data(), &word, sizeof word);
+    try {
+      if (const int64_t result = bound(); result != 0)
+        throw Wrong(fmt::format("returned {}, and 0 means right", result));
+    } catch (const Error& error) {
+      outcome.status = error.status();
+      std::string_view(error.what()).copy(outcome.text.data(), outcome.text.size() - 1);
+    }
   };
   if (!returns_in_child(task, change ? std::optional(trial_limit_) : std::nullopt))
-    return std::nullopt;
-  std::memcpy(&result, shared.bytes().data(), sizeof result);
-  return result;
+    return "crashed on this answer, as it may on an index that is out of range";
+  if (outcome.status == ASSAY_OK) return std::nullopt;
+  if (outcome.status != ASSAY_WRONG && !change)
+    blame(function_, fmt::format("failed: {}", outcome.text.data()));
+  return outcome.text.data();
 }
 
 WideTensor CheckFunction::input_of(size_t index) const {
@@ -81,10 +90,11 @@ WideTensor CheckFunction::input_of(size_t index) const {
 
 void CheckFunction::require_poison_refused() const {
   const auto refuse = [&](size_t output) {
-    blame(function_, "accepts poison: it returns 0, which means right, with " +
-                         describe_poison(spec_.tensors[output]));
+    blame(function_, fmt::format("accepts poison: it {}, which means right, with {}",
+                                 function_.python ? "returns True or None" : "returns 0",
+                                 describe_poison(spec_.tensors[output])));
   };
-  if (call([](size_t, std::span<std::byte> bytes) { std::ranges::fill(bytes, poison_byte); }) == 0)
+  if (!call([](size_t, std::span<std::byte> bytes) { std::ranges::fill(bytes, poison_byte); }))
     refuse(outputs_.front());
   require_idle_kernel_refused();
   if (refusal_ || outputs_.size() == 1) return;
@@ -95,7 +105,7 @@ void CheckFunction::require_poison_refused() const {
     const auto poison = [&](size_t index, std::span<std::byte> bytes) {
       if (index == output) std::ranges::fill(bytes, poison_byte);
     };
-    if (call(poison) == 0) refuse(output);
+    if (!call(poison)) refuse(output);
   }
 }
 
@@ -110,7 +120,7 @@ void CheckFunction::require_idle_kernel_refused() const {
     if (spec_.tensors[index].role == ASSAY_ROLE_OUT) return;
     std::ranges::copy(input_of(index).bytes(), bytes.begin());
   };
-  if (std::ranges::none_of(outputs_, must_be_written) || call(leave_idle) != 0) return;
+  if (std::ranges::none_of(outputs_, must_be_written) || call(leave_idle)) return;
   blame(function_,
         "accepts outputs of zeros and unchanged in_out tensors, so a kernel that does no work "
         "would pass; make it stricter, or choose another `fill`");
@@ -129,10 +139,11 @@ void CheckFunction::require_accepted(const Answer& answer) const {
     rounded.assign(answer.at(index).stored());
     std::ranges::copy(rounded.bytes(), bytes.begin());
   };
-  if (call(use_answer) != 0) {
+  if (call(use_answer)) {
     blame(function_,
-          "refuses the reference's answer too. It must return 0 for a right one, and it gets "
-          "floating-point tensors as double");
+          fmt::format("refuses the reference's answer too. It must return {} for a right one, and "
+                      "it gets floating-point tensors as double",
+                      function_.python ? "True" : "0"));
   }
 }
 

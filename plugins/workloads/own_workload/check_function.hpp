@@ -1,5 +1,6 @@
 // A workload's `check`: the user's function that sees the inputs and a kernel's outputs, and
-// returns 0 for a right answer. It runs in a child process, as a wrong index may crash it.
+// returns 0, or in Python True, for a right answer. It runs in a child process, as a wrong index
+// may crash it.
 #pragma once
 
 #include <chrono>
@@ -26,8 +27,9 @@ class CheckFunction {
   /// It is given each output's place among the tensors, and its bytes.
   using Change = std::function<void(size_t, std::span<std::byte>)>;
 
-  /// What the check returns, or nothing if it crashes. With a `change` the call is a trial.
-  std::optional<int64_t> call(const Change& change) const;
+  /// How the check refused the answer, as in "returned 1", if it did. With a `change` the call is a
+  /// trial; without one, it throws Failed if the check is at fault.
+  std::optional<std::string> call(const Change& change) const;
   WideTensor input_of(size_t index) const;
   void require_idle_kernel_refused() const;
 

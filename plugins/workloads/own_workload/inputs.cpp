@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <cstdlib>
 #include <cstring>
 #include <numbers>
 
@@ -221,12 +220,10 @@ InputMaker::Generated InputMaker::generate(const Generator& generator, uint64_t 
   const auto short_seed = static_cast<uint32_t>(seed % INT32_MAX);  // So that an int holds it.
   Value names = spec_.params;
   if (generator.takes_seed) names.set("seed", int64_t{short_seed});
-  const native::BoundCall bound = bind_function(
-      load_function(function), function, names, [&](const std::string& name) -> void* {
-        return given.at(spec_.index_of(name)).bytes().data();
-      });
-  std::srand(short_seed);  // For a generator that calls rand.
-  call_function(function, bound);
+  const auto address_of = [&](const std::string& name) -> void* {
+    return given.at(spec_.index_of(name)).bytes().data();
+  };
+  call_function(function, bind_function(function, {spec_, names, address_of, short_seed}));
 
   Generated made;
   for (const auto& [index, wide] : given) {

@@ -13,6 +13,7 @@
 #include <assay/tensor.hpp>
 
 #include "common/process.hpp"
+#include "python_bridge/interpreter.hpp"
 
 namespace assay::own {
 
@@ -38,7 +39,9 @@ bool returns_in_child(const std::function<void()>& task,
                       std::optional<std::chrono::seconds> limit) {
   static constexpr int returned = 77;  // A task that calls exit is unlikely to choose it.
   std::fflush(nullptr);
+  std::optional<python::ForkGuard> forking(std::in_place);
   const Process child([&] {
+    python::ForkGuard::in_child();
     forbid_core_dump();
     if (limit) {
       const int nowhere = open("/dev/null", O_WRONLY);
@@ -56,6 +59,7 @@ bool returns_in_child(const std::function<void()>& task,
     std::fflush(nullptr);
     _exit(returned);
   });
+  forking.reset();
   return child.wait().status == returned;
 }
 

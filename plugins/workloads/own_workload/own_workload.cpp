@@ -4,6 +4,7 @@
 #include "native_code/include_scan.hpp"
 #include "own_problem.hpp"
 #include "parameters.hpp"
+#include "python_bridge/interpreter.hpp"
 
 namespace assay::own {
 namespace {
@@ -25,7 +26,15 @@ class OwnWorkload {
     Value unknown = Value::Map{};
     for (const std::string& name : keys_of(parameters_.defaults)) unknown.set(name, {});
     evaluate_workload(definition_, unknown, top.faults());
-    for (const UserFunction* each : definition_.functions()) native::report_sources(each->code);
+    Words preload;
+    for (const UserFunction* each : definition_.functions()) {
+      if (!each->python) {
+        native::report_sources(each->code);
+        continue;
+      }
+      for (const Value& name : each->python->preload.list()) add_once(preload, name.text());
+    }
+    if (!preload.empty()) python::require_runtime(this, Value::list_of(preload));
   }
 
   const assay_workload* table() const { return &table_; }
@@ -68,6 +77,8 @@ class OwnWorkload {
 };
 
 const void* define(const Definition& definition, const Value& scope) {
+  if (definition["model"])
+    throw Unsupported("a Python file needs the plugin python, which is not installed");
   // Never destroyed: the host holds their tables.
   static auto* workloads = new std::list<OwnWorkload>;
   return workloads->emplace_back(definition, scope).table();

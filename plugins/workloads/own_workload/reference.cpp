@@ -9,9 +9,9 @@ namespace assay::own {
 std::shared_ptr<const Answer> Reference::answer(const ProblemSpec& spec, const Evidence& evidence) {
   const Key key = key_of(spec, evidence);
   if (auto kept = find(key)) return kept;
-  const native::Module& module = load_function(*spec.reference);
+  load_function(*spec.reference);
   const auto start = std::chrono::steady_clock::now();
-  Answer made = call_reference(module, spec, evidence, nullptr);
+  Answer made = call_reference(spec, evidence, nullptr);
   answers_.slowest = std::max(answers_.slowest, std::chrono::steady_clock::now() - start);
   return keep(key, std::move(made));
 }
@@ -19,11 +19,9 @@ std::shared_ptr<const Answer> Reference::answer(const ProblemSpec& spec, const E
 std::optional<Answer> Reference::try_answer(const ProblemSpec& spec, const Evidence& evidence,
                                             const InputChange& change) {
   using std::chrono::seconds;
-  const Words traps{"-fsanitize=signed-integer-overflow,shift-exponent,float-cast-overflow,bounds",
-                    "-fsanitize-undefined-trap-on-error"};
   const Trial trial{std::chrono::ceil<seconds>(seconds(1) + 8 * answers_.slowest), change};
   try {
-    return call_reference(load_function(*spec.reference, traps), spec, evidence, &trial);
+    return call_reference(spec, evidence, &trial);
   } catch (const Failed&) {
     return std::nullopt;
   }

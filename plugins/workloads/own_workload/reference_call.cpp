@@ -11,8 +11,8 @@
 namespace assay::own {
 namespace {
 
-Answer call_once(const native::Module& module, const ProblemSpec& spec, const Evidence& evidence,
-                 const Trial* trial, std::byte integers_start_as) {
+Answer call_once(const ProblemSpec& spec, const Evidence& evidence, const Trial* trial,
+                 std::byte integers_start_as) {
   Answer given;
   std::map<size_t, FencedCopy> fenced;
   const auto address_of = [&](const std::string& name) -> void* {
@@ -24,7 +24,10 @@ Answer call_once(const native::Module& module, const ProblemSpec& spec, const Ev
     if (is_new && trial->change) trial->change(index, place->second);
     return fenced.try_emplace(index, place->second.bytes()).first->second.bytes().data();
   };
-  const native::BoundCall bound = bind_function(module, *spec.reference, spec.params, address_of);
+  const Words traps{"-fsanitize=signed-integer-overflow,shift-exponent,float-cast-overflow,bounds",
+                    "-fsanitize-undefined-trap-on-error"};
+  const BoundFunction bound = bind_function(*spec.reference, {spec, spec.params, address_of},
+                                            trial != nullptr ? traps : Words{});
   if (trial == nullptr) {
     call_function(*spec.reference, bound);
   } else if (!returns_in_child(bound, trial->limit)) {
@@ -44,10 +47,9 @@ Answer call_once(const native::Module& module, const ProblemSpec& spec, const Ev
 
 }  // namespace
 
-Answer call_reference(const native::Module& module, const ProblemSpec& spec,
-                      const Evidence& evidence, const Trial* trial) {
+Answer call_reference(const ProblemSpec& spec, const Evidence& evidence, const Trial* trial) {
   require_memory(*spec.reference, spec, trial != nullptr ? 4 : 1);
-  Answer answer = call_once(module, spec, evidence, trial, std::byte{0xff});
+  Answer answer = call_once(spec, evidence, trial, std::byte{0xff});
   std::optional<Answer> again;
   for (const auto& [index, output] : answer) {
     const Tensor& tensor = spec.tensors[index];
@@ -57,7 +59,7 @@ Answer call_reference(const native::Module& module, const ProblemSpec& spec,
         blame(*spec.reference, "gave too large an answer");
     } else if (tensor.role == ASSAY_ROLE_OUT) {
       // No integer stands for "unwritten", but what is written does not depend on what was there.
-      if (!again) again = call_once(module, spec, evidence, trial, std::byte{});
+      if (!again) again = call_once(spec, evidence, trial, std::byte{});
       const std::span bytes = output.bytes();
       const std::span other = std::as_const(again->at(index)).bytes();
       if (std::memcmp(bytes.data(), other.data(), bytes.size()) == 0) continue;

@@ -22,7 +22,6 @@ struct Trial {
 };
 
 /// Throws Failed if the reference is at fault, as no kernel is to blame. `trial` may be null.
-Answer call_reference(const native::Module& module, const ProblemSpec& spec,
-                      const Evidence& evidence, const Trial* trial);
+Answer call_reference(const ProblemSpec& spec, const Evidence& evidence, const Trial* trial);
 
 }  // namespace assay::own

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <cstdlib>
 #include <map>
 #include <mutex>
 
@@ -10,41 +11,88 @@
 #include <unistd.h>
 
 #include "common/text.hpp"
+#include "native_code/module.hpp"
+#include "python_bridge/interpreter.hpp"
 
 namespace assay::own {
+namespace {
 
-const native::Module& load_function(const UserFunction& function, const Words& flags) {
+const native::Module& module_of(const UserFunction& function, const Words& flags) {
   // Never destroyed: a function's threads may outlive main, and need its code.
   static auto* modules = new std::map<std::pair<const UserFunction*, Words>, native::Module>;
   static std::mutex loading;
   const std::lock_guard lock(loading);
   native::UserCode code = function.code;
   code.options.flags.insert(code.options.flags.begin(), flags.begin(), flags.end());
+  return modules->try_emplace({&function, flags}, code, std::vector{function.call}).first->second;
+}
+
+BoundFunction bind_python(const UserFunction& function, const Arguments& arguments) {
+  const auto describe = [&](const std::string& name) {
+    Tensor wide = arguments.spec.tensors[arguments.spec.index_of(name.substr(0, name.find('.')))];
+    wide.dtype = wide_type(wide.dtype);
+    return python::describe_tensor(wide, arguments.address_of(name), "cpu");
+  };
+  Value::List args;
+  for (const native::Arg& arg : function.call.args) {
+    args.emplace_back(arg.is_scalar()
+                          ? Value::Map{{"value", python::scalar_value(arg, arguments.names)}}
+                          : Value::Map{{"tensor", describe(arg.text)}});
+  }
+  Value::List returns;
+  for (const std::string& name : function.returns) returns.push_back(describe(name));
+  const Value request = Value::Map{{"kind", function.kind},
+                                   {"file", function.code.file},
+                                   {"entry", function.call.entry},
+                                   {"uses_torch", function.python.value().uses_torch},
+                                   {"args", args},
+                                   {"returns", returns},
+                                   {"seed", arguments.seed ? Value(*arguments.seed) : Value()}};
+  return [request] {
+    python::call_python(".workload_functions:call", request);
+    return 0;
+  };
+}
+
+}  // namespace
+
+void load_function(const UserFunction& function, const Words& flags) {
   try {
-    return modules->try_emplace({&function, flags}, code, std::vector{function.call}).first->second;
+    if (function.python) {
+      const native::FloatingPointState kept;
+      python::call_python(".workload_functions:load",
+                          Value::Map{{"file", function.code.file}, {"entry", function.call.entry}});
+    } else {
+      module_of(function, flags);
+    }
   } catch (const Error& error) {
     throw_for(error.status(), function.at + ": the " + function.kind + ": " + error.what());
   }
 }
 
-native::BoundCall bind_function(const native::Module& module, const UserFunction& function,
-                                const Value& names,
-                                const std::function<void*(const std::string&)>& address_of) {
+BoundFunction bind_function(const UserFunction& function, const Arguments& arguments,
+                            const Words& flags) {
+  load_function(function, flags);
+  if (function.python) return bind_python(function, arguments);
   std::vector<uint64_t> words;
   words.reserve(function.call.args.size());
   for (const native::Arg& arg : function.call.args) {
-    words.push_back(arg.is_scalar() ? native::scalar_bits(arg, names)
-                                    : native::word_of(address_of(arg.text)));
+    words.push_back(arg.is_scalar() ? native::scalar_bits(arg, arguments.names)
+                                    : native::word_of(arguments.address_of(arg.text)));
   }
-  return module.bind(0, words);
+  return [bound = module_of(function, flags).bind(0, words), seed = arguments.seed] {
+    if (seed) std::srand(*seed);
+    return static_cast<int64_t>(native::word_of(bound()));
+  };
 }
 
-void call_function(const UserFunction& function, const native::BoundCall& bound) {
+void call_function(const UserFunction& function, const BoundFunction& bound) {
   try {
     const native::FloatingPointState kept;
     bound();
   } catch (const std::exception& error) {
-    blame(function, std::string("threw an exception: ") + error.what());
+    blame(function,
+          std::string(function.python ? "failed: " : "threw an exception: ") + error.what());
   }
 }
 

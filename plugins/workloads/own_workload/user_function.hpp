@@ -3,22 +3,29 @@
 
 #include <functional>
 
-#include "native_code/module.hpp"
 #include "problem_spec.hpp"
 #include "wide_tensor.hpp"
 
 namespace assay::own {
 
-/// It is compiled when it is first needed with these `flags`, and stays loaded. Throws as Module.
-const native::Module& load_function(const UserFunction& function, const Words& flags = {});
+/// It is compiled or imported when it is first needed with these `flags`, and stays loaded. Throws
+/// Failed, or Unavailable with no compiler.
+void load_function(const UserFunction& function, const Words& flags = {});
 
-/// `names` are what its scalars may use, and `address_of` gives the tensor that an argument names.
-native::BoundCall bind_function(const native::Module& module, const UserFunction& function,
-                                const Value& names,
-                                const std::function<void*(const std::string&)>& address_of);
+/// Returns what a check in C returned. One in Python throws Wrong instead.
+using BoundFunction = std::function<int64_t()>;
+
+struct Arguments {
+  const ProblemSpec& spec;
+  Value names;                                          ///< What its scalars may use.
+  std::function<void*(const std::string&)> address_of;  ///< Of a tensor, by its name in `args`.
+  std::optional<uint32_t> seed{};                       ///< For the language's own random numbers.
+};
+BoundFunction bind_function(const UserFunction& function, const Arguments& arguments,
+                            const Words& flags = {});
 
 /// In this process. It may change the rounding mode, or throw.
-void call_function(const UserFunction& function, const native::BoundCall& bound);
+void call_function(const UserFunction& function, const BoundFunction& bound);
 
 /// Throws Failed, as no kernel is at fault. `fault` follows the function's name.
 [[noreturn]] void blame(const UserFunction& function, const std::string& fault);

@@ -12,7 +12,8 @@
 namespace assay::own {
 namespace {
 
-constexpr std::array call_keys{"source", "entry", "args", "include", "libraries", "flags"};
+constexpr std::array call_keys{"source",  "entry",     "args", "returns",
+                               "include", "libraries", "flags"};
 
 Expression expression_of(const Definition& node) {
   return {node.text("0"), node ? node.place() : ""};
@@ -117,19 +118,45 @@ native::Arg read_function_arg(const Definition& item, const Words& tensors, cons
   return arg;
 }
 
+/// Python takes a value of any kind, so a parameter needs no type.
+void read_python_call(const Definition& node, const Words& tensors, const Words& names,
+                      UserFunction& function) {
+  for (const char* key : {"include", "libraries", "flags"}) {
+    if (node[key]) node[key].refuse("it has no effect on Python; remove this key");
+  }
+  for (const Definition& item : node["args"].items()) {
+    const std::string written(trim(item.text()));
+    function.call.args.push_back(contains(names, written)
+                                     ? native::Arg{native::Arg::Kind::scalar, written, written}
+                                     : read_function_arg(item, tensors, names));
+  }
+  for (const Definition& item : node["returns"].items()) {
+    if (function.kind == "check") {
+      item.refuse("a check returns True or False; remove this key");
+    } else if (!contains(tensors, item.text())) {
+      item.refuse(unknown_name("tensor", item.text(), tensors));
+    } else if (!add_once(function.returns, item.text())) {
+      item.refuse(item.text() + " is listed twice");
+    }
+  }
+}
+
 /// `node` is a map.
 UserFunction read_function(const std::string& kind, const Definition& node,
                            const WorkloadDefinition& workload, const Words& names) {
   UserFunction function{kind, node.at(), {}, {std::string(trim(node["entry"].text()))}};
   native::UserCode& code = function.code;
   code.options = native::read_build_options(node, workload.folder);
-  if (const Definition source = node["source"]) {
+  if (python::names_python_file(node)) {
+    function.python = python::read_source(node["source"], workload.folder);
+    code.file = function.python->path;
+  } else if (const Definition source = node["source"]) {
     code.file = native::read_source_path(source, workload.folder);
     code.language = native::language_of(code.file);
     if (code.language != native::Language::c && code.language != native::Language::cpp)
-      source.refuse("a " + kind + " runs on the CPU, so its name must end in .c or .cpp");
+      source.refuse("a " + kind + " runs on the CPU, so its name must end in .py, .c or .cpp");
   } else {
-    node.refuse("`source` is missing; name the .c or .cpp file that holds the " + kind);
+    node.refuse("`source` is missing; name the .py, .c or .cpp file that holds the " + kind);
   }
   if (function.call.entry.empty()) node.refuse("`entry` is missing; name the function to call");
 
@@ -139,9 +166,18 @@ UserFunction read_function(const std::string& kind, const Definition& node,
     if (kind == "check" && tensor.role == ASSAY_ROLE_IN_OUT)
       tensors.push_back(tensor.name + std::string(input_suffix));
   }
+  if (function.python) {
+    read_python_call(node, tensors, names, function);
+    return function;
+  }
+  if (node["returns"]) node["returns"].refuse("only a Python function has this key");
   for (const Definition& item : node["args"].items())
     function.call.args.push_back(read_function_arg(item, tensors, names));
   return function;
+}
+
+std::string keys_for_outputs(const UserFunction& function) {
+  return function.python && function.kind != "check" ? "`args` or `returns`" : "`args`";
 }
 
 /// The reference or the check.
@@ -154,6 +190,10 @@ std::optional<UserFunction> read_judge(const Definition& node, const WorkloadDef
     return std::nullopt;
   }
   UserFunction function = read_function(node.key(), node, workload, params);
+  for (const TensorDefinition& tensor : workload.tensors) {
+    if (tensor.role == ASSAY_ROLE_IN && contains(function.returns, tensor.name))
+      node["returns"].refuse(tensor.name + " is an input; list the outputs");
+  }
   if (node.key() == "check") function.call.result = native::Call::Result::integer;
   const auto is_output = [](const TensorDefinition& each) { return each.role != ASSAY_ROLE_IN; };
   if (std::ranges::none_of(workload.tensors, is_output)) {
@@ -161,7 +201,7 @@ std::optional<UserFunction> read_judge(const Definition& node, const WorkloadDef
   } else if (std::ranges::none_of(workload.tensors, [&](const TensorDefinition& each) {
                return is_output(each) && function.takes(each.name);
              })) {
-    node.refuse("it takes no output; add one to `args`");
+    node.refuse("it takes no output; add one to " + keys_for_outputs(function));
   }
   return function;
 }
@@ -176,7 +216,8 @@ void require_every_output_judged(const Definition& top, const WorkloadDefinition
     if (tensor.role == ASSAY_ROLE_IN || takes_it(workload.reference) || takes_it(workload.check))
       continue;
     if (workload.reference) {
-      top["reference"].refuse("it cannot write the output " + tensor.name + "; add that to `args`");
+      top["reference"].refuse("it cannot write the output " + tensor.name + "; add that to " +
+                              keys_for_outputs(*workload.reference));
     } else if (workload.check) {
       top["check"].refuse("it cannot see the output " + tensor.name + "; add that to `args`");
     }
@@ -189,7 +230,7 @@ void require_every_output_judged(const Definition& top, const WorkloadDefinition
 bool is_same_call(const UserFunction& one, const UserFunction& other) {
   const auto& written = &native::Arg::written;
   return one.code.file == other.code.file && one.call.entry == other.call.entry &&
-         one.code.options.flags == other.code.options.flags &&
+         one.code.options.flags == other.code.options.flags && one.returns == other.returns &&
          std::ranges::equal(one.call.args, other.call.args, {}, written, written);
 }
 
@@ -200,7 +241,7 @@ void read_generator(const Definition& node, size_t index, WorkloadDefinition& wo
   const UserFunction function = read_function("generator", node, workload, names);
   TensorDefinition& tensor = workload.tensors[index];
   if (!function.takes(tensor.name))
-    node.refuse("it cannot write " + tensor.name + "; add that to `args`");
+    node.refuse("it cannot write " + tensor.name + "; add that to " + keys_for_outputs(function));
   std::vector<Generator>& all = workload.generators;
   auto found = std::ranges::find_if(
       all, [&](const Generator& each) { return is_same_call(each.function, function); });
@@ -258,8 +299,9 @@ WorkloadDefinition read_workload(const Definition& top, const std::string& folde
 }
 
 bool UserFunction::takes(std::string_view tensor) const {
-  return std::ranges::any_of(
-      call.args, [&](const native::Arg& arg) { return !arg.is_scalar() && arg.text == tensor; });
+  return contains(returns, tensor) || std::ranges::any_of(call.args, [&](const native::Arg& arg) {
+           return !arg.is_scalar() && arg.text == tensor;
+         });
 }
 
 std::vector<const UserFunction*> WorkloadDefinition::functions() const {

@@ -7,6 +7,7 @@
 
 #include "native_code/arguments.hpp"
 #include "native_code/user_code.hpp"
+#include "python_bridge/user_python.hpp"
 
 namespace assay::own {
 
@@ -44,13 +45,16 @@ struct TensorDefinition {
   std::optional<ToleranceDefinition> tolerance{};
 };
 
-/// A C or C++ function of the workload's tensors.
+/// A C, C++ or Python function of the workload's tensors.
 struct UserFunction {
   std::string kind;  ///< "reference", "check" or "generator".
   std::string at;
   native::UserCode code;
   native::Call call;
+  std::optional<python::SourceFile> python{};
+  Words returns{};  ///< The tensors that a Python function returns, and does not write.
 
+  /// Whether it is in `args` or in `returns`.
   bool takes(std::string_view tensor) const;
 };
 

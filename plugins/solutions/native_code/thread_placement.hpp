@@ -2,11 +2,11 @@
 // and the backend has pinned the caller to one.
 #pragma once
 
+#include <functional>
+
 #include <assay/threads.hpp>
 
-#include "native_code/module.hpp"
-
-namespace assay::own {
+namespace assay::native {
 
 /// Make it before the code is loaded, as runtimes count their CPUs then.
 class ThreadPlacement {
@@ -17,7 +17,8 @@ class ThreadPlacement {
   ~ThreadPlacement();
 
   /// If the code uses OpenMP, its team gets one thread on each of the device's CPUs.
-  void place_team(const native::Module& module);
+  /// `find` gives a function of the code's libraries by its name, or null.
+  void place_team(const std::function<void*(const char*)>& find);
   bool has_team() const { return has_team_; }
   /// Its idle threads would spin on into the next case.
   void end_team();
@@ -35,4 +36,4 @@ class ThreadPlacement {
   int (*pause_team_)(int) = nullptr;
 };
 
-}  // namespace assay::own
+}  // namespace assay::native

@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-namespace assay::own {
+namespace assay::native {
 namespace {
 
 uint64_t threads_in_process() {
@@ -17,8 +17,8 @@ uint64_t threads_in_process() {
 void move_caller(const Threads::Mask& cpus) { sched_setaffinity(0, sizeof cpus, cpus.data()); }
 
 template <class Function>
-Function* function_in(const native::Module& module, const char* name) {
-  return reinterpret_cast<Function*>(module.find(name));
+Function* function_in(const std::function<void*(const char*)>& find, const char* name) {
+  return reinterpret_cast<Function*>(find(name));
 }
 
 }  // namespace
@@ -38,18 +38,18 @@ ThreadPlacement::~ThreadPlacement() {
   pin_caller();
 }
 
-void ThreadPlacement::place_team(const native::Module& module) {
+void ThreadPlacement::place_team(const std::function<void*(const char*)>& find) {
   move_caller(device_cpus_);  // With OMP_PROC_BIND, the runtime moved it as it loaded.
   auto* parallel =
-      function_in<void(void (*)(void*), void*, unsigned, unsigned)>(module, "GOMP_parallel");
-  auto* set_count = function_in<void(int)>(module, "omp_set_num_threads");
+      function_in<void(void (*)(void*), void*, unsigned, unsigned)>(find, "GOMP_parallel");
+  auto* set_count = function_in<void(int)>(find, "omp_set_num_threads");
   if (parallel == nullptr || set_count == nullptr) return;
   has_team_ = true;
-  pause_team_ = function_in<int(int)>(module, "omp_pause_resource_all");
+  pause_team_ = function_in<int(int)>(find, "omp_pause_resource_all");
   set_count(static_cast<int>(threads_.count()));
-  if (auto* set_dynamic = function_in<void(int)>(module, "omp_set_dynamic")) set_dynamic(0);
+  if (auto* set_dynamic = function_in<void(int)>(find, "omp_set_dynamic")) set_dynamic(0);
 
-  auto* thread_number = function_in<int()>(module, "omp_get_thread_num");
+  auto* thread_number = function_in<int()>(find, "omp_get_thread_num");
   std::atomic<uint32_t> size = 0;
   auto take_place = [&] {
     if (const int thread = thread_number(); thread > 0)
@@ -79,4 +79,4 @@ bool ThreadPlacement::has_threads_left() const {
   return true;
 }
 
-}  // namespace assay::own
+}  // namespace assay::native

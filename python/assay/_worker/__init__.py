@@ -1,0 +1,1 @@
+"""What runs inside assay's workers. It is the Python half of plugins/solutions/python_bridge."""
