@@ -5,12 +5,15 @@
 #include <cmath>
 
 #include "common/text.hpp"
+#include "host/analysis/machine_states.hpp"
 
 namespace assay::host {
 namespace {
 
 /// Two processes of the same code can differ by half on a shared machine.
 constexpr double gross_change = 2;
+/// On a processor, the rounds of one run share so much of its noise that two count as one.
+constexpr double rounds_that_count_as_one = 2;
 
 Change change_shown(double ratio, Interval interval, double threshold) {
   const double limit = 1 + threshold;
@@ -78,7 +81,7 @@ double quickest_of(std::span<const double> times) {
 /// while the quickest rounds and samples of one program seldom differ by a fifth.
 Judgement with_quickest_rounds(Judgement judgement, std::span<const double> old_ns,
                                std::span<const double> new_ns, const DriftEvidence& evidence,
-                               double threshold) {
+                               double drift, double threshold) {
   constexpr size_t fewest_rounds = 5;
   if (judgement.change != Change::unsure ||
       std::min(evidence.old_minimums_ns.size(), evidence.new_minimums_ns.size()) < fewest_rounds)
@@ -90,9 +93,8 @@ Judgement with_quickest_rounds(Judgement judgement, std::span<const double> old_
   const double by_rounds = along(quickest_of(new_ns) / quickest_of(old_ns));
   const double by_samples =
       along(quickest_of(evidence.new_minimums_ns) / quickest_of(evidence.old_minimums_ns));
-  const double drift = along(geometric_mean(evidence.new_references_ns) /
-                             geometric_mean(evidence.old_references_ns));
-  const double lead = allowing_for(drift, {std::min(by_rounds, by_samples), 1}).low;
+  const auto [least, most] = std::minmax(by_rounds, by_samples);
+  const double lead = allowing_for(along(drift), {least, most}).low;
   if (lead <= std::max(1.2, 1 + threshold) || along(ratio) <= 1 + threshold) return judgement;
   judgement.change = ratio > 1 ? Change::slower : Change::faster;
   judgement.message =
@@ -102,6 +104,38 @@ Judgement with_quickest_rounds(Judgement judgement, std::span<const double> old_
 
 double variance_of_logarithms(std::span<const double> times) {
   return std::pow(standard_deviation(logarithms_of(times)).value_or(0), 2);
+}
+
+/// `reach` is that of the ratio's logarithm, and `reach_with` gives it for other numbers of rounds.
+template <class Reach>
+Judgement judge_with_drift(double ratio, double reach, double drift, double threshold,
+                           uint64_t rounds, const Reach& reach_with) {
+  // With two rounds a side and many cases it is beyond any use, and must not overflow.
+  const double factor = std::exp(std::min(reach, 50.0));
+  const Interval within_runs{ratio / factor, ratio * factor};
+  const Interval interval = allowing_for(drift, within_runs);
+  Judgement judgement{change_shown(ratio, interval, threshold), ratio, interval};
+  if (judgement.change != change_shown(ratio, within_runs, threshold)) {
+    judgement.message = "the machine itself ran a fixed kernel at " + short_number_text(drift) +
+                        " times its old time; `assay run --against` is free of such drift";
+  } else if (judgement.change == Change::unsure) {
+    judgement.message = what_would_settle(ratio, threshold, rounds, reach_with);
+  }
+  return judgement;
+}
+
+Judgement judge_like_states(const LikeForLike& like, uint64_t rounds, double threshold,
+                            double risk) {
+  const auto reach_with = [&](uint64_t more_rounds) {
+    const double growth = static_cast<double>(more_rounds) / static_cast<double>(rounds);
+    return student_reach(std::floor(like.freedom * growth), risk) * like.standard_error *
+           std::sqrt(rounds_that_count_as_one / growth);
+  };
+  Judgement judgement =
+      judge_with_drift(like.ratio, reach_with(rounds), like.drift, threshold, rounds, reach_with);
+  judgement.message = "the machine's speed changed, so the ratio is of rounds at the same speed" +
+                      (judgement.message.empty() ? "" : "; " + judgement.message);
+  return judgement;
 }
 
 }  // namespace
@@ -123,8 +157,13 @@ Judgement judge_separate(std::span<const double> old_ns, std::span<const double>
                              span, threshold);
   }
 
-  // On a processor, the rounds of one run share so much of its noise that two count as one.
-  const double sharing = evidence.is_known() ? 2 : 1;
+  const uint64_t rounds = std::min(old_ns.size(), new_ns.size());
+  if (const auto like = compare_like_states({old_ns, evidence.old_references_ns},
+                                            {new_ns, evidence.new_references_ns})) {
+    return with_gross_change(judge_like_states(*like, rounds, threshold, risk), span, threshold);
+  }
+
+  const double sharing = evidence.is_known() ? rounds_that_count_as_one : 1;
   const double old_variance = variance_of_logarithms(old_ns);
   const double new_variance = variance_of_logarithms(new_ns);
   const auto reach_with = [&](uint64_t old_rounds, uint64_t new_rounds) {
@@ -139,20 +178,10 @@ Judgement judge_separate(std::span<const double> old_ns, std::span<const double>
     return student_reach(std::floor(10 * freedom + 1e-6) / 10, risk) *
            std::sqrt(sharing * (one + other));
   };
-  // With two rounds a side and many cases it is beyond any use, and must not overflow.
-  const double factor = std::exp(std::min(reach_with(old_ns.size(), new_ns.size()), 50.0));
-  const Interval within_runs{ratio / factor, ratio * factor};
-  const Interval interval = allowing_for(drift, within_runs);
-  Judgement judgement{change_shown(ratio, interval, threshold), ratio, interval};
-  if (judgement.change != change_shown(ratio, within_runs, threshold)) {
-    judgement.message = "the machine itself ran a fixed kernel at " + short_number_text(drift) +
-                        " times its old time; `assay run --against` is free of such drift";
-  } else if (judgement.change == Change::unsure) {
-    judgement.message =
-        what_would_settle(ratio, threshold, std::min(old_ns.size(), new_ns.size()),
-                          [&](uint64_t rounds) { return reach_with(rounds, rounds); });
-  }
-  judgement = with_quickest_rounds(judgement, old_ns, new_ns, evidence, threshold);
+  Judgement judgement =
+      judge_with_drift(ratio, reach_with(old_ns.size(), new_ns.size()), drift, threshold, rounds,
+                       [&](uint64_t each) { return reach_with(each, each); });
+  judgement = with_quickest_rounds(judgement, old_ns, new_ns, evidence, drift, threshold);
   return with_gross_change(judgement, span, threshold);
 }
 

@@ -191,6 +191,26 @@ TEST(Compare, GoesByTheQuickestRoundsWhereANeighbourDisturbedOthers) {
   EXPECT_EQ(judged(usual, slowed).change, Change::unsure) << "drift cannot be seen";
 }
 
+TEST(Compare, SetsRoundsAgainstThoseThatMetTheMachineAtTheSameSpeed) {
+  using Times = std::vector<double>;
+  const Times before{100, 100.4, 99.6, 100.2, 160, 160.5};
+  const Times old_references{50, 50, 50, 50, 70, 70};
+  const auto judge = [&](Times after, double factor, const Times& references) {
+    for (double& time : after) time *= factor;
+    return judge_separate(before, after, threshold, total_risk,
+                          {old_references, references, before, after});
+  };
+  const Times mostly_slow{160, 159.5, 160.5, 161, 100.3, 99.8};
+  const Times references{70, 70, 70, 70, 50, 50};
+  EXPECT_EQ(judge(mostly_slow, 1, references).change, Change::same);
+  EXPECT_EQ(judge(mostly_slow, 0.85, references).change, Change::faster);
+  const Judgement slower = judge(mostly_slow, 1.3, references);
+  EXPECT_EQ(slower.change, Change::slower);
+  EXPECT_NEAR(slower.ratio.value_or(0), 1.3, 0.002);
+  EXPECT_THAT(slower.message, HasSubstr("at the same speed"));
+  EXPECT_EQ(judge(mostly_slow, 1.3, Times(6, 90)).change, Change::unsure) << "no speed in common";
+}
+
 TEST(Compare, WithOneRoundCallsOnlyAGrossChange) {
   EXPECT_EQ(judged({100}, {190, 190, 190}).change, Change::unsure);
   EXPECT_EQ(judged({100}, {100}).change, Change::unsure);
