@@ -70,6 +70,7 @@ Process::Process(CommandLine command) {
   int highest = STDERR_FILENO;
   for (const auto& [ours, theirs] : command.descriptors) highest = std::max(highest, theirs);
   std::vector<std::pair<Descriptor, int>> copies;
+  copies.reserve(command.descriptors.size());
   for (const auto& [ours, theirs] : command.descriptors)
     copies.emplace_back(Descriptor(fcntl(ours, F_DUPFD_CLOEXEC, highest + 1), what), theirs);
 

@@ -38,6 +38,7 @@ double allowance(const Column& column, double tolerance) {
 
 void set_medians(Fleet& fleet) {
   std::vector<std::vector<std::vector<double>>> rates;  // By group and column.
+  rates.reserve(fleet.groups.size());
   for (const Group& group : fleet.groups) rates.emplace_back(group.columns.size());
   for (const FleetNode& node : fleet.nodes) {
     for (const FleetDevice& device : node.devices) {

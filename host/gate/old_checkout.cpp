@@ -11,7 +11,7 @@ OldCheckout::OldCheckout(std::string new_folder, std::string old_folder)
 /// By the path as it is written first: a build folder is often a link to somewhere else.
 std::optional<std::string> OldCheckout::counterpart_of(const std::string& path) const {
   for (const auto resolved : {absolute_path, real_path}) {
-    const std::string counterpart = real_path(
+    std::string counterpart = real_path(
         path_from(resolved(old_folder_), relative_path(resolved(new_folder_), resolved(path))));
     if (exists(counterpart) && counterpart != real_path(path)) return counterpart;
   }

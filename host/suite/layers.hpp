@@ -19,6 +19,7 @@ class Layers {
   /// The layers of the maps under one key.
   Layers within(std::string_view key, const Words& known) const {
     std::vector<const Node*> inner;
+    inner.reserve(maps_.size());
     for (const Node* map : maps_) inner.push_back(&reader_.map(map->find(key), known));
     return {reader_, inner};
   }

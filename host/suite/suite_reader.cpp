@@ -137,6 +137,7 @@ Value suite_to_value(const Suite& suite) {
 
 std::vector<OwnPart*> own_parts_of(Suite& suite) {
   std::vector<OwnPart*> parts;
+  parts.reserve(suite.workloads.size());
   for (OwnPart& workload : suite.workloads) parts.push_back(&workload);
   for (Benchmark& benchmark : suite.benchmarks) {
     for (SolutionChoice& choice : benchmark.solutions) {

@@ -102,6 +102,7 @@ void store_tile(void* to) {
 /// Adds the product of tiles 4 and 5.
 template <assay_dtype Dtype, int Tile>
 void add_product() {
+  // NOLINTNEXTLINE(bugprone-branch-clone): it does not read the instructions.
   if constexpr (Dtype == ASSAY_BF16) {
     asm volatile("tdpbf16ps %%tmm5, %%tmm4, %%tmm%c0" ::"i"(Tile));
   } else {

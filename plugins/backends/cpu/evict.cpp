@@ -18,7 +18,7 @@ void evict(std::span<std::byte> bytes) noexcept {
     return (features & bit_CLFLUSHOPT) != 0;
   }();
   for (size_t at = 0; at < bytes.size(); at += 64) {
-    if (overlaps) {
+    if (overlaps) {  // NOLINT(bugprone-branch-clone): it does not read the instructions.
       asm volatile("clflushopt %0" : "+m"(bytes[at]));
     } else {
       asm volatile("clflush %0" : "+m"(bytes[at]));
