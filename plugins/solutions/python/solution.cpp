@@ -41,11 +41,12 @@ Value describe_job(const Job& job, const Value& knobs) {
   const uint32_t device = index != nullptr ? *static_cast<const uint32_t*>(index) : 0;
   Value::List tensors;
   for (const Tensor& tensor : job.tensors()) {
-    if (tensor.place != ASSAY_PLACE_DEVICE)
-      throw Unsupported("a Python function takes only tensors in its own device's memory");
+    if (tensor.place == ASSAY_PLACE_PEER)
+      throw Unsupported("a Python function takes no tensor in another device's memory");
+    const bool is_on_device = tensor.place == ASSAY_PLACE_DEVICE;
     const void* address = has_memory(job) ? job.address(tensor.name) : nullptr;
-    Value fields = describe_tensor(tensor, address, job.backend().name);
-    fields.set("device", device);
+    Value fields = describe_tensor(tensor, address, is_on_device ? job.backend().name : "cpu");
+    fields.set("device", is_on_device ? device : 0U);
     tensors.push_back(std::move(fields));
   }
   return Value::Map{{"backend", job.backend().name},

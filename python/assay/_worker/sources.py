@@ -37,7 +37,7 @@ def scan(file: str) -> Scan:
     names: set[str] = set()
     for each in files:  # It grows.
         try:
-            tree = _parse(each)
+            tree = parse(each)
         except Invalid:
             if each == file:
                 raise
@@ -93,7 +93,7 @@ def find(file: str, entry: str) -> Any:
     return found
 
 
-def _parse(file: str) -> ast.Module:
+def parse(file: str) -> ast.Module:
     try:
         with open(file, "rb") as source:
             text = source.read()

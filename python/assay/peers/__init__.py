@@ -1,0 +1,1 @@
+"""The solutions `torch` and `torch_compile` of the bundled workloads."""

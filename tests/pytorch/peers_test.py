@@ -1,0 +1,94 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+SMALL = {"m": 33, "n": 48, "k": 64}
+FLOATS = ["f32", "bf16"]
+HEADS = {"heads": 4, "kv_heads": 2, "head_dim": 16}
+PROBLEMS = {
+    "vector_add": [{"n": 1001, "dtype": FLOATS}],
+    "bandwidth": [{"n": 1001, "op": ["copy", "scale", "add", "triad", "dot"]}],
+    "elementwise": [{"n": 1001, "op": ["relu", "gelu", "silu", "exp"]}],
+    "reduction": [{"n": 1001, "op": ["sum", "max"], "dtype": FLOATS}],
+    "transfer": [{"bytes": 1001, "direction": ["h2d", "d2h", "d2d"]}],
+    "gemm": [
+        SMALL | each
+        for each in [
+            {"dtype": ["f32", "f64", "bf16", "tf32"]},
+            {"trans_a": True, "trans_b": True, "lda": 40, "ldd": 50},
+            {"batch": 2, "alpha": 2},
+            {"batch": 2, "beta": 0.5, "bias": "f32", "activation": "relu"},
+            {"dtype": "bf16", "bias": ["bf16", "f32"], "activation": "gelu"},
+            {"dtype": "f16", "out_dtype": "f32", "factor_dim": "m", "beta": 1, "ldd": 50},
+        ]
+    ],
+    "conv2d": [
+        {"h": 9, "c": 8, "k": 4, "pad": 1, "stride": 2, "dilation": 2, "groups": 2},
+        {"h": 9, "c": 8, "dtype": FLOATS},
+    ],
+    "attention": [
+        HEADS | {"seq": 17, "causal": [False, True], "dtype": FLOATS},
+        HEADS | {"seq": [1, 5], "kv_seq": 40, "causal": True},
+    ],
+}
+COMPILED = {
+    "elementwise": {"n": 1001, "op": "gelu"},
+    "gemm": SMALL,
+}
+
+
+def entries(problems, solution):
+    return [{"workload": name, "params": params, "solutions": [solution]} for name, params in problems.items()]
+
+
+def failures(results):
+    assert results
+    return {each["id"]: each["message"] for each in results if each["validation"]["verdict"] != "passed"}
+
+
+@pytest.fixture(scope="module")
+def eager(assay):
+    return assay.run(benchmarks=entries(PROBLEMS, "torch"))["results"]
+
+
+@pytest.mark.parametrize("workload", PROBLEMS)
+def test_torch_gives_the_right_answer(eager, workload):
+    assert failures([each for each in eager if each["workload"] == workload]) == {}
+
+
+def test_torch_compile_gives_the_right_answer(assay):
+    model = {"workload": "p", "solutions": ["torch_compile"]}
+    document = assay.run(
+        workloads=[{"name": "p", "model": "candidates/product.py"}],
+        benchmarks=[*entries(COMPILED, "torch_compile"), model],
+    )
+    assert len(document["results"]) == len(COMPILED) + 1
+    assert failures(document["results"]) == {}
+
+
+def test_torch_runs_only_where_it_is_named(assay):
+    def planned(*flags, **keys):
+        return assay("run", assay.suite(benchmarks=[{"workload": "gemm"} | keys]), "--dry-run", *flags).stdout
+
+    assert "/tuned" in planned()
+    assert "/torch" not in planned()
+    assert "/torch_compile" in planned("--solution", "torch_compile")
+    assert planned(baseline="torch").count("/torch") == 1
+
+
+def test_without_pytorch_its_cases_are_skipped(assay, tmp_path):
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", tmp_path], check=True)
+    suite = assay.suite(
+        benchmarks=[{"workload": "gemm", "params": SMALL, "solutions": ["tuned", "torch", "torch_compile"]}]
+    )
+    ended = assay("run", suite, "--format", "json", ASSAY_PYTHON=str(tmp_path / "bin/python"))
+    assert ended.returncode == 0, ended.stderr
+    results = json.loads(ended.stdout)["results"]
+    assert {each["solution"]: each["status"] for each in results} == {
+        "tuned": "ok",
+        "torch": "skipped",
+        "torch_compile": "skipped",
+    }
+    assert "has no torch" in results[-1]["message"]
