@@ -81,9 +81,17 @@ void report_triton_kernels() {
   }
 }
 
+struct OfferedSolution {
+  SolutionSpec spec;
+  std::string hashes{};  ///< Of its files as this worker first saw them, as it imports them once.
+  assay_solution table{};
+};
+
 class PythonOperation {
  public:
-  PythonOperation(const SolutionSpec& spec, const assay_job* job, const Value& knobs) : job_(job) {
+  PythonOperation(const OfferedSolution& solution, const assay_job* job, const Value& knobs)
+      : job_(job) {
+    const SolutionSpec& spec = solution.spec;
     if (job_.backend().name == std::string_view("cpu")) threads_.emplace(job_);
     Returned made = call_python(
         ".solutions:create",
@@ -98,8 +106,7 @@ class PythonOperation {
       threads_->place_team([](const char* name) { return dlsym(RTLD_DEFAULT, name); });
 
     details_ = made.value["details"];
-    std::string code = details_["code_hash"].otherwise("").text();
-    for (const std::string& file : spec.files) code += hash_of_file(file);
+    const std::string code = details_["code_hash"].otherwise("").text() + solution.hashes;
     if (!code.empty()) details_.set("code_hash", hash_text(code));
     if (made.value["synchronises"].flag()) table_.flags |= ASSAY_OPERATION_SYNCHRONISES;
     if (!made.value["repacks"].flag()) table_.repack = nullptr;
@@ -180,7 +187,7 @@ assay_status accept_job(void* /*data*/, const assay_job* job, const assay_sink* 
 assay_status create_operation(void* data, const assay_job* job, const assay_value* knobs,
                               const assay_operation** operation, const assay_sink* sink) {
   return guarded(sink, [&] {
-    auto made = std::make_unique<PythonOperation>(*static_cast<const SolutionSpec*>(data), job,
+    auto made = std::make_unique<PythonOperation>(*static_cast<const OfferedSolution*>(data), job,
                                                   with_booleans(copy_of(knobs)));
     give(sink, made->details());
     *operation = made.release()->table();
@@ -192,10 +199,11 @@ assay_status create_operation(void* data, const assay_job* job, const assay_valu
 void* stream_of(const Job& job) { return has_memory(job) ? job.native_handle("queue") : nullptr; }
 
 const assay_solution* offer_solution(SolutionSpec spec) {
-  static std::list<std::pair<SolutionSpec, assay_solution>> offered;
-  auto& [kept, table] = offered.emplace_back(std::move(spec), assay_solution{});
+  static std::list<OfferedSolution> offered;
+  auto& [kept, hashes, table] = offered.emplace_back(OfferedSolution{std::move(spec)});
+  for (const std::string& file : kept.files) hashes += hash_of_file(file);
   table.size = sizeof table;
-  table.data = &kept;
+  table.data = &offered.back();
   table.name = kept.name.c_str();
   table.help = kept.help.c_str();
   table.workload = kept.workload.c_str();

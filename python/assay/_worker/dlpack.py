@@ -1,6 +1,7 @@
 """Lends the host's memory through DLPack, whose structs these are."""
 
 import ctypes
+import functools
 from collections.abc import Sequence
 from typing import Any
 
@@ -28,7 +29,16 @@ _new_capsule = ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.c_void_p, ctypes.c_cha
     ("PyCapsule_New", ctypes.pythonapi)
 )
 _CAPSULE_NAME = b"dltensor"
-_lent: list[ManagedTensor] = []  # A consumer reads one as it frees its tensor, which may be at any time.
+
+
+@functools.cache  # A consumer reads it as it frees its tensor, which may be at any time.
+def _describe(
+    address: int, device: tuple[str, int], code: int, bits: int, shape: tuple[int, ...], strides: tuple[int, ...]
+) -> ManagedTensor:
+    numbers = ctypes.c_int64 * len(shape)
+    return ManagedTensor(
+        address, DEVICE_TYPES[device[0]], device[1], len(shape), code, bits, 1, numbers(*shape), numbers(*strides)
+    )
 
 
 class Exporter:
@@ -38,11 +48,7 @@ class Exporter:
         self, address: int, device: tuple[str, int], code: int, bits: int, shape: Sequence[int], strides: Sequence[int]
     ) -> None:
         self.shape = tuple(shape)
-        numbers = ctypes.c_int64 * len(shape)
-        self._managed = ManagedTensor(
-            address, DEVICE_TYPES[device[0]], device[1], len(shape), code, bits, 1, numbers(*shape), numbers(*strides)
-        )
-        _lent.append(self._managed)
+        self._managed = _describe(address, device, code, bits, self.shape, tuple(strides))
 
     def data_ptr(self) -> int:
         return int(self._managed.data or 0)

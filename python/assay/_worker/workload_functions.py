@@ -11,7 +11,7 @@ from .dispatch import describe
 
 
 def load(file: str, entry: str) -> None:
-    sources.find(file, entry)
+    cpus.run_apart(lambda: sources.find(file, entry))
 
 
 def call(

@@ -1,0 +1,1 @@
+assay_add_pytest(python_plugin .)
