@@ -1,5 +1,6 @@
 assay_add_test(verifier
   SOURCES long_load_test.cpp shortcuts_test.cpp timed_operations_test.cpp verifier_test.cpp
+    quantised_test.cpp
   LIBRARIES test_program
   PLUGINS attention bandwidth conv2d cpu elementwise gemm json own_kernel own_workload reduction
     vector_add)

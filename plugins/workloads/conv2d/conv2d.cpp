@@ -62,7 +62,7 @@ class Conv2d : public Problem {
     const bool may_hide =
         is_long_sum(shape_.depth()) ||
         any_has_few_elements(tensors[x_tensor], tensors[f_tensor], tensors[y_tensor]);
-    if (shape_.is_tf32) ceiling = ASSAY_CEILING_APART;  // f32's does not bind it.
+    if (shape_.is_tf32) arithmetic = ASSAY_TF32;
     patterns = shape_.as_precise() == ASSAY_F32 && may_hide ? 3 : 2;
   }
 

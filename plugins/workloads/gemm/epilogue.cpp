@@ -5,6 +5,32 @@
 #include "checking/activation.hpp"
 
 namespace assay::gemm {
+namespace {
+
+bool is_fp8(assay_dtype dtype) { return dtype == ASSAY_F8E4M3 || dtype == ASSAY_F8E5M2; }
+
+/// The error allowed to a quantised sum, as a share of the sum of its terms' magnitudes.
+double quantised_tolerance(const Gemm& gemm, Pattern pattern) {
+  const double plain = sum_tolerance(ASSAY_F32);
+  const auto terms = static_cast<double>(gemm.k);
+  if (pattern == Pattern::codes) return plain;
+  // Terms of one sign pile up, and each may be rounded to the last place of them all.
+  if (pattern == Pattern::extremes || pattern == Pattern::cancelling)
+    return plain + terms * precision_of(ASSAY_F32).roundoff;
+  if (is_integer(gemm.dtype)) return plain;  // Only the scales round.
+  const double sums = product_tolerance(gemm.dtype, ASSAY_F32, gemm.k);
+  if (pattern == Pattern::integers) return sums;
+  // The fp8 units of Hopper and Ada keep 13 bits after the leading one of the largest addend, and
+  // libraries move their sum into f32 after about 128 terms. Those runs' errors are independent.
+  if (is_narrow(gemm.dtype) && (is_fp8(gemm.dtype) || is_fp8(gemm.b_dtype)))
+    return sums + 16 * 0x1p-13 * std::min(1.0, std::sqrt(128 / terms));
+  // A scaled weight may be rounded to a's type. Those errors are independent too.
+  if (dtype_bytes(gemm.dtype) == 2 && gemm.b_scales)
+    return sums + precision_of(gemm.dtype).roundoff * std::min(1.0, 10 / std::sqrt(terms));
+  return sums;
+}
+
+}  // namespace
 
 Epilogue::Epilogue(const Gemm& gemm, Pattern pattern)
     : alpha_(gemm.alpha),
@@ -12,20 +38,23 @@ Epilogue::Epilogue(const Gemm& gemm, Pattern pattern)
       activation_(gemm.activation),
       out_dtype_(gemm.out_dtype),
       may_round_before_bias_(dtype_bytes(out_dtype_) == 2 && gemm.bias),
-      roundoff_(precision_of(gemm.acc_dtype).roundoff),
-      tanh_error_(gemm.acc_dtype == ASSAY_F32 ? hardware_tanh_error : 0) {
+      roundoff_(precision_of(computed_in(gemm.acc_dtype)).roundoff),
+      tanh_error_(gemm.acc_dtype != ASSAY_F64 ? hardware_tanh_error : 0) {
+  if (out_dtype_ == ASSAY_I32) return;
+  const assay_dtype sums = computed_in(gemm.acc_dtype);
   const bool on_integers = pattern == Pattern::integers;
   if (on_integers && is_small_integer(alpha_) && is_small_integer(beta_)) return;
-  const uint64_t terms = pattern == Pattern::one_term ? 1 : gemm.k;  // Zeros round nothing.
-  tolerance_ = product_tolerance(gemm.as_precise(), gemm.acc_dtype, terms);
+  const bool has_one_term = pattern == Pattern::one_term || pattern == Pattern::codes;
+  const uint64_t terms = has_one_term ? 1 : gemm.k;  // Zeros round nothing.
+  tolerance_ = gemm.is_quantised() ? quantised_tolerance(gemm, pattern)
+                                   : product_tolerance(gemm.as_precise(), sums, terms);
   // A sum that starts from beta c or the bias rounds to their last place at every step.
-  addend_tolerance_ =
-      sum_tolerance(gemm.acc_dtype) + 4 * std::sqrt(static_cast<double>(terms)) * roundoff_;
+  addend_tolerance_ = sum_tolerance(sums) + 4 * std::sqrt(static_cast<double>(terms)) * roundoff_;
   // Few distinct values round alike, again and again, so the reals' bound is too tight for them.
   // Their task is only to tell one whole sum from the next.
   if (!on_integers) return;
   slack_ = 0.25;
-  addend_tolerance_ = sum_tolerance(gemm.acc_dtype) + static_cast<double>(gemm.k) * roundoff_;
+  addend_tolerance_ = sum_tolerance(sums) + static_cast<double>(gemm.k) * roundoff_;
 }
 
 Expected Epilogue::expect(double sum, double magnitudes, const Extras& extras) const {

@@ -5,6 +5,7 @@
 
 #include <assay/random.hpp>
 
+#include "checking/narrow_inputs.hpp"
 #include "checking/narrowing.hpp"
 #include "checking/whole_products.hpp"
 
@@ -105,46 +106,47 @@ int sign_to_offset(const Gemm& gemm, double coefficient) {
   return coefficient < 0 ? -1 : 1;
 }
 
-/// Makes the first and last steps along k dense, so that sparse inputs still show a dropped end.
-void fill_ends(const Gemm& gemm, const Operand& operand, int sign, uint64_t seed,
-               const assay_elements& into) {
-  const uint64_t width = operand.lines_are_rows ? gemm.k : operand.lines;
-  const uint64_t end = into.first + into.count;
-  const auto refill = [&](uint64_t first, uint64_t count) {
-    const uint64_t from = std::max(first, into.first);
-    const uint64_t to = std::min(first + count, end);
-    if (from >= to) return;
-    void* data = static_cast<char*>(into.data) + (from - into.first) * dtype_bytes(gemm.dtype);
-    fill_random({sizeof into, into.tensor, from, to - from, data}, gemm.dtype, seed,
-                Integers{.sign = sign});
-  };
-  for (uint64_t row = into.first / width; row * width < end; ++row) {
-    if (operand.lines_are_rows) {
-      refill(row * width, 1);
-      refill(row * width + width - 1, 1);
-    } else if (row % gemm.k == 0 || row % gemm.k == gemm.k - 1) {
-      refill(row * width, width);
-    }
-  }
+/// Scales of 1 or 2 leave less room for terms, so a quantised problem's are sparser. Then the
+/// operand with fewer lines is the denser, or a single row would leave most steps along k unseen.
+Integers whole_shape(const Gemm& gemm, bool is_a) {
+  const uint64_t depth = gemm.k * (gemm.a_scales ? 4 : 1) * (gemm.b_scales ? 4 : 1);
+  Integers shape =
+      whole_factors(depth, gemm.out_dtype, sign_to_offset(gemm, is_a ? gemm.alpha : 1));
+  if (!gemm.is_quantised()) return shape;
+  const double lean = std::sqrt(static_cast<double>(gemm.n) / static_cast<double>(gemm.m));
+  const double gain = std::clamp(lean, shape.density, 1 / shape.density);
+  shape.density *= is_a ? gain : 1 / gain;
+  return shape;
 }
 
 void fill_integers(const Gemm& gemm, uint64_t seed, const assay_elements& into) {
-  const assay_dtype dtype = gemm.tensors[into.tensor].dtype;
-  if (into.tensor > gemm.b.tensor) {
-    const int sign = sign_to_offset(gemm, into.tensor == gemm.c ? gemm.beta : 1);
-    fill_random(into, dtype, seed, Integers{into.tensor == gemm.factor ? 2U : 4U, sign});
-    return;
-  }
-  const bool is_a = into.tensor == gemm.a.tensor;
-  const Integers shape =
-      whole_factors(gemm.k, gemm.out_dtype, sign_to_offset(gemm, is_a ? gemm.alpha : 1));
-  fill_random(into, dtype, seed, shape);
-  if (shape.density < 1) fill_ends(gemm, is_a ? gemm.a : gemm.b, shape.sign, seed, into);
+  if (into.tensor <= gemm.b.tensor) return fill_whole_operand(gemm, seed, into);
+  const int sign = sign_to_offset(gemm, into.tensor == gemm.c ? gemm.beta : 1);
+  fill_whole(into, gemm.tensors[into.tensor].dtype, seed,
+             Integers{into.tensor == gemm.factor ? 2U : 4U, sign});
 }
 
 }  // namespace
 
+void fill_whole_operand(const Gemm& gemm, uint64_t seed, const assay_elements& into) {
+  const assay_dtype dtype = gemm.tensors[into.tensor].dtype;
+  const bool is_a = into.tensor == gemm.a.tensor;
+  const Integers shape = whole_shape(gemm, is_a);
+  fill_whole(into, dtype, seed, shape);
+  if (shape.density >= 1) return;
+  // The first and last steps along k are dense, so that sparse inputs still show a dropped end.
+  for (const uint64_t step : {uint64_t{0}, gemm.k - 1}) {
+    (is_a ? gemm.a : gemm.b)
+        .for_steps(into, dtype_bytes(dtype), step, step + 1, [&](const assay_elements& part) {
+          fill_whole(part, dtype, seed, Integers{.sign = shape.sign});
+        });
+  }
+}
+
 std::vector<Pattern> patterns_of(const Gemm& gemm) {
+  if (gemm.acc_dtype == ASSAY_I32) return {Pattern::reals, Pattern::extremes, Pattern::integers};
+  if (gemm.is_quantised())
+    return {Pattern::reals, Pattern::codes, Pattern::cancelling, Pattern::integers};
   std::vector patterns{Pattern::reals};
   if (gemm.dtype == ASSAY_F32 && is_long_sum(gemm.k)) patterns.push_back(Pattern::sparse_reals);
   const bool few = any_has_few_elements(gemm.tensors[gemm.a.tensor], gemm.tensors[gemm.b.tensor],
@@ -157,7 +159,7 @@ std::vector<Pattern> patterns_of(const Gemm& gemm) {
 }
 
 void fill_input(const Gemm& gemm, Pattern pattern, uint64_t seed, const assay_elements& into) {
-  if (pattern == Pattern::integers) {
+  if (pattern == Pattern::integers || gemm.tensors[into.tensor].dtype == ASSAY_I32) {
     fill_integers(gemm, seed, into);
   } else if (pattern == Pattern::one_term) {
     OneTerm(gemm).fill(seed, into);

@@ -19,10 +19,11 @@ namespace {
 /// Elements that a task reads at a time.
 constexpr uint64_t projection_run = 8192;
 
-/// For each line of each matrix, its product with that matrix's `depth` weights, which start
-/// `weights_stride` after the last one's.
-std::vector<double> project(const Evidence& evidence, const Operand& operand, uint64_t batch,
-                            const std::vector<double>& weights, uint64_t weights_stride) {
+/// For each line of each matrix, its product with the `depth` weights that start at
+/// `weights_of(matrix, line)`. Only lines that are stored rows may differ in those.
+template <class Weights>
+std::vector<double> project(const Evidence& evidence, const ScaledOperand& values,
+                            const Operand& operand, uint64_t batch, const Weights& weights_of) {
   std::vector<double> sums(batch * operand.lines);
   const uint64_t group = operand.lines_are_rows ? 32 : 512;
   const uint64_t groups = ceil_div(operand.lines, group);
@@ -30,22 +31,22 @@ std::vector<double> project(const Evidence& evidence, const Operand& operand, ui
     const uint64_t matrix = task / groups;
     const uint64_t first = task % groups * group;
     const uint64_t lines = std::min(group, operand.lines - first);
-    const double* weight = &weights[matrix * weights_stride];
     double* sum = &sums[matrix * operand.lines + first];
     std::vector<double> run(operand.lines_are_rows ? std::min(projection_run, operand.depth)
                                                    : lines);
     if (operand.lines_are_rows) {
       for (uint64_t line = 0; line < lines; ++line) {
+        const double* weight = weights_of(matrix, first + line);
         for (uint64_t step = 0; step < operand.depth; step += run.size()) {
           const uint64_t count = std::min(run.size(), operand.depth - step);
-          evidence.input(operand.tensor, operand.index(matrix, first + line, step),
-                         {run.data(), count});
+          values.read_run(operand.index(matrix, first + line, step), {run.data(), count});
           sum[line] += dot(run.data(), weight + step, count);
         }
       }
     } else {
+      const double* weight = weights_of(matrix, first);
       for (uint64_t step = 0; step < operand.depth; ++step) {
-        evidence.input(operand.tensor, operand.index(matrix, first, step), run);
+        values.read_run(operand.index(matrix, first, step), run);
         for (uint64_t line = 0; line < lines; ++line) sum[line] += run[line] * weight[step];
       }
     }
@@ -55,15 +56,20 @@ std::vector<double> project(const Evidence& evidence, const Operand& operand, ui
 
 class Projection {
  public:
-  Projection(const Evidence& evidence, const Gemm& gemm, const Epilogue& epilogue)
+  Projection(const Evidence& evidence, const Gemm& gemm, const Operands& operands,
+             const Epilogue& epilogue)
       : evidence_(evidence),
         gemm_(gemm),
         epilogue_(epilogue),
         weights_(projection_weights(evidence.seed(), gemm.n)) {
     // Read as lines along n, b has one line for each step along k.
     const Operand b_across{gemm.b.tensor, gemm.k, gemm.n, !gemm.b.lines_are_rows};
-    expected_ = project(evidence, gemm.a, gemm.batch,
-                        project(evidence, b_across, gemm.batch, weights_, 0), gemm.k);
+    const std::vector<double> of_b = project(evidence, operands.b, b_across, gemm.matrices_in_b(),
+                                             [&](uint64_t, uint64_t) { return weights_.data(); });
+    expected_ =
+        project(evidence, operands.a, gemm.a, gemm.batch, [&](uint64_t matrix, uint64_t row) {
+          return &of_b[operands.matrix_of_b(matrix, row) * gemm.k];
+        });
   }
 
   /// Rows are counted through the batch.
@@ -131,9 +137,9 @@ class Projection {
 
 }  // namespace
 
-void find_suspect_rows(const Evidence& evidence, const Gemm& gemm, const Epilogue& epilogue,
-                       Suspects& suspects) {
-  Projection(evidence, gemm, epilogue).find(suspects);
+void find_suspect_rows(const Evidence& evidence, const Gemm& gemm, const Operands& operands,
+                       const Epilogue& epilogue, Suspects& suspects) {
+  Projection(evidence, gemm, operands, epilogue).find(suspects);
 }
 
 }  // namespace assay::gemm

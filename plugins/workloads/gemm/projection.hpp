@@ -4,11 +4,12 @@
 #include "checking/suspects.hpp"
 #include "epilogue.hpp"
 #include "layout.hpp"
+#include "operands.hpp"
 
 namespace assay::gemm {
 
 /// Adds the rows, counted through the batch, that may be wrong.
-void find_suspect_rows(const Evidence& evidence, const Gemm& gemm, const Epilogue& epilogue,
-                       Suspects& suspects);
+void find_suspect_rows(const Evidence& evidence, const Gemm& gemm, const Operands& operands,
+                       const Epilogue& epilogue, Suspects& suspects);
 
 }  // namespace assay::gemm

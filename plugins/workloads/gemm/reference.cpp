@@ -8,7 +8,8 @@
 namespace assay::gemm {
 namespace {
 
-/// Where chosen rows cross chosen columns in one matrix of the batch. Both lists rise.
+/// Where chosen rows cross chosen columns in one matrix of the batch, or one group. Both lists
+/// rise.
 struct Block {
   uint64_t matrix;
   std::vector<uint64_t> rows;
@@ -18,26 +19,6 @@ struct Block {
   static constexpr uint64_t area = 2048;
 };
 
-/// `steps` elements of each of `lines`, one line after another.
-void read_panel(const Evidence& evidence, const Operand& operand, uint64_t matrix,
-                std::span<const uint64_t> lines, uint64_t first_step, uint64_t steps,
-                std::vector<double>& panel) {
-  panel.resize(lines.size() * steps);
-  if (operand.lines_are_rows) {
-    for (size_t line = 0; line < lines.size(); ++line) {
-      evidence.input(operand.tensor, operand.index(matrix, lines[line], first_step),
-                     {&panel[line * steps], steps});
-    }
-    return;
-  }
-  std::vector<double> across(lines.size());
-  for (uint64_t step = 0; step < steps; ++step) {
-    gather(evidence, operand.tensor, operand.index(matrix, 0, first_step + step), lines,
-           across.data());
-    for (size_t line = 0; line < lines.size(); ++line) panel[line * steps + step] = across[line];
-  }
-}
-
 /// The elements of a tensor that may not be in use, in which case each is `otherwise`.
 std::vector<double> gather_if_used(const Evidence& evidence, std::optional<size_t> tensor,
                                    std::span<const uint64_t> indices, double otherwise) {
@@ -46,8 +27,8 @@ std::vector<double> gather_if_used(const Evidence& evidence, std::optional<size_
   return values;
 }
 
-void compare_block(const Evidence& evidence, const Gemm& gemm, const Epilogue& epilogue,
-                   const Block& block, Tally& tally) {
+void compare_block(const Evidence& evidence, const Gemm& gemm, const Operands& operands,
+                   const Epilogue& epilogue, const Block& block, Tally& tally) {
   const size_t width = block.columns.size();
   std::vector<uint64_t> indices;
   for (const uint64_t row : block.rows) {
@@ -63,8 +44,9 @@ void compare_block(const Evidence& evidence, const Gemm& gemm, const Epilogue& e
   const uint64_t stride = std::max<uint64_t>(16384 / (block.rows.size() + width), 8);
   for (uint64_t first = 0; first < gemm.k; first += stride) {
     const uint64_t steps = std::min(stride, gemm.k - first);
-    read_panel(evidence, gemm.a, block.matrix, block.rows, first, steps, a);
-    read_panel(evidence, gemm.b, block.matrix, block.columns, first, steps, b);
+    operands.a.read_panel(block.matrix, block.rows, first, steps, a);
+    operands.b.read_panel(operands.matrix_of_b(block.matrix, block.rows.front()), block.columns,
+                          first, steps, b);
     for (size_t i = 0; i < block.rows.size(); ++i) {
       for (size_t j = 0; j < width; ++j) {
         sums[i * width + j] += dot(&a[i * steps], &b[j * steps], steps);
@@ -88,22 +70,24 @@ void compare_block(const Evidence& evidence, const Gemm& gemm, const Epilogue& e
 
 }  // namespace
 
-Tally compare_grid(const Evidence& evidence, const Gemm& gemm, const Epilogue& epilogue,
-                   const AxisSample& rows, const AxisSample& columns) {
+Tally compare_grid(const Evidence& evidence, const Gemm& gemm, const Operands& operands,
+                   const Epilogue& epilogue, uint64_t first_row, const AxisSample& rows,
+                   const AxisSample& columns) {
   const uint64_t width =
       std::min(columns.size(), Block::area / std::min<uint64_t>(rows.size(), 64));
   const uint64_t height = Block::area / width;
   const uint64_t across = ceil_div(columns.size(), width);
   const uint64_t blocks = ceil_div(rows.size(), height) * across;
   return tally_in_parallel(evidence, gemm.d, gemm.batch * blocks, [&](uint64_t task, Tally& tally) {
-    const Block block{task / blocks, rows.group(task % blocks / across, height),
-                      columns.group(task % across, width)};
-    compare_block(evidence, gemm, epilogue, block, tally);
+    Block block{task / blocks, rows.group(task % blocks / across, height),
+                columns.group(task % across, width)};
+    for (uint64_t& row : block.rows) row += first_row;
+    compare_block(evidence, gemm, operands, epilogue, block, tally);
   });
 }
 
-Tally compare_rows(const Evidence& evidence, const Gemm& gemm, const Epilogue& epilogue,
-                   std::span<const uint64_t> rows) {
+Tally compare_rows(const Evidence& evidence, const Gemm& gemm, const Operands& operands,
+                   const Epilogue& epilogue, std::span<const uint64_t> rows) {
   const AxisSample columns(gemm.n);
   constexpr uint64_t width = 256;
   const uint64_t across = ceil_div(gemm.n, width);
@@ -111,7 +95,7 @@ Tally compare_rows(const Evidence& evidence, const Gemm& gemm, const Epilogue& e
       evidence, gemm.d, rows.size() * across, [&](uint64_t task, Tally& tally) {
         const uint64_t row = rows[task / across];
         const Block block{row / gemm.m, {row % gemm.m}, columns.group(task % across, width)};
-        compare_block(evidence, gemm, epilogue, block, tally);
+        compare_block(evidence, gemm, operands, epilogue, block, tally);
       });
 }
 

@@ -9,15 +9,18 @@
 
 #include "epilogue.hpp"
 #include "layout.hpp"
+#include "operands.hpp"
 
 namespace assay::gemm {
 
-/// Compares the crossings of `rows` and `columns` in every matrix of the batch.
-Tally compare_grid(const Evidence& evidence, const Gemm& gemm, const Epilogue& epilogue,
-                   const AxisSample& rows, const AxisSample& columns);
+/// Compares the crossings of `rows` and `columns` in every matrix of the batch. The rows count
+/// from `first_row`, and lie in one group.
+Tally compare_grid(const Evidence& evidence, const Gemm& gemm, const Operands& operands,
+                   const Epilogue& epilogue, uint64_t first_row, const AxisSample& rows,
+                   const AxisSample& columns);
 
 /// Compares whole rows, which are counted through the batch.
-Tally compare_rows(const Evidence& evidence, const Gemm& gemm, const Epilogue& epilogue,
-                   std::span<const uint64_t> rows);
+Tally compare_rows(const Evidence& evidence, const Gemm& gemm, const Operands& operands,
+                   const Epilogue& epilogue, std::span<const uint64_t> rows);
 
 }  // namespace assay::gemm

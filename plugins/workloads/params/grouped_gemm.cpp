@@ -35,4 +35,22 @@ GroupedGemmParams::GroupedGemmParams(const Value& params)
   if (active > std::min(groups, m)) throw Invalid("active must be at most groups, and at most m");
 }
 
+Value as_plain_gemm(Value params) {
+  const GroupedGemmParams grouped(params);
+  const Value::Map rest{{"batch", 1},
+                        {"acc_dtype", dtype_name(grouped.acc_dtype)},
+                        {"trans_a", false},
+                        {"lda", grouped.k},
+                        {"ldb", grouped.trans_b ? grouped.k : grouped.n},
+                        {"ldc", grouped.n},
+                        {"ldd", grouped.n},
+                        {"alpha", 1.0},
+                        {"beta", 0.0},
+                        {"bias", "none"},
+                        {"activation", "none"},
+                        {"factor_dim", "none"}};
+  for (const auto& [name, value] : rest) params.set(name, value);
+  return params;
+}
+
 }  // namespace assay

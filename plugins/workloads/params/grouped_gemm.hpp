@@ -20,4 +20,7 @@ struct GroupedGemmParams : Quantisation {
   bool trans_b;
 };
 
+/// The parameters of the `gemm` that a grouped one would be with one group.
+Value as_plain_gemm(Value params);
+
 }  // namespace assay

@@ -1,6 +1,7 @@
 // The problem that `peak` poses for each kind of unit, and the inputs that both use.
 #pragma once
 
+#include <array>
 #include <memory>
 
 #include <assay/random.hpp>
@@ -10,8 +11,15 @@
 
 namespace assay::peak {
 
+/// The tensors of the matrix units' problems.
+constexpr size_t x_tensor = 0, a_tensor = 1, b_tensor = 2, y_tensor = 3;
+
 std::unique_ptr<Problem> vector_chains(const PeakParams& peak);
 std::unique_ptr<Problem> matrix_chains(const PeakParams& peak);
+std::unique_ptr<Problem> narrow_chains(const PeakParams& peak);
+
+/// Checks y[i] = x[i] + gain, where each y[i] is 16 x 16.
+Checked check_matrix_chains(const Evidence& evidence, const std::array<double, 256>& gain);
 
 /// Random multiples of `spacing` from -1 to 1, or from 0, which can use all of a type's digits. The
 /// difference of two is exact, if the type holds those up to 2.

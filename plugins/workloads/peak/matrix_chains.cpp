@@ -27,9 +27,8 @@ class MatrixChains : public Problem {
                make_tensor("y", ASSAY_ROLE_OUT, computed_in(peak_.dtype), {peak.n, side, side})};
     flops = product({2 * side * side * depth, peak.n, peak_.steps});
     read_bytes = write_bytes = dense_bytes(tensors[x_tensor]);
-    arithmetic = peak_.dtype;
-    // TF32's rate must not be taken for f32's ceiling, nor be held to it.
-    ceiling = peak_.is_tf32 ? ASSAY_CEILING_APART : ASSAY_CEILING_ARITHMETIC;
+    arithmetic = peak_.is_tf32 ? ASSAY_TF32 : peak_.dtype;
+    ceiling = ASSAY_CEILING_ARITHMETIC;
     patterns = pattern_count;
   }
 
@@ -63,20 +62,7 @@ class MatrixChains : public Problem {
             static_cast<double>(peak_.steps) * a[at / side * depth + k] * b[k * side + at % side];
       }
     }
-
-    constexpr uint64_t chunk = 128 * gain.size();
-    const uint64_t elements = element_count(tensors[y_tensor]);
-    const auto compare = [&](uint64_t task, Tally& tally) {
-      const uint64_t first = task * chunk;
-      std::vector<double> x(std::min(chunk, elements - first));
-      std::vector<double> y(x.size());
-      evidence.input(x_tensor, first, x);
-      evidence.output(y_tensor, first, y);
-      for (uint64_t at = 0; at < x.size(); ++at) {
-        tally.compare(first + at, y[at], {x[at] + gain[at % gain.size()]});
-      }
-    };
-    return tally_in_parallel(evidence, y_tensor, ceil_div(elements, chunk), compare).verdict();
+    return check_matrix_chains(evidence, gain);
   }
 
  private:
@@ -85,7 +71,6 @@ class MatrixChains : public Problem {
     fine,   ///< b picks one element of a for each sum, and a uses all the digits that it can.
     pattern_count
   };
-  static constexpr size_t x_tensor = 0, a_tensor = 1, b_tensor = 2, y_tensor = 3;
   static constexpr uint64_t side = 16;
   static constexpr uint64_t depth = 32;
   /// A step adds at most 32 x 4 x 4, and f32 counts to 2^24.
@@ -95,6 +80,22 @@ class MatrixChains : public Problem {
 };
 
 }  // namespace
+
+Checked check_matrix_chains(const Evidence& evidence, const std::array<double, 256>& gain) {
+  constexpr uint64_t chunk = 32768;
+  const uint64_t elements = element_count(evidence.tensor(y_tensor));
+  const auto compare = [&](uint64_t task, Tally& tally) {
+    const uint64_t first = task * chunk;
+    std::vector<double> x(std::min(chunk, elements - first));
+    std::vector<double> y(x.size());
+    evidence.input(x_tensor, first, x);
+    evidence.output(y_tensor, first, y);
+    for (uint64_t at = 0; at < x.size(); ++at) {
+      tally.compare(first + at, y[at], {x[at] + gain[at % gain.size()]});
+    }
+  };
+  return tally_in_parallel(evidence, y_tensor, ceil_div(elements, chunk), compare).verdict();
+}
 
 std::unique_ptr<Problem> matrix_chains(const PeakParams& peak) {
   return std::make_unique<MatrixChains>(peak);

@@ -5,12 +5,14 @@ namespace assay::peak {
 namespace {
 
 std::unique_ptr<Problem> chains_for(const PeakParams& peak) {
+  if (is_narrow(peak.dtype)) return narrow_chains(peak);
   return peak.on_matrix_units ? matrix_chains(peak) : vector_chains(peak);
 }
 
 class Peak : public Problem {
  public:
-  explicit Peak(const Value& params) : chains_(chains_for(PeakParams(params))) {
+  explicit Peak(const Value& params)
+      : chains_(chains_for(PeakParams(params, PeakParams::narrow_too))) {
     Problem::operator=(*chains_);
   }
 

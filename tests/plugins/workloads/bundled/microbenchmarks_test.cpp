@@ -125,7 +125,7 @@ TEST(Peak, OnMatrixUnitsHasAnswersThatF32HoldsAtTheMostSteps) {
 TEST(Peak, InTf32IsForMatrixUnitsAloneAndIsNoCeilingForF32) {
   const Checker checker("peak", {{"dtype", "tf32"}, {"n", 3}});
   EXPECT_EQ(checker.layout(), "x f32 3x16x16, a f32 16x32, b f32 32x16, y f32 3x16x16");
-  EXPECT_EQ(checker.problem().ceiling, ASSAY_CEILING_APART);
+  EXPECT_EQ(checker.problem().arithmetic, ASSAY_TF32);
   EXPECT_THAT(refusal("peak", {{"dtype", "tf32"}, {"unit", "vector"}}), StartsWith("unit "));
 }
 
