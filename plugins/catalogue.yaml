@@ -27,7 +27,7 @@ solutions:
     backends: cpu
     workloads: [gemm, conv2d]
     hint: "install assay-onednn, or build assay with libdnnl-dev"
-  cublas: {backends: cuda, workloads: gemm, hint: "install assay-cublas, or build assay with the CUDA Toolkit"}
+  cublas: {backends: cuda, workloads: [gemm, grouped_gemm], hint: "install assay-cublas, or build assay with the CUDA Toolkit"}
   cub: {backends: cuda, workloads: reduction, hint: "install assay-cuda, or build assay with the CUDA Toolkit"}
   cudnn: {backends: cuda, workloads: [conv2d, attention], hint: "install assay-cudnn, or build assay with cuDNN 9"}
   cutlass: {backends: cuda, workloads: [gemm, conv2d], hint: "install assay-cutlass, or build assay with the CUDA Toolkit after packaging/install-cutlass"}
@@ -63,6 +63,16 @@ probes:
     params:
       - {dtype: bf16, unit: [vector, matrix]}
       - {dtype: bf16, unit: matrix, steps: 512, n: "first_known(device.compute_units, 4) * 16"}
+  peak_gflops_tf32: {workload: peak, params: {dtype: tf32}}
+  peak_gflops_i8:
+    workload: peak
+    params:
+      - {dtype: i8}
+      - {dtype: i8, steps: 256, n: "first_known(device.compute_units, 4) * 16"}
+  peak_gflops_i4: {workload: peak, params: {dtype: i4}}
+  peak_gflops_f8e4m3: {workload: peak, params: {dtype: f8e4m3}}
+  peak_gflops_f8e5m2: {workload: peak, params: {dtype: f8e5m2}}
+  peak_gflops_f4e2m1: {workload: peak, params: {dtype: f4e2m1}}
 
 # What `top` and `load` run. A library may sum in another order each time, so a deterministic load
 # prefers assay's own solutions.

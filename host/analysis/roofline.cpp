@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <fmt/core.h>
+
 #include "common/rates.hpp"
 #include "host/system/record.hpp"
 
@@ -16,7 +18,15 @@ constexpr double least_share_of_stated = 0.8;
 /// Whether a rate is further above a measured ceiling than a probe's noise explains.
 constexpr bool discredits(double rate, double ceiling) { return rate > 1.15 * ceiling; }
 
-std::string arithmetic_fact(const Work& work) { return "peak_gflops_" + work.arithmetic; }
+constexpr std::string_view arithmetic_prefix = "peak_gflops_";
+
+std::string arithmetic_fact(const Work& work) {
+  return std::string(arithmetic_prefix) + work.arithmetic;
+}
+
+std::string type_of_fact(const std::string& fact) {
+  return fact.starts_with(arithmetic_prefix) ? fact.substr(arithmetic_prefix.size()) : "";
+}
 
 std::string key_of(const std::string& device, std::optional<uint64_t> threads,
                    const std::string& fact) {
@@ -62,8 +72,15 @@ Words ceiling_facts(const Work& work) {
 
 bool is_always_measured(const std::string& fact) { return fact != memory_fact && fact != f32_fact; }
 
-std::optional<std::string> stand_in_for(const std::string& fact) {
-  return fact.ends_with("f16") ? std::optional(f32_fact) : std::nullopt;
+Words stand_ins_for(const std::string& fact) {
+  const std::string type = type_of_fact(fact);
+  Words types;
+  if (type == "f4e2m1") types = {"f8e4m3"};
+  if (type == "i4") types = {"i8"};
+  if (contains({"i8", "i4", "f8e4m3", "f8e5m2", "f4e2m1"}, type)) types.emplace_back("bf16");
+  if (!types.empty() || type.ends_with("f16") || type == "tf32") types.emplace_back("f32");
+  for (std::string& each : types) each.insert(0, arithmetic_prefix);
+  return types;
 }
 
 std::optional<bool> CacheSize::holds(const Work& work) const {
@@ -148,12 +165,17 @@ std::optional<Rooflines::Roof> Rooflines::own_roof(const Result& result,
 
 std::optional<Rooflines::Roof> Rooflines::roof(const Result& result,
                                                const std::string& fact) const {
-  auto own = own_roof(result, fact);
-  const auto stand_in = stand_in_for(fact);
-  const auto wider = stand_in ? own_roof(result, *stand_in) : std::nullopt;
-  if (!wider || (own && own->rate >= wider->rate)) return own;
-  return Roof{wider->rate, "f32's, as no faster unit is known for 16 bits: " + wider->source,
-              false};
+  auto best = own_roof(result, fact);
+  const std::string narrow = fact.ends_with("f16") ? "16 bits" : type_of_fact(fact);
+  for (const std::string& stand_in : stand_ins_for(fact)) {
+    const auto wider = own_roof(result, stand_in);
+    if (!wider || (best && best->rate >= wider->rate)) continue;
+    best = Roof{wider->rate,
+                fmt::format("{}'s, as no faster unit is known for {}: {}", type_of_fact(stand_in),
+                            narrow, wider->source),
+                false};
+  }
+  return best;
 }
 
 std::optional<double> Rooflines::hold_to(Result& result, const std::string& fact) const {

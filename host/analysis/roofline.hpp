@@ -19,9 +19,8 @@ Words ceiling_facts(const Work& work);
 /// units is only a second opinion.
 bool is_always_measured(const std::string& fact);
 
-/// The ceiling that serves where this one is lower or unknown: any device can work on 16-bit types
-/// in f32.
-std::optional<std::string> stand_in_for(const std::string& fact);
+/// The wider types' ceilings that apply where they are higher, as a kernel may widen its inputs.
+Words stand_ins_for(const std::string& fact);
 
 /// A device's last-level cache. A virtual machine states its host's, and may get less or more.
 struct CacheSize {

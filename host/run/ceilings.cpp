@@ -33,8 +33,8 @@ class DeviceCeilings {
       : on_(on), inventory_(inventory), cache_{Facts(*on.facts).cache_bytes(), {}} {}
 
   void find_arithmetic(const std::string& fact, double shown) {
-    Words facts{fact};
-    if (const auto stand_in = stand_in_for(fact)) facts.push_back(*stand_in);
+    Words facts = stand_ins_for(fact);
+    facts.insert(facts.begin(), fact);
     double best = 0;
     for (const std::string& each : facts) {
       if (is_always_measured(each) || stated(each) == 0) best = std::max(best, recall(each));

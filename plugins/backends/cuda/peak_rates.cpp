@@ -11,6 +11,11 @@ struct Rates {
   double f64 = 0;
   double f16 = 0;
   double bf16 = 0;
+  double tf32 = 0;
+  double i8 = 0;
+  double i4 = 0;
+  double fp8 = 0;
+  double fp4 = 0;
 };
 
 Rates rates_of(const Card& card) {
@@ -21,11 +26,13 @@ Rates rates_of(const Card& card) {
     Rates rates;
   };
   constexpr std::array products{
-      Product{70, "V100", {128, 64, 1024, 0}}, Product{75, "T4", {128, 4, 1024, 0}},
-      Product{80, "A100", {128, 128, 2048, 2048}}, Product{90, "H100", {256, 256, 4096, 4096}},
-      Product{90, "H200", {256, 256, 4096, 4096}},
+      Product{70, "V100", {128, 64, 1024, 0}}, Product{75, "T4", {128, 4, 1024, 0, 0, 2048, 4096}},
+      Product{80, "A100", {128, 128, 2048, 2048, 1024, 4096, 8192}},
+      Product{90, "H100", {256, 256, 4096, 4096, 2048, 8192, 0, 8192}},
+      Product{90, "H200", {256, 256, 4096, 4096, 2048, 8192, 0, 8192}},
       // The `peak` workload cannot measure these two, as it lacks their fastest instructions.
-      Product{90, "H800", {256, 0, 4096, 4096}}, Product{100, "B200", {256, 0, 8192, 8192}}};
+      Product{90, "H800", {256, 0, 4096, 4096, 2048, 8192, 0, 8192}},
+      Product{100, "B200", {256, 0, 8192, 8192, 4096, 16384, 0, 16384, 32768}}};
   for (const Product& product : products) {
     const size_t at = card.name.find(product.name);
     if (product.capability != card.capability || at == std::string_view::npos) continue;
@@ -68,6 +75,12 @@ void add_peak_rates(const Card& card, Value& facts) {
   add("peak_gflops_f64", rates.f64 * gigaclocks);
   add("peak_gflops_f16", rates.f16 * gigaclocks);
   add("peak_gflops_bf16", rates.bf16 * gigaclocks);
+  add("peak_gflops_tf32", rates.tf32 * gigaclocks);
+  add("peak_gflops_i8", rates.i8 * gigaclocks);
+  add("peak_gflops_i4", rates.i4 * gigaclocks);
+  add("peak_gflops_f8e4m3", rates.fp8 * gigaclocks);
+  add("peak_gflops_f8e5m2", rates.fp8 * gigaclocks);
+  add("peak_gflops_f4e2m1", rates.fp4 * gigaclocks);
 }
 
 }  // namespace assay::cuda
