@@ -17,14 +17,14 @@ struct Cell {
   double count() const { return static_cast<double>(times.size()); }
 };
 
-/// The least reference time of each state but the first: a gap of 8% separates two.
+/// The least reference time of each state but the first.
 std::vector<double> state_starts(RoundTimes before, RoundTimes after) {
   std::vector<double> all(before.references_ns.begin(), before.references_ns.end());
   all.insert(all.end(), after.references_ns.begin(), after.references_ns.end());
   std::ranges::sort(all);
   std::vector<double> starts;
   for (size_t at = 1; at < all.size(); ++at) {
-    if (all[at] > 1.08 * all[at - 1]) starts.push_back(all[at]);
+    if (all[at] > gap_between_states * all[at - 1]) starts.push_back(all[at]);
   }
   return starts;
 }

@@ -7,6 +7,9 @@
 
 namespace assay::host {
 
+/// Reference times that differ by more than this factor are of two states.
+inline constexpr double gap_between_states = 1.08;
+
 /// One case's rounds in one run.
 struct RoundTimes {
   std::span<const double> medians_ns;

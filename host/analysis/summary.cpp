@@ -69,9 +69,13 @@ std::optional<Interval> interval_of(const std::vector<double>& ascending_samples
                   std::max(own->high, std::min(repeat.high, ascending_samples.back()))};
 }
 
-TimeSummary summarise_time(const std::vector<double>& samples, const std::vector<double>& medians) {
+TimeSummary summarise_time(const std::vector<double>& samples, const std::vector<double>& medians,
+                           const std::vector<double>& other_speeds_ns) {
   const auto ascending = sorted(samples);
-  const auto interval = interval_of(ascending, medians);
+  auto interval = interval_of(ascending, medians);
+  for (const double time_ns : other_speeds_ns) {
+    if (interval) interval = {std::min(interval->low, time_ns), std::max(interval->high, time_ns)};
+  }
   return {.median = median(medians),
           .min = ascending.front(),
           .max = ascending.back(),
@@ -112,7 +116,9 @@ Result summarise(RecordedCase recorded) {
   std::vector<Round>& rounds = recorded.rounds;
   Result result;
   result.about = std::move(recorded.about);
+  std::vector<double> other_speeds_ns;
   for (const Round& round : rounds) {
+    if (round.other_speeds_ns) append(other_speeds_ns, *round.other_speeds_ns);
     if (!round.samples_ns.empty()) {
       result.round_samples.push_back(round.samples_ns.size());
       result.round_batches.push_back(round.method.batch);
@@ -138,7 +144,7 @@ Result summarise(RecordedCase recorded) {
     found.warnings.push_back("the run ended after " + std::to_string(rounds.size()) + " of its " +
                              counted(result.about.rounds, "round"));
   }
-  result.time = summarise_time(found.samples_ns, result.round_medians_ns);
+  result.time = summarise_time(found.samples_ns, result.round_medians_ns, other_speeds_ns);
   found.metrics = rates_of(found.work.value_or(Work{}), bytes, result.time->median);
   for (const auto& [name, value] : own_metrics.map()) {
     if (!found.metrics.has(name)) found.metrics.set(name, value);

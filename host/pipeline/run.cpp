@@ -7,6 +7,7 @@
 #include "host/run/device_locks.hpp"
 #include "host/run/interrupt.hpp"
 #include "host/run/resume.hpp"
+#include "host/run/round_history.hpp"
 #include "host/run/wrapped_launch.hpp"
 #include "host/suite/suite_reader.hpp"
 #include "host/system/record.hpp"
@@ -92,7 +93,8 @@ void Run::note_ceilings(const PlannedCase& planned, const Round& round) {
 }
 
 void Run::measure(const std::function<void(Supervisor&)>& body, Duration sensor_interval) {
-  const auto record = [&](const PlannedCase& planned, const Round& round) {
+  const auto record = [&](const PlannedCase& planned, Round round) {
+    recall_other_speeds(planned.about, round);
     recorder_.value().add(planned, round);
     note_ceilings(planned, round);
   };

@@ -164,6 +164,8 @@ struct Round {
   std::vector<double> samples_ns;
   std::optional<TimedSpan> timed;
   std::optional<double> reference_ns;  ///< The time of the host's reference kernel, just after.
+  /// The quartiles of the case's earlier rounds that met the machine at another speed.
+  std::optional<std::vector<double>> other_speeds_ns;
   Value metrics;  ///< Numbers that do not follow from the samples and the work.
   Value sensors;
   Value series;
@@ -173,7 +175,7 @@ struct Round {
   static constexpr std::array required_keys{"status"};
   ASSAY_FIELDS(started, took, status, message, declined, warnings, validation, method, knobs,
                details, tensors, work, converged, warmup_iterations, warmup_ns, samples_ns, timed,
-               reference_ns, metrics, sensors, series, log, dump)
+               reference_ns, other_speeds_ns, metrics, sensors, series, log, dump)
 };
 
 /// Why a round of a search for the least energy fails.

@@ -4,7 +4,10 @@
 
 #include "host/analysis/comparing.hpp"
 #include "host/analysis/side_by_side.hpp"
+#include "host/analysis/summary.hpp"
+#include "host/run/round_history.hpp"
 #include "tests/support/printing.hpp"
+#include "tests/support/program.hpp"
 
 namespace assay::host {
 namespace {
@@ -222,6 +225,30 @@ RunResults run_at(double time_ns, double reference_ns, const char* model = "one"
   for (Round& round : each.rounds) round.reference_ns = reference_ns;
   const RunDevice device{.id = "d:0", .facts = Value::Map{{"name", model}}};
   return analyse({RunHeader{.suite = "s", .devices = {device}}, true, {each}, {}});
+}
+
+TEST(Drift, ASpeedThatOnlyAnEarlierRunMetWidensTheInterval) {
+  const test::Scratch cache;
+  setenv("XDG_CACHE_HOME", cache.path().c_str(), 1);
+  const auto run = [](const char* solution, double time_ns, double reference_ns,
+                      const Words& warnings = {}) {
+    RecordedCase each = recorded(solution, Rounds(6, {time_ns}));
+    for (Round& round : each.rounds) {
+      round.reference_ns = reference_ns;
+      round.warnings = warnings;
+      recall_other_speeds(each.about, round);
+    }
+    const TimeSummary time = summarise(each).time.value_or(TimeSummary{});
+    return std::vector{time.ci_low.value_or(0), time.median, time.ci_high.value_or(0)};
+  };
+  EXPECT_THAT(run("a", 100, 50), ElementsAre(100, 100, 100));
+  EXPECT_THAT(run("a", 150, 70), ElementsAre(100, 150, 150));
+  EXPECT_THAT(run("a", 100, 50), ElementsAre(100, 100, 150));
+
+  EXPECT_THAT(run("b", 900, 100, {"the machine is busy"}), ElementsAre(900, 900, 900));
+  EXPECT_THAT(run("b", 900, 50), ElementsAre(900, 900, 900));
+  EXPECT_THAT(run("b", 100, 50), ElementsAre(100, 100, 100)) << "the code changed, not the machine";
+  EXPECT_THAT(run("b", 10, 100), ElementsAre(10, 10, 40)) << "no more than the machine explains";
 }
 
 TEST(Drift, OfTheMachineIsNoChangeOfTheCaseButAnotherModelIs) {
