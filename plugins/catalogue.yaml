@@ -7,7 +7,7 @@ results_reporter: json
 # `doctor` calls the lack of one of these a fault.
 core_plugins: [cpu, amdgpu, nvml, processor, tuned, portable, copy, own_kernel, own_workload, python,
                attention, bandwidth, conv2d, elementwise, gemm, latency, launch, memory_test, peak, reduction,
-               transfer, vector_add,
+               transfer, transformer, vector_add,
                csv, gbench, html, json, junit, markdown, prometheus, t4, table, winners,
                gemm_calls, t1]
 
@@ -29,7 +29,7 @@ solutions:
     hint: "install assay-onednn, or build assay with libdnnl-dev"
   cublas: {backends: cuda, workloads: [gemm, grouped_gemm], hint: "install assay-cublas, or build assay with the CUDA Toolkit"}
   cub: {backends: cuda, workloads: reduction, hint: "install assay-cuda, or build assay with the CUDA Toolkit"}
-  cudnn: {backends: cuda, workloads: [conv2d, attention], hint: "install assay-cudnn, or build assay with cuDNN 9"}
+  cudnn: {backends: cuda, workloads: [conv2d, attention, rmsnorm, softmax, swiglu], hint: "install assay-cudnn, or build assay with cuDNN 9"}
   cutlass: {backends: cuda, workloads: [gemm, conv2d], hint: "install assay-cutlass, or build assay with the CUDA Toolkit after packaging/install-cutlass"}
   clblast: {backends: opencl, workloads: [gemm, bandwidth, reduction], hint: "install assay-clblast, or build assay with libclblast-dev"}
 

@@ -49,3 +49,8 @@ benchmarks:
     params:
       - {seq: *side, heads: "device.kind == 'gpu' ? 16 : 2", dtype: [f32, bf16]}
       - {seq: *side, heads: "device.kind == 'gpu' ? 16 : 2", causal: true}
+      - {seq: 1, batch: 4, kv_heads: 2, kv_seq: *side, min_kv_seq: kv_seq / 4, page_size: 16, dtype: bf16}
+  - {workload: rmsnorm, params: &rows {rows: *side, dtype: [f32, bf16]}}
+  - {workload: softmax, params: *rows}
+  - {workload: swiglu, params: *rows}
+  - {workload: rope, params: {tokens: *side, dtype: [f32, bf16]}}

@@ -38,7 +38,9 @@ class PlannedAttention : public PlannedKernel {
     blocks_ = ceil_div(queries, queries_);
     tasks_ = heads * blocks_;
     threads_ = static_cast<uint32_t>(std::min<size_t>(threads, tasks_));
-    scratch_ = round_up(2 * (queries_ + keys_) * width_ + tile_rows * keys_ + 2 * queries_, 32);
+    gathered_ = attention.is_paged() ? keys_ * width_ : 0;
+    scratch_ = round_up(
+        2 * (queries_ + keys_) * width_ + tile_rows * keys_ + gathered_ + 2 * queries_, 32);
   }
 
   uint32_t threads() const override { return threads_; }
@@ -73,6 +75,7 @@ class PlannedAttention : public PlannedKernel {
     Real* keys;
     Real* values;
     Rows<Real> scores;
+    Real* gathered;
     RunningSoftmax<Real>* softmaxes;
   };
 
@@ -83,6 +86,7 @@ class PlannedAttention : public PlannedKernel {
             take(keys_ * width_),
             take(keys_ * width_),
             {take(tile_rows * keys_), keys_},
+            take(gathered_),
             reinterpret_cast<RunningSoftmax<Real>*>(room)};
   }
 
@@ -95,17 +99,27 @@ class PlannedAttention : public PlannedKernel {
                                                                   0);
   }
 
-  /// The rows of k or v, from `key` on.
-  Matrix rows_of(std::byte* tensor, const Task& task, size_t key) const {
-    return Matrix{tensor, problem_.dtype, problem_.kv_heads * problem_.head_dim}.from(
-        task.batch * problem_.kv_seq + key, task.kv_head * problem_.head_dim);
+  /// Rows of k or v. Those in pages are gathered first.
+  Matrix rows_of(std::byte* tensor, const Task& task, Range keys, const Scratch& scratch) const {
+    const auto from = [&](size_t key) {
+      return Matrix{tensor, problem_.dtype, problem_.kv_heads * problem_.head_dim}.from(
+          problem_.row_of_key(task.batch, key), task.kv_head * problem_.head_dim);
+    };
+    if (!problem_.is_paged()) return from(keys.first);
+    const Rows<Real> to{scratch.gathered, width_};
+    for (size_t done = 0; done < keys.count;) {
+      const size_t count = problem_.neighbours_from(keys.first + done, keys.count - done);
+      primitives_.read(from(keys.first + done), count, problem_.head_dim, to.from(done));
+      done += count;
+    }
+    return {reinterpret_cast<std::byte*>(to.first), dtype_of<Real>, width_};
   }
 
   /// How many of `keys` a query sees.
   size_t visible(const Task& task, size_t index, Range keys) const {
-    if (!problem_.causal) return keys.count;
-    const size_t reach = (task.queries.first + index) / group_ + 1 + problem_.kv_seq;
-    return std::min(reach - std::min(reach, problem_.seq + keys.first), keys.count);
+    const size_t reach = problem_.keys_seen_by((task.queries.first + index) / group_,
+                                               problem_.length_of(task.batch));
+    return std::min(reach - std::min(reach, keys.first), keys.count);
   }
 
   void attend(const Task& task, const Scratch& scratch) const {
@@ -120,8 +134,9 @@ class PlannedAttention : public PlannedKernel {
     const Range seen{0, visible(task, count - 1, {0, problem_.kv_seq})};
     for (size_t key = 0; key < seen.count; key += keys_) {
       const Range keys = seen.piece(key, keys_);
-      primitives_.pack(rows_of(problem_.k, task, key).transposed(), dim, keys.count, scratch.keys);
-      primitives_.pack(rows_of(problem_.v, task, key), keys.count, dim, scratch.values);
+      primitives_.pack(rows_of(problem_.k, task, keys, scratch).transposed(), dim, keys.count,
+                       scratch.keys);
+      primitives_.pack(rows_of(problem_.v, task, keys, scratch), keys.count, dim, scratch.values);
       for (size_t i = 0; i < count; i += tile_rows) {
         attend_strip(task, Range{0, count}.piece(i, tile_rows), keys, scratch);
       }
@@ -177,6 +192,7 @@ class PlannedAttention : public PlannedKernel {
   size_t blocks_ = 0;
   size_t tasks_ = 0;
   uint32_t threads_ = 0;
+  size_t gathered_ = 0;
   size_t scratch_ = 0;
   alignas(128) mutable std::atomic<size_t> tickets_ = 0;
 };

@@ -8,6 +8,7 @@ FUNCTION real map_triad(real a, real b) { return a + 3 * b; }
 FUNCTION real map_relu(real a, real b) { return apply_relu(a); }
 FUNCTION real map_gelu(real a, real b) { return apply_gelu(a); }
 FUNCTION real map_silu(real a, real b) { return apply_silu(a); }
+FUNCTION real map_swiglu(real a, real b) { return apply_silu(a) * b; }
 FUNCTION real map_exp(real a, real b) { return apply_exp(a); }
 
 FUNCTION Element map_one(Element a, Element b) {

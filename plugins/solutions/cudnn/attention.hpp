@@ -6,7 +6,7 @@
 
 namespace assay::cudnn {
 
-/// The tensors are q, k, v and o.
+/// The tensors are q, k, v, any page table and lengths, and o.
 Graph attention(const Value& params, const std::vector<Tensor>& tensors);
 
 }  // namespace assay::cudnn

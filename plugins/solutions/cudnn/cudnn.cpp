@@ -1,4 +1,5 @@
-// conv2d and attention through cuDNN's graph API.
+// conv2d, attention, rmsnorm and swiglu through cuDNN's graph API, and softmax through its own
+// call.
 
 #include <fmt/core.h>
 
@@ -11,6 +12,8 @@
 #include "cuda/toolkit.hpp"
 #include "engines.hpp"
 #include "params/input_type.hpp"
+#include "params/transformer.hpp"
+#include "row_operators.hpp"
 
 namespace assay::cudnn {
 namespace {
@@ -136,6 +139,13 @@ class Planned : public Operation {
       ids.push_back(id);
       addresses.push_back(&scalar);
     }
+    for (const auto& [id, numbers] : graph_.constants) {
+      const uint64_t size = numbers.size() * sizeof(int32_t);
+      assay_buffer* buffer = job.workspace(size);
+      call(job.backend().write, job.device(), buffer, 0, numbers.data(), size);
+      ids.push_back(id);
+      addresses.push_back(job.native(buffer));
+    }
     const int64_t bytes = plan_.number(CUDNN_ATTR_EXECUTION_PLAN_WORKSPACE_SIZE);
     void* workspace = bytes > 0 ? job.native(job.workspace(bytes)) : nullptr;
     arguments_.set(CUDNN_ATTR_VARIANT_PACK_UNIQUE_IDS, ids)
@@ -159,6 +169,44 @@ class Planned : public Operation {
   Descriptor arguments_{CUDNN_BACKEND_VARIANT_PACK_DESCRIPTOR};
 };
 
+class Softmax : public Operation {
+ public:
+  static Value accept(const Job& job) {
+    if (element_count(job.tensor("x")) > INT32_MAX)
+      throw Unsupported("cuDNN's softmax takes fewer than 2^31 elements");
+    return {};
+  }
+
+  Softmax(const Job& job, const Value& /*knobs*/)
+      : shape_(job.params()), handle_(handle_for(job)), x_(job.address("x")), y_(job.address("y")) {
+    cudnnTensorDescriptor_t created = nullptr;
+    check(api().cudnnCreateTensorDescriptor(&created));
+    rows_.reset(created);
+    check(api().cudnnSetTensor4dDescriptor(created, CUDNN_TENSOR_NCHW, type_of(shape_.dtype),
+                                           static_cast<int>(shape_.rows),
+                                           static_cast<int>(shape_.columns), 1, 1));
+  }
+
+  void enqueue() override { shape_.dtype == ASSAY_F64 ? run<double>() : run<float>(); }
+
+ private:
+  template <class Real>
+  void run() const {
+    const Real alpha = 1;
+    const Real beta = 0;
+    check(api().cudnnSoftmaxForward(handle_.get(), CUDNN_SOFTMAX_ACCURATE,
+                                    CUDNN_SOFTMAX_MODE_INSTANCE, &alpha, rows_.get(), x_, &beta,
+                                    rows_.get(), y_));
+  }
+
+  RowParams shape_;
+  Handle handle_;
+  const void* x_;
+  void* y_;
+  std::unique_ptr<cudnnTensorStruct, cudnnStatus_t (*)(cudnnTensorDescriptor_t)> rows_{
+      nullptr, api().cudnnDestroyTensorDescriptor};
+};
+
 SolutionInfo offer(const char* workload, const char* help) {
   return {
       .name = "cudnn", .help = help, .workload = workload, .backend = "cuda", .library = version};
@@ -172,4 +220,7 @@ ASSAY_PLUGIN(plugin) {
   assay::add_solution<Planned<convolution>>(
       plugin, offer("conv2d", "NVIDIA's cuDNN, with TF32 only for dtype tf32"));
   assay::add_solution<Planned<attention>>(plugin, offer("attention", "NVIDIA's cuDNN, fused"));
+  assay::add_solution<Planned<rmsnorm>>(plugin, offer("rmsnorm", "NVIDIA's cuDNN"));
+  assay::add_solution<Planned<swiglu>>(plugin, offer("swiglu", "NVIDIA's cuDNN, fused"));
+  assay::add_solution<Softmax>(plugin, offer("softmax", "NVIDIA's cuDNN"));
 }

@@ -30,6 +30,10 @@ struct Api {
   ASSAY_IMPORT(library, cudnnBackendGetAttribute);
   ASSAY_IMPORT(library, cudnnBackendFinalize);
   ASSAY_IMPORT(library, cudnnBackendExecute);
+  ASSAY_IMPORT(library, cudnnCreateTensorDescriptor);
+  ASSAY_IMPORT(library, cudnnSetTensor4dDescriptor);
+  ASSAY_IMPORT(library, cudnnDestroyTensorDescriptor);
+  ASSAY_IMPORT(library, cudnnSoftmaxForward);
 };
 
 const Api& api();
@@ -94,6 +98,8 @@ class Descriptor {
   static auto type_of(cudnnConvolutionMode_t* /*tag*/) { return CUDNN_TYPE_CONVOLUTION_MODE; }
   static auto type_of(cudnnPointwiseMode_t* /*tag*/) { return CUDNN_TYPE_POINTWISE_MODE; }
   static auto type_of(cudnnReduceTensorOp_t* /*tag*/) { return CUDNN_TYPE_REDUCTION_OPERATOR_TYPE; }
+  static auto type_of(cudnnBackendNormMode_t* /*tag*/) { return CUDNN_TYPE_NORM_MODE; }
+  static auto type_of(cudnnBackendNormFwdPhase_t* /*tag*/) { return CUDNN_TYPE_NORM_FWD_PHASE; }
   static auto type_of(cudnnBackendHeurMode_t* /*tag*/) { return CUDNN_TYPE_HEUR_MODE; }
   static auto type_of(cudnnBackendKnobType_t* /*tag*/) { return CUDNN_TYPE_KNOB_TYPE; }
   static auto type_of(cudnnBackendLayoutType_t* /*tag*/) { return CUDNN_TYPE_LAYOUT_TYPE; }

@@ -30,13 +30,20 @@ struct alignas(alignment_bytes) Scalar {
 class Graph {
  public:
   std::vector<Descriptor> operations;
-  std::map<int64_t, std::string> tensors;  ///< The problem's names, by the graph's ids.
-  std::map<int64_t, Scalar> scalars;       ///< cuDNN reads these from the host.
-  bool channels_last = false;              ///< Whether its tensors are NHWC.
+  std::map<int64_t, std::string> tensors;             ///< The problem's names, by the graph's ids.
+  std::map<int64_t, Scalar> scalars;                  ///< cuDNN reads these from the host.
+  std::map<int64_t, std::vector<int32_t>> constants;  ///< And these from the device.
+  bool channels_last = false;                         ///< Whether its tensors are NHWC.
 
   /// cuDNN fixes the order in which it lists an operand's axes, and learns the layout from their
   /// strides. `axes` has, for each of its four, ours.
   Operand stored(const Tensor& tensor, std::array<int, 4> axes);
+
+  /// A dense tensor with other sizes.
+  Operand reshaped(const Tensor& tensor, const std::vector<int64_t>& sizes);
+
+  /// `count` × 1 × 1 × 1 copies of a number.
+  Operand constant(int64_t count, int32_t number);
 
   template <class Number>
   Operand scalar(Number number) {
@@ -47,7 +54,13 @@ class Graph {
   }
 
   /// A result that passes from one operation to another, and is never in memory.
-  Operand passing(const std::vector<int64_t>& sizes, cudnnDataType_t type = CUDNN_DATA_FLOAT);
+  Operand passing(const std::vector<int64_t>& sizes, cudnnDataType_t type = CUDNN_DATA_FLOAT,
+                  const std::vector<int64_t>& strides = {});
+
+  /// `axis` is for an index.
+  void add_pointwise(cudnnPointwiseMode_t mode, const std::vector<Operand>& inputs,
+                     const Operand& result, cudnnDataType_t arithmetic = CUDNN_DATA_FLOAT,
+                     int64_t axis = 0);
 
  private:
   Descriptor begin(cudnnDataType_t type, const std::vector<int64_t>& sizes,

@@ -1,4 +1,5 @@
 // attention, by attention.cl on the vector units or by matrix_attention.cu on the matrix units.
+// With pages or uneven lengths, by paged_attention.cl.
 #include "params/attention.hpp"
 
 #include <algorithm>
@@ -6,6 +7,7 @@
 #include <numbers>
 
 #include "matrix_units.hpp"
+#include "rows.hpp"
 #include "solutions.hpp"
 #include "tiling.hpp"
 
@@ -27,12 +29,23 @@ class Attention : public Kernels {
   static Value accept(const Job& job) {
     const Shape shape(job);
     require_type(job, shape.dtype);
+    if (!shape.is_dense()) {
+      if (shape.head_dim > 1024) {
+        throw Unsupported(
+            "head_dim is above 1024, the most that the kernel for pages and uneven lengths takes");
+      }
+      return RowBlock::knobs(job, shape.head_dim);
+    }
     const bool has_unit = shape.padded_head() <= widest_head && unit_for_products(job, shape.dtype);
     return has_unit ? matrix_knobs(job, shape) : vector_knobs(job, shape);
   }
 
   Attention(const Job& job, const Value& knobs) {
     const Shape shape(job);
+    if (!shape.is_dense()) {
+      by_splits(job, shape, RowBlock(knobs, shape.dtype, shape.head_dim));
+      return;
+    }
     const Tiling tiling = Tiling::of(knobs);
     const auto unit = shape.padded_head() <= widest_head
                           ? unit_for_products(job, shape.dtype, knobs)
@@ -109,9 +122,39 @@ class Attention : public Kernels {
     add(job, source, blocks, tile.threads(), arguments(job, shape, 1));
   }
 
+  void by_splits(const Job& job, const Shape& shape, const RowBlock& block) {
+    constexpr uint64_t tile = 128;
+    uint64_t group = std::min<uint64_t>(8, 2048 / shape.head_dim);  // For shared memory to hold.
+    while (shape.heads / shape.kv_heads % group != 0) --group;
+    const uint64_t rows = shape.all_heads() * side(shape.seq, "seq");
+    const uint64_t splits = std::min(ceil_div(8 * compute_units(job), rows / group),
+                                     ceil_div(side(shape.kv_seq, "kv_seq"), tile));
+    const assay_dtype real = computed_in(shape.dtype);
+    const uint64_t bytes = product({rows, splits, shape.head_dim + 2, dtype_bytes(real)});
+    const Argument parts(job.workspace(bytes), bytes);
+    const auto if_any = [&](const char* name) -> Argument {
+      return job.find(name) != nullptr ? job.tensor(name) : job.tensor("q");
+    };
+    add(job,
+        block.source("paged_attention", {{"HEAD_DIM", shape.head_dim},
+                                         {"GROUP", group},
+                                         {"TILE", tile},
+                                         {"PAGE_SIZE", side(shape.page_size, "page_size")},
+                                         {"UNEVEN", int{shape.is_uneven()}},
+                                         {"CAUSAL", int{shape.causal}}}),
+        rows / group * splits, block.threads,
+        {job.tensor("q"), job.tensor("k"), job.tensor("v"), if_any("page_table"), if_any("lengths"),
+         parts, side(shape.seq, "seq"), side(shape.kv_seq, "kv_seq"),
+         side(shape.is_paged() ? shape.pages_per_sequence() : shape.kv_seq, "kv_seq"),
+         side(shape.heads, "heads"), side(shape.kv_heads, "kv_heads"), side(splits, "splits"),
+         real_argument(real, 1 / std::sqrt(static_cast<double>(shape.head_dim)))});
+    add(job, block.source("join_splits", {{"HEAD_DIM", shape.head_dim}}), rows, block.threads,
+        {parts, job.tensor("o"), side(splits, "splits")});
+  }
+
   /// `factor` goes into the scores' scale.
   static std::vector<Argument> arguments(const Job& job, const Shape& shape, double factor) {
-    const auto reach = static_cast<uint32_t>(shape.keys_seen_by(0));
+    const auto reach = static_cast<uint32_t>(shape.fewest_keys());
     const Argument scale = real_argument(computed_in(shape.dtype),
                                          factor / std::sqrt(static_cast<double>(shape.head_dim)));
     return {job.tensor("q"),

@@ -27,6 +27,7 @@ void offer(Plugin& plugin, const char* workload, const char* help) {
 void add_streaming(Plugin& plugin);
 void add_products(Plugin& plugin);
 void add_attention(Plugin& plugin);
+void add_row_operators(Plugin& plugin);
 void add_microbenchmarks(Plugin& plugin);
 
 }  // namespace assay::portable

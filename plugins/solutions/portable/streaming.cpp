@@ -44,20 +44,27 @@ class Streaming : public Kernels {
                         .packs = power_of_two(knobs, "packs", 1, 65536),
                         .pack_bytes = power_of_two(knobs, "pack_bytes", 8, 64),
                         .dtype = a.dtype};
-    const VectorParams vector(job.params());
-    if (vector.reduces()) {
+    if (job.find("gate") != nullptr) {
+      map(job, chunks, "swiglu", a, b, tensors.back());
+    } else if (const VectorParams vector(job.params()); vector.reduces()) {
       reduce(job, chunks, vector.op, a, b, tensors.back());
     } else {
-      add(job,
-          {"map",
-           {"activations.h", "chunks.h"},
-           computed_in(a.dtype),
-           chunks.defines({{"MAP", std::string("map_") + name_of(vector.op)}})},
-          chunks.count(vector.n), chunks.threads, {a, b, tensors.back(), vector.n});
+      map(job, chunks, name_of(vector.op), a, b, tensors.back());
     }
   }
 
  private:
+  void map(const Job& job, const Chunks& chunks, const std::string& op, const Tensor& a,
+           const Tensor& b, const Tensor& out) {
+    const uint64_t n = element_count(a);
+    add(job,
+        {"map",
+         {"activations.h", "chunks.h"},
+         computed_in(a.dtype),
+         chunks.defines({{"MAP", "map_" + op}})},
+        chunks.count(n), chunks.threads, {a, b, out, n});
+  }
+
   void reduce(const Job& job, Chunks chunks, VectorOp op, const Tensor& a, const Tensor& b,
               const Tensor& out) {
     const assay_dtype real = computed_in(a.dtype);
@@ -90,6 +97,7 @@ void add_streaming(Plugin& plugin) {
   offer<Streaming>(plugin, "vector_add", "Vector loads and stores, a chunk for each block");
   offer<Streaming>(plugin, "bandwidth", "Vector loads and stores, a chunk for each block");
   offer<Streaming>(plugin, "elementwise", "Vector loads and stores, with the exact exponential");
+  offer<Streaming>(plugin, "swiglu", "Vector loads and stores, with the exact exponential");
   offer<Streaming>(plugin, "reduction", "Vector loads, a tree in each block, and a second launch");
 }
 

@@ -1,5 +1,6 @@
 #include "kernels/cpu/attention.hpp"
 
+#include "kernels/cpu/decode.hpp"
 #include "knobs.hpp"
 #include "planned.hpp"
 
@@ -7,9 +8,14 @@ namespace assay::tuned {
 namespace {
 
 std::unique_ptr<cpu::PlannedKernel> plan_attention(const Job& job, const Value& knobs) {
-  const cpu::Attention attention{AttentionParams(job.params()), job.address<std::byte>("q"),
-                                 job.address<std::byte>("k"), job.address<std::byte>("v"),
-                                 job.address<std::byte>("o")};
+  const cpu::Attention attention{AttentionParams(job.params()),  job.address<std::byte>("q"),
+                                 job.address<std::byte>("k"),    job.address<std::byte>("v"),
+                                 job.address<std::byte>("o"),    job.address<int32_t>("page_table"),
+                                 job.address<int32_t>("lengths")};
+  if (cpu::can_decode(attention, chosen_isa(knobs))) {
+    return cpu::plan_decode(attention, chosen_isa(knobs), chosen_size(knobs, "keys"),
+                            Threads(job).count());
+  }
   return cpu::plan_attention(attention, chosen_isa(knobs),
                              {chosen_size(knobs, "queries"), chosen_size(knobs, "keys")},
                              Threads(job).count());
@@ -20,7 +26,11 @@ class Attention : public Planned {
   static Value accept(const Job& job) {
     const AttentionParams shape(job.params());
     const size_t room = l2_room(job, shape.dtype);
-    const size_t keys = std::clamp<size_t>(room / 2 / shape.head_dim, 64, 256);
+    // Decoding takes its keys with all their heads, and where they lie.
+    const size_t decoded =
+        (256 << 10) / (shape.kv_heads * shape.head_dim * dtype_bytes(shape.dtype));
+    const size_t keys = shape.seq == 1 ? std::clamp<size_t>(decoded / 8 * 8, 32, 128)
+                                       : std::clamp<size_t>(room / 2 / shape.head_dim, 64, 256);
     const size_t queries = std::clamp<size_t>(room * 2 / shape.head_dim, 96, 1024);
     return Value::Map{
         {"isa", isa_choices()},

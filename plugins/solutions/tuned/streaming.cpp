@@ -3,26 +3,14 @@
 
 #include <assay/solution.hpp>
 
-#include "cache_size.hpp"
 #include "kernels/cpu/fold.hpp"
 #include "kernels/cpu/map.hpp"
 #include "knobs.hpp"
+#include "stores.hpp"
 #include "thread_ranges.hpp"
 
 namespace assay::tuned {
 namespace {
-
-/// The values of the knob `stores`. Streaming pays once the tensors cannot stay in the cache.
-Value store_choices(const Job& job) {
-  const bool fits = tensor_bytes(job) <= usable_cache_bytes(job.facts(), is_virtual_machine());
-  return knob_values(fits ? "cached" : "streaming", {"cached", "streaming"});
-}
-
-bool chose_streaming(const Value& knobs) {
-  if (knobs["stores"] == Value("streaming")) return true;
-  if (knobs["stores"] == Value("cached")) return false;
-  throw Invalid("the knob stores must be cached or streaming");
-}
 
 /// One class for both kinds of kernel, as bandwidth has ops of each.
 class OnePass : public Operation {

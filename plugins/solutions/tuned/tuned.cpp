@@ -9,6 +9,7 @@ void add_gemm(Plugin& plugin);
 void add_latency(Plugin& plugin);
 void add_memory_test(Plugin& plugin);
 void add_peak(Plugin& plugin);
+void add_row_operators(Plugin& plugin);
 void add_streaming(Plugin& plugin);
 
 }  // namespace assay::tuned
@@ -21,5 +22,6 @@ ASSAY_PLUGIN(plugin) {
   add_latency(plugin);
   add_memory_test(plugin);
   add_peak(plugin);
+  add_row_operators(plugin);
   add_streaming(plugin);
 }

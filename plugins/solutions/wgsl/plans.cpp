@@ -141,6 +141,7 @@ void plan_conv2d(const Job& job, Passes& passes) {
 
 void plan_attention(const Job& job, Passes& passes) {
   const AttentionParams shape(job.params());
+  shape.require_dense();
   const uint64_t width = shape.head_dim;
   if (width > 1024) {
     throw Unsupported("head_dim is above 1024, the most of a row that the kernel keeps at hand");

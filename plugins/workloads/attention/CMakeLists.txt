@@ -1,4 +1,4 @@
 assay_add_plugin(attention
-  SOURCES attention.cpp inputs.cpp means.cpp reference.cpp
+  SOURCES attention.cpp inputs.cpp kv_cache.cpp means.cpp reference.cpp
   LIBRARIES workload_checking)
 target_compile_options(attention_plugin PRIVATE -O3)

@@ -5,6 +5,7 @@
 #include <assay/tally.hpp>
 
 #include "inputs.hpp"
+#include "kv_cache.hpp"
 #include "means.hpp"
 #include "reference.hpp"
 
@@ -14,16 +15,20 @@ namespace {
 class Attention : public Problem {
  public:
   explicit Attention(const Value& params) : shape_(params), patterns_(patterns_of(shape_)) {
-    const auto& [dtype, batch, heads, kv_heads, seq, kv_seq, head_dim, causal] = shape_;
-    tensors = {make_tensor("q", ASSAY_ROLE_IN, dtype, {batch, seq, heads, head_dim}),
-               make_tensor("k", ASSAY_ROLE_IN, dtype, {batch, kv_seq, kv_heads, head_dim}),
-               make_tensor("v", ASSAY_ROLE_IN, dtype, {batch, kv_seq, kv_heads, head_dim}),
-               make_tensor("o", ASSAY_ROLE_OUT, dtype, {batch, seq, heads, head_dim})};
-    const uint64_t masked = causal ? product({seq, seq - 1}) / 2 : 0;
-    flops = product({4, batch, heads, head_dim, product({seq, kv_seq}) - masked});
-    write_bytes = dense_bytes(tensors[o_tensor]);
-    read_bytes = write_bytes + product({2, dense_bytes(tensors[k_tensor])});
-    arithmetic = dtype;
+    const auto queries = [&](const char* name, uint32_t role) {
+      return make_tensor(name, role, shape_.dtype,
+                         {shape_.batch, shape_.seq, shape_.heads, shape_.head_dim});
+    };
+    tensors = {queries("q", ASSAY_ROLE_IN), cache_tensor("k"), cache_tensor("v")};
+    if (shape_.is_paged()) {
+      tensors.push_back(make_tensor("page_table", ASSAY_ROLE_IN, ASSAY_I32,
+                                    {shape_.batch, shape_.pages_per_sequence()}));
+    }
+    if (shape_.is_uneven())
+      tensors.push_back(make_tensor("lengths", ASSAY_ROLE_IN, ASSAY_I32, {shape_.batch}));
+    tensors.push_back(queries("o", ASSAY_ROLE_OUT));
+    count_work();
+    arithmetic = shape_.dtype;
     patterns = patterns_.size();
   }
 
@@ -47,11 +52,35 @@ class Attention : public Problem {
     return compare_sample(evidence, few_will_do ? 16 * band : band).verdict();
   }
 
+  /// The pages must stay a permutation, and the lengths must keep their sum.
+  bool may_mix(size_t tensor) const override { return tensor <= v_tensor; }
+
  private:
+  Tensor cache_tensor(const char* name) const {
+    const bool paged = shape_.is_paged();
+    return make_tensor(
+        name, ASSAY_ROLE_IN, shape_.dtype,
+        {paged ? shape_.batch * shape_.pages_per_sequence() : shape_.batch,
+         paged ? shape_.page_size : shape_.kv_seq, shape_.kv_heads, shape_.head_dim});
+  }
+
+  /// Keys past a sequence's length are no work, and the page table and lengths are too little.
+  void count_work() {
+    uint64_t keys = shape_.is_uneven() ? 0 : shape_.batch * shape_.kv_seq;
+    for (uint64_t rank = 0; shape_.is_uneven() && rank < shape_.batch; ++rank)
+      keys += shape_.length_of_rank(rank);
+    const uint64_t seq = shape_.seq;
+    const uint64_t masked = shape_.causal ? product({shape_.batch, seq, seq - 1}) / 2 : 0;
+    flops = product({4, shape_.heads, shape_.head_dim, product({seq, keys}) - masked});
+    write_bytes = dense_bytes(tensors[q_tensor]);
+    read_bytes = write_bytes +
+                 product({2, keys, shape_.kv_heads, shape_.head_dim, dtype_bytes(shape_.dtype)});
+  }
+
   /// Whole rows of every head. The last query, which is always among them, sees every key.
   Tally compare_sample(const Evidence& evidence, uint64_t band) const {
     std::vector<uint64_t> changed;
-    for (const size_t tensor : {q_tensor, o_tensor}) {
+    for (const size_t tensor : {size_t{q_tensor}, o_tensor(shape_)}) {
       for (const uint64_t index : evidence.changed(tensor)) {
         changed.push_back(index / shape_.head_dim / shape_.heads % shape_.seq);
       }
@@ -60,47 +89,50 @@ class Attention : public Problem {
     const AxisSample queries(shape_.seq, band_along(shape_.seq, rest, band),
                              Random(evidence.seed(), 0), changed);
 
-    const uint64_t group = std::clamp<uint64_t>(4096 / shape_.head_dim, 1, 32);
+    const KvCache cache(evidence, shape_);
+    const uint64_t shared = shape_.heads / shape_.kv_heads * shape_.head_dim;
+    const uint64_t group = std::clamp<uint64_t>(4096 / shared, 1, 32);
     const uint64_t groups = ceil_div(queries.size(), group);
     const auto compare = [&](uint64_t task, Tally& tally) {
-      const uint64_t head = task / groups;
-      compare_rows(evidence, head / shape_.heads, head % shape_.heads,
+      const uint64_t kv_head = task / groups;
+      compare_rows(evidence, cache, kv_head / shape_.kv_heads, kv_head % shape_.kv_heads,
                    queries.group(task % groups, group), tally);
     };
-    return tally_in_parallel(evidence, o_tensor, shape_.batch * shape_.heads * groups, compare);
+    return tally_in_parallel(evidence, o_tensor(shape_), shape_.batch * shape_.kv_heads * groups,
+                             compare);
   }
 
-  void compare_rows(const Evidence& evidence, uint64_t item, uint64_t head,
+  /// The heads that share a head of keys go together, as making a key costs more than using it.
+  void compare_rows(const Evidence& evidence, const KvCache& cache, uint64_t item, uint64_t kv_head,
                     const std::vector<uint64_t>& queries, Tally& tally) const {
-    const auto start_of = [&](uint64_t query) {
-      return ((item * shape_.seq + query) * shape_.heads + head) * shape_.head_dim;
-    };
-    const Allowances allowed(shape_, shape_.keys_seen_by(queries.back()),
-                             patterns_.at(evidence.pattern()));
+    const uint64_t heads = shape_.heads / shape_.kv_heads;
+    const uint64_t keys = cache.keys_seen_by(item, queries.back());
+    const Allowances allowed(shape_, keys, patterns_.at(evidence.pattern()));
     std::vector<double> line(shape_.head_dim);
     std::vector<Row> rows;
     std::vector<uint64_t> indices;
     for (const uint64_t query : queries) {
-      evidence.input(q_tensor, start_of(query), line);
-      rows.emplace_back(line);
-      for (uint64_t i = 0; i < shape_.head_dim; ++i) indices.push_back(start_of(query) + i);
+      for (uint64_t head = kv_head * heads; head < (kv_head + 1) * heads; ++head) {
+        const uint64_t start = ((item * shape_.seq + query) * shape_.heads + head) * line.size();
+        evidence.input(q_tensor, start, line);
+        rows.emplace_back(line);
+        for (uint64_t i = 0; i < line.size(); ++i) indices.push_back(start + i);
+      }
     }
 
     std::vector<double> value(shape_.head_dim);
-    for (uint64_t key = 0; key < shape_.keys_seen_by(queries.back()); ++key) {
-      const uint64_t kv_head = shape_.kv_head_of(head);
-      const uint64_t start =
-          ((item * shape_.kv_seq + key) * shape_.kv_heads + kv_head) * shape_.head_dim;
+    for (uint64_t key = 0; key < keys; ++key) {
+      const uint64_t start = cache.start_of(item, key) + kv_head * shape_.head_dim;
       evidence.input(k_tensor, start, line);
       evidence.input(v_tensor, start, value);
       for (size_t row = 0; row < rows.size(); ++row) {
-        if (key < shape_.keys_seen_by(queries[row]))
+        if (key < cache.keys_seen_by(item, queries[row / heads]))
           rows[row].add(line.data(), value.data(), allowed);
       }
     }
 
     std::vector<double> found(indices.size());
-    gather(evidence, o_tensor, 0, indices, found.data());
+    gather(evidence, o_tensor(shape_), 0, indices, found.data());
     for (size_t at = 0; at < indices.size(); ++at) {
       tally.compare(indices[at], found[at],
                     rows[at / shape_.head_dim].expected(at % shape_.head_dim, allowed));

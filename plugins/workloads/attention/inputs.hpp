@@ -9,8 +9,12 @@
 
 namespace assay::attention {
 
-/// The tensors, in order.
-enum : size_t { q_tensor, k_tensor, v_tensor, o_tensor };
+/// The tensors, in order. Not every problem has a page table, or lengths.
+enum : size_t { q_tensor, k_tensor, v_tensor, page_table_tensor };
+inline size_t lengths_tensor(const AttentionParams& shape) { return shape.is_paged() ? 4 : 3; }
+inline size_t o_tensor(const AttentionParams& shape) {
+  return lengths_tensor(shape) + (shape.is_uneven() ? 1 : 0);
+}
 
 enum Pattern {
   random_scores,

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "inputs.hpp"
+#include "kv_cache.hpp"
 #include "reference.hpp"
 
 namespace assay::attention {
@@ -14,6 +15,7 @@ class Means {
   Means(const Evidence& evidence, const AttentionParams& shape)
       : evidence_(evidence),
         shape_(shape),
+        cache_(evidence, shape),
         width_(shape.kv_heads * shape.head_dim),
         block_(std::max<uint64_t>(32768 / (shape.heads * shape.head_dim), 32)),
         key_blocks_(shape.kv_seq / block_),
@@ -36,7 +38,7 @@ class Means {
       const uint64_t first = index % blocks * block_;
       compare_queries(index / blocks, first, std::min(first + block_, shape_.seq), tally);
     };
-    return tally_in_parallel(evidence_, o_tensor, shape_.batch * blocks, task);
+    return tally_in_parallel(evidence_, o_tensor(shape_), shape_.batch * blocks, task);
   }
 
  private:
@@ -47,7 +49,7 @@ class Means {
   void add_values(uint64_t item, uint64_t first_key, uint64_t end_key, double* sums) const {
     if (first_key == end_key) return;
     std::vector<double> values((end_key - first_key) * width_);
-    evidence_.input(v_tensor, (item * shape_.kv_seq + first_key) * width_, values);
+    cache_.read_values(item, first_key, values);
     for (uint64_t key = 0; key < end_key - first_key; ++key) {
       for (uint64_t i = 0; i < width_; ++i) sums[i] += values[key * width_ + i];
     }
@@ -56,15 +58,15 @@ class Means {
   void compare_queries(uint64_t item, uint64_t first, uint64_t end, Tally& tally) const {
     const uint64_t start = (item * shape_.seq + first) * shape_.heads * shape_.head_dim;
     std::vector<double> found((end - first) * shape_.heads * shape_.head_dim);
-    evidence_.output(o_tensor, start, found);
-    const Allowances allowed(shape_, shape_.keys_seen_by(end - 1), equal_weights);
+    evidence_.output(o_tensor(shape_), start, found);
+    const Allowances allowed(shape_, cache_.keys_seen_by(item, end - 1), equal_weights);
 
-    uint64_t keys = shape_.keys_seen_by(first) / block_ * block_;
+    uint64_t keys = cache_.keys_seen_by(item, first) / block_ * block_;
     const double* known = &before_[start_of(item, keys / block_)];
     std::vector<double> sums(known, known + width_);
     for (uint64_t query = first, at = 0; query < end; ++query) {
-      add_values(item, keys, shape_.keys_seen_by(query), sums.data());
-      keys = shape_.keys_seen_by(query);
+      add_values(item, keys, cache_.keys_seen_by(item, query), sums.data());
+      keys = cache_.keys_seen_by(item, query);
       for (uint64_t head = 0; head < shape_.heads; ++head) {
         const double* sum = &sums[shape_.kv_head_of(head) * shape_.head_dim];
         for (uint64_t i = 0; i < shape_.head_dim; ++i, ++at) {
@@ -78,6 +80,7 @@ class Means {
 
   const Evidence& evidence_;
   const AttentionParams& shape_;
+  KvCache cache_;
   uint64_t width_;  ///< The elements of one key's values, in all heads.
   uint64_t block_;  ///< The keys, or the queries, of one task.
   uint64_t key_blocks_;

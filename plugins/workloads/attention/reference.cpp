@@ -27,7 +27,7 @@ Allowances::Allowances(const AttentionParams& shape, uint64_t keys, Pattern patt
   // The sum stands still after the heavy keys, so a kernel that rescales by it for each key may
   // round the same way every time.
   if (pattern == few_heavy_keys) {
-    const uint64_t since = keys - shape.keys_seen_by(0) + heavy_keys_reach;
+    const uint64_t since = keys - shape.fewest_keys() + heavy_keys_reach;
     common = (16 + 2 * static_cast<double>(since)) * roundoff;
   }
 }

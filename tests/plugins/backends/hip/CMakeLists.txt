@@ -12,7 +12,7 @@ assay_add_test(gpu_kernels
   SOURCES kernels_test.cpp "${backends}/cuda/nvrtc.cpp" "${backends}/cuda_family/compiler.cpp"
     "${backends}/hip/runtime.cpp"
   LIBRARIES test_program cuda_toolkit kernel_defines
-  PLUGINS portable attention bandwidth conv2d elementwise gemm latency launch memory_test peak
+  PLUGINS portable transformer attention bandwidth conv2d elementwise gemm latency launch memory_test peak
           reduction vector_add)
 assay_embed(gpu_kernels_test blocking_kernel "${backends}/cuda_family/blocking_kernel.cu")
 assay_embed(gpu_kernels_test flush "${backends}/cuda_family/flush.cu")

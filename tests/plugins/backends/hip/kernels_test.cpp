@@ -48,6 +48,24 @@ TEST_P(Kernels, OfThePortablePluginAllCompile) {
   }
 }
 
+TEST_P(Kernels, OfPagedAttentionCompileWithoutSpills) {
+  CompilingBackend backend(GetParam());
+  backend.refuses_spills = true;
+  for (const assay_solution* solution : portable_solutions(GetParam().language)) {
+    if (solution->workload != std::string("attention")) continue;
+    backend.create(*solution, Value::Map{{"batch", 8},
+                                         {"heads", 32},
+                                         {"kv_heads", 8},
+                                         {"head_dim", 128},
+                                         {"seq", 1},
+                                         {"kv_seq", 4096},
+                                         {"min_kv_seq", 100},
+                                         {"page_size", 16},
+                                         {"dtype", "bf16"}});
+  }
+  EXPECT_EQ(backend.compiled, 2);
+}
+
 TEST_P(Kernels, OfTheBackendItselfCompile) {
   constexpr const char* blocking_kernel =
 #include "blocking_kernel.inc"

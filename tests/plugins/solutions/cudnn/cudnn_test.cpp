@@ -3,6 +3,7 @@
 #include "plugins/solutions/cudnn/attention.hpp"
 #include "plugins/solutions/cudnn/convolution.hpp"
 #include "plugins/solutions/cudnn/engines.hpp"
+#include "plugins/solutions/cudnn/row_operators.hpp"
 #include "tests/plugins/backends/cuda/platform.hpp"
 #include "tests/plugins/solutions/knobs/knob_space.hpp"
 
@@ -35,6 +36,23 @@ std::vector<Value> attending(const char* dtype) {
   }
   return problems;
 }
+/// With pages, lengths or both.
+std::vector<Value> decoding() {
+  std::vector<Value> problems;
+  for (const auto& [page_size, min_kv_seq] : {std::pair{16, 150}, {0, 40}, {64, 40}}) {
+    for (Value params : attending("bf16")) {
+      if (params["seq"].count() == 150) continue;
+      if (params["seq"].count() > 1) params.set("seq", 5);
+      params.set("page_size", page_size);
+      params.set("min_kv_seq", min_kv_seq);
+      problems.push_back(params);
+    }
+  }
+  return problems;
+}
+Value rows_of(const char* dtype) {
+  return Value::Map{{"rows", 37}, {"columns", 1024}, {"dtype", dtype}};
+}
 
 /// The graph for the real workload's tensors.
 Graph describe(const std::string& name, const Value& changes) {
@@ -45,6 +63,8 @@ Graph describe(const std::string& name, const Value& changes) {
   std::vector<Tensor> tensors;
   for (const Tensor* tensor : listed(problem->tensors)) tensors.push_back(*tensor);
   problem->destroy(problem->state);
+  if (name == "rmsnorm") return rmsnorm(params, tensors);
+  if (name == "swiglu") return swiglu(params, tensors);
   return name == "conv2d" ? convolution(params, tensors) : attention(params, tensors);
 }
 
@@ -144,6 +164,24 @@ TEST(Cudnn, HasEnginesForOddShapesInEveryType) {
   }
 }
 
+TEST(Cudnn, HasEnginesForPagesAndLengths) {
+  for (const Value& params : decoding()) {
+    EXPECT_THAT(suggested(describe("attention", params), ASSAY_BF16), Not(IsEmpty()))
+        << params["seq"].count() << " " << params["causal"].flag() << " "
+        << params["page_size"].count() << " " << params["min_kv_seq"].count();
+  }
+}
+
+TEST(Cudnn, HasEnginesForRmsNormAndSwiGlu) {
+  EXPECT_THAT(suggested(describe("rmsnorm", rows_of("f32")), ASSAY_F32), Not(IsEmpty()));
+  for (const char* workload : {"rmsnorm", "swiglu"}) {
+    for (const char* dtype : {"f16", "bf16"}) {
+      EXPECT_THAT(suggested(describe(workload, rows_of(dtype)), dtype_named(dtype)), Not(IsEmpty()))
+          << workload << " " << dtype;
+    }
+  }
+}
+
 TEST(Cudnn, ConfiguresItsFirstSuggestionFromItsNameAlone) {
   for (const Graph& problem : {layer("bf16"), describe("attention", attending("bf16").back())}) {
     const std::string name = suggested(problem, ASSAY_BF16).at(0).name();
@@ -168,6 +206,7 @@ TEST(Cudnn, SaysWhichAttentionItCannotRun) {
   };
   EXPECT_THAT(with("dtype", "f32"), Refuses<Unsupported>("f16 and bf16 only"));
   EXPECT_THAT(with("head_dim", 20), Refuses<Unsupported>("multiple of 8"));
+  EXPECT_THAT(with("page_size", 24), Refuses<Unsupported>("power of two"));
 }
 #endif
 
@@ -192,6 +231,13 @@ TEST_P(CudnnOnACard, ConvolvesInThePrecisionAskedFor) {
 TEST_P(CudnnOnACard, AttendsWithGroupedHeadsWithAndWithoutAMask) {
   for (const char* dtype : {"f16", "bf16"}) {
     for (const Value& params : attending(dtype)) expect_right("attention", params);
+  }
+}
+
+TEST_P(CudnnOnACard, DecodesAndRunsTheRowOperators) {
+  for (const Value& params : decoding()) expect_right("attention", params);
+  for (const char* workload : {"rmsnorm", "softmax", "swiglu"}) {
+    for (const char* dtype : {"f16", "bf16"}) expect_right(workload, rows_of(dtype));
   }
 }
 

@@ -76,6 +76,22 @@ TEST_F(Oclgrind, FindsNothingInTheStreamingKernelsAndTheMicrobenchmarks) {
   expect_clean("memory_test", Map{{"fraction", 1.0}, {"memory_bytes", 4000}, {"bank_bytes", 2400}});
 }
 
+TEST_F(Oclgrind, FindsNothingInTheRowOperatorsAndPagedAttention) {
+  const Value block = Map{{"threads", 32}};
+  expect_clean("rmsnorm", Map{{"rows", 3}, {"columns", 33}}, block);
+  expect_clean("softmax", Map{{"rows", 5}, {"columns", 33}}, block);
+  expect_clean("rope", Map{{"tokens", 2}, {"heads", 3}, {"head_dim", 12}, {"context", 5}}, block);
+  expect_clean("attention",
+               Map{{"heads", 2},
+                   {"kv_heads", 1},
+                   {"head_dim", 2},
+                   {"seq", 1},
+                   {"kv_seq", 140},
+                   {"min_kv_seq", 131},
+                   {"page_size", 16}},
+               block);
+}
+
 TEST_F(Oclgrind, FindsNothingInGemm) {
   expect_clean("gemm", Map{{"m", 5}, {"n", 12}, {"k", 20}}, tile(128, 16));
   expect_clean("gemm",

@@ -1,0 +1,53 @@
+// rmsnorm, softmax, swiglu, rope and paged attention: once as a CPU runs them, and once in a GPU's
+// blocks.
+#include "tests/plugins/backends/opencl/targets.hpp"
+
+namespace assay::test {
+namespace {
+
+class PortableTransformer : public OnDevices {
+ protected:
+  PortableTransformer() : OnDevices({BUILT_BACKENDS}) {}
+
+  void check(const char* workload, const Value::Map& params, int threads = 0) {
+    Trial trial{.workload = workload, .params = params, .solution = "portable"};
+    if (threads > 0) trial.knobs.set("threads", threads);
+    expect_right_on_all(trial);
+  }
+};
+
+TEST_P(PortableTransformer, RowOperatorsAreRight) {
+  for (const char* workload : {"rmsnorm", "softmax"}) {
+    check(workload, {{"rows", 7}, {"columns", 301}});
+    check(workload, {{"rows", 3}, {"columns", 2008}, {"dtype", "bf16"}}, 64);
+  }
+  check("swiglu", {{"rows", 7}, {"columns", 5003}, {"dtype", "f16"}});
+  check("rope", {{"tokens", 5}, {"heads", 3}, {"head_dim", 20}, {"context", 50}, {"dtype", "f64"}});
+  check("rope", {{"tokens", 3}, {"context", 50}, {"pairing", "adjacent"}, {"dtype", "bf16"}}, 64);
+}
+
+TEST_P(PortableTransformer, AttentionIsRightWithPagesAndLengths) {
+  check("attention", {{"batch", 3},
+                      {"heads", 2},
+                      {"head_dim", 6},
+                      {"seq", 4},
+                      {"kv_seq", 150},
+                      {"min_kv_seq", 4},
+                      {"causal", true}});
+  check("attention",
+        {{"batch", 2},
+         {"heads", 8},
+         {"kv_heads", 2},
+         {"head_dim", 80},
+         {"seq", 1},
+         {"kv_seq", 700},
+         {"min_kv_seq", 100},
+         {"page_size", 16},
+         {"dtype", "bf16"}},
+        64);
+}
+
+ON_POCL_AND_GPUS(PortableTransformer);
+
+}  // namespace
+}  // namespace assay::test
