@@ -44,6 +44,7 @@ function(assay_add_pytest name)
   add_test(NAME ${name} COMMAND "${programs}/python" -m pytest ${ARGN}
     WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
   set(environment
+    "ASSAY_LOCK_SCOPE=set:${PROJECT_BINARY_DIR}/${name}"
     "ASSAY_PROGRAM=set:${PROJECT_BINARY_DIR}/bin/assay"
     "ASSAY_PYTHON=set:${programs}/python"
     "PATH=path_list_prepend:${programs}"

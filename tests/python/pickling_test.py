@@ -1,0 +1,72 @@
+"""What reaches a worker of the caller's functions."""
+
+import importlib
+import importlib.util
+import subprocess
+import sys
+
+import pytest
+import torch
+import triton
+import triton.language as tl
+from triton.backends.compiler import GPUTarget
+
+from assay import pickling
+
+
+@pytest.fixture
+def copied(tmp_path):
+    def copy(value):
+        (tmp_path / "value").write_bytes(pickling.dumps(value))
+        return pickling.load(tmp_path / "value")
+
+    return copy
+
+
+def answer_elsewhere(function, folder):
+    (folder / "function").write_bytes(pickling.dumps(function))
+    script = f"from assay import pickling; print(pickling.load({str(folder / 'function')!r})())"
+    return subprocess.check_output([sys.executable, "-c", script], text=True, cwd="/").strip()
+
+
+def test_a_module_of_the_caller_is_found_with_the_constants_that_it_has_now(tmp_path, monkeypatch):
+    (tmp_path / "my_kernels.py").write_text("BLOCK = 16\ndef block():\n    return BLOCK\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    kernels = importlib.import_module("my_kernels")
+    kernels.BLOCK = 64
+    assert answer_elsewhere(kernels.block, tmp_path) == "64"
+
+
+def test_a_file_that_was_loaded_by_its_path_is_copied(tmp_path, monkeypatch):
+    (tmp_path / "file.py").write_text("def seven():\n    return 7\n")
+    spec = importlib.util.spec_from_file_location("by_its_path", tmp_path / "file.py")
+    module = importlib.util.module_from_spec(spec)
+    monkeypatch.setitem(sys.modules, spec.name, module)
+    spec.loader.exec_module(module)
+    assert answer_elsewhere(module.seven, tmp_path) == "7"
+
+
+@triton.jit
+def twice(value):
+    return value + value
+
+
+@triton.jit(do_not_specialize=["n"])
+def double(x, n, BLOCK: tl.constexpr):
+    at = tl.arange(0, BLOCK)
+    tl.store(x + at, twice(tl.load(x + at, mask=at < n)), mask=at < n)
+
+
+def test_a_copied_kernel_keeps_its_options_and_compiles_for_a_gpu(copied, tmp_path, monkeypatch):
+    monkeypatch.setenv("TRITON_CACHE_DIR", str(tmp_path))
+    kernel = copied(double)
+    assert kernel is not double and kernel.do_not_specialize == ["n"]
+    source = triton.compiler.ASTSource(kernel, {"x": "*fp32", "n": "i32", "BLOCK": "constexpr"}, {"BLOCK": 128})
+    assert "add.f32" in triton.compile(source, target=GPUTarget("cuda", 90, 32)).asm["ptx"]
+
+
+@pytest.mark.parametrize("dtype", [torch.bfloat16, torch.float8_e4m3fn, torch.uint32, torch.bool, torch.complex64])
+def test_a_tensor_keeps_its_type_values_and_strides(copied, dtype):
+    tensor = torch.arange(6).reshape(2, 3).to(dtype).t()
+    copy = copied(tensor)
+    assert (copy.dtype, copy.stride(), copy.tolist()) == (dtype, (1, 3), tensor.tolist())
