@@ -18,6 +18,12 @@ void require_one_buffer(const Session& session, uint64_t bytes) {
   }
 }
 
+void require_within(uint64_t whole_bytes, uint64_t offset_bytes, uint64_t bytes) {
+  if (offset_bytes <= whole_bytes && bytes <= whole_bytes - offset_bytes) return;
+  throw Failed(
+      fmt::format("{} bytes at {} lie outside a buffer of {}", bytes, offset_bytes, whole_bytes));
+}
+
 }  // namespace
 
 DeviceBuffer::DeviceBuffer(const Session& session, uint64_t bytes, uint64_t& used_bytes)
@@ -42,6 +48,11 @@ DeviceBuffer::DeviceBuffer(const Session& session, uint64_t bytes, uint64_t& use
   used_bytes += bytes_;
 }
 
+cl_mem DeviceBuffer::memory_for(uint64_t offset_bytes, uint64_t bytes) const {
+  require_within(bytes_, offset_bytes, bytes);  // A driver may let their sum wrap around.
+  return memory();
+}
+
 cl_mem DeviceBuffer::part(uint64_t offset_bytes, uint64_t bytes) {
   if (offset_bytes == 0) return memory();
   OwnedMemory& found = parts_[{offset_bytes, bytes}];
@@ -54,7 +65,7 @@ cl_mem DeviceBuffer::part(uint64_t offset_bytes, uint64_t bytes) {
 }
 
 HostBuffer::HostBuffer(const Session& session, uint64_t bytes, bool pinned)
-    : queue_(session.queue.get()) {
+    : queue_(session.queue.get()), bytes_(bytes) {
   bytes = std::max<uint64_t>(bytes, 1);
   if (!pinned) {
     heap_ = std::make_unique_for_overwrite<std::byte[]>(bytes);
@@ -75,6 +86,11 @@ HostBuffer::~HostBuffer() {
   api().clFinish(queue_);  // A copy may still be using the address.
 }
 
+std::byte* HostBuffer::part(uint64_t offset_bytes, uint64_t bytes) const {
+  require_within(bytes_, offset_bytes, bytes);
+  return address_ + offset_bytes;
+}
+
 DeviceBuffer& on_device(Buffer& buffer) {
   if (auto* found = dynamic_cast<DeviceBuffer*>(&buffer)) return *found;
   throw Unsupported("an OpenCL device reaches host memory only by a copy to or from its own");
@@ -85,15 +101,18 @@ void enqueue_copy(const Session& session, Buffer& to, uint64_t to_offset_bytes, 
   if (bytes == 0) return;
   cl_command_queue queue = session.queue.get();
   if (const auto* source = dynamic_cast<HostBuffer*>(&from)) {
-    check(api().clEnqueueWriteBuffer(queue, on_device(to).memory(), CL_FALSE, to_offset_bytes,
-                                     bytes, source->at(from_offset_bytes), 0, nullptr, nullptr),
+    check(api().clEnqueueWriteBuffer(queue, on_device(to).memory_for(to_offset_bytes, bytes),
+                                     CL_FALSE, to_offset_bytes, bytes,
+                                     source->part(from_offset_bytes, bytes), 0, nullptr, nullptr),
           "copy to the device");
   } else if (const auto* target = dynamic_cast<HostBuffer*>(&to)) {
-    check(api().clEnqueueReadBuffer(queue, on_device(from).memory(), CL_FALSE, from_offset_bytes,
-                                    bytes, target->at(to_offset_bytes), 0, nullptr, nullptr),
+    check(api().clEnqueueReadBuffer(queue, on_device(from).memory_for(from_offset_bytes, bytes),
+                                    CL_FALSE, from_offset_bytes, bytes,
+                                    target->part(to_offset_bytes, bytes), 0, nullptr, nullptr),
           "copy from the device");
   } else {
-    check(api().clEnqueueCopyBuffer(queue, on_device(from).memory(), on_device(to).memory(),
+    check(api().clEnqueueCopyBuffer(queue, on_device(from).memory_for(from_offset_bytes, bytes),
+                                    on_device(to).memory_for(to_offset_bytes, bytes),
                                     from_offset_bytes, to_offset_bytes, bytes, 0, nullptr, nullptr),
           "copy on the device");
   }

@@ -17,6 +17,8 @@ class DeviceBuffer : public Buffer {
   ~DeviceBuffer() override { used_bytes_ -= bytes_; }
 
   cl_mem memory() const { return memory_.get(); }
+  /// The same, for a copy. Throws Failed unless all of that range lies within the buffer.
+  cl_mem memory_for(uint64_t offset_bytes, uint64_t bytes) const;
   /// A kernel's argument has no offset, so a part is a sub-buffer. It is kept for the next launch.
   cl_mem part(uint64_t offset_bytes, uint64_t bytes);
 
@@ -34,10 +36,12 @@ class HostBuffer : public Buffer {
   HostBuffer(const Session& session, uint64_t bytes, bool pinned);
   ~HostBuffer() override;
 
-  std::byte* at(uint64_t offset_bytes) const { return address_ + offset_bytes; }
+  /// Throws Failed unless all of it lies within the buffer.
+  std::byte* part(uint64_t offset_bytes, uint64_t bytes) const;
 
  private:
   cl_command_queue queue_;
+  uint64_t bytes_;
   std::unique_ptr<std::byte[]> heap_;
   OwnedMemory mapped_;
   std::byte* address_;

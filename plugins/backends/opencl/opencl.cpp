@@ -47,11 +47,12 @@ class OpenClDevice : public Device,
     if (from.empty()) return;
     if (const auto* host = dynamic_cast<HostBuffer*>(&buffer)) {
       sync();
-      std::memcpy(host->at(offset_bytes), from.data(), from.size());
+      std::memcpy(host->part(offset_bytes, from.size()), from.data(), from.size());
       return;
     }
-    check(api().clEnqueueWriteBuffer(queue(), on_device(buffer).memory(), CL_TRUE, offset_bytes,
-                                     from.size(), from.data(), 0, nullptr, nullptr),
+    cl_mem memory = on_device(buffer).memory_for(offset_bytes, from.size());
+    check(api().clEnqueueWriteBuffer(queue(), memory, CL_TRUE, offset_bytes, from.size(),
+                                     from.data(), 0, nullptr, nullptr),
           "write to the device");
   }
 
@@ -59,11 +60,12 @@ class OpenClDevice : public Device,
     if (to.empty()) return;
     if (const auto* host = dynamic_cast<HostBuffer*>(&buffer)) {
       sync();
-      std::memcpy(to.data(), host->at(offset_bytes), to.size());
+      std::memcpy(to.data(), host->part(offset_bytes, to.size()), to.size());
       return;
     }
-    check(api().clEnqueueReadBuffer(queue(), on_device(buffer).memory(), CL_TRUE, offset_bytes,
-                                    to.size(), to.data(), 0, nullptr, nullptr),
+    cl_mem memory = on_device(buffer).memory_for(offset_bytes, to.size());
+    check(api().clEnqueueReadBuffer(queue(), memory, CL_TRUE, offset_bytes, to.size(), to.data(), 0,
+                                    nullptr, nullptr),
           "read from the device");
   }
 

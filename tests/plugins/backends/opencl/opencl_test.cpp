@@ -152,6 +152,14 @@ TEST_P(OpenCl, CopiesJoinTheDeviceAndBothKindsOfHostMemoryAtAnyOffset) {
   copy(other, 11, buffer, 21);
   copy(pageable, 33, other, 11);
   EXPECT_EQ(device->read(pageable, 33, 5), "assay");
+  for (assay_buffer* small : {pageable, pinned, other}) {
+    for (const uint64_t offset : {uint64_t{60}, UINT64_MAX - 1}) {
+      EXPECT_THROW(device->write(small, offset, "assay"), Failed);
+      EXPECT_THROW(device->read(small, offset, 5), Failed);
+      EXPECT_THROW(copy(small, offset, buffer, 0), Failed);
+      EXPECT_THROW(copy(buffer, 0, small, offset), Failed);
+    }
+  }
   EXPECT_THROW(copy(pinned, 0, pageable, 0), Unsupported);
   EXPECT_THROW(device->allocate(64, ASSAY_PLACE_PEER), Unsupported);
 }
