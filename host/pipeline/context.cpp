@@ -10,7 +10,12 @@ Discovery& Context::discovery() {
 
 std::vector<ReportRequest> Context::reports(std::vector<LocatedText> formats, const char* kind) {
   if (formats.empty()) formats.push_back({discovery().catalogue().default_reporter, {}});
-  return read_report_requests(formats, kind, discovery().registry(), diagnostics);
+  auto requests = read_report_requests(formats, kind, discovery().registry(), diagnostics);
+  for (ReportRequest& each : requests) {
+    each.is_results_document = std::string_view(kind) == run_stream &&
+                               each.reporter->name == discovery().catalogue().results_reporter;
+  }
+  return requests;
 }
 
 void Context::end_checks() {

@@ -20,17 +20,22 @@ bool is_stream(const std::string& path) {
   return stat(path.c_str(), &about) == 0 && !S_ISREG(about.st_mode);
 }
 
-/// No reporter writes these, and none can be made again without measuring. Null for any other file.
-const char* record_at(const std::string& path) {
-  if (access(path.c_str(), R_OK) != 0) return nullptr;
-  const std::string name = name_in(real_path(path));
+/// The first two quoted words of a file, such as "format run", which tell assay's documents apart.
+std::string leading_words(const std::string& path) {
+  if (access(path.c_str(), R_OK) != 0) return "";
   Words parts = split(read_file(path, 1).substr(0, 64), '"');
   parts.resize(4);
-  if (name == "journal.jsonl" || (parts[1] == "record" && parts[3] == "run"))
-    return "the journal of a run";
-  if (parts[1] != "format") return nullptr;
-  if (parts[3] == "records") return "a tuning record";
-  return name == "roster.json" ? "the roster of a fleet" : nullptr;
+  return parts[1] + " " + parts[3];
+}
+
+/// No reporter writes these, and none can be made again without measuring. Null for any other file.
+const char* record_at(const std::string& path) {
+  if (!exists(path)) return nullptr;
+  const std::string name = name_in(real_path(path));
+  const std::string words = leading_words(path);
+  if (name == "journal.jsonl" || words == "record run") return "the journal of a run";
+  if (words == "format records") return "a tuning record";
+  return name == "roster.json" && words.starts_with("format ") ? "the roster of a fleet" : nullptr;
 }
 
 void require_replaceable(const std::string& path) {
@@ -40,16 +45,19 @@ void require_replaceable(const std::string& path) {
     throw Failed(path + " is " + record + "; give the report another path");
 }
 
-/// A results.json with no journal beside it is a report like any other, which may be written again.
+/// Beside a journal, a results.json may only be written again from that journal. Without one, it
+/// may be an earlier `--format json:results.json`, so the results of any run may replace it.
 void require_no_other_results(const ReportRequest& report, const std::string& own_journal) {
   if (is_stream(report.path)) return;
   const std::string file = real_path(report.path);
   const RunFolder folder{folder_of(file)};
-  if (name_in(file) != name_in(folder.results()) || !exists(folder.journal())) return;
-  if (report.is_document() && !own_journal.empty() &&
-      real_path(own_journal) == real_path(folder.journal()))
-    return;
-  throw Failed(report.path + " holds the results of a saved run; give the report another path");
+  if (name_in(file) != name_in(folder.results())) return;
+  const bool is_own = !own_journal.empty() && real_path(own_journal) == real_path(folder.journal());
+  const bool may_replace = exists(folder.journal())
+                               ? report.is_results_document && is_own
+                               : report.is_results_document || leading_words(file) != "format run";
+  if (!may_replace)
+    throw Failed(report.path + " holds the results of a saved run; give the report another path");
 }
 
 }  // namespace

@@ -11,9 +11,7 @@ struct ReportRequest {
   std::string path;  ///< Empty for standard output.
   Value options;
   Position at;
-
-  /// Whether it writes the whole document, which can be read again.
-  bool is_document() const { return reporter->name == "json"; }
+  bool is_results_document = false;  ///< It writes a whole run, which can be read again.
 };
 
 /// The kinds of stream.

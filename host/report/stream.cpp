@@ -139,7 +139,7 @@ bool write_reports(const std::vector<ReportRequest>& reports, const RunResults& 
   bool all_written = true;
   for (const ReportRequest& report : reports) {
     all_written &=
-        write_each({report}, run_stream, shown && !report.is_document() ? *shown : results);
+        write_each({report}, run_stream, shown && !report.is_results_document ? *shown : results);
   }
   return all_written;
 }

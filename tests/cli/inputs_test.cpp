@@ -192,6 +192,10 @@ TEST_F(InputFiles, ASavedRunsResultsAreWrittenAgainOnlyFromItsOwnJournal) {
   EXPECT_EQ(text("a/results.json"), saved);
   for (int again = 0; again < 2; ++again)
     EXPECT_EQ(assay({"report", "a", "--format", "json:results.json"}).status, 0);
+  // With no journal beside it, it may be the only copy.
+  EXPECT_EQ(assay({"report", "b", "--format", "csv:results.json"}).status, 2);
+  EXPECT_EQ(assay({"compare", "a", "b", "--format", "json:results.json"}).status, 2);
+  EXPECT_EQ(text("results.json"), saved);
 }
 
 TEST_F(InputFiles, ASearchLeavesALoneTuningRecordAlone) {
