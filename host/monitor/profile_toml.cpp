@@ -1,6 +1,7 @@
 #include "host/monitor/profile_toml.hpp"
 
 #include <sstream>
+#include <tuple>
 
 #define TOML_ENABLE_WINDOWS_COMPAT 0
 #include <toml++/toml.h>
@@ -53,16 +54,26 @@ std::string read_text(const std::string& path, const Position& file) {
   }
 }
 
+bool is_toml(const std::string& text) {
+  try {
+    std::ignore = toml::parse(text);
+    return true;
+  } catch (const toml::parse_error&) {
+    return false;
+  }
+}
+
 toml::table parse(const std::string& text, const Position& file) {
   try {
     return toml::parse(text);
   } catch (const toml::parse_error& fault) {
-    const std::string cause(fault.description());
-    // plain_text() lets no other control character through than the end of a line.
-    const bool is_unclosed = cause.find("control characters") != std::string::npos;
-    throw InputError(position_of(fault.source(), file), is_unclosed
-                                                            ? "a quote on this line is not closed"
-                                                            : "this is not TOML: " + cause);
+    // The parser blames the line break. So see whether a quote before it mends the line.
+    const std::string head =
+        text.substr(0, text.find('\n', offset_of({fault.source().begin.line, 1}, text)));
+    const bool is_unclosed = !is_toml(head) && (is_toml(head + '"') || is_toml(head + '\''));
+    throw InputError(position_of(fault.source(), file),
+                     is_unclosed ? "a quote on this line is not closed"
+                                 : "this is not TOML: " + std::string(fault.description()));
   }
 }
 

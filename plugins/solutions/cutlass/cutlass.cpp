@@ -79,13 +79,26 @@ class Tiled : public Operation {
     try {
       call(compiler_.compile, device_, &source, &made);
     } catch (const Failed& failure) {
-      if (std::string_view(failure.what()).find("open source file") == std::string_view::npos)
-        throw;
+      if (has_headers(source)) throw;
       throw Unavailable(std::string("CUTLASS needs the CUDA Toolkit's headers, with CCCL's; "
                                     "install the toolkit, or set CUDA_HOME to it. ") +
                         failure.what());
     }
     kernel_ = {made, [this](assay_kernel* done) { compiler_.release(device_, done); }};
+  }
+
+  /// Whether a kernel compiles that has only the includes which every other needs.
+  bool has_headers(assay_source source) const {
+    source.text = R"(#include <cuda/std/type_traits>
+                     #include <cutlass/arch/wmma.h>
+                     #include <cutlass/numeric_types.h>
+                     extern "C" __global__ void empty() {})";
+    source.entry = "empty";
+    assay_kernel* made = nullptr;
+    Reply reply;
+    if (compiler_.compile(device_, &source, &made, reply.sink()) != ASSAY_OK) return false;
+    compiler_.release(device_, made);
+    return true;
   }
 
   /// The launch that device/plan.hpp describes. A grid is never smaller than one cluster.
