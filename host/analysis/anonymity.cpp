@@ -28,6 +28,16 @@ size_t folders_at(std::string_view text) {
   return is_path && word.size() > 1 ? word.rfind('/') + 1 : 0;
 }
 
+bool is_dropped(std::string_view key) {
+  static const Words keys{"uuid", "file", "command", "resolved_suite", "sources"};
+  return contains(keys, key);
+}
+
+bool holds_a_name(std::string_view key) {
+  static const Words keys{"id", "backend", "kind", "winner"};
+  return contains(keys, key);
+}
+
 class Scrubber {
  public:
   explicit Scrubber(const RunHeader& run) { learn(run); }
@@ -56,17 +66,33 @@ class Scrubber {
       return items;
     }
     if (value.type() != ASSAY_VALUE_MAP) return value;
-    static const Words dropped{"uuid", "file", "command", "resolved_suite", "sources"};
-    static const Words naming{"id", "backend", "kind", "winner"};
     Value::Map members;
     for (const auto& [key, member] : value.map()) {
-      if (contains(dropped, key)) continue;
-      const bool is_name =
-          contains(naming, key) || (key == "objective" && member == name_of(Objective::energy));
+      if (is_dropped(key)) continue;
       members.emplace_back(scrubbed(std::string_view(key), true),
-                           scrubbed(member, keeps_names || is_name));
+                           scrubbed(member, keeps_names || holds_a_name(key)));
     }
     return members;
+  }
+
+  /// Every text in a struct, at any depth, so that a field which is added later cannot leak.
+  template <class Type>
+  void scrub_fields(Type& item, bool keeps_names = false) const {
+    if constexpr (std::same_as<Type, std::string>) {
+      item = scrubbed(std::string_view(item), keeps_names);
+    } else if constexpr (std::same_as<Type, Value>) {
+      item = scrubbed(item, keeps_names);
+    } else if constexpr (OptionalField<Type>) {
+      if (item) scrub_fields(*item, keeps_names);
+    } else if constexpr (ListField<Type>) {
+      for (auto& each : item) scrub_fields(each, keeps_names);
+    } else if constexpr (std::is_class_v<Type> && !std::same_as<Type, Duration>) {
+      Type::fields(item,
+                   [&]<class Field>(std::string_view key, Field& field, Unset /*unset*/ = {}) {
+                     if (is_dropped(key)) field = Field{};
+                     this->scrub_fields(field, keeps_names || holds_a_name(key));
+                   });
+    }
   }
 
   void scrub(Result& result) const {
@@ -83,7 +109,7 @@ class Scrubber {
     found.message.resize(std::min(found.message.find('\n'), found.message.size()));
     prose(found.message);
     for (std::string& warning : found.warnings) prose(warning);
-    // These levels tell of a plugin's own work: the commands that it ran, with their environment.
+    // These levels log a plugin's own work: the commands that it ran, with their environment.
     std::erase_if(found.log, [](const LogEntry& entry) { return entry.level > LogLevel::normal; });
     for (LogEntry& entry : found.log) prose(entry.text);
     found.details = scrubbed(found.details);
@@ -147,7 +173,7 @@ class Scrubber {
 
 void anonymize(RunResults& results) {
   const Scrubber scrubber(results.run);
-  results.run = from_value<RunHeader>(scrubber.scrubbed(to_value(results.run)));
+  scrubber.scrub_fields(results.run);
   for (Contest& contest : results.contests) {
     for (Result& result : contest) scrubber.scrub(result);
   }

@@ -1,57 +1,61 @@
 #include "host/results/problem_distance.hpp"
 
 #include <algorithm>
-#include <array>
-#include <charconv>
 #include <cmath>
-#include <map>
-#include <optional>
 #include <string>
 
+#include <assay/error.hpp>
+
 #include "common/words.hpp"
+#include "host/results/serial.hpp"
 
 namespace assay::host {
 namespace {
 
-std::optional<double> size_in(const std::string& text, const Value& param) {
-  if (text.empty() && param.is_number()) return std::max(param.real(), 0.5);
-  double size = 0;
-  const auto [stop, fault] = std::from_chars(text.data(), text.data() + text.size(), size);
-  if (fault != std::errc() || stop != text.data() + text.size() || !std::isfinite(size))
-    return std::nullopt;
-  return std::max(size, 0.5);
+std::string_view workload_in(std::string_view id) { return id.substr(0, id.find('[')); }
+
+bool shows_param(std::string_view id, const std::string& name) {
+  return id.find('[' + name + '=') != std::string_view::npos ||
+         id.find(',' + name + '=') != std::string_view::npos;
 }
+
+double log_size(const Value& number) { return std::log2(std::max(number.real(), 0.5)); }
 
 }  // namespace
 
-ProblemDistance distance_between(std::string_view problem, std::string_view other,
-                                 const Value& params, const Value& other_params) {
-  std::map<std::string, std::array<std::string, 2>> parts;  // The workloads have no name.
-  size_t side = 0;
-  for (std::string_view id : {problem, other}) {
-    const size_t opening = std::min(id.find('['), id.size());
-    parts[""].at(side) = id.substr(0, opening);
-    id.remove_prefix(std::min(opening + 1, id.size()));
-    for (const std::string& param : split(id.substr(0, id.rfind(']')), ',')) {
-      const size_t equals = param.find('=');
-      parts[param.substr(0, equals)].at(side) = param.substr(equals + 1);
-    }
-    ++side;
-  }
-  ProblemDistance distance;
-  for (const auto& [name, texts] : parts) {
-    if (texts[0] == texts[1]) continue;
-    const auto one = size_in(texts[0], params[name]);
-    const auto another = size_in(texts[1], other_params[name]);
-    if (one && another) {
-      distance.sizes += std::abs(std::log2(*one / *another));
-    } else if ((one && texts[1].empty()) || (another && texts[0].empty())) {
+ProblemDistance distance_between(std::string_view problem, const Value& params,
+                                 std::string_view other, const Value& other_params) {
+  ProblemDistance distance{.kinds = workload_in(problem) == workload_in(other) ? 0U : 1U};
+  Words names = keys_of(params);
+  for (const std::string& name : keys_of(other_params)) add_once(names, name);
+  for (const std::string& name : names) {
+    const Value& ours = params[name];
+    const Value& theirs = other_params[name];
+    if (ours == theirs || (!shows_param(problem, name) && !shows_param(other, name))) continue;
+    if (ours.is_number() && theirs.is_number()) {
+      distance.sizes += std::abs(log_size(ours) - log_size(theirs));
+    } else if ((ours.is_number() && theirs.is_null()) || (ours.is_null() && theirs.is_number())) {
       distance.sizes += 1;
     } else {
       ++distance.kinds;
     }
   }
   return distance;
+}
+
+Value params_in_id(std::string_view problem) {
+  problem.remove_prefix(std::min(workload_in(problem).size() + 1, problem.size()));
+  Value params = Value::Map{};
+  for (const std::string& param : split(problem.substr(0, problem.rfind(']')), ',')) {
+    const size_t equals = param.find('=');
+    const std::string text = param.substr(equals + 1);
+    try {
+      params.set(param.substr(0, equals), from_json(text));  // A number, true or false.
+    } catch (const Failed&) {
+      params.set(param.substr(0, equals), text);
+    }
+  }
+  return params;
 }
 
 }  // namespace assay::host

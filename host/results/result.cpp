@@ -10,7 +10,7 @@ namespace assay::host {
 namespace {
 
 /// A script may have written the document with fewer keys, or taken its samples out.
-void fill_in(Result& result) {
+void supply_missing_keys(Result& result) {
   Case& about = result.about;
   if (const size_t end = about.id.rfind("/" + about.device_id() + "/");
       about.problem.empty() && end != std::string::npos) {
@@ -26,21 +26,22 @@ void fill_in(Result& result) {
   result.round_batches.resize(result.round_samples.size());
 }
 
+double joules_of(const Round& round) {
+  const Value& joules = round.metrics["joules_per_op"];
+  return joules.is_number() ? joules.real() : INFINITY;
+}
+
 }  // namespace
 
 double cost_of(const Round& round, Objective objective) {
   if (is_fault(round.status) || round.samples_ns.empty()) return INFINITY;
-  if (objective == Objective::time) return median(round.samples_ns);
-  const Value& joules = round.metrics["joules_per_op"];
-  return joules.is_number() ? joules.real() : INFINITY;
+  return objective == Objective::time ? median(round.samples_ns) : joules_of(round);
 }
 
 double cost_of(const Result& result) {
   const Objective objective = result.about.objective;
   if (!result.time) return cost_of(result.found, objective);
-  if (objective == Objective::time) return result.time->median;
-  const Value& joules = result.found.metrics["joules_per_op"];
-  return joules.is_number() ? joules.real() : INFINITY;
+  return objective == Objective::time ? result.time->median : joules_of(result.found);
 }
 
 Value result_document(const Result& result) {
@@ -56,7 +57,7 @@ Value result_document(const Result& result) {
 
 Result result_from_document(const Value& document) {
   auto result = from_value<Result>(document);
-  fill_in(result);
+  supply_missing_keys(result);
   const auto& medians = result.round_medians_ns;
   const auto is_time = [](double time_ns) { return time_ns > 0; };
   const bool has_times = result.time && is_time(result.time->median) &&

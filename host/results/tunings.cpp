@@ -34,6 +34,7 @@ TuningRecord read_record(const Value& entry) {
   try {
     auto record = from_value<TuningRecord>(entry);
     if (record.knobs.type() != ASSAY_VALUE_MAP) throw std::invalid_argument("it has no knobs");
+    if (record.params.type() != ASSAY_VALUE_MAP) record.params = params_in_id(record.problem);
     return record;
   } catch (const std::invalid_argument& fault) {
     throw Failed("the record " + to_json(entry) + ": " + fault.what());
@@ -99,7 +100,7 @@ std::vector<const TuningRecord*> Tunings::records_for(const Case& about, const V
     wanted.problem = record.problem;
     if (key != key_of(wanted) || record.knobs.map().empty()) continue;
     const ProblemDistance distance =
-        distance_between(record.problem, about.problem, record.params, about.params);
+        distance_between(record.problem, record.params, about.problem, about.params);
     if (distance.kinds == 0) by_distance.emplace(distance.sizes, &record);
   }
   std::vector<const TuningRecord*> nearest;

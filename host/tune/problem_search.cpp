@@ -16,7 +16,7 @@ namespace {
 constexpr size_t most_seeds = 3;
 constexpr double finals_margin = 1.5;  // Their rounds take longer than those of the screening.
 
-constexpr const char* hard_to_search =
+constexpr const char* search_limit_hint =
     " that meets the constraints, but could not look at all of them; add constraints that each "
     "name only a few knobs";
 
@@ -67,7 +67,7 @@ void ProblemSearch::seed(Search& search, const SolutionSpace& solution,
     const TuningRecord& record = known[place];
     if (record.solution != about.solution || record.knobs.map().empty()) continue;
     nearest.emplace_back(
-        distance_between(record.problem, about.problem, record.params, about.params),
+        distance_between(record.problem, record.params, about.problem, about.params),
         record.model != solution.model || record.settings != about.settings, place);
   }
   std::ranges::sort(nearest);
@@ -203,9 +203,10 @@ void ProblemSearch::explain_untried() {
     if (solution.tried > 0) {
       if (!gave_up) continue;
       log(LogLevel::terse, solutions_[place].about.id +
-                               ": warning: the search found no further setting" + hard_to_search);
+                               ": warning: the search found no further setting" +
+                               search_limit_hint);
     } else if (gave_up) {
-      evaluator_.skip(place, std::string("the search found no setting") + hard_to_search);
+      evaluator_.skip(place, std::string("the search found no setting") + search_limit_hint);
     } else {
       evaluator_.skip(place, solution.is_exhausted && solution.turns == 0
                                  ? no_knobs_allowed

@@ -44,6 +44,7 @@ class Tuner {
             Facts(earlier.run.value().facts_of(about.device_id())).name().value_or("");
         known_.push_back({about.problem, about.backend, model, about.settings, about.solution,
                           each.rounds.back().knobs});
+        known_.back().params = about.params;
       }
     }
   }

@@ -16,14 +16,18 @@ class Sizes : public InScratch {
 };
 
 TEST(ProblemDistance, CountsDoublingsAndOtherKindsApart) {
-  using host::distance_between;
   using Distance = host::ProblemDistance;
-  EXPECT_EQ(distance_between("g[m=64,n=8]", "g[m=16,n=16]"), (Distance{0, 3}));
-  EXPECT_EQ(distance_between("g[m=64]", "g[batch=9,m=64]"), (Distance{0, 1}));
-  EXPECT_EQ(distance_between("g[dtype=f16,m=64]", "h[m=64]"), (Distance{2, 0}));
-  EXPECT_EQ(distance_between("g[m=64]", "g[batch=1024,m=64]", Value::Map{{"batch", 1}}),
-            (Distance{0, 10}));
-  EXPECT_EQ(distance_between("g", "g"), Distance{});
+  const auto between = [](const char* one, const char* other, const Value::Map& defaults = {}) {
+    Value params = host::params_in_id(one);
+    for (const auto& [name, value] : defaults) params.set(name, value);
+    return host::distance_between(one, params, other, host::params_in_id(other));
+  };
+  EXPECT_EQ(between("g[m=64,n=8]", "g[m=16,n=16]"), (Distance{0, 3}));
+  EXPECT_EQ(between("g[m=64]", "g[batch=9,m=64]"), (Distance{0, 1}));
+  EXPECT_EQ(between("g[dtype=f16,m=64]", "h[m=64]"), (Distance{2, 0}));
+  EXPECT_EQ(between("g[m=64]", "g[batch=1024,m=64]", {{"batch", 1}}), (Distance{0, 10}));
+  EXPECT_EQ(between("g[m=64]", "g[m=32]", {{"dtype", "f32"}, {"lda", 64}}), (Distance{0, 1}));
+  EXPECT_EQ(between("g", "g"), Distance{});
 }
 
 TEST_F(Sizes, EachStartsFromTheWinnersOfTheNearestBeforeIt) {
