@@ -4,13 +4,13 @@
 #include <set>
 
 #include "host/abi/facts.hpp"
+#include "host/fleet/hostlist.hpp"
 
 namespace assay::host {
 namespace {
 
 std::string short_name_of(const FleetNode& node) {
-  const std::string& host = node.host.empty() ? node.name : node.host;
-  return host.substr(0, host.find('.'));
+  return without_domain(node.host.empty() ? node.name : node.host);
 }
 
 std::map<std::string, const FleetNode*> nodes_by_name(const Fleet& fleet) {
@@ -28,7 +28,9 @@ std::map<std::string, uint64_t> counts_on(const Fleet& fleet, const FleetNode& n
 
 void find_lost_devices(const Fleet& fleet, FleetNode& node, const Fleet& past,
                        const FleetNode& former) {
-  if (std::ranges::count(node.findings, Value("count"), &FleetFinding::metric) > 0) return;
+  if (std::ranges::count(node.findings, std::optional<std::string>("count"),
+                         &FleetFinding::metric) > 0)
+    return;
   auto counts = counts_on(fleet, node);
   for (const auto& [backend, before] : counts_on(past, former)) {
     if (counts[backend] >= before) continue;
@@ -71,8 +73,7 @@ void find_lost_cases(FleetDigest& fleet_digest, size_t place, const Fleet& past,
       const std::string id = case_id(group, group.columns[column], device.index);
       std::string why = fleet_digest.why_skipped(place, id);
       if (why.empty() && !measured.empty() && !measured.contains(id)) why = "it was not run";
-      if (why.empty() || std::ranges::count(node.findings, Value(id), &FleetFinding::id) > 0)
-        continue;
+      if (why.empty() || node.has_finding_about(id)) continue;
       node.findings.push_back({Health::differs,
                                "it has no time for this case, and had one in the baseline: " + why,
                                past.id_of(device), id});
@@ -100,8 +101,9 @@ Words vanished_hosts(const FleetDigest& fleet_digest, const FleetDigest& past) {
   };
   Words hosts;
   for (const FleetNode& node : past.fleet().nodes) {
-    const bool goes_by_folder = !node.host.empty() && host_of(node) == node.name;
-    if (node.devices.empty() || names.contains(goes_by_folder ? node.name : short_name_of(node)) ||
+    const bool is_named_after_folder = !node.host.empty() && host_of(node) == node.name;
+    if (node.devices.empty() ||
+        names.contains(is_named_after_folder ? node.name : short_name_of(node)) ||
         std::ranges::any_of(node.devices, is_renamed))
       continue;
     add_once(hosts, host_of(node));

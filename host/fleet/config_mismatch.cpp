@@ -64,15 +64,14 @@ void find_unusual_facts(Fleet& fleet) {
       for (const auto& [fact, majority] : majorities[device.group]) {
         const Value& value = device.facts[fact];
         if (value.is_null() || majority.is_usual(value)) continue;
-        node.findings.push_back({Health::differs,
-                                 "its " + fact + " is " + spell(value) + ", and " +
-                                     majority.share() + " like devices have " +
-                                     spell(majority.usual()),
-                                 fleet.id_of(device),
-                                 {},
-                                 fact,
-                                 value,
-                                 majority.usual()});
+        node.findings.push_back({.verdict = Health::differs,
+                                 .reason = "its " + fact + " is " + spell(value) + ", and " +
+                                           majority.share() + " like devices have " +
+                                           spell(majority.usual()),
+                                 .device = fleet.id_of(device),
+                                 .metric = fact,
+                                 .value = value,
+                                 .median = majority.usual()});
       }
     }
   }
@@ -85,8 +84,6 @@ std::map<size_t, uint64_t> counts_on(const FleetNode& node) {
   return counts;
 }
 
-std::string name_of(const Group& group) { return group.name + " (" + group.backend + ")"; }
-
 void find_unusual_counts(Fleet& fleet) {
   std::vector<Majority> majorities(fleet.groups.size());
   for (const FleetNode& node : fleet.nodes) {
@@ -96,15 +93,13 @@ void find_unusual_counts(Fleet& fleet) {
     for (const auto& [group, count] : counts_on(node)) {
       const Majority& majority = majorities[group];
       if (majority.is_usual(count)) continue;
-      node.findings.push_back({Health::differs,
-                               "it has " + std::to_string(count) + " of " +
-                                   name_of(fleet.groups[group]) + ", and " + majority.share() +
-                                   " nodes have " + spell(majority.usual()),
-                               {},
-                               {},
-                               "count",
-                               count,
-                               majority.usual()});
+      node.findings.push_back({.verdict = Health::differs,
+                               .reason = "it has " + std::to_string(count) + " of " +
+                                         fleet.groups[group].title() + ", and " + majority.share() +
+                                         " nodes have " + spell(majority.usual()),
+                               .metric = "count",
+                               .value = count,
+                               .median = majority.usual()});
     }
   }
 }
@@ -115,7 +110,7 @@ void find_unusual_models(Fleet& fleet) {
   using Kind = std::set<std::string>;
   const auto kind_of = [&](const FleetNode& node) {
     Kind kind;
-    for (const FleetDevice& device : node.devices) kind.insert(name_of(fleet.groups[device.group]));
+    for (const FleetDevice& device : node.devices) kind.insert(fleet.groups[device.group].title());
     return kind;
   };
   const auto spelt = [](const Kind& kind) { return join({kind.begin(), kind.end()}); };
@@ -132,13 +127,11 @@ void find_unusual_models(Fleet& fleet) {
     if (!std::ranges::includes(usual->first, kind) && (counts[kind] > 1 || usual->second == 1))
       continue;
     node.findings.push_back(
-        {Health::differs,
-         "it has " + spelt(kind) + ", where most nodes have " + spelt(usual->first),
-         {},
-         {},
-         "name",
-         spelt(kind),
-         spelt(usual->first)});
+        {.verdict = Health::differs,
+         .reason = "it has " + spelt(kind) + ", where most nodes have " + spelt(usual->first),
+         .metric = "name",
+         .value = spelt(kind),
+         .median = spelt(usual->first)});
   }
 }
 
@@ -156,7 +149,7 @@ void find_gaps_on(FleetDigest& fleet_digest, size_t place, const FleetDevice& de
   for (size_t column = 0; column < slot.rates.size(); ++column) {
     if (device.rate(column) > 0 || slot.rates[column] == 0) continue;
     const std::string id = case_id(group, group.columns[column], device.index);
-    if (std::ranges::count(node.findings, Value(id), &FleetFinding::id) > 0) continue;
+    if (node.has_finding_about(id)) continue;
     const std::string why = fleet_digest.why_skipped(place, id);
     // A few nodes that were asked for more than the rest are no fault of the rest.
     if (why.empty() && 2 * slot.rates[column] < slot.devices) continue;

@@ -4,6 +4,7 @@
 
 #include "common/hash.hpp"
 #include "host/fleet/hostlist.hpp"
+#include "host/fleet/resolved_suite.hpp"
 #include "host/plan/targets.hpp"
 #include "host/results/run_header.hpp"
 #include "host/results/serial.hpp"
@@ -82,19 +83,6 @@ FleetFinding finding_of(const Outcome& outcome) {
   return finding;
 }
 
-/// Of an element of a resolved suite's `benchmarks`.
-struct SuiteEntry {
-  std::string workload;
-  Value soak;
-  bool skip_unavailable = true;
-  bool verify = true;
-  ASSAY_FIELDS(workload, soak, skip_unavailable, verify)
-};
-
-std::vector<SuiteEntry> entries_of(const RunHeader& run) {
-  return from_value<std::vector<SuiteEntry>>(run.request.resolved_suite["benchmarks"]);
-}
-
 /// A workload, and whether it is soaked: as near as a case can be traced to its entry of the suite.
 using EntryKey = std::pair<std::string, bool>;
 
@@ -105,9 +93,9 @@ EntryKey entry_key_of(const Case& about) {
 /// Finds the entries with `skip_unavailable: false` of which a device ran no case.
 class RequiredEntries {
  public:
-  explicit RequiredEntries(const RunResults& results) {
+  RequiredEntries(const RunResults& results, const ResolvedSuite& suite) {
     for (const RunDevice& device : results.run.devices) facts_[device.id] = &device.facts;
-    for (const SuiteEntry& entry : entries_of(results.run)) {
+    for (const ResolvedEntry& entry : suite.benchmarks) {
       const EntryKey key{lower(entry.workload), !entry.soak.is_null()};
       is_required_.try_emplace(key, true).first->second &= !entry.skip_unavailable;
     }
@@ -141,9 +129,9 @@ class RequiredEntries {
 };
 
 /// Those of entries with `verify: false`. Any other that is not verified has no answer to check.
-Words unverified_workloads(const RunHeader& run) {
+Words unverified_workloads(const ResolvedSuite& suite) {
   Words names;
-  for (const SuiteEntry& entry : entries_of(run)) {
+  for (const ResolvedEntry& entry : suite.benchmarks) {
     if (!entry.verify) add_once(names, lower(entry.workload));
   }
   return names;
@@ -162,8 +150,9 @@ RunDigest digest(const RunResults& results, const Workloads& workloads) {
   if (!std::ranges::all_of(
           run.devices, [](const RunDevice& each) { return each.index && !each.backend.empty(); }))
     throw Failed("a device of its run lacks its backend or its index");
+  const auto suite = from_value<ResolvedSuite>(run.request.resolved_suite);
   const std::string entries =
-      packed(run.request.resolved_suite["benchmarks"]) + packed(to_value(run.request.selection));
+      packed(to_value(suite.benchmarks)) + packed(to_value(run.request.selection));
   RunDigest summary{{.suite = run.suite,
                      .complete = run.complete,
                      .version = run.version,
@@ -176,8 +165,8 @@ RunDigest digest(const RunResults& results, const Workloads& workloads) {
                     configuration_of(run),
                     hash_text(entries).substr(0, 6)};
 
-  RequiredEntries required(results);
-  const Words unverified = unverified_workloads(results.run);
+  RequiredEntries required(results, suite);
+  const Words unverified = unverified_workloads(suite);
   for (const Contest& contest : results.contests) {
     std::vector<const Result*> planned;
     for (const Result& result : contest) planned.push_back(&result);
@@ -217,7 +206,7 @@ FleetNode& FleetDigest::add(const std::string& name, const RunDigest& digest) {
   }
   for (const Unmet& unmet : digest.run.unmet)
     node.findings.push_back({.reason = unmet.reason,
-                             .device = to_value(unmet.device),
+                             .device = unmet.device,
                              .metric = unmet.key == "memory" ? "memory_bytes" : unmet.key,
                              .value = unmet.value});
 

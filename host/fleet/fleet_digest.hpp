@@ -43,7 +43,7 @@ const std::string& host_of(const FleetNode& node);
 /// A column's id, for the device of that index.
 std::string case_id(const Group& group, const Column& column, uint64_t index);
 
-/// The fleet before any node is held against another: it has what each one's own run says.
+/// The fleet before any node is compared with another: it has what each one's own run says.
 class FleetDigest {
  public:
   /// Returns the node, until the next is added.

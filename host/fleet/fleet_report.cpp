@@ -37,7 +37,7 @@ std::optional<Health> FleetReport::write_after_measuring() const {
   try {
     return write();
   } catch (const InputError& fault) {
-    write_beside(nullptr);
+    write_against(nullptr);
     log(LogLevel::error, fault.what());
     return std::nullopt;
   }
@@ -60,13 +60,14 @@ void FleetReport::add_vanished(FleetDigest& fleet_digest, const FleetDigest& pas
   }
 }
 
-std::optional<Health> FleetReport::write_beside(const FleetDigest* past) const {
+std::optional<Health> FleetReport::write_against(const FleetDigest* past) const {
   FleetDigest fleet_digest = gather(options_.folder, workloads_, options_.nodes);
   if (past != nullptr) add_vanished(fleet_digest, *past);
   Fleet fleet = judge_fleet(std::move(fleet_digest), options_.tolerance, past);
   if (past != nullptr) fleet.baseline = options_.baseline;
   if (past == nullptr && past_)
-    fleet.notes.emplace_back("The baseline can judge no device here, so it was left out.");
+    fleet.notes.emplace_back(
+        "The baseline has no device and case in common with this run, so it was left out.");
   catch_interrupts();
   if (!write_reports(reports_, fleet)) return std::nullopt;
   return std::ranges::max_element(fleet.nodes, {}, &FleetNode::verdict)->verdict();

@@ -24,13 +24,13 @@ class FleetReport {
   void check_destinations() const;
   /// Judges the folder's runs, and reports them. Returns the worst verdict, or nothing if a report
   /// could not be written.
-  std::optional<Health> write() const { return write_beside(past_ ? &*past_ : nullptr); }
+  std::optional<Health> write() const { return write_against(past_ ? &*past_ : nullptr); }
   /// The same, but a baseline that can judge no device is left out, and counts as a failure.
   std::optional<Health> write_after_measuring() const;
 
  private:
   void add_vanished(FleetDigest& fleet_digest, const FleetDigest& past) const;
-  std::optional<Health> write_beside(const FleetDigest* past) const;
+  std::optional<Health> write_against(const FleetDigest* past) const;
 
   const FleetReportOptions& options_;
   const Workloads& workloads_;

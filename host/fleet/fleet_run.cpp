@@ -5,11 +5,11 @@
 #include <assay/text.hpp>
 
 #include "common/hash.hpp"
-#include "host/fleet/child.hpp"
 #include "host/fleet/folder_layout.hpp"
 #include "host/fleet/hostlist.hpp"
 #include "host/fleet/launch_monitor.hpp"
 #include "host/fleet/node_status.hpp"
+#include "host/fleet/piped_process.hpp"
 #include "host/report/saved_run.hpp"
 #include "host/run/header.hpp"
 #include "host/run/interrupt.hpp"

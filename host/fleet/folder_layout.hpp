@@ -7,9 +7,9 @@ namespace assay::host {
 
 /// Paths, each in the order of their names.
 struct Layout {
-  Words runs;      ///< Folders and files that hold one, or the remains of one.
-  Words vacant;    ///< Folders with no run at any depth.
-  Words rostered;  ///< Folders that `fleet run` has written a roster in.
+  Words runs;          ///< Folders and files that hold one, or the remains of one.
+  Words without_runs;  ///< Folders with no run at any depth.
+  Words with_rosters;  ///< Folders that `fleet run` has written a roster in.
 };
 
 Layout layout_of(const std::string& folder);

@@ -8,6 +8,7 @@
 
 #include "host/fleet/folder_layout.hpp"
 #include "host/fleet/hostlist.hpp"
+#include "host/fleet/resolved_suite.hpp"
 #include "host/fleet/roster.hpp"
 #include "host/report/saved_run.hpp"
 #include "host/suite/diagnostics.hpp"
@@ -43,8 +44,6 @@ void read_each(const Words& paths, const Workloads& workloads,
   }
 }
 
-std::string without_domain(const std::string& host) { return host.substr(0, host.find('.')); }
-
 /// A label is a path from the fleet's folder, without a file's extension.
 class Gatherer {
  public:
@@ -53,12 +52,12 @@ class Gatherer {
 
   FleetDigest gather(const Workloads& workloads) {
     const Layout layout = layout_of(folder_);
-    for (const std::string& folder : layout.rostered) expect_roster_of(folder);
+    for (const std::string& folder : layout.with_rosters) expect_roster_of(folder);
     read_each(layout.runs, workloads,
               [&](const std::string& path, const Read& found) { take(path, found); });
-    add_absent(layout.vacant);
+    add_absent(layout.without_runs);
     add_unseen();
-    rename_namesakes();
+    rename_duplicates();
     note_resumed();
     return std::move(fleet_digest_);
   }
@@ -73,7 +72,7 @@ class Gatherer {
   void expect_roster_of(const std::string& folder) {
     const Roster roster = read_roster(folder).value_or(Roster{});
     if (fleet_digest_.fleet().suite.empty())
-      fleet_digest_.fleet().suite = roster.run.resolved_suite["name"].otherwise("").text();
+      fleet_digest_.fleet().suite = from_value<ResolvedSuite>(roster.run.resolved_suite).name;
     folders_of_nodes_.insert(label_of(folder));
     for (const RosterEntry& node : roster.nodes) {
       const std::string unnamed = "unnamed node " + std::to_string(absent_.size() + 1);
@@ -106,16 +105,16 @@ class Gatherer {
     labels_.push_back(label);
   }
 
-  void add_absent(const Words& vacant_folders) {
+  void add_absent(const Words& empty_folders) {
     const std::set<std::string> taken(labels_.begin(), labels_.end());
-    for (const std::string& path : vacant_folders) {
+    for (const std::string& path : empty_folders) {
       const std::string label = label_of(path);
       if (is_a_node(label) && !taken.contains(label)) absent_.emplace(label, "");
     }
     for (const auto& [label, trouble] : absent_) add_missing(node_at(label), label, trouble);
   }
 
-  /// Those that are expected, and that no node so far goes by in any way.
+  /// Those that are expected, and that match no name of a node so far.
   void add_unseen() {
     std::set<std::string> seen;
     for (const FleetNode& node : fleet_digest_.fleet().nodes)
@@ -140,7 +139,7 @@ class Gatherer {
     return named != steps.end() ? *named : steps.front();
   }
 
-  void rename_namesakes() {
+  void rename_duplicates() {
     std::vector<FleetNode>& nodes = fleet_digest_.fleet().nodes;
     std::map<std::string, size_t> counts;
     for (const FleetNode& node : nodes) ++counts[node.name];
@@ -151,7 +150,7 @@ class Gatherer {
     for (const auto& [name, count] : counts) {
       if (count < 2) continue;
       fleet_digest_.fleet().notes.push_back(std::to_string(count) + " nodes are called " + name +
-                                            ", so they go by their folders' names.");
+                                            ", so they are named after their folders.");
     }
   }
 
@@ -161,7 +160,7 @@ class Gatherer {
     for (const size_t index : resumed_) hosts.insert(host_of(fleet_digest_.fleet().nodes[index]));
     fleet_digest_.fleet().notes.push_back(
         "The runs of " + compress_hostlist({hosts.begin(), hosts.end()}) +
-        " were broken off and resumed; a bad device can crash its node.");
+        " were interrupted and resumed; a bad device can crash its node.");
   }
 
   std::string folder_;

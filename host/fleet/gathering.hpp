@@ -6,7 +6,7 @@
 namespace assay::host {
 
 /// A node whose run is absent, cut short or unreadable is `missing`; its roster, its subfolders and
-/// `expected` say which there should be. Throws InputError if they tell of no node at all.
+/// `expected` say which there should be. Throws InputError if they name no node.
 FleetDigest gather(const std::string& folder, const Workloads& workloads,
                    const Words& expected = {});
 

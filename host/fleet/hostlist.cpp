@@ -4,6 +4,8 @@
 #include <map>
 #include <set>
 
+#include <fmt/core.h>
+
 #include <assay/error.hpp>
 
 namespace assay::host {
@@ -14,10 +16,7 @@ constexpr size_t most_hosts = 100'000;
 constexpr size_t most_digits = 9;
 constexpr size_t longest_name = 253;
 
-std::string padded(uint64_t number, size_t width) {
-  const std::string text = std::to_string(number);
-  return std::string(width - std::min(width, text.size()), '0') + text;
-}
+std::string padded(uint64_t number, size_t width) { return fmt::format("{:0{}}", number, width); }
 
 void require_few(size_t count) {
   if (count > most_hosts) throw Invalid("it names more than 100,000 nodes");
@@ -34,7 +33,7 @@ Words numbers_in(std::string_view ranges) {
     };
     if (ends.size() > 2 || !std::ranges::all_of(ends, is_number) ||
         std::stoul(ends.front()) > std::stoul(ends.back()))
-      throw Invalid(in_quotes(range) + " is no rising range of numbers, such as 01-16");
+      throw Invalid(in_quotes(range) + " is not a rising range of numbers, such as 01-16");
     for (uint64_t number = std::stoul(ends.front()); number <= std::stoul(ends.back()); ++number) {
       numbers.push_back(padded(number, ends.front().size()));
       require_few(numbers.size());
@@ -95,7 +94,7 @@ Words expand_hostlist(std::string_view text) {
       continue;
     }
     for (std::string& name : take_names(text)) {
-      if (!is_host_name(name)) throw Invalid(in_quotes(name) + " is no name of a host");
+      if (!is_host_name(name)) throw Invalid(in_quotes(name) + " is not a valid host name");
       if (seen.insert(name).second) names.push_back(std::move(name));
     }
     require_few(names.size());

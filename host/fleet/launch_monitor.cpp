@@ -8,8 +8,8 @@
 #include <assay/error.hpp>
 #include <assay/text.hpp>
 
-#include "host/fleet/child.hpp"
 #include "host/fleet/node_status.hpp"
+#include "host/fleet/piped_process.hpp"
 #include "host/run/interrupt.hpp"
 #include "host/run/progress.hpp"
 #include "host/suite/quantity.hpp"
@@ -32,7 +32,7 @@ struct WatchedNode {
 };
 
 struct RunningLaunch {
-  std::optional<Child> child;
+  std::optional<PipedProcess> child;
   std::vector<WatchedNode> nodes;
   Words output;  ///< The launcher's first line, which often has the cause, and its last.
   std::optional<Clock::time_point> asked_to_end;
@@ -58,7 +58,7 @@ class LaunchMonitor {
       try {
         if (first_interrupt() == 0) launcher.child.emplace(launch.command);
       } catch (const Failed& failure) {
-        give_up(launcher, failure.what());
+        mark_all_missing(launcher, failure.what());
       }
     }
   }
@@ -80,13 +80,13 @@ class LaunchMonitor {
  private:
   /// Returns whether its launcher still runs.
   bool update(RunningLaunch& launcher) {
-    if (first_interrupt() != 0) give_up(launcher, "`fleet run` was interrupted");
+    if (first_interrupt() != 0) mark_all_missing(launcher, "`fleet run` was interrupted");
     if (!launcher.child) return false;
     const Process& process = launcher.child->process();
     const auto ending = process.ending();
     for (const std::string& line : launcher.child->take_lines()) read_line(launcher, line);
     if (ending) {
-      give_up(launcher, "its launcher " + ending->text());
+      mark_all_missing(launcher, "its launcher " + ending->text());
       return false;
     }
 
@@ -100,11 +100,11 @@ class LaunchMonitor {
                                           : "it did not start within ") +
                        exact_time_text(wait_));
     }
-    const auto lingers = [&](const WatchedNode& each) {
+    const auto has_just_exited = [&](const WatchedNode& each) {
       return each.latest.exit_status && now - each.last_heard < grace;
     };
     if (!std::ranges::all_of(launcher.nodes, &WatchedNode::has_ended) ||
-        std::ranges::all_of(launcher.nodes, lingers))
+        std::ranges::all_of(launcher.nodes, has_just_exited))
       return true;
     if (!launcher.asked_to_end) {
       process.ask_to_end();
@@ -159,7 +159,7 @@ class LaunchMonitor {
     mark_ended(watched);
   }
 
-  void give_up(RunningLaunch& launcher, const std::string& cause) {
+  void mark_all_missing(RunningLaunch& launcher, const std::string& cause) {
     for (WatchedNode& watched : launcher.nodes) {
       if (!watched.has_ended) mark_missing(launcher, watched, cause);
     }

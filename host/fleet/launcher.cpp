@@ -4,8 +4,8 @@
 
 #include <assay/error.hpp>
 
-#include "host/fleet/child.hpp"
 #include "host/fleet/hostlist.hpp"
+#include "host/fleet/piped_process.hpp"
 #include "host/system/files.hpp"
 #include "host/system/standard_paths.hpp"
 
@@ -25,11 +25,11 @@ std::optional<std::string> allocation() {
 /// Those that a job with these arguments would get.
 Words nodes_offered(uint64_t count, const Words& arguments) {
   constexpr std::string_view mark = " on nodes ";
-  const Answer answer =
-      ask_program(Words{"srun", "--test-only", "--exclusive", "--nodes=" + std::to_string(count)} +
-                  arguments + Words{"true"});
-  for (const std::string& line : answer.lines) {
-    if (const size_t at = line.find(mark); answer.succeeded && at != std::string::npos)
+  const CapturedOutput output = capture_output(
+      Words{"srun", "--test-only", "--exclusive", "--nodes=" + std::to_string(count)} + arguments +
+      Words{"true"});
+  for (const std::string& line : output.lines) {
+    if (const size_t at = line.find(mark); output.succeeded && at != std::string::npos)
       return expand_hostlist(split(line.substr(at + mark.size()), ' ').at(0));
   }
   return {};
@@ -51,11 +51,12 @@ std::string partition_in(const Words& arguments) {
 /// All of the partition's: the idle ones first, and those that are down too, so that they are
 /// missed.
 Words nodes_of_partition(const Words& arguments) {
-  const Answer answer = ask_program({"sinfo", "--noheader", "--Node", "--format=%N %R %T %P"});
-  if (!answer.succeeded) throw Invalid("sinfo cannot list the nodes: " + join(answer.lines, "; "));
+  const CapturedOutput output =
+      capture_output({"sinfo", "--noheader", "--Node", "--format=%N %R %T %P"});
+  if (!output.succeeded) throw Invalid("sinfo cannot list the nodes: " + join(output.lines, "; "));
   const Words wanted = split(partition_in(arguments), ',');
   std::array<Words, 3> by_state;
-  for (const std::string& line : answer.lines) {
+  for (const std::string& line : output.lines) {
     const Words parts = split(line, ' ');
     if (parts.size() != 4 ||
         !(wanted.empty() ? parts[3].ends_with('*') : contains(wanted, parts[1])))
@@ -70,7 +71,7 @@ Words nodes_of_partition(const Words& arguments) {
 /// The others take the options of MPICH's Hydra.
 bool is_open_mpi() {
   static const bool is_it =
-      join(ask_program({"mpirun", "--version"}).lines).find("Open MPI") != std::string::npos;
+      join(capture_output({"mpirun", "--version"}).lines).find("Open MPI") != std::string::npos;
   return is_it;
 }
 

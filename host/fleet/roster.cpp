@@ -24,12 +24,12 @@ std::optional<Roster> read_roster(const std::string& folder) {
     Roster roster = from_value<Roster>(document);
     for (const RosterEntry& node : roster.nodes) {
       if (!node.name.empty() && !is_host_name(node.name))
-        throw Failed(in_quotes(node.name) + " is no name of a host");
+        throw Failed(in_quotes(node.name) + " is not a valid host name");
     }
     return roster;
   } catch (const std::exception& fault) {
     throw InputError(Position::of(file),
-                     std::string("this is no roster that can be read: ") + fault.what());
+                     std::string("this is not a valid roster: ") + fault.what());
   }
 }
 

@@ -5,6 +5,7 @@
 
 #include "common/hash.hpp"
 #include "common/utc.hpp"
+#include "host/fleet/resolved_suite.hpp"
 #include "host/results/serial.hpp"
 
 namespace assay::host {
@@ -31,20 +32,18 @@ Value without_keys(const Value& value, const Words& left_out) {
   return members;
 }
 
-std::string hash_of_cases(const RunRequest& run) {
-  const Value& suite = run.resolved_suite;
+std::string hash_of_cases(const RunRequest& run, const ResolvedSuite& suite) {
   Words left_out = named_settings;
   left_out.insert(left_out.end(), {"seed", "check_seed", "timeout", "backends", "devices"});
-  return hash_of_set({to_json(Value::List{without_keys(suite["benchmarks"], left_out),
-                                          without_keys(suite["workloads"], {"folder"}),
-                                          to_value(run.selection)})});
+  return hash_of_set(
+      {to_json(Value::List{without_keys(to_value(suite.benchmarks), left_out),
+                           without_keys(suite.workloads, {"folder"}), to_value(run.selection)})});
 }
 
 /// The one value that the suite's entries have, or else each one's.
-Value setting_of(const RunRequest& run, const std::string& key) {
+Value setting_of(const Value& entries, const std::string& key) {
   Words values;
-  for (const Value& entry : run.resolved_suite["benchmarks"].list())
-    values.push_back(to_json(entry[key]));
+  for (const Value& entry : entries.list()) values.push_back(to_json(entry[key]));
   if (values.empty()) return {};
   const bool is_uniform = std::ranges::count(values, values.front()) == std::ssize(values);
   return is_uniform ? values.front() : join(values);
@@ -53,6 +52,7 @@ Value setting_of(const RunRequest& run, const std::string& key) {
 }  // namespace
 
 RunConfiguration configuration_of(const RunHeader& run) {
+  const auto suite = from_value<ResolvedSuite>(run.request.resolved_suite);
   // Another version has other plugins and defaults, which need no findings of their own.
   const std::string version = to_json(run.version);
   // Another kind of node may have its own build, and its own suite.
@@ -71,12 +71,13 @@ RunConfiguration configuration_of(const RunHeader& run) {
   std::set<std::string> sources;
   for (const SourceFile& source : run.request.sources.value_or(std::vector<SourceFile>{}))
     sources.insert(source.hash);
-  const std::string cases = hash_of_cases(run.request);
+  const std::string cases = hash_of_cases(run.request, suite);
   list.push_back({"hash of the suite's cases", cases, kind});
   list.push_back({"hash of the suite's sources", hash_of_set(sources), kind + cases});
+  const Value entries = to_value(suite.benchmarks);
   for (const std::string& key : named_settings)
-    list.push_back({"setting " + key, setting_of(run.request, key), kind + cases});
-  list.push_back({"setting sensors", run.request.resolved_suite["sensors"], kind});
+    list.push_back({"setting " + key, setting_of(entries, key), kind + cases});
+  list.push_back({"setting sensors", to_value(suite.sensors), kind});
   list.push_back({"option --parallel", run.request.parallel, kind});
   return {std::move(list), parse_utc(run.started)};
 }

@@ -1,4 +1,4 @@
-// What a run was made with, which must be the same on nodes that are held against each other.
+// What a run was made with, which must be the same on nodes that are compared.
 #pragma once
 
 #include <ctime>

@@ -61,7 +61,7 @@ const Group* group_like(const Group& group, const Fleet& fleet) {
 }
 
 void note_limits(const Group& group, Fleet& fleet) {
-  const std::string which = group.name + " (" + group.backend + ")";
+  const std::string which = group.title();
   if (group.devices < fewest_for_a_median) {
     fleet.notes.push_back(
         "The fleet has only " + counted(group.devices, "device") + " like " + which +
@@ -87,24 +87,19 @@ FleetFinding& slow_finding(const Fleet& fleet, FleetNode& node, const FleetDevic
                            size_t index, size_t own_findings) {
   const Group& group = fleet.groups[device.group];
   const Column& column = group.columns[index];
-  const Value id = case_id(group, column, device.index);
+  const std::optional<std::string> id = case_id(group, column, device.index);
   const auto own = std::span(node.findings).first(own_findings);
   const auto known = std::ranges::find(own, id, &FleetFinding::id);
   if (known != own.end()) return *known;
-  return node.findings.emplace_back(
-      FleetFinding{Health::slow,
-                   "",
-                   fleet.id_of(device),
-                   id,
-                   column.metric,
-                   device.rate(index),
-                   to_value(column.median),
-                   {},
-                   column.peer ? device_name(group.backend, column.peer) : Value()});
+  FleetFinding finding{
+      Health::slow,           "", fleet.id_of(device), id, column.metric, device.rate(index),
+      to_value(column.median)};
+  if (column.peer) finding.peer = device_name(group.backend, column.peer);
+  return node.findings.emplace_back(std::move(finding));
 }
 
 void add_reason(FleetFinding& finding, double rate, double usual, const std::string& of_what) {
-  const std::string& metric = finding.metric.text();
+  const std::string metric = finding.metric.value_or("");
   finding.reason +=
       (finding.reason.empty() ? "it runs at " + metric_text(rate, metric) + ", " : "; it is ") +
       percent(1 - rate / usual) + " below " + of_what + " " + metric_text(usual, metric);
@@ -194,7 +189,7 @@ void find_stragglers(Fleet& fleet, const FleetDigest* past) {
   }
 }
 
-void find_declines(Fleet& fleet, const FleetDigest& past) {
+void find_regressions(Fleet& fleet, const FleetDigest& past) {
   std::unordered_map<std::string, const FleetDevice*> formers;
   for (const FleetNode& node : past.fleet().nodes) {
     for (const FleetDevice& device : node.devices)
@@ -216,12 +211,12 @@ void find_declines(Fleet& fleet, const FleetDigest& past) {
   }
   if (!has_judged && without > 0) {
     throw InputError(Position::of("--baseline"),
-                     "no device there has a case in common with itself here, so it can judge none; "
-                     "name an earlier fleet of the same devices and suite");
+                     "it has no device and case in common with this run; name an earlier fleet of "
+                     "the same devices and suite");
   }
   if (without > 0)
     fleet.notes.push_back("The baseline has no case of " + counted(without, "device") +
-                          ", so their past was not judged.");
+                          ", so they were not compared with it.");
 }
 
 }  // namespace assay::host

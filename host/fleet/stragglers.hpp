@@ -1,4 +1,4 @@
-// Which devices are slow: beside their like, and beside their own past.
+// Which devices are slow, compared with others of their model and with their own earlier rates.
 #pragma once
 
 #include "host/fleet/fleet_digest.hpp"
@@ -10,6 +10,6 @@ void find_stragglers(Fleet& fleet, const FleetDigest* past);
 
 /// After that. A device is known by its UUID, or without one by its node and its id. Throws
 /// InputError if `past` can judge none.
-void find_declines(Fleet& fleet, const FleetDigest& past);
+void find_regressions(Fleet& fleet, const FleetDigest& past);
 
 }  // namespace assay::host

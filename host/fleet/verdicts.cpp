@@ -13,18 +13,17 @@ namespace {
 
 /// A device with a bad link spoils every copy to it as well as from it. So a pair's finding goes to
 /// the end that is in more of them.
-void blame_common_ends(FleetNode& node) {
+void attribute_link_faults(FleetNode& node) {
   std::map<std::string, int> pairs;
   for (const FleetFinding& finding : node.findings) {
-    if (!finding.peer.is_text() || !finding.device.is_text()) continue;
-    ++pairs[finding.device.text()];
-    ++pairs[finding.peer.text()];
+    if (!finding.peer || !finding.device) continue;
+    ++pairs[*finding.device];
+    ++pairs[*finding.peer];
   }
   for (FleetFinding& finding : node.findings) {
-    if (!finding.peer.is_text() || !finding.device.is_text()) continue;
-    if (pairs[finding.peer.text()] > pairs[finding.device.text()])
-      std::swap(finding.device, finding.peer);
-    finding.reason += "; the other end is " + finding.peer.text();
+    if (!finding.peer || !finding.device) continue;
+    if (pairs[*finding.peer] > pairs[*finding.device]) std::swap(finding.device, finding.peer);
+    finding.reason += "; the other end is " + finding.peer.value_or("");
   }
 }
 
@@ -35,23 +34,23 @@ Fleet judge_fleet(FleetDigest fleet_digest, double tolerance, const FleetDigest*
   fleet.tolerance = tolerance;
   find_stragglers(fleet, past);
   if (past != nullptr) {
-    find_declines(fleet, *past);
+    find_regressions(fleet, *past);
     for (const auto& [setup, nodes] : past->setups()) {
       if (!fleet_digest.setups().contains(setup))
-        fleet.notes.push_back("The baseline was run otherwise: " + setup + ".");
+        fleet.notes.push_back("The baseline was run differently: " + setup + ".");
     }
   }
   find_config_mismatches(fleet_digest);
   if (past != nullptr) find_losses(fleet_digest, *past);
 
   std::ranges::stable_sort(fleet.nodes, precedes_naturally, &FleetNode::name);
-  std::set<std::string> unwell;
+  std::set<std::string> faulty_hosts;
   for (FleetNode& node : fleet.nodes) {
-    blame_common_ends(node);
+    attribute_link_faults(node);
     std::ranges::stable_sort(node.findings, std::greater<>(), &FleetFinding::verdict);
-    if (!node.findings.empty()) unwell.insert(host_of(node));
+    if (!node.findings.empty()) faulty_hosts.insert(host_of(node));
   }
-  fleet.hostlist = compress_hostlist({unwell.begin(), unwell.end()});
+  fleet.hostlist = compress_hostlist({faulty_hosts.begin(), faulty_hosts.end()});
   return std::move(fleet);
 }
 

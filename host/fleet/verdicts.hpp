@@ -4,7 +4,7 @@
 
 namespace assay::host {
 
-/// Holds the nodes against each other, and against their `past` if there is one. It is pure.
+/// Compares the nodes with each other, and with their `past` if there is one. It is pure.
 Fleet judge_fleet(FleetDigest fleet_digest, double tolerance, const FleetDigest* past = nullptr);
 
 }  // namespace assay::host

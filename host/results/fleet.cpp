@@ -75,6 +75,11 @@ Health FleetNode::verdict() const {
   return worst;
 }
 
+bool FleetNode::has_finding_about(const std::string& case_id) const {
+  return std::ranges::any_of(findings,
+                             [&](const FleetFinding& each) { return each.id == case_id; });
+}
+
 bool Fleet::has_passed() const {
   return std::ranges::all_of(nodes, [](const FleetNode& node) { return node.findings.empty(); });
 }

@@ -39,6 +39,9 @@ struct Group {
   uint64_t devices = 0;
   std::vector<Column> columns{};
 
+  /// "NVIDIA H100 (cuda)"
+  std::string title() const { return name + " (" + backend + ")"; }
+
   static void fields(auto& self, auto&& field) {
     field("name", self.name);
     field("backend", self.backend);
@@ -56,26 +59,27 @@ struct FleetDevice {
   double rate(size_t column) const { return column < rates.size() ? rates[column] : 0; }
 };
 
-/// What is unknown or beside the point is null.
+/// What is unknown or does not apply is unset.
 struct FleetFinding {
   Health verdict = Health::failed;
   std::string reason;
-  Value device{};  ///< Its id.
-  Value id{};
-  Value metric{};
+  std::optional<std::string> device{};  ///< Its id.
+  std::optional<std::string> id{};      ///< The case's.
+  std::optional<std::string> metric{};
   Value value{};
   Value median{};
   Value baseline{};
-  Value peer{};  ///< The id of the other device that its case uses.
+  std::optional<std::string> peer{};  ///< The id of the other device that its case uses.
 };
 
 struct FleetNode {
   std::string name;
   std::vector<FleetDevice> devices{};
   std::vector<FleetFinding> findings{};
-  std::string host{};  ///< If it goes by another name, as several runs are from that.
+  std::string host{};  ///< Set if `name` is its folder's, as several runs have this host.
 
   Health verdict() const;
+  bool has_finding_about(const std::string& case_id) const;
 };
 
 struct Fleet {

@@ -3,8 +3,8 @@
 #include <gmock/gmock.h>
 
 #include "host/fleet/baseline_losses.hpp"
-#include "host/fleet/child.hpp"
 #include "host/fleet/hostlist.hpp"
+#include "host/fleet/piped_process.hpp"
 #include "host/fleet/verdicts.hpp"
 #include "host/results/serial.hpp"
 #include "host/run/parallel_batches.hpp"
@@ -42,7 +42,7 @@ TEST(Hostlist, OfAnyNamesGivesThemBack) {
 TEST(ShellText, ComesBackFromAShellAsItWas) {
   const Words words{"plain",  "",   "it's", "'",  "a b", "$(true)",
                     "`true`", "\\", "*",    "\"", "~",   "#"};
-  EXPECT_THAT(ask_program({"sh", "-c", "printf '%s\\n' " + shell_text(words)}).lines,
+  EXPECT_THAT(capture_output({"sh", "-c", "printf '%s\\n' " + shell_text(words)}).lines,
               testing::ElementsAreArray(words));
 }
 
@@ -150,7 +150,9 @@ TEST(Fleet, Of1000NodesNamesEveryDeviceAtFourFifthsAndAtMostOneHealthyNode) {
   for (size_t node = 0; node < fleet.nodes.size(); ++node) {
     const auto& findings = fleet.nodes[node].findings;
     if (node % 50 == 7) {
-      EXPECT_EQ(std::ranges::count(findings, Value("g:3"), &FleetFinding::device), cases);
+      EXPECT_EQ(
+          std::ranges::count(findings, std::optional<std::string>("g:3"), &FleetFinding::device),
+          cases);
     } else if (!findings.empty()) {
       ++false_alarms;
     }

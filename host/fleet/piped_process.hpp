@@ -6,10 +6,10 @@
 
 namespace assay::host {
 
-class Child {
+class PipedProcess {
  public:
   /// Its standard output and error come through one pipe. Throws Failed.
-  explicit Child(const Words& command);
+  explicit PipedProcess(const Words& command);
 
   /// The whole lines that it has written since the last call. It does not wait.
   Words take_lines();
@@ -23,13 +23,13 @@ class Child {
   std::optional<Process> process_;
 };
 
-struct Answer {
+struct CapturedOutput {
   bool succeeded = false;
   Words lines;
 };
 
 /// Runs a quick command to its end, for a minute at most. Throws Interrupted.
-Answer ask_program(const Words& command);
+CapturedOutput capture_output(const Words& command);
 
 /// As a shell would take it.
 std::string shell_text(const Words& command);

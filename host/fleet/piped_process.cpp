@@ -1,4 +1,4 @@
-#include "host/fleet/child.hpp"
+#include "host/fleet/piped_process.hpp"
 
 #include <poll.h>
 #include <unistd.h>
@@ -16,17 +16,17 @@ bool is_readable(int descriptor, int wait_ms) {
 
 }  // namespace
 
-Child::Child(const Words& command) {
+PipedProcess::PipedProcess(const Words& command) {
   Pipe pipe = make_pipe();
   const int writer = pipe.writer.get();
   process_.emplace(CommandLine{command, {{writer, STDOUT_FILENO}, {writer, STDERR_FILENO}}});
   output_ = std::move(pipe.reader);
 }
 
-Words Child::take_lines() {
+Words PipedProcess::take_lines() {
   constexpr size_t most_bytes = 1 << 20;
   while (pending_.size() < most_bytes && is_readable(output_.get(), 0)) {
-    if (read_some(output_.get(), pending_, "cannot hear a launcher") == 0) output_ = {};
+    if (read_some(output_.get(), pending_, "cannot read a launcher's output") == 0) output_ = {};
   }
   const bool takes_all = output_.get() < 0 || (pending_.size() >= most_bytes &&
                                                pending_.find('\n') == std::string::npos);
@@ -36,18 +36,18 @@ Words Child::take_lines() {
   return lines;
 }
 
-Answer ask_program(const Words& command) {
-  Child child(command);
-  Answer answer;
+CapturedOutput capture_output(const Words& command) {
+  PipedProcess child(command);
+  CapturedOutput output;
   const auto deadline = Clock::now() + std::chrono::minutes(1);
   for (std::optional<ProcessEnd> ending; !ending && Clock::now() < deadline;) {
     check_interrupt();
     is_readable(child.descriptor(), 20);
     ending = child.process().ending();
-    for (std::string& line : child.take_lines()) answer.lines.push_back(std::move(line));
-    answer.succeeded = ending && ending->succeeded();
+    for (std::string& line : child.take_lines()) output.lines.push_back(std::move(line));
+    output.succeeded = ending && ending->succeeded();
   }
-  return answer;
+  return output;
 }
 
 std::string shell_text(const Words& command) {
