@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "host/plan/grid.hpp"
+#include "host/report/json_lint.hpp"
 #include "host/report/saved_run.hpp"
 #include "host/results/serial.hpp"
 #include "host/suite/diagnostics.hpp"
@@ -79,7 +80,7 @@ RecordedSpace read_cache(std::string text, const std::string& path) {
   // Kernel Tuner closes the file's brackets only when its search ends.
   text.resize(text.find_last_not_of(" \r\n") + 1);
   if (text.ends_with(',')) text.replace(text.size() - 1, 1, "}}");
-  const Value file = from_json(text);
+  const Value file = from_json(lint_json(std::move(text)));
   std::vector<RecordedSetting> settings;
   settings.reserve(file["cache"].map().size());
   for (const auto& [key, entry] : file["cache"].map())
@@ -138,7 +139,7 @@ RecordedSpace read_t4(const std::string& text, const std::string& path) {
   std::vector<RecordedSetting> settings;
   Value::List units;
   Words problems;
-  const Value rest = from_json(text, "results", [&](const Value& entry) {
+  const Value rest = from_json(lint_json(text), "results", [&](const Value& entry) {
     settings.push_back(t4_setting(entry, units.emplace_back()));
     if (entry["problem"].is_text()) add_once(problems, entry["problem"].text());
   });
@@ -197,7 +198,7 @@ RecordedSpace read_recorded_space(const std::string& path) {
     if (has_key("\"tune_params_keys\"")) return read_cache(std::move(text), path);
     if (has_key("\"invalidity\"")) return read_t4(text, path);
     if (!has_key("\"format\""))
-      throw Failed("it is no Kernel Tuner cache, T4 results file or run of assay");
+      throw Failed("it is not a Kernel Tuner cache, a T4 results file or an assay run");
     lseek(file.get(), 0, SEEK_SET);
     return space_of_run(read_saved_run(file, path));
   } catch (const std::exception& fault) {

@@ -105,7 +105,7 @@ TEST_F(Replay, RefusesWhatItCannotHonour) {
   ASSERT_EQ(shell("gzip -c c.json | head -c 300 > cut.gz; echo '[1]' > other.json").status, 0);
   for (const auto& [arguments, fault] : std::vector<std::pair<Words, const char*>>{
            {{"cut.gz"}, "cut short"},
-           {{"other.json"}, "no Kernel Tuner cache"},
+           {{"other.json"}, "not a Kernel Tuner cache"},
            {{"missing.json"}, "missing.json: cannot replay it"},
            {{"c.json", "--budget", "3s"}, "a count"},
            {{"c.json", "--set", "threads=2"}, "only seed"},

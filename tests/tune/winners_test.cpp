@@ -60,7 +60,8 @@ TEST_F(Winners, AreNotPickedForAKindThatOnlyAnotherSolutionRan) {
 
 TEST_F(Winners, AvoidTheNamesThatCompilersReserve) {
   scratch_.write("c.json", R"({"tune_params_keys": ["__LINE__", "noexcept"],
-    "cache": {"k": {"__LINE__": 2, "noexcept": 3, "time": 1}}})");
+    "cache": {"k": {"__LINE__": 2, "noexcept": 3, "time": 1},
+              "failed": {"__LINE__": 4, "noexcept": 3, "time": NaN}}})");
   write_tables({"tune", "--replay", "c.json"});
   EXPECT_EQ(printed_by(R"(const c_recorded_row* row = c_recorded_pick();
     printf("%d %d", (int)row->n__LINE__, (int)row->noexcept_);)"),
