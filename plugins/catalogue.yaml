@@ -90,8 +90,8 @@ spoiling_variables:
   HIP_LAUNCH_BLOCKING: {hint: "makes every launch wait"}
   AMD_SERIALIZE_KERNEL: {hint: "makes every launch wait"}
   CUDA_FORCE_PTX_JIT: {hint: "has the driver pass over a library's tuned kernels"}
-  ASSAY_OPENBLAS_CORETYPE: {hint: "may hold OpenBLAS to a slower kernel"}
-  ASSAY_ONEDNN_MAX_CPU_ISA: {hint: "may hold oneDNN to slower instructions"}
+  ASSAY_OPENBLAS_CORETYPE: {hint: "may restrict OpenBLAS to a slower kernel"}
+  ASSAY_ONEDNN_MAX_CPU_ISA: {hint: "may restrict oneDNN to slower instructions"}
   CLBLAST_BUILD_OPTIONS: {hint: "changes how CLBlast's kernels are compiled"}
   LD_PRELOAD: {hint: "puts other code into every worker"}
   MALLOC_PERTURB_: {hint: "slows every allocation"}

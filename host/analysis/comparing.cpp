@@ -129,7 +129,7 @@ class Differences {
            after.validation.rms_tolerance.value_or(0));
     }
     note("library", before.details["library"], after.details["library"]);
-    if (before.method.strategy && after.method.strategy)  // Other programs tell of no check.
+    if (before.method.strategy && after.method.strategy)  // Other programs record no check.
       note("check of the answer", before.validation.verdict, after.validation.verdict);
   }
 

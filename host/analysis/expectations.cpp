@@ -22,7 +22,7 @@ std::string with_unit(double value, const std::string& metric) {
 
 std::optional<std::string> miss(const Expectation& expected, const Value& found) {
   const std::string& metric = expected.metric;
-  if (!found.is_number()) return "it has no " + metric + " to hold to what is expected";
+  if (!found.is_number()) return "it has no " + metric + " to compare with `expect`";
   const bool is_low = expected.min && found.real() < *expected.min;
   if (!is_low && !(expected.max && found.real() > *expected.max)) return std::nullopt;
 

@@ -56,8 +56,8 @@ std::string explain_excess(const std::string& ceiling, bool is_stated) {
     return "the device's limit of " + ceiling + "; the timer may be missing some of its work";
   }
   return "the ceiling of " + ceiling +
-         ", so no result is held to that; it was measured on a busy machine, or is not of the "
-         "units that this solution uses";
+         ", so that ceiling is not used; it was measured on a busy machine, or on other units than "
+         "this solution uses";
 }
 
 }  // namespace

@@ -12,7 +12,7 @@ void compare(Result& result, const Result& baseline) {
   Words& warnings = result.found.warnings;
   if (result.about.params != baseline.about.params) {
     warnings.push_back("no speed-up: the baseline's problem is another, " + baseline.about.problem +
-                       "; give sizes that do not rest on the device");
+                       "; give sizes that do not depend on the device");
     return;
   }
   const auto warn_unless_same = [&](const std::string& key, const auto& ours, const auto& theirs) {

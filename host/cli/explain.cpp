@@ -8,7 +8,7 @@ void add_explain(Command& program) {
   static RunArguments run;
   static std::string target;
   const Command command =
-      program.add("explain", "Say what binds one case, and what its compiler made of it",
+      program.add("explain", "Show one case's bottleneck, and what its compiler made of it",
                   [](Context& context) { return explain_case(context, run, target); });
   add_suite_options(command, run.source);
   command.list("--solution", run.planning.selection.solutions, "NAME", "The case's solution");

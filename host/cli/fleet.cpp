@@ -32,7 +32,7 @@ void add_judging_options(const Command& command, FleetReportOptions& to) {
   command.parsed("--tolerance", to.tolerance, parse_share, "SHARE",
                  "How much slower a device may be: 10%");
   command.text("--baseline", to.baseline, "DIR",
-               "Also hold each device to its rates in this earlier fleet");
+               "Also compare each device with its rates in this earlier fleet");
 }
 
 void add_fleet_run(const Command& group) {
@@ -52,13 +52,13 @@ void add_fleet_run(const Command& group) {
               "What starts the runs")
       ->required();
   command.parsed("--nodes", fleet.node_count, CountParser{1, 100'000}, "N",
-                 "That many, of the launcher's choice");
+                 "How many nodes; the launcher chooses which");
   command
       .parsed("--nodelist", fleet.report.nodes, expand_hostlist, "LIST",
               "These, such as node[01-32]")
       ->excludes("--nodes");
   command.parsed("--wait", fleet.wait, parse_wait, "TIME",
-                 "For a node to start, and for each sign of life: 30min");
+                 "How long to wait for a node to start, and for each status: 30min");
   command.flag("--sbatch", fleet.prints_script, "Print a script for sbatch, and run nothing")
       ->excludes("--dry-run");
   add_judging_options(command, fleet.report);
@@ -73,12 +73,13 @@ void add_fleet(Command& program) {
   add_fleet_run(group);
 
   static FleetReportOptions report;
-  const Command command = group.add("report", "Set the nodes' runs side by side",
-                                    [](Context& context) { return report_fleet(context, report); });
-  command.text("DIR", report.folder, " ", "It holds a run's folder for each node")->required();
+  const Command command =
+      group.add("report", "Compare the nodes' saved runs, and name the bad nodes",
+                [](Context& context) { return report_fleet(context, report); });
+  command.text("DIR", report.folder, " ", "A folder with a run's folder for each node")->required();
   command.add_formats(report.formats);
   command.parsed("--nodelist", report.nodes, expand_hostlist, "LIST",
-                 "Those that left no run are missing");
+                 "The nodes to expect; one that left no run is missing");
   add_judging_options(command, report);
 }
 

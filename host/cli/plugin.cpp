@@ -14,14 +14,14 @@ void add_plugin(Command& program) {
         return exit_success;
       });
   create.text("ROLE", project.role, " ", "backend, workload, solution or reporter")->required();
-  create.text("NAME", project.folder, " ", "Of the plugin, and of the folder that it goes into")
+  create.text("NAME", project.folder, " ", "The plugin's name, which is also its folder's")
       ->required();
   create.text("--lang", project.language, "c|c++", "c++ by default");
 
   static std::string file;
   static bool is_json = false;
   const Command check =
-      group.add("check", "Hold a plugin to the rules of the ABI",
+      group.add("check", "Test a plugin against the rules of the ABI",
                 [](Context& context) { return run_plugin_check(context, file, is_json); });
   check.text("FILE", file, " ", "The plugin's library")->required();
   check.add_table_format(is_json);

@@ -34,7 +34,7 @@ void add_run_options(const Command& command, RunArguments& to) {
 void add_execution_options(const Command& command, RunArguments& to) {
   command.text("--tuned", to.planning.tuned, "FILE", "Use the knobs that `tune --out` saved");
   command.flag("--parallel", to.parallel, "Measure on all devices at once");
-  command.flag("--resume", to.resume, "Go on with what --out holds")->needs("--out");
+  command.flag("--resume", to.resume, "Resume the run in --out")->needs("--out");
 }
 
 void add_run(Command& program) {
@@ -61,7 +61,7 @@ void add_run(Command& program) {
       ->excludes("--out", "--dry-run");
   command
       .parsed("--budget", gate.budget, parse_time_limit, "TIME",
-              "The most that --against takes: 10min")
+              "The time limit of --against: 10min")
       ->needs(against);
   for (CLI::Option* option : add_comparison_options(command, gate.rules)) option->needs(against);
 }

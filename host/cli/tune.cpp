@@ -22,12 +22,12 @@ void add_tune(Command& program) {
   command.parsed("--search", order, parse_choice<SearchOrder>, "ORDER",
                  "guided (with a budget), random or exhaustive");
   command.parsed("--objective", options.objective, parse_choice<Objective>, "time|energy",
-                 "What the winner has least of");
+                 "What to minimise");
   command.parsed("--across", options.across, parse_choice<Across>, "problems",
                  "Find the one setting that is best over all sizes");
   command.repeated("--tuned", options.tuned, "FILE",
                    "Start from the knobs that another search saved");
-  command.flag("--resume", run.resume, "Go on with the search that --out holds")->needs("--out");
+  command.flag("--resume", run.resume, "Resume the search in --out")->needs("--out");
   command
       .text("--replay", recording, "FILE", "Search a Kernel Tuner cache, T4 results or a saved run")
       ->excludes("SUITE", "--workload", "--resume", "--dry-run");

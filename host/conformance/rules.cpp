@@ -64,7 +64,7 @@ RuleOutcome RuleResults::check(Rule rule, const std::string& subject,
     const bool is_judged = error.status() == ASSAY_WRONG || rule == Rule::loads;
     if (result.outcome == RuleOutcome::failed)
       result.mend =
-          is_judged ? mend_for(rule) : "end that error or crash first: it stopped the test";
+          is_judged ? mend_for(rule) : "fix that error or crash first: it stopped the test";
   }
   return results_.emplace_back(std::move(result)).outcome;
 }

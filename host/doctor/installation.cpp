@@ -24,7 +24,7 @@ void add_plugins(const Discovery& discovery, Findings& findings) {
     if (plugin.state == PluginState::refused) {
       troubles.push_back({Severity::fault, "plugin " + plugin.name,
                           plugin.file + ": " + plugin.reason,
-                          "install it again, or remove it; `assay plugin check` tells more"});
+                          "install it again, or remove it; `assay plugin check` gives details"});
     } else if (!plugin.reason.empty()) {
       troubles.push_back({Severity::note, "plugin " + plugin.name,
                           plugin.file + ": " + plugin.reason,

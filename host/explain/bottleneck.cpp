@@ -124,35 +124,37 @@ void conclude(Bottleneck& found) {
     found.conclusion = std::move(conclusion);
   };
   if (nearest_of(found.readings, {launch_cost}).share >= binding_share) {
-    return say(launch_cost,
-               "Launch cost binds it. Give each launch more work, or fuse it with its neighbours.");
+    return say(
+        launch_cost,
+        "It is bound by launch cost. Give each launch more work, or fuse it with its neighbours.");
   }
   const LimitReading rate = nearest_of(found.readings, {arithmetic, main_memory, cache});
   if (rate.share >= binding_share && rate.limit == arithmetic) {
     return say(
         arithmetic,
-        "Arithmetic binds it. To go much faster, it needs fewer operations or a narrower type.");
+        "It is compute-bound. To go much faster, it needs fewer operations or a narrower type.");
   }
   const double busy = 1 - nearest_of(found.readings, {idle_units}).share;
   // The streaming kernel had only the case's threads, so the idle ones would add bandwidth.
   if (rate.share >= binding_share && rate.limit == cache && busy < binding_share) {
-    return say(cache, "The bandwidth of the " + rate.name +
-                          " binds the busy units. To go much faster, it must use the idle ones, or "
+    return say(cache, "The busy units are bound by the bandwidth of the " + rate.name +
+                          ". To go much faster, it must use the idle ones, or "
                           "move fewer bytes.");
   }
   if (rate.share >= binding_share) {
-    return say(rate.limit, "The bandwidth of the " + rate.name +
-                               " binds it. To go much faster, it must move fewer bytes.");
+    return say(rate.limit, "It is bound by the bandwidth of the " + rate.name +
+                               ". To go much faster, it must move fewer bytes.");
   }
-  // The whole device's ceilings. Idle units bind if they cost more than the busy ones lose.
+  // The whole device's ceilings. Idle units are the limit if they cost more than the busy ones
+  // lose.
   const double reached = nearest_of(found.readings, {arithmetic, main_memory}).share;
   if (busy < binding_share && busy * busy <= reached)
-    return say(idle_units, "Idle units bind it. Spread the work over more of the device.");
+    return say(idle_units, "It is bound by idle units. Spread the work over more of the device.");
   found.conclusion = rate.share > 0
-                         ? "No limit that was measured binds it. The nearest is the " + rate.name +
-                               ", at " + share_text(rate.share) +
+                         ? "It is near none of the measured limits. The nearest is the " +
+                               rate.name + ", at " + share_text(rate.share) +
                                ". Latency, extra instructions and extra traffic are not told apart."
-                         : "What binds it is not known, as it has no ceiling to be held to.";
+                         : "Its bottleneck is unknown, as there is no ceiling to compare it with.";
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-// What binds a case, as far as the evidence shows. Pure.
+// A case's bottleneck, as far as the evidence shows. Pure.
 #pragma once
 
 #include "host/explain/evidence.hpp"

@@ -21,14 +21,14 @@ namespace {
 constexpr const char* page_name = "explain.txt";
 constexpr Duration profile_time = std::chrono::milliseconds(500);
 
-/// A device of a backend's offline twin.
+/// A device of an offline backend, which only compiles.
 struct OfflineDevice {
   uint32_t index = 0;
   std::optional<Verdict> absence;  ///< Why there is no real one, unless --target asked for this.
 };
 using OfflineDevices = std::map<std::string, OfflineDevice>;  ///< By the backend's name.
 
-/// Has the plan use an offline twin for each backend that has no device, or that knows `target`.
+/// Has the plan use an offline backend for each backend that has no device, or that knows `target`.
 OfflineDevices assume_offline_devices(Discovery& discovery, const std::string& target) {
   OfflineDevices assumed;
   Words known;

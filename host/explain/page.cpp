@@ -180,7 +180,7 @@ std::string note_lines(const CaseEvidence& evidence) {
 std::string explanation_page(const CaseEvidence& evidence, const std::string& folder) {
   std::string page =
       printable(evidence.id) + "\n" + summary_lines(evidence) +
-      section("What binds it", bottleneck_lines(evidence)) +
+      section("Bottleneck", bottleneck_lines(evidence)) +
       section("Counters, for one operation", counter_lines(evidence)) +
       hot_spot_section(evidence.hot_spots, folder) +
       section("Loops, in the compiler's words", loop_lines(evidence.code.loops, folder));

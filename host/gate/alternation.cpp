@@ -9,7 +9,8 @@
 namespace assay::host {
 namespace {
 
-/// Each look is another chance to be fooled, so they are few: after 12, 20, 40, 80... pairs.
+/// Each interim test adds to the risk of a false verdict, so they are few: after 12, 20, 40, 80...
+/// pairs.
 uint64_t pairs_at(unsigned look) { return look == 0 ? 12 : uint64_t{10} << look; }
 
 /// A fifth for each of the first four, and then half as much each time: all together, the whole.

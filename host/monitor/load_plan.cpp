@@ -23,20 +23,20 @@ void require_named_devices(const CaseGroup& group) {
   }
 }
 
-CaseGroup chosen_from(const CaseGroup& group, const Words& liked, bool is_any_backend) {
+CaseGroup chosen_from(const CaseGroup& group, const Words& preferred, bool is_any_backend) {
   CaseGroup chosen;
   for (Candidates& candidates : candidates_in(group)) {
     const PlannedCase& first = *candidates.front();
-    const auto is_twin = [&](const PlannedCase& other) {
+    const auto is_same_hardware = [&](const PlannedCase& other) {
       return other.facts != nullptr && other.about.backend != first.about.backend &&
              is_one_device(*other.facts, *first.facts);
     };
     const bool is_absent = first.verdict && first.verdict->status == Status::skipped;
     if (is_any_backend &&
-        (is_absent || (first.facts != nullptr && std::ranges::any_of(chosen, is_twin))))
+        (is_absent || (first.facts != nullptr && std::ranges::any_of(chosen, is_same_hardware))))
       continue;
     std::ranges::stable_sort(candidates, {}, [&](const PlannedCase* each) {
-      return std::ranges::find(liked, each->about.solution);
+      return std::ranges::find(preferred, each->about.solution);
     });
     for (const PlannedCase* each : candidates) chosen.push_back(*each);
   }
@@ -90,11 +90,11 @@ std::vector<Candidates> candidates_in(const CaseGroup& group) {
 }
 
 void choose_for_load(Plan& plan, const Profile& profile, const Catalogue& catalogue) {
-  const Words& liked =
+  const Words& preferred =
       profile.deterministic ? catalogue.load.repeatable_solutions : catalogue.load.solutions;
   for (CaseGroup& group : plan) {
     require_named_devices(group);
-    group = chosen_from(group, liked, profile.backend == "all" || profile.backend == "gpu");
+    group = chosen_from(group, preferred, profile.backend == "all" || profile.backend == "gpu");
   }
 }
 

@@ -23,8 +23,8 @@ std::string capability(const char* name) {
 
 /// A process cannot clean up after SIGKILL or a crash, so a child waits for its liveness pipe to
 /// break.
-[[noreturn]] void guard(int liveness_pipe, const termios& before, const termios& ours,
-                        const std::string& reset) {
+[[noreturn]] void restore_terminal_at_exit(int liveness_pipe, const termios& before,
+                                           const termios& ours, const std::string& reset) {
   for (const int signal : {SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGTTOU, SIGTSTP, SIGWINCH})
     std::signal(signal, SIG_IGN);
   dup2(liveness_pipe, STDERR_FILENO);
@@ -84,8 +84,9 @@ Screen::Screen() {
   tcgetattr(STDIN_FILENO, &ours);
   const std::string reset =
       capability("rmkx") + capability("cnorm") + "\033[0m" + capability("rmcup");
-  guardian_.emplace([&] { guard(liveness_pipe.reader.get(), before, ours, reset); },
-                    /*outlives_us=*/true);
+  restorer_.emplace(
+      [&] { restore_terminal_at_exit(liveness_pipe.reader.get(), before, ours, reset); },
+      /*outlives_us=*/true);
   liveness_pipe_ = std::move(liveness_pipe.writer);
 }
 

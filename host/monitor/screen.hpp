@@ -26,7 +26,7 @@ class Screen {
 
  private:
   Descriptor liveness_pipe_;
-  std::optional<Process> guardian_;
+  std::optional<Process> restorer_;
 };
 
 }  // namespace assay::host

@@ -22,7 +22,7 @@ bool is_set(const LoadOptions& options, const char* key_and_sign) {
 void choose_intensity(const LoadOptions& options, Profile& profile, Diagnostics& diagnostics) {
   if (profile.load_intensity > 0) return;
   if (is_set(options, "load_intensity=")) {
-    diagnostics.warning({}, "load_intensity is 0, so the devices rest and this is no test of them");
+    diagnostics.warning({}, "load_intensity is 0, so the devices stay idle and are not tested");
     return;
   }
   profile.load_intensity = 1;

@@ -2,8 +2,8 @@
 
 #include <assay/text.hpp>
 
-#include "host/plan/admission.hpp"
 #include "host/plan/flag_params.hpp"
+#include "host/plan/unmet_requirements.hpp"
 #include "host/run/code_hash.hpp"
 #include "host/run/folder.hpp"
 #include "host/run/header.hpp"

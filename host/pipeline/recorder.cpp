@@ -34,7 +34,7 @@ RecordedRun Recorder::begin() {
     RecordedRun earlier = journal_.read();
     if (!earlier.run) {
       if (folder_ && resumes_ && exists(folder_->results()))
-        throw Failed(folder_->journal() + " has lost its run, and " + folder_->results() +
+        throw Failed(folder_->journal() + " has no run in it, and " + folder_->results() +
                      " is all that is left; name another folder");
       require_no_tunings();
       journal_.begin(header_);

@@ -70,7 +70,7 @@ class Binder {
   void add(const FieldSpec& field, const std::string* text) {
     if (field.is_derived) {
       if (text != nullptr) throw Invalid("the workload works it out, so it cannot be set");
-      return give_up(field);
+      return set_unknown(field);
     }
     if (text == nullptr && field.is_optional) return;
     if (text == nullptr && !field.fallback) throw Invalid("it has no default; give it a value");
@@ -86,7 +86,7 @@ class Binder {
   }
 
   /// Makes it unknown, so that the fields that depend on it give no errors of their own.
-  void give_up(const FieldSpec& field) { bound_.values.set(field.name, {}); }
+  void set_unknown(const FieldSpec& field) { bound_.values.set(field.name, {}); }
 
   Bound take() { return std::move(bound_); }
 
@@ -116,7 +116,7 @@ class Binder {
   const Value& facts_;
   const Words& fact_names_;
   Names names_ = [this](std::string_view name) { return look_up(name); };
-  std::string missing_fact_;  ///< The last one that was looked for in vain.
+  std::string missing_fact_;  ///< The last one that was looked up and not found.
   Bound bound_{Value::Map{}, Value::Map{}, ""};
 };
 
@@ -137,7 +137,7 @@ Bound bind_fields(const FieldSpecs& schema, const FieldTexts& given, const Value
       binder.add(field, found != given.end() ? &found->second : nullptr);
     } catch (const Invalid& fault) {
       faults.push_back(field.name + ": " + fault.what());
-      binder.give_up(field);
+      binder.set_unknown(field);
     }
   }
   if (!faults.empty()) throw FieldErrors(std::move(faults));

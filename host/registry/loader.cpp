@@ -131,7 +131,7 @@ const assay_plugin* enter_plugin(const std::string& file) {
     throw Failed("it does not load: " + cause);
   }
   if (!library.has(entry_symbol)) {
-    throw Failed(std::string("it is no plugin: it does not export ") + entry_symbol);
+    throw Failed(std::string("it is not a plugin: it does not export ") + entry_symbol);
   }
   const assay_plugin* plugin =
       library.get<decltype(assay_plugin_entry)>(entry_symbol)(host_table());
@@ -148,8 +148,8 @@ const LoadedPlugin& load_plugin(const std::string& file) {
 
 const assay_backend* offline_twin_of(const TableAddress& backend) {
   const std::string_view name = table_at(&LoadedPlugin::backends, backend).name;
-  for (const assay_backend& twin : load_plugin(backend.file).offline_backends) {
-    if (twin.name == name) return &twin;
+  for (const assay_backend& offline : load_plugin(backend.file).offline_backends) {
+    if (offline.name == name) return &offline;
   }
   return nullptr;
 }

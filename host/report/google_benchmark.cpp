@@ -139,7 +139,7 @@ bool continues(const Benchmark& benchmark, const Row& row) {
 
 /// How many of its first rows are other benchmarks of that name, which ran once. Rows with no index
 /// are repetitions only by their word or that of the aggregates, which every repeated one has.
-size_t namesakes_in(const Benchmark& benchmark) {
+size_t same_named_rows(const Benchmark& benchmark) {
   const std::vector<const Row*>& rows = benchmark.repetitions;
   if (rows.size() < 2 || !benchmark.indices.empty() || !rows[0]->entry.family_index.is_null() ||
       rows[0]->entry.repetitions.otherwise(1).real() > 1)
@@ -178,7 +178,8 @@ std::vector<Benchmark> benchmarks_of(const std::vector<Row>& rows) {
     if (row.entry.repetition_index.is_number())
       benchmark.indices.insert(row.entry.repetition_index.real());
   }
-  // Interleaving shuffles the rows, and namesakes must get the same numbers in both files.
+  // Interleaving shuffles the rows, and benchmarks of one name must get the same numbers in both
+  // files.
   std::ranges::stable_sort(benchmarks, {}, [](const Benchmark& each) {
     const Row& row =
         each.repetitions.empty() ? *each.aggregates.begin()->second : *each.repetitions[0];
@@ -232,11 +233,11 @@ RunResults read_google_benchmark(const Value& document, const std::string& name)
       add_aggregates(benchmark, run);
       continue;
     }
-    const size_t namesakes = namesakes_in(benchmark);
+    const size_t same_named = same_named_rows(benchmark);
     std::vector<Round> rounds;
     for (size_t place = 0; place < benchmark.repetitions.size(); ++place) {
       rounds.push_back(round_of(*benchmark.repetitions[place]));
-      if (place < namesakes) run.add(benchmark.name, benchmark.name, std::exchange(rounds, {}));
+      if (place < same_named) run.add(benchmark.name, benchmark.name, std::exchange(rounds, {}));
     }
     run.add(benchmark.name, benchmark.name, std::move(rounds));
   }

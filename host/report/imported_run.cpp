@@ -40,7 +40,7 @@ std::vector<Round> rounds_like(const Moments& moments) {
 
 void ImportedRun::add(const std::string& name, const std::string& problem,
                       std::vector<Round> rounds, std::optional<double> median_ns) {
-  const size_t number = ++namesakes_[name];
+  const size_t number = ++name_counts_[name];
   const std::string suffix = number == 1 ? "" : " #" + std::to_string(number);
   RecordedCase recorded;
   recorded.about.id = name + suffix;

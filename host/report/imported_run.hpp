@@ -36,7 +36,7 @@ class ImportedRun {
 
  private:
   RunResults results_;
-  std::map<std::string, size_t> namesakes_;
+  std::map<std::string, size_t> name_counts_;
 };
 
 }  // namespace assay::host

@@ -87,14 +87,14 @@ class DeviceEvaluator : public Evaluator {
     planned.settings = &settings;
     planned.set_knobs(candidate.knobs);
     session_.precompiler.wait_for(planned);
-    if (auto dropped = drop_at_a_glance(planned, least_cost)) return std::move(*dropped);
+    if (auto dropped = drop_if_behind(planned, least_cost)) return std::move(*dropped);
     Round round = supervisor_.run_round(planned);
     require_energy_sensor(planned, round);
     return round;
   }
 
   void skip(size_t solution, const std::string& reason) override {
-    settle(*solutions_[solution], round_for({Status::skipped, reason}, {}));
+    record_unsearched(*solutions_[solution], round_for({Status::skipped, reason}, {}));
   }
 
   std::vector<bool> hold_finals(const std::vector<Candidate>& finalists,
@@ -127,28 +127,29 @@ class DeviceEvaluator : public Evaluator {
     return planned;
   }
 
-  std::nullopt_t settle(const PlannedCase& solution, const Round& round) {
+  std::nullopt_t record_unsearched(const PlannedCase& solution, const Round& round) {
     supervisor_.record(case_of(solution, Stage::none), round);
     return std::nullopt;
   }
 
   std::optional<KnobSpace> space_for(const PlannedCase& solution) {
-    if (solution.verdict) return settle(solution, round_for(*solution.verdict, {}));
+    if (solution.verdict) return record_unsearched(solution, round_for(*solution.verdict, {}));
     const auto asked = Clock::now();
     const auto offered = supervisor_.pool().knobs_offered(solution);
     session_.start_up.try_emplace(solution.about.device_id(), Clock::now() - asked);
-    if (const auto* refusal = std::get_if<Round>(&offered)) return settle(solution, *refusal);
+    if (const auto* refusal = std::get_if<Round>(&offered))
+      return record_unsearched(solution, *refusal);
     KnobSpace space = space_of(*solution.space, std::get<Value>(offered));
     if (options_.budget.written || !has_too_many_to_try(space, solution)) return space;
     const std::string reason = "its knobs have " + number_text(space.size()) +
                                " settings, too many to try them all; give a --budget";
-    return settle(solution, round_for({Status::failed, reason}, {}));
+    return record_unsearched(solution, round_for({Status::failed, reason}, {}));
   }
 
   /// Checking a candidate often takes ten times as long as timing it, so a search against the clock
   /// checks only a new leader. Returns the round of any other, which has no time to show unless it
   /// reaches the finals.
-  std::optional<Round> drop_at_a_glance(PlannedCase candidate, double best_ns) {
+  std::optional<Round> drop_if_behind(PlannedCase candidate, double best_ns) {
     Settings unchecked = *candidate.settings;
     if (!options_.budget.time || options_.objective != Objective::time || !unchecked.verify ||
         !std::isfinite(best_ns))
@@ -156,15 +157,15 @@ class DeviceEvaluator : public Evaluator {
     unchecked.verify = false;
     unchecked.method.stop.hopeless_ns = close_behind * best_ns;
     candidate.settings = &unchecked;
-    Round glance = supervisor_.pool().measure(candidate);
-    if (glance.status == Status::ok) {
-      if (median(glance.samples_ns) < best_ns) return std::nullopt;
-      glance.status = Status::skipped;
-      glance.message = "dropped unchecked, as it was behind the best so far";
+    Round round = supervisor_.pool().measure(candidate);
+    if (round.status == Status::ok) {
+      if (median(round.samples_ns) < best_ns) return std::nullopt;
+      round.status = Status::skipped;
+      round.message = "dropped unchecked, as it was behind the best so far";
     }
-    supervisor_.record(candidate, glance);
+    supervisor_.record(candidate, round);
     supervisor_.progress().finish_round();
-    return glance;
+    return round;
   }
 
   /// Without one, every candidate would fail in the same way.

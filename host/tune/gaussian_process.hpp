@@ -8,7 +8,7 @@ namespace assay::host {
 
 /// The covariance of two inputs is 1 / (1 + r), where r is the weighted sum of their features'
 /// squared differences, each capped at 1. Adding an input costs inputs x candidates, so only `fit`
-/// is dear.
+/// is costly.
 class GaussianProcess {
  public:
   using Input = std::vector<float>;

@@ -5,6 +5,7 @@
 
 #include "host/measure/statistics.hpp"
 #include "host/plan/grid.hpp"
+#include "host/report/imported_run.hpp"
 
 namespace assay::host {
 namespace {
@@ -68,10 +69,7 @@ class ReplayEvaluator : public Evaluator {
   }
 
   void skip(size_t solution, const std::string& reason) override {
-    Round round;
-    round.status = Status::skipped;
-    round.message = reason;
-    session_.record(case_of({solution, {}}, Stage::none), round);
+    session_.record(case_of({solution, {}}, Stage::none), round_ending(Status::skipped, reason));
   }
 
   bool is_noisy() const override { return false; }

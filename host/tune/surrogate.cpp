@@ -13,13 +13,14 @@ constexpr size_t first_without_model = 6;
 constexpr size_t most_modelled = 192;  // A fit costs the cube of it.
 constexpr size_t most_between_fits = 40;
 constexpr size_t leaders = 4;
-constexpr double rank_offset = 5;  // The lower, the further the best ranks' scores are apart.
-constexpr double optimism = 1.2;   // Scales the deviations.
-constexpr double patience_for_powers = 10;  // The tries until an irregular value costs only 1/e.
+constexpr double rank_offset = 5;        // The lower, the further the best ranks' scores are apart.
+constexpr double deviation_scale = 1.2;  // Scales the deviations.
+constexpr double irregular_penalty_tries =
+    10;  // The tries until an irregular value costs only 1/e.
 constexpr size_t tries_until_stalled = 4;
 
 double expected_improvement(GaussianProcess::Prediction prediction, double best) {
-  const double deviation = optimism * prediction.deviation;
+  const double deviation = deviation_scale * prediction.deviation;
   const double gain = prediction.mean - best;
   const double scaled = gain / deviation / std::numbers::sqrt2;
   return gain * std::erfc(-scaled) / 2 +
@@ -141,7 +142,7 @@ std::optional<Point> Surrogate::take_best_candidate() {
   const std::vector<float> known = scores();
   const std::vector<GaussianProcess::Prediction> predictions = process_.predict(known);
   const double best = std::ranges::max(known);
-  const double distrust = patience_for_powers / static_cast<double>(observations_.size());
+  const double penalty = irregular_penalty_tries / static_cast<double>(observations_.size());
   const auto is_preferred = preference();
 
   std::optional<Point>* chosen = nullptr;
@@ -150,12 +151,12 @@ std::optional<Point> Surrogate::take_best_candidate() {
     std::optional<Point>& point = candidates_[index];
     if (!point) continue;
     const auto irregular = static_cast<double>(features_.irregular_values(*point));
-    const std::pair promise{
+    const std::pair priority{
         is_preferred && is_preferred(*point),
-        expected_improvement(predictions[index], best) * std::exp(-distrust * irregular)};
-    if (promise <= most) continue;
+        expected_improvement(predictions[index], best) * std::exp(-penalty * irregular)};
+    if (priority <= most) continue;
     chosen = &point;
-    most = promise;
+    most = priority;
   }
   return chosen != nullptr ? std::exchange(*chosen, std::nullopt) : std::nullopt;
 }

@@ -25,7 +25,7 @@ bool all_have_winners(const RunResults& results, Duration took) {
   if (!results.run.complete) {
     log(LogLevel::error, "assay: the search is unfinished, with " +
                              counted(results.run.tuning.value().problems.size(), "problem") +
-                             " done; with --out, --resume goes on with it");
+                             " done; with --out, --resume continues it");
     return false;
   }
   uint64_t winners = 0;

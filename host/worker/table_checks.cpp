@@ -112,7 +112,7 @@ void check_refuses_foreign(const assay_sensors& sensors) {
       sensors.watch(sensors.data, ValueView(facts).get(), &watch, Reply().sink());
   if (status != ASSAY_UNSUPPORTED)
     throw Wrong("watch returned " + std::to_string(status) +
-                " for a device that has no UUID or PCI address, and is no processor");
+                " for a device that has no UUID or PCI address, and is not a CPU");
 }
 
 void check_refuses_foreign(const assay_definer& definer) {

@@ -148,7 +148,7 @@ TEST_F(Profiles, ThatAreNewLoadTheDevicesInFull) {
   load.insert(load.end(), {"--set", "load_intensity=0"});
   const Ended resting = assay(load);
   EXPECT_EQ(resting.result("tuned")["method"]["intensity"].real(), 0);
-  EXPECT_THAT(resting.err, HasSubstr("no test of them"));
+  EXPECT_THAT(resting.err, HasSubstr("are not tested"));
 }
 
 TEST_F(Profiles, KeepTheirCommentsAndLayoutWhenTheyAreImportedOrSaved) {

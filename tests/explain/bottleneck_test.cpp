@@ -37,7 +37,7 @@ TEST(Bottleneck, IsNotNamedWhenEveryCeilingIsFar) {
   EXPECT_THAT(found.conclusion, testing::HasSubstr("arithmetic, at 2.0%"));
   CaseEvidence unknown = case_at(850, 90);
   unknown.result->found.metrics = Value::Map{{"gflops", 850}, {"gbps", 90}};
-  EXPECT_THAT(find_bottleneck(unknown).conclusion, testing::HasSubstr("not known"));
+  EXPECT_THAT(find_bottleneck(unknown).conclusion, testing::HasSubstr("is unknown"));
 }
 
 TEST(Bottleneck, OfTensorsInACacheIsNeverMainMemory) {

@@ -47,7 +47,7 @@ TEST_F(Explain, GivesEachCompilersRemarksAndKeepsTheAssembly) {
     EXPECT_THAT(ended.out, HasSubstr("The answer is right"));
     EXPECT_THAT(ended.out, ContainsRegex("my kernels/add.c:3 +vectorised"));
     EXPECT_THAT(ended.out, ContainsRegex("my kernels/add.c:5 +not vectorised +[a-z]"));
-    EXPECT_THAT(ended.out, HasSubstr("What binds it is not known"));
+    EXPECT_THAT(ended.out, HasSubstr("Its bottleneck is unknown"));
     EXPECT_EQ(kept("explain.txt"), ended.out);
     EXPECT_THAT(kept("add.s"), HasSubstr("<my_add>:"));
     EXPECT_THAT(kept("add.s"), HasSubstr("x = x / 3 + 1"));
@@ -88,7 +88,7 @@ TEST_F(Explain, GivesAWrongOrUnbuildableKernelNoTime) {
   const Ended wrong = explain(briefly(suite("1")), {"--solution", "add"});
   EXPECT_EQ(wrong.status, 1);
   EXPECT_THAT(wrong.out, HasSubstr("It has no time. wrong: "));
-  EXPECT_THAT(wrong.out, Not(HasSubstr("What binds it")));
+  EXPECT_THAT(wrong.out, Not(HasSubstr("Bottleneck")));
   EXPECT_THAT(wrong.out, Not(HasSubstr("by perf")));
   const Ended unbuildable = explain(briefly(suite("nothing")), {"--solution", "add"});
   EXPECT_EQ(unbuildable.status, 1);

@@ -124,7 +124,7 @@ TEST_F(ExplainGpu, GivesRegistersSpillsAndOccupancyWithNoCard) {
   EXPECT_THAT(plain.out,
               ContainsRegex("add<100>, for sm_90\n +registers +1[0-2][0-9] .*\n +spills +none"));
   EXPECT_THAT(plain.out, HasSubstr("25% in blocks of 256 threads, limited by registers"));
-  EXPECT_THAT(plain.out, Not(HasSubstr("What binds it")));
+  EXPECT_THAT(plain.out, Not(HasSubstr("Bottleneck")));
   EXPECT_THAT(kept("add_100_.ptx"), HasSubstr(".target sm_90"));
 
   const Ended capped = explain_kernel(

@@ -283,9 +283,9 @@ TEST(Expectations, IncludeTheirLimitsAndAreMissedByAMetricThatIsAbsent) {
   each.about.expect = {{"gflops", 10, 10}, {"time", 100, 100}};
   EXPECT_EQ(analysed({each}).at(0)["status"], "ok");
   each.about.expect = {{"gflops", 10.001, {}}, {"speedup", 1, {}}};
-  EXPECT_EQ(analysed({each}).at(0)["message"],
-            "gflops is 10, and at least 10.001 is expected; it has no speedup to hold to what is "
-            "expected");
+  EXPECT_EQ(
+      analysed({each}).at(0)["message"],
+      "gflops is 10, and at least 10.001 is expected; it has no speedup to compare with `expect`");
   each.about.expect = {{"gflops", {}, 0.0922}};
   EXPECT_EQ(analysed({each}).at(0)["message"],
             "gflops is 10.0 GFLOP/s, and at most 92.2 MFLOP/s is expected");

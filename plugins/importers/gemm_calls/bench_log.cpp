@@ -80,13 +80,14 @@ void read_bench_epilogue(BenchOptions& options, GemmCall& call) {
 GemmCall read_bench_call(BenchOptions options, bool is_lt) {
   for (const std::string flag : {"yaml", "data", "help", "h", "version"}) {
     if (options.take_flag(flag))
-      throw Unsupported("with the option " + in_quotes(flag) + ", the line itself is no call");
+      throw Unsupported("with the option " + in_quotes(flag) +
+                        ", the line does not describe a call");
   }
   const std::string function = options.take({"f", "function"}, is_lt ? "matmul" : "gemm");
   if (!contains({"matmul", "gemm", "gemm_ex", "gemm_batched", "gemm_batched_ex",
                  "gemm_strided_batched", "gemm_strided_batched_ex"},
                 function))
-    throw Unsupported(in_quotes(function) + " is no matrix product that gemm has");
+    throw Unsupported(in_quotes(function) + " is not a matrix product that gemm supports");
 
   const std::string type = options.take({"r", "precision"}, is_lt ? "f16_r" : "f32_r");
   GemmCall call{.m = options.take_count({"m", "sizem"}, "128"),

@@ -138,7 +138,8 @@ std::vector<GemmCall> with_epilogues(GemmCall call, const YAML::Node& parameters
 std::vector<Sizes> sizes_of(const YAML::Node& entry) {
   if (entry["Range"]) return expand_range(entry["Range"]);
   const YAML::Node exact = entry["Exact"];
-  if (!exact || !exact.IsSequence()) throw Unsupported("it is no Range, and no list under Exact");
+  if (!exact || !exact.IsSequence())
+    throw Unsupported("it is neither a Range nor a list under Exact");
   return {exact.as<Sizes>()};
 }
 

@@ -38,7 +38,8 @@ class Section {
     std::string text = heading + text_;
     if (!text.ends_with("\n\n")) text += "\n";
     if (left_out_ == 0) return text;
-    return text + "Not shown, for want of room: " + counted(left_out_, noun_) + how_to_show_all;
+    return text + "Not shown, to keep the report short: " + counted(left_out_, noun_) +
+           how_to_show_all;
   }
 
  private:

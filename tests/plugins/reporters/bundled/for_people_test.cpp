@@ -265,7 +265,7 @@ TEST(Markdown, FitsACommentAndSaysWhatItLeftOut) {
 
   const std::string of_comparison = report("markdown", comparison_of({{"slower", 3000}}));
   EXPECT_LT(of_comparison.size(), 65536);
-  EXPECT_THAT(of_comparison, HasSubstr("for want of room"));
+  EXPECT_THAT(of_comparison, HasSubstr("to keep the report short"));
   EXPECT_THAT(of_comparison, HasSubstr("cannot see drift"));
 
   const std::string of_fleet = report("markdown", slow_fleet(500));

@@ -1,4 +1,4 @@
-#include "host/plan/admission.hpp"
+#include "host/plan/unmet_requirements.hpp"
 
 #include "common/text.hpp"
 #include "host/plan/targets.hpp"
