@@ -5,13 +5,44 @@
 // in slabs of TILE_K, in a ring of STAGES: while it multiplies one, the others are on their way,
 // and each costs one barrier. WHOLE_CHUNKS_A and WHOLE_CHUNKS_B are as slab.cuh describes.
 
-#ifdef LEFT
+#ifdef WHOLE_QUADS
 FUNCTION Located locate(Patches patches, u32 pixel, u32 column) {
   const Position at = position_in_image(patches, pixel, column);
   return {patches.image + (at.inside ? at.index : 0), at.inside};
 }
-#else
+#endif
+#ifndef LEFT
 #define LEFT Matrix
+#endif
+#ifndef RIGHT
+#define RIGHT Matrix
+#endif
+
+template <class Source, class To, bool WholeChunks>
+struct CopyFrom : SlabCopy<To, WholeChunks> {};
+
+#ifdef NARROW_B
+// A narrow operand is widened in registers.
+template <class To, bool WholeChunks>
+struct CopyFrom<NarrowMatrix, To, WholeChunks> : SlabCopy<To, WholeChunks> {
+  FUNCTION void start(To&, NarrowMatrix source, Place first) {
+    EACH(pass, this->passes) {
+      if (!this->takes_part(pass)) continue;
+      const Place place = this->place_of(pass);
+      u32 words[4];
+      EACH(half, 2) {
+        const ElementQuad quad =
+            read_narrow(source, first.row + place.row, first.column + place.column + 4 * half);
+        EACH(l, 2) words[2 * half + l] = quad.lane[2 * l] | (u32)quad.lane[2 * l + 1] << 16;
+      }
+      this->carried[pass] = Chunk{words[0], words[1], words[2], words[3]};
+    }
+  }
+  FUNCTION void finish(To& to) {
+    EACH(pass, this->passes)
+    if (this->takes_part(pass)) *this->target_of(to, pass) = this->carried[pass];
+  }
+};
 #endif
 
 #define WAVE_ROW (WAVE_IN_BLOCK / (TILE_N / WAVE_N) * WAVE_M)
@@ -39,10 +70,10 @@ FUNCTION u32 own_row(u32 i) {
 FUNCTION u32 own_column(u32 j) { return WAVE_COLUMN + j * 16 + quad_place(0).column; }
 
 struct StageCopy {
-  SlabCopy<LeftSlab, WHOLE_CHUNKS_A> left;
-  SlabCopy<RightSlab, WHOLE_CHUNKS_B> right;
+  CopyFrom<LEFT, LeftSlab, WHOLE_CHUNKS_A> left;
+  CopyFrom<RIGHT, RightSlab, WHOLE_CHUNKS_B> right;
 
-  FUNCTION void start(Slabs* slabs, u32 stage, LEFT a, Matrix b, u32 row, u32 column, u32 depth) {
+  FUNCTION void start(Slabs* slabs, u32 stage, LEFT a, RIGHT b, u32 row, u32 column, u32 depth) {
     left.start(slabs->a[stage], a, TRANS_A ? Place{depth, row} : Place{row, depth});
     right.start(slabs->b[stage], b, TRANS_B ? Place{column, depth} : Place{depth, column});
   }
@@ -53,8 +84,9 @@ struct StageCopy {
   }
 };
 
-// The tile of a x b that starts at [row, column]. The whole block must call it, once.
-FUNCTION void multiply_tile(Slabs* slabs, LEFT a, Matrix b, u32 row, u32 column, u32 depth,
+// The tile of a x b that starts at [row, column]. The whole block must call it, and must pass a
+// barrier before it calls it again.
+FUNCTION void multiply_tile(Slabs* slabs, LEFT a, RIGHT b, u32 row, u32 column, u32 depth,
                             Sums* sums) {
   // Slabs past the end are zeros that nothing reads. They keep the count of groups in step.
   StageCopy copy;

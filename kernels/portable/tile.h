@@ -7,11 +7,15 @@
 // the next is on its way into registers; with two buffers, each slab costs one barrier.
 //
 // TRANS_A and TRANS_B say that an operand is stored transposed. The left one is a Matrix, unless
-// LEFT and READ_LEFT name another type and its read_quad.
+// LEFT and READ_LEFT name another type and its read_quad; and so for RIGHT.
 
 #ifndef LEFT
 #define LEFT Matrix
 #define READ_LEFT read_quad
+#endif
+#ifndef RIGHT
+#define RIGHT Matrix
+#define READ_RIGHT read_quad
 #endif
 
 #define THREADS_M (TILE_M / OWN_M)
@@ -91,7 +95,7 @@ typedef struct {
   ElementQuad b[CARRIED(TILE_N)];
 } Carried;
 
-FUNCTION void fetch_slabs(LEFT a, Matrix b, u32 row, u32 column, u32 depth, Carried* carried) {
+FUNCTION void fetch_slabs(LEFT a, RIGHT b, u32 row, u32 column, u32 depth, Carried* carried) {
   EACH(i, CARRIED(TILE_M)) {
     const Spot spot = spot_of(i, TILE_M, !TRANS_A);
     const u32 m = row + spot.across;
@@ -102,7 +106,7 @@ FUNCTION void fetch_slabs(LEFT a, Matrix b, u32 row, u32 column, u32 depth, Carr
     const Spot spot = spot_of(i, TILE_N, TRANS_B);
     const u32 n = column + spot.across;
     const u32 k = depth + spot.depth;
-    if (spot.exists) carried->b[i] = read_quad(b, TRANS_B ? n : k, TRANS_B ? k : n);
+    if (spot.exists) carried->b[i] = READ_RIGHT(b, TRANS_B ? n : k, TRANS_B ? k : n);
   }
 }
 
@@ -119,8 +123,8 @@ FUNCTION void put_slabs(IN_SHARED Slabs* slabs, u32 buffer, const Carried* carri
 
 // The tile of a x b that starts at [row, column]. The whole block must call it, and must pass a
 // barrier before it calls it again.
-FUNCTION void multiply_tile(IN_SHARED Slabs* slabs, LEFT a, Matrix b, u32 row, u32 column,
-                            u32 depth, Sums* sums) {
+FUNCTION void multiply_tile(IN_SHARED Slabs* slabs, LEFT a, RIGHT b, u32 row, u32 column, u32 depth,
+                            Sums* sums) {
   Carried carried;
   clear(sums);
   fetch_slabs(a, b, row, column, 0, &carried);

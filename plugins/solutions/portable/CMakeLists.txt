@@ -1,6 +1,6 @@
 assay_add_plugin(portable LIBRARIES workload_params SOURCES
   attention.cpp kernels.cpp matrix_units.cpp microbenchmarks.cpp portable.cpp products.cpp
-  row_operators.cpp streaming.cpp tiling.cpp)
+  row_operators.cpp scaled_product.cpp streaming.cpp tiling.cpp)
 
 # files.inc lists every kernel's name and text.
 file(GLOB kernels CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/kernels/portable/*")

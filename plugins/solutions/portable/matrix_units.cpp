@@ -20,12 +20,25 @@ uint64_t depth_of(const std::string& type) {
   return type == "tf32" ? 8 : type.ends_with("f16") ? 16 : 4;
 }
 
+bool is_narrow_name(const std::string& type) {
+  return type != "tf32" && is_narrow(dtype_named(type));
+}
+
 std::optional<MatrixUnit> nvidia_unit(uint64_t sm, const std::string& type) {
+  if (is_narrow_name(type)) {
+    if (dtype_bits(dtype_named(type)) < 8 || sm < (type == "i8" ? 80 : 89)) return std::nullopt;
+    return MatrixUnit{"", type, sm, 32, 32};
+  }
   if (type == "f32" || sm < (type == "f16" ? 75 : 80)) return std::nullopt;
   return MatrixUnit{"mma.cuh", type, sm, 32, depth_of(type), sm >= 80};
 }
 
 std::optional<MatrixUnit> amd_unit(uint64_t gfx, const std::string& type) {
+  if (is_narrow_name(
+          type)) {  // CDNA 3's fp8 is another format, and CDNA 4 has a deeper instruction.
+    if (type != "i8" || (gfx != 0x908 && gfx != 0x90a && gfx != 0x942)) return std::nullopt;
+    return MatrixUnit{"", type, gfx, 64, gfx == 0x942 ? 32U : 16U};
+  }
   const bool narrow = type.ends_with("f16");
   const bool is_rdna = gfx >= 0x1100 && gfx < 0x1210;
   if (is_rdna && narrow) return MatrixUnit{"wmma.cuh", type, gfx, 32, depth_of(type)};
@@ -39,7 +52,7 @@ std::optional<MatrixUnit> amd_unit(uint64_t gfx, const std::string& type) {
 }  // namespace
 
 void MatrixUnit::add_to(KernelSource& source) const {
-  source.headers.insert(source.headers.begin(), {"fragments.cuh", header});
+  if (!header.empty()) source.headers.insert(source.headers.begin(), {"fragments.cuh", header});
   source.defines.insert(source.defines.end(), {{"UNIT_TYPE", type},
                                                {"UNIT_K", depth},
                                                {"ARCHITECTURE", architecture},

@@ -8,7 +8,7 @@
 namespace assay::portable {
 
 struct MatrixUnit {
-  std::string_view header;  ///< mma.cuh, mfma.cuh or wmma.cuh.
+  std::string_view header;  ///< mma.cuh, mfma.cuh or wmma.cuh; none for 8 bits.
   std::string type;         ///< What it multiplies in: a dtype's name, or tf32.
   uint64_t architecture;    ///< 80 for sm_80, and 0x90a for gfx90a.
   uint64_t wave;

@@ -47,7 +47,7 @@ struct Sweeps : Kernels {
 class Peak : public Kernels {
  public:
   static Value accept(const Job& job) {
-    const PeakParams peak(job.params());
+    const PeakParams peak(job.params(), PeakParams::narrow_too);
     if (peak.on_matrix_units) {
       unit_of(job, peak);
       return Value::Map{{"threads", knob_values(256, {64, 128, 256})},
@@ -67,7 +67,7 @@ class Peak : public Kernels {
   }
 
   Peak(const Job& job, const Value& knobs) {
-    const PeakParams peak(job.params());
+    const PeakParams peak(job.params(), PeakParams::narrow_too);
     const uint64_t chains = knobs["chains"].count();
     if (chains < 1 || chains > 64) throw Invalid("the knob chains must be from 1 to 64");
     if (peak.on_matrix_units) {
@@ -89,12 +89,14 @@ class Peak : public Kernels {
     const MatrixUnit unit = unit_of(job, peak);
     const Tensor& x = job.tensor("x");
     const Tensor& a = job.tensor("a");
-    KernelSource source{"matrix_peak",
+    KernelSource source{is_narrow(a.dtype) ? "narrow_peak" : "matrix_peak",
                         {},
-                        x.dtype,
+                        computed_in(a.dtype),
                         {{"TYPE", dtype_name(a.dtype)}, {"THREADS", threads}, {"CHAINS", chains}},
                         ".cu"};
     unit.add_to(source);
+    source.defines.insert(source.defines.end(), {{"SUM", is_integer(x.dtype) ? "int" : "float"},
+                                                 {"IN_INTEGERS", int{is_integer(x.dtype)}}});
     add(job, source, ceil_div(x.sizes[0], threads / unit.wave * chains), threads,
         {x, a, job.tensor("b"), job.tensor("y"), x.sizes[0], static_cast<uint32_t>(peak.steps)});
   }

@@ -1,5 +1,8 @@
 // The portable plugin meets a backend that only compiles. So the sources, macros and default knobs
 // are those that a card would get.
+#include <assay/dtype.hpp>
+
+#include "common/words.hpp"
 #include "compiling_backend.hpp"
 
 namespace assay::test {
@@ -12,6 +15,7 @@ std::vector<Value> variants_of(const assay_workload& workload) {
   for (const assay_field* field : listed(workload.params)) {
     if (std::string_view(field->name).ends_with("_dtype")) continue;
     if (std::string_view(field->name) == "unit") continue;
+    if (std::string_view(field->name).ends_with("scale")) continue;
     std::vector<Value> values;
     for (const char* choice : listed(field->choices)) values.emplace_back(choice);
     if (field->type == ASSAY_FIELD_BOOL) values = {false, true};
@@ -20,7 +24,14 @@ std::vector<Value> variants_of(const assay_workload& workload) {
   }
   for (Value& variant : variants) {
     if (variant["bias"] == "f64") variant.set("acc_dtype", "f64");
+    const std::string dtype = variant["dtype"].otherwise("f32").text();
+    if (dtype != "tf32" && is_narrow(dtype_named(dtype)) && workload.name != std::string("peak")) {
+      variant.set("scale", dtype == "i8" ? "none" : dtype == "f8e4m3" ? "row" : "block");
+      if (dtype == "i4") variant.set("m", 2);
+    }
   }
+  // Its other types differ from these only as gemm's do.
+  if (workload.name == std::string("grouped_gemm")) return {variants.front(), variants.back()};
   return variants;
 }
 
@@ -39,8 +50,8 @@ TEST_P(Kernels, OfThePortablePluginAllCompile) {
       } catch (const Error& error) {
         // A chip may lack a narrow type's arithmetic, and then it has no peak in that type.
         const bool no_peak = solution->workload == std::string("peak") &&
-                             error.status() == ASSAY_UNSUPPORTED &&
-                             (variant["dtype"] == "bf16" || variant["dtype"] == "tf32");
+                             error.status() == ASSAY_UNSUPPORTED && variant.has("dtype") &&
+                             !contains({"f32", "f64", "f16"}, variant["dtype"].text());
         EXPECT_TRUE(no_peak) << solution->workload << ": " << error.what();
       }
       if (!GetParam().all_variants) break;
@@ -94,7 +105,7 @@ class MatrixKernels : public testing::TestWithParam<Target> {
 };
 
 TEST_P(MatrixKernels, OfPeakCompileWithoutSpills) {
-  for (const char* dtype : {"f16", "bf16", "tf32", "f32", "f64"}) {
+  for (const char* dtype : {"f16", "bf16", "tf32", "f32", "f64", "i8"}) {
     try {
       create("peak", Value::Map{{"unit", "matrix"}, {"dtype", dtype}});
     } catch (const Unsupported&) {
@@ -116,6 +127,9 @@ TEST_P(MatrixKernels, OfTheProductsCompileWithoutSpillsInTheirLargestDefaultTile
     EXPECT_EQ(create(workload, params)["unit"], chip.starts_with("gfx1") ? "vector" : "matrix");
     if (chip.starts_with("gfx1")) break;
   }
+  if (chip != "sm_90" && chip != "gfx942") return;
+  const Value::Map weights{{"m", 4096}, {"dtype", "bf16"}, {"b_dtype", "i4"}, {"scale", "block"}};
+  EXPECT_EQ(create("gemm", weights)["unit"], "matrix");
 }
 
 std::string name_of(const testing::TestParamInfo<Target>& each) {

@@ -81,6 +81,20 @@ TEST_P(MatrixPeak, IsRightInEachTypeThatTheChipHasAndSkippedInTheOthers) {
   }
 }
 
+TEST(NarrowPeak, IsRightOnEachVendorsUnitsAndSkippedWhereThereIsNone) {
+  for (const auto& [chip, dtype, status] : {std::tuple{"sm_80", "i8", "ok"},
+                                            {"sm_90", "f8e4m3", "ok"},
+                                            {"gfx90a", "i8", "ok"},
+                                            {"gfx942", "i8", "ok"},
+                                            {"sm_80", "f8e4m3", "skipped"},
+                                            {"sm_90", "f4e2m1", "skipped"},
+                                            {"gfx942", "f8e4m3", "skipped"}}) {
+    const TrialOutcome outcome =
+        run(emulated(chip), "peak", Map{{"dtype", dtype}, {"n", 37}, {"steps", 3}});
+    EXPECT_EQ(outcome.status, status) << chip << " " << dtype << ": " << outcome.message;
+  }
+}
+
 class MatrixProducts : public OnMatrixUnits {
  protected:
   void SetUp() override {
@@ -111,6 +125,21 @@ TEST_P(MatrixProducts, GemmIsRightInTheDefaultTileForEveryCountOfSlabs) {
   for (const int k : {8, 64, 168}) {
     check("gemm", Map{{"dtype", bf16}, {"m", 65}, {"n", 72}, {"k", k}});
   }
+}
+
+TEST_P(MatrixProducts, QuantisedOperandsAreWidenedOnTheirWayIn) {
+  check("grouped_gemm",
+        Map{{"dtype", bf16},
+            {"b_dtype", "i4"},
+            {"scale", "block"},
+            {"scale_block", 32},
+            {"groups", 3},
+            {"m", 40},
+            {"n", 24},
+            {"k", 72}},
+        tile(32, 32, 16));
+  if (target.facts["architecture"] == "sm_75") return;  // It has no bf16.
+  check("gemm", Map{{"dtype", "i8"}, {"m", 9}, {"n", 5}, {"k", 1100}}, tile(16, 16, 64));
 }
 
 TEST_P(MatrixProducts, GemmIsRightInEveryLayoutWhetherRowsAreAlignedOrNot) {

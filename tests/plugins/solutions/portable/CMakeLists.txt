@@ -7,7 +7,8 @@ find_file(OCLGRIND_ICD liboclgrind-rt-icd.so PATHS /usr/lib /usr/local/lib PATH_
 set(plugins portable opencl
   attention bandwidth conv2d elementwise gemm latency launch memory_test peak reduction transformer
   vector_add)
-assay_add_test(portable SOURCES portable_test.cpp transformer_test.cpp LIBRARIES test_rig PLUGINS ${plugins})
+assay_add_test(portable SOURCES portable_test.cpp scaled_product_test.cpp transformer_test.cpp
+  LIBRARIES test_rig PLUGINS ${plugins})
 foreach(backend IN ITEMS cuda hip)
   if(TARGET ${backend}_plugin)
     add_dependencies(portable_test ${backend}_plugin)

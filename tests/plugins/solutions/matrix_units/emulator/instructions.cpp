@@ -70,11 +70,16 @@ double element_of(const Bytes& bytes, Format format, size_t i) {
     case Format::bf16: return bytes.get<BFloat16>(i);
     case Format::tf32: return std::bit_cast<float>(bytes.get<uint32_t>(i) & 0xffffe000U);
     case Format::f32: return bytes.get<float>(i);
+    case Format::i8: return bytes.get<int8_t>(i);
+    case Format::e4m3: return bytes.get<Float8E4M3>(i);
+    case Format::e5m2: return bytes.get<Float8E5M2>(i);
+    case Format::i32: return bytes.get<int32_t>(i);
     default: return bytes.get<double>(i);
   }
 }
 
 size_t size_of(Format format) {
+  if (format == Format::i8 || format == Format::e4m3 || format == Format::e5m2) return 1;
   return format == Format::f64 ? 8 : format == Format::f16 || format == Format::bf16 ? 2 : 4;
 }
 
@@ -109,7 +114,9 @@ float truncated(double value) {
 
 void multiply(const Instruction& self, Threads lanes, const Memory& /*memory*/) {
   const Product& shape = *self.product;
-  const Format sums = shape.inputs == Format::f64 ? Format::f64 : Format::f32;
+  const Format sums = shape.inputs == Format::f64  ? Format::f64
+                      : shape.inputs == Format::i8 ? Format::i32
+                                                   : Format::f32;
   const Matrix a(self, lanes, 1, shape.inputs, shape.a, shape.m * shape.k);
   const Matrix b(self, lanes, 2, shape.inputs, shape.b, shape.k * shape.n);
   const Matrix c(self, lanes, 3, sums, shape.c, shape.m * shape.n);
@@ -126,7 +133,11 @@ void multiply(const Instruction& self, Threads lanes, const Memory& /*memory*/) 
         least = std::min(least, a.at[row][k] * b.at[k][column]);
       }
       require(!is_gfx11 || least >= 0, self, "RDNA 3 would add a negative term inexactly");
-      sums == Format::f64 ? d.add(sum) : d.add(truncated(sum));
+      if (sums == Format::i32) {
+        d.add(static_cast<int32_t>(sum));
+      } else {
+        sums == Format::f64 ? d.add(sum) : d.add(truncated(sum));
+      }
     }
     write(self, lanes[lane], d);
   }

@@ -8,7 +8,7 @@
 
 namespace assay::emulator {
 
-enum class Format { f16, bf16, tf32, f32, f64 };
+enum class Format { f16, bf16, tf32, f32, f64, i8, e4m3, e5m2, i32 };
 
 struct Cell {
   unsigned row;
@@ -42,6 +42,13 @@ constexpr Cell a_singles(unsigned lane, unsigned i) {
   return {group(lane) + (i == 0 || i == 2 ? 0 : 8), member(lane) + (i < 2 ? 0 : 4)};
 }
 constexpr Cell b_singles(unsigned lane, unsigned i) { return {member(lane) + 4 * i, group(lane)}; }
+constexpr Cell a_bytes(unsigned lane, unsigned i) {
+  const bool upper = i < 4 || (i >= 8 && i < 12);
+  return {group(lane) + (upper ? 0 : 8), member(lane) * 4 + (i & 3U) + (i < 8 ? 0 : 16)};
+}
+constexpr Cell b_bytes(unsigned lane, unsigned i) {
+  return {member(lane) * 4 + (i & 3U) + (i < 4 ? 0 : 16), group(lane)};
+}
 /// Also A of m16n8k8 in 16 bits.
 constexpr Cell c(unsigned lane, unsigned i) {
   return {group(lane) + (i < 2 ? 0 : 8), member(lane) * 2 + (i & 1U)};
@@ -71,6 +78,7 @@ constexpr Cell b_gfx12(unsigned lane, unsigned i) { return {a_gfx12(lane, i).col
 
 constexpr Product mma(std::string_view opcode, unsigned m, unsigned k, Format inputs) {
   using namespace nvidia;
+  if (k == 32) return {opcode, m, 8, k, inputs, a_bytes, b_bytes, c};
   if (inputs != Format::f16 && inputs != Format::bf16) {
     return {opcode, m, 8, k, inputs, a_singles, b_singles, c};
   }
@@ -96,6 +104,11 @@ inline constexpr std::array products{
     mma("mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32", 16, 8, Format::tf32),
     mma("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64", 16, 4, Format::f64),
     mma("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64", 8, 4, Format::f64),
+    mma("mma.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32", 16, 32, Format::i8),
+    mma("mma.sync.aligned.m16n8k32.row.col.f32.e4m3.e4m3.f32", 16, 32, Format::e4m3),
+    mma("mma.sync.aligned.m16n8k32.row.col.f32.e5m2.e5m2.f32", 16, 32, Format::e5m2),
+    mfma<16>("mfma_i32_16x16x16i8", Format::i8),
+    mfma<32>("mfma_i32_16x16x32_i8", Format::i8),
     mfma<16>("mfma_f32_16x16x16f16", Format::f16),
     mfma<32>("mfma_f32_16x16x32_f16", Format::f16),
     mfma<8>("mfma_f32_16x16x8bf16", Format::bf16),
