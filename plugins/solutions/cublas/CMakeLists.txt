@@ -3,7 +3,8 @@ if(TARGET cuda_toolkit)
 endif()
 assay_needs(ASSAY_CUBLAS_HEADERS "the CUDA Toolkit's cuBLAS")
 
-assay_add_plugin(cublas SOURCES algorithms.cpp cublas.cpp lt.cpp product.cpp settings.cpp
+assay_add_plugin(cublas SOURCES algorithms.cpp cublas.cpp grouped.cpp lt.cpp product.cpp scales.cpp
+  settings.cpp
   LIBRARIES cuda_toolkit workload_params)
 target_include_directories(cublas_plugin SYSTEM PRIVATE "${ASSAY_CUBLAS_HEADERS}")
 

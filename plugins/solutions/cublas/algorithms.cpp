@@ -83,6 +83,13 @@ Algorithm Algorithms::named(const std::string& name) const {
   throw Unsupported("cuBLAS cannot run " + name + " on this problem in the precision asked for");
 }
 
+Algorithm Algorithms::first_within(uint64_t workspace_bytes) const {
+  List found;
+  ask_heuristic(workspace_bytes, 8, found);
+  if (!found.empty()) return found.front();
+  throw Unsupported("cuBLAS has no algorithm for this problem in the precision asked for");
+}
+
 Algorithms::List Algorithms::suggested() const {
   List found;
   for (const uint64_t bytes : usual_workspaces) ask_heuristic(bytes, 8, found);
@@ -96,13 +103,24 @@ void Algorithms::ask_heuristic(uint64_t workspace_bytes, int most, List& found) 
   set(preferences, setter, CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES, workspace_bytes);
   set(preferences, setter, CUBLASLT_MATMUL_PREF_IMPL_MASK, ~narrower_ways());
   set(preferences, setter, CUBLASLT_MATMUL_PREF_REDUCTION_SCHEME_MASK, exact_reductions());
+  const Addresses& at = product_.at;
+  for (const auto& [which, address] :
+       {std::pair{CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_A_BYTES, at.b},
+        {CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_B_BYTES, at.a},
+        {CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_C_BYTES, product_.gemm.has_c() ? at.c : at.d},
+        {CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_D_BYTES, at.d}}) {
+    set(preferences, setter, which,
+        static_cast<uint32_t>(std::gcd(reinterpret_cast<uintptr_t>(address), 256)));
+  }
 
   List answers(most);
   int count = 0;
   const cublasStatus_t status = lt().cublasLtMatmulAlgoGetHeuristic(
-      product_.handle.get(), product_.operation.get(), product_.b.get(), product_.a.get(),
+      product_.handle, product_.operation.get(), product_.b.get(), product_.a.get(),
       product_.c.get(), product_.d.get(), preferences.get(), most, answers.data(), &count);
   if (status == CUBLAS_STATUS_NOT_SUPPORTED) return;
+  // That is also its answer to a mode of scaling that the card lacks.
+  if (status == CUBLAS_STATUS_INVALID_VALUE && product_.gemm.is_quantised()) return;
   check(status, "looking for an algorithm for these types and this epilogue");
   for (const Algorithm& each : std::span(answers).first(count)) {
     if (each.state == CUBLAS_STATUS_SUCCESS && avoids(narrower_ways(), each.algo)) {
@@ -113,13 +131,13 @@ void Algorithms::ask_heuristic(uint64_t workspace_bytes, int most, List& found) 
 
 void Algorithms::add_all(List& found) const {
   ask_heuristic(uint64_t{1} << 30U, 256, found);
-  const cudaDataType in = type_of(product_.gemm.dtype);
+  const cudaDataType a = type_of(product_.gemm.dtype);
+  const cudaDataType b = type_of(product_.gemm.b_dtype);
   const cudaDataType out = type_of(product_.gemm.out_dtype);
   std::array<int, 256> ids{};
   int count = 0;
-  check(lt().cublasLtMatmulAlgoGetIds(product_.handle.get(), product_.compute_type,
-                                      product_.scale_type, in, in, out, out, ids.size(), ids.data(),
-                                      &count),
+  check(lt().cublasLtMatmulAlgoGetIds(product_.handle, product_.compute_type, product_.scale_type,
+                                      b, a, out, out, ids.size(), ids.data(), &count),
         "listing its algorithms");
   for (const int id : std::span(ids).first(count)) {
     const auto plain = with_id(id);
@@ -177,12 +195,13 @@ void Algorithms::add_splits(const cublasLtMatmulAlgo_t& plain, Settings settings
 }
 
 std::optional<cublasLtMatmulAlgo_t> Algorithms::with_id(uint32_t id) const {
-  const cudaDataType in = type_of(product_.gemm.dtype);
+  const cudaDataType a = type_of(product_.gemm.dtype);
+  const cudaDataType b = type_of(product_.gemm.b_dtype);
   const cudaDataType out = type_of(product_.gemm.out_dtype);
   cublasLtMatmulAlgo_t algorithm{};
   const cublasStatus_t status =
-      lt().cublasLtMatmulAlgoInit(product_.handle.get(), product_.compute_type, product_.scale_type,
-                                  in, in, out, out, static_cast<int>(id), &algorithm);
+      lt().cublasLtMatmulAlgoInit(product_.handle, product_.compute_type, product_.scale_type, b, a,
+                                  out, out, static_cast<int>(id), &algorithm);
   if (status != CUBLAS_STATUS_SUCCESS || !avoids(narrower_ways(), algorithm)) return std::nullopt;
   return algorithm;
 }
@@ -197,7 +216,7 @@ std::optional<Algorithm> Algorithms::checked(cublasLtMatmulAlgo_t algorithm,
   }
   Algorithm result{};
   const cublasStatus_t status = lt().cublasLtMatmulAlgoCheck(
-      product_.handle.get(), product_.operation.get(), product_.b.get(), product_.a.get(),
+      product_.handle, product_.operation.get(), product_.b.get(), product_.a.get(),
       product_.c.get(), product_.d.get(), &algorithm, &result);
   if (status != CUBLAS_STATUS_SUCCESS) return std::nullopt;
   result.algo = algorithm;
@@ -222,8 +241,8 @@ bool Algorithms::suits_alignment(const cublasLtMatmulAlgo_t& algorithm) const {
 
 /// The ways of computing that are narrower than the inputs' type, or imitate it.
 uint64_t Algorithms::narrower_ways() const {
-  uint64_t flags =
-      CUBLASLT_NUMERICAL_IMPL_FLAGS_ACCUMULATOR_16F | CUBLASLT_NUMERICAL_IMPL_FLAGS_INPUT_8I;
+  uint64_t flags = CUBLASLT_NUMERICAL_IMPL_FLAGS_ACCUMULATOR_16F;
+  if (product_.gemm.dtype != ASSAY_I8) flags |= CUBLASLT_NUMERICAL_IMPL_FLAGS_INPUT_8I;
   if (!product_.gemm.is_tf32) flags |= CUBLASLT_NUMERICAL_IMPL_FLAGS_INPUT_TF32;
   if (dtype_bytes(product_.gemm.dtype) > 2) {
     flags |= CUBLASLT_NUMERICAL_IMPL_FLAGS_INPUT_16F | CUBLASLT_NUMERICAL_IMPL_FLAGS_INPUT_16BF;

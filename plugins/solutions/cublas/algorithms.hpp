@@ -29,6 +29,8 @@ class Algorithms {
   /// Those within the limit, the most promising first. Throws Unsupported if there are none.
   Words names() const;
   Algorithm named(const std::string& name) const;
+  /// The heuristic's choice. Throws Unsupported if it has none.
+  Algorithm first_within(uint64_t workspace_bytes) const;
 
  private:
   using List = std::vector<Algorithm>;

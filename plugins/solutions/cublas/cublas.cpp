@@ -1,6 +1,4 @@
 // gemm through cuBLASLt.
-#include <cstring>
-
 #include <fmt/core.h>
 
 #include <assay/solution.hpp>
@@ -8,6 +6,8 @@
 #include "algorithms.hpp"
 #include "common/tile.hpp"
 #include "cuda/search_cache.hpp"
+#include "grouped.hpp"
+#include "scales.hpp"
 
 namespace assay::cublas {
 namespace {
@@ -17,28 +17,12 @@ std::string version() {
   return fmt::format("cuBLAS {}.{}.{}", number / 10000, number / 100 % 100, number % 100);
 }
 
-/// alpha or beta, in the type of the sums.
-class Scale {
- public:
-  Scale(double value, bool wide) {
-    const auto narrow = static_cast<float>(value);
-    if (wide) {
-      std::memcpy(&bits_, &value, sizeof value);
-    } else {
-      std::memcpy(&bits_, &narrow, sizeof narrow);
-    }
-  }
-  const void* get() const { return &bits_; }
-
- private:
-  uint64_t bits_ = 0;
-};
-
 class Gemm : public Operation {
  public:
   static Value accept(const Job& job) {
-    alignas(256) static const char aligned_as_a_tensor = 0;
-    const Product product(job, &aligned_as_a_tensor);
+    const QuantisedGemmParams gemm = expressible(job.params());
+    const Owned<cublasLtHandle_t> handle = start();
+    const Product product(handle.get(), gemm, Addresses::aligned());
     const auto search = [&] { return Algorithms(job, product).names(); };
     const Words names =
         job.is_exhaustive() ? cuda::cached_search(version(), job, search) : search();
@@ -46,30 +30,44 @@ class Gemm : public Operation {
   }
 
   Gemm(const Job& job, const Value& knobs)
-      : product_(job, job.address("bias")),
-        alpha_(product_.gemm.alpha, product_.wide),
-        beta_(product_.gemm.beta, product_.wide),
-        a_(job.address("a")),
-        b_(job.address("b")),
-        c_(job.address(product_.gemm.has_c() ? "c" : "d")),
-        factor_(job.address("factor")),
-        d_(job.address("d")),
+      : job_(job),
+        gemm_(expressible(job.params())),
+        scales_(arranged_scales()),
+        product_(handle_.get(), gemm_, addresses()),
         stream_(static_cast<cudaStream_t>(job.native_handle("queue"))) {
     chosen_ = Algorithms(job, product_).named(knobs["algorithm"].text());
     if (chosen_.workspaceSize > 0) workspace_ = job.native(job.workspace(chosen_.workspaceSize));
-    describe_choice(product_.gemm);
+    describe_choice(gemm_);
+    repacks = scales_ != nullptr;
   }
 
-  void enqueue() override {
-    check(lt().cublasLtMatmul(product_.handle.get(), product_.operation.get(),
-                              factor_ != nullptr ? factor_ : alpha_.get(), b_, product_.b.get(), a_,
-                              product_.a.get(), beta_.get(), c_, product_.c.get(), d_,
-                              product_.d.get(), &chosen_.algo, workspace_, chosen_.workspaceSize,
-                              stream_),
-          "multiplying");
+  void enqueue() override { product_.enqueue(chosen_, workspace_, stream_); }
+
+  void repack() override {
+    std::vector<std::byte> both;
+    arrange(gemm_.a_scales, download(job_, "a_scales"), 0, 0, gemm_.m, both);
+    arrange(gemm_.b_scales, download(job_, "b_scales"), 0, 0, gemm_.n, both);
+    upload(job_, both, scales_);
   }
 
  private:
+  /// Only block scales have a layout of the library's own.
+  assay_buffer* arranged_scales() const {
+    if (gemm_.b_scales.by != Scaling::block) return nullptr;
+    return job_.workspace(arranged_bytes(gemm_.a_scales, gemm_.m) +
+                          arranged_bytes(gemm_.b_scales, gemm_.n));
+  }
+
+  Addresses addresses() const {
+    Addresses at{job_.address("a"),        job_.address("b"),       job_.address("c"),
+                 job_.address("d"),        job_.address("bias"),    job_.address("factor"),
+                 job_.address("a_scales"), job_.address("b_scales")};
+    if (scales_ == nullptr) return at;
+    at.a_scales = job_.native(scales_);
+    at.b_scales = static_cast<const char*>(at.a_scales) + arranged_bytes(gemm_.a_scales, gemm_.m);
+    return at;
+  }
+
   void describe_choice(const GemmParams& gemm) {
     const Settings settings = settings_of(chosen_.algo);
     details.set("library_index", settings.id);
@@ -83,10 +81,11 @@ class Gemm : public Operation {
     }
   }
 
+  const Job& job_;
+  QuantisedGemmParams gemm_;
+  Owned<cublasLtHandle_t> handle_ = start();
+  assay_buffer* scales_;
   Product product_;
-  Scale alpha_, beta_;
-  const void *a_, *b_, *c_, *factor_;
-  void* d_;
   cudaStream_t stream_;
   cublasLtMatmulHeuristicResult_t chosen_{};
   void* workspace_ = nullptr;
@@ -100,6 +99,12 @@ ASSAY_PLUGIN(plugin) {
       plugin, {.name = "cublas",
                .help = "NVIDIA's cuBLASLt, with TF32 only for dtype tf32",
                .workload = "gemm",
+               .backend = "cuda",
+               .library = assay::cublas::version});
+  assay::add_solution<assay::cublas::GroupedGemm>(
+      plugin, {.name = "cublas",
+               .help = "One cuBLASLt product for each group, planned on the host",
+               .workload = "grouped_gemm",
                .backend = "cuda",
                .library = assay::cublas::version});
 }

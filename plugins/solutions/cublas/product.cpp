@@ -4,20 +4,49 @@
 
 #include <assay/floating.hpp>
 
+#include "scales.hpp"
+
 namespace assay::cublas {
 namespace {
 
-/// The parameters, if cuBLAS can express them.
-GemmParams expressible(const GemmParams& gemm) {
+/// `rows` and `columns` are those of the row-major matrix, before it is `turned`.
+Owned<cublasLtMatrixLayout_t> transposed_layout(assay_dtype dtype, uint64_t batch, uint64_t rows,
+                                                uint64_t columns, uint64_t ld,
+                                                bool turned = false) {
+  if (turned) std::swap(rows, columns);
+  auto layout = create(lt().cublasLtMatrixLayoutCreate, lt().cublasLtMatrixLayoutDestroy,
+                       type_of(dtype), columns, rows, static_cast<int64_t>(ld));
+  if (batch > 1) {
+    const auto setter = lt().cublasLtMatrixLayoutSetAttribute;
+    set(layout, setter, CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT, static_cast<int32_t>(batch));
+    set(layout, setter, CUBLASLT_MATRIX_LAYOUT_STRIDED_BATCH_OFFSET,
+        static_cast<int64_t>(rows * ld));
+  }
+  return layout;
+}
+
+}  // namespace
+
+QuantisedGemmParams expressible(const Value& params) {
+  const QuantisedGemmParams gemm(params);
   const assay_dtype in = gemm.dtype;
   const assay_dtype out = gemm.out_dtype;
-  const assay_dtype accumulator = computed_in(in);
+  const assay_dtype accumulator = is_integer(in) ? ASSAY_I32 : computed_in(in);
   const auto refuse_if = [](bool refused, const std::string& why) {
     if (refused) throw Unsupported("cuBLAS " + why);
   };
   refuse_if(gemm.acc_dtype != accumulator,
             fmt::format("accumulates {} in {} only", dtype_name(in), dtype_name(accumulator)));
-  refuse_if(out != in && out != accumulator,
+  const bool is_narrow_float = is_narrow(in) && !is_integer(in);
+  if (gemm.is_quantised()) {
+    refuse_if(dtype_bits(in) != dtype_bits(gemm.b_dtype) || in == ASSAY_I4 ||
+                  (in == ASSAY_F8E5M2 && gemm.b_dtype == in),
+              fmt::format("has no product of {} by {}", dtype_name(in), dtype_name(gemm.b_dtype)));
+    refuse_if(gemm.has_factor(), "takes no factors with 8 or 4 bits");
+    refuse_if(gemm.bias_dtype == ASSAY_F32, "takes no f32 bias with 8 or 4 bits");
+    require_scale_modes(gemm);
+  }
+  refuse_if(out != in && out != accumulator && !is_narrow_float,
             fmt::format("cannot store a product of {} as {}", dtype_name(in), dtype_name(out)));
   refuse_if(gemm.bias_dtype.value_or(out) != out, "takes a bias of the output's type only");
   refuse_if(gemm.factor_dim == FactorDim::m, "takes factors along n only");
@@ -35,42 +64,52 @@ GemmParams expressible(const GemmParams& gemm) {
   return gemm;
 }
 
-Owned<cublasLtMatrixLayout_t> transposed_layout(const Tensor& tensor) {
-  const uint64_t row = tensor.rank - 2;
-  auto layout = create(lt().cublasLtMatrixLayoutCreate, lt().cublasLtMatrixLayoutDestroy,
-                       type_of(tensor.dtype), tensor.sizes[row + 1], tensor.sizes[row],
-                       static_cast<int64_t>(tensor.strides[row]));
-  if (tensor.rank == 3) {
-    const auto setter = lt().cublasLtMatrixLayoutSetAttribute;
-    set(layout, setter, CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT, static_cast<int32_t>(tensor.sizes[0]));
-    set(layout, setter, CUBLASLT_MATRIX_LAYOUT_STRIDED_BATCH_OFFSET,
-        static_cast<int64_t>(tensor.strides[0]));
-  }
-  return layout;
-}
-
-}  // namespace
-
 cudaDataType type_of(assay_dtype dtype) {
   switch (dtype) {
     case ASSAY_F32: return CUDA_R_32F;
     case ASSAY_F64: return CUDA_R_64F;
     case ASSAY_F16: return CUDA_R_16F;
     case ASSAY_BF16: return CUDA_R_16BF;
+    case ASSAY_I32: return CUDA_R_32I;
+    case ASSAY_I8: return CUDA_R_8I;
+    case ASSAY_F8E4M3: return CUDA_R_8F_E4M3;
+    case ASSAY_F8E5M2: return CUDA_R_8F_E5M2;
+    case ASSAY_F4E2M1: return CUDA_R_4F_E2M1;
     default: throw Unsupported("cuBLAS has no product of " + dtype_name(dtype));
   }
 }
 
-Product::Product(const Job& job, const void* bias)
-    : gemm(expressible(GemmParams(job.params()))),
-      a(transposed_layout(job.tensor("a"))),
-      b(transposed_layout(job.tensor("b"))),
-      c(transposed_layout(job.tensor(gemm.has_c() ? "c" : "d"))),
-      d(transposed_layout(job.tensor("d"))) {
-  describe(bias);
+Addresses Addresses::aligned() {
+  alignas(256) static char as_a_tensor = 0;
+  void* any = &as_a_tensor;
+  return {any, any, any, any, any, any, any, any};
 }
 
-void Product::describe(const void* bias) const {
+Product::Product(cublasLtHandle_t library, const QuantisedGemmParams& params,
+                 const Addresses& addresses)
+    : handle(library),
+      gemm(params),
+      at(addresses),
+      a(transposed_layout(gemm.dtype, gemm.batch, gemm.m, gemm.k, gemm.lda, gemm.trans_a)),
+      b(transposed_layout(gemm.b_dtype, gemm.batch, gemm.k, gemm.n, gemm.ldb, gemm.trans_b)),
+      c(transposed_layout(gemm.out_dtype, gemm.batch, gemm.m, gemm.n,
+                          gemm.has_c() ? gemm.ldc : gemm.ldd)),
+      d(transposed_layout(gemm.out_dtype, gemm.batch, gemm.m, gemm.n, gemm.ldd)) {
+  encode(gemm.acc_dtype, {&gemm.alpha, 1}, &alpha_);
+  encode(gemm.acc_dtype, {&gemm.beta, 1}, &beta_);
+  describe();
+}
+
+void Product::enqueue(const cublasLtMatmulHeuristicResult_t& algorithm, void* workspace,
+                      cudaStream_t stream) const {
+  check(
+      lt().cublasLtMatmul(handle, operation.get(), gemm.has_factor() ? at.factor : &alpha_, at.b,
+                          b.get(), at.a, a.get(), &beta_, gemm.has_c() ? at.c : at.d, c.get(), at.d,
+                          d.get(), &algorithm.algo, workspace, algorithm.workspaceSize, stream),
+      "multiplying");
+}
+
+void Product::describe() const {
   const auto setter = lt().cublasLtMatmulDescSetAttribute;
   const auto turn = [](bool transposed) -> int32_t {
     return transposed ? CUBLAS_OP_T : CUBLAS_OP_N;
@@ -78,12 +117,20 @@ void Product::describe(const void* bias) const {
   set(operation, setter, CUBLASLT_MATMUL_DESC_TRANSA, turn(gemm.trans_b));
   set(operation, setter, CUBLASLT_MATMUL_DESC_TRANSB, turn(gemm.trans_a));
 
+  if (gemm.b_scales) set(operation, setter, CUBLASLT_MATMUL_DESC_A_SCALE_POINTER, at.b_scales);
+  if (gemm.a_scales) set(operation, setter, CUBLASLT_MATMUL_DESC_B_SCALE_POINTER, at.a_scales);
+  if (const int32_t mode = mode_of(gemm.b_scales);
+      mode != CUBLASLT_MATMUL_MATRIX_SCALE_SCALAR_32F) {
+    set(operation, setter, CUBLASLT_MATMUL_DESC_A_SCALE_MODE, mode);
+    set(operation, setter, CUBLASLT_MATMUL_DESC_B_SCALE_MODE, mode);
+  }
+
   uint32_t epilogue = 0;
   if (gemm.activation == Activation::relu) epilogue = CUBLASLT_EPILOGUE_RELU;
   if (gemm.activation == Activation::gelu) epilogue = CUBLASLT_EPILOGUE_GELU;
   if (gemm.bias_dtype) {
     epilogue |= CUBLASLT_EPILOGUE_BIAS;
-    set(operation, setter, CUBLASLT_MATMUL_DESC_BIAS_POINTER, bias);
+    set(operation, setter, CUBLASLT_MATMUL_DESC_BIAS_POINTER, at.bias);
   }
   if (epilogue != 0) set(operation, setter, CUBLASLT_MATMUL_DESC_EPILOGUE, epilogue);
   if (gemm.has_factor()) {

@@ -98,6 +98,36 @@ TEST_P(Cublas, IsRightWhenItRoundsBeforeItsEpilogueAndTakesTheHardwaresTanh) {
   expect_right({{"dtype", "bf16"}, {"bias", "bf16"}, {"alpha", 7.0}, {"beta", -3.0}, {"k", 256}});
 }
 
+TEST_P(Cublas, MultipliesIn8And4BitsWithEachModeOfScaling) {
+  expect_right({{"dtype", "i8"}, {"k", 48}, {"alpha", -2}, {"beta", 3}, {"batch", 2}});
+  const auto expect_scaled = [&](Value::Map changes, int m, int n, int k) {
+    changes.insert(changes.end(), {{"m", m}, {"n", n}, {"k", k}});
+    expect_right_if_offered(changes);
+  };
+  expect_scaled({{"dtype", "f8e5m2"}, {"b_dtype", "f8e4m3"}, {"scale", "tensor"}, {"bias", "bf16"}},
+                3, 8, 16);
+  expect_scaled({{"dtype", "f8e4m3"}, {"scale", "row"}, {"out_dtype", "f32"}}, 3, 8, 16);
+  expect_scaled({{"dtype", "f8e4m3"}, {"scale", "block"}}, 4, 8, 256);
+  expect_scaled({{"dtype", "f8e4m3"}, {"scale", "block"}, {"scale_dtype", "f8e8m0"}}, 2, 8, 160);
+  expect_scaled({{"dtype", "f4e2m1"}, {"scale", "block"}, {"scale_dtype", "f8e4m3"}}, 1, 136, 96);
+}
+
+TEST_P(Cublas, MultipliesGroups) {
+  for (const auto& [dtype, scale] : {std::pair{"bf16", "none"},
+                                     {"i8", "none"},
+                                     {"f8e4m3", "tensor"},
+                                     {"f8e4m3", "row"},
+                                     {"f4e2m1", "block"}}) {
+    Value params = Value::Map{{"groups", 4}, {"m", 7},         {"n", 8},
+                              {"k", 32},     {"dtype", dtype}, {"scale", scale}};
+    if (params["scale"] == "block") params.set("scale_dtype", "f8e4m3");
+    const TrialOutcome outcome = run_trial(
+        {.workload = "grouped_gemm", .params = params, .solution = "cublas", .backend = "cuda"});
+    if (mock == nullptr && outcome.status == "skipped" && params["dtype"] != "bf16") continue;
+    EXPECT_EQ(outcome.status, "ok") << dtype << " " << scale << ": " << outcome.message;
+  }
+}
+
 TEST_P(Cublas, SaysWhatItCannotExpress) {
   const std::vector<std::pair<Value::Map, std::string>> refusals{
       {{{"acc_dtype", "f64"}}, "accumulates f32 in f32 only"},
@@ -105,6 +135,12 @@ TEST_P(Cublas, SaysWhatItCannotExpress) {
       {{{"bias", "f16"}}, "bias of the output's type"},
       {{{"factor_dim", "m"}}, "along n only"},
       {{{"factor_dim", "n"}, {"alpha", 2.0}}, "not both"},
+      {{{"dtype", "bf16"}, {"b_dtype", "i8"}}, "no product of bf16 by i8"},
+      {{{"dtype", "f8e5m2"}}, "no product of f8e5m2 by f8e5m2"},
+      {{{"dtype", "i8"}, {"scale", "row"}}, "no scales for integers"},
+      {{{"dtype", "f8e4m3"}, {"scale", "row"}, {"a_scale", "tensor"}}, "a and b alike"},
+      {{{"dtype", "f4e2m1"}, {"scale", "block"}}, "blocks of 16"},
+      {{{"dtype", "f8e4m3"}, {"k", 41}}, "no algorithm"},
       {{{"m", 1}, {"lda", 1LL << 31}}, "lda up to 2^31 - 1"}};
   for (const auto& [changes, reason] : refusals) {
     const TrialOutcome outcome = multiply(changes);

@@ -8,6 +8,8 @@
 // It stores the product in D and then applies the epilogue to D, as the real one's
 // cublasLt::epilogue::impl::globalKernel does, so a 16-bit answer is rounded twice. In f32 its tanh
 // is as rough as PTX allows tanh.approx.f32 to be.
+//
+// It has 8 and 4 bits for aligned rows in the layout TN alone, with every card's modes of scaling.
 #include <array>
 #include <bit>
 #include <cmath>
@@ -66,6 +68,11 @@ cublasStatus_t set(void* handle, int attribute, const void* value, size_t bytes,
 assay_dtype dtype_of(uint64_t type) {
   if (type == CUDA_R_16F) return ASSAY_F16;
   if (type == CUDA_R_16BF) return ASSAY_BF16;
+  if (type == CUDA_R_32I) return ASSAY_I32;
+  if (type == CUDA_R_8I) return ASSAY_I8;
+  if (type == CUDA_R_8F_E4M3) return ASSAY_F8E4M3;
+  if (type == CUDA_R_8F_E5M2) return ASSAY_F8E5M2;
+  if (type == CUDA_R_4F_E2M1) return ASSAY_F4E2M1;
   return type == CUDA_R_32F ? ASSAY_F32 : ASSAY_F64;
 }
 
@@ -88,15 +95,18 @@ struct Matrix {
 
   void place(const void* first) {
     const uint64_t extent = (batches - 1) * stride + (columns - 1) * ld + rows;
-    data = static_cast<char*>(mock_driver().reach(first, extent * assay::dtype_bytes(dtype)));
+    data = static_cast<char*>(mock_driver().reach(first, extent * assay::dtype_bits(dtype) / 8));
   }
   char* at(uint64_t batch, uint64_t row, uint64_t column) const {
     if (turned) std::swap(row, column);
-    return data + (batch * stride + column * ld + row) * assay::dtype_bytes(dtype);
+    return data + (batch * stride + column * ld + row) * assay::dtype_bits(dtype) / 8;
   }
   double get(uint64_t batch, uint64_t row, uint64_t column) const {
     double value = 0;
-    assay::decode(dtype, at(batch, row, column), {&value, 1});
+    const char* element = at(batch, row, column);
+    const auto high = static_cast<char>(*element >> 4);
+    const bool is_high = dtype == ASSAY_F4E2M1 && (turned ? column : row) % 2 == 1;
+    assay::decode(dtype, is_high ? &high : element, {&value, 1});
     return value;
   }
 
@@ -113,8 +123,32 @@ double rounded(assay_dtype dtype, double value) {
   return value;
 }
 
+/// The scales of an operand with `outers` lines that are `inners` long.
+struct Scaling {
+  const char* data;
+  uint64_t mode, outers, inners;
+
+  double of(uint64_t outer, uint64_t inner) const {
+    if (data == nullptr) return 1;
+    const auto read = [&](assay_dtype type, uint64_t index) {
+      return Matrix(data + index * assay::dtype_bytes(type), type, 1).get(0, 0, 0);
+    };
+    if (mode == CUBLASLT_MATMUL_MATRIX_SCALE_SCALAR_32F) return read(ASSAY_F32, 0);
+    if (mode == CUBLASLT_MATMUL_MATRIX_SCALE_OUTER_VEC_32F) return read(ASSAY_F32, outer);
+    if (mode == CUBLASLT_MATMUL_MATRIX_SCALE_VEC128_32F)
+      return read(ASSAY_F32, outer + inner / 128 * outers);
+    const uint64_t length = mode == CUBLASLT_MATMUL_MATRIX_SCALE_VEC16_UE4M3 ? 16 : 32;
+    const uint64_t padded = (inners + 4 * length - 1) / (4 * length) * 4;
+    const uint64_t tile = (inner / length / 4 * 4 + outer / 128 * padded) * 128;
+    outer %= 128;
+    return read(length == 16 ? ASSAY_F8E4M3 : ASSAY_F8E8M0,
+                tile + outer % 32 * 16 + outer / 32 * 4 + inner / length % 4);
+  }
+};
+
 struct Product {
   Matrix a, b, c, d, bias, alphas;
+  Scaling a_scales{}, b_scales{};
   double alpha, beta;
   uint64_t epilogue;
   bool narrow_inputs, narrow_sums;
@@ -122,7 +156,8 @@ struct Product {
   double element(uint64_t batch, uint64_t row, uint64_t column) const {
     double sum = 0;
     for (uint64_t step = 0; step < a.columns; ++step) {
-      const double left = a.get(batch, row, step);
+      const double left =
+          a.get(batch, row, step) * a_scales.of(row, step) * b_scales.of(column, step);
       sum += (narrow_inputs ? rounded(ASSAY_F16, left) : left) * b.get(batch, step, column);
       if (narrow_sums) sum = rounded(d.dtype, sum);
     }
@@ -149,8 +184,13 @@ struct Product {
     for (const Matrix* each : {&a, &b, &c, &d}) {
       if (each->data == nullptr || each->batches != d.batches) return false;
     }
+    for (const Scaling* each : {&a_scales, &b_scales}) {
+      if (reinterpret_cast<uintptr_t>(each->data) % 16 != 0) return false;
+    }
     return a.rows == d.rows && a.columns == b.rows && b.columns == d.columns && c.rows == d.rows &&
-           c.columns == d.columns && c.dtype == d.dtype && a.dtype == b.dtype;
+           c.columns == d.columns && c.dtype == d.dtype &&
+           assay::dtype_bits(a.dtype) == assay::dtype_bits(b.dtype) &&
+           (a.dtype == b.dtype || assay::is_narrow(a.dtype));
   }
 };
 
@@ -171,14 +211,18 @@ cublasStatus_t cublasLtDestroy(cublasLtHandle_t handle) { return destroy(handle)
 cublasStatus_t cublasLtMatmulDescCreate(cublasLtMatmulDesc_t* handle, cublasComputeType_t compute,
                                         cudaDataType_t scale) {
   if (compute == CUBLAS_COMPUTE_32F_FAST_TF32) compute = CUBLAS_COMPUTE_32F;
-  if (compute != (scale == CUDA_R_64F ? CUBLAS_COMPUTE_64F : CUBLAS_COMPUTE_32F)) return invalid;
+  const cublasComputeType_t narrow = scale == CUDA_R_32I ? CUBLAS_COMPUTE_32I : CUBLAS_COMPUTE_32F;
+  if (compute != (scale == CUDA_R_64F ? CUBLAS_COMPUTE_64F : narrow)) return invalid;
   return create(handle, {{CUBLASLT_MATMUL_DESC_SCALE_TYPE, scale}});
 }
 cublasStatus_t cublasLtMatmulDescDestroy(cublasLtMatmulDesc_t handle) { return destroy(handle); }
 cublasStatus_t cublasLtMatmulDescSetAttribute(cublasLtMatmulDesc_t handle,
                                               cublasLtMatmulDescAttributes_t attribute,
                                               const void* value, size_t bytes) {
-  return set(handle, attribute, value, bytes, attribute == CUBLASLT_MATMUL_DESC_BIAS_POINTER);
+  return set(handle, attribute, value, bytes,
+             attribute == CUBLASLT_MATMUL_DESC_BIAS_POINTER ||
+                 attribute == CUBLASLT_MATMUL_DESC_A_SCALE_POINTER ||
+                 attribute == CUBLASLT_MATMUL_DESC_B_SCALE_POINTER);
 }
 
 cublasStatus_t cublasLtMatrixLayoutCreate(cublasLtMatrixLayout_t* handle, cudaDataType type,
@@ -209,16 +253,23 @@ cublasStatus_t cublasLtMatmulPreferenceSetAttribute(cublasLtMatmulPreference_t h
                                                     cublasLtMatmulPreferenceAttributes_t attribute,
                                                     const void* value, size_t bytes) {
   return set(handle, attribute, value, bytes,
-             attribute != CUBLASLT_MATMUL_PREF_REDUCTION_SCHEME_MASK);
+             attribute == CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES ||
+                 attribute == CUBLASLT_MATMUL_PREF_IMPL_MASK);
 }
 
 /// It ignores the mask of implementations, so that the solution's own look at them is tested.
 cublasStatus_t cublasLtMatmulAlgoGetHeuristic(
-    cublasLtHandle_t /*handle*/, cublasLtMatmulDesc_t /*operation*/, cublasLtMatrixLayout_t a,
+    cublasLtHandle_t /*handle*/, cublasLtMatmulDesc_t operation, cublasLtMatrixLayout_t a,
     cublasLtMatrixLayout_t /*b*/, cublasLtMatrixLayout_t /*c*/, cublasLtMatrixLayout_t d,
     cublasLtMatmulPreference_t wishes, int /*room*/, cublasLtMatmulHeuristicResult_t* found,
     int* count) {
   *count = 0;
+  const Matrix left(nullptr, a);
+  const bool is_tn = attributes(operation)[CUBLASLT_MATMUL_DESC_TRANSA] == CUBLAS_OP_T &&
+                     attributes(operation)[CUBLASLT_MATMUL_DESC_TRANSB] == CUBLAS_OP_N;
+  if (assay::is_narrow(left.dtype) &&
+      (!is_tn || left.ld * assay::dtype_bits(left.dtype) % 128 != 0))
+    return CUBLAS_STATUS_NOT_SUPPORTED;
   const auto offer = [&](cublasLtMatmulAlgo_t algorithm) {
     const uint64_t bytes = workspace_for(&algorithm);
     if (bytes > attributes(wishes)[CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES]) return;
@@ -333,6 +384,10 @@ cublasStatus_t cublasLtMatmul(cublasLtHandle_t /*handle*/, cublasLtMatmulDesc_t 
                   .narrow_inputs = forced || settings[CUBLASLT_ALGO_CONFIG_ID] == tf32,
                   .narrow_sums = (settings[CUBLASLT_ALGO_CONFIG_REDUCTION_SCHEME] &
                                   ~CUBLASLT_REDUCTION_SCHEME_COMPUTE_TYPE) != 0};
+  product.a_scales = {reinterpret_cast<char*>(has[CUBLASLT_MATMUL_DESC_A_SCALE_POINTER]),
+                      has[CUBLASLT_MATMUL_DESC_A_SCALE_MODE], out.rows, product.a.columns};
+  product.b_scales = {reinterpret_cast<char*>(has[CUBLASLT_MATMUL_DESC_B_SCALE_POINTER]),
+                      has[CUBLASLT_MATMUL_DESC_B_SCALE_MODE], out.columns, product.a.columns};
   if (!vector) assay::decode(scale, alpha, {&product.alpha, 1});
   assay::decode(scale, beta, {&product.beta, 1});
   const bool roomy = room >= workspace_for(algorithm) &&
