@@ -1,7 +1,7 @@
 # The loops over every element.
 add_library(own_workload_loops OBJECT comparison.cpp inputs.cpp wide_tensor.cpp)
 target_compile_options(own_workload_loops PRIVATE -O3)
-target_link_libraries(own_workload_loops PRIVATE assay_native_code)
+target_link_libraries(own_workload_loops PRIVATE assay_native_code workload_checking)
 
 assay_add_plugin(own_workload
   SOURCES check_function.cpp conditioning.cpp input_files.cpp isolation.cpp npy.cpp own_problem.cpp

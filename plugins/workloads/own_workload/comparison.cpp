@@ -8,6 +8,22 @@
 #include <assay/tally.hpp>
 
 namespace assay::own {
+namespace {
+
+/// In 8 bits or fewer, a bound with a whole rounding added would pass a neighbour of the right
+/// code. So the answer must be what some value within the bound rounds to, or saturates to.
+Expected nearest_allowed(assay_dtype dtype, double found, Expected expected) {
+  const auto [lowest, largest] = range_of(dtype);
+  const double from = expected.value - expected.bound;
+  const double to = expected.value + expected.bound;
+  const double least =
+      std::fmin(rounded(dtype, from), rounded(dtype, std::clamp(from, lowest, largest)));
+  const double most =
+      std::fmax(rounded(dtype, to), rounded(dtype, std::clamp(to, lowest, largest)));
+  return {std::fmin(std::fmax(found, least), most), 0};
+}
+
+}  // namespace
 
 double usual_magnitude(std::span<const double> values) {
   std::vector<float> magnitudes;  // As logarithms, so that a float holds any of them.
@@ -21,10 +37,9 @@ double usual_magnitude(std::span<const double> values) {
   return std::exp2(double{*middle});
 }
 
-/// By default integers are exact. Reals get room for sums of some thousands of terms, which still
-/// shows TF32 or f16 in place of f32; an answer near zero may be what is left of larger terms.
+/// By default integers are exact. A real answer near zero may be what is left of larger terms.
 Comparison::Comparison(const Evidence& evidence, size_t index, const TensorSpec& output,
-                       const WideTensor& answer, assay_dtype arithmetic)
+                       const WideTensor& answer, double default_share)
     : evidence_(evidence),
       index_(index),
       tensor_(output),
@@ -32,7 +47,7 @@ Comparison::Comparison(const Evidence& evidence, size_t index, const TensorSpec&
       tolerance_(output.tolerance.value_or(Tolerance{})) {
   if (evidence.rms_tolerance() > 0) tolerance_.rms = evidence.rms_tolerance();
   if (output.tolerance || !is_floating(tensor_.dtype)) return;
-  tolerance_.relative = share_of_usual_ = 256 * precision_of(arithmetic).roundoff;
+  tolerance_.relative = share_of_usual_ = default_share;
   take_usual(usual_magnitude(answer_.as<double>()));
 }
 
@@ -61,7 +76,7 @@ bool Comparison::allow_errors(std::span<const double> errors) {
 
 Checked Comparison::check(Subject subject, uint64_t most) const {
   const uint64_t count = std::min(most, element_count(tensor_));
-  return with_type(tensor_.dtype, [&]<class Stored>(Stored) {
+  return with_type(tensor_.dtype == ASSAY_I4 ? ASSAY_I8 : tensor_.dtype, [&]<class Stored>(Stored) {
     if constexpr (std::is_integral_v<Stored>) {
       return compare_integers<Stored>(subject, count);
     } else {
@@ -103,6 +118,7 @@ double Comparison::magnitude_at(uint64_t index) const {
 void Comparison::read(Subject subject, uint64_t first, uint64_t count, void* zeroed) const {
   if (subject == Subject::output) evidence_.raw_output(index_, first, count, zeroed);
   if (subject == Subject::input) evidence_.raw_input(index_, first, count, zeroed);
+  extend_signs(tensor_.dtype, zeroed, count);
 }
 
 std::vector<double> Comparison::read_reals(Subject subject, uint64_t first, uint64_t count) const {
@@ -115,10 +131,13 @@ std::vector<double> Comparison::read_reals(Subject subject, uint64_t first, uint
 
 Checked Comparison::compare_reals(Subject subject, uint64_t count) const {
   const std::span right = answer_.as<double>();
+  const bool is_coarse = is_narrow(tensor_.dtype) && tolerance_.rms == 0;
   const auto task = [&](uint64_t chunk, Tally& tally) {
     uint64_t at = chunk * chunk_elements;
     for (const double found : read_reals(subject, at, std::min(chunk_elements, count - at))) {
-      tally.compare(at, found, {right[at], bound_of(magnitude_at(at))});
+      const Expected expected{right[at], bound_of(magnitude_at(at))};
+      tally.compare(at, found,
+                    is_coarse ? nearest_allowed(tensor_.dtype, found, expected) : expected);
       ++at;
     }
   };

@@ -14,9 +14,9 @@ class Comparison {
   /// What is compared: the kernel's output, or what a kernel that does no work would leave.
   enum class Subject { output, zeros, input };
 
-  /// `arithmetic` is the type that a correct kernel computes in.
+  /// `default_share` is the relative tolerance of a real output that states none.
   Comparison(const Evidence& evidence, size_t index, const TensorSpec& output,
-             const WideTensor& answer, assay_dtype arithmetic);
+             const WideTensor& answer, double default_share);
 
   /// For inputs that the user did not choose, on which correct code may lose digits that the
   /// tolerance was never meant to cover, as exp(x) - 1 does near zero. The other patterns check

@@ -8,6 +8,7 @@
 
 #include <assay/random.hpp>
 
+#include "checking/narrowing.hpp"
 #include "common/hash.hpp"
 #include "user_function.hpp"
 
@@ -19,6 +20,12 @@ void fill_reals(const TensorSpec& tensor, uint64_t seed, const assay_elements& i
   const double high = tensor.fill.high.real();
   const Uniform range =
       low == high ? Uniform{0, low} : Uniform{high / 2 - low / 2, low / 2 + high / 2};
+  if (is_narrow(tensor.dtype)) {
+    std::vector<double> values(into.count);
+    fill_random({sizeof into, into.tensor, into.first, into.count, values.data()}, ASSAY_F64, seed,
+                range);
+    return encode(tensor.dtype, values, into.data);
+  }
   // Worked out in f64, so that no f32 lies outside the range.
   fill_random(into, tensor.dtype, seed, [range]<class Real>(uint32_t word, Real) {
     return static_cast<Real>(range(word, double{}));
@@ -30,12 +37,12 @@ void fill_normal(const TensorSpec& tensor, uint64_t seed, const assay_elements& 
   const Random radii(seed, into.tensor);
   const Random angles(~seed, into.tensor);
   const double mean = tensor.fill.low.real();
-  const double largest = precision_of(tensor.dtype).largest;
+  const auto [lowest, largest] = range_of(tensor.dtype);
   std::vector<double> values(into.count);
   for (uint64_t i = 0; i < into.count; ++i) {
     const double radius = std::sqrt(-2 * std::log((radii[into.first + i] + 0.5) * 0x1p-32));
     const double unit = radius * std::cos(angles[into.first + i] * (std::numbers::pi * 0x1p-31));
-    values[i] = std::clamp(mean + tensor.fill.deviation * unit, -largest, largest);
+    values[i] = std::clamp(mean + tensor.fill.deviation * unit, lowest, largest);
   }
   encode(tensor.dtype, values, into.data);
 }
@@ -47,7 +54,7 @@ void clear_imaginary_parts(const TensorSpec& tensor, const assay_elements& into)
 
 /// Sets each element to the low bits of `make(its index)`.
 void set_integers(assay_dtype dtype, const assay_elements& into, const auto& make) {
-  with_type(dtype, [&]<class Stored>(Stored) {
+  with_type(wide_type(dtype), [&]<class Stored>(Stored) {
     if constexpr (std::is_integral_v<Stored>) {
       for (uint64_t i = 0; i < into.count; ++i)
         static_cast<Stored*>(into.data)[i] = static_cast<Stored>(make(into.first + i));
@@ -70,9 +77,9 @@ void vary(const TensorSpec& tensor, uint64_t seed, const assay_elements& into) {
   decode(tensor.dtype, into.data, values);
   fill_random({sizeof into, into.tensor, into.first, into.count, factors.data()}, ASSAY_F64, seed,
               Uniform{tensor.fill.vary, 1});
-  const double largest = precision_of(tensor.dtype).largest;
+  const auto [lowest, largest] = range_of(tensor.dtype);
   for (uint64_t i = 0; i < into.count; ++i) {
-    if (std::isfinite(values[i])) values[i] = std::clamp(values[i] * factors[i], -largest, largest);
+    if (std::isfinite(values[i])) values[i] = std::clamp(values[i] * factors[i], lowest, largest);
   }
   encode(tensor.dtype, values, into.data);
 }
@@ -145,8 +152,13 @@ void make_tiny(const TensorSpec& tensor, const assay_elements& into) {
 }
 
 void require_numbers(const UserFunction& generator, const Tensor& tensor, const WideTensor& made) {
-  require_no_nan(generator, tensor, made);
-  if (made.has_finite_above(precision_of(tensor.dtype).largest)) {
+  if (is_floating(tensor.dtype)) require_no_nan(generator, tensor, made);
+  const auto is_beyond = [range = range_of(tensor.dtype),
+                          has_infinity = !is_narrow(tensor.dtype) ||
+                                         tensor.dtype == ASSAY_F8E5M2](double value) {
+    return (value < range.first || value > range.second) && !(has_infinity && std::isinf(value));
+  };
+  if (std::ranges::any_of(made.values(), is_beyond)) {
     blame(generator, std::string("gave ") + tensor.name + " a value that " +
                          dtype_name(tensor.dtype) + " cannot hold");
   }
@@ -155,6 +167,12 @@ void require_numbers(const UserFunction& generator, const Tensor& tensor, const 
 }  // namespace
 
 void InputMaker::fill(const Pattern& pattern, uint64_t seed, const assay_elements& into) const {
+  fill_all_digits(pattern, seed, into);
+  if (spec_.tensors[into.tensor].is_tf32) truncate_to_tf32(into);
+}
+
+void InputMaker::fill_all_digits(const Pattern& pattern, uint64_t seed,
+                                 const assay_elements& into) const {
   using Kind = Pattern::Kind;
   const TensorSpec& tensor = spec_.tensors[into.tensor];
   if (tensor.fill.file != nullptr) {
@@ -230,7 +248,8 @@ InputMaker::Generated InputMaker::generate(const Generator& generator, uint64_t 
     const Tensor& tensor = spec_.tensors[index];
     if (!wide.has_intact_guards()) blame(function, std::string("wrote outside ") + tensor.name);
     if (std::ranges::count(generator.writes, index) > 0) {
-      if (is_floating(tensor.dtype)) require_numbers(function, tensor, wide);
+      if (wide.dtype() != tensor.dtype || tensor.dtype == ASSAY_F64)
+        require_numbers(function, tensor, wide);
       made.emplace(index, wide.stored());
     }
   }

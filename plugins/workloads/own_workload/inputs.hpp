@@ -20,6 +20,8 @@ class InputMaker {
   void fill(const Pattern& pattern, uint64_t seed, const assay_elements& into) const;
 
  private:
+  void fill_all_digits(const Pattern& pattern, uint64_t seed, const assay_elements& into) const;
+
   /// The elements that one call of a generator made, by the tensors' places.
   using Generated = std::map<size_t, std::vector<std::byte>>;
 

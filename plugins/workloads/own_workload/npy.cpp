@@ -27,14 +27,34 @@ struct Type {
   uint64_t parts = 1;
 };
 
-/// The first of a dtype is the one to advise. The package ml_dtypes saves bf16 as two raw bytes.
-constexpr std::array types{
-    Type{ASSAY_F32, "f4", "float32"},      Type{ASSAY_F64, "f8", "float64"},
-    Type{ASSAY_F16, "f2", "float16"},      Type{ASSAY_BF16, "f4", "float32"},
-    Type{ASSAY_BF16, "V2", "bfloat16"},    Type{ASSAY_I32, "i4", "int32"},
-    Type{ASSAY_I64, "i8", "int64"},        Type{ASSAY_U8, "u1", "uint8"},
-    Type{ASSAY_U32, "u4", "uint32"},       Type{ASSAY_U64, "u8", "uint64"},
-    Type{ASSAY_F32, "c8", "complex64", 2}, Type{ASSAY_F64, "c16", "complex128", 2}};
+/// The first of a dtype is the one to advise. The package ml_dtypes saves its types as raw bytes,
+/// which do not say which they are, but for e5m2. PyTorch's reach NumPy as a view of uint8.
+constexpr std::array types{Type{ASSAY_F32, "f4", "float32"},
+                           Type{ASSAY_F64, "f8", "float64"},
+                           Type{ASSAY_F16, "f2", "float16"},
+                           Type{ASSAY_BF16, "f4", "float32"},
+                           Type{ASSAY_BF16, "V2", "bfloat16"},
+                           Type{ASSAY_I32, "i4", "int32"},
+                           Type{ASSAY_I64, "i8", "int64"},
+                           Type{ASSAY_U8, "u1", "uint8"},
+                           Type{ASSAY_U32, "u4", "uint32"},
+                           Type{ASSAY_U64, "u8", "uint64"},
+                           Type{ASSAY_F32, "c8", "complex64", 2},
+                           Type{ASSAY_F64, "c16", "complex128", 2},
+                           Type{ASSAY_I8, "i1", "int8"},
+                           Type{ASSAY_I4, "i1", "int8"},
+                           Type{ASSAY_F8E4M3, "f4", "float32"},
+                           Type{ASSAY_F8E5M2, "f4", "float32"},
+                           Type{ASSAY_F8E8M0, "f4", "float32"},
+                           Type{ASSAY_F4E2M1, "f4", "float32"},
+                           Type{ASSAY_F8E4M3, "u1", "uint8"},
+                           Type{ASSAY_F8E5M2, "u1", "uint8"},
+                           Type{ASSAY_F8E8M0, "u1", "uint8"},
+                           Type{ASSAY_F8E4M3, "V1", "a type of ml_dtypes such as float8_e4m3fn"},
+                           Type{ASSAY_F8E8M0, "V1", ""},
+                           Type{ASSAY_F4E2M1, "V1", ""},
+                           Type{ASSAY_I4, "V1", ""},
+                           Type{ASSAY_F8E5M2, "f1", "float8_e5m2"}};
 
 /// The few kinds of Python literal that a header holds. Throws Invalid.
 class Literals {
@@ -95,6 +115,13 @@ class Literals {
 
   std::string_view rest_;
 };
+
+/// f4e2m1 saturates, so only what is past halfway to its next power of two does not fit.
+bool holds(assay_dtype dtype, double value) {
+  if (dtype == ASSAY_F4E2M1) return std::abs(value) < 7;
+  const double stored = rounded(dtype, value);
+  return std::isfinite(stored) || stored == value;
+}
 
 std::string shape_text(std::span<const uint64_t> sizes) {
   Words words;
@@ -242,7 +269,7 @@ void NpyFile::read(assay_dtype dtype, const assay_elements& into) const {
   const bool is_rounded = dtype_bytes(dtype) != width_;
   if (!is_column_major_ && !is_rounded) {
     std::memcpy(into.data, elements + into.first * width_, into.count * width_);
-    return;
+    return require_4_bits_to_fit(dtype, into);
   }
   for (uint64_t i = 0; i < into.count; ++i) {
     const uint64_t index = into.first + i;
@@ -250,10 +277,28 @@ void NpyFile::read(assay_dtype dtype, const assay_elements& into) const {
     if (is_rounded) {
       float wide = 0;
       std::memcpy(&wide, from, sizeof wide);
-      static_cast<BFloat16*>(into.data)[i] = BFloat16(wide);
+      const double value = wide;
+      if (is_narrow(dtype) && !holds(dtype, value))
+        refuse(fmt::format("holds {}, which does not fit in {}; scale it or clip it", wide,
+                           dtype_name(dtype)));
+      encode(dtype, {&value, 1}, static_cast<char*>(into.data) + i * dtype_bytes(dtype));
     } else {
       std::memcpy(static_cast<char*>(into.data) + i * width_, from, width_);
     }
+  }
+  require_4_bits_to_fit(dtype, into);
+}
+
+/// A negative i4 may have ones above it, as in int8.
+void NpyFile::require_4_bits_to_fit(assay_dtype dtype, const assay_elements& run) const {
+  if (dtype_bits(dtype) != 4) return;
+  const unsigned highest = type_ == "i1" ? 7 : 15;
+  for (const uint8_t byte : std::span(static_cast<const uint8_t*>(run.data), run.count)) {
+    if (byte <= highest || (dtype == ASSAY_I4 && byte >= 0xf8)) continue;
+    refuse(
+        fmt::format("holds values that do not fit in {}; save one value in each element, not "
+                    "packed pairs or 8 bits",
+                    dtype_name(dtype)));
   }
 }
 

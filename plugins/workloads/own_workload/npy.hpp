@@ -15,7 +15,7 @@ class NpyFile {
   /// Reads only the header. Throws Invalid unless the file is one whole array of numbers.
   explicit NpyFile(std::string path);
 
-  /// Each throws Invalid, and says what to do. NumPy has no bf16, so f32 serves for it too.
+  /// Each throws Invalid, and says what to do. f32 serves for bf16 and the narrow floats too.
   void require_type(assay_dtype dtype, bool is_complex) const;
   void require_shape(std::span<const uint64_t> sizes) const;
 
@@ -31,6 +31,7 @@ class NpyFile {
  private:
   void parse_header(std::string_view text);
   void load() const;
+  void require_4_bits_to_fit(assay_dtype dtype, const assay_elements& run) const;
   uint64_t place_of(uint64_t index) const;
   [[noreturn]] void refuse(const std::string& fault) const;
 

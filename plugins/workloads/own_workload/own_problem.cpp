@@ -1,6 +1,7 @@
 #include "own_problem.hpp"
 
 #include <algorithm>
+#include <array>
 #include <mutex>
 #include <utility>
 
@@ -71,21 +72,54 @@ void warn_of_fixed_inputs(const ProblemSpec& spec) {
              "pass; add `vary: 10%` to a floating-point fill, or make one uniform");
 }
 
+/// The types of the two largest inputs, or 0, apart from scales of f8e8m0.
+std::array<assay_dtype, 2> operand_types(const ProblemSpec& spec) {
+  std::vector<Tensor> inputs;
+  for (const Tensor& tensor : spec.tensors) {
+    if (tensor.role != ASSAY_ROLE_OUT && tensor.dtype != ASSAY_F8E8M0) inputs.push_back(tensor);
+  }
+  std::ranges::stable_sort(inputs, std::greater(), element_count);
+  inputs.resize(2);
+  return {inputs[0].dtype, inputs[1].dtype};
+}
+
+/// Units of 8 or 4 bits need two such operands. Otherwise it is the narrowest of the other floats.
+assay_dtype arithmetic_of(const ProblemSpec& spec) {
+  const auto has_units = [](assay_dtype type) {
+    return type != 0 && type != ASSAY_U8 && is_narrow(type);
+  };
+  if (const auto [one, other] = operand_types(spec); has_units(one) && has_units(other))
+    return dtype_bits(other) > dtype_bits(one) ? other : one;
+  std::optional<assay_dtype> narrowest;
+  for (const TensorSpec& tensor : spec.tensors) {
+    const assay_dtype type = tensor.is_tf32 ? ASSAY_TF32 : tensor.dtype;
+    if (is_integer(type) || is_narrow(type)) continue;
+    if (!narrowest || dtype_bits(type) < dtype_bits(*narrowest)) narrowest = type;
+  }
+  return narrowest.value_or(ASSAY_F32);
+}
+
+/// The tolerance of an output that states none. It has room for sums of some thousands of terms,
+/// and still shows TF32 or f16 in place of f32. Long sums of fp8 products may be on matrix units
+/// that keep 13 bits.
+double default_share(const ProblemSpec& spec, assay_dtype arithmetic, const Tensor& output) {
+  const auto is_fp8 = [](assay_dtype type) { return type == ASSAY_F8E4M3 || type == ASSAY_F8E5M2; };
+  const bool sums_fp8 =
+      std::ranges::all_of(operand_types(spec), is_fp8) && spec.flops / 64 >= element_count(output);
+  return sums_fp8 ? 64 * 0x1p-13 : 256 * precision_of(computed_in(arithmetic)).roundoff;
+}
+
 class OwnProblem : public Problem {
  public:
   OwnProblem(ProblemSpec spec, Reference& reference)
       : spec_(std::move(spec)), reference_(reference), patterns_(patterns_of(spec_)) {
-    uint64_t narrowest = UINT64_MAX;
     for (const Tensor& tensor : spec_.tensors) {
       tensors.push_back(tensor);
-      if (tensor.role != ASSAY_ROLE_OUT) read_bytes += dense_bytes(tensor);
-      if (tensor.role != ASSAY_ROLE_IN) write_bytes += dense_bytes(tensor);
-      if (is_floating(tensor.dtype) && dtype_bytes(tensor.dtype) < narrowest) {
-        narrowest = dtype_bytes(tensor.dtype);
-        arithmetic = tensor.dtype;
-      }
+      if (tensor.role != ASSAY_ROLE_OUT) read_bytes += dense_bytes(packed_tensor(tensor));
+      if (tensor.role != ASSAY_ROLE_IN) write_bytes += dense_bytes(packed_tensor(tensor));
+      has_reals_ |= is_floating(tensor.dtype);
     }
-    has_reals_ = narrowest != UINT64_MAX;
+    arithmetic = arithmetic_of(spec_);
     if (spec_.bytes) {
       write_bytes = std::min(write_bytes, *spec_.bytes);
       read_bytes = *spec_.bytes - write_bytes;
@@ -160,7 +194,8 @@ class OwnProblem : public Problem {
   }
 
   Comparison comparison_of(const Evidence& evidence, size_t index, const WideTensor& right) const {
-    return {evidence, index, spec_.tensors[index], right, computed_in(arithmetic)};
+    return {evidence, index, spec_.tensors[index], right,
+            default_share(spec_, arithmetic, tensors[index])};
   }
 
   /// A stress pattern that the reference cannot take is replaced by the plain one, before any

@@ -44,7 +44,7 @@ Field field_for(const char* name, const std::string& text, const Value& value) {
   if (value.type() == ASSAY_VALUE_REAL) return real_field(name, "a real number");
   if (!value.is_text()) return integer_field(name, "a whole number").always_in_id();
   return []<size_t... At>(const char* of, std::index_sequence<At...>) {
-    return choice_field(of, "a type", {dtype_names[At].first.data()..., "c64", "c128"});
+    return choice_field(of, "a type", {dtype_names[At].first.data()..., "tf32", "c64", "c128"});
   }
   (name, std::make_index_sequence<dtype_names.size()>());
 }

@@ -24,6 +24,7 @@ void add_extremes(const ProblemSpec& spec, std::vector<size_t> tensors, std::vec
 /// One tensor at a time, as tiny weights would hide what is done to tiny data; and the largest
 /// together, as a tensor and its residual must both be tiny for their sum to be.
 void add_tiny(const ProblemSpec& spec, std::vector<size_t> tensors, std::vector<Pattern>& to) {
+  std::erase_if(tensors, [&](size_t index) { return is_narrow(spec.tensors[index].dtype); });
   if (tensors.empty()) return;
   const auto size_of = [&](size_t index) { return element_count(spec.tensors[index]); };
   std::ranges::stable_sort(tensors, std::greater(), size_of);
@@ -62,6 +63,8 @@ std::vector<Pattern> patterns_of(const ProblemSpec& spec) {
     const TensorSpec& tensor = spec.tensors[index];
     varies = varies || tensor.fill.vary > 0;
     if (!is_stressed || tensor.role == ASSAY_ROLE_OUT || tensor.fill.is_stated) continue;
+    // These have no room for a stress pattern beyond their default range.
+    if (dtype_bits(tensor.dtype) < 8 || tensor.dtype == ASSAY_F8E8M0) continue;
     (is_floating(tensor.dtype) ? reals : integers).push_back(index);
   }
   std::vector<Pattern> patterns(1);

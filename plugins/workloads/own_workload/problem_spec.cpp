@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <tuple>
 
 #include <fmt/core.h>
 
@@ -16,13 +17,16 @@
 namespace assay::own {
 namespace {
 
-/// The lowest and the highest value.
-std::pair<double, double> range_of(assay_dtype dtype) {
-  if (is_floating(dtype)) return {-precision_of(dtype).largest, precision_of(dtype).largest};
-  return with_type(dtype, []<class Stored>(Stored) {
-    return std::pair{static_cast<double>(std::numeric_limits<Stored>::lowest()),
-                     static_cast<double>(std::numeric_limits<Stored>::max())};
-  });
+/// Of an input that states no `fill`.
+std::pair<Value, Value> default_range(assay_dtype dtype) {
+  switch (dtype) {
+    case ASSAY_I4: return {-8, 7};
+    case ASSAY_F4E2M1: return {-6, 6};
+    case ASSAY_F8E8M0: return {0.375, 2.5};
+    default:
+      if (dtype == 0 || is_floating(dtype)) return {-1, 1};
+      return {range_of(dtype).first < 0 ? -100 : 0, 100};
+  }
 }
 
 /// A type of 0 is not known yet.
@@ -138,7 +142,10 @@ class Evaluator {
       if (!contains(tensor_type_names(), name))
         throw Invalid(unknown_name("type", value.text(), tensor_type_names()));
       spec.is_complex = name.starts_with('c');
-      spec.dtype = dtype_named(name == "c64" ? "f32" : name == "c128" ? "f64" : name);
+      spec.is_tf32 = name == "tf32";
+      spec.dtype = dtype_named(name == "c64" || spec.is_tf32 ? "f32"
+                               : name == "c128"              ? "f64"
+                                                             : name);
     });
   }
 
@@ -181,6 +188,7 @@ class Evaluator {
         // The reference holds each element as a double, and those bytes must not overflow.
         product({stride, sizes[axis], sizeof(double)});
       }
+      packed_tensor(spec);
     });
     if (spec.role != ASSAY_ROLE_OUT) spec.fill = fill(defined.fill, spec);
     if (defined.tolerance) spec.tolerance = tolerance(*defined.tolerance, &spec);
@@ -189,11 +197,8 @@ class Evaluator {
 
   Fill fill(const FillDefinition& defined, const TensorSpec& spec) const {
     const bool is_real = may_be_floating(spec.dtype);
-    const int low_integer = !is_real && range_of(spec.dtype).first < 0 ? -100 : 0;
-    Fill made{.file = spec.fill.file,
-              .low = is_real ? -1 : low_integer,
-              .high = is_real ? 1 : 100,
-              .is_stated = true};
+    Fill made{.file = spec.fill.file, .is_stated = true};
+    std::tie(made.low, made.high) = default_range(spec.dtype);
     if (defined.uniform.size() == 2) {
       const Value& low = made.low = element(defined.uniform[0], spec.dtype);
       const Value& high = made.high = element(defined.uniform[1], spec.dtype);
@@ -203,7 +208,9 @@ class Evaluator {
       }
     } else if (defined.constant.is_stated()) {
       const std::string text = lower(defined.constant.text);
-      const bool is_infinite = is_real && contains({"inf", ".inf", "-inf", "-.inf"}, text);
+      const bool has_infinity =
+          spec.dtype == 0 || (is_real && std::isinf(rounded(spec.dtype, HUGE_VAL)));
+      const bool is_infinite = has_infinity && contains({"inf", ".inf", "-inf", "-.inf"}, text);
       made.low = made.high = is_infinite ? Value(text[0] == '-' ? -HUGE_VAL : HUGE_VAL)
                                          : element(defined.constant, spec.dtype);
     } else if (defined.normal.size() == 2) {
@@ -286,6 +293,16 @@ class Evaluator {
 };
 
 }  // namespace
+
+std::pair<double, double> range_of(assay_dtype dtype) {
+  if (dtype == ASSAY_I4) return {-8, 7};
+  if (dtype == ASSAY_F8E8M0) return {0x1p-127, 0x1p127};
+  if (is_floating(dtype)) return {-precision_of(dtype).largest, precision_of(dtype).largest};
+  return with_type(dtype, []<class Stored>(Stored) {
+    return std::pair{static_cast<double>(std::numeric_limits<Stored>::lowest()),
+                     static_cast<double>(std::numeric_limits<Stored>::max())};
+  });
+}
 
 ProblemSpec evaluate_workload(const WorkloadDefinition& workload, const Value& params,
                               Words& faults) {

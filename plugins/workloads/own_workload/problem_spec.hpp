@@ -38,6 +38,7 @@ struct Tolerance {
 struct TensorSpec : Tensor {
   std::string at;
   bool is_complex = false;
+  bool is_tf32 = false;  ///< It is stored as f32, and is filled with 11 digits.
   Fill fill;
   std::optional<Tolerance> tolerance;
 };
@@ -60,6 +61,9 @@ struct ProblemSpec {
 /// what depends on it is then zero. The definition must outlive the result.
 ProblemSpec evaluate_workload(const WorkloadDefinition& workload, const Value& params,
                               Words& faults);
+
+/// The lowest and the highest value.
+std::pair<double, double> range_of(assay_dtype dtype);
 
 /// A number or an expression: an integer wherever it is whole. Throws Invalid.
 Value evaluate_number(const std::string& text, const Value& params);

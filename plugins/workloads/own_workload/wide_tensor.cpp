@@ -18,7 +18,16 @@ void for_each_chunk(const Evidence& evidence, size_t tensor,
   });
 }
 
-assay_dtype wide_type(assay_dtype dtype) { return native::is_floating(dtype) ? ASSAY_F64 : dtype; }
+assay_dtype wide_type(assay_dtype dtype) {
+  if (dtype == ASSAY_I4) return ASSAY_I8;
+  return native::is_floating(dtype) ? ASSAY_F64 : dtype;
+}
+
+void extend_signs(assay_dtype dtype, void* elements, uint64_t count) {
+  if (dtype != ASSAY_I4) return;
+  for (uint8_t& each : std::span(static_cast<uint8_t*>(elements), count))
+    each = static_cast<uint8_t>(((each & 0xf) ^ 8) - 8);
+}
 
 WideTensor::WideTensor(const Tensor& tensor, std::byte integers_start_as)
     : stored_dtype_(tensor.dtype),
@@ -35,6 +44,7 @@ void WideTensor::read_input(const Evidence& evidence, size_t index) {
     void* to = &bytes()[first * dtype_bytes(dtype_)];
     if (dtype_ == ASSAY_F64) return evidence.input(index, first, {static_cast<double*>(to), count});
     evidence.raw_input(index, first, count, to);
+    extend_signs(stored_dtype_, to, count);
   });
 }
 
@@ -44,19 +54,21 @@ void WideTensor::read_output(const Evidence& evidence, size_t index) {
     if (dtype_ == ASSAY_F64)
       return evidence.output(index, first, {static_cast<double*>(to), count});
     evidence.raw_output(index, first, count, to);
+    extend_signs(stored_dtype_, to, count);
   });
 }
 
 void WideTensor::assign(std::span<const std::byte> stored) {
-  if (dtype_ == stored_dtype_) {
+  if (dtype_bytes(dtype_) == dtype_bytes(stored_dtype_)) {
     std::ranges::copy(stored, bytes().begin());
+    extend_signs(stored_dtype_, bytes().data(), count_);
   } else {
     decode(stored_dtype_, stored.data(), {reinterpret_cast<double*>(bytes().data()), count_});
   }
 }
 
 std::vector<std::byte> WideTensor::stored() const {
-  if (dtype_ == stored_dtype_) return {bytes().begin(), bytes().end()};
+  if (dtype_bytes(dtype_) == dtype_bytes(stored_dtype_)) return {bytes().begin(), bytes().end()};
   std::vector<std::byte> narrow(count_ * dtype_bytes(stored_dtype_));
   encode(stored_dtype_, as<double>(), narrow.data());
   return narrow;

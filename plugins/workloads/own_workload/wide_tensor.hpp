@@ -1,4 +1,5 @@
-// A tensor as a reference sees it: doubles for a floating type, and integers as they are.
+// A tensor as a reference sees it: doubles for a floating type, and integers as they are, but
+// for i4, which is i8.
 #pragma once
 
 #include <functional>
@@ -17,6 +18,8 @@ void for_each_chunk(const Evidence& evidence, size_t tensor,
                     const std::function<void(uint64_t, uint64_t)>& task);
 
 assay_dtype wide_type(assay_dtype dtype);
+/// Makes elements of i4 ones of i8, in place. It leaves other types as they are.
+void extend_signs(assay_dtype dtype, void* elements, uint64_t count);
 
 class WideTensor {
  public:

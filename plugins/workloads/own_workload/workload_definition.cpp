@@ -323,8 +323,9 @@ bool mentions(const std::string& expression, const std::string& name) {
 }
 
 Words tensor_type_names() {
-  Words names = native::type_names();
-  names.insert(names.end(), {"c64", "c128"});
+  Words names;
+  for (const auto& known : dtype_names) names.emplace_back(known.first);
+  names.insert(names.end(), {"tf32", "c64", "c128"});
   return names;
 }
 
