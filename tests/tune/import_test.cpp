@@ -90,6 +90,39 @@ TEST_F(Import, ReadsTheTraceOfCublasLt) {
       {"line 3: the log does not show beta", "line 4: left out, as gemm has nothing like"});
 }
 
+TEST_F(Import, KeepsNarrowTypesAndTheirScales) {
+  const std::string lt = "hipblaslt-bench -m 32 -n 16 -k 64 ";
+  EXPECT_THAT(
+      problems_of(
+          lt + "--transA T --a_type f8_fnuz_r --b_type bf8_r --scaleA 2 --scaleB\n" + lt +
+          "--a_type i8_r --b_type i8_r --c_type i32_r --d_type i32_r --compute_type i32_r\n" + lt +
+          "--transA T --a_type f4_r --scaleA 3 --scaleB 1\n" + lt + "-r f8_r\n" + lt +
+          "--a_type f4_r\n" + lt + "--b_type f8_r\n"),
+      ElementsAre(
+          "gemm[a_scale=tensor,b_dtype=f8e4m3,dtype=f8e5m2,k=64,m=16,n=32,out_dtype=f16,scale=row]",
+          "gemm[dtype=i8,k=64,m=16,n=32,trans_b=false]",
+          "gemm[b_dtype=f4e2m1,dtype=f16,k=64,m=16,n=32,scale=block]"));
+  expect_notes({"line 1: its fp8 is AMD's fnuz", "line 3: the scales of a matrix of 16 bits",
+                "line 4: left out, as gemm has no output of \"f8e4m3\"",
+                "line 5: left out, as its 4 bits", "line 6: left out, as its A and B"});
+
+  EXPECT_THAT(
+      problems_of(
+          "[cublasLt][7][Trace][cublasLtMatmul] Adesc=[type=R_4F_E2M1 rows=64 cols=32 ld=64] "
+          "Bdesc=[type=R_4F_E2M1 rows=64 cols=16 ld=64] Cdesc=[type=R_16BF rows=32 cols=16 ld=32] "
+          "Ddesc=[type=R_16BF rows=32 cols=16 ld=32] computeDesc=[computeType=COMPUTE_32F "
+          "transa=OP_T "
+          "aScalePointer=0x1 bScalePointer=0x2 aScaleMode=VEC16_UE4M3 bScaleMode=VEC16_UE4M3] "
+          "beta=0\n"),
+      ElementsAre("gemm[dtype=f4e2m1,k=64,m=16,n=32,scale=block,scale_dtype=f8e4m3]"));
+  EXPECT_THAT(problems_of(R"(GlobalParameters: {DataInitTypeBeta: 0}
+BenchmarkProblems:
+  - - {DataType: F8B8, DestDataType: b, HighPrecisionAccumulate: True, TransposeA: True, TransposeB: False, UseScaleAB: Vector}
+    - BenchmarkFinalParameters: [{ProblemSizes: [{Exact: [32, 16, 1, 8]}]}]
+)"),
+              ElementsAre("gemm[b_dtype=f8e4m3,dtype=f8e5m2,k=8,m=16,n=32,scale=row]"));
+}
+
 TEST_F(Import, ExpandsTheSizesOfATensileConfig) {
   EXPECT_THAT(problems_of(R"(GlobalParameters: {DataInitTypeBeta: 0}
 BenchmarkProblems:

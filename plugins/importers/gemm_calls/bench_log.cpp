@@ -47,9 +47,21 @@ class BenchOptions {
 };
 
 std::string bench_type(std::string name) {
-  static const std::map<std::string, std::string> names{
-      {"h", "f16"},     {"s", "f32"},     {"d", "f64"},       {"f16_r", "f16"},
-      {"f32_r", "f32"}, {"f64_r", "f64"}, {"bf16_r", "bf16"}, {"xf32_r", "tf32"}};
+  static const std::map<std::string, std::string> names{{"h", "f16"},
+                                                        {"s", "f32"},
+                                                        {"d", "f64"},
+                                                        {"f16_r", "f16"},
+                                                        {"f32_r", "f32"},
+                                                        {"f64_r", "f64"},
+                                                        {"bf16_r", "bf16"},
+                                                        {"xf32_r", "tf32"},
+                                                        {"i8_r", "i8"},
+                                                        {"i32_r", "i32"},
+                                                        {"f8_r", "f8e4m3"},
+                                                        {"bf8_r", "f8e5m2"},
+                                                        {"f8_fnuz_r", "f8e4m3fnuz"},
+                                                        {"bf8_fnuz_r", "f8e5m2fnuz"},
+                                                        {"f4_r", "f4e2m1"}};
   if (name.starts_with("c_")) name.erase(0, 2);
   const auto found = names.find(name);
   return found != names.end() ? found->second : name;
@@ -63,6 +75,18 @@ Matrix bench_matrix(BenchOptions& options, const std::string& name, const std::s
   return matrix;
 }
 
+/// Its versions take a flag, a letter or a number. Its blocks are those of the MX formats.
+std::string bench_scale(BenchOptions& options, const std::string& name, GemmCall& call) {
+  const std::string mode = options.take({name}, "0");
+  if (contains({"0", "false"}, mode)) return "none";
+  if (contains({"", "1", "s", "true"}, mode)) return "tensor";
+  if (contains({"2", "v"}, mode)) return "row";
+  if (mode != "3")
+    throw Unsupported("gemm has no scales like " + in_quotes("--" + name + " " + mode));
+  call.scale_type = "f8e8m0";
+  return "block";
+}
+
 void read_bench_epilogue(BenchOptions& options, GemmCall& call) {
   for (const std::string flag : {"gradient", "use_e", "amaxD", "grouped_gemm"}) {
     if (options.take_flag(flag)) throw Unsupported("gemm has nothing like --" + flag);
@@ -72,7 +96,7 @@ void read_bench_epilogue(BenchOptions& options, GemmCall& call) {
     call.bias_type = bias_type == "default" ? call.d.type : bench_type(bias_type);
   call.activation = options.take({"activation_type"}, "none");
   call.scales_rows = options.take_flag("scaleAlpha_vector");
-  for (const std::string scale : {"scaleA", "scaleB", "scaleC", "scaleD"}) {
+  for (const std::string scale : {"scaleC", "scaleD"}) {
     if (options.take_flag(scale)) call.changes.push_back("--" + scale + " is not applied");
   }
 }
@@ -109,6 +133,8 @@ GemmCall read_bench_call(BenchOptions options, bool is_lt) {
     call.changes.emplace_back("its arrays of pointers become packed batches");
   if (options.take({"math_mode"}, "0") == "1" && call.compute_type == "f32")
     call.compute_type = "tf32";
+  call.a.scale = bench_scale(options, "scaleA", call);
+  call.b.scale = bench_scale(options, "scaleB", call);
   read_bench_epilogue(options, call);
 
   // These say how the bench program runs, or matter only beside something that is named above.

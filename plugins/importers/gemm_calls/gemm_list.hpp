@@ -18,6 +18,7 @@ struct Matrix {
   bool is_transposed = false;
   uint64_t ld = 0;  ///< 0 if it is dense.
   std::optional<uint64_t> batch_stride{};
+  std::string scale = "none";  ///< As `gemm` names it.
 };
 
 /// d = activation(alpha op(a) op(b) + beta c + bias), where d has m rows and n columns.
@@ -35,6 +36,7 @@ struct GemmCall {
   double beta = 0;
   std::string bias_type{};  ///< Empty if it has no bias. A bias has m elements.
   std::string activation = "none";
+  std::string scale_type = "f32";  ///< It decides the length of a block.
   bool scales_rows = false;
   Words changes{};  ///< How the problem will differ from the call.
 };

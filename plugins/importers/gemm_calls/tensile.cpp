@@ -23,8 +23,10 @@ bool is_on(const YAML::Node& map, const char* key, const char* fallback = "false
 
 std::string tensile_type(const std::string& letter) {
   static const std::map<std::string, std::string> names{
-      {"h", "f16"},    {"b", "bf16"},        {"s", "f32"},      {"d", "f64"},
-      {"half", "f16"}, {"bfloat16", "bf16"}, {"single", "f32"}, {"double", "f64"}};
+      {"h", "f16"},          {"b", "bf16"},        {"s", "f32"},      {"d", "f64"},
+      {"half", "f16"},       {"bfloat16", "bf16"}, {"single", "f32"}, {"double", "f64"},
+      {"i8", "i8"},          {"i", "i32"},         {"f8", "f8e4m3"},  {"b8", "f8e5m2"},
+      {"f8n", "f8e4m3fnuz"}, {"b8n", "f8e5m2fnuz"}};
   const auto found = names.find(letter);
   return found != names.end() ? found->second : letter;
 }
@@ -38,10 +40,15 @@ GemmCall read_problem_type(const YAML::Node& type, const YAML::Node& globals) {
   }
   const std::string in = setting_of(type, "DataType", "s");
   const std::string out = setting_of(type, "DestDataType", in);
-  const std::string sums = is_on(type, "HighPrecisionAccumulate") ? "s" : out;
+  const std::string wide = in == "i8" ? "i" : "s";
+  const std::string sums = is_on(type, "HighPrecisionAccumulate") ? wide : out;
+  // Such as F8B8, which names A's type and then B's.
+  const bool is_pair = contains({"f8b8", "b8f8", "f8b8n", "b8f8n"}, in);
+  const std::string in_a = is_pair ? in.substr(0, 2) + in.substr(4) : in;
+  const std::string in_b = is_pair ? in.substr(2) : in;
   GemmCall call{
-      .a = {tensile_type(setting_of(type, "DataTypeA", in)), is_on(type, "TransposeA")},
-      .b = {tensile_type(setting_of(type, "DataTypeB", in)), is_on(type, "TransposeB", "true")},
+      .a = {tensile_type(setting_of(type, "DataTypeA", in_a)), is_on(type, "TransposeA")},
+      .b = {tensile_type(setting_of(type, "DataTypeB", in_b)), is_on(type, "TransposeB", "true")},
       .c = {tensile_type(out)},
       .d = {tensile_type(out)},
       .compute_type = tensile_type(setting_of(type, "ComputeDataType", sums))};
@@ -53,9 +60,9 @@ GemmCall read_problem_type(const YAML::Node& type, const YAML::Node& globals) {
     const std::string mode = setting_of(type, key.c_str(), "0");
     if (mode == "2" || mode == "3") call.changes.push_back(key + " is taken as 1");
   }
-  for (const std::string key : {"UseScaleAB", "UseScaleCD"}) {
-    if (is_on(type, key.c_str())) call.changes.push_back(key + " is not applied");
-  }
+  if (is_on(type, "UseScaleAB"))
+    call.a.scale = call.b.scale = setting_of(type, "UseScaleAB", "") == "vector" ? "row" : "tensor";
+  if (is_on(type, "UseScaleCD")) call.changes.emplace_back("UseScaleCD is not applied");
   if (!is_on(type, "StridedBatched", "true"))
     call.changes.emplace_back("its arrays of pointers become packed batches");
   return call;

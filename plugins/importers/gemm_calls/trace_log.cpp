@@ -1,5 +1,4 @@
 // cuBLASLt's trace: a line for each product, with descriptors such as Adesc=[type=R_16F rows=64].
-#include <algorithm>
 #include <sstream>
 
 #include "gemm_list.hpp"
@@ -42,10 +41,13 @@ class TraceFields {
 
 std::string trace_type(const std::string& name) {
   static const std::map<std::string, std::string> names{
-      {"r_16f", "f16"},       {"r_16bf", "bf16"},
-      {"r_32f", "f32"},       {"r_64f", "f64"},
-      {"compute_16f", "f16"}, {"compute_32f", "f32"},
-      {"compute_64f", "f64"}, {"compute_32f_fast_tf32", "tf32"}};
+      {"r_16f", "f16"},        {"r_16bf", "bf16"},
+      {"r_32f", "f32"},        {"r_64f", "f64"},
+      {"r_8i", "i8"},          {"r_32i", "i32"},
+      {"r_8f_e4m3", "f8e4m3"}, {"r_8f_e5m2", "f8e5m2"},
+      {"r_4f_e2m1", "f4e2m1"}, {"compute_32i", "i32"},
+      {"compute_16f", "f16"},  {"compute_32f", "f32"},
+      {"compute_64f", "f64"},  {"compute_32f_fast_tf32", "tf32"}};
   const auto found = names.find(name.substr(0, name.find("_pedantic")));
   return found != names.end() ? found->second : name;
 }
@@ -74,11 +76,27 @@ void read_trace_epilogue(const TraceFields& fields, GemmCall& call) {
   }
   call.scales_rows =
       fields.text("computedesc.pointermode", "host").find("vector") != std::string::npos;
-  const auto is_scaled = [&](const std::string& name) {
-    return fields.has("computedesc." + name + "scalepointer");
-  };
-  if (std::ranges::any_of(Words{"a", "b", "c", "d"}, is_scaled))
-    call.changes.emplace_back("its scale factors are not applied");
+  if (fields.has("computedesc.cscalepointer") || fields.has("computedesc.dscalepointer"))
+    call.changes.emplace_back("the scales of C and D are not applied");
+  if (fields.text("computedesc.fastaccummode", "0") != "0")
+    call.changes.emplace_back("its fast accumulation becomes sums in f32");
+}
+
+std::string trace_scale(const TraceFields& fields, const std::string& name, GemmCall& call) {
+  if (!fields.has("computedesc." + name + "scalepointer")) return "none";
+  const std::string mode = fields.text("computedesc." + name + "scalemode", "scalar_32f");
+  if (mode == "scalar_32f") return "tensor";
+  if (mode == "outer_vec_32f") return "row";
+  if (mode == "vec32_ue8m0") {
+    call.scale_type = "f8e8m0";
+  } else if (mode == "vec16_ue4m3") {
+    call.scale_type = "f8e4m3";
+  } else if (mode == "blk128x128_32f") {
+    call.changes.emplace_back("its scales of 128 by 128 become one for each row of such a block");
+  } else if (mode != "vec128_32f") {
+    throw Unsupported("gemm has no scales like " + in_quotes(mode));
+  }
+  return "block";
 }
 
 GemmCall read_trace_call(const TraceFields& fields) {
@@ -98,6 +116,8 @@ GemmCall read_trace_call(const TraceFields& fields) {
     call.beta = 1;
     call.changes.emplace_back("the log does not show beta, so it is taken as 1");
   }
+  call.a.scale = trace_scale(fields, "a", call);
+  call.b.scale = trace_scale(fields, "b", call);
   read_trace_epilogue(fields, call);
   return call;
 }
