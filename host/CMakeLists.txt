@@ -19,6 +19,11 @@ target_link_libraries(assay_host
   PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json Threads::Threads Eigen3::Eigen ZLIB::ZLIB
     ${YAML_CPP_LIBRARY} ${CURSES_LIBRARIES})
 target_precompile_headers(assay_host PRIVATE ${ASSAY_COMMON_HEADERS})
+if(ASSAY_SANITIZE)
+  # Clang instantiates their templates once. A higher layer's names could clash with a lower one's.
+  target_precompile_headers(assay_host PRIVATE
+    <fmt/format.h> <assay/error.hpp> <assay/text.hpp> <host/system/record.hpp>)
+endif()
 
 set_target_properties(assay_host PROPERTIES UNITY_BUILD_MODE GROUP)
 foreach(source IN LISTS sources)

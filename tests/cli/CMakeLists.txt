@@ -6,8 +6,11 @@ assay_add_test(cli
   PLUGINS cpu vector_add bandwidth elementwise reduction gemm conv2d attention tuned own_kernel
     own_workload transfer latency launch peak memory_test copy portable
     amdgpu nvml processor table json csv markdown junit gbench prometheus html t4 winners t1 gemm_calls
-    misbehaving toy quicker_toy observers plain_c openmp
+    misbehaving toy quicker_toy observers plain_c
     crashes crashes_loading hangs_loading future incomplete dependent)
+if(TARGET openmp_plugin)
+  add_dependencies(cli_test openmp_plugin)
+endif()
 target_compile_definitions(cli_test PRIVATE SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
 
 add_test(NAME Disks.ThatAreFullOrReadOnlyLoseNothingThatWasMeasured
