@@ -7,9 +7,9 @@ import pytest
 
 FILES = {
     "kernels/__init__.py": "",
-    "kernels/k.py": "from . import steps\ndef add(a, b, K):\n import sibling\n return steps.plus(a, b) + sibling.ZERO\n",
+    "kernels/k.py": "from . import steps\ndef add(a, b, K):\n import sibling\n return steps.plus(a, b) + sibling.NIL\n",
     "kernels/steps.py": "from spaces.inner.deep import plus\n",
-    "kernels/sibling.py": "ZERO = 0\n",
+    "kernels/sibling.py": "NIL = 0\n",
     "spaces/inner/deep.py": "def plus(a, b): return a + b\n",
 }
 
@@ -36,7 +36,7 @@ def test_resume_refuses_after_an_edit_to_any_file_that_is_imported(project):
 def test_tuned_knobs_say_when_an_import_has_changed_since(project):
     assert project.assay("tune", "suite.yaml", "--out", "tuned").returncode == 0
     assert "tune" not in project.assay("run", "suite.yaml", "--tuned", "tuned/tuned.json").stderr
-    project.write("kernels/sibling.py", "ZERO = 0.0\n")
+    project.write("kernels/sibling.py", "NIL = 0.0\n")
     assert "tune" in project.assay("run", "suite.yaml", "--tuned", "tuned/tuned.json").stderr
 
 
