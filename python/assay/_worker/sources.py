@@ -20,6 +20,11 @@ from .dispatch import PACKAGE_FOLDER
 # Only these are known to open no GPU as they are imported. A process that has opened one cannot be forked.
 PRELOADED = ["numpy", "ml_dtypes", "torch", "triton"]
 
+INSTALLED = tuple(
+    os.path.join(folder, "")
+    for folder in (sysconfig.get_path("stdlib"), site.getusersitepackages(), *site.getsitepackages(), PACKAGE_FOLDER)
+)
+
 _loaded: dict[str, ModuleType] = {}
 
 
@@ -63,7 +68,8 @@ def load(file: str) -> ModuleType:
     if file in _loaded:
         return _loaded[file]
     folders = _search_folders(file)
-    _forget_namesakes(folders)
+    if any(_search_folders(other) != folders for other in _loaded):
+        _forget_namesakes(folders)
     sys.path[:0] = folders
     name = os.path.relpath(file, folders[-1]).removesuffix(".py").removesuffix("/__init__").replace(os.sep, ".")
     if getattr(sys.modules.get(name), "__file__", None) == file:  # Another of the user's files has imported it.
@@ -126,12 +132,7 @@ def _imported_by(node: ast.AST, file: str) -> Iterator[tuple[str, str | None]]:
 
 
 def _is_own(path: str | None) -> bool:
-    installed = [sysconfig.get_path("stdlib"), site.getusersitepackages(), *site.getsitepackages(), PACKAGE_FOLDER]
-    return (
-        path is not None
-        and os.path.isfile(path)
-        and not path.startswith(tuple(f"{each.rstrip('/')}/" for each in installed))
-    )
+    return path is not None and not path.startswith(INSTALLED) and os.path.isfile(path)
 
 
 def _find_top(name: str, folders: list[str]) -> ModuleSpec | None:
@@ -160,7 +161,7 @@ def _forget_namesakes(folders: list[str]) -> None:
     """A workload's folder and a solution's may each have a utils.py."""
     for name, module in list(sys.modules.items()):
         path = getattr(module, "__dict__", {}).get("__file__")
-        if "." in name or not _loaded or not isinstance(path, str) or not _is_own(path):
+        if "." in name or not isinstance(path, str) or not _is_own(path):
             continue
         spec = PathFinder.find_spec(name, folders)
         if spec is not None and spec.origin not in (None, path):
