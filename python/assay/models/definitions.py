@@ -8,6 +8,7 @@ import glob
 import os
 import re
 from collections.abc import Mapping
+from pathlib import Path
 
 from .._worker import sources
 from .._worker.api import Field, Invalid, Json, Node, SolutionSpec, WorkloadSpec, unknown_name
@@ -15,6 +16,7 @@ from .sizes import Number, SizedFile
 
 DTYPES = {"f32": "float32", "f64": "float64", "f16": "float16", "bf16": "bfloat16"}
 OWN_PARAMS = ("dtype", "shrink_to")
+IMPORT = re.compile(rb"^.*(?:import|compile)\b[^(\n]*(?:\([^)]*)?", re.MULTILINE)
 PLACEHOLDER = re.compile(r"\{(\w+)\}")
 
 
@@ -131,11 +133,19 @@ def _paths_of(model: Node, folder: str) -> tuple[list[str], list[str]]:
 
 
 def _scan(paths: list[str], lenient: bool) -> sources.Scan:
-    """In a folder, a file that is not Python costs only its own cases."""
+    """In a folder, a file that is not Python costs only its own cases.
+
+    Every worker asks, so of the files whose imports read the same, only one is scanned.
+    """
     files, preload = dict.fromkeys(paths), dict.fromkeys(["numpy", "torch"])
+    seen = set()
     for path in paths:
-        with contextlib.suppress(*[Invalid] * lenient):
+        with contextlib.suppress(*(Invalid, OSError) if lenient else ()):
+            imports = (os.path.dirname(path), *IMPORT.findall(Path(path).read_bytes())) if lenient else ()
+            if imports in seen:
+                continue
             scan = sources.scan(path)
+            seen.add(imports)
             files |= dict.fromkeys(scan.files)
             preload |= dict.fromkeys(scan.preload)
     return sources.Scan(list(files), list(preload), uses_torch=True)
