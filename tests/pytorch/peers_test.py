@@ -22,8 +22,25 @@ PROBLEMS = {
             {"batch": 2, "beta": 0.5, "bias": "f32", "activation": "relu"},
             {"dtype": "bf16", "bias": ["bf16", "f32"], "activation": "gelu"},
             {"dtype": "f16", "out_dtype": "f32", "factor_dim": "m", "beta": 1, "ldd": 50},
+            {"dtype": ["i8", "f8e4m3"], "scale": ["none", "tensor", "row"]},
+            {"dtype": "i8", "scale": "row", "bias": "f32", "activation": "relu"},
+            {"dtype": "i4", "batch": 2, "alpha": 2, "beta": 1},
+            {"dtype": "f4e2m1", "scale": "block", "k": 80},
+            {"dtype": "bf16", "b_dtype": "i8", "scale": "row", "scale_dtype": FLOATS},
+            {"dtype": "bf16", "b_dtype": "i4", "scale": "block", "scale_block": 32, "scale_dtype": FLOATS},
         ]
     ],
+    "grouped_gemm": [
+        SMALL | {"groups": 4, "active": 3} | each
+        for each in [
+            {"dtype": FLOATS},
+            {"k": 63, "trans_b": False},
+            {"dtype": "f8e4m3", "scale": "tensor"},
+            {"dtype": "i8"},
+        ]
+    ],
+    **{name: [{"rows": 5, "columns": 70, "dtype": FLOATS}] for name in ("rmsnorm", "softmax", "swiglu")},
+    "rope": [{"tokens": 5, "heads": 2, "head_dim": 8, "context": 64, "pairing": ["half", "adjacent"], "dtype": FLOATS}],
     "conv2d": [
         {"h": 9, "c": 8, "k": 4, "pad": 1, "stride": 2, "dilation": 2, "groups": 2},
         {"h": 9, "c": 8, "dtype": FLOATS},
@@ -31,6 +48,7 @@ PROBLEMS = {
     "attention": [
         HEADS | {"seq": 17, "causal": [False, True], "dtype": FLOATS},
         HEADS | {"seq": [1, 5], "kv_seq": 40, "causal": True},
+        HEADS | {"batch": 3, "seq": [1, 5], "kv_seq": 40, "causal": True, "min_kv_seq": 9, "page_size": [0, 16]},
     ],
 }
 COMPILED = {

@@ -11,14 +11,19 @@ namespace assay::python {
 namespace {
 
 /// Each workload that PyTorch has, with the module of assay.peers that holds its formula.
-constexpr std::array<std::pair<const char*, const char*>, 8> formulas{{
+constexpr std::array<std::pair<const char*, const char*>, 13> formulas{{
     {"vector_add", "streaming"},
     {"bandwidth", "streaming"},
     {"elementwise", "streaming"},
     {"reduction", "streaming"},
     {"transfer", "streaming"},
     {"gemm", "products"},
+    {"grouped_gemm", "products"},
     {"conv2d", "layers"},
+    {"rmsnorm", "layers"},
+    {"softmax", "layers"},
+    {"swiglu", "layers"},
+    {"rope", "layers"},
     {"attention", "layers"},
 }};
 
