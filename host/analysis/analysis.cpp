@@ -11,6 +11,7 @@
 #include "host/analysis/speedup.hpp"
 #include "host/analysis/summary.hpp"
 #include "host/analysis/tiles.hpp"
+#include "host/analysis/totals.hpp"
 
 namespace assay::host {
 
@@ -77,6 +78,7 @@ RunResults analyse(RecordedRun recorded) {
 
   run.complete = recorded.complete;
   std::vector<Contest> contests = rank(std::move(results), run);
+  for (Total& total : run.totals) add_up(total, contests);
   run.shares = shares_of(contests);
   if (run.tuning) run.tuning->problems = tuned_problems(recorded.searches, contests);
   if (run.tuning && run.tuning->across && run.complete)

@@ -7,6 +7,7 @@
 
 #include "host/plan/grid.hpp"
 #include "host/suite/quantity.hpp"
+#include "host/suite/total_reader.hpp"
 
 namespace assay::host {
 namespace {
@@ -188,6 +189,7 @@ Suite with_solutions_of(const Suite& before, Suite after) {
     if (!entries.before.empty()) entries.add_old_entries(places[workload]++, benchmarks);
   }
   after.benchmarks = std::move(benchmarks);
+  drop_totals(after);
   return after;
 }
 

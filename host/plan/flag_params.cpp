@@ -7,6 +7,7 @@
 #include "host/plan/name_lookup.hpp"
 #include "host/plan/own_parts.hpp"
 #include "host/suite/benchmark_reader.hpp"
+#include "host/suite/total_reader.hpp"
 
 namespace assay::host {
 namespace {
@@ -36,6 +37,11 @@ std::string key_of_grid(const Grid& grid) {
 
 void apply_flag_params(Suite& suite, const Inventory& inventory, Diagnostics& diagnostics) {
   if (suite.flag_params.empty()) return;
+  if (!suite.totals.empty()) {
+    diagnostics.warning(suite.flag_params.front().name.at,
+                        "the suite's totals hold only for its own problems, so this run has none");
+    drop_totals(suite);
+  }
   OwnWorkloads own;
   for (const OwnPart& part : suite.workloads)
     own.emplace(part.name.text, define_workload(part, inventory, diagnostics));

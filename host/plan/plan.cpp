@@ -9,6 +9,7 @@
 #include "host/plan/own_parts.hpp"
 #include "host/plan/problems.hpp"
 #include "host/plan/solution_selection.hpp"
+#include "host/plan/totals.hpp"
 #include "host/results/tunings.hpp"
 #include "host/system/record.hpp"
 
@@ -319,6 +320,7 @@ Plan make_plan(const Suite& suite, const Selection& selection, const Inventory& 
                Diagnostics& diagnostics) {
   Planner planner(selection, inventory, diagnostics, !suite.flag_params.empty());
   for (const OwnPart& workload : suite.workloads) planner.define(workload);
+  check_totals(suite, inventory.registry.fact_names(), diagnostics);
   std::vector<Entry> entries;  // All are counted before any is expanded.
   for (const Benchmark& benchmark : suite.benchmarks) {
     if (auto entry = planner.look_up(benchmark)) entries.push_back(std::move(*entry));

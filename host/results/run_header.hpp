@@ -8,6 +8,7 @@
 #include "common/words.hpp"
 #include "host/abi/facts.hpp"
 #include "host/results/case.hpp"
+#include "host/results/total.hpp"
 #include "host/system/record.hpp"
 
 namespace assay::host {
@@ -212,6 +213,7 @@ struct RunHeader {
   std::optional<LoadSettings> load{};
   std::optional<Tuning> tuning{};
   std::vector<Shares> shares{};
+  std::vector<Total> totals{};
   std::optional<std::string> replayed{};  ///< The file whose times stand in for measuring.
   Words resumed{};
   std::optional<Words> libraries{};
@@ -245,6 +247,7 @@ struct RunHeader {
     field("load", self.load);
     field("tuning", self.tuning);
     field("shares", self.shares, if_any);
+    field("totals", self.totals, if_any);
     field("replayed", self.replayed);
     field("resumed", self.resumed, if_any);
     field("libraries", self.libraries);

@@ -5,6 +5,7 @@
 #include <sys/utsname.h>
 
 #include "common/hash.hpp"
+#include "host/plan/totals.hpp"
 #include "host/suite/suite_reader.hpp"
 #include "host/system/files.hpp"
 #include "host/system/record.hpp"
@@ -72,6 +73,7 @@ RunHeader describe_run(const Suite& suite, const Selection& selection, bool para
                 .metadata = suite.metadata,
                 .command = command,
                 .request = describe_request(suite, selection, parallel, plan)};
+  run.totals = plan_totals(suite, plan, registry.fact_names());
   std::set<const Value*> described;
   std::set<std::string> files;
   for (const CaseGroup& group : plan) {

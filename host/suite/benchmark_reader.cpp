@@ -4,6 +4,7 @@
 
 #include "common/files.hpp"
 #include "host/suite/settings.hpp"
+#include "host/suite/total_reader.hpp"
 
 namespace assay::host {
 namespace {
@@ -201,7 +202,8 @@ Value limits_to_value(const Expectation& expectation) {
 }  // namespace
 
 const Words& benchmark_keys() {
-  static const Words keys{"workload", "params", "solutions", "baseline", "expect", "soak"};
+  static const Words keys{"workload", "params", "solutions", "baseline",
+                          "expect",   "soak",   "part_of"};
   return keys;
 }
 
@@ -247,6 +249,7 @@ Value benchmark_to_value(const Benchmark& benchmark) {
   }
   if (!expect.is_null()) entry.set("expect", expect);
 
+  if (benchmark.part_of) entry.set("part_of", part_of_to_value(*benchmark.part_of));
   if (benchmark.settings.soak) entry.set("soak", exact_time_text(*benchmark.settings.soak));
 
   const Value settings = settings_to_value(benchmark.settings);

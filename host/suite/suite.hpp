@@ -56,6 +56,19 @@ struct WrittenExpectation {
   Position at;
 };
 
+/// A sum of entries' times, and what gets done in that time.
+struct WrittenTotal {
+  LocatedText name;
+  std::string unit;
+  LocatedText items;  ///< An expression, which may use a device's facts.
+};
+
+struct PartOf {
+  Words totals{};
+  std::string name;
+  uint64_t times = 1;
+};
+
 struct Benchmark {
   LocatedText workload;
   std::vector<Grid> params;
@@ -63,6 +76,11 @@ struct Benchmark {
   std::optional<LocatedText> baseline;
   std::vector<WrittenExpectation> expect;
   Settings settings;
+  std::optional<PartOf> part_of{};
+
+  bool is_part_of(const WrittenTotal& total) const {
+    return part_of && contains(part_of->totals, total.name.text);
+  }
 };
 
 struct OutputSettings {
@@ -82,6 +100,7 @@ struct Suite {
   std::vector<Requirement> requirements;
   std::vector<OwnPart> workloads;
   std::vector<Benchmark> benchmarks;
+  std::vector<WrittenTotal> totals;
   Grid flag_params;  ///< Those of --param. Which entries take them is known only with the plugins.
 };
 

@@ -3,6 +3,7 @@
 #include "common/files.hpp"
 #include "host/suite/benchmark_reader.hpp"
 #include "host/suite/settings.hpp"
+#include "host/suite/total_reader.hpp"
 #include "host/system/standard_paths.hpp"
 
 namespace assay::host {
@@ -17,7 +18,7 @@ void check_top_keys(const Reader& reader, Node top, const Node& overrides) {
   Words known = with_settings(
       {"name", "description", "metadata", "preset", "output", "ceilings", "sensors", "require"});
   reader.check_keys(overrides, known);
-  known.insert(known.end(), {"extends", "workloads", "benchmarks"});
+  known.insert(known.end(), {"extends", "workloads", "totals", "benchmarks"});
   std::erase_if(top.members, [](const auto& member) { return member.key.text.starts_with("x-"); });
   reader.check_keys(top, known);
 }
@@ -82,6 +83,7 @@ Suite read_suite(const Node& top, const Node& overrides, Diagnostics& diagnostic
     suite.workloads.push_back(read_own_part(reader, keys, {}));
   }
 
+  suite.totals = read_totals(reader, top);
   const Node::Member* entries = top.find("benchmarks");
   if (entries == nullptr)
     diagnostics.error(top.at, "the suite has no \"benchmarks\"; add a list of them");
@@ -91,11 +93,13 @@ Suite read_suite(const Node& top, const Node& overrides, Diagnostics& diagnostic
     const Node& entry = reader.map(&item, entry_keys);
     if (entry.find("workload") == nullptr) reader.refuse(item, "each entry needs a \"workload\"");
     Benchmark benchmark = read_benchmark(reader, entry, min_cases);
+    benchmark.part_of = read_part_of(reader, entry, benchmark, suite.totals);
     benchmark.settings = read_settings(layers_around(entry));
     benchmark.settings.soak = reader.value(entry.find("soak"), parse_time_limit);
     if (benchmark.settings.soak) benchmark.settings.rounds = 1;
     if (benchmark.workload.at.file) suite.benchmarks.push_back(std::move(benchmark));
   }
+  check_totals_have_parts(suite, top, diagnostics);
   return suite;
 }
 
@@ -111,6 +115,8 @@ Suite join_suites(std::vector<Suite> suites) {
     joined.requirements.insert(joined.requirements.end(), next.requirements.begin(),
                                next.requirements.end());
     joined.workloads.insert(joined.workloads.end(), next.workloads.begin(), next.workloads.end());
+    rename_totals_apart(next, joined.totals);
+    joined.totals.insert(joined.totals.end(), next.totals.begin(), next.totals.end());
     std::move(next.benchmarks.begin(), next.benchmarks.end(),
               std::back_inserter(joined.benchmarks));
   }
@@ -131,6 +137,8 @@ Value suite_to_value(const Suite& suite) {
   Value::List workloads;
   for (const OwnPart& workload : suite.workloads) workloads.push_back(own_part_to_value(workload));
   if (!workloads.empty()) written.set("workloads", workloads);
+  if (Value totals = totals_to_value(suite); !totals.list().empty())
+    written.set("totals", std::move(totals));
   written.set("benchmarks", std::move(entries));
   return written;
 }

@@ -1,7 +1,7 @@
 assay_add_test(cli
   SOURCES caution_test.cpp commands_test.cpp comparing_test.cpp doctor_test.cpp faults_test.cpp measuring_test.cpp monitoring_test.cpp
     fleet_report_test.cpp inputs_test.cpp node_test.cpp profiles_test.cpp resume_test.cpp reporting_test.cpp
-    revision_test.cpp rounds_test.cpp stored_test.cpp top_test.cpp tuning_test.cpp
+    revision_test.cpp rounds_test.cpp stored_test.cpp top_test.cpp totals_test.cpp tuning_test.cpp
   LIBRARIES test_program
   PLUGINS cpu vector_add bandwidth elementwise reduction gemm conv2d attention tuned own_kernel
     own_workload transfer latency launch peak memory_test copy portable

@@ -7,6 +7,7 @@
 #include "reporting/fleet.hpp"
 #include "reporting/number_format.hpp"
 #include "reporting/problem_tables.hpp"
+#include "reporting/total_text.hpp"
 
 namespace assay::markdown {
 namespace {
@@ -92,6 +93,15 @@ std::string row_of(const Row& row) {
                     join(notes, "; ")});
 }
 
+std::string block_of(const TotalText& total) {
+  std::string text = fmt::format("{}: {}\n\n", strong(code(total.title)), prose(total.outcome));
+  if (total.parts.empty()) return text;
+  text += "| part | solution | times | time | share |\n| --- | --- | ---: | ---: | ---: |\n";
+  for (const TotalText::Part& part : total.parts)
+    text += table_row({prose(part.name), code(part.solution), part.times, part.time, part.share});
+  return text + "\n";
+}
+
 class RunPage : public ProblemTablesReport {
  public:
   RunPage(Output output, const Value& options) : ProblemTablesReport(output, options, true) {}
@@ -129,6 +139,9 @@ class RunPage : public ProblemTablesReport {
       for (const Run::Device& device : run.devices())
         runs.add([&] { return fmt::format("  - {} {}\n", code(device.id), code(device.summary)); });
     }
+    Section totals(4000, shows_all_, "total");
+    for (const TotalText& total : totals_of(head(), true))
+      totals.add([&] { return block_of(total); });
     const Words unmet = head().unmet_requirements();
     Words outcome{summary.statuses.empty() ? "none" : prose(format_counts(summary.statuses))};
     if (!head().is_complete) outcome.emplace_back("cut short");
@@ -137,14 +150,15 @@ class RunPage : public ProblemTablesReport {
                   list_of("Unmet requirements", unmet, shows_all_) +
                   list_of("Best across problems", summary.common_settings, shows_all_, 2000) +
                   list_of("Right and faster", summary.shares, shows_all_, 2000) +
-                  failures_.text("### Failures\n\n") + rows_.text("### Results\n") +
+                  totals.text("### Totals\n\n") + failures_.text("### Failures\n\n") +
+                  rows_.text("### Results\n") +
                   list_of("Skipped", summary.skips.all(), shows_all_, 5000) +
                   list_of("Warnings", summary.warnings.all(), shows_all_, 5000));
     for (const std::string& line : summary.legend) output_.write(prose(line) + "\n");
   }
 
   Section failures_{12000, shows_all_, "failure"};
-  Section rows_{27000, shows_all_, "row"};
+  Section rows_{23000, shows_all_, "row"};
 };
 
 class ComparisonPage : public ComparisonReport {

@@ -1,5 +1,6 @@
 // A report for a terminal. The outcome comes last, where the terminal leaves it in view.
 #include <algorithm>
+#include <cmath>
 
 #include <fmt/core.h>
 
@@ -7,6 +8,7 @@
 #include "reporting/fleet.hpp"
 #include "reporting/number_format.hpp"
 #include "reporting/problem_tables.hpp"
+#include "reporting/total_text.hpp"
 #include "terminal.hpp"
 
 namespace assay::table {
@@ -74,7 +76,29 @@ class RunTable : public ProblemTablesReport {
     if (!summary.legend.empty()) out_.end_line();
     for (const std::string& line : summary.legend) out_.paragraph(0, line, faint);
     if (any_omitted_) out_.paragraph(0, "--format table,all=true shows every candidate.", faint);
+    for (const TotalText& total : totals_of(head(), output_.unicode())) print_total(total);
     out_.list("Unmet requirements", head().unmet_requirements(), red);
+  }
+
+  void print_total(const TotalText& total) {
+    out_.end_line();
+    out_.name(0, total.title + ": " + total.outcome, total.parts.empty() ? yellow : bold);
+    if (!total.parts.empty()) print_part({"part", "solution", "times", "time", "share", 0}, faint);
+    for (const TotalText::Part& part : total.parts) print_part(part, plain);
+  }
+
+  void print_part(const TotalText::Part& part, Style style) {
+    constexpr double longest_bar = 26;
+    out_.label(2, time_end, part.name, style);
+    out_.put_right_aligned(46, part.solution, style);
+    out_.put_right_aligned(54, part.times, faint);
+    out_.put_right_aligned(64, part.time, style);
+    out_.put_right_aligned(72, part.share, style);
+    for (long cell = 0; cell < std::lround(longest_bar * part.fraction); ++cell) {
+      if (cell == 0) out_.put("  ");
+      out_.put(output_.unicode() ? "\u2588" : "#");
+    }
+    out_.end_line();
   }
 
   void print_row(const Row& row, bool repeats_message) {

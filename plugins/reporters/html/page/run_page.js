@@ -10,6 +10,7 @@ import {ratesSection} from './rates.js';
 import {rooflineSection} from './roofline.js';
 import {runVerdict} from './run_verdict.js';
 import {sideBySideSection} from './side_by_side.js';
+import {totalsSection} from './totals.js';
 import {tracesSection} from './traces.js';
 import {tuningSection} from './tuning.js';
 
@@ -17,6 +18,7 @@ export function showRun(main, run, results) {
   const cases = enrich(results);
   const measured = cases.filter(isFullyMeasured);
   const sections = [
+    totalsSection(run, cases),
     tuningSection(run, cases),
     commonSection(run, cases),
     knobsSection(run, cases),

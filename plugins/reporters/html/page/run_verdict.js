@@ -19,7 +19,7 @@ function tuningHeadline({problems}) {
 const unmetIn = (run) => (run.runs || [run]).flatMap(({label, unmet}) =>
   (unmet || []).map(({reason}) => joined([label, reason])));
 
-function shareText({solution, workload, device, settings, problems, right, peers}) {
+function sharesLine({solution, workload, device, settings, problems, right, peers}) {
   const share = (count) => `${countText(count)} (${Math.round(1000 * count / problems) / 10}%)`;
   const beside = peers.map((peer) => `; right and faster than ${peer.solution} in ` +
     share(peer.faster) + (peer.measured < problems
@@ -71,7 +71,7 @@ export function runVerdict(run, cases) {
     el('p.counts', {}, [...groupBy(cases, (each) => each.status)].map(([status, group]) =>
       badge(statusTone(status), `${countText(group.length)} ${status}`))),
     findings('Unmet requirements', unmetIn(run), prose),
-    findings('Right and faster', (run.shares || []).map(shareText), prose),
+    findings('Right and faster', (run.shares || []).map(sharesLine), prose),
     findings(run.tuning ? 'Candidates that failed' : 'What failed, worst first', alike(faults),
       reason),
     findings('Warnings', warningsOf(run, cases),

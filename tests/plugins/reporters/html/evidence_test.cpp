@@ -36,6 +36,25 @@ TEST_F(Html, MarksTheWrongElementAndGivesEachRowItsReason) {
   EXPECT_THAT(texts("dialog .wrong"), IsEmpty()) << "each element of the tensor is right";
 }
 
+TEST_F(Html, ShowsATotalsRateAndItsPartsOrWhyThereIsNone) {
+  const std::string page = files.path("run.html");
+  run_suite(R"(
+totals: [{name: step, unit: tokens, items: 4}, {name: broken}]
+benchmarks:
+  - {workload: tick, backends: toy, devices: 0, solutions: fast, part_of: {total: step, name: <b>}}
+  - {workload: tick, backends: toy, devices: 0, params: {ns: 3000}, solutions: fast, part_of: step}
+  - {workload: vector_add, params: {n: 1003}, solutions: one_off, part_of: broken}
+)",
+            {"--format", "html:" + page});
+  browser.open(page);
+  EXPECT_THAT(texts("#totals strong"), ElementsAre("1,000,000", "4.00 \u00b5s"));
+  EXPECT_THAT(texts("#totals td:first-child"), ElementsAre("tick", "<b>"));
+  EXPECT_THAT(text("#totals tbody tr"), HasSubstr("75.0%"));
+  EXPECT_THAT(text("#totals"), HasSubstr("for want of vector_add (wrong)"));
+  browser.click("#totals .link");
+  EXPECT_THAT(text("dialog[open]"), HasSubstr("ns=3000"));
+}
+
 TEST_F(Html, ListsAComparisonsWorstFailuresFirstAndShowsCodeWithoutBackticks) {
   const auto saved = [&](const char* name, int delay, int last_delay) {
     constexpr const char* entry =
