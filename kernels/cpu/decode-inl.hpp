@@ -9,7 +9,7 @@
 #include <assay/tensor.hpp>
 
 #include "kernels/cpu/decode_state.hpp"
-#include "kernels/cpu/quick_exp2-inl.hpp"
+#include "kernels/cpu/quick_exp-inl.hpp"
 #include "kernels/cpu/vectors-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -145,8 +145,8 @@ HWY_NOINLINE void weigh(const DecodeState& state, size_t tile, float* scores, si
   auto total = load(state.totals(tile));
   for (size_t at = 0; at < padded; at += lanes<float>) {
     // Smaller weights would make subnormal products, which some processors are slow at.
-    const auto weights =
-        quick_exp2<float>(hn::Max(hn::Set(tag, -80), hn::Sub(load(scores + at), shift)));
+    const auto weights = quick_exp2<float>(
+        hn::Set(tag, 1), hn::Max(hn::Set(tag, -80), hn::Sub(load(scores + at), shift)));
     store(weights, scores + at);
     total = hn::Add(total, weights);
   }

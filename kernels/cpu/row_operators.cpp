@@ -13,7 +13,7 @@
 #define HWY_TARGET_INCLUDE "kernels/cpu/row_operators.cpp"
 #include <hwy/foreach_target.h>
 
-#include "kernels/cpu/quick_exp2-inl.hpp"
+#include "kernels/cpu/quick_exp-inl.hpp"
 #include "kernels/cpu/vectors-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -163,7 +163,7 @@ HWY_NOINLINE SoftmaxStatistics<Real> softmax_pass(size_t count, const Stored* ne
   const auto scale = hn::Set(tag, 1 / known.sum);
   const auto shift = hn::Set(tag, known.largest);
   const auto log2e = hn::Set(tag, std::numbers::log2e_v<Real>);
-  const auto least = hn::Set(tag, 4 + std::numeric_limits<Real>::min_exponent);
+  const auto least = hn::Set(tag, sizeof(Real) == sizeof(double) ? -706 : -85);
   auto largest = hn::Set(tag, std::numeric_limits<Real>::lowest());
   auto sum = hn::Zero(tag);
   for (size_t at = 0; at < count; at += chunk<Stored>) {
@@ -181,8 +181,7 @@ HWY_NOINLINE SoftmaxStatistics<Real> softmax_pass(size_t count, const Stored* ne
     if (x != nullptr) {
       load_vectors(x + at, values);
       EACH_VECTOR(i) {
-        const auto power = hn::Mul(hn::Sub(values[i], shift), log2e);
-        values[i] = quick_exp2<Stored>(hn::Max(least, power));
+        values[i] = quick_exp2<Stored>(log2e, hn::Max(least, hn::Sub(values[i], shift)));
         store(values[i], powers + at + i * lanes<Stored>);
       }
       sum = hn::Add(sum, hn::Add(hn::Add(values[0], values[1]), hn::Add(values[2], values[3])));
@@ -224,7 +223,7 @@ template <class Stored>
 HWY_NOINLINE void swiglu_pass(size_t count, const Stored* gate, const Stored* up, Stored* y,
                               bool streaming) {
   const Tag<Stored> tag;
-  const auto limit = hn::Set(tag, 100);  // Past it the gate is shut or open to every digit.
+  const auto limit = hn::Set(tag, 80);  // Past it the gate is shut or open to every digit.
   for (size_t at = 0; at < count; at += chunk<Stored>) {
     prefetch_after<chunk<Stored>>(gate + at);
     prefetch_after<chunk<Stored>>(up + at);
@@ -233,8 +232,8 @@ HWY_NOINLINE void swiglu_pass(size_t count, const Stored* gate, const Stored* up
     load_vectors(gate + at, gates);
     load_vectors(up + at, values);
     EACH_VECTOR(i) {
-      const auto power = hn::Mul(gates[i], hn::Set(tag, -std::numbers::log2e_v<Computed<Stored>>));
-      const auto odds = quick_exp2<Stored>(hn::Clamp(power, hn::Neg(limit), limit));
+      const auto odds = quick_exp2<Stored>(hn::Set(tag, -std::numbers::log2e_v<Computed<Stored>>),
+                                           hn::Clamp(gates[i], hn::Neg(limit), limit));
       values[i] = hn::Div(hn::Mul(gates[i], values[i]), hn::Add(odds, hn::Set(tag, 1)));
     }
     store_vectors(values, y + at, streaming);

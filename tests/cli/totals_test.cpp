@@ -42,8 +42,8 @@ TEST(Totals, AddEachPartsFastestSolutionOnEachDeviceAndAreTheSameFromSavedFiles)
 
   const std::string table = run_assay({"report", run.path()}).out;
   EXPECT_THAT(table, HasSubstr("step on toy:0: 800000 tokens/s (800000 to 800000), 10.0 "));
-  EXPECT_THAT(table,
-              testing::ContainsRegex("tick +fast +1 +7.00 [^ ]+ +70.0%  [^ ]+\n  a\\|<b> +fast +3"));
+  EXPECT_THAT(
+      table, testing::ContainsRegex("tick +fast +1 +7.00 [^ ]+ +70.0%  [^ ]+\n  a\\|<b> +fast +3"));
   EXPECT_THAT(run_assay({"report", run.path(), "--format", "markdown"}).out,
               HasSubstr("| `a\\|<b>` | `fast` | 3 | 3.00 \u00b5s | 30.0% |"));
 }
