@@ -3,6 +3,7 @@
 #include "host/conformance/rules.hpp"
 #include "host/system/files.hpp"
 #include "host/system/record.hpp"
+#include "tests/support/pocl.hpp"
 #include "tests/support/printing.hpp"
 #include "tests/support/program.hpp"
 #include "tests/support/rig.hpp"
@@ -133,11 +134,8 @@ Words bundled_plugins() {
 using BundledPlugin = testing::TestWithParam<std::string>;
 
 TEST_P(BundledPlugin, PassesTheCheck) {
-  if (GetParam() == "portable") {
-    // Each problem is a compile, and PoCL's optimiser is half of that. Other tests run with it.
-    setenv("POCL_EXTRA_BUILD_FLAGS", "-cl-opt-disable", 1);
-    setenv("XDG_CACHE_HOME", (build_folder() + "/tests/cache/unoptimised").c_str(), 1);
-  }
+  // Each problem is a compile. Other tests run the portable kernels with the optimiser.
+  if (GetParam() == "portable" || GetParam() == "clblast") turn_off_pocl_optimiser();
   const Ended ended = check(build_folder() + "/lib/assay/plugins/" + GetParam() + ".so");
   const Value document = ended.json();
   const Value::List& untested = document["untested"].list();

@@ -1,4 +1,5 @@
 #include "tests/plugins/backends/opencl/targets.hpp"
+#include "tests/support/pocl.hpp"
 
 namespace assay::test {
 namespace {
@@ -10,7 +11,7 @@ Trial trial(const char* workload, const Map& params) {
 }
 
 struct Clblast : OnDevices {
-  Clblast() : OnDevices({"opencl"}) {}
+  Clblast() : OnDevices({"opencl"}) { turn_off_pocl_optimiser(); }
 };
 ON_POCL_AND_GPUS(Clblast);
 

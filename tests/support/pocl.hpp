@@ -1,0 +1,17 @@
+// Settings for PoCL, the OpenCL driver that the tests run on.
+#pragma once
+
+#include <cstdlib>
+
+#include "tests/support/rig.hpp"
+
+namespace assay::test {
+
+/// Its optimiser is over half of a compile. For tests in which the kernels' own code is not the
+/// subject; call it before PoCL is loaded. Such kernels are cached apart from the others.
+inline void turn_off_pocl_optimiser() {
+  setenv("POCL_EXTRA_BUILD_FLAGS", "-cl-opt-disable", 1);
+  setenv("XDG_CACHE_HOME", (build_folder() + "/tests/cache/unoptimised").c_str(), 1);
+}
+
+}  // namespace assay::test
