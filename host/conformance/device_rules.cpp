@@ -101,6 +101,7 @@ std::optional<PlannedCase> working_case(Discovery& discovery, uint64_t elements,
     for (const SolutionOffer& solution : registry.solutions) {
       const WorkloadOffer* workload = find_named(registry.workloads, solution.workload);
       if (workload == nullptr || !solution.runs_on(backend) || !fits(backend, *workload)) continue;
+      if (contains(discovery.catalogue().on_request, solution.name)) continue;
       try {
         PlannedCase planned = case_for(backend, *workload, solution,
                                        spellings_for(*workload, elements, discovery), discovery);
@@ -184,6 +185,11 @@ void check_workload(const WorkloadOffer& workload, Discovery& discovery, RuleRes
 void check_solution(const SolutionOffer& solution, Discovery& discovery, RuleResults& results) {
   const std::string subject = "solution " + solution.name + " of " + solution.workload;
   const WorkloadOffer* workload = find_named(discovery.registry().workloads, solution.workload);
+  if (contains(discovery.catalogue().on_request, solution.name)) {
+    results.check(Rule::answers, subject,
+                  [] { throw Unsupported("it runs only where a suite names it"); });
+    return;
+  }
   Words placements;
   bool has_run = false;
   for (const BackendOffer& backend : discovery.registry().backends) {

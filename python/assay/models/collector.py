@@ -85,7 +85,8 @@ class Output:
 
 def collect(outputs: Sequence[Output], result: object) -> None:
     with _without_function_modes(), _without_dispatch_modes():
-        found = [as_result(each) if type(each) in NUMBER_TYPES else each for each in leaves_of(result)]
+        device = outputs[0].target.device
+        found = [as_result(each).to(device) if type(each) in NUMBER_TYPES else each for each in leaves_of(result)]
         if len(found) != len(outputs):
             raise Wrong(f"it returned {len(found)} values, and the model returns {len(outputs)}")
         glimpses = [output.glimpse(each) for output, each in zip(outputs, found, strict=True)]

@@ -92,6 +92,8 @@ def with_tensors(arguments: Sequence[Any], tensors: Sequence[torch.Tensor]) -> l
 
 
 def _seed(seed: int) -> None:
-    torch.manual_seed(seed % 2**63)
+    torch.default_generator.manual_seed(seed % 2**63)  # torch.manual_seed takes milliseconds.
+    if torch.cuda.is_initialized():
+        torch.cuda.manual_seed(seed % 2**63)
     random.seed(seed)
     np.random.seed(seed % 2**32)

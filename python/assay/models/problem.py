@@ -91,8 +91,9 @@ class ModelProblem(Problem):
             expected.compare(storage.name, as_array(evidence.outputs[storage.name].torch()), evidence.rms_tolerance)
             for storage, expected in zip(self._reference.storages, answers, strict=True)
         ]
+        changed = "varied" if self._inputs.are_fixed else "signed"
         return Checked(
-            self._coverage if evidence.pattern == 0 else "also on other inputs than those of get_inputs()",
+            self._coverage if evidence.pattern == 0 else f"every element on {changed} inputs",
             max(each.error_of_bound for each in agreements),
             max((each.rms_error for each in agreements if each.rms_error is not None), default=None),
         )
