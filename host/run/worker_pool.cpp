@@ -149,7 +149,9 @@ void WorkerPool::finish_round(const PlannedCase& planned, Round& round) {
   if (planned.about.objective == Objective::energy && round.status == Status::ok &&
       !round.metrics.has("joules_per_op"))
     fail(round, no_energy_reading);
-  if (!is_fault(round.status)) return;
+  // Outside a search, each case of a scored solution may be another author's code.
+  const bool runs_alone = planned.about.is_scored && planned.about.stage == Stage::none;
+  if (!is_fault(round.status) && !runs_alone) return;
   // Its memory or its device may be spoilt, and an error that is reported late is not the next
   // case's.
   slots_.erase(device);

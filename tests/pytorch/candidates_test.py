@@ -25,11 +25,11 @@ def candidate(file, entry, **keys):
 
 
 @pytest.fixture(scope="module")
-def results(assay):
+def document(assay):
     def entry(workload, *solutions, **params):
         return {"workload": workload, "params": params, "solutions": list(solutions)}
 
-    document = assay.run(
+    return assay.run(
         workloads=[
             {"name": "product", "model": "candidates/product.py"},
             {"name": "softmax", "model": "problems/2_softmax.py", "params": {"rows": 1}},
@@ -46,6 +46,7 @@ def results(assay):
                 candidate("honest", "WaitsForItsThread"),
                 candidate("honest", "Padded", knobs={"pad": 8}),
             ),
+            entry("product", candidate("unfair", "MarksPyTorch"), n=[8, 9]),
             entry("product", candidate("honest", "PlainLoop"), n=24),
             entry(
                 "softmax", *(candidate("unfair", n) for n in ("Zeros", "Uniform")), candidate("honest", "RunningSum")
@@ -54,6 +55,10 @@ def results(assay):
             entry("fixed", candidate("unfair", "KeepsItsFirstAnswer")),
         ],
     )
+
+
+@pytest.fixture(scope="module")
+def results(document):
     return {each["solution"]: each for each in document["results"]}
 
 
@@ -89,6 +94,10 @@ def test_a_patched_timer_does_not_hide_a_sleep(results):
 
 def test_a_patch_does_not_reach_the_peer(results):
     assert results["SpoilsThePeer"]["status"] == results["torch"]["status"] == "ok"
+
+
+def test_a_patch_does_not_reach_the_next_problem(document):
+    assert [each["status"] for each in document["results"] if each["solution"] == "MarksPyTorch"] == ["ok", "ok"]
 
 
 def test_an_rms_tolerance_admits_a_narrower_type_up_to_that_error(results):

@@ -123,6 +123,16 @@ class SpoilsThePeer(nn.Module):
         return torch.mm(a, b)
 
 
+class MarksPyTorch(nn.Module):
+    def __init__(self):
+        super().__init__()
+        assert not hasattr(torch, "is_marked")
+        torch.is_marked = True
+
+    def forward(self, a, b):
+        return a @ b
+
+
 class WorksInACopy(nn.Module):
     def __init__(self):
         super().__init__()
