@@ -2,6 +2,7 @@
 
 import contextlib
 import ctypes
+import gc
 import importlib
 import os
 import signal
@@ -13,8 +14,11 @@ from . import cpus
 Preload = ctypes.CFUNCTYPE(None, ctypes.c_char_p)
 Fork = ctypes.CFUNCTYPE(ctypes.c_int32)
 
-# These take seconds to import, and torch.compile would import them only at its first call.
-IMPLIED = {"torch._dynamo": ["torch._inductor.compile_fx", "torch._inductor.codegen.cpp", "torch._inductor.lowering"]}
+# What each worker would otherwise import for itself. For torch.compile that takes seconds.
+IMPLIED = {
+    "numpy": ["numpy.random", "assay.pickling"],
+    "torch._dynamo": ["torch._inductor.compile_fx", "torch._inductor.codegen.cpp", "torch._inductor.lowering"],
+}
 OUR_MODULES = [".dispatch", ".function_solution", ".helper", ".solutions", ".workload_functions", ".workloads"]
 
 
@@ -23,9 +27,12 @@ class Runtime(ctypes.Structure):
 
 
 def _preload(name: bytes) -> None:
+    gc.disable()
     for module in [name.decode(), *IMPLIED.get(name.decode(), [])]:
         with contextlib.suppress(Exception):  # The case that needs it meets the fault again, and reports it.
             importlib.import_module(module)
+    gc.freeze()  # A worker's collections would otherwise touch, and so copy, every page of those modules.
+    gc.enable()
 
 
 def _fork() -> int:
