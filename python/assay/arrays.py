@@ -16,6 +16,7 @@ DTYPES = {
     "bfloat16": "bf16",
     "int64": "i64",
     "int32": "i32",
+    "int8": "i8",
     "uint64": "u64",
     "uint32": "u32",
     "uint8": "u8",

@@ -94,7 +94,7 @@ def bench(
         if tensors:
             described, placement = tensors, _placement(tensors)
             workload = {"model": _write(folder / "problem.py", _MODEL, (reference, list(inputs)), "the reference")}
-            defined = [
+            defined: list[dict[str, Any]] = [
                 {"model": _write(folder / f"solution{index}.py", _MODEL_NEW, each.function, repr(key))}
                 for index, (key, each) in enumerate(given.items())
             ]
@@ -110,24 +110,23 @@ def bench(
             ]
 
         name = name or _name_for(reference, described)
-        entry = {
-            "workload": name,
-            "solutions": [
-                {"name": key, **keys, **_set(knobs=each.knobs, constraints=each.constraints, tolerance=each.tolerance)}
-                for (key, each), keys in zip(given.items(), defined, strict=True)
-            ],
-            **_set(baseline=baseline, expect=expect),
-        }
+        for keys, (key, each) in zip(defined, given.items(), strict=True):
+            keys |= {"name": key, "folder": scratch}
+            keys |= _set(knobs=each.knobs, constraints=each.constraints, tolerance=each.tolerance)
         defaults = {"name": "bench", "ceilings": False, "skip_unavailable": False, **placement}
-        suite = {**defaults, **settings, "workloads": [{"name": name, **workload}], "benchmarks": [entry]}
-        file = folder / "bench.yaml"
-        file.write_text(suites.as_json(suite), encoding="utf-8")
-        arguments = [*suites.flags(budget=budget, out=out), str(file)]
+        suite = {
+            **defaults,
+            **settings,
+            "workloads": [{"name": name, "folder": scratch, **workload}],
+            "benchmarks": [{"workload": name, "solutions": defined, **_set(baseline=baseline, expect=expect)}],
+        }
+        command, arguments = "tune" if searches else "run", [*suites.flags(budget=budget, out=out), "-"]
         try:
             # Only this Python can read the pickles.
-            return program.results_of("tune" if searches else "run", arguments, ASSAY_PYTHON=sys.executable)
+            return program.results_of(command, arguments, suites.as_json(suite), ASSAY_PYTHON=sys.executable)
         except AssayError as error:
-            raise AssayError(re.sub(rf"{re.escape(str(file))}(:\d+)*: ", "", str(error))) from None
+            # The caller has never seen the suite, so places in it would mean nothing.
+            raise AssayError(re.sub(r"(?m)^[^:\n]*:\d+:\d+: ", "", str(error))) from None
 
 
 def _as_solutions(solutions: Mapping[str, Function | Solution]) -> dict[str, Solution]:

@@ -16,7 +16,9 @@ class AssayError(Exception):
 
 
 def path() -> Path:
-    found = Path(os.environ.get("ASSAY_PROGRAM") or Path(__file__).parent / "_native" / "bin" / "assay")
+    # After `pip install -e`, the package is two folders.
+    carried = [Path(folder, "_native", "bin", "assay") for folder in sys.modules["assay"].__path__]
+    found = Path(os.environ.get("ASSAY_PROGRAM") or max(carried, key=Path.is_file))
     if not found.is_file():
         raise AssayError(f"the program is not at {found}. Install assay with pip, or set ASSAY_PROGRAM to a built one")
     return found
@@ -24,7 +26,7 @@ def path() -> Path:
 
 def environment() -> dict[str, str]:
     """Python code in a suite runs in this Python, with its packages, unless the user has named another."""
-    return {"ASSAY_PYTHON": sys.executable, **os.environ}
+    return {**os.environ, "ASSAY_PYTHON": os.environ.get("ASSAY_PYTHON") or sys.executable}
 
 
 def results_of(command: str, arguments: Sequence[str], standard_input: str = "", **variables: str) -> Results:

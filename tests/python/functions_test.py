@@ -184,7 +184,7 @@ LOCK = threading.Lock()
     [
         ({"solutions": np.negative}, TypeError, "dict of names"),
         ({"solutions": {"mine": -X}}, TypeError, "give the function"),
-        ({"solutions": {"my kernel": np.negative}}, assay.AssayError, "^[^/]*only letters"),
+        ({"solutions": {"my kernel": np.negative}}, assay.AssayError, "^[^0-9]*only letters"),
         ({"solutions": {"mine": lambda x: LOCK and -x}}, assay.AssayError, "'mine' uses a value that cannot be copied"),
         ({"inputs": X}, TypeError, "tuple of arguments"),
         ({"inputs": (3,)}, ValueError, "no input is a tensor"),
