@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from assay._worker.api import Failed
+from assay._worker.api import Failed, Wrong
 from assay.models.tolerance import PRECISIONS, Array, Expected
 
 DTYPES = {
@@ -80,8 +80,12 @@ class Problem:
             expected = Expected(_widened(exact[index]), honest[:1], precision, terms)
             if not expected.is_defined:
                 raise Failed("the reference itself gives NaN, or overflows its type, on these inputs")
-            if not expected.passes(found[index]):
+            if expected.passes(found[index]):
+                continue
+            try:  # With few elements, one run may have small errors by chance.
                 Expected(_widened(exact[index]), honest, precision, terms).compare(name, found[index])
+            except Wrong as wrong:
+                raise Wrong(f"finds that {wrong}", wrong.tensor, wrong.index, wrong.expected) from None
 
     def _call(self, arrays: list[Array]) -> list[Array]:
         results = self._reference(*arrays)

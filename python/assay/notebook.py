@@ -1,6 +1,7 @@
 """Results as HTML for a notebook: a table with a bar for each time. It has no script, so a saved notebook shows it."""
 
 import itertools
+import math
 import unicodedata
 from collections.abc import Iterator
 from html import escape
@@ -68,7 +69,8 @@ def _row(case: Result, longest_ns: float) -> str:
     median = ("" if case.document.get("converged", True) else "~") + _duration(case.median_ns)
     margin = ""
     if case.interval_ns and case.median_ns > 0:
-        margin = f"±{max(abs(end / case.median_ns - 1) for end in case.interval_ns):.1%}"
+        share = max(abs(end / case.median_ns - 1) for end in case.interval_ns)
+        margin = f"±{math.ceil(1000 * share) / 10:.1f}%"
     speedup = "" if case.speedup is None else f"{case.speedup:.2f}×"
     return f"<tr>{name}<td>{median}</td><td>{margin}</td><td>{speedup}</td><td>{_bar(case, longest_ns)}</td></tr>"
 
