@@ -62,6 +62,7 @@ Worker::Worker(const Words& wrapper, const Runtime& runtime) : is_wrapped_(!wrap
   }
   if (runtime && !is_wrapped_) {
     std::vector<int> descriptors;
+    descriptors.reserve(command.descriptors.size());
     for (const auto& [ours, theirs] : command.descriptors) descriptors.push_back(ours);
     try {
       process_.emplace(fork_from(runtime, descriptors));

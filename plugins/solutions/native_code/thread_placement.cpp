@@ -30,7 +30,7 @@ ThreadPlacement::ThreadPlacement(const Job& job)
     const Threads::Mask one = threads_.mask_of(thread);
     CPU_OR_S(sizeof one, device_cpus_.data(), device_cpus_.data(), one.data());
   }
-  move_caller(device_cpus_);
+  free_caller();
 }
 
 ThreadPlacement::~ThreadPlacement() {
@@ -39,7 +39,7 @@ ThreadPlacement::~ThreadPlacement() {
 }
 
 void ThreadPlacement::place_team(const std::function<void*(const char*)>& find) {
-  move_caller(device_cpus_);  // With OMP_PROC_BIND, the runtime moved it as it loaded.
+  free_caller();  // With OMP_PROC_BIND, the runtime moved it as it loaded.
   auto* parallel =
       function_in<void(void (*)(void*), void*, unsigned, unsigned)>(find, "GOMP_parallel");
   auto* set_count = function_in<void(int)>(find, "omp_set_num_threads");
@@ -70,6 +70,8 @@ void ThreadPlacement::end_team() {
 }
 
 void ThreadPlacement::pin_caller() const { move_caller(cpus_before_); }
+
+void ThreadPlacement::free_caller() const { move_caller(device_cpus_); }
 
 bool ThreadPlacement::has_threads_left() const {
   for (int attempt = 0; attempt < 50; ++attempt) {

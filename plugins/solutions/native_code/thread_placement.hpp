@@ -4,6 +4,8 @@
 
 #include <functional>
 
+#include <sched.h>
+
 #include <assay/threads.hpp>
 
 namespace assay::native {
@@ -24,11 +26,22 @@ class ThreadPlacement {
   void end_team();
   /// Pins the caller again, for code that starts no threads but OpenMP's.
   void pin_caller() const;
+  /// Call it before each operation if the caller is not pinned. One that has slept may wake on the
+  /// CPU of another of the team, and the two then spin through each other's time slices. It is
+  /// moved back but left free, as threads that it starts inherit its CPUs.
+  void return_caller() const {
+    if (!has_team_ || sched_getcpu() == callers_cpu_) return;
+    pin_caller();
+    free_caller();
+  }
   /// Whether the process has more threads than when this was made.
   bool has_threads_left() const;
 
  private:
+  void free_caller() const;
+
   Threads threads_;
+  int callers_cpu_ = sched_getcpu();  ///< The backend has pinned it there.
   uint64_t threads_before_;
   Threads::Mask cpus_before_{};
   Threads::Mask device_cpus_{};

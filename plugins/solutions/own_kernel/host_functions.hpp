@@ -20,6 +20,9 @@ class HostFunctions {
   ~HostFunctions();
 
   native::BoundCall bind(const Step& step, void* state) const;
+  void before_launches() const {
+    if (may_start_threads_ && threads_) threads_->return_caller();
+  }
   void add_details(Value& details) const;
 
  private:

@@ -149,6 +149,7 @@ class OwnKernel : public Operation {
   }
 
   void enqueue() override {
+    host_functions_->before_launches();
     for (const Action& launch : launches_) launch();
   }
 

@@ -129,6 +129,7 @@ class PythonOperation {
 
  private:
   void enqueue() {
+    if (threads_) threads_->return_caller();
     is_collected_ = true;
     result_.replace_by_calling(timed_call_);
     is_collected_ = false;

@@ -33,6 +33,9 @@ def set_threads(count: int) -> None:
         for name in BLAS_SETTERS:
             if hasattr(library, name):
                 getattr(library, name)(count)
+        # That has started OpenBLAS's threads, which would spin through the first samples. A product starts them again.
+        if hasattr(library, "blas_thread_shutdown_"):
+            library.blas_thread_shutdown_()
 
 
 def run_apart(task: Callable[[], Result]) -> Result:

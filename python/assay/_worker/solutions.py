@@ -10,7 +10,8 @@ from .tensors import need
 
 
 def create(function: str, options: Json, preload: Sequence[str], job: Json, reports_code: bool) -> WithObject:
-    made = Job(**job | {"tensors": {each["name"]: Tensor(**each) for each in job["tensors"]}})
+    job["tensors"] = {each["name"]: Tensor(**each) for each in job["tensors"]}
+    made = Job(**job)
     if "torch" in preload:
         need("torch").set_grad_enabled(False)
         if made.backend != "cpu" and not made.only_compiles:

@@ -34,6 +34,19 @@ def test_arguments_and_knobs_arrive_as_python_values(desk):
     desk.expect(desk.run(desk.vector_add(add))["add"], "ok")
 
 
+def test_blas_gets_the_cases_threads(desk):
+    desk.write(
+        "k.py",
+        """
+        import ctypes, numpy as np
+        def add(a, b):
+            assert ctypes.CDLL(np._core._multiarray_umath.__file__).scipy_openblas_get_num_threads64_() == 1
+            return a + b
+        """,
+    )
+    desk.expect(desk.run(desk.vector_add(desk.function("add")))["add"], "ok")
+
+
 def test_padded_rows_keep_their_strides(desk):
     desk.write("k.py", "def product(a, b):\n  assert a.strides == (48, 4)\n  return a @ b")
     params = {"m": 5, "n": 6, "k": 7, "lda": 12, "ldd": 9}

@@ -5,7 +5,7 @@ import os
 import pytest
 
 KERNELS = """
-    import os, torch, triton, triton.language as tl
+    import ctypes, os, torch, triton, triton.language as tl
 
     def writes(a, b, c):
         assert type(a) is torch.Tensor and torch.is_grad_enabled()
@@ -20,6 +20,16 @@ KERNELS = """
     def threads(a, b, device):
         assert torch.get_num_threads() == device["threads"] >= len(os.sched_getaffinity(0))
         return a + b
+
+    starts = []
+    def strays(a, b):
+        cpus = os.sched_getaffinity(0)
+        starts.append(ctypes.CDLL(None).sched_getcpu())
+        assert len(starts) != 20 or starts.count(starts[0]) > 10, "it stayed on the CPU of another thread"
+        result = a + b
+        os.sched_setaffinity(0, cpus - {starts[0]} or cpus)
+        os.sched_setaffinity(0, cpus)
+        return result
 
     @triton.jit
     def add(a, b, c, n, BLOCK: tl.constexpr):
@@ -77,7 +87,9 @@ def results(shared_desk):
             function("add", name="no_grid", args=["a", "b", "c", "n"]),
             function("unmasked", args=["a", "b", "c"], grid=[1], knobs={"BLOCK": 128}),
         ),
-        desk.vector_add(function("threads", name="two", **threads), threads=min(2, len(os.sched_getaffinity(0)))),
+        desk.vector_add(
+            function("threads", name="two", **threads), function("strays"), threads=min(2, len(os.sched_getaffinity(0)))
+        ),
         {
             "workload": "gemm",
             "params": {"m": 16, "dtype": "bf16", "out_dtype": "f32"},
@@ -88,7 +100,7 @@ def results(shared_desk):
     )
 
 
-@pytest.mark.parametrize("name", ["writes", "returns", "threads", "two", "softmax_and_peak"])
+@pytest.mark.parametrize("name", ["writes", "returns", "threads", "two", "strays", "softmax_and_peak"])
 def test_right_functions_pass(shared_desk, results, name):
     shared_desk.expect(results[name], "ok")
     assert results[name]["details"]["library"].startswith("torch ")
