@@ -1,5 +1,6 @@
 #include "api.hpp"
 
+#include <array>
 #include <cstdlib>
 #include <cstring>
 
@@ -9,13 +10,38 @@
 namespace assay::onednn {
 namespace {
 
-dnnl_data_type_t data_type(assay_dtype dtype) {
+int data_type(assay_dtype dtype) {
   switch (dtype) {
     case ASSAY_F32: return dnnl_f32;
     case ASSAY_F16: return dnnl_f16;
     case ASSAY_BF16: return dnnl_bf16;
     default: throw Unsupported("oneDNN has no " + dtype_name(dtype) + " on a CPU");
   }
+}
+
+/// dnnl_alg_kind_t, which version 3 renumbered.
+int code_of(Eltwise algorithm) {
+  if (algorithm == Eltwise::linear) return api().is_version_3 ? 0x26 : 0x7f;
+  if (algorithm == Eltwise::relu) return api().is_version_3 ? 0x20 : 0x1f;
+  return api().is_version_3 ? 0x2b : 0xcf;
+}
+
+/// Room for one of version 2's descriptors, which are structs that the caller owns.
+struct Descriptor {
+  std::array<int64_t, 1024> words{};
+};
+#if DNNL_VERSION_MAJOR == 2
+static_assert(sizeof(Descriptor) >= sizeof(dnnl_convolution_desc_t));
+#endif
+
+using Pointer = const void*;
+
+Plan plan_described(const char* what, const Descriptor& operation, const Attributes& attributes,
+                    dnnl_engine_t engine) {
+  return make(what, api().dnnl_primitive_desc_destroy,
+              versioned<dnnl_primitive_desc_t*, Pointer, Pointer, Pointer, Pointer>(
+                  "dnnl_primitive_desc_create"),
+              &operation, attributes.get(), engine, nullptr);
 }
 
 }  // namespace
@@ -42,8 +68,7 @@ Library open_library() {
        {"ONEDNN_MAX_CPU_ISA", "DNNL_MAX_CPU_ISA", "ONEDNN_CPU_ISA_HINTS", "DNNL_CPU_ISA_HINTS"})
     unsetenv(name);
   if (const char* isa = chosen_isa()) setenv("ONEDNN_MAX_CPU_ISA", isa, 1);
-  const std::string major = std::to_string(DNNL_VERSION_MAJOR);
-  return {{"libdnnl.so." + major}, "install libdnnl" + major};
+  return {{"libdnnl.so.3", "libdnnl.so.2"}, "install libdnnl3 or libdnnl2"};
 }
 
 const Api& api() {
@@ -61,35 +86,36 @@ void check(dnnl_status_t status, const char* what) {
 
 Layout make_layout(assay_dtype dtype, const Dims& sizes, const Dims& strides) {
   const auto rank = static_cast<int>(sizes.size());
-  const dnnl_data_type_t type = data_type(dtype);
-#if DNNL_VERSION_MAJOR >= 3
-  const auto destroy = api().dnnl_memory_desc_destroy;
-  if (strides.empty()) {
-    return make("layout", destroy, api().dnnl_memory_desc_create_with_tag, rank, sizes.data(), type,
-                dnnl_format_tag_any);
+  const int type = data_type(dtype);
+  const auto describe = [&](void* to, const std::string& function) {
+    check(strides.empty()
+              ? versioned<void*, int, Pointer, int, int>((function + "tag").c_str())(
+                    to, rank, sizes.data(), type, dnnl_format_tag_any)
+              : versioned<void*, int, Pointer, int, Pointer>((function + "strides").c_str())(
+                    to, rank, sizes.data(), type, strides.data()),
+          "layout");
+  };
+  if (api().is_version_3) {
+    MemoryDesc* layout = nullptr;
+    describe(&layout, "dnnl_memory_desc_create_with_");
+    return {layout, versioned<MemoryDesc*>("dnnl_memory_desc_destroy")};
   }
-  return make("layout", destroy, api().dnnl_memory_desc_create_with_strides, rank, sizes.data(),
-              type, strides.data());
-#else
-  auto layout = std::make_shared<MemoryDesc>();
-  check(strides.empty() ? api().dnnl_memory_desc_init_by_tag(layout.get(), rank, sizes.data(), type,
-                                                             dnnl_format_tag_any)
-                        : api().dnnl_memory_desc_init_by_strides(layout.get(), rank, sizes.data(),
-                                                                 type, strides.data()),
-        "layout");
-  return layout;
-#endif
+  const auto layout = std::make_shared<Descriptor>();
+  describe(layout.get(), "dnnl_memory_desc_init_by_");
+  return {layout, reinterpret_cast<const MemoryDesc*>(layout.get())};
 }
 
 Attributes strict_attributes(const std::vector<PostOp>& steps) {
   const char* what = "attribute";
   const auto chain = make(what, api().dnnl_post_ops_destroy, api().dnnl_post_ops_create);
   for (const PostOp& step : steps) {
-#if DNNL_VERSION_MAJOR >= 3
-    check(api().dnnl_post_ops_append_eltwise(chain.get(), step.algorithm, step.alpha, 0), what);
-#else
-    check(api().dnnl_post_ops_append_eltwise(chain.get(), 1, step.algorithm, step.alpha, 0), what);
-#endif
+    const char* append = "dnnl_post_ops_append_eltwise";
+    const int code = code_of(step.algorithm);
+    check(api().is_version_3
+              ? versioned<void*, int, float, float>(append)(chain.get(), code, step.alpha, 0)
+              : versioned<void*, float, int, float, float>(append)(chain.get(), 1, code, step.alpha,
+                                                                   0),
+          what);
   }
   auto attributes = make(what, api().dnnl_primitive_attr_destroy, api().dnnl_primitive_attr_create);
   dnnl_primitive_attr_t to = attributes.get();
@@ -102,40 +128,43 @@ Attributes strict_attributes(const std::vector<PostOp>& steps) {
 Plan plan_matmul(dnnl_engine_t engine, const Layout& a, const Layout& b, const Layout& bias,
                  const Layout& d, const Attributes& attributes) {
   const char* what = "matrix product";
-  const auto destroy = api().dnnl_primitive_desc_destroy;
-#if DNNL_VERSION_MAJOR >= 3
-  return make(what, destroy, api().dnnl_matmul_primitive_desc_create, engine, a.get(), b.get(),
-              bias.get(), d.get(), attributes.get());
-#else
-  dnnl_matmul_desc_t product{};
-  check(api().dnnl_matmul_desc_init(&product, a.get(), b.get(), bias.get(), d.get()), what);
-  return make(what, destroy, api().dnnl_primitive_desc_create, &product, attributes.get(), engine,
-              nullptr);
-#endif
+  if (api().is_version_3) {
+    return make(
+        what, api().dnnl_primitive_desc_destroy,
+        versioned<dnnl_primitive_desc_t*, Pointer, Pointer, Pointer, Pointer, Pointer, Pointer>(
+            "dnnl_matmul_primitive_desc_create"),
+        engine, a.get(), b.get(), bias.get(), d.get(), attributes.get());
+  }
+  Descriptor product;
+  check(versioned<void*, Pointer, Pointer, Pointer, Pointer>("dnnl_matmul_desc_init")(
+            &product, a.get(), b.get(), bias.get(), d.get()),
+        what);
+  return plan_described(what, product, attributes, engine);
 }
 
 Plan plan_convolution(dnnl_engine_t engine, const Layout& x, const Layout& f, const Layout& y,
                       dnnl_dim_t stride, dnnl_dim_t pad, dnnl_dim_t dilation) {
   const char* what = "convolution";
-  const auto destroy = api().dnnl_primitive_desc_destroy;
   const Attributes attributes = strict_attributes();
   const dnnl_dims_t strides{stride, stride};
   const dnnl_dims_t gaps{dilation - 1, dilation - 1};
   const dnnl_dims_t pads{pad, pad};
   // Direct, because Winograd does less arithmetic than is counted, and rounds more.
-#if DNNL_VERSION_MAJOR >= 3
-  return make(what, destroy, api().dnnl_convolution_forward_primitive_desc_create, engine,
-              dnnl_forward_inference, dnnl_convolution_direct, x.get(), f.get(), nullptr, y.get(),
-              strides, gaps, pads, pads, attributes.get());
-#else
-  dnnl_convolution_desc_t convolution{};
-  check(api().dnnl_dilated_convolution_forward_desc_init(
+  if (api().is_version_3) {
+    return make(what, api().dnnl_primitive_desc_destroy,
+                versioned<dnnl_primitive_desc_t*, Pointer, int, int, Pointer, Pointer, Pointer,
+                          Pointer, Pointer, Pointer, Pointer, Pointer, Pointer>(
+                    "dnnl_convolution_forward_primitive_desc_create"),
+                engine, dnnl_forward_inference, dnnl_convolution_direct, x.get(), f.get(), nullptr,
+                y.get(), strides, gaps, pads, pads, attributes.get());
+  }
+  Descriptor convolution;
+  check(versioned<void*, int, int, Pointer, Pointer, Pointer, Pointer, Pointer, Pointer, Pointer,
+                  Pointer>("dnnl_dilated_convolution_forward_desc_init")(
             &convolution, dnnl_forward_inference, dnnl_convolution_direct, x.get(), f.get(),
             nullptr, y.get(), strides, gaps, pads, pads),
         what);
-  return make(what, destroy, api().dnnl_primitive_desc_create, &convolution, attributes.get(),
-              engine, nullptr);
-#endif
+  return plan_described(what, convolution, attributes, engine);
 }
 
 }  // namespace assay::onednn

@@ -1,4 +1,5 @@
-// oneDNN's C API, opened on first use, with the differences between its versions 2 and 3 hidden.
+// oneDNN's C API, opened on first use. The headers and the library may each be of version 2 or 3,
+// so what differs between the versions is declared in api.cpp, and chosen at run time.
 #pragma once
 
 #include <memory>
@@ -32,7 +33,6 @@ struct Api {
   ASSAY_IMPORT(library, dnnl_memory_destroy);
   ASSAY_IMPORT(library, dnnl_memory_desc_get_size);
   ASSAY_IMPORT(library, dnnl_post_ops_create);
-  ASSAY_IMPORT(library, dnnl_post_ops_append_eltwise);
   ASSAY_IMPORT(library, dnnl_post_ops_destroy);
   ASSAY_IMPORT(library, dnnl_primitive_attr_create);
   ASSAY_IMPORT(library, dnnl_primitive_attr_set_fpmath_mode);
@@ -46,22 +46,16 @@ struct Api {
   ASSAY_IMPORT(library, dnnl_primitive_create);
   ASSAY_IMPORT(library, dnnl_primitive_execute);
   ASSAY_IMPORT(library, dnnl_primitive_destroy);
-#if DNNL_VERSION_MAJOR >= 3
-  ASSAY_IMPORT(library, dnnl_memory_desc_create_with_strides);
-  ASSAY_IMPORT(library, dnnl_memory_desc_create_with_tag);
-  ASSAY_IMPORT(library, dnnl_memory_desc_destroy);
-  ASSAY_IMPORT(library, dnnl_matmul_primitive_desc_create);
-  ASSAY_IMPORT(library, dnnl_convolution_forward_primitive_desc_create);
-#else
-  ASSAY_IMPORT(library, dnnl_memory_desc_init_by_strides);
-  ASSAY_IMPORT(library, dnnl_memory_desc_init_by_tag);
-  ASSAY_IMPORT(library, dnnl_matmul_desc_init);
-  ASSAY_IMPORT(library, dnnl_dilated_convolution_forward_desc_init);
-  ASSAY_IMPORT(library, dnnl_primitive_desc_create);
-#endif
+  bool is_version_3 = dnnl_version()->major >= 3;
 };
 
 const Api& api();
+
+/// A function that only one version has, or has with these parameters.
+template <class... Parameters>
+auto versioned(const char* name) {
+  return api().library.require<dnnl_status_t (*)(Parameters...)>(name);
+}
 
 /// Throws Unsupported for what oneDNN has not implemented, and Failed for the rest.
 void check(dnnl_status_t status, const char* what);
@@ -91,9 +85,11 @@ using Plan = Owned<dnnl_primitive_desc>;
 /// With no strides, oneDNN chooses the layout.
 Layout make_layout(assay_dtype dtype, const Dims& sizes, const Dims& strides = {});
 
+enum class Eltwise { linear, relu, gelu_tanh };
+
 /// A step after the product, with its first constant.
 struct PostOp {
-  dnnl_alg_kind_t algorithm;
+  Eltwise algorithm;
   float alpha = 0;
 };
 

@@ -94,9 +94,9 @@ class Gemm : public Operation {
   Plan plan(const Job& job) const {
     const GemmParams gemm(job.params());
     std::vector<PostOp> steps;
-    if (gemm.alpha != 1) steps.push_back({dnnl_eltwise_linear, static_cast<float>(gemm.alpha)});
-    if (gemm.activation == Activation::relu) steps.push_back({dnnl_eltwise_relu});
-    if (gemm.activation == Activation::gelu) steps.push_back({dnnl_eltwise_gelu_tanh});
+    if (gemm.alpha != 1) steps.push_back({Eltwise::linear, static_cast<float>(gemm.alpha)});
+    if (gemm.activation == Activation::relu) steps.push_back({Eltwise::relu});
+    if (gemm.activation == Activation::gelu) steps.push_back({Eltwise::gelu_tanh});
 
     Layout bias;
     if (gemm.bias_dtype) {
