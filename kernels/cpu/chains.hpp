@@ -21,4 +21,7 @@ using ChainsKernel = void (*)(const Chains& chains, size_t first, size_t count);
 /// `dtype` is f32 or f64.
 ChainsKernel chains_kernel(Isa isa, assay_dtype dtype);
 
+/// Null unless the processor has multiply-adds on vectors of f16.
+ChainsKernel f16_chains_kernel();
+
 }  // namespace assay::cpu

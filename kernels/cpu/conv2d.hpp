@@ -3,10 +3,8 @@
 
 #include <memory>
 
-#include "kernels/cpu/isa.hpp"
 #include "kernels/cpu/kernel.hpp"
-#include "kernels/cpu/matrix.hpp"
-#include "kernels/cpu/partition.hpp"
+#include "kernels/cpu/packer.hpp"
 #include "plugins/workloads/params/conv2d.hpp"
 
 namespace assay::cpu {
@@ -20,10 +18,25 @@ struct Conv2d : Conv2dParams {
 
   /// Each group is a product: output pixels by filters, summed over a filter's elements.
   Shape as_products() const { return {groups, pixels(), group_filters(), depth()}; }
+
+  /// Those of `taps` that lie inside `size` inputs, for the output at `position`.
+  Range taps_inside(size_t position, size_t taps, size_t size) const {
+    const size_t start = position * stride;
+    if (start >= pad && start + (taps - 1) * dilation < pad + size) return {0, taps};
+    const auto first_to_reach = [&](size_t at) {
+      return std::min<size_t>(ceil_div(at - std::min(at, start), dilation), taps);
+    };
+    const size_t first = first_to_reach(pad);
+    return {first, first_to_reach(pad + size) - first};
+  }
 };
 
-/// The kernel needs `repack` whenever the filters have changed.
-std::unique_ptr<PlannedKernel> plan_conv2d(const Conv2d& conv, Isa isa, const Blocking& blocking,
-                                           uint32_t threads);
+/// For any problem. This kernel and the next need `repack` whenever the filters have changed.
+std::unique_ptr<PlannedKernel> plan_conv2d(const Conv2d& conv, const Arithmetic& arithmetic,
+                                           const Blocking& blocking, uint32_t threads);
+
+bool suits_direct_conv2d(const Conv2d& conv);
+std::unique_ptr<PlannedKernel> plan_direct_conv2d(const Conv2d& conv, Isa isa,
+                                                  const Blocking& blocking, uint32_t threads);
 
 }  // namespace assay::cpu

@@ -5,6 +5,11 @@
 
 namespace assay::cpu {
 
+/// A tile's pixels; the lines that are done together; and the most pixels that those may read.
+inline constexpr size_t depthwise_pixels = 4;
+inline constexpr size_t depthwise_lines = 4;
+inline constexpr size_t depthwise_inputs = 1024;
+
 inline bool is_depthwise(const Conv2d& conv) {
   return conv.groups > 1 && conv.groups == conv.c && conv.groups == conv.k;
 }

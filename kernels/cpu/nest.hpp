@@ -11,8 +11,7 @@
 
 #include <assay/tensor.hpp>
 
-#include "kernels/cpu/partition.hpp"
-#include "kernels/cpu/primitives.hpp"
+#include "kernels/cpu/micro_kernel.hpp"
 
 namespace assay::cpu {
 
@@ -23,118 +22,130 @@ struct Needs {
   assay_dtype out_dtype;
 };
 
+/// A block of b, as a Strip takes it.
+template <class Real>
+struct Panels {
+  Rows<const Real> panels;
+  size_t step = 0;
+};
+
 /// `Operands` stands for one product of the batch:
 ///
-///   Rows<const Real> a(Range rows, Range depth, Rows<Real> room);
-///   const Real* b(Range depth, Range columns, Real* room);   // as Primitives::pack lays it out
-///   Epilogue epilogue;
+///   Rows<const Real> a(Range rows, Range steps, Rows<Real> room);
+///   Panels<Real> b(Range steps, Range columns, Real* room);
+///   const Matrix& d();
+///   bool only_stores();   // Whether the sums are the answer.
+///   void finish(size_t row, Range columns, Real* sums);
 template <class Real>
 class Nest {
  public:
-  Nest(Isa isa, const Shape& shape, const Blocking& most, const Needs& needs, uint32_t threads)
-      : primitives_(primitives_for<Real>(isa)),
-        shape_(shape),
-        grid_(choose_grid(shape, primitives_.tile_columns, threads)),
-        staged_(needs.out_dtype != dtype_of<Real>) {
-    const size_t width = primitives_.tile_columns;
-    const size_t rows = ceil_div(ceil_div(shape.m, tile_rows), grid_.rows) * tile_rows;
+  /// `most.kc` counts words.
+  Nest(const Arithmetic& arithmetic, const Shape& shape, const Blocking& most, const Needs& needs,
+       uint32_t threads)
+      : kernel_(arithmetic),
+        k_(shape.k),
+        grid_(choose_grid(shape, kernel_.rows, kernel_.columns, threads)),
+        staged_(dtype_bytes(needs.out_dtype) != sizeof(Real)) {
+    const size_t height = kernel_.rows;
+    const size_t width = kernel_.columns;
+    const size_t rows = ceil_div(ceil_div(shape.m, height), grid_.rows) * height;
     const size_t columns = ceil_div(ceil_div(shape.n, width), grid_.columns) * width;
-    block_.kc = std::min(even_block(shape.k, most.kc, line), shape.k);
-    const bool keeps_sums = staged_ && block_.kc < shape.k;
-    block_.mc = even_block(rows, keeps_sums ? std::min(most.mc, stage_side) : most.mc, tile_rows);
+    const size_t words = kernel_.packer.words(k_);
+    const size_t depth = std::min(even_block(words, most.kc, line), words);
+    block_.kc = depth * kernel_.packer.word_steps();
+    const bool keeps_sums = staged_ && depth < words;
+    block_.mc = even_block(rows, keeps_sums ? std::min(most.mc, stage_side) : most.mc, height);
     slab_ = keeps_sums ? even_block(columns, std::max(stage_side, most.nc), width) : columns;
     block_.nc = even_block(slab_, most.nc, width);
 
-    a_step_ = odd_lines(block_.kc);
+    a_step_ = odd_lines(depth);
     stage_step_ = odd_lines(keeps_sums ? slab_ : block_.nc);
     b_offset_ = needs.room_for_a ? block_.mc * a_step_ : 0;
-    stage_offset_ = b_offset_ + (needs.room_for_b ? round_up(block_.kc * block_.nc, line) : 0);
-    scratch_ = stage_offset_ + (staged_ ? (keeps_sums ? block_.mc : tile_rows) * stage_step_ : 0);
+    stage_offset_ = b_offset_ + (needs.room_for_b ? round_up(depth * block_.nc, line) : 0);
+    scratch_ = stage_offset_ + (staged_ ? (keeps_sums ? block_.mc : height) * stage_step_ : 0);
   }
 
-  const Primitives<Real>& primitives() const { return primitives_; }
-  /// Blocks of b start at multiples of this depth, and of tile_columns.
+  const MicroKernel<Real>& kernel() const { return kernel_; }
+  const Grid& grid() const { return grid_; }
+  /// Blocks of b start at multiples of this many steps, and of the tile's columns.
   size_t block_depth() const { return block_.kc; }
-  uint32_t threads() const { return grid_.threads; }
-  size_t scratch_bytes() const { return grid_.threads * scratch_ * sizeof(Real); }
+  /// Of one thread.
+  size_t scratch_bytes() const { return scratch_ * sizeof(Real); }
 
-  /// `operands_of(index)` gives the Operands of one product.
-  template <class OperandsOf>
-  void run(uint32_t thread, std::byte* scratch, const OperandsOf& operands_of) const {
-    Real* room = reinterpret_cast<Real*>(scratch) + thread * scratch_;
-    const size_t cells = grid_.rows * grid_.columns;
-    const Range parts = share_of(shape_.batch * cells, 1, grid_.threads, thread);
-    for (size_t part = parts.first; part < parts.end(); ++part) {
-      const auto operands = operands_of(part / cells);
-      const Range rows = share_of(shape_.m, tile_rows, grid_.rows, part % cells / grid_.columns);
-      const Range columns =
-          share_of(shape_.n, primitives_.tile_columns, grid_.columns, part % grid_.columns);
-      for (size_t j = columns.first; j < columns.end(); j += slab_) {
-        for (size_t i = rows.first; i < rows.end(); i += block_.mc) {
-          multiply_slab(operands, rows.piece(i, block_.mc), columns.piece(j, slab_), room);
-        }
+  /// Makes any part of the output.
+  template <class Operands>
+  void multiply(const Operands& operands, Range rows, Range columns, std::byte* scratch) const {
+    for (size_t j = columns.first; j < columns.end(); j += slab_) {
+      for (size_t i = rows.first; i < rows.end(); i += block_.mc) {
+        multiply_slab(operands, rows.piece(i, block_.mc), columns.piece(j, slab_),
+                      reinterpret_cast<Real*>(scratch));
       }
     }
   }
 
  private:
   static constexpr size_t line = 64 / sizeof(Real);
-  /// Sums for an output of another type wait in a square of about this side until they are whole.
-  static constexpr size_t stage_side = 516;
+  /// Sums for an output of another size wait in a square of about this side until they are whole.
+  /// Both operands are packed again for each square.
+  static constexpr size_t stage_side = 1032;
 
   /// Rows that are an odd number of lines apart use all of a cache's sets.
   static size_t odd_lines(size_t elements) { return (ceil_div(elements, line) | 1U) * line; }
 
   template <class Operands>
   void multiply_slab(const Operands& operands, Range rows, Range slab, Real* room) const {
-    for (size_t k = 0; k < shape_.k; k += block_.kc) {
-      const Range depth = Range{0, shape_.k}.piece(k, block_.kc);
-      const Rows<const Real> a = operands.a(rows, depth, {room, a_step_});
+    for (size_t k = 0; k < k_; k += block_.kc) {
+      const Range steps = Range{0, k_}.piece(k, block_.kc);
+      const Rows<const Real> a = operands.a(rows, steps, {room, a_step_});
       for (size_t j = slab.first; j < slab.end(); j += block_.nc) {
         const Range columns = slab.piece(j, block_.nc);
+        const Panels<Real> b = operands.b(steps, columns, room + b_offset_);
         Strip<Real> strip{.rows = 0,
                           .columns = columns.count,
-                          .depth = depth.count,
+                          .depth = kernel_.packer.words(steps.count),
                           .a = a,
-                          .b = {operands.b(depth, columns, room + b_offset_),
-                                depth.count * primitives_.tile_columns},
+                          .b = b.panels,
                           .sums = {room + stage_offset_, stage_step_},
                           .accumulate = k > 0,
-                          .prefetch_a = false};
-        const Matrix& d = operands.epilogue.d;
+                          .prefetch_a = false,
+                          .b_step = b.step};
         if (!staged_) {
-          strip.sums = {d.from(rows.first, j).template as<Real>(), d.row_step};
-        } else if (depth.count < shape_.k) {
+          const Matrix& d = operands.d();
+          strip.sums = {d.as<Real>() + rows.first * d.row_step + j, d.row_step};
+        } else if (steps.count < k_) {
           strip.sums.first += j - slab.first;
         }
-        multiply_block(strip, operands.epilogue, rows, j, depth.end() == shape_.k);
+        multiply_block(strip, operands, rows, columns, steps);
       }
     }
   }
 
-  void multiply_block(Strip<Real> strip, const Epilogue& epilogue, Range rows, size_t column,
-                      bool last) const {
-    const bool finishes = last && (staged_ || !epilogue.only_stores());
-    const bool reuses_sums = staged_ && strip.depth == shape_.k;
-    for (size_t row = rows.first; row < rows.end(); row += tile_rows) {
-      strip.rows = std::min(tile_rows, rows.end() - row);
-      strip.prefetch_a = row + tile_rows < rows.end();
-      primitives_.multiply(strip);
+  template <class Operands>
+  void multiply_block(Strip<Real>& strip, const Operands& operands, Range rows, Range columns,
+                      Range steps) const {
+    const bool finishes = steps.end() == k_ && (staged_ || !operands.only_stores());
+    const bool reuses_sums = staged_ && steps.count == k_;
+    for (size_t row = rows.first; row < rows.end(); row += strip.rows) {
+      const size_t rest = rows.end() - row;
+      strip.rows = kernel_.takes_whole_tiles() ? std::min(rest, kernel_.rows)
+                                               : strip_rows(rest, kernel_.rows);
+      strip.prefetch_a = rest > strip.rows;
+      kernel_.multiply(strip);
       for (size_t i = 0; finishes && i < strip.rows; ++i) {
-        primitives_.finish(epilogue, row + i, column, strip.columns, strip.sums[i]);
+        operands.finish(row + i, columns, strip.sums[i]);
       }
       strip.a = strip.a.from(strip.rows);
       if (!reuses_sums) strip.sums = strip.sums.from(strip.rows);
     }
   }
 
-  Primitives<Real> primitives_;
-  Shape shape_;
+  MicroKernel<Real> kernel_;
+  size_t k_;
   Grid grid_;
   bool staged_;
   Blocking block_{};
   size_t slab_ = 0;
-  // A thread's scratch, in elements: a block of a, a block of b, and the stage.
+  // A thread's scratch, in words: a block of a, a block of b, and the stage.
   size_t a_step_ = 0;
   size_t b_offset_ = 0;
   size_t stage_offset_ = 0;

@@ -27,8 +27,22 @@ HWY_INLINE void convert(const From* from, size_t count, To* to) {
   for (size_t at = 0; at < count; ++at) to[at] = To(static_cast<Computed<To>>(from[at]));
 }
 
+/// Turns four rows inside each block of 16 bytes.
+HWY_INLINE void transpose_blocks(Vector<float>* rows) {
+  const Tag<float> tag;
+#pragma GCC unroll 2
+  for (size_t round = 0; round < 2; ++round) {
+    const Vector<float> mixed[] = {
+        hn::InterleaveLower(tag, rows[0], rows[2]), hn::InterleaveUpper(tag, rows[0], rows[2]),
+        hn::InterleaveLower(tag, rows[1], rows[3]), hn::InterleaveUpper(tag, rows[1], rows[3])};
+#pragma GCC unroll 4
+    for (size_t i = 0; i < 4; ++i) rows[i] = mixed[i];
+  }
+}
+
 /// Parting the even elements from the odd turns every index by one bit, so doing it for as many
-/// bits as a lane's number has swaps rows and columns.
+/// bits as a lane's number has swaps rows and columns. AVX2 is slow to move elements between the
+/// halves of a vector, so it turns the quarters of the square, and then exchanges two.
 template <class Stored, class Real>
 HWY_INLINE void transpose_square(Rows<const Stored> from, Rows<Real> to) {
   constexpr size_t side = lanes<Real>;
@@ -37,6 +51,16 @@ HWY_INLINE void transpose_square(Rows<const Stored> from, Rows<Real> to) {
   for (size_t i = 0; i < side; ++i) {
     __builtin_prefetch(from[i + side], 0, 2);
     square[i] = load(from[i]);
+  }
+  if constexpr (HWY_TARGET == HWY_AVX2 && side == 8) {
+    transpose_blocks(square);
+    transpose_blocks(square + 4);
+#pragma GCC unroll 4
+    for (size_t i = 0; i < 4; ++i) {
+      store(hn::ConcatLowerLower(Tag<Real>(), square[i + 4], square[i]), to[i]);
+      store(hn::ConcatUpperUpper(Tag<Real>(), square[i + 4], square[i]), to[i + 4]);
+    }
+    return;
   }
 #pragma GCC unroll 4
   for (size_t turned = 1; turned < side; turned *= 2) {

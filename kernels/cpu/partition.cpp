@@ -4,8 +4,6 @@
 
 #include <assay/tensor.hpp>
 
-#include "kernels/cpu/primitives.hpp"
-
 namespace assay::cpu {
 
 Range share_of(size_t total, size_t grain, size_t parts, size_t part) {
@@ -24,7 +22,8 @@ uint32_t threads_worth(double flops, uint32_t threads) {
   return static_cast<uint32_t>(std::clamp<double>(flops / least_flops, 1, threads));
 }
 
-Grid choose_grid(const Shape& shape, size_t tile_columns, uint32_t threads) {
+Grid choose_grid(const Shape& shape, size_t rows_in_tile, size_t columns_in_tile,
+                 uint32_t threads) {
   constexpr size_t fetch_cost = 8;  // Of an element of a or b, in multiplications.
   const auto cost = [&](size_t rows, size_t columns) {
     return static_cast<double>(rows * columns + fetch_cost * (rows + columns));
@@ -33,19 +32,20 @@ Grid choose_grid(const Shape& shape, size_t tile_columns, uint32_t threads) {
       2 * cost(shape.m, shape.n) * static_cast<double>(shape.batch) * static_cast<double>(shape.k);
   threads = threads_worth(flops, threads);
 
-  const size_t down = ceil_div(shape.m, tile_rows);
-  const size_t across = ceil_div(shape.n, tile_columns);
+  const size_t down = ceil_div(shape.m, rows_in_tile);
+  const size_t across = ceil_div(shape.n, columns_in_tile);
   Grid best;
   double least = std::numeric_limits<double>::infinity();
   for (size_t rows = 1; rows <= std::min<size_t>(threads, down); ++rows) {
     for (size_t columns = 1; columns <= std::min(threads / rows, across); ++columns) {
       const size_t parts = shape.batch * rows * columns;
       const double busiest = static_cast<double>(ceil_div(parts, threads)) *
-                             cost(std::min(ceil_div(down, rows) * tile_rows, shape.m),
-                                  ceil_div(across, columns) * tile_columns);
+                             cost(std::min(ceil_div(down, rows) * rows_in_tile, shape.m),
+                                  ceil_div(across, columns) * columns_in_tile);
       if (busiest >= least) continue;
       least = busiest;
-      best = {rows, columns, static_cast<uint32_t>(std::min<size_t>(parts, threads))};
+      best = {rows, columns, static_cast<uint32_t>(std::min<size_t>(parts, threads)), rows_in_tile,
+              columns_in_tile};
     }
   }
   return best;

@@ -45,9 +45,33 @@ struct Grid {
   size_t rows = 1;
   size_t columns = 1;
   uint32_t threads = 1;
+  size_t rows_in_tile = 1;
+  size_t columns_in_tile = 1;
 };
 
 /// The grid whose busiest thread has the least to multiply and to pack.
-Grid choose_grid(const Shape& shape, size_t tile_columns, uint32_t threads);
+Grid choose_grid(const Shape& shape, size_t rows_in_tile, size_t columns_in_tile, uint32_t threads);
+
+/// Calls `body(product, rows, columns)` for each of a thread's parts.
+template <class Body>
+void for_each_part(const Shape& shape, const Grid& grid, uint32_t thread, const Body& body) {
+  const size_t cells = grid.rows * grid.columns;
+  const Range parts = share_of(shape.batch * cells, 1, grid.threads, thread);
+  for (size_t part = parts.first; part < parts.end(); ++part) {
+    if (cells == 1) {
+      body(part, Range{0, shape.m}, Range{0, shape.n});
+    } else {
+      body(part / cells,
+           share_of(shape.m, grid.rows_in_tile, grid.rows, part % cells / grid.columns),
+           share_of(shape.n, grid.columns_in_tile, grid.columns, part % grid.columns));
+    }
+  }
+}
+
+/// The rows of the next strip, out of `rest`. Two strips of middle height beat a full one and a
+/// thin one, whose few sums would wait for each other.
+constexpr size_t strip_rows(size_t rest, size_t most) {
+  return rest > most && rest <= most + most / 2 ? (rest + 1) / 2 : std::min(rest, most);
+}
 
 }  // namespace assay::cpu

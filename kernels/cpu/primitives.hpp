@@ -2,6 +2,8 @@
 // around these few functions. `Real` is what sums are kept in: float or double.
 #pragma once
 
+#include <array>
+
 #include "kernels/cpu/isa.hpp"
 #include "kernels/cpu/matrix.hpp"
 #include "plugins/workloads/params/gemm.hpp"
@@ -30,6 +32,39 @@ struct Strip {
   Rows<Real> sums;
   bool accumulate;
   bool prefetch_a;  ///< Whether the rows after `a` come next, and are far away.
+  /// Not 0 if b was not packed: the step between its rows. Then `columns` must be whole vectors.
+  size_t b_step = 0;
+};
+
+/// A strip whose rows lie anywhere, and whose depth is `runs` runs of `length`.
+template <class Real>
+struct Patches {
+  size_t rows;
+  size_t columns;
+  std::array<const Real*, tile_rows> a;
+  std::array<Real*, tile_rows> sums;
+  Rows<const Real> b;
+  size_t b_step;  ///< Between the rows of a panel.
+  size_t runs;
+  size_t length;
+  size_t a_run_step;
+  size_t b_run_step;
+  bool accumulate;
+};
+
+/// A whole product whose b is in L1, and row-major: sums = a · b. It has at least `small_rows`
+/// rows and two vectors of columns.
+struct SmallProduct {
+  static constexpr size_t small_rows = 4;
+
+  size_t rows;
+  size_t columns;
+  size_t depth;
+  Rows<const float> a;
+  Rows<const float> b;
+  Rows<float> sums;
+  const std::byte* next;  ///< Memory to prefetch meanwhile,
+  size_t next_lines;      ///< at so many cache lines for each tile.
 };
 
 /// d = activation(alpha · factor · sums + beta · c + bias). A vector has a step of 0 on the axis
@@ -70,9 +105,14 @@ struct Primitives {
   /// place. It may overwrite up to the next multiple of two tiles. Returns what the earlier
   /// weights shrink by.
   Real (*soften)(Real* scores, size_t count, Real scale, RunningSoftmax<Real>& softmax);
+  void (*multiply_patches)(const Patches<Real>& patches);
+  size_t lanes;
 };
 
 template <class Real>
 Primitives<Real> primitives_for(Isa isa);
+
+using SmallKernel = void (*)(const SmallProduct& product);
+SmallKernel small_kernel_for(Isa isa);
 
 }  // namespace assay::cpu

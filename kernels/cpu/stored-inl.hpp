@@ -37,6 +37,11 @@ HWY_INLINE Vector<float> load(const BFloat16* from) {
   return hn::BitCast(Tag<float>(), hn::ShiftLeft<16>(words));
 }
 
+HWY_INLINE Vector<float> load(const int8_t* from) {
+  const auto bytes = hn::LoadU(hn::Rebind<int8_t, Tag<float>>(), from);
+  return hn::ConvertTo(Tag<float>(), hn::PromoteTo(hn::RebindToSigned<Words>(), bytes));
+}
+
 HWY_INLINE hn::Vec<Halves> rounded(BFloat16 /*type*/, Vector<float> values) {
   const Words words;
   const auto bits = hn::BitCast(words, values);

@@ -23,42 +23,57 @@ inline constexpr size_t tile_columns = tile_vectors* lanes<Real>;
 template <class Real>
 inline constexpr size_t line_elements = 64 / sizeof(Real);
 
+/// The tile at `column`. Its last vector is `last` elements on from there, so at an edge it can
+/// overlap the one before.
 template <class Real, size_t Height, size_t Width>
-HWY_NOINLINE void multiply_tile(size_t depth, Rows<const Real> a, const Real* panel,
-                                Rows<Real> sums, bool accumulate) {
+HWY_NOINLINE void multiply_tile(const Patches<Real>& patches, const Real* panel, size_t column,
+                                ptrdiff_t last) {
   const Tag<Real> tag;
+  const auto place = [last](size_t j) {
+    return j + 1 < Width ? static_cast<ptrdiff_t>(j * lanes<Real>) : last;
+  };
   Vector<Real> tile[Height][Width];
 #pragma GCC unroll 8
   for (size_t i = 0; i < Height; ++i) {
-    hwy::Prefetch(sums[i]);
 #pragma GCC unroll 4
-    for (size_t j = 0; j < Width; ++j) {
-      hwy::Prefetch(sums[i] + (j + 1) * lanes<Real> - 1);
-      tile[i][j] = hn::Zero(tag);
+    for (size_t j = 0; j < Width * lanes<Real>; j += line_elements<Real>) {
+      hwy::Prefetch(patches.sums[i] + column + j);
     }
+    hwy::Prefetch(patches.sums[i] + column + Width * lanes<Real> - 1);
+#pragma GCC unroll 4
+    for (size_t j = 0; j < Width; ++j) tile[i][j] = hn::Zero(tag);
   }
 
-  const Real* column = a.first;
+  for (size_t run = 0; run < patches.runs; ++run) {
+    const Real* row = panel + run * patches.b_run_step;
+    const size_t first = run * patches.a_run_step;
+    const size_t end = first + patches.length;
+#if HWY_TARGET == HWY_AVX2  // The other tiles have more work in a step, or are not worth the code.
 #pragma GCC unroll 4
-  for (const Real* end = column + depth; column != end; ++column, panel += tile_columns<Real>) {
-    Vector<Real> b[Width];
+#endif
+    for (size_t k = first; k != end; ++k, row += patches.b_step) {
+      Vector<Real> b[Width];
 #pragma GCC unroll 4
-    for (size_t j = 0; j < Width; ++j) b[j] = load(panel + j * lanes<Real>);
+      for (size_t j = 0; j < Width; ++j) b[j] = load(row + place(j));
 #pragma GCC unroll 8
-    for (size_t i = 0; i < Height; ++i) {
-      const auto element = hn::Set(tag, column[i * a.step]);
+      for (size_t i = 0; i < Height; ++i) {
+        const auto element = hn::Set(tag, patches.a[i][k]);
 #pragma GCC unroll 4
-      for (size_t j = 0; j < Width; ++j) tile[i][j] = hn::MulAdd(element, b[j], tile[i][j]);
+        for (size_t j = 0; j < Width; ++j) tile[i][j] = hn::MulAdd(element, b[j], tile[i][j]);
+      }
     }
   }
 
+  const bool accumulate = patches.accumulate;
 #pragma GCC unroll 8
   for (size_t i = 0; i < Height; ++i) {
+    Real* to = patches.sums[i] + column;
+    if (accumulate) {
 #pragma GCC unroll 4
-    for (size_t j = 0; j < Width; ++j) {
-      Real* to = sums[i] + j * lanes<Real>;
-      store(accumulate ? hn::Add(tile[i][j], load(to)) : tile[i][j], to);
+      for (size_t j = 0; j < Width; ++j) tile[i][j] = hn::Add(tile[i][j], load(to + place(j)));
     }
+#pragma GCC unroll 4
+    for (size_t j = 0; j < Width; ++j) store(tile[i][j], to + place(j));
   }
 }
 
@@ -74,41 +89,75 @@ auto tile_for(size_t rows, size_t vectors) {
   return tiles[(rows - 1) * tile_vectors + vectors - 1];
 }
 
-/// The last tile of a strip. One that ends inside a vector goes through a copy.
+/// What is left of a strip after its whole tiles.
 template <class Real>
-void multiply_edge(const Strip<Real>& strip, const Real* panel, Rows<Real> sums, size_t columns) {
-  const auto tile = tile_for<Real>(strip.rows, hwy::DivCeil(columns, lanes<Real>));
-  if (columns % lanes<Real> == 0) return tile(strip.depth, strip.a, panel, sums, strip.accumulate);
-
-  HWY_ALIGN Real room[tile_rows * tile_columns<Real>];
-  const Rows<Real> whole{room, tile_columns<Real>};
-  tile(strip.depth, strip.a, panel, whole, false);
-  for (size_t i = 0; i < strip.rows; ++i) {
-    for (size_t j = 0; j < columns; ++j) {
-      sums[i][j] = strip.accumulate ? sums[i][j] + whole[i][j] : whole[i][j];
-    }
+HWY_NOINLINE void multiply_edge(const Patches<Real>& patches) {
+  constexpr size_t width = tile_columns<Real>;
+  const size_t rest = patches.columns % width;
+  const size_t column = patches.columns - rest;
+  const Real* panel = patches.b[column / width];
+  const auto tile = tile_for<Real>(patches.rows, hwy::DivCeil(rest, lanes<Real>));
+  if (rest >= lanes<Real>) {
+    return tile(patches, panel, column, static_cast<ptrdiff_t>(rest - lanes<Real>));
   }
+
+  HWY_ALIGN Real room[tile_rows][lanes<Real>];
+  Patches<Real> aside = patches;
+  aside.accumulate = false;
+  for (size_t i = 0; i < tile_rows; ++i) aside.sums[i] = room[i];
+  tile(aside, panel, 0, 0);
+  for (size_t i = 0; i < patches.rows; ++i) {
+    Real* to = patches.sums[i] + column;
+    for (size_t j = 0; j < rest; ++j) to[j] = patches.accumulate ? to[j] + room[i][j] : room[i][j];
+  }
+}
+
+/// Calls `before(index)` ahead of each whole tile.
+template <class Real, class Before>
+HWY_INLINE void multiply_tiles(const Patches<Real>& patches, const Before& before) {
+  constexpr size_t width = tile_columns<Real>;
+  const auto tile = tile_for<Real>(patches.rows, tile_vectors);
+  for (size_t index = 0; index < patches.columns / width; ++index) {
+    before(index);
+    tile(patches, patches.b[index], index * width, width - lanes<Real>);
+  }
+  if (patches.columns % width != 0) multiply_edge(patches);
+}
+
+template <class Real>
+void multiply_patches(const Patches<Real>& patches) {
+  multiply_tiles(patches, [](size_t /*index*/) {});
 }
 
 template <class Real>
 void multiply(const Strip<Real>& strip) {
-  constexpr size_t width = tile_columns<Real>;
-  const size_t tiles = strip.columns / width;
-  const auto tile = tile_for<Real>(strip.rows, tile_vectors);
+  Patches<Real> patches{.rows = strip.rows,
+                        .columns = strip.columns,
+                        .a = {},
+                        .sums = {},
+                        .b = strip.b,
+                        .b_step = strip.b_step != 0 ? strip.b_step : tile_columns<Real>,
+                        .runs = 1,
+                        .length = strip.depth,
+                        .a_run_step = 0,
+                        .b_run_step = 0,
+                        .accumulate = strip.accumulate};
+#pragma GCC unroll 6
+  for (size_t i = 0; i < tile_rows; ++i) {
+    patches.a[i] = strip.a[i];
+    patches.sums[i] = strip.sums[i];
+  }
   // Each tile asks for its share of the next strip's rows.
-  const size_t share = strip.prefetch_a ? strip.depth / (tiles + 1) + 1 : 0;
+  const size_t share =
+      strip.prefetch_a ? strip.depth / (strip.columns / tile_columns<Real> + 1) + 1 : 0;
   size_t asked = 0;
-  for (size_t index = 0; index < tiles; ++index) {
+  multiply_tiles(patches, [&](size_t index) {
     for (; asked < std::min((index + 1) * share, strip.depth); asked += line_elements<Real>) {
-      for (size_t i = tile_rows; i < 2 * tile_rows; ++i) {
+      for (size_t i = strip.rows; i < strip.rows + tile_rows; ++i) {
         __builtin_prefetch(strip.a[i] + asked, 0, 2);
       }
     }
-    tile(strip.depth, strip.a, strip.b[index], strip.sums.from(0, index * width), strip.accumulate);
-  }
-  if (const size_t rest = strip.columns % width; rest != 0) {
-    multiply_edge(strip, strip.b[tiles], strip.sums.from(0, tiles * width), rest);
-  }
+  });
 }
 
 }  // namespace assay::cpu::HWY_NAMESPACE

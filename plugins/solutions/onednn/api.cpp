@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdlib>
 #include <cstring>
+#include <utility>
 
 #include <assay/dtype.hpp>
 #include <assay/threads.hpp>
@@ -15,6 +16,17 @@ int data_type(assay_dtype dtype) {
     case ASSAY_F32: return dnnl_f32;
     case ASSAY_F16: return dnnl_f16;
     case ASSAY_BF16: return dnnl_bf16;
+    case ASSAY_I32: return dnnl_s32;
+    case ASSAY_I8: return dnnl_s8;
+    default: break;
+  }
+  require_quantisation();
+  switch (unpacked_type(dtype)) {
+    case ASSAY_F8E5M2: return 9;
+    case ASSAY_F8E4M3: return 10;
+    case ASSAY_I4: return 11;
+    case ASSAY_F8E8M0: return 13;
+    case ASSAY_F4E2M1: return 14;
     default: throw Unsupported("oneDNN has no " + dtype_name(dtype) + " on a CPU");
   }
 }
@@ -82,6 +94,30 @@ void check(dnnl_status_t status, const char* what) {
     throw Unsupported(std::string("oneDNN has no such ") + what + " for this processor");
   }
   throw Failed(std::string("oneDNN's ") + what + " failed: " + api().dnnl_status2str(status));
+}
+
+void require_quantisation() {
+  const dnnl_version_t& version = *api().dnnl_version();
+  if (std::pair(version.major, version.minor) < std::pair(3, 11)) {
+    throw Unsupported("onednn needs oneDNN 3.11 or later for all that is quantised but plain i8");
+  }
+}
+
+void set_scales(const Attributes& attributes, int argument, int mask, const Dims& group,
+                assay_dtype dtype) {
+  check(versioned<void*, int, int, int, Pointer, int>("dnnl_primitive_attr_set_scales")(
+            attributes.get(), argument, mask, static_cast<int>(group.size()), group.data(),
+            data_type(dtype)),
+        "scale");
+}
+
+void widen_integer_weights(const Attributes& attributes, assay_dtype to) {
+  const int mode = to == ASSAY_BF16  ? dnnl_fpmath_mode_bf16
+                   : to == ASSAY_F16 ? dnnl_fpmath_mode_f16
+                                     : dnnl_fpmath_mode_strict;
+  check(versioned<void*, int, int>("dnnl_primitive_attr_set_fpmath_mode_v2")(attributes.get(), mode,
+                                                                             1),
+        "attribute");
 }
 
 Layout make_layout(assay_dtype dtype, const Dims& sizes, const Dims& strides) {

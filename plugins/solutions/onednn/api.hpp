@@ -96,6 +96,18 @@ struct PostOp {
 /// No narrower arithmetic than the tensors' type, and a scratchpad that the caller provides.
 Attributes strict_attributes(const std::vector<PostOp>& steps = {});
 
+/// Throws Unsupported unless the library has scales by block, and all the types of 8 and 4 bits.
+void require_quantisation();
+
+/// The scales of an argument are bound to this, ored with it.
+inline constexpr int scales_of_argument = 4096;
+/// `mask` has a bit for each axis along which they vary. `group` is empty, or the part of the last
+/// two axes that shares a scale.
+void set_scales(const Attributes& attributes, int argument, int mask, const Dims& group,
+                assay_dtype dtype);
+/// Lets floats of the type `to` be multiplied by integers.
+void widen_integer_weights(const Attributes& attributes, assay_dtype to);
+
 /// `bias` may be null.
 Plan plan_matmul(dnnl_engine_t engine, const Layout& a, const Layout& b, const Layout& bias,
                  const Layout& d, const Attributes& attributes);

@@ -1,5 +1,7 @@
 // GEMM and convolution by oneDNN.
 #include <algorithm>
+#include <array>
+#include <cstring>
 
 #include <assay/host.hpp>
 #include <assay/solution.hpp>
@@ -18,6 +20,12 @@ std::string name_and_version() {
   if (isa.starts_with("cpu_isa_")) isa.erase(0, 8);
   return "oneDNN " + std::to_string(version.major) + "." + std::to_string(version.minor) + "." +
          std::to_string(version.patch) + " (" + isa + ")";
+}
+
+bool lacks_vnni() {
+  const std::string name = name_and_version();
+  return std::ranges::any_of(std::array{"(sse41)", "(avx)", "(avx2)", "(avx512_core)"},
+                             [&](const char* isa) { return name.ends_with(isa); });
 }
 
 void name_kernel(const Primitive& primitive, Value& details) {
@@ -51,20 +59,43 @@ Layout layout_of(const Tensor& tensor, const std::vector<uint64_t>& axes) {
     sizes.push_back(dim(tensor.sizes[axis]));
     strides.push_back(dim(tensor.strides[axis]));
   }
+  // oneDNN counts values of 4 bits, not their pairs.
+  for (size_t at = 0; dtype_bits(tensor.dtype) == 4 && at < axes.size(); ++at) {
+    (axes[at] + 1 == tensor.rank ? sizes : strides)[at] *= 2;
+  }
   return make_layout(tensor.dtype, sizes, strides);
 }
+
+/// The scales of a or b.
+struct OperandScales : Scales {
+  int argument;
+  uint64_t batch;
+
+  bool is_b() const { return argument == DNNL_ARG_WEIGHTS; }
+  uint64_t count() const { return batch * matrix_stride(); }
+
+  void describe(const Attributes& attributes) const {
+    if (by == Scaling::none) return;
+    const int outer = batch > 1 ? 1 : 0;
+    const bool by_line = by == Scaling::row && is_b();
+    const int axes = by == Scaling::tensor ? 0 : by_line ? 2 : 3;
+    const Dims group = is_b() ? Dims{dim(block), 1} : Dims{1, dim(block)};
+    set_scales(attributes, argument, axes << outer | outer, axes == 3 ? group : Dims{}, dtype);
+  }
+};
 
 class Gemm : public Operation {
  public:
   static Value accept(const Job& job) {
     require_what_all_kernels_take(job);
-    const GemmParams gemm(job.params());
+    const QuantisedGemmParams gemm(job.params());
+    if (gemm.is_quantised()) accept_quantised(gemm);
     // oneDNN 3.11 leaves the padding out of such a batch's stride, and multiplies it.
     const Tensor& b = job.tensor("b");
     if (b.rank == 3 && b.sizes[1] == 1 && b.strides[0] > b.sizes[2]) {
       throw Unsupported("onednn takes no batch of b with one padded row each");
     }
-    if (gemm.acc_dtype != ASSAY_F32) throw Unsupported("oneDNN sums in f32");
+    if (gemm.acc_dtype == ASSAY_F64) throw Unsupported("oneDNN sums in f32");
     if (gemm.has_c()) throw Unsupported("onednn takes no beta");
     if (gemm.has_factor()) throw Unsupported("onednn takes no factor");
     if (gemm.bias_dtype && gemm.alpha != 1) {
@@ -78,12 +109,63 @@ class Gemm : public Operation {
     product_.bind(DNNL_ARG_WEIGHTS, job.address("b"));
     if (job.find("bias") != nullptr) product_.bind(DNNL_ARG_BIAS, job.address("bias"));
     product_.bind(DNNL_ARG_DST, job.address("d"));
+    const QuantisedGemmParams gemm(job.params());
+    if (is_integer(gemm.dtype) && lacks_vnni() && !product_.kernel().starts_with("ref")) {
+      throw Unsupported("without VNNI, oneDNN's sums of i8 saturate, and are wrong");
+    }
+    bind_scales(scales_of(gemm, DNNL_ARG_SRC), job.address("a_scales"));
+    b_scales_ = scales_of(gemm, DNNL_ARG_WEIGHTS);
+    void* b_scales = job.address("b_scales");
+    if (b_scales_.per_line > 1) {
+      repacks = true;
+      stored_scales_ = static_cast<const std::byte*>(b_scales);
+      b_scales = job.native(job.workspace(b_scales_.count() * dtype_bytes(b_scales_.dtype)));
+      turned_scales_ = static_cast<std::byte*>(b_scales);
+    }
+    bind_scales(b_scales_, b_scales);
     name_kernel(product_, details);
+  }
+
+  /// oneDNN takes b's scales with a row for each block.
+  void repack() override {
+    const uint64_t bytes = dtype_bytes(b_scales_.dtype);
+    const uint64_t each = b_scales_.matrix_stride();
+    for (uint64_t at = 0; turned_scales_ != nullptr && at < b_scales_.count(); ++at) {
+      const uint64_t line = at % each / b_scales_.per_line;
+      const uint64_t to = at - at % each + at % b_scales_.per_line * b_scales_.lines + line;
+      std::memcpy(turned_scales_ + to * bytes, stored_scales_ + at * bytes, bytes);
+    }
   }
 
   void enqueue() override { product_.run(); }
 
  private:
+  static void accept_quantised(const QuantisedGemmParams& gemm) {
+    if (gemm.dtype != ASSAY_I8 || gemm.b_dtype != ASSAY_I8 || gemm.a_scales || gemm.b_scales) {
+      require_quantisation();
+    }
+    for (const Scales& scales : {gemm.a_scales, gemm.b_scales}) {
+      if (gemm.k % scales.block != 0) throw Unsupported("oneDNN takes only whole blocks of scales");
+    }
+    if (gemm.batch > 1 &&
+        (gemm.a_scales.by == Scaling::tensor || gemm.b_scales.by == Scaling::tensor)) {
+      throw Unsupported("oneDNN has no scale for each whole matrix of a batch");
+    }
+    if (gemm.out_dtype == ASSAY_I32 && gemm.alpha != 1) {
+      throw Unsupported("oneDNN applies alpha in f32, which would round an i32");
+    }
+  }
+
+  static OperandScales scales_of(const QuantisedGemmParams& gemm, int argument) {
+    return {argument == DNNL_ARG_SRC ? gemm.a_scales : gemm.b_scales, argument, gemm.batch};
+  }
+
+  void bind_scales(const OperandScales& scales, void* address) {
+    if (!scales) return;
+    const Layout flat = make_layout(scales.dtype, {dim(scales.count())}, {1});
+    product_.bind(scales_of_argument | scales.argument, flat.get(), address);
+  }
+
   static Layout matrix(const Tensor& tensor, bool transposed) {
     std::vector<uint64_t> axes{0, 1, 2};
     axes.resize(tensor.rank);
@@ -92,7 +174,7 @@ class Gemm : public Operation {
   }
 
   Plan plan(const Job& job) const {
-    const GemmParams gemm(job.params());
+    const QuantisedGemmParams gemm(job.params());
     std::vector<PostOp> steps;
     if (gemm.alpha != 1) steps.push_back({Eltwise::linear, static_cast<float>(gemm.alpha)});
     if (gemm.activation == Activation::relu) steps.push_back({Eltwise::relu});
@@ -105,13 +187,21 @@ class Gemm : public Operation {
       std::swap(sizes.back(), strides.back());
       bias = make_layout(*gemm.bias_dtype, sizes, strides);
     }
+    const Attributes attributes = strict_attributes(steps);
+    scales_of(gemm, DNNL_ARG_SRC).describe(attributes);
+    scales_of(gemm, DNNL_ARG_WEIGHTS).describe(attributes);
+    if (is_integer(gemm.b_dtype) && !is_integer(gemm.dtype))
+      widen_integer_weights(attributes, gemm.dtype);
     return plan_matmul(engine_.engine.get(), matrix(job.tensor("a"), gemm.trans_a),
                        matrix(job.tensor("b"), gemm.trans_b), bias, matrix(job.tensor("d"), false),
-                       strict_attributes(steps));
+                       attributes);
   }
 
   Engine engine_;
   Primitive product_;
+  OperandScales b_scales_{};
+  const std::byte* stored_scales_ = nullptr;
+  std::byte* turned_scales_ = nullptr;
 };
 
 class Conv2d : public Operation {

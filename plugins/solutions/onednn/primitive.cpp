@@ -101,9 +101,9 @@ const MemoryDesc* Primitive::layout(int argument) const {
   return api().dnnl_primitive_desc_query_md(plan_.get(), dnnl_query_exec_arg_md, argument);
 }
 
-void Primitive::bind(int argument, void* address) {
-  memories_.push_back(make("memory", api().dnnl_memory_destroy, api().dnnl_memory_create,
-                           layout(argument), engine_.engine.get(), address));
+void Primitive::bind(int argument, const MemoryDesc* layout, void* address) {
+  memories_.push_back(make("memory", api().dnnl_memory_destroy, api().dnnl_memory_create, layout,
+                           engine_.engine.get(), address));
   arguments_.push_back({argument, memories_.back().get()});
 }
 

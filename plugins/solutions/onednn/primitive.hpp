@@ -40,7 +40,8 @@ class Primitive {
   std::string kernel() const;
   /// Of one of DNNL_ARG_SRC and the like.
   const MemoryDesc* layout(int argument) const;
-  void bind(int argument, void* address);
+  void bind(int argument, void* address) { bind(argument, layout(argument), address); }
+  void bind(int argument, const MemoryDesc* layout, void* address);
   /// Binds it to new workspace, and returns that.
   void* bind_workspace(const Job& job, int argument);
   void run() const;

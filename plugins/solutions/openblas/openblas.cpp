@@ -27,6 +27,8 @@ struct Blas {
   Library library = open_without_threads();
   ASSAY_IMPORT(library, cblas_sgemm);
   ASSAY_IMPORT(library, cblas_dgemm);
+  ASSAY_IMPORT(library, cblas_sgemv);
+  ASSAY_IMPORT(library, cblas_dgemv);
   ASSAY_IMPORT(library, openblas_get_config);
   ASSAY_IMPORT(library, openblas_get_parallel);
   ASSAY_IMPORT(library, openblas_get_num_threads);
@@ -138,6 +140,7 @@ class Gemm : public Operation {
         d_(job, "d") {
     const std::string kernel = openblas::choose_kernel(blas().library);
     details.set("kernel", kernel);
+    details.set("routine", gemm_.m == 1 ? "gemv" : "gemm");
     if (gemm_.has_c()) details.set("copies_c", true);
     if (openblas::chosen_kernel() != nullptr) {
       warn(fmt::format(
@@ -147,12 +150,13 @@ class Gemm : public Operation {
   }
 
   void enqueue() override {
-    gemm_.dtype == ASSAY_F64 ? multiply<double>(dgemm_) : multiply<float>(sgemm_);
+    gemm_.dtype == ASSAY_F64 ? multiply<double>(blas_.cblas_dgemm, blas_.cblas_dgemv)
+                             : multiply<float>(blas_.cblas_sgemm, blas_.cblas_sgemv);
   }
 
  private:
-  template <class Real, class Function>
-  void multiply(Function gemm) const {
+  template <class Real, class MatrixProduct, class VectorProduct>
+  void multiply(MatrixProduct gemm, VectorProduct gemv) const {
     const auto size = [](uint64_t count) { return static_cast<blasint>(count); };
     for (uint64_t index = 0; index < gemm_.batch; ++index) {
       Real* d = d_.of<Real>(index);
@@ -160,6 +164,13 @@ class Gemm : public Operation {
       for (size_t row = 0; gemm_.has_c() && row < gemm_.m; ++row) {
         std::memcpy(d + row * gemm_.ldd, c_.of<Real>(index) + row * gemm_.ldc,
                     gemm_.n * sizeof(Real));
+      }
+      if (gemm_.m == 1) {  // GEMM would pack b, and take several times as long.
+        gemv(CblasRowMajor, gemm_.trans_b ? CblasNoTrans : CblasTrans,
+             size(gemm_.trans_b ? gemm_.n : gemm_.k), size(gemm_.trans_b ? gemm_.k : gemm_.n),
+             Real(gemm_.alpha), b_.of<Real>(index), size(gemm_.ldb), a_.of<Real>(index),
+             size(gemm_.trans_a ? gemm_.lda : 1), Real(gemm_.beta), d, 1);
+        continue;
       }
       gemm(CblasRowMajor, gemm_.trans_a ? CblasTrans : CblasNoTrans,
            gemm_.trans_b ? CblasTrans : CblasNoTrans, size(gemm_.m), size(gemm_.n), size(gemm_.k),
@@ -169,8 +180,7 @@ class Gemm : public Operation {
   }
 
   BlasThreads threads_;
-  decltype(&cblas_sgemm) sgemm_ = blas().cblas_sgemm;
-  decltype(&cblas_dgemm) dgemm_ = blas().cblas_dgemm;
+  const Blas& blas_ = blas();
   GemmParams gemm_;
   Operand a_, b_, c_, d_;
 };
@@ -180,7 +190,7 @@ class Gemm : public Operation {
 
 ASSAY_PLUGIN(plugin) {
   assay::add_solution<assay::Gemm>(plugin, {.name = "openblas",
-                                            .help = "OpenBLAS's sgemm and dgemm",
+                                            .help = "OpenBLAS's GEMM, or its GEMV for one row",
                                             .workload = "gemm",
                                             .backend = "cpu",
                                             .library = assay::name_and_version});

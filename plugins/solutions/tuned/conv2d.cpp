@@ -7,6 +7,10 @@
 namespace assay::tuned {
 namespace {
 
+cpu::Arithmetic conv2d_arithmetic(const cpu::Conv2d& conv, const Value& knobs) {
+  return chosen_arithmetic(knobs, cpu::units_for(conv.dtype));
+}
+
 std::unique_ptr<cpu::PlannedKernel> plan_conv2d(const Job& job, const Value& knobs) {
   cpu::Conv2d conv(job.params());
   conv.x = job.address<std::byte>("x");
@@ -14,7 +18,10 @@ std::unique_ptr<cpu::PlannedKernel> plan_conv2d(const Job& job, const Value& kno
   conv.y = job.address<std::byte>("y");
   const uint32_t threads = Threads(job).count();
   if (cpu::is_depthwise(conv)) return cpu::plan_depthwise(conv, chosen_isa(knobs), threads);
-  return cpu::plan_conv2d(conv, chosen_isa(knobs), chosen_blocking(knobs), threads);
+  if (cpu::suits_direct_conv2d(conv)) {
+    return cpu::plan_direct_conv2d(conv, chosen_isa(knobs), chosen_blocking(knobs), threads);
+  }
+  return cpu::plan_conv2d(conv, conv2d_arithmetic(conv, knobs), chosen_blocking(knobs), threads);
 }
 
 class Conv2d : public Planned {
@@ -24,18 +31,22 @@ class Conv2d : public Planned {
     if (cpu::is_depthwise(conv)) return Value::Map{{"isa", isa_choices()}};
     const size_t room = l2_room(job, conv.dtype);
     const cpu::Shape shape = conv.as_products();
-    constexpr size_t kc = 256;
-    // The gathered patches share L2 with the filters.
-    return Value::Map{{"isa", isa_choices()},
-                      {"kc", block_choices(job, kc, shape.k)},
-                      {"mc", block_choices(job, 96, shape.m)},
-                      {"nc", block_choices(job, room / 2 / kc, shape.n)}};
+    // Gathered patches share L2 with the filters.
+    const cpu::Blocking gathered{.mc = 96, .nc = room / 2 / 256, .kc = 256};
+    const cpu::Blocking direct{.mc = 512, .nc = room / 576, .kc = 576};
+    const cpu::Blocking& most = cpu::suits_direct_conv2d(conv) ? direct : gathered;
+    return Value::Map{{"isa", isa_choices(cpu::units_for(conv.dtype))},
+                      {"kc", block_choices(job, most.kc, shape.k, gathered.kc)},
+                      {"mc", block_choices(job, most.mc, shape.m, gathered.mc)},
+                      {"nc", block_choices(job, most.nc, shape.n, gathered.nc)}};
   }
 
   Conv2d(const Job& job, const Value& knobs) : Planned(job, plan_conv2d(job, knobs)) {
     repacks = true;
     if (const cpu::Conv2d conv(job.params()); !cpu::is_depthwise(conv)) {
-      details.set("tile", register_tile(conv.as_products(), chosen_isa(knobs), conv.dtype));
+      details.set("method", cpu::suits_direct_conv2d(conv) ? "direct" : "gathered");
+      details.set("tile",
+                  register_tile(conv.as_products(), conv2d_arithmetic(conv, knobs), conv.dtype));
     }
   }
 };

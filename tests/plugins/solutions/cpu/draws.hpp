@@ -6,6 +6,7 @@
 
 #include <gtest/gtest.h>
 
+#include <assay/dtype.hpp>
 #include <assay/text.hpp>
 
 #include "tests/support/rig.hpp"
@@ -30,6 +31,39 @@ class Draws {
     return coin() && special <= most ? special : 1 + upto(most - 1);
   }
   const char* dtype() { return one_of({"f32", "f32", "f64", "f16", "bf16"}); }
+
+  const char* narrow_dtype() { return one_of({"i8", "i4", "f8e4m3", "f8e5m2", "f4e2m1"}); }
+
+  /// Scales of this kind for b, and for a narrow a.
+  Value with_scales(Value params, const std::string& kind) {
+    params.set("scale", kind);
+    params.set("a_scale", is_narrow(dtype_named(params["dtype"].text())) ? kind : "none");
+    params.set("scale_dtype",
+               kind == "none" ? "f32" : one_of({"f32", "f16", "bf16", "f8e8m0", "f8e4m3"}));
+    params.set("scale_block", one_of({2, 16, 16, 22, 32, 32, 48, 64, 128, 128, 384}));
+    return params;
+  }
+
+  /// In any layout that the types allow, with any scales.
+  Value quantised_gemm(const std::string& a, const std::string& b, int m, int n, int k) {
+    const bool trans_a = dtype_bits(dtype_named(a)) != 4 && upto(3) == 0;
+    const bool trans_b = dtype_bits(dtype_named(b)) == 4 || upto(3) != 0;
+    Value params = with_scales(Value::Map{{"m", m},
+                                          {"n", n},
+                                          {"k", k},
+                                          {"batch", one_of({1, 1, 2})},
+                                          {"dtype", a},
+                                          {"b_dtype", b},
+                                          {"trans_a", trans_a},
+                                          {"trans_b", trans_b},
+                                          {"lda", (trans_a ? m : k) + 2 * padding()},
+                                          {"ldb", (trans_b ? k : n) + 2 * padding()}},
+                               one_of({"none", "tensor", "row", "block", "block", "block"}));
+    if (params["a_scale"] != "none" && coin())
+      params.set("a_scale", one_of({"none", "tensor", "row"}));
+    if (coin()) params.set("out_dtype", "f32");
+    return params;
+  }
 
   /// With all that BLAS has but beta.
   Value plain_gemm(const char* type) {

@@ -39,6 +39,7 @@ TEST(OpenBlas, MultipliesRandomShapesInEveryLayoutAndNamesItsKernel) {
   for (uint64_t turn = 0; turn < 30; ++turn) {
     Value params = draws.plain_gemm(draws.one_of({"f32", "f64"}));
     params.set("beta", draws.one_of({0.0, 1.0, -0.5}));
+    if (turn % 4 == 0) params.set("m", 1);
     EXPECT_NE(check("openblas", "gemm", params, turn).details["kernel"].text(), "");
   }
 }
@@ -121,6 +122,45 @@ TEST(OneDnn, MultipliesRandomShapesWithABiasAndAnActivation) {
     EXPECT_NE(check("onednn", "gemm", params, turn).details["kernel"].text(), "");
   }
 }
+
+TEST(OneDnn, MultipliesI8ExactlyOrSaysThatItWouldSaturate) {
+  const Value params = Value::Map{{"m", 40}, {"dtype", "i8"}};
+  const TrialOutcome outcome =
+      run_trial({.workload = "gemm", .params = params, .solution = "onednn"});
+  if (outcome.status == "ok") return;
+  EXPECT_EQ(outcome.status, "skipped") << outcome.message;
+  EXPECT_THAT(outcome.message, HasSubstr("without VNNI"));
+}
+
+#ifdef __x86_64__
+TEST(CpuLibraries, RunWithTheCurrentReleasesToo) {
+  const std::string suite = R"(
+ceilings: false
+measure: {iterations: 1, rounds: 1}
+x-shape: &shape {m: 24, n: 64, k: 256}
+benchmarks:
+  - {workload: gemm, params: {<<: *shape, m: [1, 24]}, solutions: [openblas, onednn]}
+  - {workload: conv2d, params: {h: 9, c: 8, pad: 1}, solutions: [onednn]}
+  - workload: gemm
+    params:
+      - {<<: *shape, alpha: 2, activation: [relu, gelu]}
+      - {<<: *shape, b_dtype: [i8, i4], scale: [tensor, row, block]}
+    solutions: [onednn]
+)";
+  // oneDNN has other kernels for each processor, and not all of them take every scale.
+  const Words environment{"LD_LIBRARY_PATH=" PEERS_FOLDER, "ASSAY_ONEDNN_MAX_CPU_ISA=AVX2"};
+  const Ended ended =
+      Program({assay_command({"run", "-", "--format", "json"}), suite, "", environment}).wait();
+  const Value results = ended.json()["results"];
+  EXPECT_EQ(results.list().size(), 13) << ended.err;
+  for (const Value& result : results.list()) {
+    EXPECT_EQ(result["status"], "ok")
+        << result["id"].text() << result["message"].otherwise("").text();
+    EXPECT_THAT(result["details"]["library"].text(),
+                testing::ContainsRegex("oneDNN 3|OpenBLAS 0.3.3"));
+  }
+}
+#endif
 
 TEST(OneDnn, ConvolvesRandomShapes) {
   Draws draws(3);

@@ -1,5 +1,6 @@
 #include "draws.hpp"
 #include "kernels/cpu/isa.hpp"
+#include "plugins/workloads/params/conv2d.hpp"
 
 namespace assay::test {
 namespace {
@@ -71,9 +72,139 @@ TEST_P(Tuned, AppliesRandomEpiloguesInMixedTypes) {
 }
 
 TEST_P(Tuned, KeepsWideSumsForANarrowOutputLargerThanItsStage) {
-  const Value params = Value::Map{{"m", 531},        {"n", 1103},      {"k", 37},
+  const Value params = Value::Map{{"m", 1051},       {"n", 1103},      {"k", 37},
                                   {"dtype", "bf16"}, {"bias", "bf16"}, {"factor_dim", "n"}};
   check("gemm", params, Value::Map{{"kc", 13}});
+}
+
+TEST_P(Tuned, MultipliesFewRowsByDotProducts) {
+  for (int draw = 0; draw < 12; ++draw) {
+    const int m = draws.one_of({1, 1, 2, 3, 4, 5, 8});
+    const int k =
+        16 * m + draws.upto(300) + (draw == 0 ? 50'000 / m : 0);  // That takes two passes.
+    const Value params = Value::Map{{"m", m},
+                                    {"n", draws.size(70)},
+                                    {"k", k},
+                                    {"batch", 1 + draws.upto(1)},
+                                    {"dtype", draws.one_of({"f32", "f16", "bf16"})},
+                                    {"trans_a", draws.coin()},
+                                    {"trans_b", true},
+                                    {"ldb", k + draws.upto(3)},
+                                    {"bias", draws.one_of({"none", "f32"})}};
+    EXPECT_EQ(check("gemm", params, gemm_knobs(params)).details["method"], "dots");
+  }
+}
+
+TEST_P(Tuned, MultipliesSmallMatricesWithoutPackingThem) {
+  for (const int n : {32, 35, 40, 47, 48, 50, 81}) {
+    const Value params =
+        Value::Map{{"m", draws.one_of({4, 7, 32, 66})}, {"n", n}, {"k", 33}, {"batch", 3}};
+    EXPECT_EQ(check("gemm", params).details["method"], "small");
+  }
+}
+
+TEST_P(Tuned, MultipliesQuantisedOperandsOfEveryPairOfTypes) {
+  const auto multiply = [&](const char* a, const char* b) {
+    for (const int m : {1 + draws.upto(4), 19 + draws.upto(20)}) {
+      Value params =
+          draws.quantised_gemm(a, b, m, draws.size(70), 2 * (draws.size(40) + (m < 6 ? 200 : 0)));
+      if (params["scale"] != "none" && draws.coin()) params.set("bias", "bf16");
+      check("gemm", params, gemm_knobs(params));
+    }
+  };
+  for (const char* b : {"i8", "i4", "f8e4m3", "f8e5m2", "f4e2m1"}) {
+    multiply(draws.one_of({"f32", "f16", "bf16"}), b);
+    for (const char* a : {"i8", "i4", "f8e4m3", "f8e5m2", "f4e2m1"}) {
+      if ((*a == 'i') == (*b == 'i')) multiply(a, b);
+    }
+  }
+}
+
+TEST_P(Tuned, MultipliesFourBitWeightsByEachTypeInBlocksOfEachLength) {
+  for (const char* b : {"i4", "f4e2m1"}) {
+    for (const char* a : {"bf16", "f16", "f32"}) {
+      for (const int block : {16, 32, 128}) {
+        check("gemm", Value::Map{{"m", 1 + draws.upto(1)},
+                                 {"n", 5 + draws.upto(9)},
+                                 {"k", 1024 + 2 * draws.upto(60)},
+                                 {"dtype", a},
+                                 {"b_dtype", b},
+                                 {"out_dtype", "f32"},
+                                 {"scale", "block"},
+                                 {"scale_block", block * draws.one_of({1, 1, 3})}});
+      }
+    }
+  }
+}
+
+TEST_P(Tuned, KeepsLongSumsOfIntegersExactWithFewRows) {
+  for (const char* b : {"i8", "i4"}) {
+    for (const int k : {16'384, 40'002}) {
+      check("gemm", Value::Map{{"m", 2}, {"n", 5}, {"k", k}, {"dtype", "i8"}, {"b_dtype", b}});
+    }
+  }
+}
+
+TEST_P(Tuned, MultipliesGroupsOfUnevenSizes) {
+  for (int draw = 0; draw < 10; ++draw) {
+    const int groups = 1 + draws.upto(5);
+    const char* a = draws.one_of({"f32", "bf16", "f16", "i8", "f8e4m3"});
+    const bool has_nibbles = a[1] != '8' && draws.coin();
+    Value params = Value::Map{{"groups", groups},
+                              {"m", groups + draws.size(70)},
+                              {"n", draws.size(150)},
+                              {"k", 2 * draws.size(150)},
+                              {"active", 1 + draws.upto(groups - 1)},
+                              {"skew", draws.one_of({0.0, 2.0})},
+                              {"dtype", a},
+                              {"b_dtype", has_nibbles ? "i4" : a},
+                              {"trans_b", has_nibbles || draws.coin()}};
+    if (a[1] == '8' || has_nibbles) {
+      params = draws.with_scales(params, draws.one_of({"none", "tensor", "row", "block"}));
+    }
+    check("grouped_gemm", params, gemm_knobs(params));
+  }
+}
+
+TEST_P(Tuned, ConvolvesInPlaceWhateverTheBlocksAndThePadding) {
+  for (int draw = 0; draw < 14; ++draw) {
+    const int r = draws.one_of({1, 3, 3, 5});
+    const int c = 8 + draws.upto(9);
+    const int stride = draws.one_of({1, 1, 2});
+    const int pad = draws.upto(2);
+    const Value params = Value::Map{{"batch", 1 + draws.upto(1)},
+                                    {"h", 5 + 6 * pad + draws.upto(3)},
+                                    {"w", 5 + 6 * pad + draws.upto(3)},
+                                    {"c", c},
+                                    {"k", draws.size(70)},
+                                    {"r", r},
+                                    {"s", draws.one_of({1, 2, 3})},
+                                    {"stride", stride},
+                                    {"pad", pad},
+                                    {"dtype", draws.one_of({"f32", "f32", "f64"})}};
+    Value knobs;
+    cut(knobs, "kc", c * r * params["s"].count());
+    cut(knobs, "nc", params["k"].count());
+    const Conv2dParams conv(with_defaults("conv2d", params));
+    cut(knobs, "mc", conv.pixels());
+    EXPECT_EQ(check("conv2d", params, knobs).details["method"], "direct");
+  }
+}
+
+TEST_P(Tuned, ConvolvesEachChannelAloneInTiles) {
+  for (int draw = 0; draw < 10; ++draw) {
+    const int c = 32 + draws.upto(20);
+    check("conv2d", Value::Map{{"batch", 1 + draws.upto(1)},
+                               {"h", 7 + draws.upto(6)},
+                               {"w", 13 + draws.upto(6)},
+                               {"c", c},
+                               {"groups", c},
+                               {"r", draws.one_of({1, 3, 3, 7})},
+                               {"s", draws.one_of({2, 3, 3, 5, 7})},
+                               {"stride", 1 + draw % 2},
+                               {"pad", draws.upto(4)},
+                               {"dtype", draws.dtype()}});
+  }
 }
 
 TEST_P(Tuned, ConvolvesRandomShapes) {
