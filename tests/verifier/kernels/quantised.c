@@ -94,31 +94,36 @@ static double sum_of_integers(enum QuantisedHabit habit, const float* x, const f
   return habit == sums_in_i16 ? (int16_t)sum : sum;
 }
 
+/* Of `count` terms from `first` on, with their scales. */
+static double sum_of_block(const struct Call* call, const float* x, const float* y, int64_t row,
+                           int64_t matrix, int64_t column, int64_t first, int64_t count) {
+  const enum QuantisedHabit habit = call->habit;
+  float sum = 0;
+  if ((habit == scales_each_value && call->b.scaling != by_none) || habit == blocks_shifted) {
+    for (int64_t at = first; at < first + count; ++at)
+      sum += x[at] * scale_of(call, &call->a, 0, row, at) *
+             (y[at] * scale_of(call, &call->b, matrix, column, at));
+    return sum;
+  }
+  const double scale =
+      scale_of(call, &call->a, 0, row, first) * scale_of(call, &call->b, matrix, column, first);
+  if ((call->a.type == i8 || call->a.type == i4) && habit != sums_in_f32)
+    return scale * sum_of_integers(habit, x + first, y + first, count);
+  for (int64_t at = first; at < first + count; ++at)
+    sum = habit == sums_in_f16 ? with_digits(sum + x[at] * y[at], 11) : sum + x[at] * y[at];
+  return scale * sum;
+}
+
 static double element(const struct Call* call, const float* x, const float* y, int64_t row,
                       int64_t matrix, int64_t column) {
-  const enum QuantisedHabit habit = call->habit;
-  const bool has_blocks = call->b.scaling == by_block;
-  const int64_t block = has_blocks ? call->block : call->k;
-  const bool in_integers = (call->a.type == i8 || call->a.type == i4) && habit != sums_in_f32;
-  const bool by_value =
-      (habit == scales_each_value && call->b.scaling != by_none) || habit == blocks_shifted;
-  double total = 0;
-  for (int64_t first = 0; first < call->k; first += block) {
-    const int64_t count = first + block <= call->k     ? block
-                          : habit == drops_short_block ? 0
-                                                       : call->k - first;
-    float sum = 0;
-    for (int64_t at = first; at < first + count && (by_value || !in_integers); ++at) {
-      const float left = by_value ? x[at] * scale_of(call, &call->a, 0, row, at) : x[at];
-      sum += left * (by_value ? y[at] * scale_of(call, &call->b, matrix, column, at) : y[at]);
-      if (habit == sums_in_f16) sum = with_digits(sum, 11);
-    }
-    const double part =
-        in_integers && !by_value ? sum_of_integers(habit, x + first, y + first, count) : sum;
-    total += by_value ? part
-                      : part * scale_of(call, &call->a, 0, row, first) *
-                            scale_of(call, &call->b, matrix, column, first);
-    if (has_blocks) total = habit == sums_in_f16 ? with_digits((float)total, 11) : (float)total;
+  if (call->b.scaling != by_block) return sum_of_block(call, x, y, row, matrix, column, 0, call->k);
+  float total = 0;
+  for (int64_t first = 0; first < call->k; first += call->block) {
+    const bool is_short = first + call->block > call->k;
+    if (is_short && call->habit == drops_short_block) break;
+    total += (float)sum_of_block(call, x, y, row, matrix, column, first,
+                                 is_short ? call->k - first : call->block);
+    if (call->habit == sums_in_f16) total = with_digits(total, 11);
   }
   return total;
 }

@@ -134,5 +134,13 @@ TEST_F(Oclgrind, FindsNothingInAttention) {
                tile(16, 16));
 }
 
+TEST_F(Oclgrind, FindsNoFaultInQuantisedAndGroupedProducts) {
+  expect_clean(
+      "grouped_gemm",
+      Map{{"groups", 2}, {"m", 3}, {"n", 3}, {"k", 6}, {"dtype", "f4e2m1"}, {"scale", "block"}},
+      tile(16, 16));
+  expect_clean("gemm", Map{{"m", 1}, {"n", 3}, {"k", 16}, {"dtype", "i8"}, {"b_dtype", "i4"}});
+}
+
 }  // namespace
 }  // namespace assay::test
