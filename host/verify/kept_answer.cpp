@@ -72,7 +72,7 @@ std::optional<double> sure_saving_ns(const PairedTrial& trial, const OpenDevice&
                                      double time_ns, Duration budget) {
   const double margin_ns = 0.02 * time_ns + (device.has_queue() ? 2e3 : 500);
   const auto suspected_ns =
-      saving_by_sign_test([&] { return trial([] {}); }, margin_ns, 10, budget);
+      saving_by_sign_test([&] { return trial([] {}); }, margin_ns, 100, budget);
   if (!suspected_ns) return std::nullopt;
 
   // An honest kernel also gains from inputs that the hardware knows. A reset takes away all or most
