@@ -92,5 +92,8 @@ def describe(error: BaseException) -> str:
     if isinstance(error, ModuleNotFoundError):
         headline += f" in {sys.executable}; install it there, or set ASSAY_PYTHON to another Python"
     if frames is None and not isinstance(error, SyntaxError):
+        # The timed call itself raised it, as it does if `args` and the function's parameters differ.
+        if all(each.name == "reraise" for each in traceback.extract_tb(error.__traceback__)[-1:]):
+            return f"{type(error).__name__}: {error}"
         frames = error.__traceback__
     return f"{headline}\n{''.join(traceback.format_exception(type(error), error, frames))}".rstrip()

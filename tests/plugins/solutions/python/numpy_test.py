@@ -79,7 +79,11 @@ def faults(shared_desk):
     functions = [f"def {name}(a, b):\n  {body}" for name, (body, *_) in WRONG.items()]
     start = ["import ctypes, os, sys, numpy as np", "memory = {}", "def right(a, b): return a + b"]
     shared_desk.write("k.py", "\n".join(start + functions))
-    others = [shared_desk.function("rihgt"), shared_desk.function("right", name="unmade", args=["a", "b"])]
+    others = [
+        shared_desk.function("right", name="few", args=["a"], returns=["c"]),
+        shared_desk.function("rihgt"),
+        shared_desk.function("right", name="unmade", args=["a", "b"]),
+    ]
     return shared_desk.run(shared_desk.vector_add(*map(shared_desk.function, [*WRONG, "right"]), *others))
 
 
@@ -92,6 +96,7 @@ def test_a_fault_costs_one_case_and_is_named(shared_desk, faults, name):
 def test_a_traceback_starts_in_the_users_file(faults):
     assert 'k.py", line' in faults["raises"]["message"].splitlines()[2]
     assert "_worker" not in faults["raises"]["message"]
+    assert faults["few"]["message"] == "TypeError: right() missing 1 required positional argument: 'b'"
 
 
 def test_a_misspelt_entry_and_a_forgotten_output_are_explained(shared_desk, faults):
