@@ -13,6 +13,7 @@ KERNELS = """
     def returns(a, b): return a + b
     def on_meta(a, b): return torch.empty_like(a, device="meta")
     def negated(a, b): return torch._neg_view(-a - b)
+    def too_large(a, b): raise triton.OutOfResources(300_000, 232_448, "shared memory")
     class Lazy(torch.Tensor): pass
     def subclass(a, b): return (a + b).as_subclass(Lazy)
 
@@ -79,7 +80,7 @@ def results(shared_desk):
     return desk.run(
         desk.vector_add(
             function("writes", args=["a", "b", "c"]),
-            *map(function, ["returns", "on_meta", "negated", "subclass", "autotuned"]),
+            *map(function, ["returns", "on_meta", "negated", "subclass", "too_large", "autotuned"]),
             function("threads", **threads),
             function(
                 "add", args=["a", "b", "c", "n"], grid=["ceil_div(n, BLOCK)"], knobs={"BLOCK": 64, "num_warps": 2}
@@ -122,6 +123,7 @@ def test_triton_kernels_are_checked_by_the_interpreter_and_say_so(shared_desk, r
         ("subclass", "wrong", "returned a Lazy"),
         ("swapped", "wrong", "y["),
         ("unmasked", "wrong", "past"),
+        ("too_large", "skipped", "shared memory"),
         ("no_grid", "failed", "needs a `grid`"),
     ],
 )

@@ -75,6 +75,17 @@ def test_its_own_faults_are_not_the_kernels(desk, judges, message):
     desk.expect(run(desk, ["right"], **judges)["right"], "failed", "is at fault", message)
 
 
+def test_an_in_out_tensor_is_changed_in_place_or_returned(desk):
+    desk.write("k.py", "def in_place(y): y *= 3\ndef returned(y): return 3 * y\ndef idle(y): return y")
+    tensors = {"y": {"role": "in_out", "shape": [20]}}
+    workload = {"name": "w", "tensors": tensors, "reference": call("returned", "y", returns=["y"])}
+    solutions = [desk.function(name, args=["y"], returns=["y"]) for name in ("returned", "idle")]
+    solutions.append(desk.function("in_place", args=["y"]))
+    results = desk.run({"workload": "w", "solutions": solutions}, workloads=[workload])
+    statuses = {name: each["status"] for name, each in results.items()}
+    assert statuses == {"returned": "ok", "idle": "wrong", "in_place": "ok"}
+
+
 def test_it_judges_a_kernel_in_c(desk):
     desk.write("k.c", "void f(const float* x, float* y) { for (int i = 0; i < 32; ++i) y[i] = BY * x[i]; }")
     kernels = [desk.function("f", "k.c", name=f"by{by}", args=["x", "y"], knobs={"BY": by}) for by in (2, 3)]
