@@ -136,6 +136,16 @@ TEST(SuiteSchema, RefusesPlainMistakesAsAssayDoes) {
 }
 
 // Given a key like none of its own, assay lists them all.
+/// Those that assay lists when it refuses the suite's key `qqqqqqqq`.
+Words keys_offered_in(const std::string& suite) {
+  const std::string opening = "\"qqqqqqqq\"; use one of: ";
+  std::string list = run_assay({"validate", "-"}, suite).err;
+  EXPECT_THAT(list, HasSubstr(opening));
+  list = split(list.substr(list.find(opening) + opening.size()), '\n').at(0);
+  std::erase(list, ',');
+  return split(list, ' ');
+}
+
 TEST(SuiteSchema, HasExactlyTheKeysThatAssayKnows) {
   const std::string odd = "qqqqqqqq: 1";
   const auto solution = [](const std::string& keys) {
@@ -163,18 +173,24 @@ TEST(SuiteSchema, HasExactlyTheKeysThatAssayKnows) {
       {"definitions tolerance", workload("tolerance: {" + odd + "}")},
       {"definitions tensor", tensor(odd)},
       {"definitions tensor properties fill", tensor("fill: {" + odd + "}")}};
+  // The same places as other plugins read them.
+  const std::vector<std::pair<std::string, std::string>> in_python{
+      {"definitions solution then",
+       suite_with("", "solutions: {name: mine, source: a.py, " + odd + "}")},
+      {"definitions solution then",
+       suite_with("", "solutions: {name: mine, model: a.py, " + odd + "}")},
+      {"definitions workload", workload("model: a.py, " + odd)}};
   const Value schema = host::from_json(read_file(schema_file("suite")));
   for (const auto& [path, suite] : places) {
     const Value* place = &schema;
     for (const std::string& key : split(path, ' ')) place = &(*place)[key];
     const Words ours = keys_of((*place)["properties"]);
 
-    const std::string opening = "\"qqqqqqqq\"; use one of: ";
-    std::string list = run_assay({"validate", "-"}, suite).err;
-    ASSERT_THAT(list, HasSubstr(opening));
-    list = split(list.substr(list.find(opening) + opening.size()), '\n').at(0);
-    std::erase(list, ',');
-    Words theirs = split(list, ' ');
+    Words theirs = keys_offered_in(suite);
+    for (const auto& [other_path, other] : in_python) {
+      if (other_path != path) continue;
+      for (const std::string& key : keys_offered_in(other)) add_once(theirs, key);
+    }
     for (const char* key : {"name", "folder"}) {  // The host takes them before a plugin sees them.
       if (contains(ours, key)) add_once(theirs, key);
     }
