@@ -69,6 +69,10 @@ class RowCut {
     if (row == nullptr) return;
     std::copy_n(from.begin(), head, row);
     std::copy_n(from.begin() + head, edge_ - head, row + head + body_);
+    // These stores go through the cache, and one that missed would hold up the streaming ones.
+    const Stored* next = row + body_ + edge_;
+    for (size_t at = this->head(next); at <= edge_; at += 64 / sizeof(Stored))
+      __builtin_prefetch(next + body_ + at, 1);
   }
 
  private:

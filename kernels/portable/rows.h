@@ -4,8 +4,7 @@
 typedef STORED(TYPE) Element;
 typedef PACK_OF(Element, LANES) Pack;
 
-#define EACH_PACK(index, packs) \
-  _Pragma("unroll 2") for (u32 index = THREAD; index < (packs); index += THREADS)
+#define EACH_PACK(index, packs) for (u32 index = THREAD; index < (packs); index += THREADS)
 
 // The sum or the largest of all threads' lanes, for every thread. `room` has THREADS elements.
 FUNCTION real join_block(IN_SHARED real* room, const real* lanes, bool largest) {

@@ -3,7 +3,7 @@ assay_add_test(verifier
     quantised_test.cpp
   LIBRARIES test_program
   PLUGINS attention bandwidth conv2d cpu elementwise gemm json own_kernel own_workload reduction
-    transformer vector_add)
+    transformer tuned vector_add)
 target_compile_definitions(verifier_test PRIVATE KERNELS="${CMAKE_CURRENT_SOURCE_DIR}/kernels")
 if(TARGET opencl_plugin)
   add_dependencies(verifier_test opencl_plugin)

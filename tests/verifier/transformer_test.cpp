@@ -71,6 +71,19 @@ TEST(Verifier, JudgesTheBundledSoftmax) {
   kernel.judge("{rows: 5, columns: 100, dtype: f64}", {in_order, in_lanes, narrow_input, no_max});
 }
 
+TEST(Verifier, ASuitesOwnSoftmaxWinsAndGetsNoBundledSolution) {
+  const std::string own = R"(
+ceilings: false
+workloads: {name: softmax, params: {n: 3}, tensors: {z: {role: out, dtype: f32, shape: [n]}}}
+benchmarks: {workload: softmax)";
+  const Value results = run_assay({"run", "-", "--format", "json"}, own + "}").json()["results"];
+  ASSERT_EQ(results.list().size(), 1);
+  EXPECT_EQ(results.list()[0]["problem"].text(), "softmax[n=3]");
+  EXPECT_THAT(results.list()[0]["message"].text(), testing::HasSubstr("no solution of softmax"));
+  EXPECT_THAT(run_assay({"validate", "-"}, own + ", solutions: tuned}").err,
+              testing::HasSubstr("unknown softmax solution"));
+}
+
 TEST(Verifier, JudgesSwiGlu) {
   const TransformerKernel kernel{"swiglu", "gate, up, y, 'i64:rows * columns'"};
   kernel.judge("{rows: 3, columns: 101, dtype: [f32, f16, bf16]}",

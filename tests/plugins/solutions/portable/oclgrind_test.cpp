@@ -78,6 +78,14 @@ TEST_F(Oclgrind, FindsNothingInTheStreamingKernelsAndTheMicrobenchmarks) {
 
 TEST_F(Oclgrind, FindsNothingInTheRowOperatorsAndPagedAttention) {
   const Value block = Map{{"threads", 32}};
+  expect_clean("attention", Map{{"batch", 2},
+                                {"heads", 1},
+                                {"head_dim", 3},
+                                {"seq", 2},
+                                {"kv_seq", 9},
+                                {"min_kv_seq", 2},
+                                {"causal", true},
+                                {"dtype", "f64"}});
   expect_clean("rmsnorm", Map{{"rows", 3}, {"columns", 33}}, block);
   expect_clean("softmax", Map{{"rows", 5}, {"columns", 33}}, block);
   expect_clean("rope", Map{{"tokens", 2}, {"heads", 3}, {"head_dim", 12}, {"context", 5}}, block);

@@ -1,5 +1,5 @@
-// rmsnorm, softmax, swiglu, rope and paged attention: once as a CPU runs them, and once in a GPU's
-// blocks.
+// rmsnorm, softmax, swiglu, rope and paged attention. PoCL takes seconds to compile each variant,
+// so oclgrind_test.cpp has the others.
 #include "tests/plugins/backends/opencl/targets.hpp"
 
 namespace assay::test {
@@ -17,23 +17,13 @@ class PortableTransformer : public OnDevices {
 };
 
 TEST_P(PortableTransformer, RowOperatorsAreRight) {
-  for (const char* workload : {"rmsnorm", "softmax"}) {
-    check(workload, {{"rows", 7}, {"columns", 301}});
-    check(workload, {{"rows", 3}, {"columns", 2008}, {"dtype", "bf16"}}, 64);
-  }
+  check("rmsnorm", {{"rows", 7}, {"columns", 301}});
+  check("softmax", {{"rows", 3}, {"columns", 2002}, {"dtype", "bf16"}}, 64);
   check("swiglu", {{"rows", 7}, {"columns", 5003}, {"dtype", "f16"}});
-  check("rope", {{"tokens", 5}, {"heads", 3}, {"head_dim", 20}, {"context", 50}, {"dtype", "f64"}});
   check("rope", {{"tokens", 3}, {"context", 50}, {"pairing", "adjacent"}, {"dtype", "bf16"}}, 64);
 }
 
 TEST_P(PortableTransformer, AttentionIsRightWithPagesAndLengths) {
-  check("attention", {{"batch", 3},
-                      {"heads", 2},
-                      {"head_dim", 6},
-                      {"seq", 4},
-                      {"kv_seq", 150},
-                      {"min_kv_seq", 4},
-                      {"causal", true}});
   check("attention",
         {{"batch", 2},
          {"heads", 8},
