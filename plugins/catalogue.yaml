@@ -25,7 +25,7 @@ solutions:
   openblas: {backends: cpu, workloads: gemm, hint: "install assay-openblas, or build assay with libopenblas-dev"}
   onednn:
     backends: cpu
-    workloads: [gemm, conv2d]
+    workloads: [gemm, conv2d, rmsnorm, softmax, swiglu]
     hint: "install assay-onednn, or build assay with libdnnl-dev"
   cublas: {backends: cuda, workloads: [gemm, grouped_gemm], hint: "install assay-cublas, or build assay with the CUDA Toolkit"}
   cub: {backends: cuda, workloads: reduction, hint: "install assay-cuda, or build assay with the CUDA Toolkit"}

@@ -203,4 +203,70 @@ Plan plan_convolution(dnnl_engine_t engine, const Layout& x, const Layout& f, co
   return plan_described(what, convolution, attributes, engine);
 }
 
+Plan plan_softmax(dnnl_engine_t engine, const Layout& rows) {
+  const char* what = "softmax";
+  const Attributes attributes = strict_attributes();
+  if (api().is_version_3) {
+    return make(
+        what, api().dnnl_primitive_desc_destroy,
+        versioned<dnnl_primitive_desc_t*, Pointer, int, int, Pointer, Pointer, int, Pointer>(
+            "dnnl_softmax_forward_primitive_desc_create"),
+        engine, dnnl_forward_inference, dnnl_softmax_accurate, rows.get(), rows.get(), 1,
+        attributes.get());
+  }
+  Descriptor softmax;
+  check(versioned<void*, int, Pointer, int>("dnnl_softmax_forward_desc_init")(
+            &softmax, dnnl_forward_inference, rows.get(), 1),
+        what);
+  return plan_described(what, softmax, attributes, engine);
+}
+
+Plan plan_rmsnorm(dnnl_engine_t engine, const Layout& rows, assay_dtype weights, float epsilon) {
+  const dnnl_version_t& version = *api().dnnl_version();
+  if (std::pair(version.major, version.minor) < std::pair(3, 11))
+    throw Unsupported("onednn needs oneDNN 3.11 or later for rmsnorm");
+  constexpr unsigned use_scale = 0x2;
+  constexpr unsigned rms_norm = 0x20;
+  return make(
+      "rmsnorm", api().dnnl_primitive_desc_destroy,
+      versioned<dnnl_primitive_desc_t*, Pointer, int, Pointer, Pointer, Pointer, int, float,
+                unsigned, Pointer>("dnnl_layer_normalization_forward_primitive_desc_create_v2"),
+      engine, dnnl_forward_inference, rows.get(), rows.get(), nullptr, data_type(weights), epsilon,
+      use_scale | rms_norm, strict_attributes().get());
+}
+
+Plan plan_silu(dnnl_engine_t engine, const Layout& rows) {
+  const char* what = "activation";
+  const Attributes attributes = strict_attributes();
+  const int swish = api().is_version_3 ? 0x2c : 0xdf;
+  if (api().is_version_3) {
+    return make(what, api().dnnl_primitive_desc_destroy,
+                versioned<dnnl_primitive_desc_t*, Pointer, int, int, Pointer, Pointer, float, float,
+                          Pointer>("dnnl_eltwise_forward_primitive_desc_create"),
+                engine, dnnl_forward_inference, swish, rows.get(), rows.get(), 1.F, 0.F,
+                attributes.get());
+  }
+  Descriptor silu;
+  check(versioned<void*, int, int, Pointer, float, float>("dnnl_eltwise_forward_desc_init")(
+            &silu, dnnl_forward_inference, swish, rows.get(), 1, 0),
+        what);
+  return plan_described(what, silu, attributes, engine);
+}
+
+Plan plan_multiply(dnnl_engine_t engine, const Layout& rows) {
+  const char* what = "multiplication";
+  const Attributes attributes = strict_attributes();
+  if (api().is_version_3) {
+    return make(what, api().dnnl_primitive_desc_destroy,
+                versioned<dnnl_primitive_desc_t*, Pointer, int, Pointer, Pointer, Pointer, Pointer>(
+                    "dnnl_binary_primitive_desc_create"),
+                engine, dnnl_binary_mul, rows.get(), rows.get(), rows.get(), attributes.get());
+  }
+  Descriptor product;
+  check(versioned<void*, int, Pointer, Pointer, Pointer>("dnnl_binary_desc_init")(
+            &product, dnnl_binary_mul, rows.get(), rows.get(), rows.get()),
+        what);
+  return plan_described(what, product, attributes, engine);
+}
+
 }  // namespace assay::onednn

@@ -115,4 +115,13 @@ Plan plan_matmul(dnnl_engine_t engine, const Layout& a, const Layout& b, const L
 Plan plan_convolution(dnnl_engine_t engine, const Layout& x, const Layout& f, const Layout& y,
                       dnnl_dim_t stride, dnnl_dim_t pad, dnnl_dim_t dilation);
 
+/// These three work along the rows of a matrix, and give one of the same layout.
+Plan plan_softmax(dnnl_engine_t engine, const Layout& rows);
+/// Throws Unsupported for a library that is too old.
+Plan plan_rmsnorm(dnnl_engine_t engine, const Layout& rows, assay_dtype weights, float epsilon);
+Plan plan_silu(dnnl_engine_t engine, const Layout& rows);
+
+/// Of two matrices of one layout, element by element.
+Plan plan_multiply(dnnl_engine_t engine, const Layout& rows);
+
 }  // namespace assay::onednn

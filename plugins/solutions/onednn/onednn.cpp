@@ -1,4 +1,4 @@
-// GEMM and convolution by oneDNN.
+// GEMM, convolution, rmsnorm, softmax and swiglu by oneDNN.
 #include <algorithm>
 #include <array>
 #include <cstring>
@@ -9,6 +9,7 @@
 #include "common/words.hpp"
 #include "params/conv2d.hpp"
 #include "params/gemm.hpp"
+#include "params/transformer.hpp"
 #include "primitive.hpp"
 
 namespace assay::onednn {
@@ -272,19 +273,81 @@ class Conv2d : public Operation {
   Primitive reorder_;
 };
 
+/// A primitive from the problem's first tensor to y, which has its layout.
+class ByRows : public Operation {
+ public:
+  static Value accept(const Job& job) {
+    require_what_all_kernels_take(job);
+    return {};
+  }
+
+  void enqueue() override { primitive_.run(); }
+
+ protected:
+  template <class MakePlan>
+  ByRows(const Job& job, const MakePlan& plan)
+      : engine_(job),
+        rows_(layout_of(job.tensor("y"), {0, 1})),
+        primitive_(job, engine_, plan(engine_.engine.get(), rows_)) {
+    primitive_.bind(DNNL_ARG_SRC, job.address(job.tensors().front().name));
+    primitive_.bind(DNNL_ARG_DST, job.address("y"));
+    name_kernel(primitive_, details);
+  }
+
+  Engine engine_;
+  Layout rows_;
+  Primitive primitive_;
+};
+
+struct Softmax : ByRows {
+  Softmax(const Job& job, const Value& /*knobs*/) : ByRows(job, plan_softmax) {}
+};
+
+struct RmsNorm : ByRows {
+  RmsNorm(const Job& job, const Value& /*knobs*/)
+      : ByRows(job,
+               [shape = RmsNormParams(job.params())](dnnl_engine_t engine, const Layout& rows) {
+                 return plan_rmsnorm(engine, rows, shape.dtype, static_cast<float>(shape.epsilon));
+               }) {
+    primitive_.bind(DNNL_ARG_SCALE, job.address("weight"));
+  }
+};
+
+class SwiGlu : public ByRows {
+ public:
+  SwiGlu(const Job& job, const Value& /*knobs*/)
+      : ByRows(job, plan_silu), product_(job, engine_, plan_multiply(engine_.engine.get(), rows_)) {
+    product_.bind(DNNL_ARG_SRC_0, job.address("y"));
+    product_.bind(DNNL_ARG_SRC_1, job.address("up"));
+    product_.bind(DNNL_ARG_DST, job.address("y"));
+  }
+
+  void enqueue() override {
+    primitive_.run();
+    product_.run();
+  }
+
+ private:
+  Primitive product_;
+};
+
+template <class Derived>
+void offer(Plugin& plugin, const char* workload, const char* help) {
+  add_solution<Derived>(plugin, {.name = "onednn",
+                                 .help = help,
+                                 .workload = workload,
+                                 .backend = "cpu",
+                                 .library = name_and_version});
+}
+
 }  // namespace
 }  // namespace assay::onednn
 
 ASSAY_PLUGIN(plugin) {
   using namespace assay::onednn;
-  assay::add_solution<Gemm>(plugin, {.name = "onednn",
-                                     .help = "oneDNN's matmul",
-                                     .workload = "gemm",
-                                     .backend = "cpu",
-                                     .library = name_and_version});
-  assay::add_solution<Conv2d>(plugin, {.name = "onednn",
-                                       .help = "oneDNN's direct convolution, in NHWC",
-                                       .workload = "conv2d",
-                                       .backend = "cpu",
-                                       .library = name_and_version});
+  offer<Gemm>(plugin, "gemm", "oneDNN's matmul");
+  offer<Conv2d>(plugin, "conv2d", "oneDNN's direct convolution, in NHWC");
+  offer<RmsNorm>(plugin, "rmsnorm", "oneDNN's layer normalisation, with no mean");
+  offer<Softmax>(plugin, "softmax", "oneDNN's softmax");
+  offer<SwiGlu>(plugin, "swiglu", "oneDNN's swish, and then its product");
 }

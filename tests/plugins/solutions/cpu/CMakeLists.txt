@@ -44,7 +44,7 @@ if(TARGET openblas_plugin AND TARGET onednn_plugin)
   assay_add_test(cpu_libraries
     SOURCES libraries_test.cpp
     LIBRARIES test_program ${CMAKE_DL_LIBS}
-    PLUGINS conv2d cpu gemm json onednn openblas)
+    PLUGINS conv2d cpu gemm json onednn openblas transformer)
   target_compile_definitions(cpu_libraries_test PRIVATE PLUGIN_FOLDER="${ASSAY_PLUGIN_FOLDER}"
     PEERS_FOLDER="${PROJECT_SOURCE_DIR}/build/peers/lib")
 endif()

@@ -162,6 +162,23 @@ benchmarks:
 }
 #endif
 
+TEST(OneDnn, RunsTheOperatorsOnRows) {
+  const Value rows = Value::Map{{"rows", 7}, {"columns", 1003}};
+  check("onednn", "softmax", rows, 1);
+  check("onednn", "swiglu", rows, 2);
+#ifdef __x86_64__
+  for (const char* workload : {"rmsnorm", "softmax", "swiglu"}) {
+    const Ended current =
+        Program({.command = assay_command({"run", "--workload", workload, "--param", "rows=7",
+                                           "--solution", "onednn", "--set", "ceilings=false",
+                                           "--set", "measure.iterations=1", "--format", "json"}),
+                 .environment = {"LD_LIBRARY_PATH=" PEERS_FOLDER}})
+            .wait();
+    EXPECT_EQ(current.result("onednn")["status"], "ok") << workload << ": " << current.err;
+  }
+#endif
+}
+
 TEST(OneDnn, ConvolvesRandomShapes) {
   Draws draws(3);
   for (uint64_t turn = 0; turn < 30; ++turn) check("onednn", "conv2d", draws.conv2d("f32"), turn);
