@@ -4,6 +4,7 @@
 #include "kernels/cpu/conv2d.hpp"
 
 #include <cstring>
+#include <type_traits>
 
 #include "kernels/cpu/nest.hpp"
 
@@ -37,7 +38,7 @@ struct PatchOperands {
   size_t padded_filters;
   Epilogue epilogue;
 
-  static constexpr size_t word_steps = sizeof(Real) / sizeof(Element);
+  static constexpr size_t word_steps = std::is_same_v<Real, Element> ? 1 : 2;
 
   Rows<const Real> a(Range pixels, Range depth, Rows<Real> room) const {
     const Rows<Element> patches{reinterpret_cast<Element*>(room.first), room.step * word_steps};

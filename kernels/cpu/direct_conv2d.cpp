@@ -199,11 +199,15 @@ class DirectConv2d : public PlannedKernel {
 
 bool suits_direct_conv2d(const Conv2d& conv) {
   if (dtype_bytes(conv.dtype) < 4 || conv.groups > 1 || conv.dilation > 1) return false;
-  // Near the sides, few pixels have the same taps, and tiles are nearly empty.
-  const auto inner = [&](size_t outputs) {
-    return outputs - std::min<size_t>(outputs, 2 * ceil_div(conv.pad, conv.stride));
+  const auto share_inside = [&](size_t outputs, size_t taps, size_t size) {
+    size_t inside = 0;
+    for (size_t at = 0; at < outputs; ++at) inside += conv.taps_inside(at, taps, size).count;
+    return static_cast<double>(inside) / static_cast<double>(outputs * taps);
   };
-  return conv.s * conv.c >= 8 && 2 * inner(conv.p) * inner(conv.q) >= conv.p * conv.q;
+  // With more padding, few pixels have the same taps. And as the workload counts the padding, the
+  // rate could pass the device's ceiling by so much that the ceiling would be taken for wrong.
+  return conv.s * conv.c >= 8 &&
+         share_inside(conv.p, conv.r, conv.h) * share_inside(conv.q, conv.s, conv.w) >= 0.88;
 }
 
 std::unique_ptr<PlannedKernel> plan_direct_conv2d(const Conv2d& conv, Isa isa,

@@ -76,18 +76,24 @@ Value gemm_choices(const Job& job, const cpu::Gemm& gemm, bool is_grouped) {
   const auto [batch, m, n, k] = gemm.shape;
   const size_t room = l2_room(job, gemm.sum_dtype == ASSAY_F64 ? ASSAY_F64 : ASSAY_F32);
   const cpu::Blocking usual{.mc = 2048, .nc = room / 256, .kc = 256};
+  const bool has_f32_tiles = !best.unit && gemm.sum_dtype == ASSAY_F32;
   cpu::Blocking most = usual;
   if (!is_grouped && cpu::method_for(gemm, best) == cpu::Method::dots) {
     most = cpu::skinny_blocking(gemm);
   } else if (m <= 2 * cpu::tile_rows && gemm.b.values.column_step != 1 && n * k > room) {
     // Reading b is most of the work, and that is fastest along a few of its rows at a time.
     most = {.mc = usual.mc, .nc = 4096, .kc = 16};
+  } else if (has_f32_tiles) {
+    most = {.mc = usual.mc, .nc = room / 512, .kc = 512};
   }
+  // Rows that are a power of two apart share L1's sets, so a copy pays if it is used enough.
+  const bool packs_a =
+      has_f32_tiles && m >= 256 && n >= 2048 * job.facts()["threads"].otherwise(1).count();
   return Value::Map{{"isa", isas},
                     {"kc", block_choices(job, most.kc, k, usual.kc)},
                     {"mc", block_choices(job, most.mc, m)},
                     {"nc", block_choices(job, most.nc, n, usual.nc)},
-                    {"pack_a", knob_values(false, {true})}};
+                    {"pack_a", knob_values(packs_a, {!packs_a})}};
 }
 
 cpu::GemmOptions chosen_options(const cpu::Gemm& gemm, const Value& knobs) {

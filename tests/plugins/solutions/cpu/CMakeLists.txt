@@ -34,6 +34,9 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
       "-I${PROJECT_SOURCE_DIR}" "-I${PROJECT_SOURCE_DIR}/sdk/include" arm_kernels.cpp
     DEPENDS "${CMAKE_CURRENT_BINARY_DIR}/arm_kernels.cpp"
     DEPFILE arm_kernels.d)
+  # Never built: it tells the lint how to read that file.
+  add_library(kernels_alone OBJECT EXCLUDE_FROM_ALL kernels_alone.cpp)
+  target_link_libraries(kernels_alone PRIVATE assay_common)
   add_custom_target(arm_kernels_test ALL DEPENDS arm_kernels)
   add_test(NAME arm_kernels_with_units
     COMMAND "${ARM_EMULATOR}" -cpu max ./arm_kernels dotprod neon bf16)

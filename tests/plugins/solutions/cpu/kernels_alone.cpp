@@ -1,10 +1,12 @@
 // usage: kernels_alone UNIT...
 // Checks the kernels of GEMM and convolution with no host and no plugins, so that it is quick to
 // build for another processor and to emulate. That processor must have just these units.
+#include <algorithm>
+#include <bit>
 #include <cmath>
 #include <cstdio>
-#include <cstring>
 #include <random>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -142,8 +144,8 @@ std::vector<Sum> convolved(const Conv2d& conv, const Values& x, const Values& f)
 
 void check_conv2d(assay_dtype dtype, int groups) {
   Conv2d conv(Value::Map{{"batch", 1},
-                         {"h", 7},
-                         {"w", 11},
+                         {"h", 12},
+                         {"w", 13},
                          {"c", 19},
                          {"k", 19},
                          {"r", 3},
@@ -200,8 +202,8 @@ void check_peak(const Unit& unit) {
                    false});
   }
   ++checked;
-  if (std::memcmp(expected.data(), &ends[2 * side * side], side * side * sizeof(float)) == 0)
-    return;
+  const auto bits = [](float word) { return std::bit_cast<uint32_t>(word); };
+  if (std::ranges::equal(expected, std::span(ends).last(side * side), {}, bits, bits)) return;
   std::printf("the peak of %s is wrong\n", unit.name);
   ++wrong;
 }

@@ -167,21 +167,17 @@ TEST_P(Tuned, MultipliesGroupsOfUnevenSizes) {
 }
 
 TEST_P(Tuned, ConvolvesInPlaceWhateverTheBlocksAndThePadding) {
-  for (int draw = 0; draw < 14; ++draw) {
-    const int r = draws.one_of({1, 3, 3, 5});
+  for (int draw = 0; draw < 8; ++draw) {
+    // The first has lines that see only padding.
+    const int r = std::array{1, 3, 5, 3}.at(draw % 4);
+    const int side = draw == 0 ? 40 : 5 * r + 1;
     const int c = 8 + draws.upto(9);
-    const int stride = draws.one_of({1, 1, 2});
-    const int pad = draws.upto(2);
-    const Value params = Value::Map{{"batch", 1 + draws.upto(1)},
-                                    {"h", 5 + 6 * pad + draws.upto(3)},
-                                    {"w", 5 + 6 * pad + draws.upto(3)},
-                                    {"c", c},
-                                    {"k", draws.size(70)},
-                                    {"r", r},
-                                    {"s", draws.one_of({1, 2, 3})},
-                                    {"stride", stride},
-                                    {"pad", pad},
-                                    {"dtype", draws.one_of({"f32", "f32", "f64"})}};
+    const Value params =
+        Value::Map{{"batch", 1 + draws.upto(1)},   {"h", side + draws.upto(3)},
+                   {"w", side + draws.upto(3)},    {"c", c},
+                   {"k", draws.size(70)},          {"r", r},
+                   {"s", draw == 0 ? 2 : r},       {"stride", draw == 2 || draw == 4 ? 2 : 1},
+                   {"pad", draw == 0 ? 1 : r / 2}, {"dtype", draws.one_of({"f32", "f32", "f64"})}};
     Value knobs;
     cut(knobs, "kc", c * r * params["s"].count());
     cut(knobs, "nc", params["k"].count());
