@@ -15,6 +15,7 @@ void add_explain(Command& program);
 void add_import(Command& program);
 void add_report(Command& program);
 void add_compare(Command& program);
+void add_history(Command& program);
 void add_fleet(Command& program);
 void add_top_and_load(Command& program);
 void add_profile(Command& program);
@@ -25,8 +26,8 @@ void add_doctor(Command& program);
 
 /// In the order of the help.
 inline constexpr std::array all_commands{
-    add_run,          add_tune,    add_explain,  add_import, add_report, add_compare, add_fleet,
-    add_top_and_load, add_profile, add_validate, add_list,   add_plugin, add_doctor};
+    add_run,   add_tune,         add_explain, add_import,   add_report, add_compare, add_history,
+    add_fleet, add_top_and_load, add_profile, add_validate, add_list,   add_plugin,  add_doctor};
 
 // Options that several commands have. Each set is in the file of the first command that is named.
 

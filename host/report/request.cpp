@@ -39,7 +39,8 @@ ReportRequest read_request(const LocatedText& format, const std::string& kind,
     for (const ReporterOffer& each : registry.reporters) {
       if (contains(each.kinds, kind)) able.push_back(each.name);
     }
-    throw Invalid(name + " does not report " + kind + "s; use one of: " + join(able));
+    const std::string kinds = kind == "history" ? "histories" : kind + "s";
+    throw Invalid(name + " does not report " + kinds + "; use one of: " + join(able));
   }
   if (colon + 1 == format.text.size())
     throw Invalid("a path must follow the colon in " + in_quotes(format.text));

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "host/report/channel.hpp"
+#include "host/report/write_each.hpp"
 #include "host/system/record.hpp"
 
 namespace assay::host {
@@ -87,24 +87,6 @@ std::optional<RunResults> without_shares_above_one(const RunResults& results) {
     }
   }
   return shown;
-}
-
-template <class Document>
-bool write_each(const std::vector<ReportRequest>& reports, const char* kind,
-                const Document& document) {
-  bool all_written = true;
-  for (const ReportRequest& report : reports) {
-    try {
-      ReportChannel channel(report, kind);
-      stream(document, channel.listener());
-      channel.finish();
-    } catch (const Error& error) {
-      log(LogLevel::error,
-          "assay: the " + report.reporter->name + " report was not written: " + error.what());
-      all_written = false;
-    }
-  }
-  return all_written;
 }
 
 }  // namespace

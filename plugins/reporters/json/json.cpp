@@ -1,5 +1,5 @@
-// The document of a run, a comparison or a fleet, written as it streams by. A line holds each key
-// of the head, and each result, case or node.
+// The document of a run, a comparison, a fleet or a history, written as it streams by. A line holds
+// each key of the head, and each result, case or node.
 #include "common/json.hpp"
 
 #include <assay/reporter.hpp>
@@ -15,10 +15,12 @@ class JsonReport : public assay::Report {
 
   void event(std::string_view name, const Value& data) override {
     if (name == "run") open_run(data);
-    if (name == "comparison") open(data, "cases");
+    if (name == "comparison" || name == "history") open(data, "cases");
     if (name == "fleet") open(data, "nodes");
     if (name == "result" || name == "case" || name == "node") item(json_text(data));
-    if (name == "run_end" || name == "comparison_end" || name == "fleet_end") output_.write("]}\n");
+    if (name == "run_end" || name == "comparison_end" || name == "fleet_end" ||
+        name == "history_end")
+      output_.write("]}\n");
   }
 
  private:
@@ -51,5 +53,5 @@ class JsonReport : public assay::Report {
 ASSAY_PLUGIN(plugin) {
   assay::add_reporter<JsonReport>(plugin, {.name = "json",
                                            .help = "The whole document, with every sample",
-                                           .kinds = {"run", "comparison", "fleet"}});
+                                           .kinds = {"run", "comparison", "fleet", "history"}});
 }

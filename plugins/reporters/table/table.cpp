@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "history_table.hpp"
 #include "reporting/comparison.hpp"
 #include "reporting/fleet.hpp"
 #include "reporting/number_format.hpp"
@@ -297,10 +298,10 @@ class FleetTable : public FleetReport {
 
 ASSAY_PLUGIN(plugin) {
   using namespace assay;
-  add_reporter<table::RunTable, table::ComparisonTable, table::FleetTable>(
+  add_reporter<table::RunTable, table::ComparisonTable, table::FleetTable, table::HistoryTable>(
       plugin,
       {.name = "table",
        .help = "Each problem's solutions side by side, for a terminal",
-       .kinds = {"run", "comparison", "fleet"},
+       .kinds = {"run", "comparison", "fleet", "history"},
        .options = {bool_field("all", "show every case or finding, and every line of a message")}});
 }
