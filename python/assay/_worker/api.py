@@ -218,7 +218,7 @@ class WorkloadSpec:
 def unknown_name(what: str, name: str, known: Collection[str]) -> str:
     for near in difflib.get_close_matches(name, known, n=1):
         return f'unknown {what} "{name}"; did you mean "{near}"?'
-    return f'unknown {what} "{name}"' + (f"; there are {', '.join(known)}" if known else "")
+    return f'unknown {what} "{name}"' + (f"; use one of: {', '.join(known)}" if known else "")
 
 
 class Node:
