@@ -125,7 +125,7 @@ HWY_INLINE void score_keys(const float* queries, const Stored* const* keys, size
 
 /// Turns a tile's scores into weights. A shift is raised only when a score is well above it, so
 /// that this is rare, and the usual block needs no arithmetic across lanes.
-HWY_NOINLINE void weigh(const DecodeState& state, size_t tile, float* scores, size_t keys) {
+static HWY_NOINLINE void weigh(const DecodeState& state, size_t tile, float* scores, size_t keys) {
   const Tag<float> tag;
   const size_t rows = state.tiles[tile].rows();
   const size_t count = keys * rows;
