@@ -21,6 +21,7 @@ DTYPES = {
     "uint32": "u32",
     "uint8": "u8",
 }
+VARY = 0.1
 
 
 class Problem:
@@ -40,6 +41,7 @@ class Problem:
         results = self._call([each.copy() for each in self.arrays])
         names = ["output"] if len(results) == 1 else [f"output{index}" for index in range(len(results))]
         self._outputs = dict(zip(names, map(_keys, results), strict=True))
+        self._varies = self._inputs_that_may_vary()
 
     def bound(self, function: Callable[..., Any]) -> Callable[..., Any]:
         """The function, of the arrays alone."""
@@ -56,9 +58,9 @@ class Problem:
 
     def workload(self, folder: Path, source: str) -> dict[str, Any]:
         tensors = {name: {"role": "out", **keys} for name, keys in self._outputs.items()}
-        for (name, keys), array in zip(self._inputs.items(), self.arrays, strict=True):
+        for index, ((name, keys), array) in enumerate(zip(self._inputs.items(), self.arrays, strict=True)):
             np.save(folder / name, array)
-            vary = {"vary": "10%"} if _is_continuous(array) else {}
+            vary = {"vary": VARY} if index in self._varies else {}
             tensors[name] = {"role": "in", **keys, "fill": {"file": f"{name}.npy", **vary}}
         check = {"source": source, "entry": "given.check", "args": [*self._inputs, *self._outputs]}
         return {"tensors": tensors, "check": check}
@@ -86,6 +88,31 @@ class Problem:
                 Expected(_widened(exact[index]), honest, precision, terms).compare(name, found[index])
             except Wrong as wrong:
                 raise Wrong(f"finds that {wrong}", wrong.tensor, wrong.index, wrong.expected) from None
+
+    def _inputs_that_may_vary(self) -> set[int]:
+        """Not those that would leave the reference's domain, as cosines or a positive definite matrix may."""
+        continuous = {index for index, each in enumerate(self.arrays) if _is_continuous(each)}
+        if self._bears_varying(continuous):
+            return continuous
+        return {index for index in continuous if len(continuous) > 1 and self._bears_varying({index})}
+
+    def _bears_varying(self, indices: set[int]) -> bool:
+        chance = np.random.default_rng(0)
+        for low, high in ((VARY, VARY), (-VARY, -VARY), (-VARY, VARY)):
+            arrays = [
+                (each * (1 + chance.uniform(low, high, each.shape)) if index in indices else each).astype(each.dtype)
+                for index, each in enumerate(self.arrays)
+            ]
+            try:
+                with np.errstate(all="ignore"):
+                    results = self._call(arrays)
+            except Exception:
+                return False
+            if [_keys(each) for each in results] != list(self._outputs.values()):
+                return False
+            if any(np.isnan(each).any() for each in results):
+                return False
+        return True
 
     def _call(self, arrays: list[Array]) -> list[Array]:
         results = self._reference(*arrays)

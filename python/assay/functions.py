@@ -42,6 +42,10 @@ import functools
 def ModelNew(**knobs):
     return functools.partial(given, **knobs)
 """
+# The reference's own result may be in any order, as `x.T + 1` is.
+_OF_ARRAYS = """
+_assay_any_layout = True
+"""
 
 
 @dataclass(frozen=True)
@@ -105,7 +109,9 @@ def bench(
             described, placement = problem.arrays, {}
             workload = problem.workload(folder, _write(folder / "problem.py", "", problem, "the reference"))
             defined = [
-                problem.solution(_write(folder / f"solution{index}.py", "", problem.bound(each.function), repr(key)))
+                problem.solution(
+                    _write(folder / f"solution{index}.py", _OF_ARRAYS, problem.bound(each.function), repr(key))
+                )
                 for index, (key, each) in enumerate(given.items())
             ]
 
@@ -174,7 +180,7 @@ def _placement(tensors: list[Any]) -> dict[str, Any]:
 def _name_for(reference: Function, tensors: list[Any]) -> str:
     """Such as softmax_float32_64x1000, so that the ids of different problems differ."""
     called = getattr(reference, "__name__", type(reference).__name__)
-    types = dict.fromkeys(str(each.dtype).removeprefix("torch.") for each in tensors)
+    types = dict.fromkeys(getattr(each.dtype, "name", str(each.dtype)).removeprefix("torch.") for each in tensors)
     shapes = dict.fromkeys("x".join(map(str, each.shape)) or "1" for each in tensors)
     return "_".join([called if called.isidentifier() and called.isascii() else "bench", *types, *shapes])
 
@@ -191,9 +197,9 @@ def _write(file: Path, text: str, value: Any, what: str) -> str:
             "function, or in a module that the function imports"
         ) from error
     imports = ""
-    if text and ("triton" in sys.modules or b"triton" in pickled) and file.stem != "problem":
+    if text == _MODEL_NEW and ("triton" in sys.modules or b"triton" in pickled):
         imports += "import triton\n"
-    if text and b"torch._dynamo" in pickled:
+    if text in (_MODEL, _MODEL_NEW) and b"torch._dynamo" in pickled:
         imports += "import torch\n\ntorch.compile\n"
     file.with_suffix(".py.pickle").write_bytes(pickled)
     file.write_text(imports + _LOAD + text)

@@ -54,9 +54,10 @@ def load(file: str | os.PathLike[str]) -> Any:
     for name, lines in sources.items():
         # With no time of change, linecache never looks for the file.
         linecache.cache[name] = (sum(map(len, lines)), None, lines, name)
+    before = set(sys.modules)  # PyTorch is among them, and may seem the caller's own if it was built from source.
     value = pickle.loads(pickled)
-    for name in constants.keys() & sys.modules.keys():
-        vars(sys.modules[name]).update(constants[name])
+    for name in (constants.keys() & sys.modules.keys()) - before:
+        _assign(vars(sys.modules[name]), constants[name])
     return value
 
 
@@ -86,14 +87,28 @@ def _can_be_imported(name: str, module: types.ModuleType) -> bool:
 
 
 def _constants(module: types.ModuleType) -> dict[str, Any]:
-    """A worker imports the module anew, which would undo `kernels.BLOCK = 64`."""
+    """A worker imports the module anew, which would undo `kernels.BLOCK = 64` or `kernels.CONFIG["block"] = 64`."""
 
-    def is_constant(value: object) -> bool:
-        if type(value) is tuple:
-            return all(map(is_constant, value))
-        return type(value) in (bool, int, float, str)
+    def is_constant(value: Any, around: tuple[int, ...] = ()) -> bool:
+        if type(value) in (tuple, list, set, dict):
+            parts = [*value, *value.values()] if type(value) is dict else value
+            return id(value) not in around and all(is_constant(each, (*around, id(value))) for each in parts)
+        return value is None or type(value) in (bool, int, float, str)
 
     return {name: value for name, value in vars(module).items() if not name.startswith("__") and is_constant(value)}
+
+
+def _assign(members: dict[str, Any], constants: dict[str, Any]) -> None:
+    """In place where that can be, as a default argument or another module may hold the same container."""
+    for name, value in constants.items():
+        old: Any = members.get(name)
+        if type(old) is type(value) is list:
+            old[:] = value
+        elif type(value) in (dict, set) and isinstance(old, type(value)):
+            old.clear()
+            old.update(value)
+        else:
+            members[name] = value
 
 
 class _Pickler(cloudpickle.Pickler):

@@ -35,11 +35,12 @@ def results_of(command: str, arguments: Sequence[str], standard_input: str = "",
         source, document, table = (Path(folder, name) for name in ("input", "document.json", "table.txt"))
         source.write_text(standard_input, encoding="utf-8")
         reports = [f"--format=json:{document}", f"--format=table:{table}"]
+        tether = [sys.executable, "-I", "-S", str(Path(__file__).with_name("_tethered.py")), str(os.getpid())]
         log = []
         with (
             source.open() as stdin,
             subprocess.Popen(
-                [path(), command, *reports, *arguments],
+                [*tether, path(), command, *reports, *arguments],
                 stdin=stdin,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,

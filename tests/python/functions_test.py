@@ -2,6 +2,7 @@
 
 import functools
 import os
+import select
 import subprocess
 import sys
 import threading
@@ -112,10 +113,71 @@ def test_arrays_need_no_torch_and_get_the_tolerance_of_their_type():
     assert "expected" in results["zeros"].message
 
 
+def test_a_view_does_not_pass_for_a_copy():
+    def reference(x):
+        return x.t().contiguous(), x.sum(0).repeat(3, 1), x[1:], x.sum(0).expand(3, -1)
+
+    def but(place, result):
+        return lambda x: [result(x) if index == place else each for index, each in enumerate(reference(x))]
+
+    solutions = {"same": reference, "view": but(0, torch.t), "expanded": but(1, lambda x: x.sum(0).expand(3, -1))}
+    results = assay.bench(solutions, (torch.randn(8, 6),), reference, **QUICK)
+    assert {case.solution: case.status for case in results} == {"same": "ok", "view": "wrong", "expanded": "wrong"}
+    assert "a view of the input" in results["view"].message and "expanded view" in results["expanded"].message
+
+
+def test_indices_cannot_be_kept_though_moving_the_inputs_keeps_their_order():
+    x = torch.randn(20, 30, generator=torch.Generator().manual_seed(0))
+    kept = x.argmax(1)
+    solutions = {"right": lambda x: x.max(1).indices, "kept": lambda x: kept}
+    results = assay.bench(solutions, (x,), lambda x: x.argmax(1), **QUICK)
+    assert {case.solution: case.status for case in results} == {"right": "ok", "kept": "wrong"}
+
+
+def test_an_array_may_be_returned_in_any_order_and_a_number_as_it_is():
+    def reference(x):
+        return x.T * 2, (x + 1)[::-1, ::2], float(x.sum()), x.T.astype(np.float32, order="C"), np.tile(x[0] + 1, (3, 1))
+
+    solutions = {
+        "same": reference,
+        "view": lambda x: (*reference(x)[:3], x.T, reference(x)[4]),
+        "broadcast": lambda x: (*reference(x)[:4], np.broadcast_to(x[0] + 1, (3, 6))),
+    }
+    results = assay.bench(solutions, (np.linspace(1, 2, 48, dtype=">f4").reshape(8, 6),), reference, **QUICK)
+    assert {case.solution: case.status for case in results} == {"same": "ok", "view": "wrong", "broadcast": "wrong"}
+
+
+def test_an_array_is_not_moved_out_of_the_domain_of_the_reference():
+    def reference(cosines, x):
+        return np.arccos(cosines) * x
+
+    inputs = np.linspace(-1, 1, 200), np.linspace(1, 2, 200)
+    kept = reference(*inputs)
+    results = assay.bench({"same": reference, "kept": lambda *_: kept}, inputs, reference, **QUICK)
+    assert {case.solution: case.status for case in results} == {"same": "ok", "kept": "wrong"}
+
+
 def test_a_hang_costs_one_case():
     solutions = {"hangs": lambda x: time.sleep(1000), "right": np.negative}
     results = assay.bench(solutions, (np.linspace(1, 2, 9),), np.negative, timeout="5s", **QUICK)
     assert (results["hangs"].status, results["right"].status) == ("timeout", "ok")
+
+
+def test_the_workers_end_with_a_caller_that_is_killed(tmp_path):
+    os.mkfifo(fifo := tmp_path / "fifo")
+    script = f"""
+import assay, numpy, time
+def hangs(x):
+    with open({str(fifo)!r}, "w"):
+        time.sleep(100)
+assay.bench({{"hangs": hangs}}, (numpy.linspace(1, 2, 9),), numpy.negative, timeout="10min")
+"""
+    with (
+        subprocess.Popen([sys.executable, "-c", script], env=os.environ | {"TMPDIR": str(tmp_path)}) as caller,
+        open(fifo) as held_by_worker,
+    ):
+        caller.kill()
+        assert select.select([held_by_worker], [], [], 60)[0]
 
 
 def test_a_search_keeps_to_the_constraints_and_never_picks_a_wrong_candidate(tmp_path):

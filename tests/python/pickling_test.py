@@ -37,6 +37,19 @@ def test_a_module_of_the_caller_is_found_with_the_constants_that_it_has_now(tmp_
     assert answer_elsewhere(kernels.block, tmp_path) == "64"
 
 
+def test_its_lists_and_dicts_have_what_they_have_now(tmp_path, monkeypatch):
+    (tmp_path / "my_settings.py").write_text(
+        "CONFIG = {'block': 16, 'old': 1}\nSIZES = [1]\nLIMIT = 5\nLOOP = []\nLOOP.append(LOOP)\n"
+        "def settings(config=CONFIG):\n    return config, SIZES, LIMIT\n"
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    module = importlib.import_module("my_settings")
+    module.CONFIG["block"], module.LIMIT = 64, None
+    del module.CONFIG["old"]
+    module.SIZES.append(2)
+    assert answer_elsewhere(module.settings, tmp_path) == "({'block': 64}, [1, 2], None)"
+
+
 def test_a_file_that_was_loaded_by_its_path_is_copied(tmp_path, monkeypatch):
     (tmp_path / "file.py").write_text("def seven():\n    return 7\n")
     spec = importlib.util.spec_from_file_location("by_its_path", tmp_path / "file.py")

@@ -99,7 +99,11 @@ def test_torch_runs_only_where_it_is_named(assay):
 def test_without_pytorch_its_cases_are_skipped(assay, tmp_path):
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", tmp_path], check=True)
     suite = assay.suite(
-        benchmarks=[{"workload": "gemm", "params": SMALL, "solutions": ["tuned", "torch", "torch_compile"]}]
+        workloads=[{"name": "relu", "model": "problems/3_relu.py"}],
+        benchmarks=[
+            {"workload": "gemm", "params": SMALL, "solutions": ["tuned", "torch", "torch_compile"]},
+            {"workload": "relu", "solutions": [{"name": "mine", "model": "problems/3_relu.py", "entry": "Model"}]},
+        ],
     )
     ended = assay("run", suite, "--format", "json", ASSAY_PYTHON=str(tmp_path / "bin/python"))
     assert ended.returncode == 0, ended.stderr
@@ -108,5 +112,6 @@ def test_without_pytorch_its_cases_are_skipped(assay, tmp_path):
         "tuned": "ok",
         "torch": "skipped",
         "torch_compile": "skipped",
+        "mine": "skipped",
     }
-    assert "has no torch" in results[-1]["message"]
+    assert all("has no torch" in each["message"] for each in results if each["status"] == "skipped")

@@ -115,10 +115,12 @@ def deliver(result: Any, into: Tensor, inputs: Iterable[Tensor] = (), any_layout
     """Copies what a timed function returned into an output.
 
     The copy is not timed, so it must do none of the work: it converts nothing, and the result must be no view.
+    With `any_layout`, the caller has asked for no strides, and any will do that give each element its own memory.
     """
     torch, numpy = sys.modules.get("torch"), sys.modules.get("numpy")
     is_torch = torch is not None and type(result) in (torch.Tensor, torch.nn.Parameter)
-    if not is_torch and numpy is not None and isinstance(result, numpy.generic):
+    is_number = type(result) in (int, float) and into.backend == "cpu"
+    if not is_torch and numpy is not None and (is_number or isinstance(result, numpy.generic)):
         result = numpy.asarray(result)
     if not is_torch and (numpy is None or type(result) is not numpy.ndarray):
         raise Wrong(f"it returned a {type(result).__name__} for {into.name}, and not a plain tensor or array")
@@ -136,15 +138,23 @@ def deliver(result: Any, into: Tensor, inputs: Iterable[Tensor] = (), any_layout
     steps = _steps(result.shape, strides)
     if address == into.address and steps == _steps(into.shape, strides_of(into)):
         return
-    for each in inputs:
-        if each.address <= address < each.address + extent_bytes(each):
-            raise Wrong(f"it returned a view of the input {each.name} for {into.name}, which leaves work undone")
-    if not _is_dense(sorted(steps, key=lambda step: -step[1]) if any_layout else steps):
+    require_own_memory(into.name, address, inputs)
+    if is_broadcast(result.shape, strides) or not (any_layout or _is_dense(steps)):
         raise Wrong(f"it returned a view for {into.name} that is not contiguous, which leaves work undone")
     if is_torch:
         target.copy_(result.detach().reshape(target.shape))
     else:
         target[...] = result.reshape(target.shape)
+
+
+def require_own_memory(name: str, address: int, inputs: Iterable[Tensor]) -> None:
+    for each in inputs:
+        if each.address <= address < each.address + extent_bytes(each):
+            raise Wrong(f"it returned a view of the input {each.name} for {name}, which leaves work undone")
+
+
+def is_broadcast(shape: Sequence[int], strides: Sequence[int]) -> bool:
+    return any(stride == 0 for _, stride in _steps(shape, strides))
 
 
 def _steps(shape: Sequence[int], strides: Sequence[int]) -> list[tuple[int, int]]:

@@ -1,4 +1,4 @@
-"""What `model:` means in a suite's workload and in its solution. Nothing here imports PyTorch or runs a user's file."""
+"""What `model:` means in a suite's workload and in its solution. Only `pose` imports PyTorch or runs a user's file."""
 
 from __future__ import annotations
 
@@ -11,7 +11,8 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from .._worker import sources
-from .._worker.api import Field, Invalid, Json, Node, SolutionSpec, WorkloadSpec, unknown_name
+from .._worker.api import Field, Invalid, Json, Node, Problem, SolutionSpec, WorkloadSpec, unknown_name
+from .._worker.tensors import need
 from .sizes import Number, SizedFile
 
 DTYPES = {"f32": "float32", "f64": "float64", "f16": "float16", "bf16": "bfloat16"}
@@ -63,7 +64,7 @@ def define_workload(top: Node, scope: Json) -> WorkloadSpec:
         )
 
     return WorkloadSpec(
-        pose=f"{__package__}.problem:ModelProblem",
+        pose=f"{__name__}:pose",
         validate=f"{__name__}:validate",
         options={
             "model": top["model"].text(),
@@ -77,6 +78,14 @@ def define_workload(top: Node, scope: Json) -> WorkloadSpec:
         help=top["description"].text("A PyTorch model that the suite names"),
         family="model",
     )
+
+
+def pose(params: Json, options: Json) -> Problem:
+    need("torch")
+    need("numpy")
+    from .problem import ModelProblem
+
+    return ModelProblem(params, options)
 
 
 def validate(params: Json, options: Json) -> None:

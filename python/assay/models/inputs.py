@@ -39,6 +39,11 @@ def _varied(tensor: torch.Tensor, chance: random.Random) -> torch.Tensor:
     return (wide * (0.9 + chance.uniform(0.02, 0.1) * rise)).to(tensor.dtype)
 
 
+def _shuffled(tensor: torch.Tensor, chance: random.Random) -> torch.Tensor:
+    order = torch.randperm(tensor.numel(), generator=torch.Generator().manual_seed(chance.getrandbits(63)))
+    return _varied(tensor, chance).reshape(-1)[order].reshape(tensor.shape)
+
+
 class IndependentDraws(torch.overrides.TorchFunctionMode):
     """Notes the tensors that come straight from a generator, so that their elements do not depend on each other."""
 
@@ -76,6 +81,11 @@ class Inputs:
         self._mixable = [not self.are_fixed and each.numel() > 1 and each in independent for each in tensors]
         self._changing = [is_continuous(each) and (self.are_fixed or bool(each.min() >= 0)) for each in first]
         self.change: Change | None = (_varied if self.are_fixed else _with_signs) if any(self._changing) else None
+
+    def shuffle(self) -> None:
+        """For an answer that follows from the elements' order or signs alone. Pattern 1 then loses their structure."""
+        self.change = _shuffled
+        self.stored.cache_clear()
 
     def unmixed(self) -> set[str]:
         return {storage.name for storage, mixable in zip(self.storages, self._mixable, strict=True) if not mixable}

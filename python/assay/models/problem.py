@@ -40,14 +40,18 @@ class ModelProblem(Problem):
         self._latest: tuple[list[torch.Tensor], list[Expected]] | None = None
 
         answers = self._answers_of_each_pattern()
+        if inputs.are_fixed and len(answers) > 1 and _are_alike(answers):
+            inputs.shuffle()
+            answers = self._answers_of_each_pattern()
         self.patterns = len(answers)
         self._zeros_pass_timed = _passes_zeros(answers[0])
         if all(map(_passes_zeros, answers)):
             raise Failed(
                 "the model's answer is zero, or within its own rounding errors of zero, so any kernel would pass"
             )
-        if inputs.are_fixed and self.patterns == 1:
-            warn("the inputs are the same in every check, so a solution that kept its answer would pass")
+        if inputs.are_fixed and _are_alike(answers):
+            same = "the inputs are" if self.patterns == 1 else "the right answer is"
+            warn(f"{same} the same in every check, so a solution that kept its answer would pass")
         share = max(each.share for each in answers[0])
         if share > WIDE_SHARE:
             warn(f"the model's own rounding errors are so large that answers may be off by {share:.0%}")
@@ -62,6 +66,7 @@ class ModelProblem(Problem):
             "sizes": sizes,
             "training": reference.training,
             "are_all_tensors": all(isinstance(each, torch.Tensor) for each in inputs.arguments),
+            "returns_view": reference.returns_view,
             "inputs": [dataclasses.asdict(each) for each in inputs.storages],
             "outputs": [dataclasses.asdict(each) for each in reference.storages],
         }
@@ -111,6 +116,11 @@ def _defined(answers: list[Expected]) -> list[Expected]:
     if not all(each.is_defined for each in answers):
         raise Failed("the model itself gives NaN, or overflows its type, on these inputs")
     return answers
+
+
+def _are_alike(answers: list[list[Expected]]) -> bool:
+    """Whether the answer to the timed inputs passes on every pattern."""
+    return all(each.accepts(timed) for other in answers[1:] for each, timed in zip(other, answers[0], strict=True))
 
 
 def _passes_zeros(answers: list[Expected]) -> bool:

@@ -11,6 +11,7 @@ import numpy as np
 import torch
 
 from .._worker.api import Failed
+from .._worker.tensors import is_broadcast
 from .inputs import is_continuous, same_bits
 from .instance import Instance, as_result, leaves_of, tensors_in, with_tensors
 from .storage import Storage
@@ -74,6 +75,10 @@ class Reference:
         self.changes_input = [not same_bits(before, after) for before, after in zip(inputs, given, strict=True)]
         names = ["output"] if len(results) == 1 else [f"output{index}" for index in range(len(results))]
         self.storages = [Storage.of(name, each, keeps_order=False) for name, each in zip(names, results, strict=True)]
+        memories = {each.untyped_storage().data_ptr() for each in given}
+        self.returns_view = [
+            each.untyped_storage().data_ptr() in memories or is_broadcast(each.shape, each.stride()) for each in results
+        ]
         first = self._arrays(results)
 
         used = [*inputs, *self._model.parameters()]

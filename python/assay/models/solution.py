@@ -25,7 +25,11 @@ def create(job: Job, options: Json) -> Operation:
     set_precision(tf32=False)
     problem = SizedFile(context["problem"])
     instance = Instance(problem, context["sizes"], job.params.get("dtype"))
-    outputs = [Output(Storage(**each), job.tensors[each["name"]]) for each in context["outputs"]]
+    read_only = [each for each in job.tensors.values() if each.role == "in"]
+    outputs = [
+        Output(Storage(**each), job.tensors[each["name"]], read_only, is_view)
+        for each, is_view in zip(context["outputs"], context["returns_view"], strict=True)
+    ]
     arguments = [Storage(**each).view(job.torch(each["name"])) for each in context["inputs"]]
     if not context["are_all_tensors"]:
         arguments = with_tensors(instance.draw(0), arguments)

@@ -72,6 +72,10 @@ class Expected:
     def passes_zeros(self) -> bool:
         return self.passes(np.broadcast_to(np.zeros((), self._exact.dtype), self._exact.shape))
 
+    def accepts(self, other: Expected) -> bool:
+        """Whether the other's right answer would pass for this one."""
+        return self.passes(other._exact)
+
     def passes(self, found: Array) -> bool:
         return not any(self._are_off(found.reshape(-1), part).any() for part in self._parts())
 
