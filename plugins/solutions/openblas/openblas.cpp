@@ -20,7 +20,7 @@ namespace {
 Library open_without_threads() {
   const openblas::ScopedVariable one_thread("OPENBLAS_NUM_THREADS", "1");
   const openblas::ScopedVariable its_own_choice(openblas::own_variable, nullptr);
-  return {{"libopenblas.so.0"}, "install libopenblas0-pthread"};
+  return {{"libopenblasp.so.0", "libopenblas.so.0"}, "install libopenblas0-pthread"};
 }
 
 struct Blas {

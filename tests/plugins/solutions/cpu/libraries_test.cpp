@@ -88,6 +88,17 @@ Ended both_with(const Words& environment) {
   return Program({assay_command({"run", "-", "--format", "json"}), suite, "", environment}).wait();
 }
 
+TEST(OpenBlas, IsFoundByTheNameThatFedoraGivesItsThreadedBuild) {
+  const Library blas({"libopenblasp.so.0", "libopenblas.so.0"}, "install OpenBLAS");
+  Dl_info threaded{};
+  ASSERT_NE(dladdr(blas.require<void*>("openblas_get_config"), &threaded), 0);
+  const Scratch folder;
+  ASSERT_EQ(symlink(threaded.dli_fname, folder.path("libopenblasp.so.0").c_str()), 0);
+  folder.write("libopenblas.so.0", "There, this name is the build without threads.");
+  const Value result = both_with({"LD_LIBRARY_PATH=" + folder.path()}).result("openblas");
+  EXPECT_EQ(result["status"], "ok") << result["message"].text();
+}
+
 TEST(CpuLibraries, RunTheirBestKernelsOnAllThreadsWhateverTheEnvironmentSays) {
   const Words spoiling{"OPENBLAS_CORETYPE=Prescott", "ONEDNN_MAX_CPU_ISA=SSE41",
                        "DNNL_MAX_CPU_ISA=SSE41",     "OMP_THREAD_LIMIT=1",
