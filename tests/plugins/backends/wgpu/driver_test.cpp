@@ -53,6 +53,16 @@ TEST(WgpuDriver, RefusesALibraryOfAnotherAbi) {
   expect_outcome([] { list_with_library(NEWER_WGPU); }, "unavailable: .* is version 29.0.1.0");
 }
 
+TEST(WgpuDriver, KnowsALibraryThatStatesNoVersionByItsFunctions) {
+  const auto describe = [] {
+    setenv("ASSAY_WGPU_LIBRARY", UNVERSIONED_WGPU, 1);
+    std::fputs(devices_of("wgpu").at(0)["library"].text().c_str(), stderr);
+  };
+  expect_outcome(describe, "wgpu-native 27 .unversioned build.");
+  expect_outcome([] { list_with_library(UNVERSIONED_OTHER_WGPU); },
+                 "unavailable: .* states no version, and lacks functions");
+}
+
 TEST(WgpuDriver, IsUnavailableWithoutADriver) {
   const auto list = [] {
     use_vulkan_driver("/nonexistent.json");
