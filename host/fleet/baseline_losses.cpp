@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "host/abi/facts.hpp"
+#include "host/fleet/device_identity.hpp"
 #include "host/fleet/hostlist.hpp"
 
 namespace assay::host {
@@ -84,6 +84,7 @@ void find_lost_cases(FleetDigest& fleet_digest, size_t place, const Fleet& past,
 }  // namespace
 
 Words vanished_hosts(const FleetDigest& fleet_digest, const FleetDigest& past) {
+  const DeviceIdentities identities(fleet_digest.fleet(), past.fleet());
   std::set<std::string> former_names;
   for (const FleetNode& node : past.fleet().nodes) former_names.insert(short_name_of(node));
   std::set<std::string> names;
@@ -92,11 +93,12 @@ Words vanished_hosts(const FleetDigest& fleet_digest, const FleetDigest& past) {
     names.insert({node.name, short_name_of(node)});
     if (former_names.contains(short_name_of(node))) continue;
     for (const FleetDevice& device : node.devices) {
-      if (const auto uuid = Facts(device.facts).uuid()) newly_placed.insert(*uuid);
+      if (const auto uuid = identities.unique_uuid(fleet_digest.fleet(), device))
+        newly_placed.insert(*uuid);
     }
   }
   const auto is_renamed = [&](const FleetDevice& device) {
-    const auto uuid = Facts(device.facts).uuid();
+    const auto uuid = identities.unique_uuid(past.fleet(), device);
     return uuid && newly_placed.contains(*uuid);
   };
   Words hosts;

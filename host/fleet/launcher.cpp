@@ -1,12 +1,20 @@
 #include "host/fleet/launcher.hpp"
 
+#include <algorithm>
+#include <cstdlib>
+#include <map>
 #include <numeric>
 
-#include <assay/error.hpp>
+#include <unistd.h>
 
+#include <assay/error.hpp>
+#include <assay/text.hpp>
+
+#include "host/abi/schema.hpp"
 #include "host/fleet/hostlist.hpp"
 #include "host/fleet/piped_process.hpp"
 #include "host/system/files.hpp"
+#include "host/system/log.hpp"
 #include "host/system/standard_paths.hpp"
 
 namespace assay::host {
@@ -68,6 +76,95 @@ Words nodes_of_partition(const Words& arguments) {
   return all.empty() ? all : expand_hostlist(join(all, ","));
 }
 
+bool has_option(const Words& arguments, const Words& names) {
+  return std::ranges::any_of(arguments, [&](const std::string& word) {
+    return contains(names, word.substr(0, word.find('=')));
+  });
+}
+
+/// An exclusive job gets only the memory that it asks for. Slurm takes one way of asking.
+Words all_memory_unless_in(const Words& arguments) {
+  return has_option(arguments, {"--mem", "--mem-per-cpu", "--mem-per-gpu"}) ? Words{}
+                                                                            : Words{"--mem=0"};
+}
+
+/// In one of scontrol's lines of KEY=VALUE. Empty if it has none.
+std::string scontrol_value(const std::string& line, const std::string& key) {
+  for (const std::string& word : split(trim(line), ' ')) {
+    if (word.starts_with(key + "=")) return word.substr(key.size() + 1);
+  }
+  return "";
+}
+
+/// By node: those that a job may have, which leaves out any that are kept for the system.
+std::map<std::string, std::string> usable_cpus() {
+  const CapturedOutput output = capture_output({"scontrol", "--oneliner", "show", "nodes"});
+  if (!output.succeeded) {
+    log(LogLevel::terse,
+        "warning: scontrol cannot count the nodes' CPUs, so a run may get only "
+        "one; pass --cpus-per-task after --: " +
+            join(output.lines, "; "));
+  }
+  std::map<std::string, std::string> counts;
+  for (const std::string& line : output.lines) {
+    const std::string usable = scontrol_value(line, "CPUEfctv");  // Since Slurm 22.05.
+    counts[scontrol_value(line, "NodeName")] =
+        usable.empty() ? scontrol_value(line, "CPUTot") : usable;
+  }
+  return counts;
+}
+
+/// srun's --exclusive implies --exact, so its task gets only the CPUs that it asks for.
+Words job_options(const std::string& node, const Words& arguments) {
+  static const auto cpus = usable_cpus();
+  Words options{"--exclusive"};
+  if (cpus.contains(node) && !has_option(arguments, {"--cpus-per-gpu"}))
+    options.push_back("--cpus-per-task=" + cpus.at(node));
+  return options;
+}
+
+/// By node, from lines such as "Nodes=n[1-2] CPU_IDs=0-7 GRES=gpu:a100:4(IDX:0-3),nic:1(IDX:0)".
+std::map<std::string, uint64_t> allocated_gpus() {
+  const std::string job = environment("SLURM_JOB_ID").value_or("");
+  std::map<std::string, uint64_t> counts;
+  for (const std::string& line :
+       capture_output({"scontrol", "--details", "show", "job", job}).lines) {
+    if (!trim(line).starts_with("Nodes=")) continue;
+    uint64_t count = 0;
+    for (const std::string& item : split(scontrol_value(line, "GRES"), ',')) {
+      const std::string kind = item.substr(0, item.find("(IDX"));
+      if (kind.starts_with("gpu:")) count += std::strtoull(&kind[kind.rfind(':') + 1], nullptr, 10);
+    }
+    for (const std::string& node : expand_hostlist(scontrol_value(line, "Nodes")))
+      counts[node] = count;
+  }
+  return counts;
+}
+
+/// Without --overlap, a step waits for the step that `fleet run` is in. And it inherits the job's
+/// --gpus, a total that no one node has.
+Words step_options(const std::string& node) {
+  Words options{"--overlap", "--export=ALL"};
+  if (!environment("SLURM_GPUS")) return options;
+  static const auto gpus = allocated_gpus();
+  if (gpus.contains(node)) options.push_back("--gpus=" + std::to_string(gpus.at(node)));
+  return options;
+}
+
+/// Slurm and MPICH pass the environment on, and Open MPI only the variables that are named. Those
+/// of the launchers are left to them.
+Words forwarded_environment() {
+  Words options;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view variable = *entry;
+    const std::string name(variable.substr(0, variable.find('=')));
+    if (is_plain_name(name) && name != "HOSTNAME" && !name.starts_with("SLURM") &&
+        !name.starts_with("OMPI_") && !name.starts_with("PMIX_"))
+      options.insert(options.end(), {"-x", name});
+  }
+  return options;
+}
+
 /// The others take the options of MPICH's Hydra.
 bool is_open_mpi() {
   static const bool is_it =
@@ -99,9 +196,10 @@ Launch launch_one(const LaunchOrder& order, const Roster& roster, size_t node) {
   if (order.launcher == Launcher::slurm) {
     start = {"srun",       "--job-name=assay",   "--nodes=1",
              "--ntasks=1", "--nodelist=" + name, "--cpu-bind=none"};
-    if (!allocation()) start.emplace_back("--exclusive");
+    start = start + all_memory_unless_in(order.launcher_arguments) +
+            (allocation() ? step_options(name) : job_options(name, order.launcher_arguments));
   } else if (is_open_mpi()) {
-    start = start + Words{"--bind-to", "none"};
+    start = start + Words{"--bind-to", "none"} + forwarded_environment();
   }
   return {start + order.launcher_arguments + order.node_command + Words{"--as-node=" + name},
           {node}};
@@ -110,8 +208,9 @@ Launch launch_one(const LaunchOrder& order, const Roster& roster, size_t node) {
 Launch launch_any(const LaunchOrder& order, const Roster& roster, const std::string& token) {
   std::vector<size_t> nodes(roster.nodes.size());
   std::iota(nodes.begin(), nodes.end(), 0);
-  const Words spread = is_open_mpi() ? Words{"--map-by", "ppr:1:node", "--bind-to", "none"}
-                                     : Words{"-ppn", "1", "-disable-auto-cleanup"};
+  const Words spread =
+      is_open_mpi() ? Words{"--map-by", "ppr:1:node", "--bind-to", "none"} + forwarded_environment()
+                    : Words{"-ppn", "1", "-disable-auto-cleanup"};
   return {Words{"mpirun", "-n", std::to_string(nodes.size())} + spread + order.launcher_arguments +
               order.node_command + Words{"--as-any-node=" + token},
           nodes};
@@ -119,8 +218,9 @@ Launch launch_any(const LaunchOrder& order, const Roster& roster, const std::str
 
 std::string sbatch_script(const std::string& selection, const LaunchOrder& order) {
   const Words& launcher_arguments = order.launcher_arguments;
-  std::string script =
-      "#!/bin/sh\n#SBATCH --job-name=assay --exclusive --no-kill " + shell_text({selection}) + "\n";
+  std::string script = "#!/bin/sh\n#SBATCH --job-name=assay --exclusive --no-kill " +
+                       shell_text(all_memory_unless_in(launcher_arguments) + Words{selection}) +
+                       "\n";
   if (shell_text(launcher_arguments).find('\n') != std::string::npos)
     throw Invalid("an option of sbatch cannot hold a line break");
   if (!launcher_arguments.empty()) script += "#SBATCH " + shell_text(launcher_arguments) + "\n";

@@ -2,7 +2,7 @@
 
 #include "common/rates.hpp"
 #include "common/text.hpp"
-#include "host/abi/facts.hpp"
+#include "host/fleet/device_identity.hpp"
 #include "host/measure/statistics.hpp"
 #include "host/suite/diagnostics.hpp"
 #include "host/system/record.hpp"
@@ -123,12 +123,6 @@ void compare_with_median(const Fleet& fleet, FleetNode& node, const FleetDevice&
   }
 }
 
-std::string identity_of(const Fleet& fleet, const FleetNode& node, const FleetDevice& device) {
-  const auto uuid = Facts(device.facts).uuid();
-  return uuid ? fleet.groups[device.group].backend + " " + *uuid
-              : node.name + " " + fleet.id_of(device);
-}
-
 /// Returns whether the two have a case in common.
 bool compare_with_own_past(const Fleet& fleet, FleetNode& node, const FleetDevice& device,
                            const FleetDigest& past, const FleetDevice& former) {
@@ -190,10 +184,11 @@ void find_stragglers(Fleet& fleet, const FleetDigest* past) {
 }
 
 void find_regressions(Fleet& fleet, const FleetDigest& past) {
+  const DeviceIdentities identities(fleet, past.fleet());
   std::unordered_map<std::string, const FleetDevice*> formers;
   for (const FleetNode& node : past.fleet().nodes) {
     for (const FleetDevice& device : node.devices)
-      formers[identity_of(past.fleet(), node, device)] = &device;
+      formers[identities.of(past.fleet(), node, device)] = &device;
   }
   Fleet past_medians = past.fleet();
   set_medians(past_medians);
@@ -201,7 +196,7 @@ void find_regressions(Fleet& fleet, const FleetDigest& past) {
   uint64_t without = 0;
   for (FleetNode& node : fleet.nodes) {
     for (const FleetDevice& device : node.devices) {
-      const auto former = formers.find(identity_of(fleet, node, device));
+      const auto former = formers.find(identities.of(fleet, node, device));
       const bool has_past = former != formers.end() &&
                             compare_with_own_past(fleet, node, device, past, *former->second);
       has_judged = compare_with_past_median(fleet, node, device, past, past_medians) || has_past ||

@@ -8,8 +8,7 @@ namespace assay::host {
 /// Sets each column's median and spread, and adds findings and notes.
 void find_stragglers(Fleet& fleet, const FleetDigest* past);
 
-/// After that. A device is known by its UUID, or without one by its node and its id. Throws
-/// InputError if `past` can judge none.
+/// After that. Throws InputError if `past` can judge none.
 void find_regressions(Fleet& fleet, const FleetDigest& past);
 
 }  // namespace assay::host

@@ -5,6 +5,7 @@
 
 #include "host/fleet/baseline_losses.hpp"
 #include "host/fleet/config_mismatch.hpp"
+#include "host/fleet/device_identity.hpp"
 #include "host/fleet/hostlist.hpp"
 #include "host/fleet/stragglers.hpp"
 
@@ -40,6 +41,7 @@ Fleet judge_fleet(FleetDigest fleet_digest, double tolerance, const FleetDigest*
         fleet.notes.push_back("The baseline was run differently: " + setup + ".");
     }
   }
+  note_shared_uuids(fleet);
   find_config_mismatches(fleet_digest);
   if (past != nullptr) find_losses(fleet_digest, *past);
 

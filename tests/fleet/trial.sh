@@ -1,4 +1,4 @@
-# What the trials of both launchers share. The build folder is their argument.
+# What the trials of the launchers share. The build folder is their argument.
 # shellcheck shell=bash
 set -euo pipefail
 assay=$(realpath "$1")/bin/assay
@@ -17,11 +17,17 @@ cat > fated.c <<'END'
 #include <unistd.h>
 static void meet(const char* fate, int signal) {
   char file[64];
-  snprintf(file, sizeof file, "%s-%s", fate, getenv(getenv("PMI_RANK") ? "PMI_RANK" : "SLURMD_NODENAME"));
+  const char* node = getenv("OMPI_COMM_WORLD_RANK") ?: getenv("PMI_RANK") ?: getenv("SLURMD_NODENAME");
+  snprintf(file, sizeof file, "%s-%s", fate, node);
   if (unlink(file) == 0) kill(getppid(), signal);
+}
+static void record(const char* file, const char* variable) {
+  FILE* out = getenv(variable) ? fopen(file, "w") : NULL;
+  if (out) fputs(getenv(variable), out), fclose(out);
 }
 void add(const float* a, const float* b, float* c, int64_t n) {
   if (n == 200) meet("stop", SIGSTOP), meet("kill", SIGKILL);
+  if (n == 100) record("variable", "TRIAL_VARIABLE"), record("gpus", "SLURM_STEP_GPUS");
   for (int64_t i = 0; i < n; ++i) c[i] = a[i] + b[i];
   usleep(1000);
 }
@@ -55,4 +61,8 @@ said() { grep -qF -- "$1" "${2:-log}" || fail "${2:-log} does not say: $1"; }
 
 has_each_case_once() {
   [ "$(jq -r '.case.params.n // empty' "$1/journal.jsonl" | xargs)" = "100 200 300" ] || fail "the cases of $1"
+}
+
+has_all_cpus() {
+  [ "$(jq '.run.devices[0].threads' "$1/results.json")" = "$(nproc)" ] || fail "the CPUs of $1"
 }

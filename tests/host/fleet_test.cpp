@@ -354,6 +354,24 @@ TEST(Fleet, ThatSlowsTogetherIsSeenByEachCardsOwnPastWhereverItSitsNow) {
   EXPECT_THAT(fleet.notes, ElementsAre(HasSubstr("no case of 1 device")));
 }
 
+TEST(Fleet, WhoseNodesShareUuidsSaysSoAndMatchesItsBaselineByNodeAndIndex) {
+  const auto cloned = [](int node, Sketch& sketch) {
+    sketch.devices[0].set("uuid", "same");
+    sketch.outcomes[0].rate = node == 4 ? 120 : 100;
+  };
+  const FleetDigest past = fleet_digest_of(5, 1, 1, cloned);
+  const Fleet itself = judge_fleet(past, 0.1, &past);
+  EXPECT_THAT(findings_of(itself), ElementsAre());
+  EXPECT_THAT(itself.notes, testing::Contains(HasSubstr("n[0-4] share 1 UUID (g same)")));
+  EXPECT_TRUE(judge_fleet(fleet_digest_of(1, 1, 1, cloned), 0.1, &past).has_passed());
+
+  FleetDigest replaced = fleet_digest_of(4, 1, 1, cloned);
+  Sketch other("other", 1, 1);
+  cloned(0, other);
+  replaced.add("other", {other.header(), other.outcomes});
+  EXPECT_THAT(vanished_hosts(replaced, past), ElementsAre("n4"));
+}
+
 /// The findings where n1's `run` has `odd` in place of `usual`.
 Words findings_where(const std::string& usual, const std::string& odd) {
   return findings_with([&](int node, Sketch& sketch) {
