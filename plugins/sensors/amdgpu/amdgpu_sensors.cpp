@@ -60,11 +60,19 @@ AmdgpuSensors::AmdgpuSensors(const Value& facts)
     : device_(folder_of_device(facts)),
       hwmon_(hwmon_of(device_.path())),
       kfd_id_(kfd_id_of(facts["pci"].text())) {
-  // Each block of the chip has a file of two lines, "ue: 0" and "ce: 0". If the chip does not count
-  // that block's errors, the file says so in words.
-  for (const std::string& path : paths_in(device_.path() + "/ras", "*_err_count")) {
-    SystemFile block(path);
-    if (!word_after(block.bytes(), "ce:").empty()) error_counts_.push_back(std::move(block));
+  // Each block of the chip has a file with the lines "ue: 0" and "ce: 0". If the chip does not
+  // count that block's errors, the file says so in words. An MI300's are called aca_BLOCK, and a
+  // block that has both files counts once.
+  const std::string ras = device_.path() + "/ras/";
+  Words blocks;
+  for (const std::string& name : names_in(ras)) {
+    const bool is_aca = name.starts_with("aca_");
+    if (!is_aca && !name.ends_with("_err_count")) continue;
+    const std::string block = is_aca ? name.substr(4) : name.substr(0, name.rfind("_err_count"));
+    SystemFile counts(ras + name);
+    if (contains(blocks, block) || word_after(counts.bytes(), "ce:").empty()) continue;
+    blocks.push_back(block);
+    error_counts_.push_back(std::move(counts));
   }
   every(40ms, [this](Readings& readings) { read_clocks(readings); });
   every(240ms, [this](Readings& readings) { read_state(readings); });
@@ -81,7 +89,9 @@ void AmdgpuSensors::read_counters(Readings& readings) {
     const Reading uncorrected = integer_of(word_after(text, "ue:"));
     if (!corrected || !uncorrected) return;
     all_corrected = all_corrected.value_or(0) + *corrected;
-    all_uncorrected = all_uncorrected.value_or(0) + *uncorrected;
+    // A deferred error is an uncorrectable one whose data is poisoned until something reads it.
+    const double deferred = integer_of(word_after(text, "de:")).value_or(0);
+    all_uncorrected = all_uncorrected.value_or(0) + *uncorrected + deferred;
   }
   set_counter(readings, "ecc_corrected", all_corrected);
   set_counter(readings, "ecc_uncorrected", all_uncorrected);

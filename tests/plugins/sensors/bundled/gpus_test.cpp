@@ -263,11 +263,21 @@ TEST_F(Amdgpu, GivesEveryReadingInItsUnit) {
                             {"utilisation", 0.87},
                             {"memory_used_bytes", 17179869184},
                             {"ecc_corrected", 6},
-                            {"ecc_uncorrected", 1}});
-  put(card, {{"ras/gfx_err_count", "ue: 2\nce: 2"}});
-  EXPECT_EQ(at_once().numbers["ecc_uncorrected"], 3.0);
+                            {"ecc_uncorrected", 10}});
+  put(card, {{"ras/gfx_err_count", "ue: 2\nce: 2\nde: 9"}});
+  EXPECT_EQ(at_once().numbers["ecc_uncorrected"], 12.0);
   EXPECT_FALSE(readings.throttle);
   EXPECT_THAT(readings.warnings, IsEmpty());
+}
+
+TEST_F(Amdgpu, CountsTheDeferredErrorsOfAnMi300AndEachBlockOnce) {
+  put(card, {{"ras/umc_err_count", "Query currently inaccessible"},
+             {"ras/aca_umc", "ue: 0\nce: 5\nde: 0"},
+             {"ras/aca_gfx", "ue: 0\nce: 2\nde: 9"}});
+  start();
+  EXPECT_EQ(next().numbers["ecc_corrected"], 7.0);
+  put(card, {{"ras/aca_umc", "ue: 1\nce: 5\nde: 2"}});
+  EXPECT_EQ(at_once().numbers["ecc_uncorrected"], 12.0);
 }
 
 TEST_F(Amdgpu, TakesWhatACardHasInPlaceOfWhatItLacks) {
