@@ -2,6 +2,7 @@
 
 #include "host/cli/commands.hpp"
 #include "host/fleet/fleet_run.hpp"
+#include "host/fleet/health_check.hpp"
 #include "host/fleet/hostlist.hpp"
 #include "host/suite/node_reader.hpp"
 #include "host/suite/quantity.hpp"
@@ -61,9 +62,26 @@ void add_fleet_run(const Command& group) {
                  "How long to wait for a node to start, and for each status: 30min");
   command.flag("--sbatch", fleet.prints_script, "Print a script for sbatch, and run nothing")
       ->excludes("--dry-run");
+  command.flag("--retest", fleet.retests, "Replace these nodes' runs in --out with new ones")
+      ->needs("--nodelist")
+      ->excludes("--resume");
   add_judging_options(command, fleet.report);
   app.add_option("--as-node", fleet.as_node)->group("");
   app.add_option("--as-any-node", fleet.as_any_node)->group("");
+}
+
+void add_fleet_health(const Command& group) {
+  static RunArguments run;
+  static HealthOptions health;
+  const Command command =
+      group.add("health", "Check this node against its own baseline, and answer in one line",
+                [](Context& context) { return check_health(context, run, health); });
+  add_suite_options(command, run.source);
+  command.text("--baseline", health.baseline, "DIR", "Keeps each node's first run that passes")
+      ->required();
+  command.parsed("--tolerance", health.tolerance, parse_share, "SHARE",
+                 "How much slower a device may be: 10%");
+  command.parsed("--wait", health.time_limit, parse_wait, "TIME", "How long the run may take: 30s");
 }
 
 }  // namespace
@@ -71,6 +89,7 @@ void add_fleet_run(const Command& group) {
 void add_fleet(Command& program) {
   const Command group = program.group("fleet", "Run a suite on many nodes, and name the bad ones");
   add_fleet_run(group);
+  add_fleet_health(group);
 
   static FleetReportOptions report;
   const Command command =

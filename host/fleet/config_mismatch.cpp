@@ -104,9 +104,33 @@ void find_unusual_counts(Fleet& fleet) {
   }
 }
 
+/// Whether each model that the node has, and the usual node lacks, is one that its suite requires
+/// by a name of its own. A name that fits the usual models too says nothing of this one.
+bool are_models_intended(const FleetDigest& fleet_digest, size_t place,
+                         const std::set<std::string>& usual_titles) {
+  const Fleet& fleet = fleet_digest.fleet();
+  const auto is_named = [&](const Group& group) {
+    const auto names_only_it = [&](const std::string& glob) {
+      const auto fits = [&](const Group& each) {
+        return matches_glob(lower(glob), lower(each.name));
+      };
+      return fits(group) && std::ranges::none_of(fleet.groups, [&](const Group& each) {
+               return usual_titles.contains(each.title()) && fits(each);
+             });
+    };
+    return std::ranges::any_of(fleet_digest.configurations().at(place).required_models,
+                               names_only_it);
+  };
+  return std::ranges::all_of(fleet.nodes[place].devices, [&](const FleetDevice& device) {
+    const Group& group = fleet.groups[device.group];
+    return usual_titles.contains(group.title()) || is_named(group);
+  });
+}
+
 /// A fleet may have several kinds of node. A kind is odd if one node alone is of it, or if it is
 /// the most usual kind with a part lacking.
-void find_unusual_models(Fleet& fleet) {
+void find_unusual_models(FleetDigest& fleet_digest) {
+  Fleet& fleet = fleet_digest.fleet();
   using Kind = std::set<std::string>;
   const auto kind_of = [&](const FleetNode& node) {
     Kind kind;
@@ -121,10 +145,13 @@ void find_unusual_models(Fleet& fleet) {
   if (counts.size() < 2) return;
   const auto usual = std::ranges::max_element(
       counts, {}, [](const auto& each) { return std::pair(each.second, each.first.size()); });
-  for (FleetNode& node : fleet.nodes) {
+  for (size_t place = 0; place < fleet.nodes.size(); ++place) {
+    FleetNode& node = fleet.nodes[place];
     const Kind kind = kind_of(node);
     if (kind.empty() || kind == usual->first) continue;
-    if (!std::ranges::includes(usual->first, kind) && (counts[kind] > 1 || usual->second == 1))
+    if (!std::ranges::includes(usual->first, kind) &&
+        (counts[kind] > 1 || usual->second == 1 ||
+         are_models_intended(fleet_digest, place, usual->first)))
       continue;
     node.findings.push_back(
         {.verdict = Health::differs,
@@ -209,7 +236,8 @@ void find_unusual_dates(FleetDigest& fleet_digest) {
   constexpr std::time_t most_days = 14;
   std::vector<std::pair<std::time_t, size_t>> starts;
   for (const auto& [place, configuration] : fleet_digest.configurations()) {
-    if (configuration.started) starts.emplace_back(*configuration.started, place);
+    if (configuration.started && !configuration.is_retest)
+      starts.emplace_back(*configuration.started, place);
   }
   std::ranges::sort(starts);
   for (const auto& [started, place] : starts) {
@@ -231,7 +259,7 @@ std::string first_of(const Words& ids) {
 }  // namespace
 
 void find_config_mismatches(FleetDigest& fleet_digest) {
-  find_unusual_models(fleet_digest.fleet());
+  find_unusual_models(fleet_digest);
   find_unusual_counts(fleet_digest.fleet());
   find_unusual_facts(fleet_digest.fleet());
   find_gaps(fleet_digest);

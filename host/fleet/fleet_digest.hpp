@@ -49,6 +49,8 @@ class FleetDigest {
   /// Returns the node, until the next is added.
   FleetNode& add(const std::string& name, const RunDigest& digest);
   FleetNode& add_missing(const std::string& name, const std::string& reason);
+  /// By its place in the fleet. Its run is then meant to be later than the others.
+  void mark_retested(size_t node) { configurations_.at(node).is_retest = true; }
 
   Fleet& fleet() { return fleet_; }
   const Fleet& fleet() const { return fleet_; }

@@ -1,5 +1,6 @@
 #include "host/fleet/fleet_run.hpp"
 
+#include <fmt/core.h>
 #include <unistd.h>
 
 #include <assay/text.hpp>
@@ -10,6 +11,7 @@
 #include "host/fleet/launch_monitor.hpp"
 #include "host/fleet/node_status.hpp"
 #include "host/fleet/piped_process.hpp"
+#include "host/fleet/retests.hpp"
 #include "host/report/saved_run.hpp"
 #include "host/run/header.hpp"
 #include "host/run/interrupt.hpp"
@@ -54,14 +56,23 @@ void check_options(const RunArguments& arguments, const FleetRunOptions& options
   }
 }
 
-/// With --resume, the one that the folder holds.
-Roster starting_roster(const RunArguments& arguments, const PlannedRun& planned) {
+/// With --resume or --retest, the one that the folder holds.
+Roster starting_roster(const RunArguments& arguments, const FleetRunOptions& options,
+                       const PlannedRun& planned) {
   const RunRequest run = describe_request(planned.suite, arguments.planning.selection,
                                           arguments.parallel, planned.plan);
   const auto earlier = read_roster(arguments.out);
-  if (!arguments.resume && (earlier || !layout_of(arguments.out).runs.empty()))
-    throw InputError({},
-                     arguments.out + " holds a run already; name another folder, or add --resume");
+  if (!arguments.resume && !options.retests && (earlier || !layout_of(arguments.out).runs.empty()))
+    throw InputError(
+        {},
+        arguments.out + " holds a run already; name another folder, or add --resume or --retest");
+  for (const std::string& name : options.retests ? options.report.nodes : Words{}) {
+    if (!exists(path_from(arguments.out, name)) &&
+        !(earlier && std::ranges::count(earlier->nodes, name, &RosterEntry::name) > 0))
+      throw InputError(
+          Position::of("--retest"),
+          fmt::format("{} has no node {}; to add one, use --resume", arguments.out, name));
+  }
   if (earlier) as_input_error([&] { require_same_run(earlier->run, run); });
   return earlier.value_or(Roster{run, {}});
 }
@@ -142,12 +153,14 @@ int run_fleet(Context& context, const RunArguments& arguments, FleetRunOptions o
     return exit_success;
   }
 
-  Roster roster = starting_roster(arguments, planned);
+  Roster roster = starting_roster(arguments, options, planned);
   diagnostics.attempt(Position::of("--nodes"), [&] { add_nodes(options, roster); });
   diagnostics.require_none();
   const std::string token = hash_text(machine_name() + utc_now() + std::to_string(getpid()));
-  const auto launches =
-      launches_for(order, names, roster, find_complete_nodes(roster, folder), token);
+  const Words retested = options.retests ? names : Words{};
+  std::set<std::string> complete = find_complete_nodes(roster, folder);
+  for (const std::string& name : retested) complete.erase(name);
+  const auto launches = launches_for(order, names, roster, complete, token);
   if (arguments.dry_run) {
     for (const Launch& launch : launches) print(printable(shell_text(launch.command)) + "\n");
     return exit_success;
@@ -156,6 +169,7 @@ int run_fleet(Context& context, const RunArguments& arguments, FleetRunOptions o
     make_folder(folder);
     report.check_destinations();
     write_roster(folder, roster);
+    for (const std::string& name : retested) set_run_aside(path_from(folder, name));
   });
 
   unsetenv("SLURMD_NODENAME");  // MPI would hand this machine's name to every node.

@@ -15,6 +15,7 @@ struct FleetRunOptions {
       report;  ///< Its `nodes` are those to start. The run gives its folder and formats.
   Duration wait = std::chrono::minutes(30);
   bool prints_script = false;
+  bool retests = false;     ///< New runs replace those of the named nodes.
   std::string as_node;      ///< Set on a node: its name,
   std::string as_any_node;  ///< or the token under which it is to claim one.
 };

@@ -6,9 +6,12 @@
 #include <set>
 #include <thread>
 
+#include <fmt/core.h>
+
 #include "host/fleet/folder_layout.hpp"
 #include "host/fleet/hostlist.hpp"
 #include "host/fleet/resolved_suite.hpp"
+#include "host/fleet/retests.hpp"
 #include "host/fleet/roster.hpp"
 #include "host/report/saved_run.hpp"
 #include "host/suite/diagnostics.hpp"
@@ -47,8 +50,13 @@ void read_each(const Words& paths, const Workloads& workloads,
 /// A label is a path from the fleet's folder, without a file's extension.
 class Gatherer {
  public:
-  Gatherer(const std::string& folder, const Words& expected)
-      : folder_(absolute_path(folder)), expected_(expected.begin(), expected.end()) {}
+  Gatherer(const std::string& folder, const Words& expected,
+           std::map<std::string, std::string> superseded = {})
+      : folder_(absolute_path(folder)),
+        expected_(expected.begin(), expected.end()),
+        superseded_(std::move(superseded)) {}
+
+  const std::vector<RunOrigin>& origins() const { return origins_; }
 
   FleetDigest gather(const Workloads& workloads) {
     const Layout layout = layout_of(folder_);
@@ -59,6 +67,7 @@ class Gatherer {
     add_unseen();
     rename_duplicates();
     note_resumed();
+    note_retests();
     return std::move(fleet_digest_);
   }
 
@@ -88,9 +97,16 @@ class Gatherer {
       absent_[label] = *fault;
       return;
     }
+    if (superseded_.contains(label)) return;
     const auto& run = std::get<RunDigest>(found);
+    origins_.emplace_back(label, run, !awaited.empty());
     if (!run.run.resumed.empty()) resumed_.push_back(labels_.size());
     FleetNode& node = fleet_digest_.add(run.run.machine.name.value_or(""), run);
+    const bool has_earlier_runs = is_folder(earlier_runs_of(path));
+    if (has_earlier_runs) retested_.push_back(node.name);
+    if (has_earlier_runs ||
+        std::ranges::any_of(superseded_, [&](const auto& each) { return each.second == label; }))
+      fleet_digest_.mark_retested(labels_.size());
     labels_.push_back(label);
     if (without_domain(name_in(label)) == without_domain(node.name))
       folders_of_nodes_.insert(folder_of(label));
@@ -163,8 +179,21 @@ class Gatherer {
         " were interrupted and resumed; a bad device can crash its node.");
   }
 
+  void note_retests() {
+    Words& notes = fleet_digest_.fleet().notes;
+    if (!retested_.empty())
+      notes.push_back("Tested again: " + compress_hostlist(retested_) +
+                      ". The earlier runs are in the folder .earlier.");
+    for (const auto& [older, newer] : superseded_)
+      notes.push_back(
+          fmt::format("The run {} is left out, as {} is a newer one of that node.", older, newer));
+  }
+
   std::string folder_;
   std::set<std::string> expected_;
+  std::map<std::string, std::string> superseded_;
+  std::vector<RunOrigin> origins_;
+  Words retested_;
   std::set<std::string> folders_of_nodes_{"."};  ///< Their labels: each entry there is a node.
   std::map<std::string, std::string> absent_;    ///< By label: why, if that is known.
   Words labels_;                                 ///< Of each node in the fleet digest.
@@ -176,7 +205,11 @@ class Gatherer {
 
 FleetDigest gather(const std::string& folder, const Workloads& workloads, const Words& expected) {
   if (!is_folder(folder)) throw InputError(Position::of(folder), "there is no such folder");
-  FleetDigest fleet_digest = Gatherer(folder, expected).gather(workloads);
+  Gatherer gatherer(folder, expected);
+  FleetDigest fleet_digest = gatherer.gather(workloads);
+  // The runs do not all fit in memory, so they are read again without those that have a newer one.
+  if (auto superseded = superseded_runs(gatherer.origins()); !superseded.empty())
+    fleet_digest = Gatherer(folder, expected, std::move(superseded)).gather(workloads);
   if (fleet_digest.fleet().nodes.empty())
     throw InputError(Position::of(folder),
                      "this folder holds no run; it needs a run's folder for each node");

@@ -23,9 +23,10 @@ struct ResolvedSuite {
   std::string name;
   std::optional<bool> sensors;
   Value workloads;
+  Value require;
   std::vector<ResolvedEntry> benchmarks;
 
-  ASSAY_FIELDS(name, sensors, workloads, benchmarks)
+  ASSAY_FIELDS(name, sensors, workloads, require, benchmarks)
 };
 
 }  // namespace assay::host

@@ -79,7 +79,12 @@ RunConfiguration configuration_of(const RunHeader& run) {
     list.push_back({"setting " + key, setting_of(entries, key), kind + cases});
   list.push_back({"setting sensors", to_value(suite.sensors), kind});
   list.push_back({"option --parallel", run.request.parallel, kind});
-  return {std::move(list), parse_utc(run.started)};
+  RunConfiguration configuration{std::move(list), parse_utc(run.started)};
+  for (const auto& [backend, conditions] : suite.require.map()) {
+    for (const Value& glob : conditions["name"].list())
+      configuration.required_models.push_back(glob.text());
+  }
+  return configuration;
 }
 
 }  // namespace assay::host

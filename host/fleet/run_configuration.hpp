@@ -17,6 +17,8 @@ struct RunProperty {
 struct RunConfiguration {
   std::vector<RunProperty> list{};
   std::optional<std::time_t> started{};
+  bool is_retest = false;
+  Words required_models{};  ///< The globs that the suite's `require` gives as `name`.
 };
 
 RunConfiguration configuration_of(const RunHeader& run);

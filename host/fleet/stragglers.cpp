@@ -1,5 +1,7 @@
 #include "host/fleet/stragglers.hpp"
 
+#include <fmt/core.h>
+
 #include "common/rates.hpp"
 #include "common/text.hpp"
 #include "host/fleet/device_identity.hpp"
@@ -123,9 +125,40 @@ void compare_with_median(const Fleet& fleet, FleetNode& node, const FleetDevice&
   }
 }
 
+/// A device's rate over its own in the baseline, less 1.
+struct RateChange {
+  double share;
+  const FleetNode* node;
+  const FleetDevice* device;
+};
+/// By group and column.
+using RateChanges = std::map<std::pair<size_t, size_t>, std::vector<RateChange>>;
+
+/// A whole fleet may slow by less than the tolerance, so every case gets its figure.
+void note_changes(Fleet& fleet, RateChanges changes) {
+  const auto signed_percent = [](double share) { return fmt::format("{:+.1f}%", 100 * share); };
+  std::multimap<double, std::string> worst_first;
+  for (auto& [place, all] : changes) {
+    std::ranges::stable_sort(all, {}, &RateChange::share);
+    const double median = (all[(all.size() - 1) / 2].share + all[all.size() / 2].share) / 2;
+    const Group& group = fleet.groups[place.first];
+    std::string note =
+        fmt::format("Rate since the baseline: {} in {} on {}", signed_percent(median),
+                    group.columns[place.second].id, group.title());
+    if (all.size() > 1) {
+      note += fmt::format(", the median of {} devices, from {} ({} {}) to {}", all.size(),
+                          signed_percent(all.front().share), all.front().node->name,
+                          fleet.id_of(*all.front().device), signed_percent(all.back().share));
+    }
+    worst_first.emplace(median, note + ".");
+  }
+  for (auto& [median, note] : worst_first) fleet.notes.push_back(std::move(note));
+}
+
 /// Returns whether the two have a case in common.
 bool compare_with_own_past(const Fleet& fleet, FleetNode& node, const FleetDevice& device,
-                           const FleetDigest& past, const FleetDevice& former) {
+                           const FleetDigest& past, const FleetDevice& former,
+                           RateChanges& changes) {
   bool has_past = false;
   for (size_t index = 0; index < device.rates.size(); ++index) {
     const auto column = past.column_of(former.group, fleet.groups[device.group].columns[index].id);
@@ -133,6 +166,7 @@ bool compare_with_own_past(const Fleet& fleet, FleetNode& node, const FleetDevic
     const double rate = device.rates[index];
     if (before <= 0 || rate <= 0) continue;
     has_past = true;
+    changes[{device.group, index}].push_back({rate / before - 1, &node, &device});
     if (rate >= before * (1 - fleet.tolerance)) continue;
     FleetFinding& finding = slow_finding(fleet, node, device, index, node.findings.size());
     finding.baseline = before;
@@ -194,11 +228,13 @@ void find_regressions(Fleet& fleet, const FleetDigest& past) {
   set_medians(past_medians);
   bool has_judged = false;
   uint64_t without = 0;
+  RateChanges changes;
   for (FleetNode& node : fleet.nodes) {
     for (const FleetDevice& device : node.devices) {
       const auto former = formers.find(identities.of(fleet, node, device));
-      const bool has_past = former != formers.end() &&
-                            compare_with_own_past(fleet, node, device, past, *former->second);
+      const bool has_past =
+          former != formers.end() &&
+          compare_with_own_past(fleet, node, device, past, *former->second, changes);
       has_judged = compare_with_past_median(fleet, node, device, past, past_medians) || has_past ||
                    has_judged;
       if (!has_past && !device.rates.empty()) ++without;
@@ -212,6 +248,7 @@ void find_regressions(Fleet& fleet, const FleetDigest& past) {
   if (without > 0)
     fleet.notes.push_back("The baseline has no case of " + counted(without, "device") +
                           ", so they were not compared with it.");
+  note_changes(fleet, std::move(changes));
 }
 
 }  // namespace assay::host

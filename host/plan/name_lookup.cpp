@@ -2,6 +2,7 @@
 
 #include "host/results/readings.hpp"
 #include "host/results/result.hpp"
+#include "host/suite/model_limits.hpp"
 
 namespace assay::host {
 namespace {
@@ -66,7 +67,7 @@ void check_names(const Benchmark& benchmark, const WorkloadOffer& workload,
       add_new(metrics, names_of_each(backend.counters));
   }
   for (const auto& [expectation, at] : benchmark.expect)
-    check("metric", {expectation.metric, at}, metrics);
+    check("metric", {ModelMetric::of(expectation.metric).metric, at}, metrics);
 
   const Settings& settings = benchmark.settings;
   if (settings.method.timer && !may_have_other_timers(settings, inventory)) {

@@ -11,6 +11,7 @@
 #include "host/plan/solution_selection.hpp"
 #include "host/plan/totals.hpp"
 #include "host/results/tunings.hpp"
+#include "host/suite/model_limits.hpp"
 #include "host/system/record.hpp"
 
 namespace assay::host {
@@ -58,6 +59,28 @@ double count_cases(const Entry& entry, const Selection& selection) {
                    "search its knobs with `assay tune --budget`");
 }
 
+/// Of limits by model, the first that fit the device. One that none fit must not pass unjudged.
+std::vector<Expectation> expectations_for(const Benchmark& benchmark, const Target& target) {
+  std::vector<Expectation> chosen;
+  if (benchmark.expect.empty()) return chosen;
+  const std::string name = target.facts != nullptr ? Facts(*target.facts).name().value_or("") : "";
+  const auto has = [&](const std::string& metric) {
+    return std::ranges::count(chosen, metric, &Expectation::metric) > 0;
+  };
+  for (const WrittenExpectation& written : benchmark.expect) {
+    const auto [metric, model] = ModelMetric::of(written.expectation.metric);
+    if (model && (has(metric) || !matches_glob(lower(*model), lower(name)))) continue;
+    chosen.push_back({metric, written.expectation.min, written.expectation.max});
+  }
+  for (const WrittenExpectation& written : benchmark.expect) {
+    const std::string metric = ModelMetric::of(written.expectation.metric).metric;
+    if (target.facts != nullptr && !has(metric))
+      throw InputError(written.at, metric + " has no limits for the model " + in_quotes(name) +
+                                       "; add it, or '*' for all other models");
+  }
+  return chosen;
+}
+
 PlannedCase make_case(const Entry& entry, const PlannedProblem& problem, const Target& target,
                       std::optional<uint64_t> threads, const SelectedSolution& solution) {
   const Settings& settings = entry.benchmark.settings;
@@ -80,7 +103,7 @@ PlannedCase make_case(const Entry& entry, const PlannedProblem& problem, const T
     about.is_scored = true;
   about.rounds = settings.rounds;
   about.rank_by = settings.rank_by;
-  for (const auto& written : entry.benchmark.expect) about.expect.push_back(written.expectation);
+  about.expect = expectations_for(entry.benchmark, target);
   return {.about = std::move(about),
           .knobs = {},
           .settings = &settings,

@@ -1,8 +1,10 @@
 #include "host/suite/benchmark_reader.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "common/files.hpp"
+#include "host/suite/model_limits.hpp"
 #include "host/suite/settings.hpp"
 #include "host/suite/total_reader.hpp"
 
@@ -146,8 +148,9 @@ bool has_a_unit(const std::string& metric) {
                              [](const std::string& part) { return contains(units, part); });
 }
 
-WrittenExpectation read_expectation(const Reader& reader, const Member& member) {
-  const std::string& metric = member.key.text;
+WrittenExpectation read_expectation(const Reader& reader, const Member& member,
+                                    const ModelMetric& of) {
+  const std::string& metric = of.metric;
   const auto parse = [&](std::string_view text) {
     // A name that ends with its unit takes a bare number too.
     const bool has_unit = !text.empty() && text.back() > '9';
@@ -161,7 +164,7 @@ WrittenExpectation read_expectation(const Reader& reader, const Member& member) 
     return parse_real(text, metric.ends_with("_bytes") ? Counting::bytes : Counting::things);
   };
   const Node& limits = reader.map(&member, {"min", "max"});
-  const Expectation expectation{metric, reader.value(limits.find("min"), parse),
+  const Expectation expectation{of.text(), reader.value(limits.find("min"), parse),
                                 reader.value(limits.find("max"), parse)};
   if (limits.members.empty() && !member.value->is(Node::Kind::scalar)) {
     reader.refuse(member, "give a min, a max, or both");
@@ -170,6 +173,20 @@ WrittenExpectation read_expectation(const Reader& reader, const Member& member) 
     reader.refuse(member, "its min is above its max, so nothing could meet it");
   }
   return {expectation, member.key.at};
+}
+
+/// {min: 1}, or a map of such by the device's model.
+void read_expectations(const Reader& reader, const Member& member,
+                       std::vector<WrittenExpectation>& to) {
+  const auto& models = member.value->members;
+  const bool is_by_model = std::ranges::any_of(models, [](const Member& each) {
+    return each.value->is(Node::Kind::map) && each.key.text != "min" && each.key.text != "max";
+  });
+  if (!is_by_model) return to.push_back(read_expectation(reader, member, {member.key.text}));
+  for (const Member& model : models) {
+    to.push_back(read_expectation(reader, model, {member.key.text, model.key.text}));
+    to.back().at = member.key.at;
+  }
 }
 
 Value grid_to_value(const Grid& grid) {
@@ -193,8 +210,9 @@ Value limits_to_value(const Expectation& expectation) {
   Value limits;
   for (const auto& [key, limit] : {std::pair{"min", expectation.min}, {"max", expectation.max}}) {
     if (!limit) continue;
-    limits.set(key,
-               expectation.metric == "time" ? Value(exact_time_text(from_ns(*limit))) : *limit);
+    limits.set(key, ModelMetric::of(expectation.metric).metric == "time"
+                        ? Value(exact_time_text(from_ns(*limit)))
+                        : *limit);
   }
   return limits;
 }
@@ -221,7 +239,7 @@ Benchmark read_benchmark(const Reader& reader, const Node& entry, uint64_t& min_
   }
   benchmark.baseline = reader.scalar(entry.find("baseline"));
   for (const Member& member : reader.map(entry.find("expect")).members) {
-    benchmark.expect.push_back(read_expectation(reader, member));
+    read_expectations(reader, member, benchmark.expect);
   }
   return benchmark;
 }
@@ -245,7 +263,14 @@ Value benchmark_to_value(const Benchmark& benchmark) {
 
   Value expect;
   for (const auto& each : benchmark.expect) {
-    expect.set(each.expectation.metric, limits_to_value(each.expectation));
+    const auto [metric, model] = ModelMetric::of(each.expectation.metric);
+    Value limits = limits_to_value(each.expectation);
+    if (model) {
+      Value models = std::as_const(expect)[metric];
+      models.set(*model, limits);
+      limits = models;
+    }
+    expect.set(metric, limits);
   }
   if (!expect.is_null()) entry.set("expect", expect);
 

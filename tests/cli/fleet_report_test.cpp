@@ -64,7 +64,7 @@ TEST_F(FleetReport, ReadsRunsThatWereStartedByHandAndNamesTheBadNodes) {
 
   EXPECT_EQ(report({scratch_.path("now/n4")}).status, 2);
   run("n7", "old/n1/below", "2");
-  run("n7", "old/n1/again/n7", "2");
+  run("n7", "old/n1/again/seventh", "2");
   run("n8", "old/n1/n8", "1");
   run("n9", "old/n1/n9", "1");
   run("n2", "old/n1/n2", "1");

@@ -2,6 +2,9 @@
 # shellcheck shell=bash
 set -euo pipefail
 assay=$(realpath "$1")/bin/assay
+examples=$(realpath "$(dirname "$0")/../../examples")
+ASSAY_PLUGIN_PATH=$(realpath "$1")/tests/hostile/plugins
+export examples ASSAY_PLUGIN_PATH
 scratch=$(mktemp -d)
 trap 'rm -r "$scratch"' EXIT
 mkdir "$scratch/with a space"
@@ -40,6 +43,14 @@ benchmarks:
   - workload: vector_add
     params: {n: [100, 200, 300]}
     solutions: {name: fated, source: fated.c, entry: add, args: [a, b, c, "i64:n"]}
+END
+cat > toy.yaml <<'END'
+ceilings: false
+warmup: {iterations: 0, min_time: 0}
+measure: {iterations: 5, batch: 1, rounds: 1}
+backends: toy
+devices: 0
+benchmarks: [{workload: tick, solutions: fast}]
 END
 
 fail() {

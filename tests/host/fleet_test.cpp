@@ -5,6 +5,7 @@
 #include "host/fleet/baseline_losses.hpp"
 #include "host/fleet/hostlist.hpp"
 #include "host/fleet/piped_process.hpp"
+#include "host/fleet/retests.hpp"
 #include "host/fleet/verdicts.hpp"
 #include "host/results/serial.hpp"
 #include "host/run/parallel_batches.hpp"
@@ -351,7 +352,49 @@ TEST(Fleet, ThatSlowsTogetherIsSeenByEachCardsOwnPastWhereverItSitsNow) {
   EXPECT_EQ(fleet.hostlist, "n[0,2]");
   EXPECT_EQ(findings_of(fleet).at(0),
             "n0 slow: it runs at 100 GFLOP/s, 16.7% below its own earlier 120 GFLOP/s");
-  EXPECT_THAT(fleet.notes, ElementsAre(HasSubstr("no case of 1 device")));
+  EXPECT_THAT(fleet.notes, ElementsAre(HasSubstr("no case of 1 device"),
+                                       "Rate since the baseline: -16.7% in w0/g:*/s on H100 (g), "
+                                       "the median of 3 devices, from -16.7% (n0 g:0) to -4.8%."));
+}
+
+TEST(Fleet, ShowsAChangeThatIsWithinTheTolerance) {
+  const FleetDigest past = fleet_digest_of(3, 1, 2, [](int, Sketch&) {});
+  const auto slower = [](int, Sketch& sketch) { sketch.outcomes[1].rate = 93; };
+  const Fleet fleet = judge_fleet(fleet_digest_of(3, 1, 2, slower), 0.1, &past);
+  EXPECT_TRUE(fleet.has_passed());
+  EXPECT_THAT(fleet.notes, ElementsAre(HasSubstr("-7.0% in w1/"), HasSubstr("+0.0% in w0/")));
+}
+
+TEST(Fleet, AcceptsALoneModelThatTheSuiteRequiresByANameOfItsOwn) {
+  const auto requiring = [](const std::string& names) {
+    return findings_with([&](int node, Sketch& sketch) {
+      if (node == 5) sketch = Sketch("old", 2, 1, "A100");
+      sketch.run.set("resolved_suite", from_json(R"({"require": {"g": {"name": )" + names + "}}}"));
+    });
+  };
+  EXPECT_THAT(requiring(R"(["H100", "a1*"])"), ElementsAre());
+  EXPECT_THAT(requiring(R"(["*100"])"), ElementsAre(HasSubstr("n5 differs")));
+}
+
+TEST(Fleet, TakesTheNewestRunOfAMachineButNotOfItsNamesakes) {
+  const auto superseded = [](const char* older, const char* newer, const char* new_cards,
+                             bool are_in_roster = false) {
+    const auto origin = [&](const char* label, const char* cards, std::time_t started) {
+      RunDigest run{Sketch(cards, 1, 1).header(), {}, {.started = started}};
+      run.run.machine.name = "n3.lab";
+      return RunOrigin(label, run, are_in_roster);
+    };
+    Words labels;
+    for (const auto& each :
+         superseded_runs({origin(newer, new_cards, 20), origin(older, "same", 10)}))
+      labels.push_back(each.first);
+    return labels;
+  };
+  EXPECT_THAT(superseded("n3", "again", "same"), ElementsAre("n3"));
+  EXPECT_THAT(superseded("n3", "n3-mended", "new"), ElementsAre("n3"));
+  EXPECT_THAT(superseded("n31", "n32", "same"), ElementsAre());
+  EXPECT_THAT(superseded("r1/n3", "r2/n3", "new"), ElementsAre());
+  EXPECT_THAT(superseded("n3", "n3.2", "same", true), ElementsAre());
 }
 
 TEST(Fleet, WhoseNodesShareUuidsSaysSoAndMatchesItsBaselineByNodeAndIndex) {

@@ -1,0 +1,100 @@
+#include "host/fleet/health_check.hpp"
+
+#include <cstdlib>
+#include <thread>
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <assay/text.hpp>
+
+#include "common/process.hpp"
+#include "common/temporary_folder.hpp"
+#include "host/fleet/gathering.hpp"
+#include "host/fleet/verdicts.hpp"
+#include "host/run/header.hpp"
+#include "host/run/heartbeat.hpp"
+#include "host/run/interrupt.hpp"
+#include "host/suite/quantity.hpp"
+#include "host/system/files.hpp"
+
+namespace assay::host {
+namespace {
+
+/// Returns the run's exit status, or nothing if it was killed at the limit. Its workers die with
+/// it.
+std::optional<int> run_within(Duration limit, Context& context, const RunArguments& arguments,
+                              const std::string& waiting_file) {
+  const auto deadline = Clock::now() + limit;
+  const Process child([&] {
+    listen_to_heartbeat([&](uint64_t /*done*/, uint64_t /*total*/, const std::string& obstacle) {
+      write_file_atomically(waiting_file, obstacle);
+    });
+    _exit(status_of([&] { return run_suites(context, arguments); }));
+  });
+  for (; Clock::now() < deadline; std::this_thread::sleep_for(std::chrono::milliseconds(20))) {
+    check_interrupt();
+    if (const auto end = child.ending()) return end->signal == 0 ? end->status : exit_failure;
+  }
+  return std::nullopt;
+}
+
+/// The worst finding, which comes first.
+std::string drain_reason(const FleetNode& node) {
+  const FleetFinding& worst = node.findings.front();
+  const std::string subject = worst.id.value_or(worst.device.value_or(""));
+  return fmt::format(
+      "{}: {}{}{}", name_of(worst.verdict), subject.empty() ? "" : subject + ": ",
+      worst.reason.substr(0, worst.reason.find('\n')),
+      node.findings.size() > 1 ? fmt::format(" (and {} more)", node.findings.size() - 1) : "");
+}
+
+int print_health(const std::string& line, int status) {
+  print("assay: " + printable(line) + "\n");
+  return status;
+}
+
+}  // namespace
+
+int check_health(Context& context, RunArguments arguments, const HealthOptions& options) {
+  context.diagnostics.require_none();
+  if (arguments.source.suites.empty() && arguments.source.workload.empty())
+    arguments.source.suites = {"health"};
+  const TemporaryFolder scratch;
+  arguments.out = scratch.path("run");
+  arguments.parallel = true;
+  arguments.only_saves = true;
+  const auto status = run_within(options.time_limit, context, arguments, scratch.path("waiting"));
+  if (!status) {
+    // A device that another run holds is not a faulty one.
+    const std::string obstacle = try_read_file(scratch.path("waiting")).value_or("");
+    if (!obstacle.empty()) return print_health("not checked: " + obstacle, exit_inconclusive);
+    return print_health(
+        "failed: the check did not end within " + exact_time_text(options.time_limit),
+        exit_failure);
+  }
+  const RunFolder run{arguments.out};
+  if (status == exit_bad_input) return exit_bad_input;
+  if (!run.holds_a_run()) return print_health("failed: the check could not start", exit_failure);
+
+  const Workloads& workloads = context.discovery().registry().workloads;
+  const RunFolder own{path_from(options.baseline, machine_name())};
+  std::optional<FleetDigest> past;
+  Fleet fleet = judge_fleet(gather(run.path, workloads), options.tolerance);
+  if (own.holds_a_run()) {
+    past = gather(own.path, workloads);
+    if (past->fleet().groups.empty())
+      throw InputError(Position::of(own.path), "this baseline cannot be read; remove it");
+    fleet = judge_fleet(gather(run.path, workloads), options.tolerance, &*past);
+  }
+  const FleetNode& node = fleet.nodes.front();
+  if (!node.findings.empty()) return print_health(drain_reason(node), exit_failure);
+  if (past) return print_health("ok", exit_success);
+  as_input_error([&] {
+    make_folder(own.path);
+    write_file_atomically(own.journal(), read_file(run.journal()));
+  });
+  return print_health("ok; this run is now the baseline, in " + own.path, exit_success);
+}
+
+}  // namespace assay::host
