@@ -28,7 +28,7 @@ std::optional<int> run_within(Duration limit, Context& context, const RunArgumen
   const auto deadline = Clock::now() + limit;
   const Process child([&] {
     listen_to_heartbeat([&](uint64_t /*done*/, uint64_t /*total*/, const std::string& obstacle) {
-      write_file_atomically(waiting_file, obstacle);
+      if (!obstacle.empty()) write_file_atomically(waiting_file, obstacle);
     });
     _exit(status_of([&] { return run_suites(context, arguments); }));
   });
@@ -66,7 +66,7 @@ int check_health(Context& context, RunArguments arguments, const HealthOptions& 
   arguments.only_saves = true;
   const auto status = run_within(options.time_limit, context, arguments, scratch.path("waiting"));
   if (!status) {
-    // A device that another run holds is not a faulty one.
+    // Time that was spent waiting for another run is no fault of the node.
     const std::string obstacle = try_read_file(scratch.path("waiting")).value_or("");
     if (!obstacle.empty()) return print_health("not checked: " + obstacle, exit_inconclusive);
     return print_health(
