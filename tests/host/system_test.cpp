@@ -13,6 +13,18 @@
 namespace assay::host {
 namespace {
 
+TEST(LivenessPipe, ThatClosedBeforeItWasWatchedStillEndsTheProcess) {
+  const auto watch = [](bool is_closed) {
+    Pipe liveness = make_pipe();
+    if (is_closed) liveness.writer = {};
+    die_when_closed(liveness.reader.get());
+    _exit(0);
+  };
+  EXPECT_EXIT(watch(true), testing::KilledBySignal(SIGKILL), "");
+  // The pipe closes as the process exits, too late to change its status.
+  EXPECT_EXIT(watch(false), testing::ExitedWithCode(0), "");
+}
+
 TEST(Programs, RunInTheirFolderWithTheirVariablesAndNoInput) {
   const test::Scratch scratch;
   const ProgramResult result =

@@ -4,6 +4,7 @@
 #include <cstdio>
 
 #include <fcntl.h>
+#include <poll.h>
 #include <sched.h>
 #include <sys/prctl.h>
 #include <sys/xattr.h>
@@ -35,9 +36,13 @@ std::string running_executable() { return "/proc/self/exe"; }
 void set_process_name(const char* name) { prctl(PR_SET_NAME, name); }
 
 void die_when_closed(int pipe_reader) {
-  fcntl(pipe_reader, F_SETOWN, getpgrp() == getpid() ? -getpid() : getpid());
+  const pid_t owner = getpgrp() == getpid() ? -getpid() : getpid();
+  fcntl(pipe_reader, F_SETOWN, owner);
   fcntl(pipe_reader, F_SETSIG, SIGKILL);
   fcntl(pipe_reader, F_SETFL, O_ASYNC);
+  // No signal comes for a pipe that was closed before that.
+  pollfd state{pipe_reader, 0, 0};
+  if (poll(&state, 1, 0) == 1 && (state.revents & POLLHUP) != 0) kill(owner, SIGKILL);
 }
 
 void raise_oom_score() { write_setting("/proc/self/oom_score_adj", "1000"); }
