@@ -131,7 +131,8 @@ TEST_F(FleetReport, FailsANodeThatCheckedNothingOrSkippedAllOfARequiredEntry) {
   run("n1", "no answer/n1", "1", "benchmarks: [{workload: launch}]");
   EXPECT_EQ(verdicts("no answer"), "n1=ok; ");
   run("n1", "mixed/n1", "1",
-      "benchmarks: [{workload: launch}, {workload: vector_add, params: {n: 8}, verify: false}]");
+      "benchmarks: [{workload: launch}, {workload: vector_add, params: {n: 8}, "
+      "solutions: honest, verify: false}]");
   EXPECT_EQ(verdicts("mixed"), "n1=failed; n1");
 
   // The toy has 1 MiB of memory, and no solution of memory_test or vector_add.

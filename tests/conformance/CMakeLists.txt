@@ -8,4 +8,5 @@ target_link_libraries(leaky PRIVATE assay::sdk)
 assay_add_test(conformance SOURCES conformance_test.cpp LIBRARIES test_program PLUGINS flawed cpu tuned)
 add_dependencies(conformance_test leaky)
 target_compile_definitions(conformance_test PRIVATE
-  FLAWED="$<TARGET_FILE:flawed_plugin>" LEAKY="$<TARGET_FILE:leaky>")
+  FLAWED="$<TARGET_FILE:flawed_plugin>" LEAKY="$<TARGET_FILE:leaky>"
+  PEERS_FOLDER="${PROJECT_SOURCE_DIR}/build/peers/lib")

@@ -102,7 +102,7 @@ TEST(PluginCheck, FindsAProblemThatANarrowSolutionServes) {
 
 TEST(PluginCheck, BlamesNoRuleForADeviceThatDoesNotOpenAndDoctorFindsItToo) {
   EXPECT_THAT(check(FLAWED, "does not open").out,
-              testing::ContainsRegex("it is locked\",\\s+\"mend\": \"end that error"));
+              testing::ContainsRegex("it is locked\",\\s+\"mend\": \"fix that error"));
   const Scratch folder;
   folder.write("flawed.so", read_file(FLAWED));
   const Ended doctor = Program({assay_command({"doctor", "--plugin-path", folder.path()}),
@@ -136,6 +136,8 @@ using BundledPlugin = testing::TestWithParam<std::string>;
 TEST_P(BundledPlugin, PassesTheCheck) {
   // Each problem is a compile. Other tests run the portable kernels with the optimiser.
   if (GetParam() == "portable" || GetParam() == "clblast") turn_off_pocl_optimiser();
+  // Debian's oneDNN is too old for rmsnorm.
+  if (GetParam() == "onednn") setenv("LD_LIBRARY_PATH", PEERS_FOLDER, 1);
   const Ended ended = check(build_folder() + "/lib/assay/plugins/" + GetParam() + ".so");
   const Value document = ended.json();
   const Value::List& untested = document["untested"].list();

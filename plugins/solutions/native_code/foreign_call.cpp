@@ -53,14 +53,14 @@ struct Signature<std::index_sequence<integer...>, std::index_sequence<real...>> 
 template <size_t most_arguments>
 Trampoline record_call(void* function, const Call& call, std::vector<uint64_t>& words) {
   using Wide = Signature<std::make_index_sequence<most_arguments>>;
-  std::vector<ffi_type*> types;
-  std::vector<void*> values;
-  for (const Arg& arg : call.args) types.push_back(ffi_type_of(arg));
-  for (uint64_t& word : words) values.push_back(&word);
   // The recorder reads stack slots that a call with fewer arguments does not have.
   uint64_t padding = 0;
-  types.resize(types.size() + most_arguments, &ffi_type_uint64);
-  values.resize(types.size(), &padding);
+  std::vector<ffi_type*> types(words.size() + most_arguments, &ffi_type_uint64);
+  std::vector<void*> values(types.size(), &padding);
+  for (size_t at = 0; at < words.size(); ++at) {
+    types[at] = ffi_type_of(call.args[at]);
+    values[at] = &words[at];
+  }
 
   ffi_cif interface {};
   if (ffi_prep_cif(&interface, FFI_DEFAULT_ABI, static_cast<unsigned>(types.size()),
