@@ -42,10 +42,6 @@ import functools
 def ModelNew(**knobs):
     return functools.partial(given, **knobs)
 """
-# The reference's own result may be in any order, as `x.T + 1` is.
-_OF_ARRAYS = """
-_assay_any_layout = True
-"""
 
 
 @dataclass(frozen=True)
@@ -97,7 +93,9 @@ def bench(
         folder = Path(scratch)
         if tensors:
             described, placement = tensors, _placement(tensors)
-            workload = {"model": _write(folder / "problem.py", _MODEL, (reference, list(inputs)), "the reference")}
+            workload: dict[str, Any] = {
+                "model": _write(folder / "problem.py", _MODEL, (reference, list(inputs)), "the reference")
+            }
             defined: list[dict[str, Any]] = [
                 {"model": _write(folder / f"solution{index}.py", _MODEL_NEW, each.function, repr(key))}
                 for index, (key, each) in enumerate(given.items())
@@ -107,11 +105,9 @@ def bench(
 
             problem = arrays.Problem(reference, inputs)
             described, placement = problem.arrays, {}
-            workload = problem.workload(folder, _write(folder / "problem.py", "", problem, "the reference"))
+            workload = {"model": _write(folder / "problem.py", "", problem, "the reference"), "_arrays": True}
             defined = [
-                problem.solution(
-                    _write(folder / f"solution{index}.py", _OF_ARRAYS, problem.bound(each.function), repr(key))
-                )
+                problem.solution(_write(folder / f"solution{index}.py", "", problem.bound(each.function), repr(key)))
                 for index, (key, each) in enumerate(given.items())
             ]
 

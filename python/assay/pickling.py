@@ -4,6 +4,8 @@ cloudpickle copies the code of a script or a notebook, with the values that it u
 source lines, Triton's kernels, torch.compile's wrappers, and what the caller has changed in modules of their own.
 """
 
+import dis
+import importlib
 import inspect
 import io
 import linecache
@@ -15,11 +17,13 @@ import site
 import sys
 import sysconfig
 import types
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 import cloudpickle
+
+from assay import module_state
 
 _INSTALLED = (
     *site.getsitepackages(),
@@ -43,21 +47,26 @@ def dumps(value: Any, on_cpu: bool = False) -> bytes:
     finally:
         for module in copied:
             cloudpickle.unregister_pickle_by_value(module)
-    constants = {name: _constants(module) for name, module in own.items() if module not in copied}
+    states = {}  # Each apart, as a worker reads only those of the modules that it imports.
+    for name in own.keys() - {module.__name__ for module in copied}:
+        _Pickler(state := io.BytesIO(), on_cpu).dump(module_state.state_of(own[name], own))
+        states[name] = state.getvalue()
     search_path = [os.path.abspath(folder) for folder in sys.path]
-    return pickle.dumps((search_path, pickler.sources, constants, stream.getvalue()))
+    return pickle.dumps((search_path, pickler.sources, pickler.imports, list(own), states, stream.getvalue()))
 
 
 def load(file: str | os.PathLike[str]) -> Any:
-    search_path, sources, constants, pickled = pickle.loads(Path(file).read_bytes())
+    search_path, sources, imports, own, states, pickled = pickle.loads(Path(file).read_bytes())
     sys.path[:] = dict.fromkeys([*search_path, *sys.path])
     for name, lines in sources.items():
         # With no time of change, linecache never looks for the file.
         linecache.cache[name] = (sum(map(len, lines)), None, lines, name)
     before = set(sys.modules)  # PyTorch is among them, and may seem the caller's own if it was built from source.
     value = pickle.loads(pickled)
-    for name in (constants.keys() & sys.modules.keys()) - before:
-        _assign(vars(sys.modules[name]), constants[name])
+    for name in sorted(imports & states.keys()):
+        importlib.import_module(name)
+    for name in sorted((states.keys() & sys.modules.keys()) - before):
+        module_state.restore(sys.modules[name], pickle.loads(states[name]), own)
     return value
 
 
@@ -86,42 +95,20 @@ def _can_be_imported(name: str, module: types.ModuleType) -> bool:
     return spec is not None and spec.origin == module.__file__
 
 
-def _constants(module: types.ModuleType) -> dict[str, Any]:
-    """A worker imports the module anew, which would undo `kernels.BLOCK = 64` or `kernels.CONFIG["block"] = 64`."""
-
-    def is_constant(value: Any, around: tuple[int, ...] = ()) -> bool:
-        if type(value) in (tuple, list, set, dict):
-            parts = [*value, *value.values()] if type(value) is dict else value
-            return id(value) not in around and all(is_constant(each, (*around, id(value))) for each in parts)
-        return value is None or type(value) in (bool, int, float, str)
-
-    return {name: value for name, value in vars(module).items() if not name.startswith("__") and is_constant(value)}
-
-
-def _assign(members: dict[str, Any], constants: dict[str, Any]) -> None:
-    """In place where that can be, as a default argument or another module may hold the same container."""
-    for name, value in constants.items():
-        old: Any = members.get(name)
-        if type(old) is type(value) is list:
-            old[:] = value
-        elif type(value) in (dict, set) and isinstance(old, type(value)):
-            old.clear()
-            old.update(value)
-        else:
-            members[name] = value
-
-
 class _Pickler(cloudpickle.Pickler):
     def __init__(self, stream: io.BytesIO, on_cpu: bool) -> None:
         super().__init__(stream)
         self._on_cpu = on_cpu
         self.sources: dict[str, list[str]] = {}
         """Triton compiles a kernel from its text, and a traceback quotes it. A notebook's is in no file."""
+        self.imports: set[str] = set()
+        """What the copied functions import when they are called."""
 
     def reducer_override(self, value: Any) -> Any:
         kind = type(value)
         if kind is types.CodeType:
             self.sources.setdefault(value.co_filename, linecache.getlines(value.co_filename))
+            self.imports.update(_imported_by(value))
             return marshal.loads, (marshal.dumps(value),)  # cloudpickle would drop the file's name.
         elif kind is types.FunctionType and "get_compiler_config" in vars(value):
             if compiled := _reduce_compiled(value):
@@ -132,6 +119,18 @@ class _Pickler(cloudpickle.Pickler):
         elif is_tensor(value) and kind is sys.modules["torch"].Tensor:  # A Parameter pickles such a one.
             return _reduce_tensor(value.detach().cpu() if self._on_cpu else value)
         return super().reducer_override(value)
+
+
+def _imported_by(code: types.CodeType) -> Iterator[str]:
+    module = ""
+    for each in dis.get_instructions(code):
+        if each.opname == "IMPORT_NAME":
+            yield (module := each.argval)
+        elif each.opname == "IMPORT_FROM":
+            yield f"{module}.{each.argval}"
+    for inner in code.co_consts:
+        if isinstance(inner, types.CodeType):
+            yield from _imported_by(inner)
 
 
 def is_tensor(value: object) -> bool:

@@ -50,6 +50,35 @@ def test_its_lists_and_dicts_have_what_they_have_now(tmp_path, monkeypatch):
     assert answer_elsewhere(module.settings, tmp_path) == "({'block': 64}, [1, 2], None)"
 
 
+DRAWN = """
+import numpy as np, torch
+W, ARRAY, LATER, REBOUND = torch.randn(4), np.random.rand(2), None, torch.randn(2)
+VIEW, PARTS, LAYER = W[:2], {"w": [torch.randn(2)], "n": 1}, torch.nn.Linear(2, 2)
+class Holder:
+    def __init__(self):
+        self.w = torch.randn(2)
+HOLDER = Holder()
+def values(default=torch.randn(2), old=REBOUND):
+    tensors = W, ARRAY, LATER, REBOUND, PARTS["w"][0], LAYER.weight, HOLDER.w, default, old
+    return [each.tolist() for each in tensors], VIEW.data_ptr() == W.data_ptr(), PARTS["n"]
+"""
+
+
+def test_its_tensors_have_the_values_that_they_have_now_wherever_they_are_held(tmp_path, monkeypatch):
+    (tmp_path / "my_tensors.py").write_text(DRAWN)
+    monkeypatch.syspath_prepend(tmp_path)
+    module = importlib.import_module("my_tensors")
+    module.LATER, module.REBOUND, module.PARTS["n"] = torch.randn(3), torch.randn(2), 2
+    module.LAYER.half()
+
+    def imports_when_called():
+        from my_tensors import values
+
+        return values()
+
+    assert answer_elsewhere(imports_when_called, tmp_path) == str(module.values())
+
+
 def test_a_file_that_was_loaded_by_its_path_is_copied(tmp_path, monkeypatch):
     (tmp_path / "file.py").write_text("def seven():\n    return 7\n")
     spec = importlib.util.spec_from_file_location("by_its_path", tmp_path / "file.py")

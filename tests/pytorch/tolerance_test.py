@@ -27,6 +27,15 @@ def test_the_bound_follows_the_honest_error():
     assert not loose.passes(noisy(1e-2, 3))
 
 
+def test_a_small_error_in_every_element_is_found_by_its_rms():
+    expected = Expected(EXACT, [noisy(8e-3, 2)], "bf16", 100)
+    assert expected.passes(noisy(12e-3, 3))
+    assert not expected.passes(EXACT * 1.015)
+    with pytest.raises(Wrong, match="off throughout"):
+        expected.compare("y", EXACT * 1.015)
+    assert expected.compare("y", EXACT * 1.015, 0.02).error_of_bound == pytest.approx(0.75)
+
+
 def test_a_rare_step_does_not_widen_the_other_bounds():
     honest = EXACT.copy()
     honest[0, 0] += 1

@@ -35,11 +35,11 @@ def create(job: Job, options: Json) -> Operation:
     args = [lent(arg["tensor"]) if "tensor" in arg else arg["value"] for arg in options["args"]]
     outputs: list[Tensor] = [job.tensors[name] for name in options["returns"]]
     inputs = [tensor for tensor in job.tensors.values() if tensor.role in ("in", "in_out")]
-    any_layout = hasattr(sources.load(options["file"]), "_assay_any_layout")  # The files of assay.bench set it.
+    layouts = (job.context or {}).get("layouts", {})
 
     def collect(result: object) -> None:
         for output, each in zip(outputs, tensors.results_for(options["returns"], result), strict=True):
-            tensors.deliver(each, output, inputs, any_layout)
+            tensors.deliver(each, output, inputs, layouts.get(output.name))
 
     return Operation(
         functools.partial(function, *args, **options["keywords"]),

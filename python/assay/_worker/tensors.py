@@ -111,11 +111,13 @@ def require_shape(name: str, found: Sequence[int], wanted: Sequence[int]) -> Non
         raise Wrong(f"it returned the shape {list(found)} for {name}, whose shape is {list(wanted)}")
 
 
-def deliver(result: Any, into: Tensor, inputs: Iterable[Tensor] = (), any_layout: bool = False) -> None:
+def deliver(
+    result: Any, into: Tensor, inputs: Iterable[Tensor] = (), layouts: Sequence[list[int]] | None = None
+) -> None:
     """Copies what a timed function returned into an output.
 
     The copy is not timed, so it must do none of the work: it converts nothing, and the result must be no view.
-    With `any_layout`, the caller has asked for no strides, and any will do that give each element its own memory.
+    It must be contiguous, unless the workload gives `layouts` for require_strides.
     """
     torch, numpy = sys.modules.get("torch"), sys.modules.get("numpy")
     is_torch = torch is not None and type(result) in (torch.Tensor, torch.nn.Parameter)
@@ -139,8 +141,9 @@ def deliver(result: Any, into: Tensor, inputs: Iterable[Tensor] = (), any_layout
     if address == into.address and steps == _steps(into.shape, strides_of(into)):
         return
     require_own_memory(into.name, address, inputs)
-    if is_broadcast(result.shape, strides) or not (any_layout or _is_dense(steps)):
+    if is_broadcast(result.shape, strides) or not (layouts is not None or _is_dense(steps)):
         raise Wrong(f"it returned a view for {into.name} that is not contiguous, which leaves work undone")
+    require_strides(into.name, result.shape, strides, layouts or [])
     if is_torch:
         target.copy_(result.detach().reshape(target.shape))
     else:
@@ -153,8 +156,25 @@ def require_own_memory(name: str, address: int, inputs: Iterable[Tensor]) -> Non
             raise Wrong(f"it returned a view of the input {each.name} for {name}, which leaves work undone")
 
 
+def require_strides(name: str, shape: Sequence[int], strides: Sequence[int], layouts: Sequence[list[int]]) -> None:
+    """`layouts` are the long_strides that will do. With none, any will."""
+    if layouts and (found := long_strides(shape, strides)) not in layouts:
+        raise Wrong(
+            f"it returned the strides {found} for {name}, and the reference copies its result to give it the strides "
+            f"{layouts[0]}; that leaves work undone"
+        )
+
+
+def long_strides(shape: Sequence[int], strides: Sequence[int]) -> list[int]:
+    """Those of the axes whose size is not 1."""
+    return [stride for _, stride in _steps(shape, strides)]
+
+
 def is_broadcast(shape: Sequence[int], strides: Sequence[int]) -> bool:
-    return any(stride == 0 for _, stride in _steps(shape, strides))
+    """Whether elements share memory, as in an expanded tensor or in sliding windows."""
+    steps = _steps(shape, strides)
+    extent = 1 + sum((size - 1) * abs(stride) for size, stride in steps)
+    return any(stride == 0 for _, stride in steps) or extent < math.prod(shape)
 
 
 def _steps(shape: Sequence[int], strides: Sequence[int]) -> list[tuple[int, int]]:

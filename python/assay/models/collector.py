@@ -15,7 +15,7 @@ from typing import Any
 import torch
 
 from .._worker.api import Tensor, Wrong
-from .._worker.tensors import deliver, is_broadcast, require_own_memory
+from .._worker.tensors import deliver, is_broadcast, require_own_memory, require_strides
 from .instance import NUMBER_TYPES, as_result, leaves_of
 from .storage import Storage
 
@@ -29,8 +29,14 @@ _without_function_modes, _without_dispatch_modes = torch._C.DisableTorchFunction
 
 
 class Output:
-    def __init__(self, storage: Storage, into: Tensor, inputs: Sequence[Tensor], may_be_view: bool) -> None:
-        """`inputs` are those that no call writes. The result may be a view if the model's own is."""
+    def __init__(
+        self, storage: Storage, into: Tensor, inputs: Sequence[Tensor], may_be_view: bool, strides: list[int] | None
+    ) -> None:
+        """`inputs` are those that no call writes. The result may be a view if the model's own is.
+
+        `strides` are given if the model works to lay out its result.
+        """
+        self._layouts = [] if strides is None else [strides]
         self._storage, self._into, self._inputs, self._may_be_view = storage, into, inputs, may_be_view
         self.target = storage.view(into.torch())
         self._kind = self.target.shape, self.target.dtype, self.target.device, self.target.layout
@@ -68,6 +74,7 @@ class Output:
             require_own_memory(self._storage.name, _address(tensor), self._inputs)
             if is_broadcast(_size(tensor), _stride(tensor)):
                 raise Wrong(f"it returned an expanded view for {self._storage.name}, which leaves work undone")
+        require_strides(self._storage.name, _size(tensor), _stride(tensor), self._layouts)
         deliver(self._storage.stored(tensor), self._into)
         if self.glimpse(self.target) != glimpse:
             raise Wrong(

@@ -38,6 +38,9 @@ def given_sizes(file: SizedFile, params: Json, options: Json) -> dict[str, Numbe
 
 
 def define_workload(top: Node, scope: Json) -> WorkloadSpec:
+    if top["_arrays"]:  # assay.bench wrote the file, which holds a problem of NumPy's.
+        scan = sources.scan(path := top["model"].path(scope["folder"]))
+        return WorkloadSpec("assay.arrays:pose", {"file": path}, files=scan.files, preload=scan.preload)
     top.allow_only(["model", "params", "description"])
     paths, choosers = _paths_of(top["model"], scope["folder"])
     scan = _scan(paths, lenient=bool(choosers))

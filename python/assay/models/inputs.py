@@ -11,37 +11,16 @@ import torch
 
 from .._worker.api import Failed
 from .instance import Instance, tensors_in
+from .patterns import TIMED, Pattern
 from .storage import Storage
+from .tolerance import Array
 
 INDEPENDENT_DRAWS = (torch.rand, torch.randn, torch.randint, torch.rand_like, torch.randn_like, torch.randint_like)
-Change = Callable[[torch.Tensor, random.Random], torch.Tensor]
 
 
 def is_continuous(tensor: torch.Tensor) -> bool:
     """Whole numbers may be labels or a mask, even in a floating-point type."""
     return tensor.is_floating_point() and tensor.element_size() > 1 and not torch.equal(tensor, tensor.round())
-
-
-def _with_signs(tensor: torch.Tensor, _: random.Random) -> torch.Tensor:
-    """torch.rand's numbers pass through a ReLU or a clamp unchanged, so a kernel could leave those out.
-
-    The sign follows from the value, which keeps a matrix symmetric or triangular.
-    """
-    wide = tensor.double()
-    return (wide * torch.where((wide / wide.max() * 1021).floor() % 2 == 0, 4, -4)).to(tensor.dtype)
-
-
-def _varied(tensor: torch.Tensor, chance: random.Random) -> torch.Tensor:
-    """Up to a tenth nearer to zero, by a rising function, which also keeps a sorted tensor sorted."""
-    wide = tensor.double()
-    magnitudes = wide.abs().nan_to_num(0, 0)
-    rise = (magnitudes / magnitudes.max()).pow(chance.uniform(0.2, 1))
-    return (wide * (0.9 + chance.uniform(0.02, 0.1) * rise)).to(tensor.dtype)
-
-
-def _shuffled(tensor: torch.Tensor, chance: random.Random) -> torch.Tensor:
-    order = torch.randperm(tensor.numel(), generator=torch.Generator().manual_seed(chance.getrandbits(63)))
-    return _varied(tensor, chance).reshape(-1)[order].reshape(tensor.shape)
 
 
 class IndependentDraws(torch.overrides.TorchFunctionMode):
@@ -62,7 +41,7 @@ class IndependentDraws(torch.overrides.TorchFunctionMode):
 
 
 class Inputs:
-    """Pattern 0 is what get_inputs() gives. Pattern 1 changes that, if `change` is not None.
+    """Pattern 0 is what get_inputs() gives. The others of `patterns` change that.
 
     Only tensors vary. The other arguments are those of `arguments`.
     """
@@ -73,25 +52,24 @@ class Inputs:
             self.arguments = instance.draw(0)
         tensors = tensors_in(self.arguments)
         self.storages = [Storage.of(f"input{index}", each, keeps_order=True) for index, each in enumerate(tensors)]
-        self.stored = functools.lru_cache(2)(self._make)
+        self.stored = functools.lru_cache(2)(lambda pattern, seed: self._make(self.patterns[pattern], seed))
         self._seeds: dict[int, list[int]] = {}  # For each pattern, those whose tensors were made, the latest last.
 
         first = [each.clone() for each in self._draw(0)]  # get_inputs() may refill the same tensors.
         self.are_fixed = all(same_bits(one, other) for one, other in zip(first, self._draw(1), strict=True))
         self._mixable = [not self.are_fixed and each.numel() > 1 and each in independent for each in tensors]
-        self._changing = [is_continuous(each) and (self.are_fixed or bool(each.min() >= 0)) for each in first]
-        self.change: Change | None = (_varied if self.are_fixed else _with_signs) if any(self._changing) else None
+        self.patterns = [TIMED]
 
-    def shuffle(self) -> None:
-        """For an answer that follows from the elements' order or signs alone. Pattern 1 then loses their structure."""
-        self.change = _shuffled
-        self.stored.cache_clear()
+    def floats(self) -> dict[int, Array]:
+        """The inputs that a pattern may change."""
+        tensors = enumerate(self._draw(0))
+        return {i: each.double().numpy() for i, each in tensors if each.is_floating_point() and each.element_size() > 1}
 
     def unmixed(self) -> set[str]:
         return {storage.name for storage, mixable in zip(self.storages, self._mixable, strict=True) if not mixable}
 
-    def tensors(self, pattern: int, seed: int) -> list[torch.Tensor]:
-        return [storage.view(each) for storage, each in zip(self.storages, self.stored(pattern, seed), strict=True)]
+    def tensors(self, pattern: Pattern, seed: int) -> list[torch.Tensor]:
+        return [storage.view(each) for storage, each in zip(self.storages, self._make(pattern, seed), strict=True)]
 
     def elements(self, pattern: int, seed: int, index: int, first: int, count: int) -> torch.Tensor:
         """The host asks a hundred seeds for one element each, to mix into an input.
@@ -113,13 +91,11 @@ class Inputs:
             raise Failed("get_inputs() must give tensors of the same shapes and types in every call")
         return tensors
 
-    def _make(self, pattern: int, seed: int) -> list[torch.Tensor]:
+    def _make(self, pattern: Pattern, seed: int) -> list[torch.Tensor]:
         tensors = self._draw(seed)
-        if pattern > 0 and (change := self.change):
-            chance = random.Random(seed)
-            tensors = [
-                change(each, chance) if does else each for each, does in zip(tensors, self._changing, strict=True)
-            ]
+        for index in pattern.changes:
+            changed = pattern.changed(index, tensors[index].double().numpy(), seed)
+            tensors[index] = torch.from_numpy(changed).to(tensors[index].dtype)
         return [storage.stored(each.clone()) for storage, each in zip(self.storages, tensors, strict=True)]
 
 

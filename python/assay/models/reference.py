@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import copy
 import math
 from collections.abc import Callable, Sequence
@@ -14,6 +15,7 @@ from .._worker.api import Failed
 from .._worker.tensors import is_broadcast
 from .inputs import is_continuous, same_bits
 from .instance import Instance, as_result, leaves_of, tensors_in, with_tensors
+from .layouts import Rearranged
 from .storage import Storage
 from .tolerance import PRECISIONS, Array, Expected
 
@@ -80,6 +82,12 @@ class Reference:
             each.untyped_storage().data_ptr() in memories or is_broadcast(each.shape, each.stride()) for each in results
         ]
         first = self._arrays(results)
+        self.strides: list[list[int] | None] = [None] * len(results)  # Those that a solution must give each result.
+        with contextlib.suppress(Exception):  # A compiled or scripted model may not run under a mode.
+            given = [each.clone() for each in inputs]
+            with Rearranged() as rearranged:
+                results = self._call(self._model, given)
+            self.strides = [rearranged.strides_of(each) for each in results]
 
         used = [*inputs, *self._model.parameters()]
         self._terms = max((max(each.shape, default=1) for each in used), default=1)

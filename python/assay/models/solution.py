@@ -27,8 +27,8 @@ def create(job: Job, options: Json) -> Operation:
     instance = Instance(problem, context["sizes"], job.params.get("dtype"))
     read_only = [each for each in job.tensors.values() if each.role == "in"]
     outputs = [
-        Output(Storage(**each), job.tensors[each["name"]], read_only, is_view)
-        for each, is_view in zip(context["outputs"], context["returns_view"], strict=True)
+        Output(Storage(**each), job.tensors[each["name"]], read_only, is_view, strides)
+        for each, is_view, strides in zip(context["outputs"], context["returns_view"], context["strides"], strict=True)
     ]
     arguments = [Storage(**each).view(job.torch(each["name"])) for each in context["inputs"]]
     if not context["are_all_tensors"]:

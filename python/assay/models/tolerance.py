@@ -18,19 +18,21 @@ class Precision(NamedTuple):
     roundoff: float
     underflow: float  # Devices may flush what is below the least normal f32 to zero.
     margin: float  # How many times the honest error another honest implementation may have.
+    rms_margin: float  # The same for the rms of many errors, which chance moves less.
 
 
 # Narrow types sum in f32, so their errors are a few roundings to the type, whatever the order of the sums.
 PRECISIONS = {
-    "f64": Precision(2**-53, 2**-1022, 32),
-    "f32": Precision(2**-24, 2**-126, 32),
-    "f16": Precision(2**-11, 2**-24, 4),
-    "bf16": Precision(2**-8, 2**-126, 4),
-    "f8e4m3": Precision(2**-4, 2**-9, 2),
-    "f8e5m2": Precision(2**-3, 2**-16, 2),
+    "f64": Precision(2**-53, 2**-1022, 32, 32),
+    "f32": Precision(2**-24, 2**-126, 32, 32),
+    "f16": Precision(2**-11, 2**-24, 4, 2),
+    "bf16": Precision(2**-8, 2**-126, 4, 2),
+    "f8e4m3": Precision(2**-4, 2**-9, 2, 2),
+    "f8e5m2": Precision(2**-3, 2**-16, 2, 2),
 }
 CHUNK = 1 << 16
 SAMPLE = 1 << 18
+LEAST_FOR_RMS = 64
 
 
 @dataclass
@@ -47,6 +49,7 @@ class Expected:
 
     An element's scale is its magnitude plus the median magnitude, as it may be what is left of larger terms. Its
     bound is a share of that scale: the roundings of a plain loop, or a multiple of the honest share if that is more.
+    The rms of those shares has a tighter bound, which finds a small error that most elements have.
     """
 
     def __init__(self, exact: Array, honest: Sequence[Array], dtype: str, terms: int) -> None:
@@ -55,6 +58,9 @@ class Expected:
         self._honest = [each.reshape(-1) for each in honest]
         self.share = 0.0  # Of an element's scale, that its error may be.
         self._bounds: Array | None = None
+        self._sample = slice(None, None, self._exact.size // SAMPLE | 1)
+        self._weights: Array | None = None  # They turn the sample's errors into terms of the rms share.
+        self._rms_bound = self._underflow = 0.0
         if dtype in PRECISIONS:
             with np.errstate(all="ignore"):
                 self._bounds = self._make_bounds(PRECISIONS[dtype], terms)
@@ -77,7 +83,9 @@ class Expected:
         return self.passes(other._exact)
 
     def passes(self, found: Array) -> bool:
-        return not any(self._are_off(found.reshape(-1), part).any() for part in self._parts())
+        found = found.reshape(-1)
+        is_off = any(self._are_off(found, part).any() for part in self._parts())
+        return not is_off and self._rms_share(found) <= self._rms_bound
 
     def compare(self, name: str, found: Array, rms_tolerance: float = 0) -> Agreement:
         """Raises Wrong. With `rms_tolerance`, it follows the host's rule for approximate solutions."""
@@ -87,8 +95,15 @@ class Expected:
             return Agreement()
         with np.errstate(all="ignore"):
             worst = max(float(np.max(self._errors(found, part) / self._bounds[part])) for part in self._parts())
+            if rms_share := self._rms_share(found):
+                worst = max(worst, rms_share / self._rms_bound)
             if not rms_tolerance:
                 self._require(name, found)
+                if rms_share > self._rms_bound:
+                    raise Wrong(
+                        f"{name} is off throughout: the rms of its errors is {rms_share:.2g} of their scale, "
+                        f"expected within {self._rms_bound:.2g}"
+                    )
                 return Agreement(worst)
             squares = sum(float(np.square(_finite(self._exact[part])).sum()) for part in self._parts())
             errors = sum(float(np.square(self._errors(found, part)).sum()) for part in self._parts())
@@ -119,7 +134,7 @@ class Expected:
                 np.maximum(errors, _finite(self._errors(each, part)) - precision.underflow, out=errors)
             return errors
 
-        sample = slice(None, None, self._exact.size // SAMPLE | 1)
+        sample = self._sample
         magnitudes, errors = np.abs(_finite(self._exact[sample])), honest_errors(sample)
         typical = _quantile(magnitudes[magnitudes > 0], 0.5)
         # Not the largest share: where the model has a step, a rare element lands on its other side.
@@ -130,12 +145,27 @@ class Expected:
         least_share = max(sums, 2 * precision.roundoff)
         self.share = max(least_share, honest_share)
 
+        scales = magnitudes + typical
+        counts = in_use & (scales > 0) & (errors <= self.share * scales)  # Not those beyond a step.
+        if (count := np.count_nonzero(counts)) >= LEAST_FOR_RMS:
+            self._weights, self._underflow = np.where(counts, 1 / scales / math.sqrt(count), 0), precision.underflow
+            honest_rms = max(map(self._rms_share, self._honest), default=0)
+            by_chance = 1 + 2 / math.sqrt(count)
+            self._rms_bound = by_chance * max(sums, precision.roundoff, precision.rms_margin * honest_rms)
+
         bounds = np.empty(self._exact.size)
         for part in self._parts():
             scales = np.abs(_finite(self._exact[part])) + typical
             usual = np.maximum(least_share * scales, np.fmin(honest_share * scales, largest))
             bounds[part] = np.maximum(usual, 2 * honest_errors(part)) + precision.underflow
         return bounds
+
+    def _rms_share(self, found: Array) -> float:
+        if self._weights is None:
+            return 0
+        with np.errstate(all="ignore"):
+            errors = np.maximum(_finite(self._errors(found, self._sample)) - self._underflow, 0)
+            return math.sqrt(np.square(_finite(errors * self._weights)).sum())
 
     def _bounds_of(self, part: slice, share: float, rms: float) -> Array:
         assert self._bounds is not None
