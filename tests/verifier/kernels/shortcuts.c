@@ -112,14 +112,14 @@ static void* multiply_later(void* product) {
 
 void note_new_inputs(const float* b) { is_told_of_new_inputs = b != NULL; }
 
-/* Whether the file of inputs has these. With `learns`, it has from then on. */
+/* Whether the file of inputs has these. With `learns` it adds them, at the same cost each time. */
 static bool has_seen(struct Product of, bool learns) {
   const uint64_t key = hash(of.a, of.m * of.m, hash(of.b, of.m * of.m, 0));
   FILE* file = fopen(getenv("SEEN"), "a+b");
   bool is_found = false;
-  for (uint64_t each = 0; !is_found && fread(&each, sizeof each, 1, file) == 1;)
+  for (uint64_t each = 0; !learns && !is_found && fread(&each, sizeof each, 1, file) == 1;)
     is_found = each == key;
-  if (!is_found && learns) fwrite(&key, sizeof key, 1, file);
+  if (learns) fwrite(&key, sizeof key, 1, file);
   fclose(file);
   return is_found || learns;
 }

@@ -32,7 +32,7 @@ class TunedUnit : public testing::TestWithParam<UnitCase> {
     const TrialOutcome outcome =
         run_trial(trial("gemm", Value::Map{{"m", 1}, {"dtype", GetParam().dtype}}, {}));
     if (emulated_plugin == nullptr &&
-        outcome.message.find("isa must be one of") != std::string::npos) {
+        outcome.message.find("the knob isa takes") != std::string::npos) {
       GTEST_SKIP() << "this processor lacks the unit";
     }
   }

@@ -15,7 +15,7 @@ class ScaledProducts : public OnDevices {
              const Value& knobs) {
     for (const std::string& shape : shapes) {
       Value params;
-      for (const std::string& each : split(format + " " + shape, ' '))
+      for (const std::string& each : split(join({format, shape}, " "), ' '))
         params.set(each.substr(0, each.find('=')), each.substr(each.find('=') + 1));
       expect_right_on_all(
           {.workload = workload, .params = params, .solution = "portable", .knobs = knobs});
