@@ -31,8 +31,7 @@ class TunedUnit : public testing::TestWithParam<UnitCase> {
     load_emulation();
     const TrialOutcome outcome =
         run_trial(trial("gemm", Value::Map{{"m", 1}, {"dtype", GetParam().dtype}}, {}));
-    if (emulated_plugin == nullptr &&
-        outcome.message.find("the knob isa takes") != std::string::npos) {
+    if (emulated_plugin == nullptr && outcome.message.find("the knob isa ") != std::string::npos) {
       GTEST_SKIP() << "this processor lacks the unit";
     }
   }
