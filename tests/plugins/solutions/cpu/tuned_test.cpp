@@ -32,7 +32,8 @@ class Tuned : public testing::TestWithParam<cpu::Isa> {
     return knobs;
   }
 
-  Draws draws{static_cast<uint64_t>(GetParam()) + 1};
+  /// AVX-512 gets AVX2's problems, so a draw that no knob offers shows on either processor.
+  Draws draws{GetParam() == cpu::Isa::baseline ? 1U : 2U};
 
  private:
   uint64_t turn_ = 0;
