@@ -142,6 +142,7 @@ class Gemm : public Operation {
 
  private:
   static void accept_quantised(const QuantisedGemmParams& gemm) {
+    if (gemm.dtype == ASSAY_I4) throw Unsupported("oneDNN takes i4 only for the weights");
     if (gemm.dtype != ASSAY_I8 || gemm.b_dtype != ASSAY_I8 || gemm.a_scales || gemm.b_scales) {
       require_quantisation();
     }
