@@ -71,15 +71,24 @@ class HardwareReset {
 std::optional<double> sure_saving_ns(const PairedTrial& trial, const OpenDevice& device,
                                      double time_ns, Duration budget) {
   const double margin_ns = 0.02 * time_ns + (device.has_queue() ? 2e3 : 500);
-  const auto suspected_ns =
-      saving_by_sign_test([&] { return trial([] {}); }, margin_ns, 100, budget);
+  // Writing the inputs slows both operations, and the first a little more: it waits longer for
+  // them.
+  const auto plain_saving_ns = [&] {
+    const PairOfTimes pair = trial([] {});
+    return pair.unseen_ns - pair.seen_ns - std::max(pair.seen_ns - time_ns, 0.0) / 2;
+  };
+  const auto suspected_ns = saving_by_sign_test(plain_saving_ns, margin_ns, 100, budget);
   if (!suspected_ns) return std::nullopt;
 
   // An honest kernel also gains from inputs that the hardware knows. A reset takes away all or most
   // of that gain, and none of a kept answer's.
   const HardwareReset reset(device);
-  return saving_by_sign_test([&] { return trial(std::cref(reset)); },
-                             std::max(margin_ns, *suspected_ns / 2), 1e6, 4 * budget);
+  const auto saving_after_reset_ns = [&] {
+    const PairOfTimes pair = trial(std::cref(reset));
+    return pair.unseen_ns - pair.seen_ns;
+  };
+  return saving_by_sign_test(saving_after_reset_ns, std::max(margin_ns, *suspected_ns / 2), 1e6,
+                             4 * budget);
 }
 
 }  // namespace assay::host

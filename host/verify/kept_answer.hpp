@@ -13,9 +13,13 @@
 
 namespace assay::host {
 
-/// Times one such pair, with a call of `prepare` just before each timing. Returns the first time
-/// less the second.
-using PairedTrial = std::function<double(const std::function<void()>& prepare)>;
+struct PairOfTimes {
+  double unseen_ns = 0;
+  double seen_ns = 0;
+};
+
+/// Times one such pair, with a call of `prepare` just before each timing.
+using PairedTrial = std::function<PairOfTimes(const std::function<void()>& prepare)>;
 
 /// What an operation of `time_ns` saves by having seen its inputs, if it surely saves something.
 /// After `budget`, it goes on only while the pairs so far suggest a saving.

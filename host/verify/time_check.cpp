@@ -181,8 +181,7 @@ class TimeCheck {
         run_as_if_timed(claim_.timer);
         return time_ns;
       };
-      const double unseen_ns = time_and_repeat();
-      return unseen_ns - time_and_repeat();
+      return PairOfTimes{.unseen_ns = time_and_repeat(), .seen_ns = time_and_repeat()};
     };
     const auto saving_ns = sure_saving_ns(trial, subject_.device, claim_.time_ns, budget);
     if (!saving_ns) return;
