@@ -95,7 +95,7 @@ Judgement with_quickest_rounds(Judgement judgement, std::span<const double> old_
       along(quickest_of(evidence.new_minimums_ns) / quickest_of(evidence.old_minimums_ns));
   const auto [least, most] = std::minmax(by_rounds, by_samples);
   const double lead = allowing_for(along(drift), {least, most}).low;
-  if (lead <= std::max(1.2, 1 + threshold) || along(ratio) <= 1 + threshold) return judgement;
+  if (std::min(lead, along(ratio)) <= std::max(1.2, 1 + threshold)) return judgement;
   judgement.change = ratio > 1 ? Change::slower : Change::faster;
   judgement.message =
       "the rounds vary, but even the quickest differ by a factor of " + short_number_text(lead);
