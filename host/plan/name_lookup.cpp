@@ -2,7 +2,6 @@
 
 #include "host/results/readings.hpp"
 #include "host/results/result.hpp"
-#include "host/suite/model_limits.hpp"
 
 namespace assay::host {
 namespace {
@@ -66,8 +65,8 @@ void check_names(const Benchmark& benchmark, const WorkloadOffer& workload,
     for (const BackendOffer& backend : inventory.registry.backends)
       add_new(metrics, names_of_each(backend.counters));
   }
-  for (const auto& [expectation, at] : benchmark.expect)
-    check("metric", {ModelMetric::of(expectation.metric).metric, at}, metrics);
+  for (const auto& [expectation, at, model] : benchmark.expect)
+    check("metric", {expectation.metric, at}, metrics);
 
   const Settings& settings = benchmark.settings;
   if (settings.method.timer && !may_have_other_timers(settings, inventory)) {

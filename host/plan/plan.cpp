@@ -11,7 +11,6 @@
 #include "host/plan/solution_selection.hpp"
 #include "host/plan/totals.hpp"
 #include "host/results/tunings.hpp"
-#include "host/suite/model_limits.hpp"
 #include "host/system/record.hpp"
 
 namespace assay::host {
@@ -67,13 +66,12 @@ std::vector<Expectation> expectations_for(const Benchmark& benchmark, const Targ
   const auto has = [&](const std::string& metric) {
     return std::ranges::count(chosen, metric, &Expectation::metric) > 0;
   };
-  for (const WrittenExpectation& written : benchmark.expect) {
-    const auto [metric, model] = ModelMetric::of(written.expectation.metric);
-    if (model && (has(metric) || !matches_glob(lower(*model), lower(name)))) continue;
-    chosen.push_back({metric, written.expectation.min, written.expectation.max});
+  for (const auto& [expectation, at, model] : benchmark.expect) {
+    if (model && (has(expectation.metric) || !matches_glob(lower(*model), lower(name)))) continue;
+    chosen.push_back(expectation);
   }
   for (const WrittenExpectation& written : benchmark.expect) {
-    const std::string metric = ModelMetric::of(written.expectation.metric).metric;
+    const std::string& metric = written.expectation.metric;
     if (target.facts != nullptr && !has(metric))
       throw InputError(written.at, metric + " has no limits for the model " + in_quotes(name) +
                                        "; add it, or '*' for all other models");

@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "common/files.hpp"
-#include "host/suite/model_limits.hpp"
 #include "host/suite/settings.hpp"
 #include "host/suite/total_reader.hpp"
 
@@ -149,8 +148,7 @@ bool has_a_unit(const std::string& metric) {
 }
 
 WrittenExpectation read_expectation(const Reader& reader, const Member& member,
-                                    const ModelMetric& of) {
-  const std::string& metric = of.metric;
+                                    const std::string& metric) {
   const auto parse = [&](std::string_view text) {
     // A name that ends with its unit takes a bare number too.
     const bool has_unit = !text.empty() && text.back() > '9';
@@ -164,7 +162,7 @@ WrittenExpectation read_expectation(const Reader& reader, const Member& member,
     return parse_real(text, metric.ends_with("_bytes") ? Counting::bytes : Counting::things);
   };
   const Node& limits = reader.map(&member, {"min", "max"});
-  const Expectation expectation{of.text(), reader.value(limits.find("min"), parse),
+  const Expectation expectation{metric, reader.value(limits.find("min"), parse),
                                 reader.value(limits.find("max"), parse)};
   if (limits.members.empty() && !member.value->is(Node::Kind::scalar)) {
     reader.refuse(member, "give a min, a max, or both");
@@ -182,9 +180,10 @@ void read_expectations(const Reader& reader, const Member& member,
   const bool is_by_model = std::ranges::any_of(models, [](const Member& each) {
     return each.value->is(Node::Kind::map) && each.key.text != "min" && each.key.text != "max";
   });
-  if (!is_by_model) return to.push_back(read_expectation(reader, member, {member.key.text}));
+  if (!is_by_model) return to.push_back(read_expectation(reader, member, member.key.text));
   for (const Member& model : models) {
-    to.push_back(read_expectation(reader, model, {member.key.text, model.key.text}));
+    to.push_back(read_expectation(reader, model, member.key.text));
+    to.back().model = model.key.text;
     to.back().at = member.key.at;
   }
 }
@@ -210,9 +209,8 @@ Value limits_to_value(const Expectation& expectation) {
   Value limits;
   for (const auto& [key, limit] : {std::pair{"min", expectation.min}, {"max", expectation.max}}) {
     if (!limit) continue;
-    limits.set(key, ModelMetric::of(expectation.metric).metric == "time"
-                        ? Value(exact_time_text(from_ns(*limit)))
-                        : *limit);
+    limits.set(key,
+               expectation.metric == "time" ? Value(exact_time_text(from_ns(*limit))) : *limit);
   }
   return limits;
 }
@@ -262,9 +260,9 @@ Value benchmark_to_value(const Benchmark& benchmark) {
   if (benchmark.baseline) entry.set("baseline", benchmark.baseline->text);
 
   Value expect;
-  for (const auto& each : benchmark.expect) {
-    const auto [metric, model] = ModelMetric::of(each.expectation.metric);
-    Value limits = limits_to_value(each.expectation);
+  for (const auto& [expectation, at, model] : benchmark.expect) {
+    const std::string& metric = expectation.metric;
+    Value limits = limits_to_value(expectation);
     if (model) {
       Value models = std::as_const(expect)[metric];
       models.set(*model, limits);

@@ -54,6 +54,7 @@ struct SolutionChoice {
 struct WrittenExpectation {
   Expectation expectation;
   Position at;
+  std::optional<std::string> model{};  ///< A glob of devices' names. None for every device.
 };
 
 /// A sum of entries' times, and what gets done in that time.
