@@ -1,7 +1,6 @@
 // The problem that `peak` poses for each kind of unit, and the inputs that both use.
 #pragma once
 
-#include <array>
 #include <memory>
 
 #include <assay/random.hpp>
@@ -18,8 +17,8 @@ std::unique_ptr<Problem> vector_chains(const PeakParams& peak);
 std::unique_ptr<Problem> matrix_chains(const PeakParams& peak);
 std::unique_ptr<Problem> narrow_chains(const PeakParams& peak);
 
-/// Checks y[i] = x[i] + gain, where each y[i] is 16 x 16.
-Checked check_matrix_chains(const Evidence& evidence, const std::array<double, 256>& gain);
+/// Checks y[i] = x[i] + steps a b, where each y[i] is 16 x 16. With `trans_b`, b lies as a does.
+Checked check_matrix_chains(const Evidence& evidence, uint64_t steps, bool trans_b);
 
 /// Random multiples of `spacing` from -1 to 1, or from 0, which can use all of a type's digits. The
 /// difference of two is exact, if the type holds those up to 2.

@@ -4,8 +4,8 @@
 // Both patterns are exact in any order of adding, with rounding or truncation, so the check is
 // equality. No input is negative: the matrix units of AMD's RDNA 3 are reported to add negative
 // terms inexactly, even small whole ones.
-#include <array>
 #include <bit>
+#include <vector>
 
 #include <assay/tally.hpp>
 
@@ -51,18 +51,7 @@ class MatrixChains : public Problem {
   }
 
   Checked check(const Evidence& evidence) const override {
-    std::array<double, side * depth> a{};
-    std::array<double, side * depth> b{};
-    evidence.input(a_tensor, 0, a);
-    evidence.input(b_tensor, 0, b);
-    std::array<double, side * side> gain{};
-    for (uint64_t at = 0; at < gain.size(); ++at) {
-      for (uint64_t k = 0; k < depth; ++k) {
-        gain[at] +=
-            static_cast<double>(peak_.steps) * a[at / side * depth + k] * b[k * side + at % side];
-      }
-    }
-    return check_matrix_chains(evidence, gain);
+    return check_matrix_chains(evidence, peak_.steps, /*trans_b=*/false);
   }
 
  private:
@@ -81,7 +70,22 @@ class MatrixChains : public Problem {
 
 }  // namespace
 
-Checked check_matrix_chains(const Evidence& evidence, const std::array<double, 256>& gain) {
+Checked check_matrix_chains(const Evidence& evidence, uint64_t steps, bool trans_b) {
+  const uint64_t side = evidence.tensor(a_tensor).sizes[0];
+  const uint64_t depth = evidence.tensor(a_tensor).sizes[1];
+  std::vector<double> a(side * depth);
+  std::vector<double> b(side * depth);
+  evidence.input(a_tensor, 0, a);
+  evidence.input(b_tensor, 0, b);
+  std::vector<double> gain(side * side);
+  for (uint64_t at = 0; at < gain.size(); ++at) {
+    const uint64_t column = at % side;
+    for (uint64_t k = 0; k < depth; ++k) {
+      gain[at] += static_cast<double>(steps) * a[at / side * depth + k] *
+                  b[trans_b ? column * depth + k : k * side + column];
+    }
+  }
+
   constexpr uint64_t chunk = 32768;
   const uint64_t elements = element_count(evidence.tensor(y_tensor));
   const auto compare = [&](uint64_t task, Tally& tally) {

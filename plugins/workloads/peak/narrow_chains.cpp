@@ -4,8 +4,6 @@
 //
 // The sums are exact, so the check is equality. Integers take their whole range. The fp8 units of
 // Hopper and Ada keep only 13 bits of a sum, so there the terms are 1 or -1, and the steps few.
-#include <array>
-
 #include "chains.hpp"
 #include "checking/narrow_inputs.hpp"
 
@@ -41,17 +39,7 @@ class NarrowChains : public Problem {
   }
 
   Checked check(const Evidence& evidence) const override {
-    std::array<double, side * depth> a{};
-    std::array<double, side * depth> b{};
-    evidence.input(a_tensor, 0, a);
-    evidence.input(b_tensor, 0, b);
-    std::array<double, side * side> gain{};
-    for (uint64_t at = 0; at < gain.size(); ++at) {
-      for (uint64_t k = 0; k < depth; ++k)
-        gain[at] +=
-            static_cast<double>(steps_) * a[at / side * depth + k] * b[at % side * depth + k];
-    }
-    return check_matrix_chains(evidence, gain);
+    return check_matrix_chains(evidence, steps_, /*trans_b=*/true);
   }
 
  private:
