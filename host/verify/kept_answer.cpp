@@ -49,11 +49,11 @@ class HardwareReset {
       : device_(device), other_memory_(device.is_cpu() ? 64 << 20 : 0, 1) {}
 
   void operator()() const {
-    if (const auto flush = ability_of<assay_flush>(device_.backend(), ASSAY_FLUSH);
-        flush && !device_.is_cpu()) {
-      call(flush->flush, device_.handle());
+    if (!device_.is_cpu()) {
+      if (const auto flush = ability_of<assay_flush>(device_.backend(), ASSAY_FLUSH))
+        call(flush->flush, device_.handle());
+      return;
     }
-    if (!device_.is_cpu()) return;
     on_every_cpu([&] {
       const volatile char* bytes = other_memory_.data();
       for (size_t at = 0; at < other_memory_.size(); at += 64) static_cast<void>(+bytes[at]);
