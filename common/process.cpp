@@ -6,6 +6,7 @@
 #include <csignal>
 #include <cstring>
 #include <thread>
+#include <utility>
 
 #include <fcntl.h>
 #include <spawn.h>
@@ -44,6 +45,15 @@ short spawn_flags(CommandLine::Group group) {
   }
 }
 
+/// posix_spawn cannot change folders before glibc 2.29, so a shell does, and then becomes the
+/// program. No argument is part of its script.
+void start_in_folder(CommandLine& command) {
+  Words& words = command.arguments;
+  if (!command.program.empty()) words.front() = std::exchange(command.program, "");
+  words.insert(words.begin(),
+               {"/bin/sh", "-c", R"(CDPATH= cd -P -- "$0" && exec "$@")", command.folder});
+}
+
 /// It leaves the child unreaped, so that its id stays its own.
 std::optional<ProcessEnd> end_of_child(int id, int options) {
   siginfo_t info{};
@@ -64,6 +74,7 @@ std::string ProcessEnd::text() const {
 
 Process::Process(CommandLine command) {
   const std::string what = "cannot start " + command.arguments.front();
+  if (!command.folder.empty()) start_in_folder(command);
   const std::string& program = command.program.empty() ? command.arguments[0] : command.program;
   Words variables = environment_with(command.variables);
   // Copies above every target, or passing one descriptor could overwrite the next.
@@ -79,8 +90,6 @@ Process::Process(CommandLine command) {
   posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
   for (const auto& [copy, theirs] : copies)
     posix_spawn_file_actions_adddup2(&actions, copy.get(), theirs);
-  if (!command.folder.empty())
-    posix_spawn_file_actions_addchdir_np(&actions, command.folder.c_str());
 
   posix_spawnattr_t attributes{};
   posix_spawnattr_init(&attributes);

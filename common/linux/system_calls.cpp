@@ -1,7 +1,6 @@
 // The functions of descriptor.hpp, files.hpp and process.hpp that POSIX has no call for.
 #include <array>
 #include <csignal>
-#include <cstring>
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -46,8 +45,14 @@ void die_with_parent() { prctl(PR_SET_PDEATHSIG, SIGKILL); }
 void forbid_core_dump() { prctl(PR_SET_DUMPABLE, 0); }
 
 std::string signal_name(int signal) {
-  const char* name = sigabbrev_np(signal);
-  return name != nullptr ? "SIG" + std::string(name) : "signal " + std::to_string(signal);
+  // sigabbrev_np() needs glibc 2.32. These are the numbers of x86, Arm, POWER and RISC-V.
+  static constexpr std::array names{
+      "HUP",  "INT",  "QUIT", "ILL",    "TRAP",   "ABRT",  "BUS",  "FPE",  "KILL", "USR1", "SEGV",
+      "USR2", "PIPE", "ALRM", "TERM",   "STKFLT", "CHLD",  "CONT", "STOP", "TSTP", "TTIN", "TTOU",
+      "URG",  "XCPU", "XFSZ", "VTALRM", "PROF",   "WINCH", "POLL", "PWR",  "SYS"};
+  static_assert(SIGBUS == 7 && SIGSYS == names.size());
+  if (signal < 1 || signal > SIGSYS) return fmt::format("signal {}", signal);
+  return fmt::format("SIG{}", names.at(static_cast<size_t>(signal) - 1));
 }
 
 }  // namespace assay

@@ -47,7 +47,11 @@ void die_when_closed(int pipe_reader) {
 
 void raise_oom_score() { write_setting("/proc/self/oom_score_adj", "1000"); }
 
-void close_descriptors_from(int first) { closefrom(first); }
+void close_descriptors_from(int first) {  // closefrom() needs glibc 2.34.
+  for (const std::string& path : files_in("/proc/self/fd", "")) {
+    if (const int descriptor = std::stoi(name_in(path)); descriptor >= first) close(descriptor);
+  }
+}
 
 CpuSet allowed_cpus() noexcept {
   CpuSet cpus;

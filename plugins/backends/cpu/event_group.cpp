@@ -14,6 +14,9 @@ namespace {
 
 constexpr int no_leader = -1;
 
+/// gettid() needs glibc 2.30.
+pid_t calling_thread() { return static_cast<pid_t>(syscall(SYS_gettid)); }
+
 int open_event(const Event& event, pid_t thread, int leader) {
   perf_event_attr attributes{};
   attributes.size = sizeof attributes;
@@ -32,7 +35,7 @@ int open_event(const Event& event, pid_t thread, int leader) {
 }  // namespace
 
 int refusal_of(const Event& event) {
-  const int descriptor = open_event(event, gettid(), no_leader);
+  const int descriptor = open_event(event, calling_thread(), no_leader);
   return descriptor < 0 ? errno : close(descriptor);
 }
 
@@ -40,9 +43,9 @@ EventGroup::EventGroup(const Events& events) {
   const Words threads = sysfs::names_in("/proc/self/task");
   if (threads.empty()) fail_system("cannot list /proc/self/task");
   for (const std::string& thread : threads) {
-    if (std::stoi(thread) != gettid()) add_thread(std::stoi(thread), events);
+    if (std::stoi(thread) != calling_thread()) add_thread(std::stoi(thread), events);
   }
-  add_thread(gettid(), events);
+  add_thread(calling_thread(), events);
 }
 
 void EventGroup::add_thread(pid_t thread, const Events& events) {
