@@ -16,4 +16,13 @@ std::string metric_text(double value, std::string_view metric) {
   return short_number_text(value);
 }
 
+std::string amount_text(double amount, std::string_view unit) {
+  if (unit == "bytes" && amount >= 0 && amount < 1e19)
+    return bytes_text(static_cast<uint64_t>(amount));
+  // Nine decimals, which are the most of a short number, would show a tiny one as 0.
+  const bool is_exact = amount == std::round(amount) || std::abs(amount) < 1e-7;
+  std::string text = is_exact ? number_text(amount) : short_number_text(amount);
+  return unit.empty() ? text : text.append(" ").append(unit);
+}
+
 }  // namespace assay

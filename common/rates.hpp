@@ -13,4 +13,7 @@ std::string rate_text(double billions, std::string_view unit);
 /// unit.
 std::string metric_text(double value, std::string_view metric);
 
+/// Such as "12.3 GB/s" or "7", in a unit that a plugin names. Only "bytes" is scaled.
+std::string amount_text(double amount, std::string_view unit);
+
 }  // namespace assay

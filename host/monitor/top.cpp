@@ -182,6 +182,7 @@ class Top {
         if (reading.device != device.id) continue;
         for (const auto& [name, value] : reading.values.map())
           device.latest.values.set(name, value);
+        for (const auto& [name, unit] : reading.units.map()) device.latest.units.set(name, unit);
         device.latest.throttle = reading.throttle;
         device.latest.warnings = reading.warnings;
       }

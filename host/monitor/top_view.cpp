@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <functional>
 
 #include "common/rates.hpp"
 #include "common/text.hpp"
@@ -11,23 +12,20 @@
 namespace assay::host {
 namespace {
 
-constexpr size_t label_columns = 15;
-constexpr size_t value_columns = 14;
-
 std::string share_text(double share) { return std::to_string(std::llround(100 * share)) + "%"; }
 std::string whole(double number, const char* unit) {
   return std::to_string(std::llround(number)) + unit;
 }
 
 struct Gauge {
-  const char* key;
-  const char* label;
-  std::string (*text)(double);
+  std::string key;
+  std::string label;
+  std::function<std::string(double)> text;
   double least_top;  ///< Its graph reaches from 0 to this, or to its largest value.
 };
 
 /// The most telling first: a small screen shows only those.
-constexpr std::array<Gauge, 12> gauges{{
+const std::array<Gauge, 12> gauges{{
     {"gflops", "arithmetic", [](double it) { return rate_text(it, "FLOP/s"); }, 0},
     {"gbps", "memory rate", [](double it) { return rate_text(it, "B/s"); }, 0},
     {"temperature_c", "temperature", [](double it) { return whole(it, " C"); }, 100},
@@ -91,18 +89,41 @@ std::string graph_row(const std::deque<double>& values, double top, size_t level
   return row;
 }
 
-std::vector<const Gauge*> gauges_of(const DeviceView& device) {
-  std::vector<const Gauge*> present;
+/// A plugin's own readings come last, under their own names.
+std::vector<Gauge> gauges_of(const DeviceView& device) {
+  std::vector<Gauge> present;
   for (const Gauge& gauge : gauges) {
-    if (device.latest.number(gauge.key)) present.push_back(&gauge);
+    if (device.latest.number(gauge.key)) present.push_back(gauge);
+  }
+  for (const auto& [name, unit] : device.latest.units.map()) {
+    if (std::ranges::count(gauges, name, &Gauge::key) > 0) continue;
+    present.push_back({name, printable(name),
+                       [text = printable(unit.text())](double it) { return amount_text(it, text); },
+                       0});
   }
   return present;
 }
 
-void draw_gauge(const DeviceView& device, const Gauge& gauge, size_t levels, const Canvas& canvas,
-                std::vector<Line>& lines) {
-  const size_t columns =
-      canvas.columns - std::min(canvas.columns, label_columns + value_columns + 3);
+/// Of the labels and of the values, so that the graphs of all devices start in one column.
+struct ColumnWidths {
+  size_t label = 15;
+  size_t value = 14;
+
+  ColumnWidths(const View& view, size_t columns) {
+    for (const DeviceView& device : view.devices) {
+      for (const Gauge& gauge : gauges_of(device)) {
+        const std::string shown = gauge.text(device.latest.values[gauge.key].real());
+        label = std::max(label, std::min(text_width(gauge.label) + 2, columns / 3));
+        value = std::max(value, std::min(text_width(shown) + 1, columns / 3));
+      }
+    }
+  }
+};
+
+void draw_gauge(const DeviceView& device, const Gauge& gauge, size_t levels, ColumnWidths widths,
+                const Canvas& canvas, std::vector<Line>& lines) {
+  const size_t columns = canvas.columns - std::min(canvas.columns, widths.label + widths.value + 3);
+  const std::string label(cut_to_width("  " + gauge.label, widths.label));
   const auto found = device.history.find(gauge.key);
   const std::deque<double> none;
   const std::deque<double>& values = found != device.history.end() ? found->second : none;
@@ -112,8 +133,8 @@ void draw_gauge(const DeviceView& device, const Gauge& gauge, size_t levels, con
   for (size_t level = levels; level-- > 0;) {
     const bool is_named = level == 0;
     lines.push_back(
-        {{padded(is_named ? std::string("  ") + gauge.label : "", label_columns), TextStyle::faint},
-         {padded(is_named ? gauge.text(device.latest.values[gauge.key].real()) : "", value_columns,
+        {{padded(is_named ? label : "", widths.label), TextStyle::faint},
+         {padded(is_named ? gauge.text(device.latest.values[gauge.key].real()) : "", widths.value,
                  true) +
           "  "},
          {graph_row(values, top, level, levels, columns, canvas.has_unicode), TextStyle::graph}});
@@ -125,8 +146,7 @@ Line heading_of(const DeviceView& device, bool is_selected, bool has_graphs, siz
   Line right;
   const auto present = gauges_of(device);
   for (size_t index = 0; !has_graphs && index < std::min<size_t>(present.size(), 3); ++index) {
-    right.push_back(
-        {present[index]->text(device.latest.values[present[index]->key].real()) + "  "});
+    right.push_back({present[index].text(device.latest.values[present[index].key].real()) + "  "});
   }
   if (!device.latest.throttle.empty()) {
     right.push_back(
@@ -154,13 +174,14 @@ std::vector<Line> draw_devices(const View& view, size_t rows, const Canvas& canv
     left -= more;
   };
   give(view.selected - first, 4);
-  for (size_t turn = 0; turn < gauges.size(); ++turn) {
+  for (size_t turn = 0; turn < rows; ++turn) {
     for (size_t index = 0; index < count; ++index) give(index, 1);
   }
   const size_t all_graphs = std::max<size_t>(rows - count - left, 1);
   const size_t gap = left >= count ? 1 : 0;
   const size_t levels = std::min<size_t>(1 + (left - gap * count) / all_graphs, 4);
 
+  const ColumnWidths widths(view, canvas.columns);
   std::vector<Line> lines;
   for (size_t index = 0; index < count; ++index) {
     const DeviceView& device = view.devices[first + index];
@@ -169,7 +190,7 @@ std::vector<Line> draw_devices(const View& view, size_t rows, const Canvas& canv
         heading_of(device, first + index == view.selected, graphs[index] > 0, canvas.columns));
     const auto present = gauges_of(device);
     for (size_t each = 0; each < graphs[index]; ++each)
-      draw_gauge(device, *present[each], levels, canvas, lines);
+      draw_gauge(device, present[each], levels, widths, canvas, lines);
   }
   return lines;
 }
@@ -216,11 +237,9 @@ Line message_line(const View& view) {
 
 void DeviceView::remember() {
   constexpr size_t widest = 1000;
-  for (const Gauge& gauge : gauges) {
-    const auto value = latest.number(gauge.key);
-    if (!value && !history.contains(gauge.key)) continue;
-    std::deque<double>& values = history[gauge.key];
-    values.push_back(value.value_or(NAN));
+  for (const Gauge& gauge : gauges_of(*this)) history.try_emplace(gauge.key);
+  for (auto& [key, values] : history) {
+    values.push_back(latest.number(key).value_or(NAN));
     if (values.size() > widest) values.pop_front();
   }
 }

@@ -56,7 +56,9 @@ DefinerOffer describe(const assay_definer& definer, const Offer& offer) {
 ImporterOffer describe(const assay_importer& /*importer*/, const Offer& offer) { return {offer}; }
 
 SensorsOffer describe(const assay_sensors& sensors, const Offer& offer) {
-  return {offer, copy_schema(sensors.readings)};
+  FieldSpecs readings = copy_schema(sensors.readings);
+  for (FieldSpec& counter : copy_schema(sensors.counters)) readings.push_back(std::move(counter));
+  return {offer, readings};
 }
 
 auto describe_at(const auto& table, const TableAddress& address) {

@@ -19,6 +19,17 @@ bool counts_errors(std::string_view reading) {
   return reading.starts_with("ecc_") || reading == "xid_errors";
 }
 
+bool is_gauge(const Reading& reading, const std::string& name) {
+  return !is_counter(name) && !contains(reading.counters, name);
+}
+
+/// It is exact for integers, which may be too large for a double.
+Value rise_between(const Value& first, const Value& last) {
+  const auto is_count = [](const Value& it) { return it.is_integer() && it.real() >= 0; };
+  if (!is_count(first) || !is_count(last)) return std::max(last.real() - first.real(), 0.0);
+  return last.count() - std::min(first.count(), last.count());
+}
+
 void add_words(Words& to, const Words& words) {
   constexpr size_t most = 16;
   for (const std::string& word : words) {
@@ -48,12 +59,17 @@ bool is_counter(std::string_view reading) {
   return reading == "energy_j" || counts_errors(reading);
 }
 
+bool is_reserved_reading(std::string_view name) {
+  return name == "samples" || name == "units" || name == "time_s";
+}
+
 void SensorSummary::note_counters(const Reading& reading) {
+  for (const auto& [name, unit] : reading.units.map()) units_.set(name, unit);
   for (const auto& [name, value] : reading.values.map()) {
-    if (!counts_errors(name)) continue;
+    if (!counts_errors(name) && !contains(reading.counters, name)) continue;
     if (!first_counts_.has(name)) first_counts_.set(name, value);
     const bool has_risen = last_counts_.has(name) && value.real() > last_counts_[name].real();
-    if (has_risen) add_words(error_warnings_, reading.warnings);
+    if (has_risen && counts_errors(name)) add_words(error_warnings_, reading.warnings);
     last_counts_.set(name, value);
   }
 }
@@ -84,7 +100,7 @@ void SensorSummary::note(const Reading& reading) {
   add_words(throttle_, reading.throttle);
   add_words(warnings_, reading.warnings);
   for (const auto& [name, value] : reading.values.map()) {
-    if (is_counter(name)) continue;
+    if (!is_gauge(reading, name)) continue;
     auto gauge = std::ranges::find(gauges_, name, &Gauge::name);
     if (gauge == gauges_.end()) gauge = gauges_.insert(gauge, {name, value.real(), value.real()});
     gauge->min = std::min(gauge->min, value.real());
@@ -99,7 +115,7 @@ void SensorSummary::add(const Reading& reading, Trace& trace, Duration start) {
   note(reading);
   note_counters(reading);
   for (const auto& [name, value] : reading.values.map()) {
-    const bool moves = !is_counter(name) && name != "max_core_clock_mhz";
+    const bool moves = is_gauge(reading, name) && name != "max_core_clock_mhz";
     if (moves) trace.add(reading.at - start, name, value.real());
   }
   const auto joules = reading.number("energy_j");
@@ -146,7 +162,10 @@ void SensorSummary::conclude(Round& round, double busy) const {
     const double mean = std::clamp(gauge.sum / gauge.count, gauge.min, gauge.max);
     round.sensors.set(gauge.name, to_value(GaugeSummary{gauge.min, mean, gauge.max}));
   }
-  for (const std::string& name : keys_of(last_counts_)) round.sensors.set(name, rise_of(name));
+  for (const auto& [name, last] : last_counts_.map())
+    round.sensors.set(
+        name, counts_errors(name) ? rise_of(name) : rise_between(first_counts_[name], last));
+  if (!units_.is_null()) round.sensors.set("units", units_);
   if (!whole.throttle_.empty()) round.sensors.set("throttle", to_value(whole.throttle_));
   for (const std::string& warning : whole.warnings_) add_once(round.warnings, warning);
   add_energy(round, busy);
@@ -184,9 +203,14 @@ Value merge_sensors(const Value& one, const Value& other) {
       merged.set(name, to_value(reasons));
     } else if (!one.has(name)) {
       merged.set(name, value);
+    } else if (name == "units") {
+      Value units = one[name];
+      for (const auto& [reading, unit] : value.map()) units.set(reading, unit);
+      merged.set(name, std::move(units));
     } else if (value.is_number()) {
-      merged.set(name, value.is_integer() ? Value(one[name].count() + value.count())
-                                          : one[name].real() + value.real());
+      merged.set(name, value.is_integer() && one[name].is_integer()
+                           ? Value(one[name].count() + value.count())
+                           : one[name].real() + value.real());
     } else {
       merged.set(name, to_value(merge_gauges(from_value<GaugeSummary>(one[name]), weight_of(one),
                                              from_value<GaugeSummary>(value), weight_of(other))));

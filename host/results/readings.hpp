@@ -13,6 +13,8 @@ struct Reading {
   Value values{};      ///< Numbers by name. A plugin may add names of its own.
   Words throttle{};    ///< Why its clocks are held down.
   Words warnings{};
+  Value units{};     ///< By name, for each number that is a plugin's own. A unit may be empty.
+  Words counters{};  ///< Those of a plugin's own numbers that never fall.
 
   std::optional<double> number(std::string_view name) const {
     return from_value<std::optional<double>>(values[name]);
@@ -22,7 +24,7 @@ struct Reading {
   /// Whether it has a counter of the errors that fail a case.
   bool counts_fatal_errors() const { return number("ecc_uncorrected") || number("xid_errors"); }
 
-  ASSAY_FIELDS(device, at, values, throttle, warnings)
+  ASSAY_FIELDS(device, at, values, throttle, warnings, units, counters)
 };
 
 /// A gauge's member of a round's `sensors`.
@@ -39,6 +41,8 @@ struct GaugeSummary {
 const Words& standard_readings();
 /// Whether it only ever rises, so that only its changes mean something.
 bool is_counter(std::string_view reading);
+/// Whether a round's `sensors` or `series` has that key for itself.
+bool is_reserved_reading(std::string_view name);
 
 /// Takes one device's readings in order, in bounded memory.
 class SensorSummary {
@@ -79,6 +83,7 @@ class SensorSummary {
   Words warnings_;
   Words error_warnings_;            ///< Those that came with a new error.
   std::optional<Reading> outside_;  ///< The latest.
+  Value units_;
   Value first_counts_;
   Value last_counts_;
   std::optional<Energy> first_energy_;

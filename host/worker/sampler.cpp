@@ -11,12 +11,11 @@
 #include "host/registry/loader.hpp"
 
 namespace assay::host {
-namespace {
 
 using namespace std::chrono_literals;
 
-/// Returns whether the value is valid. Where two plugins give the same name, the first one counts.
-bool add_to_reading(Reading& reading, const std::string& name, const Value& value) {
+bool Sampler::add(Reading& reading, const Watch& watch, const std::string& name,
+                  const Value& value) {
   if (name == "throttle" || name == "warnings") {
     if (value.type() != ASSAY_VALUE_LIST || !std::ranges::all_of(value.list(), &Value::is_text))
       return false;
@@ -24,12 +23,16 @@ bool add_to_reading(Reading& reading, const std::string& name, const Value& valu
     if (words.empty()) words = from_value<Words>(value);
     return true;
   }
-  if (!value.is_number() || !std::isfinite(value.real()) || name == "samples") return false;
-  if (!reading.values.has(name)) reading.values.set(name, value);
+  if (!value.is_number() || !std::isfinite(value.real()) || is_reserved_reading(name)) return false;
+  if (reading.values.has(name)) return true;
+  reading.values.set(name, value);
+  if (contains(standard_readings(), name)) return true;
+  const FieldSpec* field = find_named(watch.counters, name);
+  if (field != nullptr) reading.counters.push_back(name);
+  if (field == nullptr) field = find_named(watch.gauges, name);
+  reading.units.set(name, field != nullptr ? field->unit : "");
   return true;
 }
-
-}  // namespace
 
 std::vector<Reading> Sampler::answer(ReadSensors request) {
   const auto same_id = [](const WatchedDevice& one, const WatchedDevice& other) {
@@ -51,7 +54,10 @@ void Sampler::watch(const WatchedDevice& device) {
     try {
       assay_watch* handle = nullptr;
       call(sensors.watch, sensors.data, ValueView(device.facts).get(), &handle);
-      watches.push_back({&sensors, {handle, sensors.release}});
+      watches.push_back({&sensors,
+                         {handle, sensors.release},
+                         copy_schema(sensors.readings),
+                         copy_schema(sensors.counters)});
     } catch (const Error& error) {
       const bool is_expected = status_for(error.status()) == Status::skipped;
       if (error.status() == ASSAY_UNSUPPORTED) continue;
@@ -74,7 +80,7 @@ void Sampler::sample() {
       if (status != ASSAY_OK || values.type() != ASSAY_VALUE_MAP)
         continue;  // What is not known is absent.
       for (const auto& [name, value] : values.map())
-        has_any = add_to_reading(reading, name, value) || has_any;
+        has_any = add(reading, watch, name, value) || has_any;
     }
     if (has_any) readings_.push_back(std::move(reading));
   }

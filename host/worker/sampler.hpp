@@ -21,10 +21,15 @@ class Sampler {
   struct Watch {
     const assay_sensors* sensors;
     std::shared_ptr<assay_watch> handle;
+    FieldSpecs gauges;
+    FieldSpecs counters;
   };
 
   void watch(const WatchedDevice& device);
   void sample();
+  /// Returns whether the value is valid. Where two plugins give the same name, the first counts.
+  static bool add(Reading& reading, const Watch& watch, const std::string& name,
+                  const Value& value);
 
   ReadSensors request_;
   std::map<std::string, std::vector<Watch>>

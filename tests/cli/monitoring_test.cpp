@@ -46,6 +46,41 @@ TEST(Sensors, AreHeldToWhatIsExpectedAndCanBeTurnedOff) {
   EXPECT_THAT(unwatched["message"].text(), HasSubstr("it has no temperature_c"));
 }
 
+TEST(Sensors, OfAPluginsOwnReachEachReportWithTheirUnitsAsText) {
+  const Scratch folder;
+  const Ended ended =
+      Program({assay_command(run_arguments({"--out", folder.path("run")})),
+               briefly(sums("honest", "measure: {min_time: 0.15s}, expect: {retries: {max: 5}}")),
+               "",
+               {"TOY_SENSORS=own"}})
+          .wait();
+  EXPECT_EQ(ended.status, 0) << ended.out << ended.err;
+  const auto report = [&](const char* format) {
+    return run_assay({"report", folder.path("run"), "--format", format});
+  };
+  const Value sensors = report("json").result("honest")["sensors"];
+  EXPECT_EQ(sensors["rail"]["max"], 0.85);
+  EXPECT_EQ(sensors["retries"], 5);
+  EXPECT_EQ(sensors["stalls"], 0);
+  EXPECT_EQ(sensors["units"]["rail"], "V");
+  EXPECT_EQ(sensors["units"]["odd\"<b>\033[2J"], "=\\\"\n\033[2J<i>");
+
+  for (const char* said : {"rail 0.850 V", "retries +5", "\\x1b[2J<i>"})
+    EXPECT_THAT(ended.out, HasSubstr(said));
+  EXPECT_THAT(ended.out, Not(HasSubstr("stalls")));
+  const std::string gauges = report("prometheus").out;
+  EXPECT_THAT(gauges,
+              testing::ContainsRegex("assay_sensor_mean[^\n]*reading=\"rail\",unit=\"V\". 0.85\n"));
+  EXPECT_THAT(gauges, testing::ContainsRegex("assay_sensor_increase[^\n]*unit=\"errors\". 5\n"));
+  EXPECT_THAT(gauges, HasSubstr(R"(reading="odd\"<b>\\x1b[2J",unit="=\\\"\\x0a\\x1b[2J<i>"} 3)"));
+  for (const char* format : {"table", "markdown", "junit", "csv", "html"})
+    EXPECT_THAT(report(format).out, Not(HasSubstr("\033"))) << format;
+  EXPECT_THAT(report("markdown").out, HasSubstr("`\\x1b[2J<i>`"));
+  for (const char* format : {"junit", "html"})
+    EXPECT_THAT(report(format).out, Not(HasSubstr("2J<i>"))) << format;
+  EXPECT_THAT(report("csv").out, Not(HasSubstr(",\"=")));
+}
+
 TEST(Sensors, ThatCrashCostNoCase) {
   const Ended ended = run_watched(ticks("solutions: [fast, slow]"), "crashing");
   EXPECT_EQ(ended.status, 0);

@@ -19,8 +19,8 @@ static assay_status read_none(assay_watch* self, const assay_value* ours, const 
 static void release(assay_watch* self) { (void)self; }
 
 const void* find_table(const char* role, uint32_t index) {
-  static const assay_sensors sensors = {sizeof sensors, NULL,  "leaky",   "None",
-                                        NULL,           watch, read_none, release};
+  static const assay_sensors sensors = {sizeof sensors, NULL,      "leaky", "None", NULL,
+                                        watch,          read_none, release, NULL};
   return strcmp(role, ASSAY_SENSORS) == 0 && index == 0 ? &sensors : NULL;
 }
 

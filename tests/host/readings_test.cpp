@@ -50,6 +50,25 @@ TEST(Readings, AreSummedUpOverTheTimedSpanAlone) {
   EXPECT_EQ(round.series["temperature_c"].list().size(), 21U);
 }
 
+TEST(Readings, OfAPluginsOwnCountersAddUpOverRounds) {
+  const auto summary = [](const Value& first, const Value& last) {
+    std::vector<Reading> readings;
+    for (const Value& count : {first, last}) {
+      readings.push_back({.device = "d:0",
+                          .at = 11s,
+                          .values = Value::Map{{"moved", count}},
+                          .units = Value::Map{{"moved", "MB"}},
+                          .counters = {"moved"}});
+    }
+    Round round = round_lasting(2s);
+    add_readings(round, readings);
+    return round.sensors;
+  };
+  const Value merged = merge_sensors(summary(0.25, 1), summary(4, 6));
+  EXPECT_EQ(merged["moved"], 2.75);
+  EXPECT_EQ(merged["units"], Value(Value::Map{{"moved", "MB"}}));
+}
+
 TEST(Readings, GiveNoEnergyForAShortSpanAndNoneForOperationsThatFillLittleOfIt) {
   Round brief = round_lasting(900ms);
   add_readings(brief, steady_readings());
@@ -181,6 +200,21 @@ TEST(View, ShowsThrottlingMemoryErrorsAndWarnings) {
   for (const Line& line : draw(view, {80, 24, false})) all += text_of(line);
   EXPECT_THAT(all, HasSubstr("throttled: thermal  ECC errors"));
   EXPECT_THAT(all, HasSubstr("card:0: a fan has stopped"));
+}
+
+TEST(View, ShowsAPluginsOwnReadingsWithTheirUnitsAsText) {
+  View view = view_of(1);
+  DeviceView& device = view.devices.front();
+  device.latest.units = Value::Map{{"tile_supply_voltage", "V"}, {"odd\033[2J", "\033[2J"}};
+  for (const double volts : {0.1, 0.85}) {
+    device.latest.values = Value::Map{{"tile_supply_voltage", volts}, {"odd\033[2J", 3}};
+    device.remember();
+  }
+  std::string all;
+  for (const Line& line : draw(view, {80, 7, false})) all += text_of(line) + "\n";
+  EXPECT_THAT(all, testing::ContainsRegex("tile_supply_voltage +0.850 V +_#\n"));
+  EXPECT_THAT(all, HasSubstr("3 \\x1b[2J"));
+  EXPECT_EQ(all.find('\033'), std::string::npos);
 }
 
 TEST(View, ShowsNineDevicesOnASmallScreenAndGraphsTheSelectedOne) {

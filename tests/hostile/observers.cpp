@@ -62,6 +62,14 @@ class ToySensors : public assay::Watch {
       readings.set("throttle", Value::List{"thermal"});
       readings.set("warnings", Value::List{"it is too hot; cool it"});
     }
+    if (kind_ == "own") {
+      readings.set("rail", 0.85);
+      readings.set("odd\"<b>\033[2J", 3);
+      // Too large for a double to see it rise.
+      readings.set("retries", (uint64_t{1} << 60U) + (temperature_c_ > 41 ? 5 : 0));
+      readings.set("stalls", 9);
+      readings.set("units", 1);
+    }
     if (kind_ == "lost") readings.set("xid_errors", 0);
     // The first card meets one error, between its first reading and its second.
     if (kind_ == "ecc_uncorrected" || kind_ == "xid_errors")
@@ -88,5 +96,11 @@ ASSAY_PLUGIN(plugin) {
        .options = {assay::bool_field("samples", ""),
                    assay::choice_field("log_level", "", {"error", "normal", "verbose", "debug"}),
                    assay::choice_field("fault", "", {"none", "crashes", "fails", "counts"})}});
-  assay::add_sensors<ToySensors>(plugin, {.name = "toy", .help = ""});
+  assay::add_sensors<ToySensors>(
+      plugin, {.name = "toy",
+               .help = "",
+               .readings = {assay::real_field("rail", "").unit("V"),
+                            assay::real_field("odd\"<b>\033[2J", "").unit("=\\\"\n\033[2J<i>")},
+               .counters = {assay::integer_field("retries", "").unit("errors"),
+                            assay::integer_field("stalls", "")}});
 }

@@ -69,6 +69,7 @@ class RunGauges : public RunReport {
     if (!result.has_time) return;
     add_standard_numbers(result, labels);
     add_other_metrics(result, labels);
+    add_own_readings(result, labels);
   }
 
   void add_standard_numbers(const Result& result, const std::string& labels) {
@@ -120,6 +121,24 @@ class RunGauges : public RunReport {
         gauges_.add("assay_metric", "Any other metric, as its plugin gives it.",
                     labels + label("metric", name), value);
       }
+    }
+  }
+
+  void add_own_readings(const Result& result, const std::string& labels) {
+    DistinctNames names;
+    for (const OwnReading& reading : result.sensors.own_readings()) {
+      const std::string named =
+          labels + label("reading", names.add(reading.name)) + label("unit", reading.unit);
+      const Value& summary = reading.summary;
+      if (reading.is_counter()) {
+        gauges_.add("assay_sensor_increase", "The rise of a plugin's own counter during the case.",
+                    named, summary);
+        continue;
+      }
+      gauges_.add("assay_sensor_mean", "The mean of a plugin's own reading.", named,
+                  summary["mean"]);
+      gauges_.add("assay_sensor_min", "Its lowest value.", named, summary["min"]);
+      gauges_.add("assay_sensor_max", "Its highest value.", named, summary["max"]);
     }
   }
 

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "common/rates.hpp"
 #include "common/text.hpp"
 #include "number_format.hpp"
 
@@ -75,6 +76,20 @@ Words alerts_of(const SensorSummary& sensors) {
   return alerts;
 }
 
+/// Empty for a counter that has not risen, and where there are no errors to tell of.
+std::string own_reading_text(const OwnReading& reading) {
+  const Value& summary = reading.summary;
+  const bool is_in_errors = reading.unit == "errors";
+  if (reading.is_counter() || is_in_errors) {
+    const Value& most = reading.is_counter() ? summary : summary["max"];
+    if (!is_finite(most) || most.real() <= 0) return "";
+    return fmt::format("{} {}{}", reading.name, reading.is_counter() ? "+" : "",
+                       amount_text(most.real(), is_in_errors ? "" : reading.unit));
+  }
+  if (!is_finite(summary["mean"])) return "";
+  return fmt::format("{} {}", reading.name, amount_text(summary["mean"].real(), reading.unit));
+}
+
 void add_sensors(const Result& result, bool unicode, ResultText& text) {
   const SensorSummary& sensors = result.sensors;
   const Metrics& metrics = result.metrics;
@@ -90,10 +105,16 @@ void add_sensors(const Result& result, bool unicode, ResultText& text) {
   if (const Value& top = sensors.max_temperature_c; is_finite(top))
     parts.push_back("up to " + format_whole(top.real()) + (unicode ? " \u00b0C" : " C"));
 
-  const Words alerts = alerts_of(sensors);
-  if (parts.empty() && alerts.empty()) return;  // A clock alone is not worth a line.
+  Words own;
+  Words alerts = alerts_of(sensors);
+  for (const OwnReading& reading : sensors.own_readings()) {
+    if (std::string said = own_reading_text(reading); !said.empty())
+      (reading.unit == "errors" ? alerts : own).push_back(std::move(said));
+  }
+  if (parts.empty() && own.empty() && alerts.empty()) return;  // A clock alone is not worth a line.
   if (const Value& clock = sensors.mean_clock_mhz; is_finite(clock))
     parts.push_back(format_whole(clock.real()) + " MHz");
+  parts.insert(parts.end(), own.begin(), own.end());
   parts.insert(parts.end(), alerts.begin(), alerts.end());
   text.sensors = join(parts);
   text.has_sensor_alert = !alerts.empty();

@@ -43,4 +43,12 @@ Words texts_in(const Value& list) {
   return texts;
 }
 
+std::vector<OwnReading> SensorSummary::own_readings() const {
+  std::vector<OwnReading> readings;
+  for (const auto& [name, unit] : fields["units"].map()) {
+    if (fields.has(name)) readings.push_back({name, text_in(unit), fields[name]});
+  }
+  return readings;
+}
+
 }  // namespace assay::reporting

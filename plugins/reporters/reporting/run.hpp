@@ -70,6 +70,15 @@ struct Metrics {
   Speedup vs_slowest{fields["vs_slowest"], fields["vs_slowest_low"], fields["vs_slowest_high"]};
 };
 
+/// A reading that a sensors plugin has added to the standard ones.
+struct OwnReading {
+  const std::string& name;
+  const std::string& unit;
+  const Value& summary;  ///< A gauge's `min`, `mean` and `max`, or a counter's rise.
+
+  bool is_counter() const { return summary.is_number(); }
+};
+
 struct SensorSummary {
   const Value& fields;
   const Value& mean_power_w = fields["power_w"]["mean"];
@@ -79,6 +88,8 @@ struct SensorSummary {
   const Value& ecc_uncorrected = fields["ecc_uncorrected"];
   const Value& xid_errors = fields["xid_errors"];
   Words throttle = texts_in(fields["throttle"]);
+
+  std::vector<OwnReading> own_readings() const;
 };
 
 struct Method {

@@ -29,8 +29,10 @@ typedef struct assay_sensors {
   uint64_t size;
   void* data; /* The plugin's own; passed back as `data`. */
   const char* name;
-  const char* help;                   /* One line. */
-  const assay_field* const* readings; /* The schema of its numbers beyond those above. */
+  const char* help; /* One line. */
+  /* The schema of its gauges beyond those above. Reports show each with its `unit`. One in "errors"
+   * is shown only above 0, and then as an alert. No name is `samples`, `units` or `time_s`. */
+  const assay_field* const* readings;
 
   /* `facts` are a device's, as in backend.h. Match it by `uuid` or `pci`, or a processor by `kind`,
    * and say ASSAY_UNSUPPORTED for any other without starting a driver. The caller releases it. */
@@ -40,8 +42,13 @@ typedef struct assay_sensors {
    * be quick. `ours` is a list of the ids of assay's own processes. */
   assay_status (*read)(assay_watch* watch, const assay_value* ours, const assay_sink* sink);
   void (*release)(assay_watch* watch);
+
+  /* Since ABI 1.1. As `readings`, but these start anywhere and never fall: a case has their rise.
+   */
+  const assay_field* const* counters;
 } assay_sensors;
 ASSAY_PIN(assay_sensors, release, 56);
+ASSAY_PIN(assay_sensors, counters, 64);
 
 ASSAY_END_C
 #endif

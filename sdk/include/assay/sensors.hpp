@@ -19,6 +19,7 @@ struct SensorsInfo {
   const char* name;
   const char* help;
   std::vector<Field> readings{};
+  std::vector<Field> counters{};
 };
 
 /// Offers `Derived` as sensors; once for each class.
@@ -35,8 +36,9 @@ void add_sensors(Plugin& plugin, SensorsInfo info) {
   };
   const auto release = [](assay_watch* self) { delete reinterpret_cast<Derived*>(self); };
   static const Schema readings(std::move(info.readings));
-  static const assay_sensors table{sizeof table,   nullptr, info.name, info.help,
-                                   readings.get(), watch,   read,      release};
+  static const Schema counters(std::move(info.counters));
+  static const assay_sensors table{sizeof table, nullptr, info.name, info.help,     readings.get(),
+                                   watch,        read,    release,   counters.get()};
   plugin.add(ASSAY_SENSORS, &table);
 }
 

@@ -30,9 +30,14 @@ function headlineTiles(each) {
   ]);
 }
 
-function sensorFact(name, value) {
-  if (!value || !isNumber(value.mean)) return [name, value];
-  const [title, unit, factor] = gaugeOf(name);
+function sensorFacts(sensors) {
+  const {units, ...readings} = sensors || {};
+  return mapValues(readings, (name, value) => sensorFact(name, value, units));
+}
+
+function sensorFact(name, value, units) {
+  const [title, unit, factor] = gaugeOf(name, units);
+  if (!value || !isNumber(value.mean)) return [unit ? `${name} (${unit})` : name, value];
   const [mean, min, max] = [value.mean, value.min, value.max].map((n) => numberText(n * factor));
   return [`${title} ${unit && `(${unit})`}`, `${mean}, from ${min} to ${max}`];
 }
@@ -55,7 +60,7 @@ function factBlocks(each) {
   const blocks = {
     Time: mapValues(each.time_ns, (key, ns) => [key, timeText(ns)]),
     Metrics: mapValues(each.metrics, metricFact),
-    Sensors: mapValues(each.sensors, sensorFact),
+    Sensors: sensorFacts(each.sensors),
     Method: {...each.method, warmup_iterations: each.warmup_iterations,
       started: dateText(each.started)},
     Parameters: each.params,

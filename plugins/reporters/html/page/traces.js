@@ -24,7 +24,8 @@ const GAUGES = new Map([
   ['fan_rpm', ['Fan', 'rpm', 1]],
 ]);
 
-export const gaugeOf = (name) => GAUGES.get(name) || [name, '', 1];
+export const gaugeOf = (name, units = {}) =>
+  GAUGES.get(name) || [name, Object.hasOwn(units, name) ? units[name] : '', 1];
 
 export function thinningNote({count, stride}, noun) {
   if (stride === 1) return '';
@@ -62,12 +63,12 @@ function secondsAxis(max) {
 }
 
 /** A function for each column, which gives its figure. */
-export function traceFigures({series: {time_s: times, ...columns}}, about = '') {
+export function traceFigures({series: {time_s: times, ...columns}, sensors}, about = '') {
   const known = Object.entries(times ? columns : {}).filter(([, {mid}]) => mid.some(isNumber));
   const order = [...GAUGES.keys()].reverse();
   known.sort(([a], [b]) => order.indexOf(b) - order.indexOf(a));
   return known.map(([name, trace]) => () => {
-    const [title, unit, factor] = gaugeOf(name);
+    const [title, unit, factor] = gaugeOf(name, sensors?.units);
     const tip = ({x, y}) => [`${numberText(y)} ${unit} at ${numberText(x)} s`];
     return figure(title, joined([about, thinningNote(trace, 'reading')]), () => ({
       datasets: traceDatasets(trace, times.mid, {factor, tip}),
