@@ -18,7 +18,7 @@ namespace {
 auto ask(const auto& request) { return Worker().ask(request, std::chrono::seconds(10)); }
 
 /// Returns whether it can be examined further.
-bool examine_file(const std::string& file, RuleResults& results) {
+bool examine_file(const std::string& file, RuleResults& results, CheckProgress& progress) {
   // Wrong sizes would make the loader misread it, and name another fault.
   const RuleOutcome sizes = results.check(Rule::sizes, "the plugin", [&] {
     try {
@@ -33,6 +33,7 @@ bool examine_file(const std::string& file, RuleResults& results) {
                           offers.solutions.size() + offers.reporters.size() +
                           offers.definers.size() + offers.sensors.size() + offers.importers.size();
     if (tables == 0) throw Wrong("it offers no table of any role");
+    progress.expect_tables(tables);
     ask(CheckTable{TableCheck::roles, {file}});
   };
   if (sizes == RuleOutcome::failed ||
@@ -42,9 +43,9 @@ bool examine_file(const std::string& file, RuleResults& results) {
   return true;
 }
 
-RuleResults check_plugin(const std::string& file, const Words& folders) {
-  RuleResults results;
-  if (!examine_file(file, results)) return results;
+void check_plugin(const std::string& file, const Words& folders, RuleResults& results,
+                  CheckProgress& progress) {
+  if (!examine_file(file, results, progress)) return;
 
   Discovery discovery(folders, file);
   const Registry& registry = discovery.registry();
@@ -56,27 +57,27 @@ RuleResults check_plugin(const std::string& file, const Words& folders) {
   using Schemas = std::vector<const FieldSpecs*>;
   // Whether the table is this plugin's, and describes itself well enough to be tried.
   const auto is_sound = [&](const Offer& offer, const std::string& role, const Schemas& schemas) {
-    return offer.table.file == file && results.check(Rule::schemas, role + " " + offer.name, [&] {
+    if (offer.table.file != file) return false;
+    progress.begin_table();
+    return results.check(Rule::schemas, role + " " + offer.name, [&] {
       require_sound_schemas(offer, schemas, registry.fact_names());
     }) == RuleOutcome::passed;
   };
+  DeviceRules on_devices(discovery, results, progress);
   for (const BackendOffer& it : registry.backends) {
-    if (is_sound(it, "backend", {&it.facts, &it.counters})) check_backend(it, discovery, results);
+    if (is_sound(it, "backend", {&it.facts, &it.counters})) on_devices.check(it);
   }
   for (const WorkloadOffer& it : registry.workloads) {
-    if (is_sound(it, "workload", {&it.params, &it.metrics})) check_workload(it, discovery, results);
+    if (is_sound(it, "workload", {&it.params, &it.metrics})) on_devices.check(it);
+  }
+  for (const SensorsOffer& it : registry.sensors) {
+    if (is_sound(it, "sensors", {&it.readings})) on_devices.check(it);
   }
   for (const SolutionOffer& it : registry.solutions) {
-    if (is_sound(it, "solution", {&it.metrics})) check_solution(it, discovery, results);
+    if (is_sound(it, "solution", {&it.metrics})) on_devices.check(it);
   }
   for (const ReporterOffer& it : registry.reporters) {
     if (is_sound(it, "reporter", {&it.options})) check_reporter(it, results);
-  }
-  for (const SensorsOffer& it : registry.sensors) {
-    if (is_sound(it, "sensors", {&it.readings}))
-      results.check(Rule::refusals, "sensors " + it.name, [&] {
-        ask(CheckTable{TableCheck::sensors, it.table});
-      });
   }
   for (const ImporterOffer& it : registry.importers) {
     if (!is_sound(it, "importer", {})) continue;
@@ -95,7 +96,6 @@ RuleResults check_plugin(const std::string& file, const Words& folders) {
         ask(CheckTable{TableCheck::definer, it.table});
       });
   }
-  return results;
 }
 
 }  // namespace
@@ -104,7 +104,10 @@ int run_plugin_check(const Context& context, const std::string& path, bool as_js
   if (!is_file(path)) throw InputError({}, "there is no file " + in_quotes(path));
   catch_interrupts();
   const std::string file = real_path(path);
-  const RuleResults results = check_plugin(file, search_path(context.plugin_folders));
+  CheckProgress progress;
+  RuleResults results(progress);
+  check_plugin(file, search_path(context.plugin_folders), results, progress);
+  progress.finish();
 
   std::vector<Words> rows;
   std::map<RuleOutcome, uint64_t> counts;

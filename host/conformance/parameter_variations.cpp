@@ -7,12 +7,6 @@
 namespace assay::host {
 namespace {
 
-/// The first spelling of a name is the one that counts.
-FieldTexts with(FieldTexts given, const std::string& name, const std::string& text) {
-  given.emplace(given.begin(), name, text);
-  return given;
-}
-
 bool is_number(const FieldSpec& field) {
   return field.type == ASSAY_FIELD_INTEGER || field.type == ASSAY_FIELD_REAL;
 }
@@ -55,6 +49,12 @@ bool attempt(const std::function<void()>& body) {
 
 }  // namespace
 
+/// The first spelling of a name is the one that counts.
+FieldTexts with(FieldTexts given, const std::string& name, const std::string& text) {
+  given.emplace(given.begin(), name, text);
+  return given;
+}
+
 FieldTexts Variations::first_served(const std::vector<FieldTexts>& usual) const {
   try {
     run(usual.front());
@@ -77,12 +77,14 @@ FieldTexts Variations::first_served(const std::vector<FieldTexts>& usual) const 
   }
 }
 
+FieldTexts Variations::reshaped(const FieldTexts& served, FieldTexts shape) const {
+  shape.insert(shape.end(), served.begin(), served.end());
+  return attempt([&] { run(shape); }) ? shape : served;
+}
+
 void Variations::try_around(const FieldTexts& served, const std::vector<FieldTexts>& shapes) const {
   bool has_varied = !shapes.empty();
-  for (FieldTexts shape : shapes) {
-    shape.insert(shape.end(), served.begin(), served.end());
-    attempt([&] { run(shape); });
-  }
+  for (const FieldTexts& shape : shapes) reshaped(served, shape);
 
   const Value values = bind(served);
   FieldTexts together = served;

@@ -31,6 +31,9 @@ std::string_view mend_for(Rule rule) {
              "enqueueing does the work";
     case Rule::timers:
       return "give nanoseconds, from the start of a span's work on the device to its end";
+    case Rule::readings:
+      return "give a map of finite numbers, leave out what is unknown, and declare each name that "
+             "sensors.h does not list: in `counters` if it never falls, and else in `readings`";
     case Rule::inputs:
       return "make each element from the pattern, the seed, its tensor and its index alone";
     case Rule::check:
@@ -53,6 +56,7 @@ std::string_view mend_for(Rule rule) {
 RuleOutcome RuleResults::check(Rule rule, const std::string& subject,
                                const std::function<void()>& test) {
   RuleResult result{rule, subject};
+  progress_.begin_rule(name_of(rule), subject);
   try {
     test();
   } catch (const Error& error) {

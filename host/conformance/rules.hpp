@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "common/words.hpp"
+#include "host/conformance/check_progress.hpp"
 #include "host/system/record.hpp"
 
 namespace assay::host {
@@ -21,6 +22,7 @@ enum class Rule {
   refusals,
   sync,
   timers,
+  readings,
   inputs,
   check,
   answers,
@@ -28,9 +30,10 @@ enum class Rule {
   reports,
   novelties
 };
-constexpr std::array<std::string_view, 15> names_of(Rule /*type*/) {
-  return {"sizes",  "loads",  "exports", "schemas", "facts",   "copies",  "refusals", "sync",
-          "timers", "inputs", "check",   "answers", "honesty", "reports", "novelties"};
+constexpr std::array<std::string_view, 16> names_of(Rule /*type*/) {
+  return {"sizes",    "loads",   "exports", "schemas",  "facts",  "copies",
+          "refusals", "sync",    "timers",  "readings", "inputs", "check",
+          "answers",  "honesty", "reports", "novelties"};
 }
 
 enum class RuleOutcome { passed, failed, skipped };
@@ -50,6 +53,8 @@ struct RuleResult {
 
 class RuleResults {
  public:
+  explicit RuleResults(CheckProgress& progress) : progress_(progress) {}
+
   /// `test` fails the rule by throwing, but Unsupported and Unavailable only skip it. The first
   /// means that it does not apply; the second that it cannot be tried here, which leaves the
   /// subject untested.
@@ -62,6 +67,7 @@ class RuleResults {
   const Words& untested() const { return untested_; }
 
  private:
+  CheckProgress& progress_;
   std::vector<RuleResult> results_;
   Words untested_;
 };

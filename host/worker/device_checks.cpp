@@ -14,8 +14,10 @@ namespace {
 using namespace std::chrono_literals;
 using Bytes = std::vector<std::byte>;
 
-/// A busy machine only ever lengthens a time, so each check goes by the best of these.
-constexpr int tries = 9;
+/// A busy machine only ever lengthens a time, so each check goes by the best of several tries. It
+/// takes the most before it blames a device.
+constexpr int fewest_tries = 3;
+constexpr int most_tries = 9;
 
 Bytes noise(size_t count, uint64_t seed) {
   Bytes bytes(count);
@@ -68,7 +70,8 @@ void check_order_of_copies(const OpenDevice& device, Setup& setup) {
     device.read(output->buffer, offset, element);
     return element;
   };
-  for (int turn = 0; turn < tries; ++turn) {
+  const auto enough = Clock::now() + 2s;
+  for (int turn = 0; turn < most_tries && (turn < fewest_tries || Clock::now() < enough); ++turn) {
     setup.measurand().operation.enqueue();
     device.write(output->buffer, offset, mark);
     device.sync();
@@ -232,6 +235,25 @@ void check_refusals(const OpenDevice& device) {
   refusal_of(uint64_t{1} << 62U, ASSAY_PLACE_DEVICE, "2^62 bytes");
 }
 
+CaseCost try_case(const Order& order) {
+  Round round;
+  const auto start = Clock::now();
+  Setup setup(order, round);
+  CaseCost cost{Clock::now() - start, Duration::max()};
+  const auto buffer = order.device.allocate(64);
+  Bytes word(4);
+  order.device.write(buffer.get(), 0, word);
+  for (int turn = 0; turn < fewest_tries; ++turn) {
+    order.shared_status.begin_step("running the operation");
+    cost.operation = std::min(cost.operation, time_of([&] {
+                                setup.measurand().operation.enqueue();
+                                order.device.sync();
+                                order.device.read(buffer.get(), 0, word);
+                              }));
+  }
+  return cost;
+}
+
 void check_sync(const Order& order) {
   Round round;
   Setup setup(order, round);
@@ -248,7 +270,10 @@ void check_sync(const Order& order) {
     Duration idle = 1h;
     Duration left_over = 1h;
     Duration whole = 1h;
-    for (int turn = 0; turn < tries; ++turn) {
+    const auto has_waited = [&] {
+      return left_over > 2 * idle + std::max<Duration>(whole / 4, 200us);
+    };
+    for (int turn = 0; turn < most_tries && (turn < fewest_tries || has_waited()); ++turn) {
       order.shared_status.begin_step("probing sync");
       const Duration synced = time_of([&] {
         for (int left = operations; left > 0; --left) measurand.operation.enqueue();
@@ -259,7 +284,7 @@ void check_sync(const Order& order) {
       whole = std::min(whole, synced + waited);
       idle = std::min(idle, time_of(read));
     }
-    if (left_over > 2 * idle + std::max<Duration>(whole / 4, 200us)) {
+    if (has_waited()) {
       throw Wrong("after sync, a read still waited " + time_text(to_ns(left_over)) +
                   " for work that takes " + time_text(to_ns(whole)));
     }
@@ -280,8 +305,11 @@ void check_timers(const Order& order) {
     double most_ns = 0;
     double least_wall_ns = INFINITY;
     double least_excess = INFINITY;
+    const auto is_too_long = [&] { return least_excess > 1.05; };
+    const auto is_too_short = [&] { return most_ns < 0.7 * least_wall_ns; };
     try {
-      for (int turn = 0; turn < tries; ++turn) {
+      for (int turn = 0;
+           turn < most_tries && (turn < fewest_tries || is_too_long() || is_too_short()); ++turn) {
         order.shared_status.begin_step("probing timers");
         least_wall_ns = std::min(least_wall_ns, wall.time(count).time_ns);
         const Timing timing = own.time(count);
@@ -296,10 +324,10 @@ void check_timers(const Order& order) {
       continue;
     }
     any_timed = true;
-    if (least_excess > 1.05)
+    if (is_too_long())
       throw Wrong(own.name() + " gives " + short_number_text(least_excess) +
                   " times as much as its whole call took");
-    if (most_ns < 0.7 * least_wall_ns) {
+    if (is_too_short()) {
       throw Wrong(own.name() + " gives at most " + time_text(most_ns) +
                   " for an operation that takes at least " + time_text(least_wall_ns));
     }

@@ -2,6 +2,7 @@
 // Unsupported if it cannot tell.
 #pragma once
 
+#include "host/worker/requests.hpp"
 #include "host/worker/setup.hpp"
 
 namespace assay::host {
@@ -10,6 +11,9 @@ namespace assay::host {
 void check_copies(const OpenDevice& device);
 /// What it lacks is refused, with a reason.
 void check_refusals(const OpenDevice& device);
+
+/// Throws unless the answer is right.
+CaseCost try_case(const Order& order);
 
 /// These two time the order's operation.
 void check_sync(const Order& order);

@@ -202,10 +202,30 @@ struct CheckCase {
   ASSAY_FIELDS(check, subject)
 };
 
+struct CaseCost {
+  Duration setup{};  ///< Compiling, making the inputs, and checking the answer.
+  Duration operation{};
+  ASSAY_FIELDS(setup, operation)
+};
+
+/// Checks one answer, and takes a rough time that needs neither a timer nor a working sync.
+struct TryCase {
+  using Answer = CaseCost;
+  CaseOnDevice subject;
+  ASSAY_FIELDS(subject)
+};
+
+struct CheckReadings {
+  using Answer = Nothing;
+  TableAddress sensors;
+  Value facts;
+  ASSAY_FIELDS(sensors, facts)
+};
+
 using AnyRequest =
     std::variant<DescribePlugin, Define<WorkloadOffer>, Define<SolutionOffer>, ListDevices,
                  NameLibrary, PoseProblem, ShapeProblem, RunCase, TimePrepared, RunSlice,
                  FinishLoad, ReadSensors, StartReport, ReportEvents, FinishReport, CheckTable,
-                 CheckDevice, CheckCase, ConvertFile, InspectCode>;
+                 CheckDevice, CheckCase, ConvertFile, InspectCode, TryCase, CheckReadings>;
 
 }  // namespace assay::host

@@ -167,6 +167,14 @@ class Server {
     return {};
   }
 
+  CaseCost run(const TryCase& asked) { return try_case(order_for(asked.subject)); }
+
+  Nothing run(const CheckReadings& asked) {
+    shared_status_.begin_step("reading sensors");
+    check_readings(table_at(&LoadedPlugin::sensors, asked.sensors), asked.facts);
+    return {};
+  }
+
   Order order_for(const CaseOnDevice& subject) {
     const assay_workload& workload = workload_at(subject.workload);
     const assay_solution& solution = solution_at(subject.solution);

@@ -1,12 +1,16 @@
 #include "host/worker/table_checks.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <thread>
 
 #include <assay/abilities/compiler.h>
 #include <assay/abilities/timers.h>
 
 #include "host/abi/device.hpp"
+#include "host/abi/schema.hpp"
 #include "host/abi/sized.hpp"
+#include "host/results/readings.hpp"
 #include "host/verify/inputs.hpp"
 
 namespace assay::host {
@@ -50,6 +54,19 @@ std::vector<std::byte> made(const Inputs& inputs, size_t tensor, uint64_t width,
   return bytes;
 }
 
+void check_reading(const std::string& name, const Value& value, const Words& declared) {
+  if (name == "throttle" || name == "warnings") {
+    if (value.type() == ASSAY_VALUE_LIST && std::ranges::all_of(value.list(), &Value::is_text))
+      return;
+    throw Wrong(name + " is not a list of texts");
+  }
+  if (is_reserved_reading(name)) throw Wrong("the name " + name + " is reserved");
+  if (!contains(standard_readings(), name) && !contains(declared, name))
+    throw Wrong("the reading " + in_quotes(name) + " is not in its schema");
+  if (!value.is_null() && !(value.is_number() && std::isfinite(value.real())))
+    throw Wrong("the reading " + name + " is not a finite number");
+}
+
 }  // namespace
 
 void check_sizes(const std::string& file) {
@@ -69,9 +86,11 @@ void check_sizes(const std::string& file) {
   check_role<assay_reporter>(
       plugin, ASSAY_REPORTER, offsetof(assay_reporter, close) + 8,
       [](const assay_reporter& it, const std::string& what) { check_fields(it.options, what); });
-  check_role<assay_sensors>(
-      plugin, ASSAY_SENSORS, offsetof(assay_sensors, release) + 8,
-      [](const assay_sensors& it, const std::string& what) { check_fields(it.readings, what); });
+  check_role<assay_sensors>(plugin, ASSAY_SENSORS, offsetof(assay_sensors, release) + 8,
+                            [](const assay_sensors& it, const std::string& what) {
+                              check_fields(it.readings, what);
+                              check_fields(it.counters, what);
+                            });
   check_role<assay_importer>(plugin, ASSAY_IMPORTER, offsetof(assay_importer, convert) + 8,
                              [](const assay_importer&, const std::string&) {});
   check_role<assay_definer>(plugin, ASSAY_DEFINER, offsetof(assay_definer, define) + 8,
@@ -113,6 +132,29 @@ void check_refuses_foreign(const assay_sensors& sensors) {
   if (status != ASSAY_UNSUPPORTED)
     throw Wrong("watch returned " + std::to_string(status) +
                 " for a device that has no UUID or PCI address, and is not a CPU");
+}
+
+void check_readings(const assay_sensors& sensors, const Value& facts) {
+  assay_watch* handle = nullptr;
+  call(sensors.watch, sensors.data, ValueView(facts).get(), &handle);
+  const std::shared_ptr<assay_watch> watch(handle, sensors.release);
+  const Words counters = names_of_each(copy_schema(sensors.counters));
+  Words declared = names_of_each(copy_schema(sensors.readings));
+  declared.insert(declared.end(), counters.begin(), counters.end());
+  const Value ours = Value::List{};
+  Value before;
+  for (int turn = 0; turn < 3; ++turn) {
+    if (turn > 0) std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    const Value values = call(sensors.read, handle, ValueView(ours).get());
+    if (!values.is_null() && values.type() != ASSAY_VALUE_MAP) throw Wrong("read gives no map");
+    for (const auto& [name, value] : values.map()) {
+      check_reading(name, value, declared);
+      if (!value.is_number() || (!is_counter(name) && !contains(counters, name))) continue;
+      if (before.has(name) && value.real() < before[name].real())
+        throw Wrong("the counter " + name + " has fallen");
+      before.set(name, value);
+    }
+  }
 }
 
 void check_refuses_foreign(const assay_definer& definer) {

@@ -19,4 +19,8 @@ void check_refuses_foreign(const assay_sensors& sensors);
 /// It refuses a key that it cannot know.
 void check_refuses_foreign(const assay_definer& definer);
 
+/// They give numbers that are standard or declared, and no counter falls. Throws Unsupported if
+/// they do not watch that device.
+void check_readings(const assay_sensors& sensors, const Value& facts);
+
 }  // namespace assay::host

@@ -5,7 +5,7 @@ target_compile_options(flawed_plugin PRIVATE -O0)
 add_library(leaky MODULE leaky.c)
 target_link_libraries(leaky PRIVATE assay::sdk)
 
-assay_add_test(conformance SOURCES conformance_test.cpp LIBRARIES test_program PLUGINS flawed cpu tuned)
+assay_add_test(conformance SOURCES conformance_test.cpp LIBRARIES test_program PLUGINS flawed cpu tuned vector_add)
 add_dependencies(conformance_test leaky)
 target_compile_definitions(conformance_test PRIVATE
   FLAWED="$<TARGET_FILE:flawed_plugin>" LEAKY="$<TARGET_FILE:leaky>"

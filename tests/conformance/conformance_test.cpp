@@ -1,4 +1,7 @@
+#include <deque>
+
 #include <gmock/gmock.h>
+#include <unistd.h>
 
 #include "host/conformance/rules.hpp"
 #include "host/system/files.hpp"
@@ -14,12 +17,16 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 
+/// Each flaw has a device of its own, so that no check waits for another's lock.
+Invocation checking(const std::string& file, const std::string& flaw,
+                    const char* log_level = "normal") {
+  return {.command = assay_command(
+              {"plugin", "check", file, "--format", "json", "--log-level", log_level}),
+          .environment = {"FLAW=" + flaw, "ASSAY_LOCK_SCOPE=" + std::to_string(getpid()) + flaw}};
+}
+
 Ended check(const std::string& file, const std::string& flaw = "") {
-  return Program({assay_command({"plugin", "check", file, "--format", "json"}),
-                  "",
-                  "",
-                  {"FLAW=" + flaw}})
-      .wait();
+  return Program(checking(file, flaw)).wait();
 }
 
 Words rules_that(const char* outcome, const Ended& ended) {
@@ -56,6 +63,9 @@ TEST(PluginCheck, FailsEachFlawOnItsOwnRule) {
       {"early sync", "sync"},
       {"microseconds", "timers"},
       {"fast clock", "timers"},
+      {"undeclared reading", "readings"},
+      {"reads text", "readings"},
+      {"counter falls", "readings"},
       {"deaf to the seed", "inputs"},
       {"deaf to first", "inputs"},
       {"short check", "check"},
@@ -73,14 +83,52 @@ TEST(PluginCheck, FailsEachFlawOnItsOwnRule) {
       {"early write", "sync"},
       {"loose check", "check"}};
   Words covered{"exports"};
+  // The device mostly sleeps, so three are checked at a time.
+  std::deque<Program> running;
+  auto next = flaws.begin();
   for (const auto& [flaw, rule] : flaws) {
-    const Ended ended = check(FLAWED, flaw);
+    for (; running.size() < 3 && next != flaws.end(); ++next)
+      running.emplace_back(checking(FLAWED, next->first));
+    const Ended ended = running.front().wait();
+    running.pop_front();
     EXPECT_EQ(ended.status, 1) << flaw;
     EXPECT_EQ(rules_that("failed", ended).at(0), rule) << flaw << ended.out;
     add_once(covered, rule);
   }
   EXPECT_THAT(rules_that("failed", check(LEAKY)), ElementsAre("exports"));
   EXPECT_THAT(covered, testing::UnorderedElementsAreArray(host::all_names<host::Rule>()));
+}
+
+TEST(PluginCheck, TimesNothingOnABackendWhoseSyncFails) {
+  const Ended ended = check(FLAWED, "early sync");
+  EXPECT_THAT(rules_that("failed", ended), ElementsAre("sync"));
+  EXPECT_THAT(rules_that("skipped", ended), ElementsAre("timers", "answers"));
+}
+
+TEST(PluginCheck, FitsItsProblemsToASlowDevice) {
+  const Ended ended = Program(checking(FLAWED, "slow", "verbose")).wait();
+  EXPECT_EQ(ended.status, 0) << ended.out;
+  // An operation on 16384 elements takes a third of a second, so none is larger on any machine.
+  EXPECT_THAT(ended.err,
+              testing::ContainsRegex("timers: trying vector_add.n=(64|256|1024|4096|16384)]"));
+  EXPECT_THAT(ended.err, HasSubstr("honesty: trying vector_add[n=65]"));
+}
+
+TEST(PluginCheck, FitsItsProblemsToASmallDevice) {
+  const Ended ended = Program(checking(FLAWED, "small", "verbose")).wait();
+  EXPECT_THAT(rules_that("passed", ended), testing::Contains("sync")) << ended.out;
+  EXPECT_THAT(ended.err, HasSubstr("timers: trying vector_add["));
+}
+
+TEST(PluginCheck, ShowsWhatItIsDoingOnATerminalAndInALog) {
+  Invocation watched = checking(FLAWED, "no device");
+  watched.on_terminal = true;
+  EXPECT_THAT(Program(watched).wait().out, HasSubstr("table 1 of 6, facts: backend lazy"));
+
+  const Program stalled(checking(FLAWED, "stalls"));
+  const std::string line = "table 1 of 6, copies: backend lazy\n";
+  for (int left = 500; left > 0 && !stalled.err_so_far().ends_with(line); --left) usleep(100'000);
+  EXPECT_THAT(stalled.err_so_far(), testing::EndsWith(line));
 }
 
 TEST(PluginCheck, DoesNotPassWhatItCouldNotRun) {

@@ -35,6 +35,7 @@ struct Lazy final : assay::Device, assay::HasQueue, assay::HasNative {
 
   Lazy(uint32_t /*index*/, const Value& /*options*/) {
     if (has("does not open")) throw assay::Failed("it is locked");
+    if (has("stalls")) std::this_thread::sleep_for(std::chrono::minutes(1));
   }
 
   std::unique_ptr<assay::Buffer> allocate(uint64_t bytes, uint32_t place,
@@ -43,6 +44,7 @@ struct Lazy final : assay::Device, assay::HasQueue, assay::HasNative {
       throw assay::Failed("no such place");
     if (place != ASSAY_PLACE_DEVICE && has("gives no reason")) throw assay::Unsupported("");
     if (place != ASSAY_PLACE_DEVICE && !has("any place")) throw assay::Unsupported("no such place");
+    if (has("small") && bytes > 1 << 20) throw assay::Unsupported("it has no room");
     auto buffer = std::make_unique<Bytes>();
     buffer->data.resize(bytes);
     return buffer;
@@ -166,6 +168,36 @@ class Mirrorer : public assay::Operation {
   uint64_t kept_;
 };
 
+/// Only for the devices that are slow or small, as its problems come in any size.
+class Adder : public assay::Operation {
+ public:
+  static Value accept(const assay::Job& job) {
+    if (job.params()["dtype"] != "f32") throw assay::Unsupported("it adds f32");
+    return {};
+  }
+
+  Adder(const assay::Job& job, const Value& /*knobs*/)
+      : device_(*static_cast<Lazy*>(job.native_handle("queue"))),
+        a_(job.address<float>("a")),
+        b_(job.address<float>("b")),
+        c_(job.address<float>("c")),
+        n_(job.params()["n"].count()) {}
+
+  void enqueue() override {
+    device_.queue.emplace_back([this] {
+      std::transform(a_, a_ + n_, b_, c_, std::plus{});
+      if (has("slow")) std::this_thread::sleep_for(n_ * std::chrono::microseconds(21));
+    });
+  }
+
+ private:
+  Lazy& device_;
+  const float* a_;
+  const float* b_;
+  float* c_;
+  uint64_t n_;
+};
+
 class Lister : public assay::Report {
  public:
   Lister(assay::Output output, const Value& /*options*/) : output_(output) {}
@@ -185,7 +217,15 @@ struct Thermometer : assay::Watch {
   explicit Thermometer(const Value& facts) {
     if (facts["name"] != "Lazy" && !has("watches all")) throw assay::Unsupported("it is another's");
   }
-  Value read(const Value::List& /*our_processes*/) override { return {}; }
+  Value read(const Value::List& /*our_processes*/) override {
+    Value readings =
+        Value::Map{{"rail", 0.8}, {"retries", has("counter falls") ? --retries : retries}};
+    if (has("undeclared reading")) readings.set("colour", 3);
+    if (has("reads text")) readings.set("rail", "high");
+    return readings;
+  }
+
+  int retries = 9;
 };
 
 const void* define(const assay::Definition& definition, const Value& /*scope*/) {
@@ -214,8 +254,16 @@ ASSAY_PLUGIN(plugin) {
                .fallback(has("bad default") ? "0" : "1")}});
   assay::add_solution<Mirrorer>(
       plugin, {.name = "mirrorer", .help = "A loop", .workload = "mirror", .backend = "lazy"});
+  if (has("slow") || has("small")) {
+    assay::add_solution<Adder>(
+        plugin, {.name = "adder", .help = "A loop", .workload = "vector_add", .backend = "lazy"});
+  }
   assay::add_reporter<Lister>(plugin, {.name = "lister", .help = "The ids"});
-  assay::add_sensors<Thermometer>(plugin, {.name = "thermometer", .help = "Nothing"});
+  assay::add_sensors<Thermometer>(plugin,
+                                  {.name = "thermometer",
+                                   .help = "Its state",
+                                   .readings = {assay::real_field("rail", "Its supply")},
+                                   .counters = {assay::integer_field("retries", "Of its link")}});
   assay::add_definer<define>(plugin, {"definer", "Nothing", ASSAY_SOLUTION});
   static const assay_reporter unsized{};
   if (has("no size")) plugin.add(ASSAY_REPORTER, &unsized);
