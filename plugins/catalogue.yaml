@@ -18,6 +18,7 @@ backends:
   hip: {aliases: rocm, hint: "install assay-hip, or run `packaging/bootstrap build`"}
   opencl: {hint: "install assay-opencl, or run `packaging/bootstrap build`"}
   wgpu: {hint: "install assay-wgpu, or micromamba and then run `packaging/bootstrap build`"}
+  vulkan: {hint: "install assay-vulkan, or micromamba and then run `packaging/bootstrap build`"}
   metal: {hint: "it needs a plugin for Apple's GPUs, which assay does not bundle"}
   directcompute: {hint: "it needs a plugin for Windows, which assay does not bundle"}
 
@@ -93,5 +94,8 @@ spoiling_variables:
   ASSAY_OPENBLAS_CORETYPE: {hint: "may restrict OpenBLAS to a slower kernel"}
   ASSAY_ONEDNN_MAX_CPU_ISA: {hint: "may restrict oneDNN to slower instructions"}
   CLBLAST_BUILD_OPTIONS: {hint: "changes how CLBlast's kernels are compiled"}
+  ASSAY_VULKAN_VALIDATE: {hint: "has the validation layers check every Vulkan command"}
+  VK_INSTANCE_LAYERS: {hint: "puts layers between assay and the Vulkan driver"}
+  VK_LOADER_LAYERS_ENABLE: {hint: "puts layers between assay and the Vulkan driver"}
   LD_PRELOAD: {hint: "puts other code into every worker"}
   MALLOC_PERTURB_: {hint: "slows every allocation"}

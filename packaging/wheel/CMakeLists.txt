@@ -11,6 +11,7 @@ get_filename_component(build "${ASSAY_BUILD}" ABSOLUTE BASE_DIR "${source}")
 # that pip found or brought, and it brings them to a new place each time.
 if(NOT EXISTS "${build}/CMakeCache.txt" OR ASSAY_BUILD STREQUAL "build/wheel")
   execute_process(COMMAND "${source}/packaging/install-wgpu")
+  execute_process(COMMAND "${source}/packaging/install-shaderc")
   execute_process(COMMAND "${source}/packaging/install-cutlass")
   execute_process(RESULT_VARIABLE failed COMMAND "${CMAKE_COMMAND}" --fresh -S "${source}" -B "${build}"
     -G "${CMAKE_GENERATOR}" "-DCMAKE_MAKE_PROGRAM=${CMAKE_MAKE_PROGRAM}" -DCMAKE_BUILD_TYPE=Release)

@@ -5,7 +5,6 @@
 #include "common/text.hpp"
 
 namespace assay {
-namespace {
 
 std::string macro_text(const Value& value) {
   switch (value.type()) {
@@ -17,8 +16,6 @@ std::string macro_text(const Value& value) {
     default: return value.text();
   }
 }
-
-}  // namespace
 
 std::string real_literal(double number) {
   const std::string text = number_text(number);

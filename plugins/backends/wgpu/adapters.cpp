@@ -3,12 +3,10 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "shaders/facts.hpp"
+
 namespace assay::wgpu {
 namespace {
-
-/// Mesa's software drivers count the turns of all an invocation's loops together, and silently
-/// leave every loop once there have been this many.
-constexpr uint64_t llvmpipe_loop_iterations = 65535;
 
 const char* kind_of(WGPUAdapterType type) {
   switch (type) {
@@ -16,19 +14,6 @@ const char* kind_of(WGPUAdapterType type) {
     case WGPUAdapterType_IntegratedGPU: return "gpu";
     case WGPUAdapterType_CPU: return "cpu";
     default: return "other";
-  }
-}
-
-const char* vendor_of(uint32_t khronos_id) {
-  switch (khronos_id) {
-    case 0x1002: return "AMD";
-    case 0x106b: return "Apple";
-    case 0x10de: return "NVIDIA";
-    case 0x13b5: return "Arm";
-    case 0x5143: return "Qualcomm";
-    case 0x8086: return "Intel";
-    case 0x10005: return "Mesa";
-    default: return nullptr;
   }
 }
 
@@ -44,7 +29,7 @@ Adapter identify_adapter(WGPUAdapter adapter) {
       {"driver", driver + (driver.empty() ? "" : " ") + text_of(info.description)},
       {"library", "wgpu-native " + version_text(api().wgpuGetVersion())},
   };
-  if (const char* vendor = vendor_of(info.vendorID)) facts.set("vendor", vendor);
+  if (const char* vendor = shaders::vendor_of(info.vendorID)) facts.set("vendor", vendor);
   const Model model{info.vendorID, info.deviceID};
   api().wgpuAdapterInfoFreeMembers(info);
   return {.handle = OwnedAdapter(adapter), .facts = std::move(facts), .model = model};
@@ -67,7 +52,7 @@ Adapter describe(WGPUAdapter handle) {
   facts.set("f16", adapter.has(WGPUFeatureName_ShaderF16));
   facts.set("f64", adapter.has(feature(WGPUNativeFeature_ShaderF64)));
   if (facts["name"].text().starts_with("llvmpipe")) {
-    facts.set("max_loop_iterations", llvmpipe_loop_iterations);
+    facts.set("max_loop_iterations", shaders::llvmpipe_loop_iterations);
   }
   return adapter;
 }
@@ -129,17 +114,11 @@ Value listed_facts(const Adapter& adapter) {
 }
 
 std::vector<Field> fact_schema() {
-  return {
+  return shaders::fact_schema({
       choice_field("api", "the API through which wgpu drives it", {"vulkan", "opengl"}),
       text_field("library", "wgpu-native's version"),
       text_field("pci_candidates", "the addresses of identical cards, of which it is one"),
-      integer_field("max_grid", "workgroups along one dimension of a launch"),
-      integer_field("max_block_threads", "invocations in a workgroup"),
-      integer_field("shared_bytes", "a workgroup's memory").unit("bytes"),
-      integer_field("max_loop_iterations", "turns of all loops, after which the driver stops them"),
-      bool_field("f16", "whether kernels may use the type f16"),
-      bool_field("f64", "whether kernels may use the type f64"),
-  };
+  });
 }
 
 }  // namespace assay::wgpu

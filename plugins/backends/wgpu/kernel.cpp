@@ -9,6 +9,7 @@
 
 #include "common/text.hpp"
 #include "common/unicode.hpp"
+#include "shaders/interface.hpp"
 #include "workgroup_zeroing.hpp"
 
 namespace assay::wgpu {
@@ -37,21 +38,7 @@ WGPUBufferBindingType type_of(Binding binding) {
   return WGPUBufferBindingType_Storage;
 }
 
-/// Sets `key` to all that the launch's checks and its bind group depend on.
-void make_key(const assay_launch& launch, std::vector<uint64_t>& key) {
-  key.assign({launch.grid[0], launch.grid[1], launch.grid[2], launch.block[0], launch.block[1],
-              launch.block[2], launch.shared_bytes});
-  for (const auto* const* next = launch.arguments; next != nullptr && *next != nullptr; ++next) {
-    const assay_argument argument = whole(*next);
-    if (const auto* buffer = static_cast<const Allocation*>(argument.buffer)) {
-      key.insert(key.end(), {buffer->serial, argument.offset_bytes, argument.bytes});
-    } else {
-      uint64_t bits = 0;
-      std::memcpy(&bits, argument.scalar, std::min(argument.bytes, sizeof bits));
-      key.insert(key.end(), {0, bits, argument.bytes});
-    }
-  }
-}
+uint64_t serial_of(const Buffer* buffer) { return static_cast<const Allocation*>(buffer)->serial; }
 
 WGPUBindGroupEntry entry_for(size_t binding, WGPUBuffer buffer, uint64_t offset, uint64_t bytes) {
   WGPUBindGroupEntry entry{};
@@ -264,7 +251,7 @@ OwnedBindGroup Pipeline::bind(const assay_launch& launch) {
 }
 
 void Pipeline::launch(const assay_launch& launch) {
-  make_key(launch, key_);
+  shaders::make_launch_key(launch, serial_of, key_);
   auto known = bound_.find(key_);
   if (known == bound_.end()) {
     check_shape(launch);

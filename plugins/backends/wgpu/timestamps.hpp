@@ -1,28 +1,25 @@
-// Timing by the device's own clock.
+// The timer `timestamps`, from the queries at the two ends of a compute pass.
 #pragma once
 
 #include <array>
 
 #include "memory.hpp"
+#include "shaders/timestamps.hpp"
 
 namespace assay::wgpu {
 
-class Timestamps {
+class Timestamps final : public shaders::Timestamps {
  public:
-  /// Throws Unsupported if the adapter has no clock, or one that does not keep the host's time.
+  /// Throws Unsupported if the adapter has no such queries.
   Timestamps(Queue& queue, Memory& memory);
 
-  void time(const Spans& spans, std::span<double> times_ns);
-
  private:
-  /// Ends the span, waits for it, and returns the clock at its start and at its end.
-  std::array<uint64_t, 2> collect();
-  double between_ns(uint64_t from_ticks, uint64_t to_ticks) const;
-  void check_rate();
+  void finish() override { queue_.finish(); }
+  void begin_span() override { queue_.begin_span(queries_.get()); }
+  std::array<uint64_t, 2> end_span() override;
 
   Queue& queue_;
   Memory& memory_;
-  double period_ns_;
   OwnedQuerySet queries_;
   OwnedBuffer ticks_;
 };

@@ -94,8 +94,7 @@ ASSAY_PLUGIN(plugin) {
                .help = "WebGPU adapters, through wgpu-native on Vulkan or OpenGL",
                .facts = assay::wgpu::fact_schema(),
                .timers = {{.name = "timestamps",
-                           .help = "the device's clock, from before the first command to after "
-                                   "the last",
+                           .help = assay::shaders::Timestamps::help,
                            .resolution_ns = 1000,
                            .time = WgpuDevice::time}},
                .languages = {"wgsl"}});

@@ -13,7 +13,11 @@ Language language_of(const std::string& source) {
                                             {".cu", cuda},
                                             {".hip", hip},
                                             {".cl", opencl},
-                                            {".wgsl", wgsl}}) {
+                                            {".wgsl", wgsl},
+                                            {".comp", glsl},
+                                            {".glsl", glsl},
+                                            {".hlsl", hlsl},
+                                            {".spv", spirv}}) {
     if (source.ends_with(extension)) return language;
   }
   return unknown;
@@ -31,7 +35,8 @@ std::string read_path(const Definition& node, const std::string& folder) {
 
 std::string read_source_path(const Definition& node, const std::string& folder) {
   std::string path = read_path(node, folder);
-  if (language_of(path) != Language::unknown && is_file(path) &&
+  const Language language = language_of(path);
+  if (language != Language::unknown && language != Language::spirv && is_file(path) &&
       read_file(path).find('\0') != std::string::npos) {
     node.refuse(name_in(path) + " has zero bytes, so it may be UTF-16; save it as UTF-8");
   }

@@ -7,7 +7,7 @@
 
 namespace assay::native {
 
-enum class Language { unknown, c, cpp, cuda, hip, opencl, wgsl, prebuilt };
+enum class Language { unknown, c, cpp, cuda, hip, opencl, wgsl, glsl, hlsl, spirv, prebuilt };
 
 /// Every path is absolute.
 struct BuildOptions {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cstring>
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -80,7 +81,7 @@ void check_parameters(const Candidate& candidate, const Step& step, const Value&
   // The backend lists no __local parameter, and checks their places itself.
   const size_t locals =
       std::erase_if(args, [](const Arg& arg) { return arg.kind == Arg::Kind::local_memory; });
-  if (step.code.language == Language::wgsl)
+  if (is_shader(step.code.language))
     std::stable_partition(args.begin(), args.end(),
                           [](const Arg& arg) { return !arg.is_scalar(); });
   Words given;
@@ -120,9 +121,8 @@ Argument argument_of(const Candidate& candidate, const Step& step, const Arg& ar
     return Argument::local(candidate.size("local", arg.text));
   const BufferRange range = candidate.range_of(arg);
   if (range.buffer != nullptr) return {range.buffer, range.bytes, range.offset_bytes};
-  constexpr uint64_t spare_bytes = 16;  // WGSL has no null.
-  if (step.code.language == Language::wgsl)
-    return {candidate.job.workspace(spare_bytes), spare_bytes};
+  constexpr uint64_t spare_bytes = 16;
+  if (is_shader(step.code.language)) return {candidate.job.workspace(spare_bytes), spare_bytes};
   return uint64_t{0};
 }
 
@@ -166,9 +166,26 @@ Words flags_of(const native::UserCode& code, std::vector<Descriptor>& opened) {
   return flags;
 }
 
+/// As the backends take a binary module: its words in hexadecimal.
+std::string spirv_text(const std::string& file) {
+  const std::string bytes = read_file(file);
+  if (!bytes.starts_with("\x03\x02\x23\x07") || bytes.size() % sizeof(uint32_t) != 0) {
+    throw Invalid(name_in(file) +
+                  " is not a whole SPIR-V binary; make one with glslc, or dxc -spirv");
+  }
+  std::string text;
+  for (size_t at = 0; at < bytes.size(); at += sizeof(uint32_t)) {
+    uint32_t word = 0;
+    std::memcpy(&word, &bytes[at], sizeof word);
+    text += fmt::format("{:#x},", word);
+  }
+  return text;
+}
+
 /// Makes the backend's cache, and the driver's, miss after a change to an included file.
-void add_stamp(Source& source, const native::IncludeScan& scan) {
+void add_stamp(Source& source, Language language, const native::IncludeScan& scan) {
   if (scan.has_computed_include || scan.has_unlisted_input) {
+    if (is_shader(language)) return;  // With no stamp, nothing is cached.
     const auto now = std::chrono::system_clock::now().time_since_epoch();
     source.text += fmt::format("typedef int assay_at_{};\n", now.count());
     return;
@@ -196,16 +213,21 @@ std::unique_ptr<Launch> compile_kernel(const Candidate& candidate, const Step& s
   std::vector<Descriptor> folders;
   const Words flags = flags_of(code, folders);
   native::IncludeScan scan;
-  if (code.language == Language::wgsl) {
+  const bool is_preprocessed = code.language != Language::wgsl && code.language != Language::spirv;
+  if (is_preprocessed) scan = native::scan_includes(code);
+  if (code.language == Language::spirv) {
+    source.text = spirv_text(code.file);
+  } else if (is_shader(code.language)) {
     source.text = without_byte_order_mark(read_file(code.file));
   } else {
-    scan = native::scan_includes(code);
-    for (const std::string& flag : flags) source.flags.push_back(flag.c_str());
     source.file = name_in(code.file);
     // So the compiler looks beside the file for what it includes, and names it in its messages.
     source.text = "#include \"" + code.file + "\"\n";
     if (code.language != Language::opencl) source.text += signature_checks(source.entry, step.args);
-    add_stamp(source, scan);
+  }
+  if (is_preprocessed) {
+    for (const std::string& flag : flags) source.flags.push_back(flag.c_str());
+    add_stamp(source, code.language, scan);
   }
 
   auto launch = std::make_unique<Launch>(candidate.job, std::move(source), grid, block,

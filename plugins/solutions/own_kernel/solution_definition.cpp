@@ -107,8 +107,9 @@ class SolutionReader {
   Step read_step(const Definition& node, const Definition& entry) const {
     Step step;
     step.code = read_code(node["source"] || node["library"] ? node : top_);
-    step.entry = trim(entry.text());
-    if (!entry) node.refuse("`entry` is missing; name the function to call");
+    const bool has_main = is_shader(step.code.language) && step.code.language != Language::wgsl;
+    step.entry = trim(entry.text(has_main ? "main" : ""));
+    if (!entry && !has_main) node.refuse("`entry` is missing; name the function to call");
     read_shape(node, step);
     if (entry) check_entry(entry, step);
     for (const Definition& item : node["args"].items())
@@ -129,7 +130,8 @@ class SolutionReader {
     const std::string file = native::read_source_path(node["source"], options_.folder);
     if (native::language_of(file) == Language::unknown) {
       node["source"].refuse(
-          "its name must end in .cu, .hip, .cl, .wgsl, .py, .c or .cpp; for a .so, use `library`");
+          "its name must end in .cu, .hip, .cl, .wgsl, .comp, .glsl, .hlsl, .spv, .py, .c or .cpp; "
+          "for a .so, use `library`");
     }
     return {file, native::language_of(file), options_};
   }
@@ -256,7 +258,7 @@ class SolutionReader {
     }
     if (targets.empty()) targets.emplace_back("cpu");
     if (has_host_function) solution_.backend = targets[0];
-    if (has_host_function && (targets[0] == "opencl" || targets[0] == "wgsl"))
+    if (has_host_function && !contains({"cpu", "cuda", "hip"}, targets[0]))
       targets.emplace_back("host code");
     if (targets.size() > 1)
       top_.refuse("a solution runs on one device, but this one mixes " + join(targets, " and "));
@@ -268,13 +270,14 @@ class SolutionReader {
     for (const Step* step : solution_.steps()) {
       if (step->code.language == Language::prebuilt) continue;
       is_linked |= !step->is_kernel;
-      is_compiled |= step->code.language != Language::wgsl;
+      is_compiled |=
+          step->code.language != Language::wgsl && step->code.language != Language::spirv;
     }
     if (!is_linked && !options_.libraries.empty())
       top_["libraries"].refuse("only a host function's source is linked; remove this key");
     for (const char* key : {"include", "flags"}) {
       if (!is_compiled && !top_[key].items().empty())
-        top_[key].refuse("it has no effect on WGSL or a prebuilt library; remove this key");
+        top_[key].refuse("it has no effect on WGSL, SPIR-V or a prebuilt library; remove this key");
     }
   }
 
@@ -312,8 +315,16 @@ const char* kernel_language(Language language) {
     case Language::hip: return "hip";
     case Language::opencl: return "opencl";
     case Language::wgsl: return "wgsl";
+    case Language::glsl: return "glsl";
+    case Language::hlsl: return "hlsl";
+    case Language::spirv: return "spirv";
     default: return nullptr;
   }
+}
+
+bool is_shader(Language language) {
+  using enum Language;
+  return language == wgsl || language == glsl || language == hlsl || language == spirv;
 }
 
 std::string no_such_tensor(const std::string& name, const Words& tensors) {

@@ -54,6 +54,9 @@ SolutionDefinition read_solution(const Definition& definition, const Value& scop
 /// The name that backends give the language. Null if it has no kernels.
 const char* kernel_language(Language language);
 
+/// Whether its kernels bind their buffers apart from their scalars, and have no null.
+bool is_shader(Language language);
+
 /// The message for a name in `args` that is not one of `tensors`.
 std::string no_such_tensor(const std::string& name, const Words& tensors);
 

@@ -1,0 +1,82 @@
+#include "shader_text.hpp"
+
+#include <algorithm>
+#include <string_view>
+
+#include "common/files.hpp"
+
+namespace assay::vulkan {
+namespace {
+
+constexpr size_t nowhere = std::string::npos;
+constexpr std::string_view word_letters =
+    "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
+
+std::string without_comments(std::string_view text) {
+  std::string code;
+  for (size_t at = 0; at < text.size();) {
+    if (text.substr(at, 2) == "//") {
+      at = text.find('\n', at);
+    } else if (text.substr(at, 2) == "/*") {
+      at = std::min(text.find("*/", at + 2), text.size()) + 2;
+      code += ' ';
+    } else {
+      code += text[at++];
+    }
+  }
+  return code;
+}
+
+struct ConstantScan {
+  const Words& search;
+  Words files{};
+  Words names{};
+
+  void read(std::string_view text, const std::string& folder) {
+    const std::string code = without_comments(text);
+    for (size_t at = code.find("constant_id"); at != nowhere; at = code.find("constant_id", ++at)) {
+      const size_t end = code.find_first_of("=;", code.find(')', at));
+      const std::string_view head = trim(std::string_view(code).substr(0, end));
+      add_once(names, head.substr(head.find_last_not_of(word_letters) + 1));
+    }
+    for (const std::string& line : split(code, '\n')) {
+      const std::string_view directive = trim(line);
+      if (!directive.starts_with('#') || !trim(directive.substr(1)).starts_with("include"))
+        continue;
+      const size_t start = line.find_first_of("\"<") + 1;
+      const std::string name = line.substr(start, line.find_first_of("\">", start) - start);
+      include(path_from(folder, name));
+      for (const std::string& other : search) include(path_from(other, name));
+    }
+  }
+
+  void include(const std::string& file) {
+    if (is_file(file) && add_once(files, real_path(file))) read(read_file(file), folder_of(file));
+  }
+};
+
+}  // namespace
+
+Words specialisation_names(const std::string& text, const std::string& folder,
+                           const Words& search) {
+  ConstantScan scan{search};
+  scan.read(text, folder);
+  return scan.names;
+}
+
+std::string with_push_constant_blocks(std::string hlsl) {
+  constexpr std::string_view attribute = "[[vk::push_constant]]";
+  for (size_t at = hlsl.find(attribute); at != nowhere; at = hlsl.find(attribute, ++at)) {
+    const size_t start = hlsl.find_first_not_of(" \t\r\n", at + attribute.size());
+    const size_t end = hlsl.find_first_not_of(word_letters, start);
+    if (end == nowhere) break;
+    const std::string type = hlsl.substr(start, end - start);
+    const size_t name = hlsl.find_first_not_of(" \t\r\n", end);
+    const size_t next = hlsl.find_first_not_of(" \t", hlsl.find_first_not_of(word_letters, name));
+    if (type.empty() || next == name || next == nowhere || hlsl[next] != ';') continue;
+    hlsl.insert(end, ">").insert(start, "ConstantBuffer<");
+  }
+  return hlsl;
+}
+
+}  // namespace assay::vulkan
