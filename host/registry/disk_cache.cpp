@@ -78,6 +78,24 @@ void keep_within(const std::string& folder, uint64_t limit_blocks, uint64_t stor
   evict(folder, limit_blocks - tenth);
 }
 
+void store(const std::string& shelf, const std::string& name, std::string_view entry,
+           void (*write)(const std::string& path, std::string_view data)) {
+  static const uint64_t limit_blocks = read_limit_bytes() / block_bytes;
+  const auto path = file_for(shelf, name);
+  if (!path) return;
+  try {
+    if (blocks_for(entry.size()) > limit_blocks / 2)
+      throw Failed("it would take more than half of ASSAY_CACHE_SIZE");
+    make_folder(folder_of(*path), /*is_private=*/true);
+    write(*path, entry);
+    keep_within(folder_of(*path), limit_blocks, blocks_for(entry.size()));
+  } catch (const Failed& failure) {
+    if (logs(LogLevel::verbose)) {
+      log(LogLevel::verbose, std::string("not cached: ") + failure.what());
+    }
+  }
+}
+
 }  // namespace
 
 std::optional<std::string> find_cached_file(const std::string& shelf, const std::string& name) {
@@ -99,24 +117,14 @@ std::optional<std::string> load_cached(const std::string& shelf, std::string_vie
 }
 
 void store_cached(const std::string& shelf, std::string_view key, std::string_view data) {
-  store_cached_file(shelf, hash_text(key), header_for(key, data).append(data));
+  // The checksum makes a miss of a half-written file, so the write need not wait for the disk.
+  store(shelf, hash_text(key), header_for(key, data).append(data), write_file);
 }
 
 void store_cached_file(const std::string& shelf, const std::string& name, std::string_view entry) {
-  static const uint64_t limit_blocks = read_limit_bytes() / block_bytes;
-  const auto path = file_for(shelf, name);
-  if (!path) return;
-  try {
-    if (blocks_for(entry.size()) > limit_blocks / 2)
-      throw Failed("it would take more than half of ASSAY_CACHE_SIZE");
-    make_folder(folder_of(*path), /*is_private=*/true);
-    write_file_atomically(*path, entry, /*is_private=*/true);
-    keep_within(folder_of(*path), limit_blocks, blocks_for(entry.size()));
-  } catch (const Failed& failure) {
-    if (logs(LogLevel::verbose)) {
-      log(LogLevel::verbose, std::string("not cached: ") + failure.what());
-    }
-  }
+  store(shelf, name, entry, [](const std::string& path, std::string_view data) {
+    write_file_atomically(path, data, /*is_private=*/true);
+  });
 }
 
 }  // namespace assay::host
