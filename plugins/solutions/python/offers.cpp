@@ -33,8 +33,8 @@ SolutionSpec torch_solution(bool compiles, const char* workload, const char* cre
   if (compiles) preload.emplace_back("torch._dynamo");
   options.set("compiles", compiles);
   return {.name = compiles ? "torch_compile" : "torch",
-          .help = compiles ? "PyTorch through torch.compile; it runs only where it is named"
-                           : "Eager PyTorch; it runs only where it is named",
+          .help = compiles ? "torch.compile on cpu, cuda or hip; it runs only where it is named"
+                           : "Eager PyTorch on cpu, cuda or hip; it runs only where it is named",
           .workload = workload,
           .create = create,
           .preload = preload,
