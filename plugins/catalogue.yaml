@@ -45,8 +45,9 @@ probes:
   launch_ns: {workload: launch}
   streaming_gbps:
     workload: bandwidth
-    params: [{op: dot, n: "ceil_div(BYTES, 8)"}, {op: triad, n: "ceil_div(BYTES, 12)"}]
-  peak_gbps: {workload: bandwidth, params: {op: [triad, dot], n: BYTES / 8}}
+    params: [{op: [copy, dot], n: "ceil_div(BYTES, 8)"}, {op: triad, n: "ceil_div(BYTES, 12)"}]
+  # A core may read and write at once, each at a rate of its own, so no one mix is always the fastest.
+  peak_gbps: {workload: bandwidth, params: {op: [copy, triad, dot], n: BYTES / 8}}
   # The short cases fit into one time slice of a busy processor.
   peak_gflops_f32:
     workload: peak

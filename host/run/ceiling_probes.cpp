@@ -1,5 +1,6 @@
 #include "host/run/ceiling_probes.hpp"
 
+#include "common/files.hpp"
 #include "host/analysis/summary.hpp"
 #include "host/run/cache_search.hpp"
 #include "host/run/supervisor.hpp"
@@ -70,6 +71,25 @@ std::vector<Result> run_probe(Benchmark probe, const Inventory& inventory) {
 }
 
 }  // namespace
+
+std::string probe_stamp(const PlannedCase& on, const std::string& fact,
+                        const Inventory& inventory) {
+  const auto probe = read_probe(on, fact, 0, inventory);
+  if (!probe) return "";
+  Words parts{probe->workload.text};
+  for (const Grid& grid : probe->params) {
+    for (const Axis& axis : grid) {
+      for (const LocatedText& value : axis.values)
+        parts.push_back(axis.name.text + "=" + value.text);
+    }
+  }
+  for (const SolutionOffer* solution :
+       inventory.registry.solutions_for(probe->workload.text, *on.backend)) {
+    if (!contains(inventory.catalogue.on_request, solution->name))
+      parts.push_back(file_stamp(solution->table.file));
+  }
+  return join(parts, " ");
+}
 
 std::optional<MeasuredCeiling> probe_ceiling(const PlannedCase& on, const std::string& fact,
                                              const CacheSize& cache, const Inventory& inventory) {

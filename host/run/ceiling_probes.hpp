@@ -9,6 +9,9 @@ namespace assay::host {
 /// How much faster than the memory a pass over tensors must be, to have come from the cache.
 inline constexpr double cache_gain = 1.3;
 
+/// Changes with the probe for `fact`, and with each plugin that it may run on that backend.
+std::string probe_stamp(const PlannedCase& on, const std::string& fact, const Inventory& inventory);
+
 /// The rate of the fastest sample of the probes for `fact`; nothing if none ran and was right.
 /// `on` is any case on that device with those threads.
 std::optional<MeasuredCeiling> probe_ceiling(const PlannedCase& on, const std::string& fact,

@@ -76,11 +76,12 @@ class DeviceCeilings {
   }
 
   /// A new driver, or anything else that changes a fact, makes it another device. The memory's
-  /// ceiling holds only for tensors as large as its probe's.
+  /// ceiling holds only for tensors as large as its probe's, and none holds for another probe.
   std::string key_of(const std::string& fact) const {
-    return fmt::format("{} {} {} {} {} {} {}", version, machine_name(), on_.about.device_id(),
+    return fmt::format("{} {} {} {} {} {} {} {}", version, machine_name(), on_.about.device_id(),
                        on_.threads.value_or(0), fact,
-                       fact == memory_fact ? cache_.flattering_bytes() : 0, to_json(*on_.facts));
+                       fact == memory_fact ? cache_.flattering_bytes() : 0, to_json(*on_.facts),
+                       probe_stamp(on_, fact, inventory_));
   }
 
   /// Today's rate, which is measured now if none is kept; 0 if no probe can measure it.

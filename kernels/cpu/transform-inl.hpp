@@ -20,17 +20,18 @@ HWY_INLINE void transform(size_t count, bool streaming, Stored* out, const Funct
   constexpr size_t step = lanes<Stored>;
   size_t at = 0;
   if (streaming) {
-    constexpr size_t line = 64 / sizeof(Stored);  // Written whole, or it would leave in pieces.
-    const size_t length = stream_length(count, line);
-    for (size_t along = 0; along < length; along += line) {
-      for (size_t start = along; start < streams * length; start += length) {
+    constexpr size_t bite = bite_bytes / sizeof(Stored);
+    constexpr size_t parts = streams / sizeof...(Inputs);
+    const size_t length = stream_length(count, bite, parts);
+    for (size_t along = 0; along < length; along += bite) {
+      for (size_t start = along; start < parts * length; start += length) {
 #pragma GCC unroll 2
-        for (size_t i = 0; i < line; i += step) {
+        for (size_t i = 0; i < bite; i += step) {
           stream(function(load(in + start + i)...), out + start + i);
         }
       }
     }
-    at = streams * length;
+    at = parts * length;
     hwy::FlushStream();
   }
 #pragma GCC unroll 4
