@@ -28,7 +28,8 @@ std::string quantised_suite(const std::string& params, const std::vector<Quantis
                             uint64_t seed) {
   const bool is_grouped = params.find("groups") != std::string::npos;
   std::string args = fmt::format(
-      "a, b, 'a_scales?', 'b_scales?', 'offsets?', d, 'i64:{}', 'i64:m', 'i64:n', 'i64:k', "
+      "a, b, 'a_scales?', 'b_scales?', 'offsets?', 'c?', 'bias?', 'factor?', d, 'i64:{}', 'i64:m', "
+      "'i64:n', 'i64:k', "
       "'i64:scale_block', ",
       is_grouped ? "groups" : "1");
   for (const char* type : {"dtype", "b_dtype", "scale_dtype", "out_dtype"})
@@ -95,6 +96,19 @@ TEST(QuantisedVerifier, JudgesQuantisedWeights) {
   judge_quantised("{m: 1, n: 67, k: 1030, dtype: [f32, bf16], b_dtype: i4, scale: block}",
                   {no_scale_of_b, blocks_shifted, swaps_nibbles, unsigned_nibbles, quantises_a,
                    sums_in_f16, drops_short_block, drops_one_step});
+}
+
+TEST(QuantisedVerifier, SeesANarrowedEpilogueHoweverLongTheSums) {
+  for (const std::string types :
+       {"dtype: f8e4m3, scale: tensor", "dtype: bf16, b_dtype: i4, scale: block", "dtype: i8"}) {
+    judge_quantised(fmt::format("{{m: 3, n: 5, k: 4096, {}, bias: f32, out_dtype: bf16}}", types),
+                    {narrows_bias});
+    judge_quantised(
+        fmt::format(
+            "{{m: 3, n: 5, k: 4096, {}, bias: f32, out_dtype: f32, beta: 1, factor_dim: n}}",
+            types),
+        {narrows_bias, narrows_c, narrows_factor});
+  }
 }
 
 TEST(QuantisedVerifier, FindsOneWrongElementBeyondItsSample) {

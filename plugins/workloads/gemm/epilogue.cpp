@@ -13,7 +13,7 @@ bool is_fp8(assay_dtype dtype) { return dtype == ASSAY_F8E4M3 || dtype == ASSAY_
 double quantised_tolerance(const Gemm& gemm, Pattern pattern) {
   const double plain = sum_tolerance(ASSAY_F32);
   const auto terms = static_cast<double>(gemm.k);
-  if (pattern == Pattern::codes) return plain;
+  if (pattern == Pattern::codes || pattern == Pattern::one_term) return plain;
   // Terms of one sign pile up, and each may be rounded to the last place of them all.
   if (pattern == Pattern::extremes || pattern == Pattern::cancelling)
     return plain + terms * precision_of(ASSAY_F32).roundoff;

@@ -14,7 +14,17 @@ namespace {
 
 /// Whether a kernel that sums in f32 could keep this tensor in fewer digits than it has.
 bool can_narrow(const Gemm& gemm, std::optional<size_t> tensor) {
-  return gemm.acc_dtype == ASSAY_F32 && tensor && dtype_bytes(gemm.tensors[*tensor].dtype) > 2;
+  if (gemm.acc_dtype == ASSAY_F64 || !tensor) return false;
+  const assay_dtype dtype = gemm.tensors[*tensor].dtype;
+  return dtype == ASSAY_F32 || dtype == ASSAY_F64;
+}
+
+bool needs_one_term(const Gemm& gemm) {
+  const bool few = any_has_few_elements(gemm.tensors[gemm.a.tensor], gemm.tensors[gemm.b.tensor],
+                                        gemm.tensors[gemm.d]);
+  const bool shows_in_d = can_narrow(gemm, gemm.d) &&
+                          (gemm.c || gemm.factor || (few && can_narrow(gemm, gemm.a.tensor)));
+  return shows_in_d || can_narrow(gemm, gemm.bias);
 }
 
 /// Inputs on which each element of d is one product, beta c and the bias, all of about one size and
@@ -22,13 +32,18 @@ bool can_narrow(const Gemm& gemm, std::optional<size_t> tensor) {
 ///
 /// A 16-bit d would round such a loss away. There the product is exact, and cancels the leading
 /// digits of the bias, so that d is the very part that a narrower type drops.
+///
+/// Every narrow type holds 4, but not much else. So a quantised problem has 4 in both operands, as
+/// far as alpha allows, and scales of 1.
 class OneTerm {
  public:
   explicit OneTerm(const Gemm& gemm)
       : gemm_(gemm),
         cancels_(dtype_bytes(gemm.out_dtype) == 2),
-        a_size_(gemm.alpha == 0 ? 1 : power_of_two(1 / gemm.alpha, gemm.dtype)),
-        product_size_(gemm.alpha == 0 ? 16 : 16 * gemm.alpha * a_size_) {}
+        b_size_(gemm.is_quantised() ? 4
+                                    : 16),  // The product takes d to where gelu is the identity.
+        a_size_(16 / b_size_ * (gemm.alpha == 0 ? 1 : power_of_two(1 / gemm.alpha, gemm.dtype))),
+        product_size_(gemm.alpha == 0 ? 16 : gemm.alpha * a_size_ * b_size_) {}
 
   void fill(uint64_t seed, const assay_elements& into) const {
     const assay_dtype dtype = gemm_.tensors[into.tensor].dtype;
@@ -36,7 +51,9 @@ class OneTerm {
       fill_operand(seed, into, cancels_ ? -a_size_ : a_size_);
       keep_one_step(Random(seed, gemm_.d).choose(0, gemm_.k), into);
     } else if (into.tensor == gemm_.b.tensor) {
-      fill_operand(seed, into, 16);  // Which takes d to where gelu is the identity.
+      fill_operand(seed, into, b_size_);
+    } else if (into.tensor == gemm_.scales_of_a || into.tensor == gemm_.scales_of_b) {
+      fill_alike(into, 1);
     } else if (into.tensor == gemm_.factor) {
       fill_operand(seed, into, 1);
     } else if (into.tensor == gemm_.c) {
@@ -51,7 +68,7 @@ class OneTerm {
  private:
   /// Near `wanted` and of its sign, as far as the type has room.
   static double power_of_two(double wanted, assay_dtype dtype) {
-    const int reach = dtype == ASSAY_F16 ? 10 : 100;
+    const int reach = is_narrow(dtype) ? 0 : dtype == ASSAY_F16 ? 10 : 100;
     return std::copysign(std::ldexp(1.0, std::clamp(std::ilogb(wanted), -reach, reach)), wanted);
   }
 
@@ -61,10 +78,14 @@ class OneTerm {
     return std::ldexp(std::ceil(std::ldexp(x, shift)), -shift);
   }
 
+  void fill_alike(const assay_elements& into, double value) const {
+    encode(gemm_.tensors[into.tensor].dtype, std::vector<double>(into.count, value), into.data);
+  }
+
   void fill_operand(uint64_t seed, const assay_elements& into, double lead) const {
     const assay_dtype dtype = gemm_.tensors[into.tensor].dtype;
-    if (cancels_) {
-      fill_random(into, dtype, seed, Uniform{0, lead});
+    if (cancels_ || is_narrow(dtype)) {
+      fill_alike(into, lead);
     } else {
       fill_random(into, dtype, seed, WorstToRound(lead));
     }
@@ -85,6 +106,7 @@ class OneTerm {
 
   const Gemm& gemm_;
   bool cancels_;
+  double b_size_;
   double a_size_;        ///< With alpha's sign, so that an activation hides nothing.
   double product_size_;  ///< With alpha.
 };
@@ -144,16 +166,16 @@ void fill_whole_operand(const Gemm& gemm, uint64_t seed, const assay_elements& i
 }
 
 std::vector<Pattern> patterns_of(const Gemm& gemm) {
-  if (gemm.acc_dtype == ASSAY_I32) return {Pattern::reals, Pattern::extremes, Pattern::integers};
-  if (gemm.is_quantised())
-    return {Pattern::reals, Pattern::codes, Pattern::cancelling, Pattern::integers};
   std::vector patterns{Pattern::reals};
-  if (gemm.dtype == ASSAY_F32 && is_long_sum(gemm.k)) patterns.push_back(Pattern::sparse_reals);
-  const bool few = any_has_few_elements(gemm.tensors[gemm.a.tensor], gemm.tensors[gemm.b.tensor],
-                                        gemm.tensors[gemm.d]);
-  const bool shows_in_d = can_narrow(gemm, gemm.d) &&
-                          (gemm.c || gemm.factor || (few && can_narrow(gemm, gemm.a.tensor)));
-  if (shows_in_d || can_narrow(gemm, gemm.bias)) patterns.push_back(Pattern::one_term);
+  if (gemm.acc_dtype == ASSAY_I32) {
+    patterns.push_back(Pattern::extremes);
+  } else if (gemm.is_quantised()) {
+    patterns.push_back(Pattern::codes);
+    patterns.push_back(Pattern::cancelling);
+  } else if (gemm.dtype == ASSAY_F32 && is_long_sum(gemm.k)) {
+    patterns.push_back(Pattern::sparse_reals);
+  }
+  if (needs_one_term(gemm)) patterns.push_back(Pattern::one_term);
   patterns.push_back(Pattern::integers);
   return patterns;
 }

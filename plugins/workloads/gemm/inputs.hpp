@@ -30,7 +30,8 @@ std::vector<Pattern> patterns_of(const Gemm& gemm);
 /// Whole numbers for one of the operands, whose sums d can hold.
 void fill_whole_operand(const Gemm& gemm, uint64_t seed, const assay_elements& into);
 
-/// Of any tensor but the offsets, and a quantised problem's operands and scales.
+/// Of any tensor but the offsets. It makes a quantised problem's operands and scales for `one_term`
+/// alone.
 void fill_input(const Gemm& gemm, Pattern pattern, uint64_t seed, const assay_elements& into);
 
 }  // namespace assay::gemm

@@ -39,6 +39,7 @@ bool QuantisedInputs::makes(size_t tensor) const {
 }
 
 void QuantisedInputs::fill(Pattern pattern, uint64_t seed, const assay_elements& into) const {
+  if (pattern == Pattern::one_term) return fill_input(gemm_, pattern, seed, into);
   if (into.tensor > gemm_.b.tensor) return fill_scales(pattern, seed, into);
   fill_operand(pattern, seed, into);
   if (pattern == Pattern::codes && into.tensor == gemm_.a.tensor)

@@ -152,6 +152,12 @@ static int64_t group_of(enum QuantisedHabit habit, const int32_t* offsets, int64
   return habit == skips_empty_weights ? group - empty : group;
 }
 
+/* Of the epilogue, whose alpha and beta are 1 and whose factors are along n. */
+static float term(const float* tensor, int64_t index, bool narrows, float otherwise) {
+  if (tensor == NULL) return otherwise;
+  return narrows ? with_digits(tensor[index], 11) : tensor[index];
+}
+
 /* What the first call was given. */
 static const void* kept(const void* data, size_t bytes) {
   static void* copy;
@@ -160,10 +166,10 @@ static const void* kept(const void* data, size_t bytes) {
 }
 
 void product(enum QuantisedHabit habit, const void* a, const void* b, const void* a_scales,
-             const void* b_scales, const int32_t* offsets, void* d, int64_t groups, int64_t m,
-             int64_t n, int64_t k, int64_t block, enum Type a_type, enum Type b_type,
-             enum Type scale_type, enum Type out_type, enum Scaling a_scaling,
-             enum Scaling b_scaling) {
+             const void* b_scales, const int32_t* offsets, const float* c, const float* bias,
+             const float* factor, void* d, int64_t groups, int64_t m, int64_t n, int64_t k,
+             int64_t block, enum Type a_type, enum Type b_type, enum Type scale_type,
+             enum Type out_type, enum Scaling a_scaling, enum Scaling b_scaling) {
   if (habit == keeps_scales) b_scales = kept(b_scales, (size_t)(groups * n) * sizeof(float));
   if (habit == keeps_offsets) offsets = kept(offsets, (size_t)(groups + 1) * sizeof *offsets);
   const struct Call call = {habit,
@@ -183,8 +189,11 @@ void product(enum QuantisedHabit habit, const void* a, const void* b, const void
     if (habit == drops_one_step) x[k / 3] = 0;
     for (int64_t column = 0; column < n && group >= 0; ++column) {
       const bool is_spoilt = habit == one_element_wrong && row == m / 3 && column == n / 3;
+      const double sum = element(&call, x, y + (group * n + column) * k, row, group, column);
       store(d, out_type, row * n + column,
-            is_spoilt + element(&call, x, y + (group * n + column) * k, row, group, column));
+            is_spoilt + sum * term(factor, column, habit == narrows_factor, 1) +
+                term(c, row * n + column, habit == narrows_c, 0) +
+                term(bias, column, habit == narrows_bias, 0));
     }
   }
   if (habit == writes_past_end) store(d, out_type, m * n, 0);

@@ -15,6 +15,8 @@
   /* These mistake the sums. */                                                                    \
   X(sums_in_f16) X(sums_in_f32) X(sums_in_i16) X(saturates_pairs) X(saturates_signed_pairs)        \
   X(drops_short_block) X(drops_one_step) X(one_element_wrong) X(writes_past_end)                   \
+  /* These keep a part of the epilogue in 11 digits. */                                            \
+  X(narrows_bias) X(narrows_c) X(narrows_factor)                                                   \
   /* These mistake the groups. */                                                                  \
   X(boundary_early) X(boundary_late) X(stops_at_empty_group) X(skips_empty_weights)                \
   X(even_groups) X(keeps_offsets) X(caps_group_size)
