@@ -152,6 +152,7 @@ class PlannedConv2d : public PlannedKernel {
   }
 
   void run(uint32_t thread, std::byte* workspace) const override {
+    const ConfiguredUnit configured(nest_.kernel().unit);
     const size_t channels = conv_.c / conv_.groups;
     for_each_part(shape_, nest_.grid(), thread, [&](size_t group, Range pixels, Range columns) {
       const PatchOperands<Real, Element> operands{

@@ -27,13 +27,14 @@ size_t most_skinny_rows(const Gemm& gemm, const Arithmetic& arithmetic) {
 
 class PlannedGemm : public PlannedKernel {
  public:
-  PlannedGemm(const Gemm& gemm, std::unique_ptr<GemmMethod> method)
-      : gemm_(gemm), method_(std::move(method)) {}
+  PlannedGemm(const Gemm& gemm, const Arithmetic& arithmetic, std::unique_ptr<GemmMethod> method)
+      : gemm_(gemm), unit_(arithmetic.unit), method_(std::move(method)) {}
 
   uint32_t threads() const override { return method_->grid().threads; }
   size_t workspace_bytes() const override { return threads() * method_->scratch_bytes(); }
 
   void run(uint32_t thread, std::byte* workspace) const override {
+    const ConfiguredUnit configured(unit_);
     std::byte* scratch = workspace + thread * method_->scratch_bytes();
     Gemm one = gemm_;
     for_each_part(gemm_.shape, method_->grid(), thread,
@@ -45,6 +46,7 @@ class PlannedGemm : public PlannedKernel {
 
  private:
   Gemm gemm_;
+  std::optional<Unit> unit_;
   std::unique_ptr<GemmMethod> method_;
 };
 
@@ -55,6 +57,7 @@ class PlannedGroupedGemm : public PlannedKernel {
   PlannedGroupedGemm(const Gemm& gemm, const int32_t* offsets, const GemmOptions& options,
                      uint32_t threads)
       : gemm_(gemm),
+        unit_(options.arithmetic.unit),
         offsets_(offsets),
         skinny_rows_(std::min(most_skinny_rows(gemm, options.arithmetic), gemm.shape.m)),
         panels_(ceil_div(gemm.shape.n, panel)) {
@@ -79,6 +82,7 @@ class PlannedGroupedGemm : public PlannedKernel {
   size_t workspace_bytes() const override { return threads_ * scratch_bytes_; }
 
   void run(uint32_t thread, std::byte* workspace) const override {
+    const ConfiguredUnit configured(unit_);
     size_t total = 0;
     for (size_t group = 0; group < gemm_.shape.batch; ++group) total += cost_of(group) * panels_;
     const Range share = share_of(total, 1, threads_, thread);
@@ -114,6 +118,7 @@ class PlannedGroupedGemm : public PlannedKernel {
   }
 
   Gemm gemm_;
+  std::optional<Unit> unit_;
   const int32_t* offsets_;
   size_t skinny_rows_;
   size_t panels_;
@@ -183,7 +188,7 @@ std::unique_ptr<PlannedKernel> plan_gemm(const Gemm& gemm, const GemmOptions& op
   const auto plan = method == Method::dots    ? skinny_method
                     : method == Method::small ? small_method
                                               : tiled_method;
-  return std::make_unique<PlannedGemm>(gemm, plan(gemm, options, threads));
+  return std::make_unique<PlannedGemm>(gemm, options.arithmetic, plan(gemm, options, threads));
 }
 
 std::unique_ptr<PlannedKernel> plan_grouped_gemm(const Gemm& gemm, const int32_t* offsets,

@@ -25,17 +25,12 @@ struct alignas(64) Config {
 };
 static_assert(sizeof(Config) == 64);
 
-/// The configuration belongs to a thread, and a library in the same process may load its own.
-class Configured {
- public:
-  Configured() {
-    static constexpr Config config;
-    x86::ldtilecfg(&config);
-  }
-  Configured(const Configured&) = delete;
-  Configured& operator=(const Configured&) = delete;
-  ~Configured() { x86::tilerelease(); }
-};
+inline void configure() {
+  static constexpr Config config;
+  x86::ldtilecfg(&config);
+}
+
+inline void release() { x86::tilerelease(); }
 
 template <assay_dtype Dtype, int Sums, int A, int B>
 void add_product() {
@@ -79,7 +74,6 @@ void multiply_tile(const Strip<float>& strip, const float* panel, Rows<float> su
 
 template <assay_dtype Dtype>
 void multiply(const Strip<float>& strip) {
-  const Configured configured;
   for (size_t column = 0; column < strip.columns; column += side) {
     const auto tile = [&](Rows<float> sums) {
       multiply_tile<Dtype, 0, 1, 2, 3>(strip, strip.b[column / side], sums);
@@ -108,12 +102,14 @@ void add_to_tiles(const TileSums& sums, const float* from, float* to) {
 
 template <assay_dtype Dtype>
 void peak(const TileSums& sums) {
-  const Configured configured;
+  configure();
   in_groups_of_tiles<4>(sums, add_to_tiles<Dtype, 0, 1, 2, 3>);
+  release();
 }
 
 template <assay_dtype Dtype>
-constexpr Unit unit{"",   Isa::baseline, Dtype, 4 / dtype_bytes(Dtype), false,
-                    side, side,          half,  multiply<Dtype>,        peak<Dtype>};
+constexpr Unit unit{"",        Isa::baseline, Dtype, 4 / dtype_bytes(Dtype), false,
+                    side,      side,          half,  multiply<Dtype>,        peak<Dtype>,
+                    configure, release};
 
 }  // namespace assay::cpu::amx

@@ -5,6 +5,7 @@
 // bits of a word or of an i32 sum.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "kernels/cpu/primitives.hpp"
@@ -39,6 +40,27 @@ struct Unit {
   void (*multiply)(const Strip<float>& strip);
   /// As fast as one thread can drive the unit. It may be null.
   void (*peak)(const TileSums& sums);
+  /// If it has them, a thread calls these before and after it calls `multiply`.
+  void (*configure)() = nullptr;
+  void (*release)() = nullptr;
+};
+
+/// Lets a thread multiply with the unit, if there is one. It lasts for one operation: configuring
+/// is slow, and a library in the same process may configure the unit otherwise in between.
+class ConfiguredUnit {
+ public:
+  explicit ConfiguredUnit(const std::optional<Unit>& unit)
+      : release_(unit ? unit->release : nullptr) {
+    if (release_ != nullptr) unit->configure();
+  }
+  ConfiguredUnit(const ConfiguredUnit&) = delete;
+  ConfiguredUnit& operator=(const ConfiguredUnit&) = delete;
+  ~ConfiguredUnit() {
+    if (release_ != nullptr) release_();
+  }
+
+ private:
+  void (*release_)();
 };
 
 /// Those that this process may use for `dtype`, the fastest first. Each runnable instruction set

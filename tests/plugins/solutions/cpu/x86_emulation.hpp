@@ -112,6 +112,8 @@ inline void tilerelease() { tile_registers = {}; }
 
 inline void ldtilecfg(const void* config) {
   const auto bytes = lanes_of<uint8_t>(config);
+  // The processor allows this, but tiles that are left in use slow every switch of threads.
+  fault_unless(tile_registers[0].rows == 0, "the last operation has not released the tiles");
   fault_unless(bytes[0] == 1 && bytes[1] == 0, "only palette 1, from row 0, is emulated");
   for (size_t at = 2; at < 64; ++at) {
     const bool is_used = (at >= 16 && at < 32) || (at >= 48 && at < 56);
