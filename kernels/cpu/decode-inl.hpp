@@ -18,8 +18,6 @@ namespace assay::cpu::HWY_NAMESPACE {
 using Floats = Vector<float>;
 inline constexpr size_t two_vectors = 2 * lanes<float>;
 
-#define UNROLLED(i, count) _Pragma("GCC unroll 8") for (size_t i = 0; (i) < (count); ++(i))
-
 /// A block of keys or values, read as four streams through its quarters. A step takes one key of
 /// each. If they do not come out even, the last key stands in for those that are missing.
 template <class Stored>
@@ -59,14 +57,6 @@ HWY_INLINE void prefetch_two_vectors(const Stored* from, ptrdiff_t lead) {
   const char* first = reinterpret_cast<const char*>(from) + lead;
   __builtin_prefetch(first);
   if (two_vectors * sizeof(Stored) > 64) __builtin_prefetch(first + 64);
-}
-
-/// Keeps g++ from loading a vector again for each use, and from reordering sums until they spill.
-HWY_INLINE Floats in_register(Floats vector) {
-#if HWY_ARCH_X86
-  asm("" : "+v"(vector.raw));
-#endif
-  return vector;
 }
 
 template <class D>
@@ -145,10 +135,10 @@ static HWY_NOINLINE void weigh(const DecodeState& state, size_t tile, float* sco
   auto total = load(state.totals(tile));
   for (size_t at = 0; at < padded; at += lanes<float>) {
     // Smaller weights would make subnormal products, which some processors are slow at.
-    const auto weights = quick_exp2<float>(
-        hn::Set(tag, 1), hn::Max(hn::Set(tag, -80), hn::Sub(load(scores + at), shift)));
-    store(weights, scores + at);
-    total = hn::Add(total, weights);
+    Floats weights[] = {hn::Max(hn::Set(tag, -80), hn::Sub(load(scores + at), shift))};
+    quick_exp2<float>(1, weights);
+    store(weights[0], scores + at);
+    total = hn::Add(total, weights[0]);
   }
   store(total, state.totals(tile));
 }
@@ -271,8 +261,6 @@ template <class Stored>
 DecodeSteps decode_steps() {
   return {two_vectors, start_sequence<Stored>, add_block<Stored>, finish_sequence<Stored>};
 }
-
-#undef UNROLLED
 
 }  // namespace assay::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

@@ -5,6 +5,7 @@
 #include "kernels/cpu/row_operators.hpp"
 
 #include <cmath>
+#include <cstring>
 
 #include <assay/floating.hpp>
 #include <assay/tensor.hpp>
@@ -23,8 +24,6 @@ template <class Stored>
 inline constexpr size_t chunk = 4 * lanes<Stored>;
 template <class Stored>
 using Chunk = Vector<Stored>[4];
-
-#define EACH_VECTOR(i) _Pragma("GCC unroll 4") for (size_t i = 0; (i) < 4; ++(i))
 
 /// The processor's own prefetcher stops at each page, and keeps too few misses in flight.
 template <size_t Count, class Stored>
@@ -58,17 +57,17 @@ class RowCut {
     return shifts_ ? std::min(-reinterpret_cast<uintptr_t>(y) % 64 / sizeof(Stored), edge_) : 0;
   }
 
-  HWY_NOINLINE const Stored* gather(const Stored* row, size_t head, Stored padding,
-                                    Edge& to) const {
+  /// The padding after the edge stays as it is.
+  HWY_NOINLINE const Stored* gather(const Stored* row, size_t head, Edge& to) const {
     if (row == nullptr) return nullptr;
-    to.fill(padding);
-    std::copy_n(row + head + body_, edge_ - head, std::copy_n(row, head, to.begin()));
+    std::memcpy(to.data(), row, head * sizeof(Stored));
+    std::memcpy(&to[head], row + head + body_, (edge_ - head) * sizeof(Stored));
     return to.data();
   }
   HWY_NOINLINE void scatter(const Edge& from, size_t head, Stored* row) const {
     if (row == nullptr) return;
-    std::copy_n(from.begin(), head, row);
-    std::copy_n(from.begin() + head, edge_ - head, row + head + body_);
+    std::memcpy(row, from.data(), head * sizeof(Stored));
+    std::memcpy(row + head + body_, &from[head], (edge_ - head) * sizeof(Stored));
     // These stores go through the cache, and one that missed would hold up the streaming ones.
     const Stored* next = row + body_ + edge_;
     for (size_t at = this->head(next); at <= edge_; at += 64 / sizeof(Stored))
@@ -107,19 +106,19 @@ HWY_NOINLINE Computed<Stored> rmsnorm_pass(size_t count, const Stored* next, con
                                            bool streaming) {
   const Tag<Stored> tag;
   Chunk<Stored> squares;
-  EACH_VECTOR(i) squares[i] = hn::Zero(tag);
+  UNROLLED(i, 4) squares[i] = hn::Zero(tag);
   for (size_t at = 0; at < count; at += chunk<Stored>) {
     Chunk<Stored> values;
     if (next != nullptr) {
       prefetch_after<chunk<Stored>>(next + at);
       load_vectors(next + at, values);
-      EACH_VECTOR(i) squares[i] = hn::MulAdd(values[i], values[i], squares[i]);
+      UNROLLED(i, 4) squares[i] = hn::MulAdd(values[i], values[i], squares[i]);
     }
     if (y != nullptr) {
       Chunk<Stored> weights;
       load_vectors(x + at, values);
       load_vectors(weight + at, weights);
-      EACH_VECTOR(i) values[i] = hn::Mul(hn::Mul(values[i], hn::Set(tag, scale)), weights[i]);
+      UNROLLED(i, 4) values[i] = hn::Mul(hn::Mul(values[i], hn::Set(tag, scale)), weights[i]);
       store_vectors(values, y + at, streaming);
     }
   }
@@ -131,7 +130,7 @@ void rmsnorm(const RowOperands& operands, Range rows, std::byte* /*scratch*/) {
   using Real = Computed<Stored>;
   const RowCut<Stored> cut(operands);
   const auto* weight = static_cast<const Stored*>(operands.factor);
-  typename RowCut<Stored>::Edge edges[4];
+  typename RowCut<Stored>::Edge edges[4]{};
   Real scale = 0;
   for (size_t step = 0; step <= rows.count; ++step) {
     const auto* next = row_at<const Stored>(operands.x, operands, rows, step, 0);
@@ -141,9 +140,9 @@ void rmsnorm(const RowOperands& operands, Range rows, std::byte* /*scratch*/) {
     Real sum = rmsnorm_pass(cut.body(), skip(next, head), skip(x, head), weight + head, scale,
                             skip(y, head), operands.streaming);
     if (cut.padded_edge() > 0) {
-      sum += rmsnorm_pass(cut.padded_edge(), cut.gather(next, head, {}, edges[0]),
-                          cut.gather(x, head, {}, edges[1]), cut.gather(weight, head, {}, edges[2]),
-                          scale, y == nullptr ? nullptr : edges[3].data(), false);
+      sum += rmsnorm_pass(cut.padded_edge(), cut.gather(next, head, edges[0]),
+                          cut.gather(x, head, edges[1]), cut.gather(weight, head, edges[2]), scale,
+                          y == nullptr ? nullptr : edges[3].data(), false);
       cut.scatter(edges[3], head, y);
     }
     scale = 1 / std::sqrt(sum / Real(operands.columns) + Real(operands.epsilon));
@@ -157,50 +156,112 @@ struct SoftmaxStatistics {
   Real sum;
 };
 
+/// The largest of the chunks that it is shown.
+template <class Stored>
+class Largest {
+ public:
+  HWY_INLINE Largest()
+      : most_(hn::Set(Tag<Stored>(), std::numeric_limits<Computed<Stored>>::lowest())) {}
+
+  HWY_INLINE void add(const Stored* from) {
+    Chunk<Stored> values;
+    load_vectors(from, values);
+    most_ = hn::Max(most_, hn::Max(hn::Max(values[0], values[1]), hn::Max(values[2], values[3])));
+  }
+  HWY_INLINE Computed<Stored> value() const {
+    return hn::GetLane(hn::MaxOfLanes(Tag<Stored>(), most_));
+  }
+
+ private:
+  Vector<Stored> most_;
+};
+
+/// Compares bits, twice as many at a time. The largest number is the greatest as a signed integer,
+/// unless all are negative. Then it is the least.
+template <>
+class Largest<BFloat16> {
+ public:
+  HWY_INLINE Largest() : most_(hn::Set(Signed(), minus_infinity)), least_(most_) {}
+
+  HWY_INLINE void add(const BFloat16* from) {
+    UNROLLED(i, 2) {
+      const auto bits = in_register(
+          hn::BitCast(Signed(), hn::LoadU(FullHalves(), &from[2 * i * lanes<float>].bits)));
+      most_ = hn::Max(most_, bits);
+      least_ = hn::Min(least_, bits);
+    }
+  }
+  HWY_INLINE float value() const {
+    const auto bits = hn::IfNegativeThenElse(most_, least_, most_);
+    std::array<BFloat16, 2 * lanes<float>> each;
+    hn::StoreU(hn::BitCast(FullHalves(), bits), FullHalves(), &each[0].bits);
+    Vector<float> values[2];
+    load_vectors(each.data(), values);
+    return hn::GetLane(hn::MaxOfLanes(Tag<float>(), hn::Max(values[0], values[1])));
+  }
+
+ private:
+  using Signed = hn::RebindToSigned<FullHalves>;
+  static constexpr int16_t minus_infinity = -128;
+
+  hn::Vec<Signed> most_;
+  hn::Vec<Signed> least_;
+};
+
+/// Replaces each value with e^(value - largest), or with a tiny normal number if that is more.
+template <class Stored>
+HWY_INLINE void exponentiate(Chunk<Stored>& values, Vector<Stored> largest) {
+  using Real = Computed<Stored>;
+  const Tag<Stored> tag;
+  UNROLLED(i, 4) values[i] = hn::Sub(values[i], largest);
+  if constexpr (std::is_same_v<Stored, BFloat16>) {
+    rough_exp2(std::numbers::log2e_v<Real>, 0, values);
+  } else {
+    UNROLLED(i, 4) values[i] = hn::Max(hn::Set(tag, sizeof(Real) == 8 ? -706 : -85), values[i]);
+    quick_exp2<Real>(std::numbers::log2e_v<Real>, values);
+  }
+}
+
 /// Finds the largest of `next`. Writes `y` from `powers`, by the sum that is `known`. Replaces the
 /// powers with those of `x`, by the largest that is `known`, and sums them. Each row may be null.
+/// The three take turns on short pieces, as one loop for all would run out of registers.
 template <class Stored, class Real = Computed<Stored>>
 HWY_NOINLINE SoftmaxStatistics<Real> softmax_pass(size_t count, const Stored* next, const Stored* x,
                                                   Real* powers, SoftmaxStatistics<Real> known,
                                                   Stored* y, bool streaming) {
+  constexpr size_t piece = 1024 / sizeof(Stored);
   const Tag<Stored> tag;
-  const auto scale = hn::Set(tag, 1 / known.sum);
-  const auto shift = hn::Set(tag, known.largest);
-  const auto log2e = hn::Set(tag, std::numbers::log2e_v<Real>);
-  const auto least = hn::Set(tag, sizeof(Real) == sizeof(double) ? -706 : -85);
-  auto largest = hn::Set(tag, std::numeric_limits<Real>::lowest());
+  // rough_exp2 makes a large negative number of NaN.
+  const auto scale = hn::Set(tag, known.sum > 0 ? 1 / known.sum : Real(NAN));
+  Largest<Stored> largest;
   auto sum = hn::Zero(tag);
-  for (size_t at = 0; at < count; at += chunk<Stored>) {
+  for (size_t first = 0; first < count; first += piece) {
+    const size_t end = std::min(first + piece, count);
     Chunk<Stored> values;
-    if (next != nullptr) {
-      prefetch_after<chunk<Stored>>(next + at);
-      load_vectors(next + at, values);
-      largest =
-          hn::Max(largest, hn::Max(hn::Max(values[0], values[1]), hn::Max(values[2], values[3])));
-    }
-    if (y != nullptr) {
-      EACH_VECTOR(i) values[i] = hn::Mul(load(powers + at + i * lanes<Stored>), scale);
+    for (size_t at = first; y != nullptr && at < end; at += chunk<Stored>) {
+      UNROLLED(i, 4) values[i] = hn::Mul(load(powers + at + i * lanes<Stored>), scale);
       store_vectors(values, y + at, streaming);
     }
-    if (x != nullptr) {
+    for (size_t at = first; next != nullptr && at < end; at += chunk<Stored>)
+      largest.add(next + at);
+    for (size_t at = first; x != nullptr && at < end; at += chunk<Stored>) {
+      prefetch_after<chunk<Stored>>((next != nullptr ? next : x) + at);
       load_vectors(x + at, values);
-      EACH_VECTOR(i) {
-        values[i] = quick_exp2<Stored>(log2e, hn::Max(least, hn::Sub(values[i], shift)));
-        store(values[i], powers + at + i * lanes<Stored>);
-      }
+      exponentiate<Stored>(values, hn::Set(tag, known.largest));
+      UNROLLED(i, 4) store(values[i], powers + at + i * lanes<Stored>);
       sum = hn::Add(sum, hn::Add(hn::Add(values[0], values[1]), hn::Add(values[2], values[3])));
     }
   }
-  return {hn::GetLane(hn::MaxOfLanes(tag, largest)), hn::GetLane(hn::SumOfLanes(tag, sum))};
+  return {largest.value(), hn::GetLane(hn::SumOfLanes(tag, sum))};
 }
 
 template <class Stored>
 void softmax(const RowOperands& operands, Range rows, std::byte* scratch) {
   using Real = Computed<Stored>;
   const RowCut<Stored> cut(operands);
-  const Stored lowest(-std::numeric_limits<Real>::infinity());
   Real* powers = reinterpret_cast<Real*>(scratch);
   typename RowCut<Stored>::Edge edges[3];
+  for (auto& edge : edges) edge.fill(Stored(-std::numeric_limits<Real>::infinity()));
   SoftmaxStatistics<Real> known{0, 1};
   for (size_t step = 0; step < rows.count + 2; ++step) {
     const auto* next = row_at<const Stored>(operands.x, operands, rows, step, 0);
@@ -212,9 +273,9 @@ void softmax(const RowOperands& operands, Range rows, std::byte* scratch) {
     auto found = softmax_pass(cut.body(), skip(next, x_head), skip(x, x_head), powers, known,
                               skip(y, y_head), operands.streaming);
     if (cut.padded_edge() > 0) {
-      const auto rest = softmax_pass(cut.padded_edge(), cut.gather(next, x_head, lowest, edges[0]),
-                                     cut.gather(x, x_head, lowest, edges[1]), powers + cut.body(),
-                                     known, y == nullptr ? nullptr : edges[2].data(), false);
+      const auto rest = softmax_pass(cut.padded_edge(), cut.gather(next, x_head, edges[0]),
+                                     cut.gather(x, x_head, edges[1]), powers + cut.body(), known,
+                                     y == nullptr ? nullptr : edges[2].data(), false);
       cut.scatter(edges[2], y_head, y);
       found = {std::max(found.largest, rest.largest), found.sum + rest.sum};
     }
@@ -223,23 +284,36 @@ void softmax(const RowOperands& operands, Range rows, std::byte* scratch) {
   hwy::FlushStream();
 }
 
+/// Sets each divisor to 1 + e^-gate. Past the limit the gate is shut or open to every digit.
+template <class Stored>
+HWY_INLINE void find_divisors(const Chunk<Stored>& gates, Chunk<Stored>& divisors) {
+  using Real = Computed<Stored>;
+  const Tag<Stored> tag;
+  const auto one = hn::Set(tag, 1);
+  if constexpr (std::is_same_v<Stored, BFloat16>) {
+    UNROLLED(i, 4) divisors[i] = hn::Max(hn::Set(tag, -72), gates[i]);
+    rough_exp2(-std::numbers::log2e_v<Real>, -104, divisors);
+    UNROLLED(i, 4) divisors[i] = hn::MulAdd(divisors[i], hn::Set(tag, 0x1p104F), one);
+  } else {
+    UNROLLED(i, 4) divisors[i] = hn::Clamp(gates[i], hn::Set(tag, -80), hn::Set(tag, 80));
+    quick_exp2<Real>(-std::numbers::log2e_v<Real>, divisors);
+    UNROLLED(i, 4) divisors[i] = hn::Add(divisors[i], one);
+  }
+}
+
 template <class Stored>
 HWY_NOINLINE void swiglu_pass(size_t count, const Stored* gate, const Stored* up, Stored* y,
                               bool streaming) {
-  const Tag<Stored> tag;
-  const auto limit = hn::Set(tag, 80);  // Past it the gate is shut or open to every digit.
   for (size_t at = 0; at < count; at += chunk<Stored>) {
     prefetch_after<chunk<Stored>>(gate + at);
     prefetch_after<chunk<Stored>>(up + at);
     Chunk<Stored> gates;
+    Chunk<Stored> divisors;
     Chunk<Stored> values;
     load_vectors(gate + at, gates);
+    find_divisors<Stored>(gates, divisors);
     load_vectors(up + at, values);
-    EACH_VECTOR(i) {
-      const auto odds = quick_exp2<Stored>(hn::Set(tag, -std::numbers::log2e_v<Computed<Stored>>),
-                                           hn::Clamp(gates[i], hn::Neg(limit), limit));
-      values[i] = hn::Div(hn::Mul(gates[i], values[i]), hn::Add(odds, hn::Set(tag, 1)));
-    }
+    UNROLLED(i, 4) values[i] = hn::Div(hn::Mul(gates[i], values[i]), divisors[i]);
     store_vectors(values, y + at, streaming);
   }
 }
@@ -253,34 +327,38 @@ void swiglu(const RowOperands& operands, Range rows, std::byte* /*scratch*/) {
   auto* y = row_at<Stored>(operands.y, operands, rows, 0, 0);
   const size_t head = cut.head(y);
   swiglu_pass(cut.body(), gate + head, up + head, y + head, operands.streaming);
-  typename RowCut<Stored>::Edge edges[3];
-  swiglu_pass(cut.padded_edge(), cut.gather(gate, head, {}, edges[0]),
-              cut.gather(up, head, {}, edges[1]), edges[2].data(), false);
+  typename RowCut<Stored>::Edge edges[3]{};
+  swiglu_pass(cut.padded_edge(), cut.gather(gate, head, edges[0]), cut.gather(up, head, edges[1]),
+              edges[2].data(), false);
   cut.scatter(edges[2], head, y);
   hwy::FlushStream();
 }
 
-/// Turns the `2 * lanes` pairs that start at `x`, whose other elements lie `apart` further on.
+/// Copies two vectors of a table, with their lanes in the order that load_vectors gives `Stored`.
 template <class Stored, class Real = Computed<Stored>>
-HWY_INLINE void turn_halves(const Stored* x, size_t apart, const Real* cos, const Real* sin,
+HWY_INLINE void order_table(const Real* from, Real* to) {
+  Vector<Stored> both[2];
+  load_vectors(from, both);
+  if constexpr (is_deinterleaved<Stored>) {
+    store(hn::ConcatEven(Tag<Stored>(), both[1], both[0]), to);
+    store(hn::ConcatOdd(Tag<Stored>(), both[1], both[0]), to + lanes<Stored>);
+  } else {
+    store_vectors(both, to, false);
+  }
+}
+
+/// Turns the `2 * lanes` pairs that start at `x`, whose other elements lie `apart` further on.
+/// `angles` has their cosines and then their sines, from order_table.
+template <class Stored>
+HWY_INLINE void turn_halves(const Stored* x, size_t apart, const Computed<Stored>* angles,
                             Stored* y, bool streaming) {
-  const Tag<Stored> tag;
   Vector<Stored> a[2];
   Vector<Stored> b[2];
-  Vector<Stored> tables[2][2];
   load_vectors(x, a);
   load_vectors(x + apart, b);
-  load_vectors(cos, tables[0]);
-  load_vectors(sin, tables[1]);
-#pragma GCC unroll 2
-  for (size_t i = 0; i < 2; ++i) {
-    const auto ordered = [&](const Vector<Stored>(&table)[2]) HWY_ATTR {
-      if constexpr (!is_deinterleaved<Stored>) return table[i];
-      return i == 0 ? hn::ConcatEven(tag, table[1], table[0])
-                    : hn::ConcatOdd(tag, table[1], table[0]);
-    };
-    const auto c = ordered(tables[0]);
-    const auto s = ordered(tables[1]);
+  UNROLLED(i, 2) {
+    const auto c = load(angles + i * lanes<Stored>);
+    const auto s = load(angles + (2 + i) * lanes<Stored>);
     const auto turned = hn::NegMulAdd(b[i], s, hn::Mul(a[i], c));
     b[i] = hn::MulAdd(a[i], s, hn::Mul(b[i], c));
     a[i] = turned;
@@ -329,8 +407,9 @@ HWY_NOINLINE void turn_few(const Stored* x, const Real* cos, const Real* sin, St
 
 /// A head's last step overlaps the one before, unless the steps fit it.
 template <class Stored>
-void rope(const RowOperands& operands, Range rows, std::byte* /*scratch*/) {
+void rope(const RowOperands& operands, Range rows, std::byte* scratch) {
   using Real = Computed<Stored>;
+  Real* ordered = reinterpret_cast<Real*>(scratch);
   const size_t pairs = operands.head_dim / 2;
   const bool adjacent = operands.pairs_adjacent;
   const size_t step = adjacent ? lanes<Stored> : 2 * lanes<Stored>;
@@ -340,6 +419,10 @@ void rope(const RowOperands& operands, Range rows, std::byte* /*scratch*/) {
     const size_t angles = operands.positions[rows.first + token] * pairs;
     const Real* cos = static_cast<const Real*>(operands.cos) + angles;
     const Real* sin = static_cast<const Real*>(operands.sin) + angles;
+    for (size_t done = 0; !adjacent && pairs >= step && done < pairs; done += step) {
+      order_table<Stored>(cos + std::min(done, pairs - step), ordered + 2 * done);
+      order_table<Stored>(sin + std::min(done, pairs - step), ordered + 2 * done + step);
+    }
     const auto* x = row_at<const Stored>(operands.x, operands, rows, token, 0);
     auto* y = row_at<Stored>(operands.y, operands, rows, token, 0);
     for (const Stored* end = x + columns; x < end; x += 2 * pairs, y += 2 * pairs) {
@@ -354,7 +437,7 @@ void rope(const RowOperands& operands, Range rows, std::byte* /*scratch*/) {
           turn_neighbours(x + 2 * at, load(cos + at), load(sin + at), y + 2 * at, streaming);
         } else {
           prefetch_after<4 * lanes<Stored>>(x + 2 * at);
-          turn_halves(x + at, pairs, cos + at, sin + at, y + at, streaming);
+          turn_halves(x + at, pairs, ordered + 2 * done, y + at, streaming);
         }
       }
     }
@@ -368,17 +451,16 @@ RowKernel row_kernel_for(RowOperator op) {
   return kernels.at(static_cast<size_t>(op));
 }
 
-#undef EACH_VECTOR
-
 }  // namespace assay::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace assay::cpu {
 
-size_t softmax_scratch_bytes(size_t columns, assay_dtype dtype) {
+size_t row_scratch_bytes(const RowOperands& operands, assay_dtype dtype, RowOperator op) {
   constexpr size_t widest_chunk = 64;
-  return round_up(columns, widest_chunk) * dtype_bytes(computed_in(dtype));
+  const size_t elements = op == RowOperator::softmax ? operands.columns : operands.head_dim;
+  return round_up(elements, widest_chunk) * dtype_bytes(computed_in(dtype));
 }
 
 RowKernel row_kernel(Isa isa, assay_dtype dtype, RowOperator op) {

@@ -26,8 +26,8 @@ struct RowOperands {
   bool pairs_adjacent = false;
 };
 
-/// Room that softmax needs for each thread, in whole cache lines.
-size_t softmax_scratch_bytes(size_t columns, assay_dtype dtype);
+/// The room that each thread needs, in whole cache lines. It may be none.
+size_t row_scratch_bytes(const RowOperands& operands, assay_dtype dtype, RowOperator op);
 
 using RowKernel = void (*)(const RowOperands& operands, Range rows, std::byte* scratch);
 

@@ -40,8 +40,8 @@ class ByRows : public Operation {
     rows_ = y.sizes[0];
     const uint64_t worth = std::min<uint64_t>(dense_bytes(y) / (16 << 10), rows_);
     count_ = static_cast<uint32_t>(std::clamp<uint64_t>(worth, 1, threads_.count()));
-    if (op == cpu::RowOperator::softmax) {
-      scratch_bytes_ = cpu::softmax_scratch_bytes(operands_.columns, y.dtype);
+    scratch_bytes_ = cpu::row_scratch_bytes(operands_, y.dtype, op);
+    if (scratch_bytes_ > 0) {
       scratch_ = static_cast<std::byte*>(job.native(job.workspace(count_ * scratch_bytes_)));
     }
     details.set("threads_used", count_);
