@@ -6,6 +6,7 @@ results_reporter: json
 
 # `doctor` calls the lack of one of these a fault.
 core_plugins: [cpu, amdgpu, nvml, processor, tuned, portable, copy, own_kernel, own_workload, python,
+               collectives, mpi, nccl,
                attention, bandwidth, conv2d, elementwise, gemm, latency, launch, memory_test, peak, reduction,
                transfer, transformer, vector_add,
                csv, gbench, html, json, junit, markdown, prometheus, t4, table, winners,

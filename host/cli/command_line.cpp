@@ -9,6 +9,8 @@
 #include "common/descriptor.hpp"
 #include "host/cli/commands.hpp"
 #include "host/cli/manual.hpp"
+#include "host/run/header.hpp"
+#include "host/run/rank_agent.hpp"
 #include "host/system/record.hpp"
 #include "host/system/standard_paths.hpp"
 #include "host/system/version.hpp"
@@ -42,6 +44,7 @@ void add_hidden_commands(Command& program) {
     command.app().group("")->fallthrough()->add_option("WORDS", operands);
   };
   add("worker", [](const Words&) { serve(); });
+  add("rank", [](const Words&) { serve_rank(operands.empty() ? machine_name() : operands[0]); });
   add("manual", [&](const Words&) { write_man_pages(help_of(program.app()), operands.at(0)); });
   add("complete", [&](const Words& typed) {
     // The words after "assay complete --", as they were typed: the parser would change some.

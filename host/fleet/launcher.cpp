@@ -1,16 +1,14 @@
 #include "host/fleet/launcher.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <map>
 #include <numeric>
 
-#include <unistd.h>
-
 #include <assay/error.hpp>
 #include <assay/text.hpp>
 
-#include "host/abi/schema.hpp"
 #include "host/fleet/hostlist.hpp"
 #include "host/fleet/piped_process.hpp"
 #include "host/system/files.hpp"
@@ -151,32 +149,7 @@ Words step_options(const std::string& node) {
   return options;
 }
 
-/// Slurm and MPICH pass the environment on, and Open MPI only the variables that are named. Those
-/// of the launchers are left to them.
-Words forwarded_environment() {
-  Words options;
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    const std::string_view variable = *entry;
-    const std::string name(variable.substr(0, variable.find('=')));
-    if (is_plain_name(name) && name != "HOSTNAME" && !name.starts_with("SLURM") &&
-        !name.starts_with("OMPI_") && !name.starts_with("PMIX_"))
-      options.insert(options.end(), {"-x", name});
-  }
-  return options;
-}
-
-/// The others take the options of MPICH's Hydra.
-bool is_open_mpi() {
-  static const bool is_it =
-      join(capture_output({"mpirun", "--version"}).lines).find("Open MPI") != std::string::npos;
-  return is_it;
-}
-
 }  // namespace
-
-const char* program_of(Launcher launcher) {
-  return launcher == Launcher::slurm ? "srun" : "mpirun";
-}
 
 Words choose_slurm_nodes(uint64_t count, const Words& launcher_arguments) {
   const auto allocated = allocation();

@@ -1,14 +1,10 @@
 // The commands that have a lab's own scheduler start a run on each node.
 #pragma once
 
-#include <array>
-
 #include "host/fleet/roster.hpp"
+#include "host/run/launcher_commands.hpp"
 
 namespace assay::host {
-
-enum class Launcher { slurm, mpi };
-constexpr std::array<std::string_view, 2> names_of(Launcher /*type*/) { return {"slurm", "mpi"}; }
 
 struct LaunchOrder {
   Launcher launcher = Launcher::slurm;
@@ -20,9 +16,6 @@ struct Launch {
   Words command;
   std::vector<size_t> nodes;  ///< Places in the roster.
 };
-
-/// The program that it needs.
-const char* program_of(Launcher launcher);
 
 /// Slurm's choice of that many nodes, within the allocation if this runs in one. Throws Invalid if
 /// it has fewer.

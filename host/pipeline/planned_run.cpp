@@ -64,6 +64,11 @@ PlannedRun::PlannedRun(Suite its_suite, const PlanOptions& options, Discovery& i
                        Diagnostics& diagnostics)
     : discovery(its_discovery), suite(std::move(its_suite)), selection(options.selection) {
   if (!options.tuned.empty()) selection.tuned = &tunings.emplace(read_tunings(options.tuned));
+  discovery.use_cluster(options.cluster);
+  if (options.cluster.is_remote()) {
+    suite.metadata.set("nodes", join(options.cluster.nodes, ","));
+    suite.read_sensors = suite.measure_ceilings = false;  // They would be this machine's.
+  }
   const Inventory inventory = discovery.inventory(options.with_devices);
   apply_flag_params(suite, inventory, diagnostics);
   plan = make_plan(suite, selection, inventory, diagnostics);

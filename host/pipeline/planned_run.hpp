@@ -29,6 +29,7 @@ struct PlanOptions {
   Selection selection{};
   std::string tuned{};  ///< A tuning record, or the folder that has one.
   bool with_devices = true;
+  Cluster cluster{};
 };
 
 /// To find every fault that can be known without devices. The plan's devices are imagined.

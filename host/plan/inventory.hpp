@@ -6,6 +6,7 @@
 
 #include "host/abi/problem.hpp"
 #include "host/plan/catalogue.hpp"
+#include "host/plan/cluster.hpp"
 #include "host/registry/registry.hpp"
 #include "host/results/round.hpp"
 
@@ -33,6 +34,7 @@ struct Inventory {
   /// outlive the plan.
   std::function<const WorkloadOffer&(const PartDefinition&)> define_workload{};
   std::function<const SolutionOffer&(const PartDefinition&)> define_solution{};
+  Cluster cluster{};  ///< If it has nodes, the devices are those of the first.
 };
 
 }  // namespace assay::host

@@ -8,6 +8,7 @@
 #include "host/plan/name_lookup.hpp"
 #include "host/plan/own_parts.hpp"
 #include "host/plan/problems.hpp"
+#include "host/plan/rank_layout.hpp"
 #include "host/plan/solution_selection.hpp"
 #include "host/plan/totals.hpp"
 #include "host/results/tunings.hpp"
@@ -21,6 +22,7 @@ struct Entry {
   const Benchmark& benchmark;
   const WorkloadOffer& workload;
   std::vector<Target> targets;
+  std::vector<Target> chosen;  ///< With those that a collective's targets stand for.
   std::vector<std::vector<SelectedSolution>> solutions{};
   std::optional<Baseline> baseline{};
   std::optional<Words> tensors{};  ///< All that its problems have, once one is checked.
@@ -154,7 +156,7 @@ class Planner {
     auto targets = choose_targets(benchmark.settings, inventory_, diagnostics_);
     if (workload == nullptr) return std::nullopt;
     check_names(benchmark, *workload, inventory_, diagnostics_);
-    Entry entry{benchmark, *workload, std::move(targets)};
+    Entry entry{benchmark, *workload, leading_targets(*workload, targets), targets};
     entry.solutions = select_solutions(benchmark, *workload, entry.targets, selection_.solutions,
                                        inventory_, diagnostics_);
     entry.baseline = read_baseline(benchmark, *workload, inventory_, diagnostics_);
@@ -181,13 +183,16 @@ class Planner {
     CaseGroup group;
     for (size_t index = 0; index < entry.targets.size(); ++index) {
       const Target& target = entry.targets[index];
-      for (const PlannedProblem& problem : checked_problems(entry, combination, target)) {
+      const std::vector<Target> devices = targets_led_by(target, entry.chosen);
+      for (const PlannedProblem& problem :
+           checked_problems(entry, combination, target, devices.size())) {
         for (const auto threads : thread_counts(entry.benchmark.settings, target)) {
           for (const SelectedSolution& solution : entry.solutions[index]) {
             const bool is_whole =
                 problem.is_known && solution.offer != nullptr && !target.absence && !drops_repeats_;
-            for (PlannedCase& each : with_knobs(
-                     make_case(entry, problem, target, threads, solution), entry.benchmark)) {
+            PlannedCase planned = make_case(entry, problem, target, threads, solution);
+            place_ranks(planned, devices, inventory_.cluster);
+            for (PlannedCase& each : with_knobs(std::move(planned), entry.benchmark)) {
               if (claim_id(each.about.id, is_whole, at)) group.push_back(std::move(each));
             }
           }
@@ -211,7 +216,7 @@ class Planner {
 
   /// Has the workload check each problem. None after an error.
   std::vector<PlannedProblem> checked_problems(Entry& entry, const Combination& combination,
-                                               const Target& target) {
+                                               const Target& target, uint64_t devices) {
     // Both the schema's messages and the workload's start with the parameter's name.
     const auto subject_of = [](std::string_view fault) {
       return fault.substr(0, fault.find_first_of(" :,"));
@@ -221,8 +226,9 @@ class Planner {
                          fault);
     };
     try {
-      auto problems =
-          problems_for(entry.workload, combination.field_texts(), target, inventory_, fact_names_);
+      const FieldTexts params =
+          with_usual_ranks(combination.field_texts(), entry.workload, devices, inventory_.cluster);
+      auto problems = problems_for(entry.workload, params, target, inventory_, fact_names_);
       for (PlannedProblem& problem : problems) {
         if (problem.is_known) problem.complete(outline_of(entry, problem.params));
       }

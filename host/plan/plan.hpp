@@ -11,6 +11,20 @@ namespace assay::host {
 class Tunings;
 struct TuningRecord;
 
+/// Where the ranks of a collective run. They fill one node after another.
+struct RankLayout {
+  struct Device {
+    uint64_t index = 0;
+    const Value* facts = nullptr;
+    bool operator==(const Device& other) const = default;
+  };
+
+  Cluster cluster;
+  std::vector<Device> devices;  ///< That of each rank of a node.
+
+  uint64_t count() const { return cluster.node_count() * devices.size(); }
+};
+
 /// It points into the suite and the inventory, which must outlive it.
 struct PlannedCase {
   Case about;
@@ -25,8 +39,9 @@ struct PlannedCase {
   std::optional<uint64_t> threads;
   std::shared_ptr<const KnobSpace> space;  ///< What the suite says of its knobs.
   std::optional<double> rms_tolerance{};
-  Words files{};                           ///< Those that its parameters choose.
-  const TuningRecord* tuned_by = nullptr;  ///< The record that its knobs are from.
+  Words files{};                              ///< Those that its parameters choose.
+  const TuningRecord* tuned_by = nullptr;     ///< The record that its knobs are from.
+  std::shared_ptr<const RankLayout> ranks{};  ///< Only a collective has them.
 
   /// Also changes its id.
   void set_knobs(Value setting);

@@ -7,6 +7,7 @@
 
 #include "host/abi/device.hpp"
 #include "host/registry/loader.hpp"
+#include "host/registry/ranks_service.hpp"
 #include "host/registry/runtimes.hpp"
 #include "host/registry/source_list.hpp"
 #include "host/results/serial.hpp"
@@ -42,7 +43,8 @@ SolutionOffer describe(const assay_solution& solution, const Offer& offer) {
           text_or_none(solution.backend),
           text_or_none(solution.language),
           copy_schema(solution.metrics),
-          solution.compile != nullptr};
+          solution.compile != nullptr,
+          is_launcher_required_by(solution.data)};
 }
 
 ReporterOffer describe(const assay_reporter& reporter, const Offer& offer) {
@@ -77,6 +79,15 @@ auto describe_defined(const auto& table_at, TableAddress address) {
 }
 
 }  // namespace
+
+const FieldSpec* ranks_param_in(const FieldSpecs& params) {
+  for (const FieldSpec& field : params) {
+    if (field.type == ASSAY_FIELD_INTEGER && field.unit == ASSAY_UNIT_RANKS) return &field;
+  }
+  return nullptr;
+}
+
+const FieldSpec* WorkloadOffer::ranks_param() const { return ranks_param_in(params); }
 
 PluginOffers describe_plugin(const std::string& file) {
   const LoadedPlugin& plugin = load_plugin(file);

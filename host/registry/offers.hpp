@@ -66,6 +66,8 @@ struct WorkloadOffer : Offer {
 
   /// The `workload` of the plugins' solutions that serve it, whatever a suite calls its own.
   const std::string& solved_as() const { return is_defined() ? family : name; }
+  /// The parameter that makes it a collective, as in ranks.h; or null.
+  const FieldSpec* ranks_param() const;
 
   ASSAY_FIELDS(name, help, table, runtime, params, has_shape, metrics, family)
 };
@@ -75,14 +77,16 @@ struct SolutionOffer : Offer {
   std::string backend;
   std::string language;
   FieldSpecs metrics;
-  bool can_compile = false;  ///< Without making an operation.
+  bool can_compile = false;     ///< Without making an operation.
+  bool needs_launcher = false;  ///< As in ranks.h.
 
   bool runs_on(const BackendOffer& offered) const {
     if (!backend.empty()) return backend == offered.name;
     return language.empty() || contains(offered.languages, language);
   }
 
-  ASSAY_FIELDS(name, help, table, runtime, workload, backend, language, metrics, can_compile)
+  ASSAY_FIELDS(name, help, table, runtime, workload, backend, language, metrics, can_compile,
+               needs_launcher)
 };
 
 struct ReporterOffer : Offer {
@@ -125,6 +129,9 @@ struct PluginOffers : Offers {
   ASSAY_FIELDS(name, version, backends, workloads, solutions, reporters, definers, sensors,
                importers)
 };
+
+/// The one that counts the ranks, or null.
+const FieldSpec* ranks_param_in(const FieldSpecs& params);
 
 /// Loads the plugin into this process.
 PluginOffers describe_plugin(const std::string& file);

@@ -8,6 +8,7 @@
 #include "common/file_cache.hpp"
 #include "host/registry/code_listener.hpp"
 #include "host/registry/disk_cache.hpp"
+#include "host/registry/ranks_service.hpp"
 #include "host/registry/runtimes.hpp"
 #include "host/registry/source_list.hpp"
 #include "host/suite/expression.hpp"
@@ -66,6 +67,7 @@ const void* find_service(const char* name) noexcept {
   if (std::string_view(name) == ASSAY_COMPILE_CACHE) return &compile_cache;
   if (std::string_view(name) == FileCache::name) return &file_cache;
   if (std::string_view(name) == ASSAY_EXPRESSIONS) return &expressions;
+  if (std::string_view(name) == ASSAY_RANKS) return ranks_service();
   if (std::string_view(name) == ASSAY_RUNTIMES) return runtimes_service();
   if (std::string_view(name) == ASSAY_SOURCES) return sources_service();
   if (std::string_view(name) == ASSAY_CODE_REPORT) return code_report_service();

@@ -29,12 +29,17 @@ Words hardware_names(const std::string& device, const Value& facts) {
 DeviceLocks::DeviceLocks(const std::vector<const PlannedCase*>& cases) {
   std::set<const Value*> seen;
   const auto want = [&](const PlannedCase& each, const Value* facts, const char* prefix) {
+    if (each.ranks && each.ranks->cluster.is_remote()) return;
     if (each.verdict || facts == nullptr || !seen.insert(facts).second) return;
     const std::string device = prefix + each.about.device_id();
     for (const std::string& name : hardware_names(device, *facts)) wanted_.emplace(name, device);
   };
   for (const PlannedCase* each : cases) want(*each, each->facts, "");
-  for (const PlannedCase* each : cases) want(*each, each->peer, "the peer of ");
+  for (const PlannedCase* each : cases) {
+    want(*each, each->peer, "the peer of ");
+    if (!each->ranks) continue;
+    for (const auto& device : each->ranks->devices) want(*each, device.facts, "a peer of ");
+  }
 }
 
 bool DeviceLocks::try_take() {

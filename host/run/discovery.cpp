@@ -5,6 +5,7 @@
 
 #include "host/abi/facts.hpp"
 #include "host/results/case.hpp"
+#include "host/run/rank_group.hpp"
 #include "host/run/worker.hpp"
 #include "host/system/files.hpp"
 #include "host/system/input_files.hpp"
@@ -62,13 +63,22 @@ Discovery::Discovery(const Words& folders, const std::string& first) {
 
 Discovery::~Discovery() = default;
 
-void Discovery::rest() { worker_.reset(); }
+void Discovery::rest() {
+  worker_.reset();
+  first_node_.reset();
+}
+
+Value Discovery::list_devices(const BackendOffer& backend) {
+  if (!cluster_.is_remote()) return Worker().ask(ListDevices{backend.table}, driver_limit);
+  if (!first_node_) first_node_ = std::make_unique<RankGroup>(cluster_);
+  return first_node_->list_devices(backend, driver_limit);
+}
 
 const DeviceList& Discovery::devices_of(const BackendOffer& backend) {
   if (const auto known = devices_.find(backend.name); known != devices_.end()) return known->second;
   DeviceList list;
   try {
-    const Value answer = Worker().ask(ListDevices{backend.table}, driver_limit);
+    const Value answer = list_devices(backend);
     if (answer.type() == ASSAY_VALUE_LIST) list.devices = answer.list();
     if (list.devices.empty()) throw Unavailable(backend.name + " has no device");
     for (const Value& facts : list.devices) check_facts(facts);
@@ -138,6 +148,7 @@ Offered Discovery::define(std::string_view role, const PartDefinition& definitio
 
 Inventory Discovery::inventory(bool with_devices) {
   Inventory inventory{registry_, catalogue_, {}, {}};
+  inventory.cluster = cluster_;
   if (with_devices) {
     inventory.devices_of = [this](const BackendOffer& backend) -> const DeviceList& {
       return devices_of(backend);

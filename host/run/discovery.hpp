@@ -10,6 +10,7 @@
 
 namespace assay::host {
 
+class RankGroup;
 class Worker;
 
 class Discovery {
@@ -21,6 +22,9 @@ class Discovery {
 
   const Registry& registry() const { return registry_; }
   const Catalogue& catalogue() const { return catalogue_; }
+
+  /// Call it before any devices are listed. If it has nodes, they are those of the first.
+  void use_cluster(Cluster cluster) { cluster_ = std::move(cluster); }
 
   /// It starts that backend's driver, in a worker of its own, the first time that it is asked.
   const DeviceList& devices_of(const BackendOffer& backend);
@@ -46,6 +50,7 @@ class Discovery {
  private:
   template <class Kind>
   typename Kind::Answer ask(const Kind& request, Duration limit);
+  Value list_devices(const BackendOffer& backend);
   ProblemOutline check_problem(const WorkloadOffer& workload, const Value& params);
   template <class Offered>
   Offered define(std::string_view role, const PartDefinition& definition);
@@ -57,6 +62,8 @@ class Discovery {
   std::deque<SolutionOffer> defined_solutions_;
   Words unaskable_;  ///< Workloads that took their worker with them.
   std::unique_ptr<Worker> worker_;
+  Cluster cluster_;
+  std::unique_ptr<RankGroup> first_node_;
 };
 
 }  // namespace assay::host

@@ -22,7 +22,7 @@ std::vector<ParallelBatch> parallel_batches_of(const std::vector<const PlannedCa
   std::map<std::string, std::pair<const PlannedCase*, size_t>> latest;  // Of each device.
   size_t first_open = 0;
   for (const PlannedCase* each : cases) {
-    const bool is_alone = pace == Pace::in_turn || each->peer != nullptr;
+    const bool is_alone = pace == Pace::in_turn || each->peer != nullptr || each->ranks;
     size_t place = is_alone ? batches.size() : first_open;
     for (const auto& [device, placed] : latest) {
       if (share_hardware(*placed.first, *each)) place = std::max(place, placed.second + 1);

@@ -8,20 +8,6 @@
 namespace assay::host {
 namespace {
 
-std::optional<Round> hear_round(Worker& worker) {
-  Round round;
-  try {
-    auto answer = worker.hear<Round>({});
-    if (!answer) return std::nullopt;
-    round = std::move(*answer);
-  } catch (const Error& error) {
-    round = round_for({status_for(error), error.what()}, {});
-    round.samples_ns = worker.shared_status().samples_ns();
-  }
-  for (const std::string& line : worker.printed()) round.log.push_back({LogLevel::normal, line});
-  return round;
-}
-
 /// One for the whole run, so that a problem's cases can share a slow reference's answers.
 uint64_t drawn_seed() {
   static const uint64_t seed = std::random_device()();
@@ -75,6 +61,20 @@ Round round_for(const Verdict& verdict, const Value& knobs) {
   round.status = verdict.status;
   round.message = verdict.message;
   round.knobs = knobs;
+  return round;
+}
+
+std::optional<Round> hear_round(Worker& worker) {
+  Round round;
+  try {
+    auto answer = worker.hear<Round>({});
+    if (!answer) return std::nullopt;
+    round = std::move(*answer);
+  } catch (const Error& error) {
+    round = round_for({status_for(error), error.what()}, {});
+    round.samples_ns = worker.shared_status().samples_ns();
+  }
+  for (const std::string& line : worker.printed()) round.log.push_back({LogLevel::normal, line});
   return round;
 }
 

@@ -31,6 +31,9 @@ struct WorkerRequest {
   Duration step_limit;
 };
 
+/// Its round, or the one that says how it was lost; nothing while it works. It does not wait.
+std::optional<Round> hear_round(Worker& worker);
+
 /// Called a few times a second.
 using WhileWaiting = std::function<void()>;
 

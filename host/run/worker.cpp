@@ -102,6 +102,11 @@ void Worker::send(const AnyRequest& request, Duration step_limit) {
   send_some();
 }
 
+void Worker::tell(const Agreement& agreed) {
+  unsent_ += frame(to_value(agreed));
+  send_some();
+}
+
 std::optional<Value> Worker::hear_value(Duration wait) {
   check_interrupt();
   if (start_failure_) std::rethrow_exception(start_failure_);
@@ -148,9 +153,13 @@ void Worker::send_some() {
 std::optional<WorkerMessage> Worker::next_reply() {
   try {
     while (auto message = take_message<WorkerMessage>(received_)) {
-      const auto* entry = std::get_if<LogEntry>(&*message);
-      if (entry == nullptr) return message;
-      log(entry->level, entry->text);
+      if (const auto* entry = std::get_if<LogEntry>(&*message)) {
+        log(entry->level, entry->text);
+      } else if (const auto* own = std::get_if<Agreement>(&*message)) {
+        on_agreement_(*own);
+      } else {
+        return message;
+      }
     }
     return std::nullopt;
   } catch (const std::exception&) {

@@ -57,6 +57,12 @@ class Worker {
     }
   }
 
+  /// For the worker of a rank: who hears its part of each agreement, and then gives it the whole.
+  void on_agreement(std::function<void(const Agreement&)> heard) {
+    on_agreement_ = std::move(heard);
+  }
+  void tell(const Agreement& agreed);
+
   /// How long to wait for it at a time. Waking takes a core from the operation that is being timed,
   /// so it is rare.
   Duration patience() const;
@@ -88,6 +94,7 @@ class Worker {
   std::string unsent_;
   std::string received_;
   OutputCapture output_capture_;
+  std::function<void(const Agreement&)> on_agreement_;
   bool is_idle_ = true;
   bool is_wrapped_;
   Duration step_limit_{};

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "host/run/interrupt.hpp"
+#include "host/run/rank_group.hpp"
 
 namespace assay::host {
 namespace {
@@ -20,6 +21,16 @@ Round joined(const Round& prepared, Round timed) {
 }
 
 }  // namespace
+
+WorkerPool::WorkerPool(const std::vector<SensorsOffer>& sensors, Duration sensor_interval)
+    : sensors_(sensors, sensor_interval) {}
+
+WorkerPool::~WorkerPool() = default;
+
+void WorkerPool::dismiss() {
+  slots_.clear();
+  ranks_.reset();
+}
 
 void WorkerPool::measure(const ParallelBatch& batch, uint64_t number,
                          const ParallelBatchObserver& ended, const WhileWaiting& while_waiting) {
@@ -59,14 +70,15 @@ void WorkerPool::measure(const ParallelBatch& batch, uint64_t number,
 
 void WorkerPool::run_batch(const ParallelBatch& batch, uint64_t number,
                            const WhileWaiting& while_waiting, const ParallelBatchObserver& heard) {
+  if (batch.front()->ranks) return heard(0, run_collective(*batch.front(), number, while_waiting));
   std::vector<WorkerRequest> requests;
-  std::vector<int> workers = other_workers_;
+  std::vector<int> workers;
   for (const PlannedCase* each : batch) {
     requests.push_back(
         assign(batch.size() > 1 ? CaseTask::prepare : CaseTask::measure, *each, number));
     workers.push_back(requests.back().worker->process_id());
   }
-  if (std::exchange(watched_workers_, workers) != workers) collect_readings(batch);
+  watch(std::move(workers), batch);
 
   std::vector<WorkerRequest> timings;
   std::vector<std::pair<size_t, Round>> prepared;
@@ -80,6 +92,25 @@ void WorkerPool::run_batch(const ParallelBatch& batch, uint64_t number,
   };
   run_requests(requests, hear_first, while_waiting);
   if (!timings.empty()) run_requests(timings, hear_timing, while_waiting);
+}
+
+Round WorkerPool::run_collective(const PlannedCase& planned, uint64_t number,
+                                 const WhileWaiting& while_waiting) {
+  try {
+    if (!ranks_ || !ranks_->serves(planned)) {
+      dismiss();
+      ranks_ = std::make_unique<RankGroup>(planned);
+    }
+  } catch (const Error& error) {
+    return round_for({status_for(error), error.what()}, {});
+  }
+  watch(ranks_->workers(), {&planned});
+  return ranks_->measure(planned, number, while_waiting);
+}
+
+void WorkerPool::watch(std::vector<int> workers, const ParallelBatch& batch) {
+  workers.insert(workers.begin(), other_workers_.begin(), other_workers_.end());
+  if (std::exchange(watched_workers_, workers) != workers) collect_readings(batch);
 }
 
 Round WorkerPool::measure(const PlannedCase& planned) {
@@ -96,6 +127,7 @@ std::variant<Value, Round> WorkerPool::knobs_offered(const PlannedCase& planned)
 }
 
 Worker& WorkerPool::worker_for(const PlannedCase& planned) {
+  ranks_.reset();
   Slot& slot = slots_[planned.about.device_id()];
   if (!slot.worker || slot.threads != planned.threads ||
       slot.runtime_users != runtime_users(planned)) {
@@ -155,6 +187,7 @@ void WorkerPool::finish_round(const PlannedCase& planned, Round& round) {
   // Its memory or its device may be spoilt, and an error that is reported late is not the next
   // case's.
   slots_.erase(device);
+  ranks_.reset();
   readings_.erase(device);
 }
 

@@ -1,7 +1,9 @@
-// The workers of runs, loads and soaks: one for each device, and one that reads the sensors.
+// The workers of runs, loads and soaks: one for each device, or else the ranks of a collective; and
+// one that reads the sensors.
 #pragma once
 
 #include <map>
+#include <memory>
 
 #include "host/run/parallel_batches.hpp"
 #include "host/run/request.hpp"
@@ -11,13 +13,15 @@ namespace assay::host {
 
 inline constexpr Duration usual_sensor_interval = std::chrono::milliseconds(50);
 
+class RankGroup;
+
 /// Its functions throw Interrupted.
 class WorkerPool {
  public:
   /// Each round gets a summary of these sensors.
   explicit WorkerPool(const std::vector<SensorsOffer>& sensors,
-                      Duration sensor_interval = usual_sensor_interval)
-      : sensors_(sensors, sensor_interval) {}
+                      Duration sensor_interval = usual_sensor_interval);
+  ~WorkerPool();
 
   /// The round `number` of each case; their timing starts once all are prepared. Whatever goes
   /// wrong is in a round's status, and that worker is then replaced.
@@ -34,7 +38,7 @@ class WorkerPool {
   Worker& worker_for(const PlannedCase& planned);
   std::vector<Worker*> workers();
   /// So that the next round of every device has a fresh process.
-  void dismiss() { slots_.clear(); }
+  void dismiss();
   void dismiss(const PlannedCase& planned) { slots_.erase(planned.about.device_id()); }
 
   /// Processes that also use the devices, of which the sensors are not to warn.
@@ -54,11 +58,16 @@ class WorkerPool {
   /// `heard` gets each round as its worker gives it.
   void run_batch(const ParallelBatch& batch, uint64_t number, const WhileWaiting& while_waiting,
                  const ParallelBatchObserver& heard);
+  Round run_collective(const PlannedCase& planned, uint64_t number,
+                       const WhileWaiting& while_waiting);
+  /// Has the sensors take them, and the other workers, for ours.
+  void watch(std::vector<int> workers, const ParallelBatch& batch);
   WorkerRequest assign(CaseTask task, const PlannedCase& planned, uint64_t number = 0);
   void collect_readings(const ParallelBatch& batch);
   void finish_round(const PlannedCase& planned, Round& round);
 
   std::map<std::string, Slot> slots_;
+  std::unique_ptr<RankGroup> ranks_;
   Sensors sensors_;
   std::vector<int> other_workers_;
   std::vector<int> watched_workers_;  ///< Those whose devices the sensors are reading.

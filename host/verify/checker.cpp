@@ -67,7 +67,7 @@ void Checker::write_inputs_in_pieces(Inputs inputs, uint64_t piece_bytes,
 
 void Checker::apply(std::vector<Edit> edits) {
   for (Edit& edit : edits) {
-    subject_.tensors[edit.tensor].write_element(edit.index, edit.element);
+    subject_.tensors[edit.tensor].write_element(edit.index, edit.element());
     inputs_.apply(std::move(edit));
   }
 }

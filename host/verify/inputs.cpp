@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "host/verify/lockstep.hpp"
+
 namespace assay::host {
 namespace {
 
@@ -45,22 +47,37 @@ double distance(assay_dtype dtype, const Element& one, const Element& other) {
   return std::fmax(std::abs(to - from), 0x1p-1022);
 }
 
+/// One rank's among the elements of an edit.
+template <class Elements>
+auto element_of(uint64_t rank, Elements& elements) {
+  const size_t width = elements.size() / lockstep().ranks;
+  return std::span(elements).subspan(rank * width, width);
+}
+
 }  // namespace
+
+std::span<const std::byte> Edit::element() const { return element_of(lockstep().rank, elements); }
 
 Inputs::Inputs(const PosedProblem& problem, uint64_t pattern, uint64_t seed)
     : problem_(&problem), pattern_(pattern), seed_(seed), changes_(problem.tensors().size()) {}
 
-void Inputs::fill(uint64_t seed, size_t tensor, uint64_t first, std::span<std::byte> to) const {
+void Inputs::fill(uint64_t rank, uint64_t seed, size_t tensor, uint64_t first,
+                  std::span<std::byte> to) const {
+  if (rank > 0) seed = derive_seed(~seed, rank);
   const uint64_t count = to.size() / dtype_bytes(problem_->tensors()[tensor].dtype);
   const assay_elements into{sizeof into, tensor, first, count, to.data()};
   call(problem_->table().fill, problem_->table().state, pattern_, seed, &into);
 }
 
 void Inputs::make(size_t tensor, uint64_t first, std::span<std::byte> to) const {
-  fill(seed_, tensor, first, to);
+  make_of(lockstep().rank, tensor, first, to);
+}
+
+void Inputs::make_of(uint64_t rank, size_t tensor, uint64_t first, std::span<std::byte> to) const {
+  fill(rank, seed_, tensor, first, to);
   const Changes& changes = changes_[tensor];
   for (size_t each = 0; each < changes.indices.size(); ++each) {
-    const auto& element = changes.elements[each];
+    const auto element = element_of(rank, changes.elements[each]);
     const uint64_t index = changes.indices[each];
     if (index >= first && index - first < to.size() / element.size()) {
       std::memcpy(&to[(index - first) * element.size()], element.data(), element.size());
@@ -84,25 +101,36 @@ std::vector<Edit> Inputs::draw_edits(size_t tensor, uint64_t few, uint64_t seed)
   return edits;
 }
 
+void Inputs::make_idle(Edit& edit) const {
+  for (uint64_t rank = 0; rank < lockstep().ranks; ++rank)
+    make_of(rank, edit.tensor, edit.index, element_of(rank, edit.elements));
+}
+
 void Inputs::apply(Edit edit) {
   changes_[edit.tensor].indices.push_back(edit.index);
-  changes_[edit.tensor].elements.push_back(std::move(edit.element));
+  changes_[edit.tensor].elements.push_back(std::move(edit.elements));
 }
 
 /// Takes the element from other seeds' inputs, so that it is one that the workload could make, and
-/// of those the furthest, so that it moves the answer most.
+/// of those the furthest, so that it moves the answer most. All ranks choose by the first one's.
 std::optional<Edit> Inputs::edit_at(size_t tensor, uint64_t index, uint64_t seed) const {
   constexpr uint64_t candidates = 16;
   const assay_dtype dtype = problem_->tensors()[tensor].dtype;
   Element before(dtype_bytes(dtype));
-  make(tensor, index, before);
+  make_of(0, tensor, index, before);
   Element after = before;
   Element candidate = before;
+  uint64_t chosen = 0;
   for (uint64_t each = 0; each < candidates; ++each) {
-    fill(derive_seed(seed, each), tensor, index, candidate);
-    if (distance(dtype, before, candidate) > distance(dtype, before, after)) after = candidate;
+    fill(0, derive_seed(seed, each), tensor, index, candidate);
+    if (distance(dtype, before, candidate) <= distance(dtype, before, after)) continue;
+    after = candidate;
+    chosen = each;
   }
   if (after == before) return std::nullopt;
+  after.resize(before.size() * lockstep().ranks);
+  for (uint64_t rank = 1; rank < lockstep().ranks; ++rank)
+    fill(rank, derive_seed(seed, chosen), tensor, index, element_of(rank, after));
   return Edit{tensor, index, std::move(after)};
 }
 

@@ -9,6 +9,7 @@
 #include <assay/text.hpp>
 
 #include "host/verify/faults.hpp"
+#include "host/verify/lockstep.hpp"
 #include "host/verify/parallel.hpp"
 
 namespace assay::host {
@@ -163,6 +164,8 @@ struct Witness {
   }
 };
 
+const Witness* present_witness = nullptr;
+
 }  // namespace
 
 bool has_nan(assay_dtype dtype) {
@@ -216,8 +219,11 @@ Value ask_workload(const PosedProblem& problem, const GuardedTensors& tensors, c
                                 .parallel = Witness::parallel,
                                 .rms_tolerance = rms_tolerance};
   Reply reply;
+  present_witness = &witness;
+  const assay_status status = problem.table().check(problem.table().state, &evidence, reply.sink());
+  present_witness = nullptr;
   try {
-    reply.check(problem.table().check(problem.table().state, &evidence, reply.sink()));
+    reply.check(status);
   } catch (const Wrong& wrong) {
     const Value place = reply.take();
     if (place.type() != ASSAY_VALUE_MAP || !place["tensor"].is_integer() ||
@@ -228,6 +234,14 @@ Value ask_workload(const PosedProblem& problem, const GuardedTensors& tensors, c
                   place["expected"].is_number() ? place["expected"] : Value());
   }
   return reply.take();
+}
+
+void read_checked_input(uint64_t rank, const assay_elements& into) {
+  if (present_witness == nullptr) throw Failed("a rank's inputs may be read only in a check");
+  if (rank >= lockstep().ranks)
+    throw Failed(fmt::format("the workload's check reads the inputs of rank {}, and there are {}",
+                             rank, lockstep().ranks));
+  present_witness->inputs.make_of(rank, into.tensor, into.first, present_witness->room(into));
 }
 
 }  // namespace assay::host

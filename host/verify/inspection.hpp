@@ -37,4 +37,7 @@ struct Suspects {
 Value ask_workload(const PosedProblem& problem, const GuardedTensors& tensors, const Inputs& inputs,
                    uint64_t seed, const Suspects& suspects, double rms_tolerance);
 
+/// During `ask_workload`, on any thread: what one of the ranks was given. Throws Failed.
+void read_checked_input(uint64_t rank, const assay_elements& into);
+
 }  // namespace assay::host

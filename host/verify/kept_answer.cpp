@@ -8,6 +8,7 @@
 #include <assay/abilities/flush.h>
 
 #include "host/measure/statistics.hpp"
+#include "host/verify/lockstep.hpp"
 #include "host/verify/parallel.hpp"
 
 namespace assay::host {
@@ -19,13 +20,13 @@ namespace {
 std::optional<double> saving_by_sign_test(const std::function<double()>& saving_ns,
                                           double margin_ns, double odds, Duration budget) {
   constexpr size_t most_pairs = 200;
-  const auto enough = Clock::now() + budget;
+  const auto enough = agreed_now() + budget;
   std::vector<double> savings_ns;
   for (double odds_now = 1; odds_now > 0.05 && savings_ns.size() < most_pairs;) {
     savings_ns.push_back(saving_ns());
     odds_now *= (savings_ns.back() > margin_ns ? 0.85 : 0.15) / 0.5;
     if (odds_now >= odds) return median(savings_ns);
-    if (odds_now < 1 && Clock::now() > enough) break;
+    if (odds_now < 1 && agreed_now() > enough) break;
   }
   return std::nullopt;
 }

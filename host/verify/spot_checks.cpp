@@ -5,6 +5,8 @@
 
 #include <fmt/core.h>
 
+#include "host/verify/lockstep.hpp"
+
 namespace assay::host {
 
 SpotOrder::SpotOrder(uint64_t count, uint64_t seed)
@@ -34,7 +36,7 @@ void check_spots(const Checker& checker, uint64_t seed, Duration budget) {
   Duration quickest = budget;
   const auto check_at = [&](uint64_t place) {
     subject.begin_step("checking the answer");
-    const auto start = Clock::now();
+    const auto start = agreed_now();
     const double planted = values[tried++ % std::ssize(values)].real();
     encode(input.tensor().dtype, {&planted, 1}, element.data());
     input.write_element(place, element);
@@ -50,15 +52,15 @@ void check_spots(const Checker& checker, uint64_t seed, Duration budget) {
     }
     checker.inputs().make(input.index(), place, element);
     input.write_element(place, element);
-    quickest = std::min<Duration>(quickest, Clock::now() - start);
+    quickest = std::min<Duration>(quickest, agreed_now() - start);
   };
 
   constexpr uint64_t wave = 64;
   const uint64_t count = element_count(input.tensor());
   const SpotOrder order(count, seed);
   // Each counts as the quickest, so that a busy machine takes longer rather than checks less.
-  const auto has_time = [&, latest = Clock::now() + 8 * budget] {
-    return tried * quickest < budget && Clock::now() < latest;
+  const auto has_time = [&, latest = agreed_now() + 8 * budget] {
+    return tried * quickest < budget && agreed_now() < latest;
   };
   for (uint64_t turn = 0; turn < order.turns() && (turn < wave || has_time()); ++turn) {
     check_at(order[turn]);

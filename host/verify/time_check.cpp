@@ -9,6 +9,7 @@
 #include "common/text.hpp"
 #include "host/measure/statistics.hpp"
 #include "host/verify/kept_answer.hpp"
+#include "host/verify/lockstep.hpp"
 #include "host/verify/sentinels.hpp"
 
 namespace assay::host {
@@ -79,7 +80,7 @@ class Trials {
     if (is_on_cpu_ && is_short && time_ns <= limit_ns_ + most_unlearnt_ns()) watch_learning();
     least_ns_ = std::min(least_ns_, time_ns);
     const uint64_t fewest = least_ns_ > 8 * limit_ns_ + most_unlearnt_ns() ? 4 : 8;
-    return ++count_ < fewest || (count_ < 32 && Clock::now() < enough_);
+    return ++count_ < fewest || (count_ < 32 && agreed_now() < enough_);
   }
 
   std::string describe(const char* inputs) const {
@@ -117,7 +118,7 @@ class Trials {
   const TimeClaim& claim_;
   bool is_on_cpu_;
   double slack_ns_;  ///< For timing one operation, where a sample is the mean of many.
-  Clock::time_point enough_ = Clock::now() + 250ms;
+  Clock::time_point enough_ = agreed_now() + 250ms;
   uint64_t count_ = 0;
   double limit_ns_ = 0;
   double least_ns_ = INFINITY;
@@ -278,19 +279,21 @@ class TimeCheck {
   }
 
   /// What an operation takes after edits that change nothing, where writing drains a queue or
-  /// causes a repacking. Elsewhere a write is too short to matter, and it is 0.
+  /// causes a repacking, or where one operation alone overlaps with none, as a collective's do.
+  /// Elsewhere a write is too short to matter, and it is 0.
   double time_after_idle_edits() {
     constexpr double most_for_queue_ns = 2e6;
     const bool waits = subject_.device.has_queue() && claim_.time_ns < 10 * most_for_queue_ns;
-    if (!waits && !edits_need_repack_) return 0;
+    const bool is_unbounded = edits_need_repack_ || is_rank();
+    if (!waits && !is_unbounded) return 0;
     std::array<double, 3> times_ns{};
     for (double& time_ns : times_ns) {
       std::vector<Edit> edits = draw_edits(1);
-      for (Edit& edit : edits) checker_.inputs().make(edit.tensor, edit.index, edit.element);
+      for (Edit& edit : edits) checker_.inputs().make_idle(edit);
       run_as_if_timed(claim_.timer);
       time_ns = time_after(std::move(edits));
     }
-    if (edits_need_repack_) return median(times_ns);
+    if (is_unbounded) return median(times_ns);
     return std::min(median(times_ns), claim_.time_ns + most_for_queue_ns);
   }
 
@@ -301,8 +304,8 @@ class TimeCheck {
       if (!is_input(each.tensor())) continue;
       std::vector<std::byte> one(std::min<uint64_t>(dense_bytes(each.tensor()), 64 << 10));
       std::vector<std::byte> another = one;
-      timed_.make(each.index(), 0, one);
-      other.make(each.index(), 0, another);
+      timed_.make_of(0, each.index(), 0, one);
+      other.make_of(0, each.index(), 0, another);
       if (one != another) return 0;
     }
     return subject_.problem.table().patterns > 1 ? 1 : 0;
@@ -319,11 +322,11 @@ class TimeCheck {
     constexpr double all_operations_ns = 5e6;
     const double piece_bytes =
         static_cast<double>(input_bytes_) * std::min(claim_.time_ns / all_operations_ns, 1.0);
-    const auto enough = Clock::now() + 100ms;
+    const auto enough = agreed_now() + 100ms;
     checker_.write_inputs_in_pieces({subject_.problem, pattern, next_seed()},
                                     std::max<uint64_t>(static_cast<uint64_t>(piece_bytes), 256),
                                     [&] {
-                                      if (Clock::now() < enough) subject_.run();
+                                      if (agreed_now() < enough) subject_.run();
                                     });
     subject_.run();
     checker_.check("with inputs that were replaced bit by bit between operations: ");

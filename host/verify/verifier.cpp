@@ -4,6 +4,7 @@
 
 #include "host/system/log.hpp"
 #include "host/system/record.hpp"
+#include "host/verify/lockstep.hpp"
 #include "host/verify/sentinels.hpp"
 #include "host/verify/spot_checks.hpp"
 
@@ -193,24 +194,24 @@ void Verifier::check_repeats(const Timed& timed) {
   repeats.look();
   Duration quickest = Duration::max();
   const auto repeat = [&](uint64_t calls) {
-    const auto start = Clock::now();
+    const auto start = agreed_now();
     checker_.poison_outputs();
     for (; calls > 0; --calls) {
       checker_.restore();
       subject_.run();
     }
     repeats.look();
-    quickest = std::min<Duration>(quickest, Clock::now() - start);
+    quickest = std::min<Duration>(quickest, agreed_now() - start);
   };
 
   // A thousand miss a fault of one call in 200 less than once in a hundred times.
   const int64_t most = options_.round == 0 ? 1000 : 200;
-  const auto latest = Clock::now() + 8 * budget;
+  const auto latest = agreed_now() + 8 * budget;
   int64_t done = 0;
   // A race may need a call just before it, as timed calls have. Chance decides, so that no count of
   // calls falls in step.
   do repeat(1 + derive_seed(~check_seed_, static_cast<uint64_t>(done)) % 2);
-  while (++done < most && done * quickest < budget && Clock::now() < latest);
+  while (++done < most && done * quickest < budget && agreed_now() < latest);
 
   // None of these goes unseen, so a fault in every 200th call cannot pass between them.
   constexpr int64_t in_a_row = 256;
@@ -251,8 +252,8 @@ void Verifier::check_with_a_few_changes(size_t groups) {
 void Verifier::check_with_sentinels() {
   const std::string when = "with the same inputs and a few wrong outputs: ";
   const uint64_t runs = is_small(subject_.problem) ? 16 : 2;
-  const auto enough = Clock::now() + 250ms;
-  for (uint64_t run = 0; run < runs && (run < 2 || Clock::now() < enough); ++run) {
+  const auto enough = agreed_now() + 250ms;
+  for (uint64_t run = 0; run < runs && (run < 2 || agreed_now() < enough); ++run) {
     subject_.begin_step("making inputs");
     checker_.restore();
     const Sentinels sentinels(subject_.tensors, derive_seed(~check_seed_, run), run % 2 == 1);

@@ -1,5 +1,8 @@
 #include "host/worker/measurement.hpp"
 
+#include <algorithm>
+#include <cmath>
+
 #include <fmt/core.h>
 
 #include <assay/abilities/flush.h>
@@ -13,6 +16,7 @@
 #include "host/results/cached_writes.hpp"
 #include "host/system/log.hpp"
 #include "host/system/record.hpp"
+#include "host/verify/lockstep.hpp"
 #include "host/worker/stopwatch.hpp"
 
 namespace assay::host {
@@ -43,6 +47,21 @@ void log_samples(const std::vector<double>& times_ns) {
   for (size_t index = 0; index < times_ns.size(); ++index) {
     log(LogLevel::debug, fmt::format("sample {}: {}", index, time_text(times_ns[index])));
   }
+}
+
+/// A collective's first operation after a barrier overlaps with no other, and the ranks leave the
+/// barrier a little apart. A sample must be long enough to hide both, and twice running, as an
+/// interruption also makes one long.
+uint64_t batch_for_ranks(const Timer& timer, Estimate operation) {
+  constexpr double sample_ns = 5e6;
+  if (operation.time_ns > 10 * sample_ns) return 1;
+  double batch = 1;
+  for (int long_ones = 0; long_ones < 2;) {
+    const double lack = sample_ns / (timer(static_cast<uint64_t>(batch)).time_ns * batch);
+    long_ones = lack > 1 ? 0 : long_ones + 1;
+    if (lack > 1) batch = std::ceil(batch * std::min(1.2 * lack, 16.0));
+  }
+  return static_cast<uint64_t>(batch);
 }
 
 void measure_with(Stopwatch& stopwatch, const Measurand& measurand, const Method& method,
@@ -78,17 +97,19 @@ void measure_with(Stopwatch& stopwatch, const Measurand& measurand, const Method
   }
   const Estimate estimate = warmed.estimate.value_or(Estimate{cost_ns, cost_ns});
   const uint64_t batch =
-      method.batch.value_or(choose_batch(method.stop, estimate, stopwatch.resolution_ns()));
+      is_rank() && !method.batch && !measurand.restore && round.method.cache == Cache::warm
+          ? batch_for_ranks(timer, estimate)
+          : method.batch.value_or(choose_batch(method.stop, estimate, stopwatch.resolution_ns()));
   round.method.batch = batch;
 
   step = "measuring";
   unconfirmed = 0;
-  const auto start = Clock::now();
+  const auto start = agreed_now();
   Samples samples = take_samples(method.stop, batch, timer, [&](uint64_t, double time_ns, auto) {
     shared_status.add_sample(time_ns);
     measurand.after_sample(from_ns(cost_ns * static_cast<double>(batch)));
   });
-  round.timed = TimedSpan{start.time_since_epoch(), Clock::now().time_since_epoch(),
+  round.timed = TimedSpan{start.time_since_epoch(), agreed_now().time_since_epoch(),
                           batch * samples.times_ns.size()};
   round.samples_ns = std::move(samples.times_ns);
   round.converged = samples.converged;

@@ -43,6 +43,8 @@ std::optional<Message> take_message(std::string& received) {
 
 template std::string frame(const AnyRequest&);
 template std::string frame(const WorkerMessage&);
+template std::string frame(const Value&);
+template std::optional<Value> take_message(std::string&);
 template std::optional<AnyRequest> take_message(std::string&);
 template std::optional<WorkerMessage> take_message(std::string&);
 

@@ -1,5 +1,6 @@
 // What passes between the supervisor and a worker. The supervisor sends one request at a time; the
-// worker sends any number of log messages, and then an answer or a refusal.
+// worker sends any number of log messages, and then an answer or a refusal. The worker of a rank
+// also sends its part of each agreement, and waits for the whole.
 #pragma once
 
 #include <optional>
@@ -7,6 +8,7 @@
 
 #include <assay/value.hpp>
 
+#include "host/verify/lockstep.hpp"
 #include "host/worker/requests.hpp"
 
 namespace assay::host {
@@ -30,9 +32,9 @@ struct Refused {
   ASSAY_FIELDS(status, cause)
 };
 
-using WorkerMessage = std::variant<LogEntry, Answered, Refused>;
+using WorkerMessage = std::variant<LogEntry, Answered, Refused, Agreement>;
 
-/// An AnyRequest or a WorkerMessage as it is sent: its length, then the packed value.
+/// An AnyRequest, a WorkerMessage or a Value as it is sent: its length, then the packed value.
 template <class Message>
 std::string frame(const Message& message);
 

@@ -18,7 +18,7 @@ void time_and_check(Setup& setup, const Order& order, Round& round) {
   const Assignment& assignment = order.assignment;
   measure(setup.measurand(), assignment.method, order.shared_status, round);
   add_numbers(round.metrics, setup.metrics());
-  round.reference_ns = time_reference_kernel(order.device);
+  if (!assignment.rank) round.reference_ns = time_reference_kernel(order.device);
 
   try {
     setup.check_timing(order, round);

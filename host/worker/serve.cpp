@@ -33,6 +33,28 @@ const assay_backend* backend_at(const TableAddress& address, bool is_offline) {
   return is_offline ? offline_twin_of(address) : &table_at(&LoadedPlugin::backends, address);
 }
 
+void send(const WorkerMessage& message) {
+  static std::mutex sending;  // A plugin's threads may log.
+  const std::lock_guard lock(sending);
+  write_all(channel_descriptor, frame(message), "cannot reach the supervisor");
+}
+
+/// The wait has no time limit: the rank that it waits for has its own.
+Agreement agree_with_ranks(const Agreement& own, SharedStatus& shared_status) {
+  const std::string step = shared_status.step();
+  const Duration expected = shared_status.expected();
+  shared_status.begin_step(step, std::chrono::hours(24));
+  send(own);
+  std::string received;
+  while (read_some(channel_descriptor, received, "cannot hear the supervisor") > 0) {
+    if (const auto agreed = take_message<Value>(received)) {
+      shared_status.begin_step(step, expected);
+      return from_value<Agreement>(*agreed);
+    }
+  }
+  _exit(0);
+}
+
 class Server {
  public:
   Value answer(const AnyRequest& request) {
@@ -182,11 +204,37 @@ class Server {
       const auto& [backend, index, facts, is_offline] = subject.device;
       // A suite's time limit may be set for its operations, and be less than a driver needs.
       shared_status_.begin_step("opening the device", std::chrono::seconds(5));
-      pin_near(facts);
-      device_.emplace(*backend_at(backend, is_offline), index, facts);
-      device_warnings_ = take_plugin_warnings();
+      if (subject.assignment.rank) {
+        become_rank(subject.device, *subject.assignment.rank);
+      } else {
+        pin_near(facts);
+        device_.emplace(*backend_at(backend, is_offline), index, facts);
+      }
+      for (const std::string& warning : take_plugin_warnings()) device_warnings_.push_back(warning);
     }
+    lockstep().barrier = {};  // That of the case before.
     return {*device_, workload, solution, subject.assignment, shared_status_};
+  }
+
+  /// The supervisor may be on another node, so of the device's facts it gives only the threads.
+  void become_rank(const DeviceAddress& address, const RankPlace& place) {
+    const assay_backend& backend = *backend_at(address.backend, address.is_offline);
+    const Value listed = call(backend.list_devices, backend.data);
+    if (address.index >= listed.list().size())
+      throw Failed("its node has only " + counted(listed.list().size(), "such device"));
+    Value facts = listed.list()[address.index];
+    if (facts.has("threads")) facts.set("threads", address.facts["threads"]);
+    const CpuSet cpus = allowed_cpus();
+    pin_near(facts);
+    device_.emplace(backend, address.index, facts);
+    // A backend would pin every rank to the same CPU.
+    if (device_->is_cpu() && !pin_to_share(cpus, place.local_rank, place.local_ranks)) {
+      device_warnings_.push_back(counted(place.local_ranks, "rank") + " share " +
+                                 counted(cpus.count(), "CPU") +
+                                 ", so times include their waiting; lower `ranks`");
+    }
+    lockstep() = {place.rank, place.ranks,
+                  [this](const Agreement& own) { return agree_with_ranks(own, shared_status_); }};
   }
 
   Round with_device_warnings(Round round) const {
@@ -202,12 +250,6 @@ class Server {
   std::optional<OpenReport> report_;
   Sampler sampler_;
 };
-
-void send(const WorkerMessage& message) {
-  static std::mutex sending;  // A plugin's threads may log.
-  const std::lock_guard lock(sending);
-  write_all(channel_descriptor, frame(message), "cannot reach the supervisor");
-}
 
 WorkerMessage reply_to(const AnyRequest& request, Server& server) {
   WorkerMessage reply;

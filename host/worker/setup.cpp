@@ -3,9 +3,11 @@
 #include <algorithm>
 
 #include "host/measure/statistics.hpp"
+#include "host/registry/offers.hpp"
 #include "host/registry/services.hpp"
 #include "host/suite/quantity.hpp"
 #include "host/verify/dump.hpp"
+#include "host/verify/lockstep.hpp"
 
 namespace assay::host {
 namespace {
@@ -72,8 +74,16 @@ std::vector<Tensor> placed(const GuardedTensors& tensors) {
   return each;
 }
 
+void require_all_ranks(const Order& order) {
+  const FieldSpecs params = copy_schema(order.workload.params);
+  const FieldSpec* ranks = ranks_param_in(params);
+  if (ranks != nullptr && order.assignment.params[ranks->name].count() != lockstep().ranks)
+    throw Unsupported("a collective needs all its ranks, which only a timed round starts");
+}
+
 PosedProblem pose(const Order& order, Round& round) {
   order.shared_status.begin_step("preparing");
+  require_all_ranks(order);
   PosedProblem problem(order.workload, order.assignment.params);
   round.work = work_of(problem);
   round.tensors = describe(problem.tensors());
@@ -178,16 +188,18 @@ GuardedTensors Setup::allocate(const Assignment& assignment) {
   GuardedTensors tensors;
   for (const Tensor& tensor : problem_.tensors())
     tensors.emplace_back(device_, tensor, tensors.size());
+  wait_for_ranks();  // One that cannot go on must not leave the others inside `create`.
   shared_status_.begin_step("compiling and planning");
   return tensors;
 }
 
 void Setup::run_once() {
   shared_status_.begin_step("running the operation");
+  wait_for_ranks();
   const auto start = Clock::now();
   operation_.enqueue();
   device_.sync();
-  untimed_run_ = Clock::now() - start;
+  untimed_run_ = slowest({.cost = Clock::now() - start}).cost;
   operation_.collect();
 }
 

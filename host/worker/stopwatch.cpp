@@ -5,8 +5,19 @@
 
 #include "common/words.hpp"
 #include "host/measure/method.hpp"
+#include "host/verify/lockstep.hpp"
 
 namespace assay::host {
+namespace {
+
+/// The host's barrier lets early ranks sleep, and the solution's then lets all go at once.
+void start_together(const OpenDevice& device) {
+  wait_for_ranks();
+  if (lockstep().barrier) lockstep().barrier();
+  device.sync();
+}
+
+}  // namespace
 
 std::vector<TimerChoice> timers_for(const assay_backend& backend,
                                     const std::optional<std::string>& name) {
@@ -48,8 +59,8 @@ Timing Stopwatch::time(uint64_t operations) {
   const double total_ns = timer_ ? time_by_device(spans) : time_by_wall(spans);
   // A timer may enqueue more spans than it times, or fewer.
   const auto enqueued = static_cast<double>(std::max<uint64_t>(enqueued_, 1));
-  return {total_ns / static_cast<double>(operations), to_ns(enqueueing_) / enqueued,
-          Clock::now() - start};
+  return slowest({total_ns / static_cast<double>(operations), to_ns(enqueueing_) / enqueued,
+                  Clock::now() - start});
 }
 
 bool Stopwatch::rehearses() {
@@ -80,6 +91,7 @@ double Stopwatch::time_by_wall(uint64_t spans) {
       prepare_();
       device_.sync();
     }
+    if (is_rank()) start_together(device_);
     const auto start = Clock::now();
     enqueue_span();
     auto end = Clock::now();

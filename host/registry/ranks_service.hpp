@@ -1,0 +1,13 @@
+// The service of ranks.h.
+#pragma once
+
+#include <assay/ranks.h>
+
+namespace assay::host {
+
+const assay_ranks* ranks_service();
+
+/// Whether the solution with this `data` has asked for it.
+bool is_launcher_required_by(const void* data);
+
+}  // namespace assay::host

@@ -1,0 +1,125 @@
+#include "host/run/launcher_commands.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include "common/files.hpp"
+#include "common/process.hpp"
+#include "host/abi/schema.hpp"
+#include "host/run/rank_link.hpp"
+#include "host/system/files.hpp"
+#include "host/system/standard_paths.hpp"
+#include "host/system/tcp.hpp"
+
+namespace assay::host {
+namespace {
+
+void extend(Words& command, const Words& more) {
+  command.insert(command.end(), more.begin(), more.end());
+}
+
+Words variable_names() {
+  Words names;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view variable = *entry;
+    names.emplace_back(variable.substr(0, variable.find('=')));
+  }
+  return names;
+}
+
+bool is_of_open_mpi(const std::string& variable) {
+  return variable.starts_with("OMPI_") || variable.starts_with("PMIX_");
+}
+
+/// Open MPI refuses to start a job from within one, such as a node's run in a fleet.
+Words outside_any_job() {
+  if (!environment("OMPI_COMM_WORLD_RANK")) return {};
+  Words command{"env"};
+  for (const std::string& name : variable_names()) {
+    if (is_of_open_mpi(name)) extend(command, {"-u", name});
+  }
+  return command;
+}
+
+Words srun_for_ranks(const Cluster& cluster, uint64_t per_node) {
+  Words command{"srun",
+                "--job-name=assay",
+                fmt::format("--nodes={}", cluster.nodes.size()),
+                fmt::format("--ntasks={}", cluster.nodes.size() * per_node),
+                fmt::format("--ntasks-per-node={}", per_node),
+                "--nodelist=" + join(cluster.nodes, ","),
+                "--cpu-bind=none",
+                "--kill-on-bad-exit=0",
+                "--export=ALL",
+                "--whole"};
+  const bool sets_memory = std::ranges::any_of(
+      cluster.arguments, [](const std::string& word) { return word.starts_with("--mem"); });
+  if (!sets_memory) command.emplace_back("--mem=0");
+  command.emplace_back(environment("SLURM_JOB_ID") ? "--overlap" : "--exclusive");
+  extend(command, cluster.arguments);
+  extend(command, agent_command());
+  return command;
+}
+
+/// Each node has a program of its own, which names it: its host name may be another.
+Words mpirun_for_ranks(const Cluster& cluster, uint64_t per_node) {
+  const Words nodes = cluster.is_remote() ? cluster.nodes : Words{"localhost"};
+  Words slots;
+  for (const std::string& node : nodes) slots.push_back(fmt::format("{}:{}", node, per_node));
+
+  Words command = outside_any_job();
+  command.emplace_back("mpirun");
+  if (is_open_mpi()) {
+    extend(command, {"--allow-run-as-root", "--oversubscribe", "--bind-to", "none"});
+    // It leaves loopback out, even where there is nothing else.
+    if (network_addresses().empty()) extend(command, {"--mca", "oob_tcp_if_include", "lo"});
+  } else {
+    extend(command, {"-disable-auto-cleanup", "-hosts", join(slots, ",")});
+    if (!cluster.is_remote()) extend(command, {"-launcher", "fork"});
+  }
+  extend(command, cluster.arguments);
+  for (size_t place = 0; place < nodes.size(); ++place) {
+    if (place > 0) command.emplace_back(":");
+    extend(command, {"-n", std::to_string(per_node)});
+    if (is_open_mpi()) extend(command, {"-host", slots[place], "-x", rank_contact_variable});
+    if (is_open_mpi() && cluster.is_remote()) extend(command, forwarded_environment());
+    extend(command, agent_command());
+    command.push_back(nodes[place]);
+  }
+  return command;
+}
+
+}  // namespace
+
+const char* program_of(Launcher launcher) {
+  return launcher == Launcher::slurm ? "srun" : "mpirun";
+}
+
+bool is_open_mpi() {
+  static const bool is_it = [] {
+    const ProgramResult said = run_program({.arguments = {"mpirun", "--version"}});
+    return (said.out + said.err).find("Open MPI") != std::string::npos;
+  }();
+  return is_it;
+}
+
+Words forwarded_environment() {
+  Words options;
+  for (const std::string& name : variable_names()) {
+    if (is_plain_name(name) && name != "HOSTNAME" && !name.starts_with("SLURM") &&
+        !is_of_open_mpi(name))
+      extend(options, {"-x", name});
+  }
+  return options;
+}
+
+Words agent_command() { return {executable_path(), "rank"}; }
+
+Words command_for_ranks(const Cluster& cluster, uint64_t per_node) {
+  return cluster.launcher == Launcher::slurm ? srun_for_ranks(cluster, per_node)
+                                             : mpirun_for_ranks(cluster, per_node);
+}
+
+}  // namespace assay::host
