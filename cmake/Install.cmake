@@ -1,9 +1,6 @@
 # What `cmake --install` puts beside the SDK. The program finds all of it from its own place, so the
 # folders are always bin, lib and share, and the whole may be moved.
 
-# lib/assay/runtime is empty but in the archive, which carries the libraries that distributions name
-# differently.
-set_target_properties(assay PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/assay/runtime")
 install(TARGETS assay DESTINATION bin)
 
 file(GLOB folders RELATIVE "${PROJECT_SOURCE_DIR}" plugins/*/*)
@@ -11,7 +8,6 @@ set(plugins "")
 foreach(folder IN LISTS folders)
   cmake_path(GET folder FILENAME name)
   if(TARGET ${name}_plugin)
-    set_target_properties(${name}_plugin PROPERTIES INSTALL_RPATH "$ORIGIN/../runtime")
     install(TARGETS ${name}_plugin DESTINATION lib/assay/plugins)
     string(APPEND plugins "${name}\n")
   endif()

@@ -58,7 +58,7 @@ target_link_libraries(assay_worker PRIVATE assay_host)
 target_link_options(assay_worker PRIVATE
   "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/runtime.map" LINKER:--as-needed)
 set_target_properties(assay_worker PROPERTIES PREFIX "" OUTPUT_NAME worker
-  LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/assay" INSTALL_RPATH "$ORIGIN/runtime")
+  LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/assay")
 install(TARGETS assay_worker DESTINATION lib/assay)
 
 configure_file(../plugins/catalogue.yaml "${ASSAY_DATA_FOLDER}/catalogue.yaml" COPYONLY)

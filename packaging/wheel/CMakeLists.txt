@@ -1,5 +1,5 @@
 # What pip builds. It has the product built in a folder of its own, and puts a whole installation
-# inside the Python package, with the libraries that it links.
+# inside the Python package.
 cmake_minimum_required(VERSION 3.25)
 project(assay_wheel NONE)
 
@@ -33,9 +33,16 @@ list(TRANSFORM plugins APPEND _plugin)
 add_custom_target(product ALL COMMAND "${CMAKE_COMMAND}" --build "${build}" --target man_pages ${plugins}
   USES_TERMINAL VERBATIM)
 
+# Not every distribution has the static libraries that make-portable needs. Without them the wheel
+# needs this machine's libraries, and keeps the tag that says so.
 install(CODE "
   set(prefix \"\${CMAKE_INSTALL_PREFIX}/assay/_native\")
-  execute_process(COMMAND \"${CMAKE_COMMAND}\" --install \"${build}\" --prefix \"\${prefix}\" --strip
-    OUTPUT_QUIET COMMAND_ERROR_IS_FATAL ANY)
-  execute_process(COMMAND \"${source}/packaging/carry-libraries\" \"\${prefix}\" COMMAND_ERROR_IS_FATAL ANY)
+  execute_process(COMMAND \"${Python_EXECUTABLE}\" \"${source}/packaging/make-portable\" \"${build}\" \"\${prefix}\"
+    RESULT_VARIABLE failed)
+  if(failed)
+    message(WARNING \"This wheel will run only where the libraries that built it are installed.\")
+    file(REMOVE_RECURSE \"\${prefix}\")
+    execute_process(COMMAND \"${CMAKE_COMMAND}\" --install \"${build}\" --prefix \"\${prefix}\" --strip
+      OUTPUT_QUIET COMMAND_ERROR_IS_FATAL ANY)
+  endif()
 ")

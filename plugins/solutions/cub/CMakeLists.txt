@@ -13,16 +13,18 @@ if(TARGET cuda_toolkit AND CUDAToolkit_NVCC_EXECUTABLE AND NOT ASSAY_NVCC_WORKS)
 endif()
 assay_needs(ASSAY_NVCC_WORKS "CUB, and an nvcc that accepts this C++ compiler")
 
-cmake_path(GET ASSAY_PLUGIN_FOLDER PARENT_PATH folder)
-set(library "${folder}/libassay_cub.so")
-add_custom_command(OUTPUT "${library}"
-  COMMAND ${nvcc} ${ASSAY_CUB_TARGETS} -O2 -DNDEBUG --shared -Xcompiler=-fPIC,-fvisibility=hidden
-          -L "${ASSAY_CUDA_LIBRARIES}" -o "${library}" "${CMAKE_CURRENT_SOURCE_DIR}/reduce.cu"
+add_custom_command(OUTPUT reduce.o
+  COMMAND ${nvcc} ${ASSAY_CUB_TARGETS} -O2 -DNDEBUG -Xcompiler=-fPIC,-fvisibility=hidden
+          -c -o reduce.o "${CMAKE_CURRENT_SOURCE_DIR}/reduce.cu"
   DEPENDS reduce.cu reduce.hpp
   COMMENT "Building CUB's reductions with nvcc"
   VERBATIM)
-add_custom_target(cub_reductions DEPENDS "${library}")
+# CMake links it, not nvcc, so that packaging/make-portable finds the command.
+add_library(assay_cub SHARED "${CMAKE_CURRENT_BINARY_DIR}/reduce.o")
+set_target_properties(assay_cub PROPERTIES LINKER_LANGUAGE CXX
+  LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/assay"
+  LINK_LIBRARIES "${CUDA_cudart_static_LIBRARY};Threads::Threads;${CMAKE_DL_LIBS};rt")
+install(TARGETS assay_cub DESTINATION lib/assay)
 
 assay_add_plugin(cub SOURCES cub.cpp errors.cpp LIBRARIES cuda_toolkit workload_params)
-add_dependencies(cub_plugin cub_reductions)
-install(FILES "${library}" DESTINATION lib/assay)
+add_dependencies(cub_plugin assay_cub)

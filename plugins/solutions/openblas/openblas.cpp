@@ -15,12 +15,14 @@
 namespace assay {
 namespace {
 
+constexpr const char* install_hint = "install libopenblas0-pthread, or on RHEL openblas-threads";
+
 /// Unless the environment says otherwise, OpenBLAS starts a spinning thread for each CPU as it
 /// loads.
 Library open_without_threads() {
   const openblas::ScopedVariable one_thread("OPENBLAS_NUM_THREADS", "1");
   const openblas::ScopedVariable its_own_choice(openblas::own_variable, nullptr);
-  return {{"libopenblasp.so.0", "libopenblas.so.0"}, "install libopenblas0-pthread"};
+  return {{"libopenblasp.so.0", "libopenblas.so.0"}, install_hint};
 }
 
 struct Blas {
@@ -62,7 +64,7 @@ class BlasThreads {
   explicit BlasThreads(const Threads& threads) {
     const auto count = static_cast<int>(threads.count());
     if (count > 1 && !blas().has_own_threads()) {
-      throw Unsupported("this OpenBLAS has no threads to pin; install libopenblas0-pthread");
+      throw Unsupported(std::string("this OpenBLAS has no threads to pin; ") + install_hint);
     }
     blas().openblas_set_num_threads(count);
     if (const int most = blas().openblas_get_num_threads(); most != count) {
