@@ -28,10 +28,6 @@ void require_utf8(std::string_view text, const std::string& file) {
                             printable(text.substr(at, 1))));
 }
 
-bool mentions(const std::exception& error, std::string_view words) {
-  return std::string_view(error.what()).find(words) != std::string_view::npos;
-}
-
 WGPUBufferBindingType type_of(Binding binding) {
   if (binding == Binding::uniform) return WGPUBufferBindingType_Uniform;
   if (binding == Binding::read) return WGPUBufferBindingType_ReadOnlyStorage;
@@ -93,6 +89,7 @@ Pipeline::Pipeline(Queue& queue, const assay_source& source)
   if (interface_.workgroup_size.empty()) {
     throw Failed(fmt::format("{} has no @compute function \"{}\"", file_, entry_));
   }
+  interface_.workgroup_size.resize(3, "1");
   constants_ = as_constants(declared, defines);
   if (const Value& zeroes = defines[zeroing_define]; zeroes != false && zeroes != 0) {
     if (const std::string zeroed = with_zeroed_workgroup_memory(declared, entry_); zeroed != text)
@@ -161,10 +158,28 @@ void Pipeline::create_pipeline(WGPUShaderModule module, const std::vector<Overri
   try {
     queue_.check("compiling " + file_);
   } catch (const Failed& error) {
-    if (mentions(error, "workgroup size") && mentions(error, "limit")) {
+    const WGPULimits& limits = queue_.adapter().limits;
+    if (is_true_of_block(fmt::format(
+            "{{0}} > {} || {{1}} > {} || {{2}} > {} || {{0}} * {{1}} * {{2}} > {}",
+            limits.maxComputeWorkgroupSizeX, limits.maxComputeWorkgroupSizeY,
+            limits.maxComputeWorkgroupSizeZ, limits.maxComputeInvocationsPerWorkgroup))) {
       throw Unsupported(error.what());
     }
     throw;
+  }
+}
+
+/// Only the compiler can work out the source's @workgroup_size, whose sides are {0}, {1} and {2} in
+/// `condition`. False also if they rest on an override that is valid WGSL only as an override.
+bool Pipeline::is_true_of_block(const std::string& condition) {
+  const std::vector<std::string>& size = interface_.workgroup_size;
+  const auto side = [&](size_t axis) { return fmt::format("({})", size[axis]); };
+  try {
+    compile(fmt::format("{}\nconst_assert ({});", constants_,
+                        fmt::format(fmt::runtime(condition), side(0), side(1), side(2))));
+    return true;
+  } catch (const Failed&) {
+    return false;
   }
 }
 
@@ -192,21 +207,14 @@ void Pipeline::check_shape(const assay_launch& launch) {
         launch.block[1], launch.block[2], limits.maxComputeInvocationsPerWorkgroup));
   }
 
-  // The source fixes the block. Only the compiler can tell whether it is the one that was meant.
   const std::array block{launch.block[0], launch.block[1], launch.block[2]};
   if (block == checked_block_) return;
-  std::vector<std::string> size = interface_.workgroup_size;
-  size.resize(3, "1");
-  try {
-    compile(fmt::format("{}\nconst_assert {} == ({}) && {} == ({}) && {} == ({});", constants_,
-                        block[0], size[0], block[1], size[1], block[2], size[2]));
-  } catch (const Failed& error) {
-    // Any other complaint is of an override that is valid WGSL only as an override.
-    if (mentions(error, "evaluates to `false`")) {
-      throw Invalid(fmt::format(
-          "{}: the block is [{}, {}, {}], but {} has @workgroup_size({}, {}, {}); make them agree",
-          file_, block[0], block[1], block[2], entry_, size[0], size[1], size[2]));
-    }
+  if (is_true_of_block(
+          fmt::format("{} != {{0}} || {} != {{1}} || {} != {{2}}", block[0], block[1], block[2]))) {
+    const std::vector<std::string>& size = interface_.workgroup_size;
+    throw Invalid(fmt::format(
+        "{}: the block is [{}, {}, {}], but {} has @workgroup_size({}, {}, {}); make them agree",
+        file_, block[0], block[1], block[2], entry_, size[0], size[1], size[2]));
   }
   checked_block_ = block;
 }

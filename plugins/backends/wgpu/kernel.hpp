@@ -26,6 +26,7 @@ class Pipeline : public Kernel {
   OwnedModule compile(const std::string& text);
   void create_layout();
   void create_pipeline(WGPUShaderModule module, const std::vector<Override>& overrides);
+  bool is_true_of_block(const std::string& condition);
   void check_shape(const assay_launch& launch);
   OwnedBindGroup bind(const assay_launch& launch);
 
