@@ -1,4 +1,6 @@
 // The rate of multiply-adds in a type, on a device's vector units or on its matrix units.
+#include <assay/shaping.hpp>
+
 #include "chains.hpp"
 
 namespace assay::peak {
@@ -31,5 +33,6 @@ class Peak : public Problem {
 ASSAY_PLUGIN(plugin) {
   assay::add_workload<assay::peak::Peak>(plugin, {.name = "peak",
                                                   .help = "the rate of multiply-adds in a type",
-                                                  .params = assay::PeakParams::fields()});
+                                                  .params = assay::PeakParams::fields(),
+                                                  .shape = assay::vector_shape});
 }

@@ -174,8 +174,8 @@ TEST(Latency, ReportsTheTimeOfOneLoad) {
 }
 
 TEST(Shape, GivesAValidProblemWhoseLargestTensorIsNearTheSizeAskedFor) {
-  for (const char* name :
-       {"vector_add", "bandwidth", "elementwise", "reduction", "gemm", "conv2d", "attention"}) {
+  for (const char* name : {"vector_add", "bandwidth", "elementwise", "reduction", "gemm", "conv2d",
+                           "attention", "peak"}) {
     const assay_workload& workload = workload_named(name);
     const auto largest_for = [&](uint64_t elements) {
       const Checker checker(name, call(workload.shape, workload.data, elements).map());
