@@ -12,6 +12,15 @@ foreach(folder IN LISTS folders)
     string(APPEND plugins "${name}\n")
   endif()
 endforeach()
+# A plugin whose folder was renamed would stay in the build, and compete with its successor.
+if(EXISTS "${PROJECT_BINARY_DIR}/plugins.txt")
+  file(STRINGS "${PROJECT_BINARY_DIR}/plugins.txt" built_before)
+  foreach(name IN LISTS built_before)
+    if(NOT "${folders};" MATCHES "/${name};")
+      file(REMOVE "${ASSAY_PLUGIN_FOLDER}/${name}.so")
+    endif()
+  endforeach()
+endif()
 # For `packaging/bootstrap run`, which builds only some.
 file(WRITE "${PROJECT_BINARY_DIR}/plugins.txt" "${plugins}")
 

@@ -1,6 +1,6 @@
-// Fused attention. A workgroup takes 64 queries of one head through the keys, 64 at a time, with
-// a running maximum and sum for the softmax. Both products are those of tiles.wgsl: the scores stay
-// in registers, and go through workgroup memory a slice at a time to meet v.
+// Fused attention. A workgroup takes TILE queries of one head through the keys, TILE at a time,
+// with a running maximum and sum for the softmax. Both products are those of tiles.wgsl: the scores
+// stay in registers, and go through workgroup memory a slice at a time to meet v.
 const PARTS = (HEAD_DIM + TILE - 1) / TILE;  // The tiles across a row of o.
 const LOWEST = -1e30;
 
@@ -38,13 +38,13 @@ fn scores_of(head: Head, first_query: u32, first_key: u32, thread: u32) -> Patch
   return sum * Real(SCALE);
 }
 
-// Folds a value for each of four queries across the 16 invocations that share them.
+// Folds a value for each of four queries across the SIDE invocations that share them.
 fn across_row(own: Quad, thread: u32, by_max: bool) -> Quad {
-  let row = thread / 16 * PITCH;
-  a_slice[row + thread % 16] = own;
+  let row = thread / SIDE * PITCH;
+  a_slice[row + thread % SIDE] = own;
   workgroupBarrier();
   var folded = a_slice[row];
-  for (var i = 1u; i < 16; i++) {
+  for (var i = 1u; i < SIDE; i++) {
     folded = select(folded + a_slice[row + i], max(folded, a_slice[row + i]), by_max);
   }
   workgroupBarrier();
@@ -97,7 +97,7 @@ fn main(place: Place) {
       let column = part * TILE + of_v.side;
       for (var slice = 0u; slice < TILE; slice += SLICE) {
         if corner.y / SLICE == slice / SLICE {
-          let slot = corner.y % SLICE * PITCH + thread / 16;
+          let slot = corner.y % SLICE * PITCH + thread / SIDE;
           a_slice[slot] = p[0];
           a_slice[slot + PITCH] = p[1];
           a_slice[slot + 2 * PITCH] = p[2];

@@ -8,6 +8,7 @@ const op_relu = 4;
 const op_gelu = 5;
 const op_silu = 6;
 const op_exp = 7;
+const op_swiglu = 8;
 
 fn apply(x: Quad, y: Quad) -> Quad {
   if OP == op_scale { return 3 * x; }
@@ -17,6 +18,7 @@ fn apply(x: Quad, y: Quad) -> Quad {
   if OP == op_gelu { return gelu(x); }
   if OP == op_silu { return times_sigmoid(x, x); }
   if OP == op_exp { return exp_of(x); }
+  if OP == op_swiglu { return times_sigmoid(x, x) * y; }
   return x;
 }
 

@@ -11,11 +11,10 @@ const lanes = vec4u(0, 1, 2, 3);
 // row of the grid may have more than there is work for.
 struct Place {
   @builtin(workgroup_id) id: vec3u,
-  @builtin(num_workgroups) grid: vec3u,
   @builtin(local_invocation_index) thread: u32,
 }
 
-fn block_of(place: Place) -> u32 { return place.id.y * place.grid.x + place.id.x; }
+fn block_of(place: Place) -> u32 { return place.id.y * GRID_WIDTH + place.id.x; }
 
 // How many of `total` are left from `at` on.
 fn left(total: u32, at: u32) -> u32 { return total - min(at, total); }

@@ -1,19 +1,19 @@
-// The matrix product that gemm, conv2d and attention share. A workgroup of 16 x 16 invocations
-// makes a tile of 64 x 64, each keeping a patch of 4 x 4 in registers. The operands pass through
-// workgroup memory in slices 16 deep: one vector of each per invocation, for 256 multiply-adds.
+// The matrix product that gemm, conv2d and attention share. A workgroup of SIDE x SIDE invocations
+// makes a tile, each keeping a patch of 4 x 4 in registers. SIDE is 4, 8 or 16. The operands pass
+// through workgroup memory in slices SIDE deep: one vector of each per invocation.
 //
-// A slice is kept in the orientation in which it was loaded, as 16 lines of 16 vectors. Lines 4q
-// to 4q + 3 of column g hold the patch at depth 4q of the operand's rows (or columns) 4g to 4g + 3.
-// Transposing a patch in registers costs nothing.
-const TILE = 64;
-const SLICE = 16;
-const PITCH = 17;  // Not 16, which would put a column's stores in one bank.
+// A slice is kept in the orientation in which it was loaded, as SIDE lines of SIDE vectors. Lines
+// 4q to 4q + 3 of column g hold the patch at depth 4q of the operand's rows (or columns) 4g to
+// 4g + 3. Transposing a patch in registers costs nothing.
+const TILE = 4 * SIDE;
+const SLICE = SIDE;
+const PITCH = SIDE + 1;  // Not SIDE, which would put a column's stores in one bank.
 
 // patch[i] is its row i.
 alias Patch = mat4x4<Real>;
 
-var<workgroup> a_slice: array<Quad, 16 * PITCH>;
-var<workgroup> b_slice: array<Quad, 16 * PITCH>;
+var<workgroup> a_slice: array<Quad, SLICE * PITCH>;
+var<workgroup> b_slice: array<Quad, SLICE * PITCH>;
 
 // The vector of a slice that an invocation loads, and where it keeps it.
 struct Share {
@@ -25,23 +25,23 @@ struct Share {
 // `deep` says that the operand's neighbours in memory are neighbours in depth.
 fn share_of(thread: u32, deep: bool) -> Share {
   if deep {
-    let side = thread / 4;
-    let depth = thread % 4 * 4;
+    let side = thread / (SLICE / 4);
+    let depth = thread % (SLICE / 4) * 4;
     return Share(side, depth, (depth + side % 4) * PITCH + side / 4);
   }
-  return Share(thread % 16 * 4, thread / 16, thread / 16 * PITCH + thread % 16);
+  return Share(thread % SIDE * 4, thread / SIDE, thread / SIDE * PITCH + thread % SIDE);
 }
 
 // The first row and column of an invocation's patch, within the tile.
-fn corner_of(thread: u32) -> vec2u { return 4 * vec2u(thread / 16, thread % 16); }
+fn corner_of(thread: u32) -> vec2u { return 4 * vec2u(thread / SIDE, thread % SIDE); }
 
 fn add_row(sum: Quad, a: Quad, b: Patch) -> Quad {
   return sum + a.x * b[0] + a.y * b[1] + a.z * b[2] + a.w * b[3];
 }
 
 fn add_patches(sum: Patch, thread: u32, depth: u32, a_deep: bool, b_deep: bool) -> Patch {
-  let i = depth * PITCH + thread / 16;
-  let j = depth * PITCH + thread % 16;
+  let i = depth * PITCH + thread / SIDE;
+  let j = depth * PITCH + thread % SIDE;
   var a = Patch(a_slice[i], a_slice[i + PITCH], a_slice[i + 2 * PITCH], a_slice[i + 3 * PITCH]);
   var b = Patch(b_slice[j], b_slice[j + PITCH], b_slice[j + 2 * PITCH], b_slice[j + 3 * PITCH]);
   if !a_deep { a = transpose(a); }
@@ -55,9 +55,11 @@ fn add_patches(sum: Patch, thread: u32, depth: u32, a_deep: bool, b_deep: bool) 
 fn add_slices(before: Patch, thread: u32, a_deep: bool, b_deep: bool) -> Patch {
   workgroupBarrier();
   var sum = add_patches(before, thread, 0, a_deep, b_deep);
-  sum = add_patches(sum, thread, 4, a_deep, b_deep);
-  sum = add_patches(sum, thread, 8, a_deep, b_deep);
-  sum = add_patches(sum, thread, 12, a_deep, b_deep);
+  if SLICE > 4 { sum = add_patches(sum, thread, 4, a_deep, b_deep); }
+  if SLICE > 8 {
+    sum = add_patches(sum, thread, 8, a_deep, b_deep);
+    sum = add_patches(sum, thread, 12, a_deep, b_deep);
+  }
   workgroupBarrier();
   return sum;
 }

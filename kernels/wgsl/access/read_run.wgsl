@@ -3,7 +3,7 @@
 fn $name_get(i: u32, count: u32) -> Quad {
   var run = Quad();
   if count > 0 {
-    if $aligned {
+    if $aligned == 1 {
       run = $name_quad(i);
     } else {
       let at = i + min(lanes, vec4u(count - 1));

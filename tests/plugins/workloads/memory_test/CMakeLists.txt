@@ -1,6 +1,6 @@
 assay_add_test(memory SOURCES memory_test.cpp LIBRARIES test_rig PLUGINS cpu memory_test tuned)
 set(backends "\"cpu\"")
-foreach(pair IN ITEMS "opencl;portable" "wgpu;wgsl")
+foreach(pair IN ITEMS "opencl;portable" "wgpu;portable_shaders")
   list(GET pair 0 backend)
   list(GET pair 1 solution)
   if(TARGET ${backend}_plugin)

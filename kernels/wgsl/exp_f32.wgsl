@@ -1,1 +1,0 @@
-fn exp_of(x: Quad) -> Quad { return exp(x); }

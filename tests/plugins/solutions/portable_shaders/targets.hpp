@@ -1,0 +1,12 @@
+// lavapipe, as each backend that runs shaders reaches it.
+#pragma once
+
+#include <string>
+
+#include "tests/plugins/backends/wgpu/lavapipe.hpp"
+
+namespace assay::test {
+
+inline uint32_t lavapipe_on(const std::string& /*backend*/) { return lavapipe_index(); }
+
+}  // namespace assay::test
