@@ -24,20 +24,20 @@ uint count_at(uint row, uint rows, uint column) {
   return row < rows && column < HEAD_DIM ? rest(HEAD_DIM, column) : 0;
 }
 
-// One key's `values` for the queries from `query` on that see it, and `other` for the rest.
-Quad where_seen(uint query, uint key, Quad values, Real other) {
-  return Quad(key < keys_seen_by(query) ? values.x : other,
-              key < keys_seen_by(query + 1) ? values.y : other,
-              key < keys_seen_by(query + 2) ? values.z : other,
-              key < keys_seen_by(query + 3) ? values.w : other);
+// One key's scores for four queries, which see so many keys.
+Quad masked(Quad scores, uint key, uint4 seen) {
+  return Quad(key < seen.x ? scores.x : LOWEST, key < seen.y ? scores.y : LOWEST,
+              key < seen.z ? scores.z : LOWEST, key < seen.w ? scores.w : LOWEST);
 }
+
+Quad weight(Quad scores, Quad top) { return exp_of(scores - top) * Quad(scores > LOWEST); }
 
 // Each patch is transposed, so that its rows are keys.
 Sums scores_of(uint head, uint first_query, uint first_key, uint thread) {
   Sums sums = (Sums)0;
   [loop] for (uint slice = 0; slice < HEAD_DIM; slice += SLICE) {
-    EACH(span, PATCHES) {
-      Share share = share_of(thread, span, true);
+    EACH_SPAN(i) {
+      Share share = share_of(thread, i, true);
       uint query = first_query + share.side;
       uint key = first_key + share.side;
       uint depth = slice + share.depth;
@@ -46,18 +46,18 @@ Sums scores_of(uint head, uint first_query, uint first_key, uint thread) {
     }
     add_slices(sums, thread, true, true);
   }
-  EACH(i, PATCHES) EACH(j, PATCHES) sums.at[i][j] = transposed(sums.at[i][j]) * Real(SCALE);
+  EACH_SPAN(i) EACH_SPAN(j) sums.at[i][j] = transposed(sums.at[i][j]) * Real(SCALE);
   return sums;
 }
 
 // Folds each vector across the SIDE threads that share its queries.
 void across_row(inout Quad values[PATCHES], uint thread, bool by_max) {
   uint row = thread / SIDE * PITCH;
-  EACH(span, PATCHES) a_slice[span * SPAN_SLOTS + row + thread % SIDE] = values[span];
+  EACH_SPAN(i) a_slice[i * SPAN_SLOTS + row + thread % SIDE] = values[i];
   GroupMemoryBarrierWithGroupSync();
-  EACH(first, PATCHES) values[first] = splat(by_max ? LOWEST : Real(0));
+  EACH_SPAN(j) values[j] = splat(by_max ? LOWEST : Real(0));
   [loop] for (uint column = 0; column < SIDE; column++) {
-    EACH(i, PATCHES) {
+    EACH_SPAN(i) {
       Quad other = a_slice[i * SPAN_SLOTS + row + column];
       if (by_max) {
         values[i] = larger(values[i], other);
@@ -69,14 +69,20 @@ void across_row(inout Quad values[PATCHES], uint thread, bool by_max) {
   GroupMemoryBarrierWithGroupSync();
 }
 
+// Each query's row times its factor.
+Sums scaled(Sums sums, Quad by[PATCHES]) {
+  EACH_SPAN(i) EACH_SPAN(j) EACH(r, 4) sums.at[i][j][r] *= by[i][r];
+  return sums;
+}
+
 // Adds the weights of a tile of keys times their values, for the columns from `first_column` on.
 void add_values(inout Sums sums, Sums weights, uint head, uint first_key, uint first_column,
                 uint thread) {
   [loop] for (uint slice = 0; slice < TILE; slice += SLICE) {
-    EACH(j, PATCHES) {
+    EACH_SPAN(j) {
       uint column = column_of(thread, j);
       if (column / SLICE == slice / SLICE) {
-        EACH(i, PATCHES) EACH(r, 4) {
+        EACH_SPAN(i) EACH(r, 4) {
           a_slice[i * SPAN_SLOTS + (column % SLICE + r) * PITCH + thread / SIDE] =
               weights.at[i][j][r];
         }
@@ -95,11 +101,15 @@ KERNEL {
   Tile tile = tile_of(THIS_BLOCK, SEQ, 1);
   uint head = tile.product;
 
+  uint4 seen[PATCHES];
   Quad top[PATCHES];
   Quad total[PATCHES];  // Of this thread's keys alone.
-  EACH(span, PATCHES) {
-    top[span] = splat(LOWEST);
-    total[span] = splat(0);
+  EACH_SPAN(i) {
+    uint query = tile.row + row_of(thread, i);
+    seen[i] = uint4(keys_seen_by(query), keys_seen_by(query + 1), keys_seen_by(query + 2),
+                       keys_seen_by(query + 3));
+    top[i] = splat(LOWEST);
+    total[i] = splat(0);
   }
   Sums parts[PARTS];
   [loop] for (uint cleared = 0; cleared < PARTS; cleared++) parts[cleared] = (Sums)0;
@@ -107,43 +117,48 @@ KERNEL {
   [loop] for (uint first = 0; first < keys_seen_by(tile.row + TILE - 1); first += TILE) {
     Sums s = scores_of(head, tile.row, first, thread);
     Quad new_top[PATCHES] = top;
-    EACH(i, PATCHES) EACH(j, PATCHES) EACH(r, 4) {
-      uint key = first + column_of(thread, j) + r;
-      new_top[i] =
-          larger(new_top[i], where_seen(tile.row + row_of(thread, i), key, s.at[i][j][r], LOWEST));
+    EACH_SPAN(j) {
+      uint key = first + column_of(thread, j);
+      EACH_SPAN(i) {
+        Patch p = s.at[i][j];
+        p = Patch(masked(p[0], key, seen[i]), masked(p[1], key + 1, seen[i]),
+                  masked(p[2], key + 2, seen[i]), masked(p[3], key + 3, seen[i]));
+        new_top[i] = larger(new_top[i], larger(larger(p[0], p[1]), larger(p[2], p[3])));
+        s.at[i][j] = p;
+      }
     }
     across_row(new_top, thread, true);
 
     Quad fade[PATCHES];
-    EACH(n, PATCHES) {
-      fade[n] = exp_of(larger(top[n] - new_top[n], splat(-700)));
-      top[n] = new_top[n];
-      total[n] *= fade[n];
-      EACH(j, PATCHES) EACH(r, 4) {
-        Quad power = exp_of(smaller(s.at[n][j][r] - top[n], splat(0)));
-        uint key = first + column_of(thread, j) + r;
-        s.at[n][j][r] = where_seen(tile.row + row_of(thread, n), key, power, 0);
-        total[n] += s.at[n][j][r];
+    EACH_SPAN(i) {
+      fade[i] = exp_of(top[i] - new_top[i]);
+      top[i] = new_top[i];
+      total[i] *= fade[i];
+      EACH_SPAN(j) {
+        Patch p = s.at[i][j];
+        p = Patch(weight(p[0], top[i]), weight(p[1], top[i]), weight(p[2], top[i]),
+                  weight(p[3], top[i]));
+        total[i] += (p[0] + p[1]) + (p[2] + p[3]);
+        s.at[i][j] = p;
       }
     }
 
     [loop] for (uint part = 0; part < PARTS; part++) {
-      Sums sums = parts[part];
-      EACH(i, PATCHES) EACH(j, PATCHES) EACH(r, 4) sums.at[i][j][r] *= fade[i][r];
+      Sums sums = scaled(parts[part], fade);
       add_values(sums, s, head, first, part * TILE, thread);
       parts[part] = sums;
     }
   }
 
   across_row(total, thread, false);
+  // A query that sees any key has a total of 1 or more; one that sees none gets zeros.
+  EACH_SPAN(j) total[j] = 1 / larger(total[j], splat(0.5));
   [loop] for (uint part = 0; part < PARTS; part++) {
-    Sums sums = parts[part];
-    EACH(i, PATCHES) EACH(j, PATCHES) EACH(r, 4) {
-      uint query = tile.row + row_of(thread, i) + r;
-      uint column = part * TILE + column_of(thread, j);
-      // A query that sees any key has a total of 1 or more; one that sees none gets zeros.
-      o_put(query_start(head, query) + column, count_at(query, SEQ, column),
-            sums.at[i][j][r] / larger(total[i][r], Real(0.5)));
+    Quad runs[RUNS_EACH];
+    list_runs(scaled(parts[part], total), runs);
+    [loop] for (uint run = 0; run < RUNS_EACH; run++) {
+      uint2 place = uint2(tile.row, part * TILE) + place_of(thread, run);
+      o_put(query_start(head, place.x) + place.y, count_at(place.x, SEQ, place.y), runs[run]);
     }
   }
 }

@@ -15,8 +15,8 @@ KERNEL {
 
   Sums sums = (Sums)0;
   [loop] for (uint slice = 0; slice < DEPTH; slice += SLICE) {
-    EACH(span, PATCHES) {
-      Share share = share_of(thread, span, true);
+    EACH_SPAN(i) {
+      Share share = share_of(thread, i, true);
       uint own = tile.column + share.side;
       uint depth = slice + share.depth;
       a_slice[share.slot] = input_run(tile.row + share.side, tile.product, depth);
@@ -26,11 +26,12 @@ KERNEL {
     add_slices(sums, thread, true, true);
   }
 
-  EACH(i, PATCHES) EACH(j, PATCHES) EACH(r, 4) {
-    uint pixel = tile.row + row_of(thread, i) + r;
-    uint column = tile.column + column_of(thread, j);
-    if (pixel < PIXELS && column < FILTERS) {
-      y_put(pixel * K + tile.product * FILTERS + column, rest(FILTERS, column), sums.at[i][j][r]);
+  Quad runs[RUNS_EACH];
+  list_runs(sums, runs);
+  [loop] for (uint run = 0; run < RUNS_EACH; run++) {
+    uint2 place = uint2(tile.row, tile.column) + place_of(thread, run);
+    if (place.x < PIXELS && place.y < FILTERS) {
+      y_put(place.x * K + tile.product * FILTERS + place.y, rest(FILTERS, place.y), runs[run]);
     }
   }
 }

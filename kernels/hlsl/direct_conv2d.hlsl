@@ -13,9 +13,14 @@ KERNEL {
   Quad sum = splat(0);
   [loop] for (uint depth = 0; depth < DEPTH; depth++) {
     uint4 at = own * DEPTH + depth;
-    sum += Quad(f_at(at.x), f_at(at.y), f_at(at.z), f_at(at.w)) *
-           Quad(input_at(pixel, group.x, depth), input_at(pixel, group.y, depth),
-                input_at(pixel, group.z, depth), input_at(pixel, group.w, depth));
+    Quad filters = Quad(f_at(at.x), f_at(at.y), f_at(at.z), f_at(at.w));
+    if (GROUPS == C && K == C) {  // Depthwise: the four inputs are neighbours too.
+      uint2 source = source_of(pixel, first, depth);
+      sum += filters * x_get(source.x, source.y * rest(K, first));
+    } else {
+      sum += filters * Quad(input_at(pixel, group.x, depth), input_at(pixel, group.y, depth),
+                            input_at(pixel, group.z, depth), input_at(pixel, group.w, depth));
+    }
   }
   y_put(pixel * K + first, rest(K, first), sum);
 }

@@ -5,9 +5,9 @@ KERNEL {
 
   Sums sums = (Sums)0;
   [loop] for (uint depth = 0; depth < K; depth += SLICE) {
-    EACH(span, PATCHES) {
-      Share of_a = share_of(thread, span, !TRANS_A);
-      Share of_b = share_of(thread, span, TRANS_B);
+    EACH_SPAN(i) {
+      Share of_a = share_of(thread, i, !TRANS_A);
+      Share of_b = share_of(thread, i, TRANS_B);
       uint2 in_a = run_in(tile.product, tile.row + of_a.side, M, depth + of_a.depth, LDA, !TRANS_A);
       uint2 in_b =
           run_in(tile.product, tile.column + of_b.side, N, depth + of_b.depth, LDB, TRANS_B);
@@ -17,8 +17,10 @@ KERNEL {
     add_slices(sums, thread, !TRANS_A, TRANS_B);
   }
 
-  EACH(i, PATCHES) EACH(j, PATCHES) EACH(r, 4) {
-    finish(tile.product, tile.row + row_of(thread, i) + r, tile.column + column_of(thread, j),
-           sums.at[i][j][r]);
+  Quad runs[RUNS_EACH];
+  list_runs(sums, runs);
+  [loop] for (uint run = 0; run < RUNS_EACH; run++) {
+    uint2 place = uint2(tile.row, tile.column) + place_of(thread, run);
+    finish(tile.product, place.x, place.y, runs[run]);
   }
 }

@@ -1,9 +1,7 @@
-// gemm in f16 on cooperative matrices. A workgroup makes a tile of 64 x 64, a subgroup a quarter of
-// it. The operands pass through shared memory in slices 32 deep, in the orientation in which they
-// are stored and with zeros past their edges. So do the sums, as only there is their layout known.
-//
-// The workgroup is sized for four subgroups. If the driver forms fewer, they make the quarters in
-// turn.
+// gemm in f16 on cooperative matrices. A workgroup makes a tile of 64 x 64, and each of its four
+// subgroups a quarter of that. The operands pass through shared memory in slices 32 deep, in the
+// orientation in which they are stored and with zeros past their edges. The sums leave through
+// shared memory too, as only there is their layout known.
 #define TILE 64
 #define QUARTER 32
 #define SLICE 32
@@ -38,9 +36,9 @@ shared vec4 tile_sums[TILE * TILE / 4];
     slice[SLOT(side, depth, deep)] = uvec4(low.xz, high.xz) | uvec4(low.yw, high.yw) << 16; \
   }
 
-void make_quarter(uint product, uvec2 corner, uint quarter) {
-  uint row = quarter / 2 % 2 * QUARTER;
-  uint column = quarter % 2 * QUARTER;
+void make_quarter(uint product, uvec2 corner) {
+  uint row = gl_SubgroupID / 2 * QUARTER;
+  uint column = gl_SubgroupID % 2 * QUARTER;
   Sum sums[DOWN][ACROSS];
   EACH(i, DOWN) EACH(j, ACROSS) sums[i][j] = Sum(0);
 
@@ -66,7 +64,6 @@ void make_quarter(uint product, uvec2 corner, uint quarter) {
     barrier();
   }
 
-  if (quarter >= 4) return;
   EACH(i, DOWN) EACH(j, ACROSS) {
     uint at = (row + i * UNIT_M) * TILE + column + j * UNIT_N;
     coopMatStore(sums[i][j], tile_sums, at / 4, TILE / 4, BY_ROWS);
@@ -80,9 +77,7 @@ void main() {
   uint product = THIS_BLOCK / across / down;
   uvec2 corner = uvec2(THIS_BLOCK / across % down, THIS_BLOCK % across) * TILE;
 
-  for (uint made = 0; made < 4; made += gl_NumSubgroups) {
-    make_quarter(product, corner, made + gl_SubgroupID);
-  }
+  make_quarter(product, corner);
   barrier();
   for (uint at = gl_LocalInvocationIndex; at < TILE * TILE / 4; at += BLOCK) {
     finish(product, corner.x + at / (TILE / 4), corner.y + at % (TILE / 4) * 4, tile_sums[at]);

@@ -1,5 +1,5 @@
 // y[i] = x[i] + STEPS times a b on cooperative matrices, where x[i] is 16 x 16 and the product is 32
-// deep. A workgroup takes 4 x CHAINS of the N matrices. A subgroup keeps a, b and CHAINS independent
+// deep. Each of a workgroup's four subgroups takes CHAINS of the N matrices. It keeps a, b and the
 // sums in registers, to cover the latency of an instruction, so its loop touches no memory.
 #define DOWN (16 / UNIT_M)
 #define ACROSS (16 / UNIT_N)
@@ -12,7 +12,9 @@ BUFFER(float, y, 3);
 
 uint start_of(uint chain, uint i, uint j) { return (chain * 16 + i * UNIT_M) * 16 + j * UNIT_N; }
 
-void run_chains(uint first) {
+void main() {
+  uint first = (4 * THIS_BLOCK + gl_SubgroupID) * CHAINS;
+  if (first >= N) return;
   Left left[DOWN][PARTS];
   Right right[PARTS][ACROSS];
   EACH(p, PARTS) {
@@ -30,12 +32,5 @@ void run_chains(uint first) {
   }
   EACH(c, CHAINS) EACH(i, DOWN) EACH(j, ACROSS) {
     if (first + c < N) coopMatStore(sums[c][i][j], y, start_of(first + c, i, j), 16, BY_ROWS);
-  }
-}
-
-void main() {
-  for (uint part = gl_SubgroupID; part < 4; part += gl_NumSubgroups) {
-    uint first = (4 * THIS_BLOCK + part) * CHAINS;
-    if (first < N) run_chains(first);
   }
 }

@@ -1,7 +1,8 @@
 // STEPS multiply-adds on each element. A thread keeps VECTORS vectors, whose chains hide the latency
 // of one another, and a turn of its loop is 16 steps of each, which hides the loop.
 #if IN_F16
-#define Chains float16_t4
+#define Chains half4  // With -enable-16bit-types.
+#define mad(x, y, z) (x * y + z)  // glslang has none for that type.
 #else
 #define Chains Quad
 #endif

@@ -11,6 +11,15 @@
 #define PITCH (SIDE + 1)  // Not SIDE, which would put a column's stores in one bank.
 #define SPAN_SLOTS (SLICE * PITCH)
 
+// Takes i or j. vkd3d's time to compile grows with each loop that it unrolls, even of one turn.
+#if ONE_PATCH
+static const uint i = 0;
+static const uint j = 0;
+#define EACH_SPAN(index)
+#else
+#define EACH_SPAN(index) EACH(index, PATCHES)
+#endif
+
 groupshared Quad a_slice[PATCHES * SPAN_SLOTS];
 groupshared Quad b_slice[PATCHES * SPAN_SLOTS];
 
@@ -55,18 +64,18 @@ Patch transposed(Patch p) {
 // Adds the product of the slices that the group has just stored, and frees them for the next.
 void add_slices(inout Sums sums, uint thread, bool a_deep, bool b_deep) {
   GroupMemoryBarrierWithGroupSync();
-  EACH(quarter, SLICE / 4) {
+  [loop] for (uint depth = 0; depth < SLICE; depth += 4) {
     Patch b[PATCHES];
-    EACH(span, PATCHES) {
-      uint slot = span * SPAN_SLOTS + 4 * quarter * PITCH + thread % SIDE;
-      b[span] = PATCH_AT(b_slice, slot);
-      if (b_deep) b[span] = transposed(b[span]);
+    EACH_SPAN(j) {
+      uint slot = j * SPAN_SLOTS + depth * PITCH + thread % SIDE;
+      b[j] = PATCH_AT(b_slice, slot);
+      if (b_deep) b[j] = transposed(b[j]);
     }
-    EACH(i, PATCHES) {
-      uint slot = i * SPAN_SLOTS + 4 * quarter * PITCH + thread / SIDE;
+    EACH_SPAN(i) {
+      uint slot = i * SPAN_SLOTS + depth * PITCH + thread / SIDE;
       Patch a = PATCH_AT(a_slice, slot);
       if (!a_deep) a = transposed(a);
-      EACH(j, PATCHES) {
+      EACH_SPAN(j) {
         Patch sum = sums.at[i][j];
         sums.at[i][j] = Patch(add_row(sum[0], a[0], b[j]), add_row(sum[1], a[1], b[j]),
                               add_row(sum[2], a[2], b[j]), add_row(sum[3], a[3], b[j]));
@@ -74,6 +83,18 @@ void add_slices(inout Sums sums, uint thread, bool a_deep, bool b_deep) {
     }
   }
   GroupMemoryBarrierWithGroupSync();
+}
+
+// A thread's sums as RUNS_EACH runs, so that one copy of the code that stores a run serves all.
+#define RUNS_EACH (4 * PATCHES * PATCHES)
+
+void list_runs(Sums sums, out Quad runs[RUNS_EACH]) {
+  EACH_SPAN(i) EACH_SPAN(j) EACH(r, 4) runs[(i * PATCHES + j) * 4 + r] = sums.at[i][j][r];
+}
+
+// The row and the first column of one of them, within the tile.
+uint2 place_of(uint thread, uint run) {
+  return uint2(row_of(thread, run / 4 / PATCHES) + run % 4, column_of(thread, run / 4 % PATCHES));
 }
 
 // Which tile a group makes, of which of several products of `rows` x `columns`.

@@ -27,12 +27,11 @@ std::optional<MatrixUnit> unit_for(const Job& job, const Passes& passes, assay_d
   return {};
 }
 
-/// Both kernels are sized for four subgroups.
+/// Both kernels have four subgroups, whose size the backend holds the driver to.
 void put_on(const MatrixUnit& unit, const Job& job, Pass& pass) {
   const uint64_t wave = job.facts()["wave_size"].count();
-  pass.is_glsl = true;
+  pass.subgroup_size = wave;
   pass.block = 4 * wave;
-  pass.constants.set("ASSAY_SUBGROUP_SIZE", wave);
   pass.constants.set("UNIT_M", unit.m);
   pass.constants.set("UNIT_N", unit.n);
   pass.constants.set("UNIT_K", unit.k);

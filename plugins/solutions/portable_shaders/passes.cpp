@@ -44,6 +44,7 @@ uint64_t most_threads(const Value& facts) {
 }
 
 Source source_of(Language language, const Pass& pass) {
+  if (pass.subgroup_size) language = Language::glsl;
   Source source{.language = name_of(language),
                 .file = fmt::format("{}.{}", pass.files.back(), name_of(language)),
                 .text = program_of(language, pass.files, pass.operands, pass.real),
@@ -62,6 +63,7 @@ Source source_of(Language language, const Pass& pass) {
     }
     if (value.is_integer()) source.defines.set(name, fmt::format("{}u", value.count()));
   }
+  if (pass.subgroup_size) source.defines.set("ASSAY_SUBGROUP_SIZE", *pass.subgroup_size);
   return source;
 }
 
@@ -128,9 +130,8 @@ void Passes::add(Pass pass) {
   pass.constants.set("BLOCK", pass.block);
   pass.constants.set("BLOCKS", pass.blocks);
   pass.constants.set("GRID_WIDTH", grid.x);
-  launches_.push_back(
-      std::make_unique<Launch>(job_, source_of(pass.is_glsl ? Language::glsl : language_, pass),
-                               grid, Extent{pass.block}, std::move(arguments)));
+  launches_.push_back(std::make_unique<Launch>(job_, source_of(language_, pass), grid,
+                                               Extent{pass.block}, std::move(arguments)));
 }
 
 Tensor Passes::scratch(assay_dtype dtype, uint64_t count) const {

@@ -20,7 +20,8 @@ struct Pass {
   /// The type of its arithmetic. Without one, the file stands alone and binds its operands itself.
   std::optional<assay_dtype> real{};
   bool computes_in_f16 = false;
-  bool is_glsl = false;
+  /// For a kernel on cooperative matrices, which is in GLSL: the size of its subgroups.
+  std::optional<uint64_t> subgroup_size{};
   Value constants{};  ///< BLOCK, BLOCKS and GRID_WIDTH are added to them.
   uint64_t blocks = 1;
   uint64_t block = 256;

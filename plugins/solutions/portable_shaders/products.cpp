@@ -21,15 +21,20 @@ namespace {
 struct Tiling {
   uint64_t side;
   uint64_t patches;
+  bool loops_in_slice;  ///< tiles.hlsl does, which keeps it quick to compile.
 
   uint64_t size() const { return 4 * side * patches; }
-  /// Of a loop over slices, and of one over a patch's rows.
-  uint64_t turns_for(uint64_t depth) const { return ceil_div(depth, side) + 6; }
+  /// Of the loops over a product's depth, and of the one that stores its sums.
+  uint64_t turns_over(uint64_t depth) const {
+    return ceil_div(depth, side) * (loops_in_slice ? side / 4 + 2 : 1) + 1;
+  }
+  uint64_t turns_to_store() const { return 4 * patches * patches + 1; }
 
   /// Has `pass` make `products` outputs of rows x columns.
   void apply(Pass& pass, uint64_t products, uint64_t rows, uint64_t columns) const {
     pass.constants.set("SIDE", side);
     pass.constants.set("PATCHES", patches);
+    pass.constants.set("ONE_PATCH", patches == 1);
     pass.blocks = products * ceil_div(rows, size()) * ceil_div(columns, size());
     pass.block = side * side;
     pass.shared_bytes = 2 * patches * side * (side + 1) * 4 * dtype_bytes(*pass.real);
@@ -43,24 +48,26 @@ struct Tiling {
 /// The knobs `tile` and, in HLSL, `patch`. A problem whose sides are at most `longest` needs no
 /// larger tile, unless only that one's deeper slices keep its `turns` within the driver's limit.
 Tiling choose_tiling(Passes& passes, uint64_t longest, const auto& turns) {
-  Tiling usual{std::bit_ceil(std::clamp<uint64_t>(longest, 16, 64)) / 4, 1};
-  const bool has_patches = passes.language() == Language::hlsl;
-  if (has_patches && usual.side == 16) usual = {8, 2};
-  if (!passes.can_loop(turns(usual))) usual = {16, 1};
+  const bool is_hlsl = passes.language() == Language::hlsl;
+  Tiling usual{std::bit_ceil(std::clamp<uint64_t>(longest, 16, 64)) / 4, 1, is_hlsl};
+  if (is_hlsl && usual.side == 16) usual = {8, 2, true};
+  if (!passes.can_loop(turns(usual))) usual = {16, 1, is_hlsl};
 
-  if (!has_patches) return {passes.knob("tile", usual.size(), {16, 32, 64}).count() / 4, 1};
+  if (!is_hlsl) return {passes.knob("tile", usual.size(), {16, 32, 64}).count() / 4, 1, false};
   const uint64_t tile = passes.knob("tile", usual.size(), {16, 32, 64, 128}).count();
   const uint64_t patch = passes.knob("patch", 4 * usual.patches, {4, 8}).count();
   const uint64_t side = std::clamp<uint64_t>(tile / patch, 4, 16);
   if (side * patch != tile) {
     throw Unsupported(fmt::format("a tile of {} needs a patch of {}", tile, tile / side));
   }
-  return {side, patch / 4};
+  return {side, patch / 4, true};
 }
 
 void add_product(Passes& passes, Pass pass, uint64_t products, uint64_t rows, uint64_t columns,
                  uint64_t depth) {
-  const auto turns = [&](const Tiling& tiling) { return tiling.turns_for(depth); };
+  const auto turns = [&](const Tiling& tiling) {
+    return tiling.turns_over(depth) + tiling.turns_to_store();
+  };
   const Tiling tiling = choose_tiling(passes, std::max(rows, columns), turns);
   tiling.apply(pass, products, rows, columns);
   pass.loop_turns = turns(tiling);
@@ -104,9 +111,11 @@ void plan_conv2d(const Job& job, Passes& passes) {
   const uint64_t filters = conv.group_filters();
   const uint64_t depth = conv.depth();
   const bool is_direct = filters <= 4;
+  const bool is_depthwise = conv.groups == conv.c && conv.k == conv.c;
+  const uint64_t x_pitch = is_depthwise ? conv.c : is_direct ? 1 : conv.group_channels();
 
   Pass pass{.files = {"image", "tiles", "conv2d"},
-            .operands = {input("x", job.tensor("x"), is_direct ? 1 : conv.group_channels()),
+            .operands = {input("x", job.tensor("x"), x_pitch),
                          input("f", job.tensor("f"), is_direct ? 1 : depth),
                          output("y", y, is_direct ? conv.k : filters)},
             .real = computed_in(y.dtype),
@@ -146,11 +155,13 @@ void plan_attention(const Job& job, Passes& passes) {
                                      {"CAUSAL", shape.causal},
                                      {"SCALE", 1 / std::sqrt(static_cast<double>(width))}};
   const auto turns = [&](const Tiling& tiling) {
-    // Its own turn, the scores, a row's maximum, and the products with v. After the last tile come
-    // fewer than two more of these.
-    const uint64_t for_a_tile = 1 + (ceil_div(width, tiling.side) + 1) + (tiling.side + 1) +
-                                ((4 * tiling.patches + 2) * ceil_div(width, tiling.size()) + 2);
-    return (ceil_div(shape.kv_seq, tiling.size()) + 2) * for_a_tile;
+    const uint64_t parts = ceil_div(width, tiling.size());
+    const uint64_t to_fold = tiling.side + 1;
+    // Its own turn, the scores, a row's maximum, and the products with v.
+    const uint64_t for_a_tile = 1 + tiling.turns_over(width) + to_fold +
+                                (parts * (tiling.turns_over(tiling.size()) + 1) + 1);
+    const uint64_t to_begin_and_end = to_fold + parts * (tiling.turns_to_store() + 2) + 3;
+    return ceil_div(shape.kv_seq, tiling.size()) * for_a_tile + to_begin_and_end;
   };
   const Tiling tiling = choose_tiling(passes, std::max({shape.seq, shape.kv_seq, width}), turns);
   Pass pass{.files = {"tiles", "attention"},

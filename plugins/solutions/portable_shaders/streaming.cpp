@@ -11,18 +11,19 @@
 namespace assay::portable_shaders {
 namespace {
 
-/// The turns of the loop in fold.hlsl and fold.wgsl, at most.
-constexpr uint64_t fold_turns = 11;
+/// The turns of the loops in fold.hlsl or fold.wgsl, at most.
+constexpr uint64_t fold_turns = 34;
 
 void add_map(Passes& passes, const std::string& op, const Tensor& a, const std::optional<Tensor>& b,
              const Tensor& c) {
   const uint64_t n = element_count(c);
+  const uint64_t vectors = passes.language() == Language::wgsl ? 1 : 4;
   const uint64_t block = passes.threads();
   passes.add({.files = {"map"},
               .operands = {input("a", a), input("b", b), output("c", c)},
               .real = computed_in(a.dtype),
-              .constants = Value::Map{{"OP", "op_" + op}, {"N", n}},
-              .blocks = ceil_div(n, 4 * block),
+              .constants = Value::Map{{"OP", "op_" + op}, {"N", n}, {"VECTORS", vectors}},
+              .blocks = ceil_div(n, 4 * vectors * block),
               .block = block});
 }
 

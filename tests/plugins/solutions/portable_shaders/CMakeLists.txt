@@ -1,5 +1,5 @@
 set(backends "")
-foreach(backend wgpu)
+foreach(backend wgpu vulkan)
   if(TARGET ${backend}_plugin)
     list(APPEND backends ${backend})
   endif()
@@ -8,7 +8,7 @@ if(NOT backends)
   return()
 endif()
 
-assay_add_test(portable_shaders SOURCES solutions_test.cpp LIBRARIES test_rig
+assay_add_test(portable_shaders SOURCES solutions_test.cpp LIBRARIES test_lavapipe test_rig
   PLUGINS attention bandwidth conv2d copy elementwise gemm latency launch peak reduction transfer
           transformer vector_add portable_shaders ${backends})
 list(JOIN backends "\", \"" listed)

@@ -33,7 +33,8 @@ class OnBackend {
   explicit OnBackend(std::string name) : backend(std::move(name)) {}
 
   bool has(const char* fact) const {
-    return devices_of(backend).at(lavapipe_on(backend))[fact] == true;
+    const uint32_t device = lavapipe_on(backend);
+    return devices_of(backend).at(device)[fact] == true;
   }
 
   TrialOutcome run(const std::string& workload, const Value& params, const Value& knobs = {},
@@ -222,6 +223,29 @@ TEST_P(Shaders, MultipliesInMixedTypes) {
   check("f16", "f64", "bf16");
   check("f32", "f64", "f64");
   check("f64", "f64", "f16");
+}
+
+TEST_P(Shaders, MultipliesInTheOtherTilings) {
+  const Params params{{"m", 131}, {"n", 129}, {"k", 19}, {"trans_a", true}};
+  if (backend == "wgpu") return expect_skipped("gemm", params, "takes", Params{{"tile", 128}});
+  expect_right("gemm", params, Params{{"tile", 128}});
+  expect_right("gemm", params, Params{{"patch", 4}});
+  expect_skipped("gemm", params, "a tile of 128 needs a patch of 8",
+                 Params{{"tile", 128}, {"patch", 4}});
+}
+
+/// In f16 the tests above, and this lavapipe's cooperative matrices, cover the layouts.
+TEST_P(Shaders, UsesCooperativeMatricesOnVulkan) {
+  const Params chains{{"dtype", "f16"}, {"unit", "matrix"}, {"n", 7}, {"steps", 5}};
+  if (backend != "vulkan") return expect_skipped("peak", chains, "cooperative matrices");
+  expect_right("peak", chains);
+
+  const Params params{{"m", 9}, {"n", 70}, {"k", 40}, {"dtype", "f16"}, {"out_dtype", "f32"}};
+  const TrialOutcome usual = expect_right("gemm", params);
+  EXPECT_EQ(usual.knobs["unit"], "matrix");
+  EXPECT_EQ(usual.details["tile"]["threads"], 32);  // Four subgroups of eight.
+  const Params vector{{"unit", "vector"}, {"tile", 16}, {"patch", 4}};
+  EXPECT_EQ(expect_right("gemm", params, vector).details["tile"]["threads"], 16);
 }
 
 TEST_P(ShadersInEachType, ConvolvesTiledAndDirectly) {
