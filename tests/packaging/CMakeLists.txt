@@ -1,4 +1,4 @@
-foreach(kind IN ITEMS archive conda debs rpms wheel)
+foreach(kind IN ITEMS archive conda debs rpms wheel without_micromamba)
   add_test(NAME Packages.${kind} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/check" ${kind} "${PROJECT_BINARY_DIR}")
   # Installing writes its manifest into the build folder.
   set_tests_properties(Packages.${kind} PROPERTIES TIMEOUT 900 RESOURCE_LOCK install)
