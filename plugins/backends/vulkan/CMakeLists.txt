@@ -4,14 +4,14 @@ find_path(vulkan_headers vulkan/vulkan_core.h NO_CACHE HINTS "${ASSAY_SHADERC_RO
 find_path(spirv_headers spirv/unified1/spirv.hpp11 NO_CACHE HINTS "${ASSAY_SHADERC_ROOT}/include")
 set(vulkan_found FALSE)
 if(vulkan_headers AND spirv_headers)
-  file(STRINGS "${vulkan_headers}/vulkan/vulkan_core.h" has_extension REGEX "define VK_KHR_shader_subgroup_rotate ")
+  file(STRINGS "${vulkan_headers}/vulkan/vulkan_core.h" has_extension REGEX "define VK_NV_cooperative_matrix2 ")
   file(STRINGS "${spirv_headers}/spirv/unified1/spirv.hpp11" has_names REGEX "CapabilityToString")
   if(has_extension AND has_names)
     set(vulkan_found TRUE)
   endif()
 endif()
 assay_needs(vulkan_found
-  "Vulkan's and SPIR-V's headers of 1.3.290 or later, which packaging/install-shaderc gets with micromamba")
+  "Vulkan's and SPIR-V's headers of 1.3.300 or later, which packaging/install-shaderc gets with micromamba")
 
 assay_add_plugin(vulkan LIBRARIES kernel_defines pcie_link shaders SOURCES
   api.cpp capabilities.cpp compiler.cpp constants.cpp features.cpp instance.cpp kernel.cpp memory.cpp

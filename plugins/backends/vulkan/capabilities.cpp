@@ -37,6 +37,13 @@ VkFlags has_capability(const PhysicalDevice& device, spv::Capability capability)
     case VulkanMemoryModelDeviceScope: return has.v12.vulkanMemoryModelDeviceScope;
     case DotProduct: return has.v13.shaderIntegerDotProduct;
     case CooperativeMatrixKHR: return has.matrices.cooperativeMatrix;
+    case CooperativeMatrixReductionsNV: return has.matrices2.cooperativeMatrixReductions;
+    case CooperativeMatrixConversionsNV: return has.matrices2.cooperativeMatrixConversions;
+    case CooperativeMatrixPerElementOperationsNV:
+      return has.matrices2.cooperativeMatrixPerElementOperations;
+    case CooperativeMatrixTensorAddressingNV:
+      return has.matrices2.cooperativeMatrixTensorAddressing;
+    case CooperativeMatrixBlockLoadsNV: return has.matrices2.cooperativeMatrixBlockLoads;
     case AtomicFloat32AddEXT: return has.atomic_floats.shaderBufferFloat32AtomicAdd;
     case AtomicFloat64AddEXT: return has.atomic_floats.shaderBufferFloat64AtomicAdd;
     case GroupNonUniformVote: return subgroups & VK_SUBGROUP_FEATURE_VOTE_BIT;
@@ -91,19 +98,24 @@ bool has_extension(const PhysicalDevice& device, const std::string& name) {
   return false;
 }
 
-/// Matrices of a workgroup, and those of VK_NV_cooperative_matrix2, may have many shapes.
+/// It leaves the shapes of the matrices of a whole workgroup to the driver.
 void require_matrix(const PhysicalDevice& device, const Module& module, const Constants& constants,
                     const Instruction& type, const std::string& file) {
   const std::string component = scalar_name(module[type[1]]);
   const auto rows = constants.value_of(type[3]);
   const auto columns = constants.value_of(type[4]);
   const auto use = constants.value_of(type[5]);
+  if (constants.value_of(type[2]) == static_cast<uint64_t>(spv::Scope::Workgroup) &&
+      device.features.matrices2.cooperativeMatrixWorkgroupScope == VK_FALSE)
+    throw Unsupported(file + " has cooperative matrices of a workgroup, which the device lacks");
   if (component.empty() || !rows || !columns || !use ||
-      constants.value_of(type[2]) != static_cast<uint64_t>(spv::Scope::Subgroup) ||
-      device.features.enables("VK_NV_cooperative_matrix2"))
+      constants.value_of(type[2]) != static_cast<uint64_t>(spv::Scope::Subgroup))
     return;
+  const bool takes_multiples = device.features.matrices2.cooperativeMatrixFlexibleDimensions != 0;
   const auto is = [&](VkComponentTypeKHR offered, uint32_t its_rows, uint32_t its_columns) {
-    return component_name(offered) == component && its_rows == rows && its_columns == columns;
+    if (component_name(offered) != component) return false;
+    if (takes_multiples) return *rows % its_rows == 0 && *columns % its_columns == 0;
+    return its_rows == rows && its_columns == columns;
   };
   const auto fits = [&](const VkCooperativeMatrixPropertiesKHR& each) {
     switch (static_cast<spv::CooperativeMatrixUse>(*use)) {

@@ -9,7 +9,7 @@
 #include <assay/host.hpp>
 
 #include "common/files.hpp"
-#include "common/unicode.hpp"
+#include "common/temporary_folder.hpp"
 #include "defines/defines.hpp"
 #include "shader_text.hpp"
 #include "tools.hpp"
@@ -45,24 +45,54 @@ Module validated(const assay_source& source, const std::string& file) {
   return Module(bytes);
 }
 
+struct GlslcOptions {
+  explicit GlslcOptions(const assay_source& source) {
+    const bool has_folder = source.file != nullptr && source.file[0] == '/';
+    folder = absolute_path(has_folder ? folder_of(source.file) : ".");
+    bool optimises = std::string_view(source.language) == "hlsl";
+    if (optimises) {
+      // Each class of registers counts from 0, and Vulkan has one range: t first, then u, then b.
+      flags.insert(flags.end(), {"-x", "hlsl", fmt::format("-fentry-point={}", source.entry),
+                                 "-D__spirv__=1", "-fhlsl-iomap", "-fauto-bind-uniforms",
+                                 "-fuav-binding-base", "1000", "-fcbuffer-binding-base", "2000"});
+    }
+    const std::vector<const char*> given = listed(source.flags);
+    for (size_t at = 0; at < given.size(); ++at) {
+      const std::string flag = given[at];
+      if (flag.starts_with("-I")) {
+        const bool is_apart = flag == "-I" && at + 1 < given.size();
+        search.push_back(absolute_path(is_apart ? given[++at] : flag.substr(2)));
+      } else {  // The first is DXC's spelling.
+        flags.push_back(flag == "-enable-16bit-types" ? "-fhlsl-16bit-types" : flag);
+        optimises |= flag.starts_with("-O");
+      }
+    }
+    if (optimises) flags.emplace_back("-fpreserve-bindings");  // An unused buffer has an argument.
+  }
+
+  std::string folder;  ///< The source's.
+  Words search;        ///< The folders of -I.
+  /// -g keeps the names, by which arguments are checked and knobs find their constants.
+  Words flags{"-fshader-stage=compute", "--target-env=vulkan1.2", "-g"};
+};
+
+std::string replace_all(std::string text, std::string_view from, std::string_view to) {
+  for (size_t at = 0; (at = text.find(from, at)) != std::string::npos; at += to.size())
+    text.replace(at, from.size(), to);
+  return text;
+}
+
 class Glslc {
  public:
   Glslc(const assay_source& source, std::string file)
       : file_(std::move(file)),
-        text_(without_byte_order_mark(source.text)),
-        defines_(copy_of(source.defines)) {
-    if (source.file != nullptr && source.file[0] == '/') folder_ = folder_of(source.file);
-    // -g keeps the names, by which arguments are checked and knobs find their constants.
-    flags_ = {"-fshader-stage=compute", "--target-env=vulkan1.2", "-g"};
-    const bool is_hlsl = std::string_view(source.language) == "hlsl";
-    if (is_hlsl) add_hlsl_flags(source.entry);
-    bool optimises = is_hlsl;
-    for (const char* flag : listed(source.flags)) optimises |= add_flag(flag);
-    if (optimises) flags_.emplace_back("-fpreserve-bindings");
-  }
+        entry_(source.entry),
+        defines_(copy_of(source.defines)),
+        options_(source),
+        shader_(source.text, options_.folder, options_.search) {}
 
   Module compile() const {
-    Words constants = specialisation_names(text_, folder_, search_);
+    Words constants = shader_.constants;
     std::erase_if(constants, [&](const std::string& name) { return !defines_.has(name); });
     if (constants.empty()) return compile_without({});
 
@@ -85,25 +115,6 @@ class Glslc {
   }
 
  private:
-  void add_hlsl_flags(const std::string& entry) {
-    text_ = with_push_constant_blocks(std::move(text_));
-    // Each class of registers counts from 0, and Vulkan has one range: t first, then u, then b.
-    flags_.insert(flags_.end(), {"-x", "hlsl", "-fentry-point=" + entry, "-D__spirv__=1",
-                                 "-fhlsl-iomap", "-fauto-bind-uniforms", "-fuav-binding-base",
-                                 "1000", "-fcbuffer-binding-base", "2000"});
-  }
-
-  /// Returns whether the flag has the optimiser run, which drops unused buffers.
-  bool add_flag(std::string flag) {
-    const bool follows_include = flags_.back() == "-I";
-    if (follows_include || (flag.starts_with("-I") && flag.size() > 2)) {
-      search_.push_back(absolute_path(flag.substr(follows_include ? 0 : 2)));
-      flag = (follows_include ? "" : "-I") + search_.back();
-    }
-    if (flag == "-enable-16bit-types") flag = "-fhlsl-16bit-types";  // As DXC spells it.
-    return flags_.emplace_back(std::move(flag)).starts_with("-O");
-  }
-
   std::optional<Module> try_without(const Words& constants) const try {
     return compile_without(constants);
   } catch (const Failed&) {
@@ -111,38 +122,55 @@ class Glslc {
   }
 
   Module compile_without(const Words& constants) const {
-    Words arguments = flags_;
+    Words arguments = options_.flags;
     for (const auto& [name, value] : defines_.map()) {
       if (!contains(constants, name))
         arguments.push_back(fmt::format("-D{}={}", name, macro_text(value)));
     }
-    arguments.insert(arguments.end(), {"-", "-o", "-"});
     const auto run = [&] { return run_glslc(arguments); };
-    if (text_.find("include") != std::string::npos && !defines_.has(ASSAY_INCLUDES_STAMP))
+    if (shader_.text.find("include") != std::string::npos && !defines_.has(ASSAY_INCLUDES_STAMP))
       return Module(run());
     const std::string program = tool_path("glslc");
-    return Module(
-        cached(join({program, file_stamp(program), join(arguments, "\n"), text_}, "\n"), run));
+    Words key{program, file_stamp(program), join(options_.search, "\n"),
+                    join(arguments, "\n"), shader_.text};
+    for (const auto& [path, text] : shader_.headers) key.insert(key.end(), {path, text});
+    return Module(cached(join(key, "\n"), run));
   }
 
-  std::string run_glslc(const Words& arguments) const {
+  /// If glslc cannot read a header as it is, it gets copies of them all, under another root.
+  std::string run_glslc(Words arguments) const {
     log(ASSAY_LOG_VERBOSE, "compiling " + file_);
-    ProgramResult result = run_tool("glslc", arguments, text_, folder_);
+    std::optional<TemporaryFolder> copies;
+    std::string root;
+    if (shader_.has_changed_header) {
+      root = copies.emplace().path("root");
+      make_folder(root + options_.folder);
+      for (const std::string& folder : options_.search) make_folder(root + folder);
+      for (const auto& [path, text] : shader_.headers) {
+        make_folder(root + folder_of(path));
+        write_file(root + path, text);
+      }
+    }
+    for (const std::string& folder : options_.search)
+      arguments.push_back(fmt::format("-I{}{}", root, folder));
+    arguments.insert(arguments.end(), {"-", "-o", "-"});
+    ProgramResult result = run_tool("glslc", arguments, shader_.text, root + options_.folder);
+    if (result.err.find("Entry point not found") != std::string::npos)
+      throw Failed(fmt::format("{} has no function {}; name yours in `entry`", file_, entry_));
     if (result.end.succeeded()) return std::move(result.out);
-    constexpr std::string_view nameless = "<stdin>";
-    std::string said(trim(result.err));
-    for (size_t at = 0; (at = said.find(nameless, at)) != std::string::npos; at += file_.size())
-      said.replace(at, nameless.size(), file_);
-    if (result.end.signal != 0) said += "glslc " + result.end.text();
-    throw Failed(fmt::format("{} does not compile:\n{}", file_, said));
+
+    if (!root.empty()) result.err = replace_all(result.err, root, "");
+    Words lines = split(replace_all(result.err, "<stdin>", file_), '\n');
+    std::erase_if(lines, [](const std::string& line) { return line.ends_with("-D__spirv__=1"); });
+    if (result.end.signal != 0) lines.push_back("glslc " + result.end.text());
+    throw Failed(fmt::format("{} does not compile:\n{}", file_, join(lines, "\n")));
   }
 
   std::string file_;
-  std::string text_;
+  std::string entry_;
   Value defines_;
-  std::string folder_ = ".";
-  Words search_;
-  Words flags_;
+  GlslcOptions options_;
+  ShaderText shader_;
 };
 
 }  // namespace

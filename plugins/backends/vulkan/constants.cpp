@@ -46,7 +46,7 @@ std::optional<Constants::Setting> setting_for(const Instruction& type, const Val
 
 }  // namespace
 
-Constants::Constants(const Module& module, Id function, const Value& defines, std::string file)
+Constants::Constants(Module& module, Id function, const Value& defines, std::string file)
     : module_(&module), function_(function), file_(std::move(file)) {
   Words keys;
   for (const Instruction& each : module.all(Op::OpDecorate)) {
@@ -56,10 +56,34 @@ Constants::Constants(const Module& module, Id function, const Value& defines, st
       if (!key.empty()) add_once(keys, key);
     }
   }
+  for (const Instruction& each : module.all(Op::OpDecorate)) {
+    if (each.is(1, spv::Decoration::SpecId) && settings_.contains(each[2]))
+      module.set_default(each[0], settings_.at(each[2]).bits);
+  }
   for (const auto& [name, value] : defines.map()) {
     if (name.starts_with(by_id) && !contains(keys, name))
       throw Invalid(fmt::format("{}: {}", file_, unknown_name("constant", name, keys)));
   }
+  warn_of_unnamed(defines, keys);
+}
+
+/// `glslc -O` strips the names, and a knob could then seem to have been tried.
+void Constants::warn_of_unnamed(const Value& defines, const Words& keys) const {
+  const auto is_unmatched = [&](const auto& define) { return !contains(keys, define.first); };
+  if (!settings_.empty() || std::ranges::none_of(defines.map(), is_unmatched)) return;
+  Words unnamed;
+  Words of_block;
+  for (const Id id : group_size_ids()) {
+    if (const auto constant_id = module_->decoration(id, spv::Decoration::SpecId))
+      of_block.push_back(fmt::format("{}{}", by_id, *constant_id));
+  }
+  for (const std::string& key : keys) {
+    if (!key.starts_with(by_id)) return;
+    if (!contains(of_block, key)) unnamed.push_back(key);
+  }
+  if (unnamed.empty()) return;
+  warn(fmt::format("{} has no names for its constants, so no knob sets them; call the knobs {}",
+                   file_, join(unnamed)));
 }
 
 void Constants::set(Id id, const std::string& name, const Value& value) {

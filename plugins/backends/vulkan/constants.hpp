@@ -4,9 +4,12 @@
 
 #include <map>
 #include <optional>
+#include <string>
+#include <vector>
 
 #include <assay/value.hpp>
 
+#include "common/words.hpp"
 #include "shaders/interface.hpp"
 #include "spirv.hpp"
 
@@ -21,7 +24,8 @@ class Constants {
 
   /// A define sets the constant of its name, and `constant_id_N` that of the ID N. Throws Invalid
   /// if the constant's type cannot hold the value. `function` is the entry point's ID.
-  Constants(const Module& module, Id function, const Value& defines, std::string file);
+  /// The values also become the module's defaults, which `explain` shows and validation goes by.
+  Constants(Module& module, Id function, const Value& defines, std::string file);
 
   /// Gives the block's sizes to the constants of the workgroup's size that no define has set.
   /// Throws Invalid unless the workgroup's size is then the block.
@@ -35,6 +39,7 @@ class Constants {
 
  private:
   void set(Id id, const std::string& name, const Value& value);
+  void warn_of_unnamed(const Value& defines, const Words& keys) const;
   std::optional<uint64_t> compute(const Instruction& operation) const;
   /// The IDs of its three sizes; or none, and then the sizes are literals.
   std::vector<Id> group_size_ids() const;

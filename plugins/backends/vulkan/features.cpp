@@ -32,10 +32,6 @@ constexpr std::initializer_list<ShaderExtension> shader_extensions{
 #ifdef VK_EXT_shader_float8
     {"VK_EXT_shader_float8", VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_FLOAT8_FEATURES_EXT},
 #endif
-#ifdef VK_NV_cooperative_matrix2
-    {"VK_NV_cooperative_matrix2",
-     VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_COOPERATIVE_MATRIX_2_FEATURES_NV},
-#endif
 };
 
 }  // namespace
@@ -58,6 +54,8 @@ Features::Features(VkPhysicalDevice device, uint32_t version) {
     ask_for(v13, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES);
   ask_for(matrices, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_COOPERATIVE_MATRIX_FEATURES_KHR,
           "VK_KHR_cooperative_matrix");
+  ask_for(matrices2, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_COOPERATIVE_MATRIX_2_FEATURES_NV,
+          "VK_NV_cooperative_matrix2");
   ask_for(atomic_floats, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_FEATURES_EXT,
           "VK_EXT_shader_atomic_float");
   for (const auto& [name, type] : shader_extensions) ask_for(others_.emplace_back(), type, name);

@@ -26,6 +26,7 @@ class Features {
   VkPhysicalDeviceVulkan12Features v12{};
   VkPhysicalDeviceVulkan13Features v13{};  ///< All false before Vulkan 1.3.
   VkPhysicalDeviceCooperativeMatrixFeaturesKHR matrices{};
+  VkPhysicalDeviceCooperativeMatrix2FeaturesNV matrices2{};
   VkPhysicalDeviceShaderAtomicFloatFeaturesEXT atomic_floats{};
   std::vector<const char*> extensions;
 

@@ -96,7 +96,9 @@ void add_limits(const PhysicalDevice& device, Value& facts) {
   facts.set("shared_bytes", limits.maxComputeSharedMemorySize);
   facts.set("push_constant_bytes", limits.maxPushConstantsSize);
   facts.set("wave_size", device.v11.subgroupSize);
-  if (device.v12.driverID == VK_DRIVER_ID_MESA_LLVMPIPE)
+  // Mesa 22.3 has the limit and 26.2 has not. Those between are taken to have it.
+  if (device.v12.driverID == VK_DRIVER_ID_MESA_LLVMPIPE &&
+      device.properties.driverVersion < VK_MAKE_API_VERSION(0, 26, 2, 0))
     facts.set("max_loop_iterations", shaders::llvmpipe_loop_iterations);
 }
 

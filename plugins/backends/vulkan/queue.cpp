@@ -9,7 +9,7 @@ namespace assay::vulkan {
 namespace {
 
 /// A long batch is submitted in parts, as every recorded command holds host memory.
-constexpr uint32_t most_recorded = 16384;
+constexpr uint32_t most_recorded = 4096;
 
 constexpr VkPipelineStageFlags work_stages =
     VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT | VK_PIPELINE_STAGE_TRANSFER_BIT;

@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "common/files.hpp"
+#include "common/unicode.hpp"
 
 namespace assay::vulkan {
 namespace {
@@ -27,43 +28,6 @@ std::string without_comments(std::string_view text) {
   return code;
 }
 
-struct ConstantScan {
-  const Words& search;
-  Words files{};
-  Words names{};
-
-  void read(std::string_view text, const std::string& folder) {
-    const std::string code = without_comments(text);
-    for (size_t at = code.find("constant_id"); at != nowhere; at = code.find("constant_id", ++at)) {
-      const size_t end = code.find_first_of("=;", code.find(')', at));
-      const std::string_view head = trim(std::string_view(code).substr(0, end));
-      add_once(names, head.substr(head.find_last_not_of(word_letters) + 1));
-    }
-    for (const std::string& line : split(code, '\n')) {
-      const std::string_view directive = trim(line);
-      if (!directive.starts_with('#') || !trim(directive.substr(1)).starts_with("include"))
-        continue;
-      const size_t start = line.find_first_of("\"<") + 1;
-      const std::string name = line.substr(start, line.find_first_of("\">", start) - start);
-      include(path_from(folder, name));
-      for (const std::string& other : search) include(path_from(other, name));
-    }
-  }
-
-  void include(const std::string& file) {
-    if (is_file(file) && add_once(files, real_path(file))) read(read_file(file), folder_of(file));
-  }
-};
-
-}  // namespace
-
-Words specialisation_names(const std::string& text, const std::string& folder,
-                           const Words& search) {
-  ConstantScan scan{search};
-  scan.read(text, folder);
-  return scan.names;
-}
-
 std::string with_push_constant_blocks(std::string hlsl) {
   constexpr std::string_view attribute = "[[vk::push_constant]]";
   for (size_t at = hlsl.find(attribute); at != nowhere; at = hlsl.find(attribute, ++at)) {
@@ -77,6 +41,54 @@ std::string with_push_constant_blocks(std::string hlsl) {
     hlsl.insert(end, ">").insert(start, "ConstantBuffer<");
   }
   return hlsl;
+}
+
+void add_constants(std::string_view text, Words& names) {
+  const std::string code = without_comments(text);
+  for (size_t at = code.find("constant_id"); at != nowhere; at = code.find("constant_id", ++at)) {
+    const size_t end = code.find_first_of("=;", code.find(')', at));
+    const std::string_view head = trim(std::string_view(code).substr(0, end));
+    add_once(names, head.substr(head.find_last_not_of(word_letters) + 1));
+  }
+}
+
+struct HeaderScan {
+  ShaderText& shader;
+  const Words& search;
+  Words seen{};  ///< Real paths, as links could make the others endless.
+
+  std::string read(std::string_view source, const std::string& folder) {
+    Words lines = split(without_byte_order_mark(source), '\n');
+    for (std::string& line : lines) {
+      const std::string_view directive = trim(line);
+      if (!directive.starts_with('#') || !trim(directive.substr(1)).starts_with("include"))
+        continue;
+      const size_t start = line.find_first_of("\"<") + 1;
+      std::string name = line.substr(start, line.find_first_of("\">", start) - start);
+      std::ranges::replace(name, '\\', '/');
+      if (start != 0) line.replace(start, name.size(), name);
+      include(path_from(folder, name));
+      for (const std::string& other : search) include(path_from(other, name));
+    }
+    std::string text = with_push_constant_blocks(join(lines, "\n"));
+    if (source.ends_with('\n')) text += '\n';
+    add_constants(text, shader.constants);
+    return text;
+  }
+
+  void include(const std::string& file) {
+    if (!is_file(file) || !add_once(seen, real_path(file))) return;
+    const std::string source = read_file(file);
+    const std::string text = read(source, folder_of(file));
+    shader.has_changed_header |= text != source;
+    shader.headers[absolute_path(file)] = text;
+  }
+};
+
+}  // namespace
+
+ShaderText::ShaderText(std::string_view source, const std::string& folder, const Words& search) {
+  text = HeaderScan{*this, search}.read(source, folder);
 }
 
 }  // namespace assay::vulkan

@@ -1,18 +1,24 @@
-// What must be known of a shader's text before it is compiled.
+// A shader's text and the headers that it may include, under whatever #if, as glslc must get them.
 #pragma once
 
+#include <map>
 #include <string>
 
 #include "common/words.hpp"
 
 namespace assay::vulkan {
 
-/// The names that it and the files that it includes declare with a constant_id, under whatever #if.
-/// It is in `folder`, and `search` has the folders of -I.
-Words specialisation_names(const std::string& text, const std::string& folder, const Words& search);
+/// Its texts have no byte-order mark and no backslash in an #include, which glslang refuses. In
+/// HLSL, DXC's `[[vk::push_constant]] Struct name;` has become a ConstantBuffer<Struct>, or glslang
+/// would silently make a uniform buffer of it.
+struct ShaderText {
+  /// The source is in `folder`, and `search` has the folders of -I. All are absolute.
+  ShaderText(std::string_view source, const std::string& folder, const Words& search);
 
-/// DXC takes `[[vk::push_constant]] Struct name;` for push constants. glslang silently makes a
-/// uniform buffer of that, unless it is written as a ConstantBuffer<Struct>, as it is here.
-std::string with_push_constant_blocks(std::string hlsl);
+  std::string text;
+  std::map<std::string, std::string> headers;  ///< Each one's path, and its text.
+  bool has_changed_header = false;             ///< One's text is not that of its file.
+  Words constants;                             ///< The names that have a constant_id.
+};
 
 }  // namespace assay::vulkan

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <iterator>
 
 #include <assay/error.hpp>
 
@@ -89,6 +90,18 @@ bool Module::accesses(Id variable) const {
     return each[2] == variable && (each.op == Op::OpLoad || each.op == Op::OpAccessChain ||
                                    each.op == Op::OpInBoundsAccessChain);
   });
+}
+
+void Module::set_default(Id constant, uint64_t bits) {
+  Instruction& declaration = declarations_.at(constant);
+  if (declaration.op == Op::OpSpecConstant) {
+    const auto literal = std::as_writable_bytes(declaration.operands.subspan(2));
+    std::memcpy(literal.data(), &bits, std::min(literal.size(), sizeof bits));
+    return;
+  }
+  declaration.op = bits != 0 ? Op::OpSpecConstantTrue : Op::OpSpecConstantFalse;
+  uint32_t& first_word = *std::prev(declaration.operands.data());
+  first_word = (first_word & ~spv::OpCodeMask) | static_cast<uint32_t>(declaration.op);
 }
 
 void Module::redecorate(Id id, spv::Decoration kind, uint32_t operand) {

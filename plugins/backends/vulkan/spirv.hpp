@@ -54,6 +54,8 @@ class Module {
 
   /// Changes the first operand of a decoration that the ID has.
   void redecorate(Id id, spv::Decoration kind, uint32_t operand);
+  /// Changes the value that a specialisation constant has if nothing specialises it.
+  void set_default(Id constant, uint64_t bits);
 
  private:
   std::vector<uint32_t> words_;

@@ -25,7 +25,8 @@ void scan_file(IncludeScan& scan, const std::string& path);
 bool scan_operand(IncludeScan& scan, std::string_view operand, const std::string& folder) {
   const bool is_quoted = operand.starts_with('"');
   if (!is_quoted && !operand.starts_with('<')) return false;
-  const std::string name(operand.substr(1, operand.find(is_quoted ? '"' : '>', 1) - 1));
+  std::string name(operand.substr(1, operand.find(is_quoted ? '"' : '>', 1) - 1));
+  std::ranges::replace(name, '\\', '/');  // As shaders from Windows have it.
   if (is_quoted || name.starts_with('/')) scan_file(scan, path_from(folder, name));
   for (const std::string& searched : scan.folders) scan_file(scan, path_from(searched, name));
   return true;

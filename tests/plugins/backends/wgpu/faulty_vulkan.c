@@ -1,7 +1,8 @@
 /* A Vulkan driver that is lavapipe, but for the fault that the variable VULKAN_FAULT names at the
  * time of a call: "submit" and "wait" lose the device, "memory" has none left, and "clock"
  * misstates the timestamp period. With "card" it passes for a card on the PCI bus,
- * whose UUID is its address, as RADV's is, if VULKAN_RADV is set. */
+ * whose UUID is its address, as RADV's is, if VULKAN_RADV is set. With "seven" a dispatch of seven
+ * workgroups loses the device. */
 #include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,6 +10,7 @@
 
 static PFN_vkGetDeviceProcAddr real_device_function;
 static PFN_vkQueueSubmit real_submit;
+static PFN_vkCmdDispatch real_dispatch;
 static PFN_vkWaitSemaphores real_wait;
 static PFN_vkAllocateMemory real_allocate;
 static PFN_vkGetPhysicalDeviceProperties real_properties;
@@ -20,13 +22,20 @@ static int fault_is(const char* name) {
   return fault != NULL && strcmp(fault, name) == 0;
 }
 
+static int is_lost;
+
+static void dispatch(VkCommandBuffer commands, uint32_t x, uint32_t y, uint32_t z) {
+  if (fault_is("seven") && x == 7) is_lost = 1;
+  real_dispatch(commands, x, y, z);
+}
+
 static VkResult submit(VkQueue queue, uint32_t count, const VkSubmitInfo* work, VkFence fence) {
   return fault_is("submit") ? VK_ERROR_DEVICE_LOST : real_submit(queue, count, work, fence);
 }
 
 static VkResult wait(VkDevice device, const VkSemaphoreWaitInfo* info, uint64_t timeout) {
   const VkResult result = real_wait(device, info, timeout);
-  return fault_is("wait") ? VK_ERROR_DEVICE_LOST : result;
+  return fault_is("wait") || is_lost ? VK_ERROR_DEVICE_LOST : result;
 }
 
 static VkResult allocate(VkDevice device, const VkMemoryAllocateInfo* info,
@@ -82,6 +91,7 @@ static PFN_vkVoidFunction device_function(VkDevice device, const char* name);
 static PFN_vkVoidFunction wrapped(const char* name, PFN_vkVoidFunction real) {
   if (real == NULL) return NULL;
   WRAP(vkGetDeviceProcAddr, device_function)
+  WRAP(vkCmdDispatch, dispatch)
   WRAP(vkQueueSubmit, submit)
   WRAP(vkWaitSemaphores, wait)
   WRAP(vkAllocateMemory, allocate)

@@ -36,6 +36,7 @@ inline std::string outcome_of(const std::function<void()>& action) {
 class OpenDevice : public HeldDevice {
  public:
   explicit OpenDevice(uint32_t index = lavapipe_index()) : HeldDevice("wgpu", index) {}
+  OpenDevice(const std::string& backend, uint32_t index) : HeldDevice(backend, index) {}
 
   template <class Element>
   void write(assay_buffer* buffer, uint64_t offset_bytes, const std::vector<Element>& from) {
