@@ -3,7 +3,7 @@ set(ASSAY_SHADERC_ROOT "${PROJECT_SOURCE_DIR}/build/shaderc" CACHE PATH
 find_path(vulkan_headers vulkan/vulkan_core.h NO_CACHE HINTS "${ASSAY_SHADERC_ROOT}/include")
 find_path(spirv_headers spirv/unified1/spirv.hpp11 NO_CACHE HINTS "${ASSAY_SHADERC_ROOT}/include")
 set(vulkan_found FALSE)
-if(vulkan_headers AND spirv_headers)
+if(vulkan_headers AND spirv_headers AND TARGET shaders)
   file(STRINGS "${vulkan_headers}/vulkan/vulkan_core.h" has_extension REGEX "define VK_NV_cooperative_matrix2 ")
   file(STRINGS "${spirv_headers}/spirv/unified1/spirv.hpp11" has_names REGEX "CapabilityToString")
   if(has_extension AND has_names)
