@@ -131,8 +131,8 @@ class Glslc {
     if (shader_.text.find("include") != std::string::npos && !defines_.has(ASSAY_INCLUDES_STAMP))
       return Module(run());
     const std::string program = tool_path("glslc");
-    Words key{program, file_stamp(program), join(options_.search, "\n"),
-                    join(arguments, "\n"), shader_.text};
+    Words key{program, file_stamp(program), join(options_.search, "\n"), join(arguments, "\n"),
+              shader_.text};
     for (const auto& [path, text] : shader_.headers) key.insert(key.end(), {path, text});
     return Module(cached(join(key, "\n"), run));
   }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <string_view>
 
+#include <fmt/core.h>
+
 #include "common/files.hpp"
 #include "common/unicode.hpp"
 
@@ -43,6 +45,14 @@ std::string with_push_constant_blocks(std::string hlsl) {
   return hlsl;
 }
 
+/// Empty unless the line is that directive.
+std::string_view operand_of(std::string_view directive, std::string_view line) {
+  line = trim(line);
+  if (!line.starts_with('#')) return {};
+  line = trim(line.substr(1));
+  return line.starts_with(directive) ? trim(line.substr(directive.size())) : std::string_view();
+}
+
 void add_constants(std::string_view text, Words& names) {
   const std::string code = without_comments(text);
   for (size_t at = code.find("constant_id"); at != nowhere; at = code.find("constant_id", ++at)) {
@@ -50,6 +60,19 @@ void add_constants(std::string_view text, Words& names) {
     const std::string_view head = trim(std::string_view(code).substr(0, end));
     add_once(names, head.substr(head.find_last_not_of(word_letters) + 1));
   }
+}
+
+/// Line numbers stay as they are.
+std::string with_guard(const std::string& header, size_t number) {
+  Words lines = split(header, '\n');
+  const auto pragma = std::ranges::find_if(lines, [](const std::string& line) {
+    const std::string_view operand = operand_of("pragma", line);
+    return operand.substr(0, operand.find_first_not_of(word_letters)) == "once";
+  });
+  if (pragma == lines.end()) return header;
+  pragma->erase(0, pragma->find("once") + 4);
+  return fmt::format("#ifndef ASSAY_ONCE_{0}\n#define ASSAY_ONCE_{0}\n#line 1\n{1}\n#endif\n",
+                     number, join(lines, "\n"));
 }
 
 struct HeaderScan {
@@ -60,9 +83,7 @@ struct HeaderScan {
   std::string read(std::string_view source, const std::string& folder) {
     Words lines = split(without_byte_order_mark(source), '\n');
     for (std::string& line : lines) {
-      const std::string_view directive = trim(line);
-      if (!directive.starts_with('#') || !trim(directive.substr(1)).starts_with("include"))
-        continue;
+      if (operand_of("include", line).empty()) continue;
       const size_t start = line.find_first_of("\"<") + 1;
       std::string name = line.substr(start, line.find_first_of("\">", start) - start);
       std::ranges::replace(name, '\\', '/');
@@ -79,7 +100,8 @@ struct HeaderScan {
   void include(const std::string& file) {
     if (!is_file(file) || !add_once(seen, real_path(file))) return;
     const std::string source = read_file(file);
-    const std::string text = read(source, folder_of(file));
+    const size_t number = seen.size();
+    const std::string text = with_guard(read(source, folder_of(file)), number);
     shader.has_changed_header |= text != source;
     shader.headers[absolute_path(file)] = text;
   }

@@ -8,9 +8,9 @@
 
 namespace assay::vulkan {
 
-/// Its texts have no byte-order mark and no backslash in an #include, which glslang refuses. In
-/// HLSL, DXC's `[[vk::push_constant]] Struct name;` has become a ConstantBuffer<Struct>, or glslang
-/// would silently make a uniform buffer of it.
+/// Its texts have no byte-order mark, no backslash in an #include and no #pragma once, which
+/// glslang does not know. In HLSL, DXC's `[[vk::push_constant]] Struct name;` has become a
+/// ConstantBuffer<Struct>, or glslang would silently make a uniform buffer of it.
 struct ShaderText {
   /// The source is in `folder`, and `search` has the folders of -I. All are absolute.
   ShaderText(std::string_view source, const std::string& folder, const Words& search);

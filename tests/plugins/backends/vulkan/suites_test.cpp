@@ -103,6 +103,36 @@ TEST_F(VulkanSuite, AnEditedHeaderIsSeenAndANewConstantIsNoCompile) {
   EXPECT_THAT(outcomes(scaled_by("2")), ElementsAre(Is("wrong")));
 }
 
+TEST_F(VulkanSuite, HlslMayHaveHeadersAsAGameHasThemAndNoRegisters) {
+  desk_.write("inc/Common.hlsli", from_windows("#pragma once\nstruct Sizes { uint n; };\nFAULT"));
+  desk_.write("k.hlsl", R"(
+    #include "inc\Common.hlsli"
+    #include "inc/../inc/Common.hlsli"
+    StructuredBuffer<float> a;
+    StructuredBuffer<float> unused;
+    StructuredBuffer<float> b;
+    RWStructuredBuffer<float> c;
+    ConstantBuffer<Sizes> sizes;
+    [numthreads(64, 1, 1)] void main(uint3 id : SV_DispatchThreadID) {
+      if (id.x < sizes.n) c[id.x] = b[id.x] + a[id.x];
+    })");
+  const std::string keys = "source: k.hlsl, grid: 16, flags: ";
+
+  EXPECT_THAT(outcomes(run({adding("s0", keys + "[-DFAULT=]"),
+                            adding("s1", keys + "['-DFAULT=static float x = oops;']")})),
+              ElementsAre("ok", Is("failed", "\ninc/Common.hlsli:3: error: 'oops'")));
+}
+
+TEST_F(VulkanSuite, ExplainKeepsTheSpirvWithTheKnobsInIt) {
+  desk_.write("k.comp", example("add.comp"));
+  const Ended ended =
+      desk_.assay({"explain", "--set", "measure.rounds=1", "--out", desk_.path("why")},
+                  {adding("mine", "source: k.comp, grid: 4, knobs: {PER_THREAD: 4}")});
+  ASSERT_EQ(ended.status, 0) << ended.err;
+  EXPECT_THAT(desk_.shell("find why -name '*.spvasm' -exec cat {} +").out,
+              HasSubstr("%PER_THREAD = OpSpecConstant %uint 4"));
+}
+
 TEST_F(VulkanSuite, ALostDeviceFailsOneCase) {
   desk_.write("k.comp", example("add.comp"));
   desk_.environment.insert(desk_.environment.end(),
