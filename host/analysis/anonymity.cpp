@@ -125,7 +125,8 @@ class Scrubber {
   /// Folders that it knows may have spaces in them.
   void learn(const RunHeader& run) {
     for (const RunHeader& each : run.runs) learn(each);
-    if (const std::string name = run.machine.name.value_or(""); !name.empty()) {
+    // A run across nodes lists them.
+    for (const std::string& name : split(run.machine.name.value_or(""), ',')) {
       add_once(hosts_, name);
       add_once(hosts_, name.substr(0, name.find('.')));
     }

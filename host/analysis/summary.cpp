@@ -53,6 +53,8 @@ void merge_into(Round& all, const Round& next, size_t number) {
     all.message = "in round " + std::to_string(number) + ": " + next.message;
     all.validation = next.validation;
     all.dump = next.dump;
+    if (next.details.has("faulty_nodes"))
+      all.details.set("faulty_nodes", next.details["faulty_nodes"]);
     all.log.insert(all.log.end(), next.log.begin(), next.log.end());
   }
 }

@@ -25,7 +25,9 @@ std::optional<PlannedCase> DeviceRules::find_example(const Filter& fits, const T
       const WorkloadOffer* workload = find_named(registry.workloads, solution.workload);
       if (workload == nullptr || !solution.runs_on(backend)) continue;
       const TrialCases cases{discovery_, backend, *workload, solution};
-      if (!fits(cases) || contains(discovery_.catalogue().on_request, solution.name)) continue;
+      if (!fits(cases) || solution.needs_launcher ||
+          contains(discovery_.catalogue().on_request, solution.name))
+        continue;
       try {
         return trial(cases);
       } catch (const Error& error) {
@@ -112,7 +114,7 @@ void DeviceRules::check(const WorkloadOffer& workload) {
     if (usual == nullptr || registry.solutions.empty())
       throw Unavailable("the default backend and its solutions are not installed");
     const TrialCases cases{discovery_, *usual, workload, registry.solutions.front()};
-    return cases.plan(cases.sized(few_elements));
+    return cases.alone(few_elements);
   };
   if (results_.check(Rule::inputs, subject, [&] {
         check_with(CaseCheck::inputs, unsolved_case());

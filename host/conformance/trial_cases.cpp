@@ -5,6 +5,7 @@
 #include "host/conformance/parameter_variations.hpp"
 #include "host/conformance/static_rules.hpp"
 #include "host/plan/grid.hpp"
+#include "host/plan/rank_layout.hpp"
 #include "host/run/device_locks.hpp"
 #include "host/run/request.hpp"
 #include "host/suite/quantity.hpp"
@@ -97,18 +98,29 @@ PlannedCase TrialCases::plan(const FieldTexts& given) const {
   planned.about.params = bound.values;
   planned.about.backend = backend.name;
   planned.about.device = 0;
-  planned.about.id = workload.name + bracketed(bound.shown) + "/" + planned.about.device_id() +
-                     "/" + solution.name;
+  planned.about.problem = workload.name + bracketed(bound.shown);
+  planned.about.solution = solution.name;
+  planned.about.id = planned.about.id_with("");
   planned.settings = &brief_settings();
   planned.backend = &backend;
   planned.workload = &workload;
   planned.solution = &solution;
   planned.facts = &facts;
+  std::vector<Target> devices;
+  for (const Value& each : discovery.devices_of(backend).devices)
+    devices.push_back({backend.name, &backend, devices.size(), &each});
+  place_ranks(planned, devices, {});
+  if (planned.verdict) throw Unsupported(planned.verdict->message);
   return planned;
 }
 
+PlannedCase TrialCases::alone(uint64_t elements) const {
+  const FieldSpec* ranks = workload.ranks_param();
+  return plan(ranks != nullptr ? with(sized(elements), ranks->name, "1") : sized(elements));
+}
+
 PlannedCase TrialCases::working(uint64_t elements, CheckProgress& progress) const {
-  PlannedCase planned = plan(sized(elements));
+  PlannedCase planned = alone(elements);
   Worker worker({}, runtime_of(planned));
   cost_of(planned, worker, progress);
   return planned;

@@ -28,7 +28,10 @@ struct TrialCases {
   /// Throws Invalid for parameters that do not fit together, or that need another device.
   PlannedCase plan(const FieldTexts& given) const;
 
-  /// The case of that size. Throws unless its answer is right.
+  /// The case of that size that one worker can run: a collective has one rank.
+  PlannedCase alone(uint64_t elements) const;
+
+  /// The same. Throws unless its answer is right.
   PlannedCase working(uint64_t elements, CheckProgress& progress) const;
 
   /// The smallest case whose work outlasts the wait for it, so that its time says something of a

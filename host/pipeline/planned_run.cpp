@@ -65,10 +65,8 @@ PlannedRun::PlannedRun(Suite its_suite, const PlanOptions& options, Discovery& i
     : discovery(its_discovery), suite(std::move(its_suite)), selection(options.selection) {
   if (!options.tuned.empty()) selection.tuned = &tunings.emplace(read_tunings(options.tuned));
   discovery.use_cluster(options.cluster);
-  if (options.cluster.is_remote()) {
-    suite.metadata.set("nodes", join(options.cluster.nodes, ","));
-    suite.read_sensors = suite.measure_ceilings = false;  // They would be this machine's.
-  }
+  // They would be this machine's.
+  if (options.cluster.is_remote()) suite.read_sensors = suite.measure_ceilings = false;
   const Inventory inventory = discovery.inventory(options.with_devices);
   apply_flag_params(suite, inventory, diagnostics);
   plan = make_plan(suite, selection, inventory, diagnostics);
@@ -82,6 +80,8 @@ PlannedRun::PlannedRun(Suite its_suite, const PlanOptions& options, Discovery& i
 RunHeader PlannedRun::header(bool parallel, const Words& command) const {
   RunHeader run = describe_run(suite, selection, parallel, plan, discovery.registry(), command);
   run.unmet = unmet;
+  if (const Cluster cluster = discovery.inventory(false).cluster; cluster.is_remote())
+    run.machine = {join(cluster.nodes, ",")};
   return run;
 }
 

@@ -79,6 +79,16 @@ bool all_have(const std::vector<RankState>& states, Status status) {
   return std::ranges::all_of(states, [&](const auto& each) { return each.has_status(status); });
 }
 
+/// As far as their parts of the agreement show.
+bool wait_in_one_place(const std::vector<RankState>& states) {
+  const std::optional<Agreement>& first = states.front().waiting;
+  return first && std::ranges::all_of(states, [&](const RankState& each) {
+           return !each.report && each.waiting &&
+                  each.waiting->largest.size() == first->largest.size() &&
+                  each.waiting->first.type() == first->first.type();
+         });
+}
+
 /// Their samples are the same, as each is the slowest rank's.
 Round round_of_all(const std::vector<RankState>& states, const RankNames& names) {
   Round round = states.front().report.value().round;
@@ -192,8 +202,7 @@ std::vector<RankState> RankGroup::run(const std::vector<RankTask>& tasks,
     }
     if (first_fault && now - *first_fault > time_for_other_faults) return states;
     if (!is_any_busy) {
-      if (std::ranges::any_of(states, [](const auto& each) { return each.report.has_value(); }))
-        return states;
+      if (!wait_in_one_place(states)) return states;
       settle(states);
     }
     if (while_waiting && now - drawn > 250ms) {
@@ -226,7 +235,6 @@ void RankGroup::settle(std::vector<RankState>& states) const {
   Agreement agreed = states.front().waiting.value();
   for (RankState& state : states) {
     const std::vector<double>& own = state.waiting.value().largest;
-    agreed.largest.resize(std::max(agreed.largest.size(), own.size()));
     for (size_t at = 0; at < own.size(); ++at)
       agreed.largest[at] = std::max(agreed.largest[at], own[at]);
     state.waiting.reset();

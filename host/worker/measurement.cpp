@@ -109,8 +109,9 @@ void measure_with(Stopwatch& stopwatch, const Measurand& measurand, const Method
     shared_status.add_sample(time_ns);
     measurand.after_sample(from_ns(cost_ns * static_cast<double>(batch)));
   });
-  round.timed = TimedSpan{start.time_since_epoch(), agreed_now().time_since_epoch(),
-                          batch * samples.times_ns.size()};
+  const auto end = samples.failure ? Clock::now() : agreed_now();  // The other ranks are not here.
+  round.timed =
+      TimedSpan{start.time_since_epoch(), end.time_since_epoch(), batch * samples.times_ns.size()};
   round.samples_ns = std::move(samples.times_ns);
   round.converged = samples.converged;
   if (logs(LogLevel::debug)) log_samples(round.samples_ns);

@@ -6,6 +6,7 @@
 #include <assay/solution.hpp>
 
 #include "common/files.hpp"
+#include "common/words.hpp"
 #include "nccl_api.hpp"
 #include "plugins/workloads/params/collective.hpp"
 
@@ -14,9 +15,9 @@ namespace {
 
 class Nccl {
  public:
-  Nccl(const char* name, const char* file, const char* variable)
+  Nccl(const char* name, const Words& files, const char* variable)
       : name_(name),
-        library_({environment(variable).value_or(file)},
+        library_(environment(variable) ? Words{*environment(variable)} : files,
                  fmt::format("install {}, or name its library in {}", name, variable)) {}
 
   std::string version() const {
@@ -62,12 +63,15 @@ class Nccl {
 };
 
 Nccl& for_cuda() {
-  static Nccl library("NCCL", "libnccl.so.2", "ASSAY_NCCL_LIBRARY");
+  static Nccl library("NCCL", {"libnccl.so.2"}, "ASSAY_NCCL_LIBRARY");
   return library;
 }
 
 Nccl& for_hip() {
-  static Nccl library("RCCL", "librccl.so.1", "ASSAY_RCCL_LIBRARY");
+  static Nccl library(
+      "RCCL",
+      {"librccl.so.1", environment("ROCM_PATH").value_or("/opt/rocm") + "/lib/librccl.so.1"},
+      "ASSAY_RCCL_LIBRARY");
   return library;
 }
 
