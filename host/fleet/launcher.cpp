@@ -86,38 +86,11 @@ Words all_memory_unless_in(const Words& arguments) {
                                                                             : Words{"--mem=0"};
 }
 
-/// In one of scontrol's lines of KEY=VALUE. Empty if it has none.
-std::string scontrol_value(const std::string& line, const std::string& key) {
-  for (const std::string& word : split(trim(line), ' ')) {
-    if (word.starts_with(key + "=")) return word.substr(key.size() + 1);
-  }
-  return "";
-}
-
-/// By node: those that a job may have, which leaves out any that are kept for the system.
-std::map<std::string, std::string> usable_cpus() {
-  const CapturedOutput output = capture_output({"scontrol", "--oneliner", "show", "nodes"});
-  if (!output.succeeded) {
-    log(LogLevel::terse,
-        "warning: scontrol cannot count the nodes' CPUs, so a run may get only "
-        "one; pass --cpus-per-task after --: " +
-            join(output.lines, "; "));
-  }
-  std::map<std::string, std::string> counts;
-  for (const std::string& line : output.lines) {
-    const std::string usable = scontrol_value(line, "CPUEfctv");  // Since Slurm 22.05.
-    counts[scontrol_value(line, "NodeName")] =
-        usable.empty() ? scontrol_value(line, "CPUTot") : usable;
-  }
-  return counts;
-}
-
 /// srun's --exclusive implies --exact, so its task gets only the CPUs that it asks for.
 Words job_options(const std::string& node, const Words& arguments) {
-  static const auto cpus = usable_cpus();
   Words options{"--exclusive"};
-  if (cpus.contains(node) && !has_option(arguments, {"--cpus-per-gpu"}))
-    options.push_back("--cpus-per-task=" + cpus.at(node));
+  if (const auto cpus = slurm_cpus_of(node); cpus && !has_option(arguments, {"--cpus-per-gpu"}))
+    options.push_back("--cpus-per-task=" + std::to_string(*cpus));
   return options;
 }
 

@@ -1,6 +1,8 @@
 #include "host/run/launcher_commands.hpp"
 
 #include <algorithm>
+#include <cstdlib>
+#include <map>
 
 #include <fmt/core.h>
 #include <unistd.h>
@@ -10,6 +12,7 @@
 #include "host/abi/schema.hpp"
 #include "host/run/rank_link.hpp"
 #include "host/system/files.hpp"
+#include "host/system/log.hpp"
 #include "host/system/standard_paths.hpp"
 #include "host/system/tcp.hpp"
 
@@ -43,6 +46,34 @@ Words outside_any_job() {
   return command;
 }
 
+std::map<std::string, uint64_t> slurm_cpus_by_node() {
+  const ProgramResult said =
+      run_program({.arguments = {"scontrol", "--oneliner", "show", "nodes"}});
+  if (!said.end.succeeded()) {
+    log(LogLevel::terse,
+        "warning: scontrol cannot count the nodes' CPUs, so a run may get only one; pass "
+        "--cpus-per-task after --: " +
+            join(split(said.out + said.err, '\n'), "; "));
+  }
+  std::map<std::string, uint64_t> counts;
+  for (const std::string& line : split(said.out, '\n')) {
+    std::string usable = scontrol_value(line, "CPUEfctv");  // Since Slurm 22.05.
+    if (usable.empty()) usable = scontrol_value(line, "CPUTot");
+    counts[scontrol_value(line, "NodeName")] = std::strtoull(usable.c_str(), nullptr, 10);
+  }
+  return counts;
+}
+
+/// A step takes all that its job has. srun's --exclusive implies --exact, so the tasks of a job of
+/// their own get only the CPUs that they ask for.
+Words share_of_nodes(const Words& nodes, uint64_t per_node) {
+  if (environment("SLURM_JOB_ID")) return {"--overlap", "--whole"};
+  uint64_t fewest = UINT64_MAX;
+  for (const std::string& node : nodes) fewest = std::min(fewest, slurm_cpus_of(node).value_or(1));
+  return {"--exclusive",
+          fmt::format("--cpus-per-task={}", std::max<uint64_t>(fewest / per_node, 1))};
+}
+
 Words srun_for_ranks(const Cluster& cluster, uint64_t per_node) {
   Words command{"srun",
                 "--job-name=assay",
@@ -52,12 +83,11 @@ Words srun_for_ranks(const Cluster& cluster, uint64_t per_node) {
                 "--nodelist=" + join(cluster.nodes, ","),
                 "--cpu-bind=none",
                 "--kill-on-bad-exit=0",
-                "--export=ALL",
-                "--whole"};
+                "--export=ALL"};
   const bool sets_memory = std::ranges::any_of(
       cluster.arguments, [](const std::string& word) { return word.starts_with("--mem"); });
   if (!sets_memory) command.emplace_back("--mem=0");
-  command.emplace_back(environment("SLURM_JOB_ID") ? "--overlap" : "--exclusive");
+  extend(command, share_of_nodes(cluster.nodes, per_node));
   extend(command, cluster.arguments);
   extend(command, agent_command());
   return command;
@@ -95,6 +125,18 @@ Words mpirun_for_ranks(const Cluster& cluster, uint64_t per_node) {
 
 const char* program_of(Launcher launcher) {
   return launcher == Launcher::slurm ? "srun" : "mpirun";
+}
+
+std::string scontrol_value(const std::string& line, const std::string& key) {
+  for (const std::string& word : split(trim(line), ' ')) {
+    if (word.starts_with(key + "=")) return word.substr(key.size() + 1);
+  }
+  return "";
+}
+
+std::optional<uint64_t> slurm_cpus_of(const std::string& node) {
+  static const auto counts = slurm_cpus_by_node();
+  return counts.contains(node) ? std::optional(counts.at(node)) : std::nullopt;
 }
 
 bool is_open_mpi() {

@@ -1,12 +1,20 @@
 // The commands that have mpirun or srun start the agents of a collective's ranks.
 #pragma once
 
+#include <optional>
+
 #include "host/plan/cluster.hpp"
 
 namespace assay::host {
 
 /// The program that it needs.
 const char* program_of(Launcher launcher);
+
+/// In one of scontrol's lines of KEY=VALUE. Empty if it has none.
+std::string scontrol_value(const std::string& line, const std::string& key);
+
+/// How many a job may have there, which leaves out any that are kept for the system.
+std::optional<uint64_t> slurm_cpus_of(const std::string& node);
 
 /// Of the mpirun on the PATH. The others take the options of MPICH's Hydra.
 bool is_open_mpi();
