@@ -20,8 +20,8 @@ backends:
   opencl: {hint: "install assay-opencl, or run `packaging/bootstrap build`"}
   wgpu: {hint: "install assay-wgpu, or micromamba and then run `packaging/bootstrap build`"}
   vulkan: {hint: "install assay-vulkan, or micromamba and then run `packaging/bootstrap build`"}
+  d3d12: {aliases: directcompute, hint: "install assay-d3d12, or run `packaging/bootstrap build`"}
   metal: {hint: "it needs a plugin for Apple's GPUs, which assay does not bundle"}
-  directcompute: {hint: "it needs a plugin for Windows, which assay does not bundle"}
 
 solutions:
   openblas: {backends: cpu, workloads: gemm, hint: "install assay-openblas, or build assay with libopenblas-dev"}
@@ -99,5 +99,6 @@ spoiling_variables:
   ASSAY_VULKAN_VALIDATE: {hint: "has the validation layers check every Vulkan command"}
   VK_INSTANCE_LAYERS: {hint: "puts layers between assay and the Vulkan driver"}
   VK_LOADER_LAYERS_ENABLE: {hint: "puts layers between assay and the Vulkan driver"}
+  VKD3D_CONFIG: {hint: "may turn on the debugging of Direct3D under vkd3d"}
   LD_PRELOAD: {hint: "puts other code into every worker"}
   MALLOC_PERTURB_: {hint: "slows every allocation"}

@@ -13,6 +13,7 @@ static PFN_vkQueueSubmit real_submit;
 static PFN_vkCmdDispatch real_dispatch;
 static PFN_vkWaitSemaphores real_wait;
 static PFN_vkAllocateMemory real_allocate;
+static PFN_vkWaitForFences real_wait_for_fences;
 static PFN_vkGetPhysicalDeviceProperties real_properties;
 static PFN_vkGetPhysicalDeviceProperties2 real_properties2;
 static PFN_vkEnumerateDeviceExtensionProperties real_extensions;
@@ -42,6 +43,20 @@ static VkResult allocate(VkDevice device, const VkMemoryAllocateInfo* info,
                          const VkAllocationCallbacks* callbacks, VkDeviceMemory* memory) {
   if (fault_is("memory")) return VK_ERROR_OUT_OF_DEVICE_MEMORY;
   return real_allocate(device, info, callbacks, memory);
+}
+
+static VkResult refuse(VkQueue queue, uint32_t count, const VkSubmitInfo* work, VkFence fence) {
+  (void)queue, (void)count, (void)work, (void)fence;
+  return VK_ERROR_DEVICE_LOST;
+}
+
+/* Once it has reported the loss, later submissions fail too. */
+static VkResult wait_for_fences(VkDevice device, uint32_t count, const VkFence* fences,
+                                VkBool32 all, uint64_t timeout) {
+  const VkResult result = real_wait_for_fences(device, count, fences, all, timeout);
+  if (!fault_is("wait") && !is_lost) return result;
+  real_submit = refuse;
+  return VK_ERROR_DEVICE_LOST;
 }
 
 static void misstate(VkPhysicalDeviceProperties* answer) {
@@ -95,6 +110,7 @@ static PFN_vkVoidFunction wrapped(const char* name, PFN_vkVoidFunction real) {
   WRAP(vkQueueSubmit, submit)
   WRAP(vkWaitSemaphores, wait)
   WRAP(vkAllocateMemory, allocate)
+  WRAP(vkWaitForFences, wait_for_fences)
   WRAP(vkGetPhysicalDeviceProperties, properties)
   WRAP(vkGetPhysicalDeviceProperties2, properties2)
   WRAP(vkEnumerateDeviceExtensionProperties, extensions)

@@ -1,0 +1,35 @@
+#include "compiler.hpp"
+
+#include <fmt/core.h>
+
+#include <assay/error.hpp>
+
+#include "common/files.hpp"
+#include "common/library_paths.hpp"
+
+namespace assay::d3d12 {
+
+Compiler find_compiler(const std::string& name, const std::string& remedy) {
+  const std::string built = beside_plugin_folder(name);
+  const std::string wanted =
+      environment("ASSAY_D3D12_COMPILER").value_or(is_file(built) ? built : name);
+  const std::optional<std::string> program = find_program(wanted);
+  if (!program) throw Unavailable(fmt::format("{} is not installed; {}", wanted, remedy));
+  const ProgramResult result = run_program({.arguments = {*program, "--version"}});
+  if (!result.end.succeeded() || trim(result.out).empty()) {
+    throw Unavailable(fmt::format("{} does not run ({}); {}", *program, log_of(result), remedy));
+  }
+  return {absolute_path(*program), split(trim(result.out), '\n').front()};
+}
+
+std::string file_of(const assay_source& source) {
+  return source.file != nullptr ? source.file : "kernel.hlsl";
+}
+
+std::string log_of(const ProgramResult& result) {
+  const std::string log(trim(result.err));
+  if (result.end.signal == 0 && !log.empty()) return log;
+  return std::string(trim(fmt::format("{}\nthe compiler {}", log, result.end.text())));
+}
+
+}  // namespace assay::d3d12
