@@ -1,10 +1,15 @@
 #include "host/plan/unmet_requirements.hpp"
 
+#include <cmath>
+#include <functional>
+
 #include "common/text.hpp"
 #include "host/plan/targets.hpp"
 
 namespace assay::host {
 namespace {
+
+constexpr const char* impossible_limits = "its min is above its max, so nothing could meet it";
 
 bool meets(const Condition& condition, const Value& value) {
   if (!condition.globs.empty()) {
@@ -24,20 +29,26 @@ bool meets(const Condition& condition, const Value& value) {
   return found <= condition.max;
 }
 
-std::string shown(const Condition& condition, const Value& value) {
+std::string shown(const std::string& key, const Value& value) {
   if (value.is_text()) return in_quotes(value.text());
-  return condition.key == "memory" ? spell(value) + " bytes (" + bytes_text(value.count()) + ")"
-                                   : spell(value);
+  return key == "memory" ? spell(value) + " bytes (" + bytes_text(value.count()) + ")"
+                         : spell(value);
+}
+
+/// An empty limit is none.
+std::string limits_text(const std::string& min, const std::string& max) {
+  if (min == max) return min;
+  Words parts;
+  if (!min.empty()) parts.push_back("at least " + min);
+  if (!max.empty()) parts.push_back("at most " + max);
+  return join(parts, " and ");
 }
 
 std::string wanted_by(const Condition& condition) {
   Words parts;
   for (const std::string& glob : condition.globs) parts.push_back(in_quotes(glob));
   if (!parts.empty()) return join(parts, " or ");
-  if (condition.min == condition.max) return limit_text(condition.min);
-  if (!condition.min.empty()) parts.push_back("at least " + limit_text(condition.min));
-  if (!condition.max.empty()) parts.push_back("at most " + limit_text(condition.max));
-  return join(parts, " and ");
+  return limits_text(limit_text(condition.min), limit_text(condition.max));
 }
 
 /// Each piece of hardware once, through the first backend that reaches it.
@@ -67,15 +78,104 @@ void check_count(const Requirement& requirement, const std::vector<Target>& targ
   unmet.push_back({std::nullopt, "count", count, reason});
 }
 
-void check_fact(const Condition& condition, const Target& target, std::vector<Unmet>& unmet) {
-  const std::string& key = condition.key;
+/// What each device's value of one fact is held to.
+struct FactTest {
+  std::string key;
+  std::string wanted;
+  std::function<bool(const Value&)> is_met;
+};
+
+FactTest test_of(const Condition& condition) {
+  return {condition.key, wanted_by(condition),
+          [condition](const Value& value) { return meets(condition, value); }};
+}
+
+/// Throws Invalid.
+FactTest test_of_number(const FactCondition& written, Counting counting) {
+  if (written.values.size() > 1) throw Invalid("it is a number, so give one, or a min and a max");
+  const auto least = written.values.empty() ? written.min : written.values.front();
+  const double min = least ? parse_real(least->text, counting) : -HUGE_VAL;
+  const double max = written.max ? parse_real(written.max->text, counting) : HUGE_VAL;
+  if (min > max) throw Invalid(impossible_limits);
+  const auto text = [](bool is_given, double limit) { return is_given ? number_text(limit) : ""; };
+  return {written.fact.text,
+          limits_text(text(least.has_value(), min), text(written.max.has_value(), max)),
+          [=](const Value& value) {
+            return value.is_number() && value.real() >= min && value.real() <= max;
+          }};
+}
+
+/// Throws Invalid.
+FactTest test_of(const FactCondition& written, const FieldSpec& fact) {
+  if (fact.type == ASSAY_FIELD_INTEGER || fact.type == ASSAY_FIELD_REAL)
+    return test_of_number(written, fact.unit == "bytes" ? Counting::bytes : Counting::things);
+  if (fact.type == ASSAY_FIELD_BOOL) {
+    if (written.values.size() != 1) throw Invalid("give true or false");
+    const Value wanted = parse_flag(written.values.front().text);
+    return {fact.name, spell(wanted), [wanted](const Value& value) { return value == wanted; }};
+  }
+  Condition condition{fact.name, texts_of(written.values)};
+  if (written.min) condition.min = parse_version(written.min->text);
+  if (written.max) condition.max = parse_version(written.max->text);
+  if (written.max && condition.min.size() <= condition.max.size() && condition.min > condition.max)
+    throw Invalid(impossible_limits);
+  return test_of(condition);
+}
+
+FieldSpec standard_fact(const std::string& name) {
+  if (contains({"vendor", "kind", "uuid", "pci"}, name)) return {ASSAY_FIELD_TEXT, name};
+  if (name == "parallel_copies") return {ASSAY_FIELD_BOOL, name};
+  return {.type = ASSAY_FIELD_REAL, .name = name, .unit = name.ends_with("_bytes") ? "bytes" : ""};
+}
+
+/// The facts of the backend that is named, or of all for a name such as `gpu`. Nothing if it is not
+/// installed, as they cannot be known then.
+std::optional<FieldSpecs> facts_on_offer(const std::string& written,
+                                         const std::vector<Target>& targets,
+                                         const Registry& registry) {
+  const bool is_one = !targets.empty() && !contains({"gpu", "all"}, lower(written));
+  if (is_one && targets.front().offer == nullptr) return std::nullopt;
+  FieldSpecs facts;
+  for (const std::string& name : standard_facts()) facts.push_back(standard_fact(name));
+  for (const BackendOffer& backend : registry.backends) {
+    if (!is_one || &backend == targets.front().offer)
+      facts.insert(facts.end(), backend.facts.begin(), backend.facts.end());
+  }
+  return facts;
+}
+
+std::vector<FactTest> tests_of(const Requirement& requirement, const FieldSpecs& facts,
+                               Diagnostics& diagnostics) {
+  std::vector<FactTest> tests;
+  for (const Condition& condition : requirement.conditions) {
+    if (condition.key != "count") tests.push_back(test_of(condition));
+  }
+  for (const FactCondition& written : requirement.facts) {
+    const auto& [name, at] = written.fact;
+    if (const FieldSpec* fact = find_named(facts, name)) {
+      try {
+        tests.push_back(test_of(written, *fact));
+      } catch (const Invalid& fault) {
+        diagnostics.error(at, name + ": " + fault.what());
+      }
+    } else {
+      Words keys = condition_keys();
+      for (const FieldSpec& each : facts) add_once(keys, each.name);
+      diagnostics.error(at, unknown_name("key", name, keys));
+    }
+  }
+  return tests;
+}
+
+void check_fact(const FactTest& test, const Target& target, std::vector<Unmet>& unmet) {
+  const std::string& key = test.key;
   const Value& value = (*target.facts)[key == "memory" ? "memory_bytes" : key];
-  if (!value.is_null() && meets(condition, value)) return;
+  if (!value.is_null() && test.is_met(value)) return;
   const std::string device = device_name(target.backend, target.device);
   const std::string found = value.is_null()
                                 ? device + " does not state its " + key
-                                : "the " + key + " of " + device + " is " + shown(condition, value);
-  unmet.push_back({device, key, value, found + ", and the suite requires " + wanted_by(condition)});
+                                : "the " + key + " of " + device + " is " + shown(key, value);
+  unmet.push_back({device, key, value, found + ", and the suite requires " + test.wanted});
 }
 
 }  // namespace
@@ -87,13 +187,13 @@ std::vector<Unmet> find_unmet(const std::vector<Requirement>& requirements,
     Settings everything;
     everything.backends = {requirement.backend};
     const std::vector<Target> targets = choose_targets(everything, inventory, diagnostics);
+    const auto facts = facts_on_offer(requirement.backend.text, targets, inventory.registry);
+    const auto tests = facts ? tests_of(requirement, *facts, diagnostics) : std::vector<FactTest>{};
     if (!inventory.devices_of) continue;
     const std::vector<Target> devices = distinct_devices(targets);
     check_count(requirement, targets, devices.size(), unmet);
     for (const Target& device : devices) {
-      for (const Condition& condition : requirement.conditions) {
-        if (condition.key != "count") check_fact(condition, device, unmet);
-      }
+      for (const FactTest& test : tests) check_fact(test, device, unmet);
     }
   }
   return unmet;

@@ -7,11 +7,7 @@ namespace assay::host {
 namespace {
 
 Limit parse_limit_of(const std::string& key, std::string_view text) {
-  if (key == "driver") {
-    if (text.find_first_not_of("0123456789.") != std::string_view::npos || version_in(text).empty())
-      throw Invalid("expected a version such as 550.54, not " + in_quotes(text));
-    return version_in(text);
-  }
+  if (key == "driver") return parse_version(text);
   const uint64_t number =
       CountParser{.counting = key == "memory" ? Counting::bytes : Counting::things}(text);
   if (key == "memory" && number > 0 && number < 1'000'000)
@@ -44,16 +40,30 @@ Condition read_condition(const Reader& reader, const Node::Member& member) {
   return condition;
 }
 
+FactCondition read_fact_condition(const Reader& reader, const Node::Member& member) {
+  if (!member.value->is(Node::Kind::map)) return {member.key, reader.scalars(&member)};
+  const Node& limits = reader.map(&member, {"min", "max"});
+  if (limits.members.empty()) reader.refuse(member, "give a min, a max, or both");
+  return {member.key, {}, reader.scalar(limits.find("min")), reader.scalar(limits.find("max"))};
+}
+
 }  // namespace
 
-std::vector<Requirement> read_requirements(const Reader& reader, const Node::Member* member) {
+const Words& condition_keys() {
   static const Words keys{"count", "name", "memory", "driver", "pcie_gen", "pcie_width"};
+  return keys;
+}
+
+std::vector<Requirement> read_requirements(const Reader& reader, const Node::Member* member) {
   std::vector<Requirement> requirements;
   for (const Node::Member& backend : reader.map(member).members) {
     Requirement& requirement = requirements.emplace_back(Requirement{backend.key, {}});
-    for (const Node::Member& each : reader.map(&backend, keys).members) {
-      if (contains(keys, each.key.text))
+    for (const Node::Member& each : reader.map(&backend).members) {
+      if (contains(condition_keys(), each.key.text)) {
         requirement.conditions.push_back(read_condition(reader, each));
+      } else {
+        requirement.facts.push_back(read_fact_condition(reader, each));
+      }
     }
   }
   return requirements;
@@ -68,6 +78,12 @@ Value requirements_to_value(const std::vector<Requirement>& requirements) {
       if (!condition.min.empty()) wanted.set("min", limit_text(condition.min));
       if (!condition.max.empty()) wanted.set("max", limit_text(condition.max));
       keys.set(condition.key, wanted);
+    }
+    for (const FactCondition& condition : requirement.facts) {
+      Value wanted = condition.values.empty() ? Value() : to_value(texts_of(condition.values));
+      if (condition.min) wanted.set("min", condition.min->text);
+      if (condition.max) wanted.set("max", condition.max->text);
+      keys.set(condition.fact.text, wanted);
     }
     backends.set(requirement.backend.text, keys);
   }
@@ -84,6 +100,12 @@ Limit version_in(std::string_view text) {
     version.push_back(number);
   }
   return version;
+}
+
+Limit parse_version(std::string_view text) {
+  if (text.find_first_not_of("0123456789.") != std::string_view::npos || version_in(text).empty())
+    throw Invalid("expected a version such as 550.54, not " + in_quotes(text));
+  return version_in(text);
 }
 
 std::string limit_text(const Limit& limit) {
