@@ -11,6 +11,7 @@
 #include "host/cli/manual.hpp"
 #include "host/run/header.hpp"
 #include "host/run/rank_agent.hpp"
+#include "host/suite/suite_file.hpp"
 #include "host/system/record.hpp"
 #include "host/system/standard_paths.hpp"
 #include "host/system/version.hpp"
@@ -88,6 +89,7 @@ int parse_and_run(const Words& words) {
   } catch (const CLI::ParseError& fault) {
     throw InputError({}, std::string(fault.what()) + "; see --help");
   }
+  search_plugin_folders_for_suites(search_path(context.plugin_folders));
   if (chosen) return chosen(context);
   std::cerr << app.help();
   return exit_bad_input;

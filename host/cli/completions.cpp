@@ -19,7 +19,7 @@ Words stems_of(Words files) {
 Words values_of(const OptionHelp& option, const CommandHelp& command) {
   const std::string& name = option.name;
   if (name == "SUITE") {
-    Words suites = stems_of(bundled_suites());
+    Words suites = stems_of(named_suites());
     for (const std::string& file : files_in(".", ".yaml")) suites.push_back(name_in(file));
     return suites;
   }

@@ -1,6 +1,7 @@
 #include "host/installation/listings.hpp"
 
 #include <array>
+#include <map>
 
 #include "common/text.hpp"
 #include "host/measure/method.hpp"
@@ -9,6 +10,7 @@
 #include "host/suite/quantity.hpp"
 #include "host/suite/suite_file.hpp"
 #include "host/system/files.hpp"
+#include "host/system/log.hpp"
 #include "host/system/record.hpp"
 
 namespace assay::host {
@@ -169,9 +171,12 @@ Listing list_reporters(Discovery& discovery, const Backends& /*backends*/) {
 }
 
 Listing list_sensors(Discovery& discovery, const Backends& /*backends*/) {
-  Listing listing{{Words{"sensors", "about"}}};
+  Listing listing{{Words{"sensors", "about, and its own readings"}}};
   for (const SensorsOffer& sensors : discovery.registry().sensors) {
     listing.rows.push_back({sensors.name, sensors.help});
+    for (const FieldSpec& field : sensors.readings)
+      listing.rows.push_back(
+          {"  " + field.name, field.help + (field.unit.empty() ? "" : " (" + field.unit + ")")});
     listing.objects.emplace_back(Value::Map{
         {"name", sensors.name}, {"help", sensors.help}, {"readings", describe(sensors.readings)}});
   }
@@ -201,13 +206,29 @@ Listing list_plugins(Discovery& discovery, const Backends& /*backends*/) {
   return listing;
 }
 
+/// One plugin's broken suite does not hide the others.
+std::string description_of(const std::string& suite_file) {
+  try {
+    Diagnostics diagnostics;
+    const NodePtr top = load_suite_tree(suite_file, diagnostics);
+    const Node::Member* member = top->find("description");
+    return member != nullptr ? member->value->text : "";
+  } catch (const InputError& fault) {
+    return std::string("it does not load: ") + fault.what();
+  }
+}
+
 Listing list_suites(Discovery& /*discovery*/, const Backends& /*backends*/) {
   Listing listing{{Words{"suite", "about"}}};
-  for (const std::string& file : bundled_suites()) {
-    Diagnostics diagnostics;
-    const NodePtr top = load_suite_tree(file, diagnostics);
-    const Node::Member* member = top->find("description");
-    const std::string description = member != nullptr ? member->value->text : "";
+  std::map<std::string, std::string> files_by_name;
+  for (const std::string& file : named_suites()) {
+    const auto [first, is_first] = files_by_name.emplace(stem_of(file), file);
+    if (!is_first) {
+      log(LogLevel::terse,
+          file + ": warning: " + first->second + " has the same name, and comes first");
+      continue;
+    }
+    const std::string description = description_of(file);
     listing.rows.push_back({stem_of(file), description});
     listing.objects.emplace_back(
         Value::Map{{"name", stem_of(file)}, {"description", description}, {"file", file}});

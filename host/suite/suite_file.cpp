@@ -13,14 +13,16 @@ namespace {
 
 constexpr std::string_view standard_input = "-";
 
+Words plugins_suite_folders;
+
 /// A file wins over a bundled suite of the same name.
 std::string locate(const LocatedText& name, const std::string& folder) {
   std::string path = path_from(folder, name.text);
   if (exists(path) && !is_folder(path)) return path;
   Words names;
-  for (std::string& file : bundled_suites()) {
+  for (std::string& file : named_suites()) {
     if (stem_of(file) == name.text) return file;
-    names.push_back(stem_of(file));
+    add_once(names, stem_of(file));
   }
   if (is_folder(path))
     throw InputError(name.at, in_quotes(path) + " is a folder; name a suite's file");
@@ -67,6 +69,26 @@ Node with_bases(const Node& top, const std::string& path, Words& chain, Diagnost
 }  // namespace
 
 Words bundled_suites() { return files_in(installed_data_folder() + "/suites", ".yaml"); }
+
+void search_plugin_folders_for_suites(const Words& folders) {
+  for (const std::string& folder : folders) {
+    if (is_folder(folder + "/suites"))
+      add_once(plugins_suite_folders, real_path(folder + "/suites"));
+  }
+}
+
+Words named_suites() {
+  Words files = bundled_suites();
+  for (const std::string& folder : plugins_suite_folders) {
+    for (std::string& file : files_in(folder, ".yaml")) files.push_back(std::move(file));
+  }
+  return files;
+}
+
+bool is_named_suite(const std::string& file) {
+  return file.starts_with(installed_data_folder()) ||
+         contains(plugins_suite_folders, folder_of(file));
+}
 
 NodePtr load_suite_tree(const std::string& argument, Diagnostics& diagnostics) {
   const std::string path = argument == standard_input ? argument : locate({argument, {}}, ".");

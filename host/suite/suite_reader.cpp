@@ -3,8 +3,8 @@
 #include "common/files.hpp"
 #include "host/suite/benchmark_reader.hpp"
 #include "host/suite/settings.hpp"
+#include "host/suite/suite_file.hpp"
 #include "host/suite/total_reader.hpp"
-#include "host/system/standard_paths.hpp"
 
 namespace assay::host {
 namespace {
@@ -23,11 +23,9 @@ void check_top_keys(const Reader& reader, Node top, const Node& overrides) {
   reader.check_keys(top, known);
 }
 
-/// A path is taken from its file's folder; from the working folder for a flag or a bundled suite.
+/// A path is taken from its file's folder; from the working folder for a flag or a named suite.
 std::string path_beside(const Position& at, const std::string& path) {
-  return at.line == 0 || at.file->starts_with(installed_data_folder())
-             ? path
-             : path_from(folder_of(*at.file), path);
+  return at.line == 0 || is_named_suite(*at.file) ? path : path_from(folder_of(*at.file), path);
 }
 
 OutputSettings read_output(const Layers& layers, const Position& suite) {
