@@ -13,7 +13,8 @@ void add_plugin(Command& program) {
         write_plugin_project(context, project);
         return exit_success;
       });
-  create.text("ROLE", project.role, " ", "backend, workload, solution or reporter")->required();
+  create.text("ROLE", project.role, " ", "device, backend, workload, solution or reporter")
+      ->required();
   create.text("NAME", project.folder, " ", "The plugin's name, which is also its folder's")
       ->required();
   create.text("--lang", project.language, "c|c++", "c++ by default");

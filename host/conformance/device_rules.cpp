@@ -16,6 +16,11 @@ constexpr double slow_operation_ns = 20e6;
 constexpr uint64_t fewest_elements = 64;
 constexpr uint64_t fewest_odd_elements = 61;
 
+/// For a rule that lacks a partner.
+[[noreturn]] void refuse_without(const std::string& partner) {
+  throw Unavailable(partner + "; if another plugin has one, give its folder as --plugin-path");
+}
+
 }  // namespace
 
 std::optional<PlannedCase> DeviceRules::find_example(const Filter& fits, const Trial& trial) {
@@ -84,11 +89,7 @@ void DeviceRules::check(const BackendOffer& backend) {
   std::optional<PlannedCase> example;
   const auto check_example = [&](CaseCheck check) {
     first_device(backend, discovery_);
-    if (!example) {
-      throw Unavailable(
-          "no solution works on it, so there is no work to time; if one is in another plugin, "
-          "name its folder with --plugin-path");
-    }
+    if (!example) refuse_without("no solution works on it, so there is no work to time");
     require_sync(backend);
     check_with(check, *example);
   };
@@ -148,7 +149,7 @@ void DeviceRules::check(const SensorsOffer& sensors) {
         }
       }
     }
-    throw Unsupported("it watches no device of an installed backend");
+    refuse_without("no backend has a device that it watches");
   });
 }
 
@@ -198,9 +199,9 @@ void DeviceRules::check(const SolutionOffer& solution) {
   }
   if (placements.empty()) {
     results_.check(Rule::answers, placements.emplace_back(subject), [&] {
-      throw Unavailable(workload == nullptr
-                            ? "no plugin has the workload " + in_quotes(solution.workload)
-                            : "no installed backend is one that it runs on");
+      refuse_without(workload == nullptr
+                         ? "no plugin has the workload " + in_quotes(solution.workload)
+                         : "no installed backend is one that it runs on");
     });
   }
   if (has_run) return;

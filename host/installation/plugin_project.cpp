@@ -26,10 +26,11 @@ void copy_template(const std::string& from, const std::string& to,
                    const Replacements& replacements) {
   make_folder(to);
   for (const std::string& path : files_in(from, "")) {
+    const std::string copy = to + "/" + filled(name_in(path), replacements);
     if (is_folder(path)) {
-      copy_template(path, to + "/" + name_in(path), replacements);
+      copy_template(path, copy, replacements);
     } else {
-      write_file_atomically(to + "/" + name_in(path), filled(read_file(path), replacements));
+      write_file_atomically(copy, filled(read_file(path), replacements));
     }
   }
 }
@@ -43,6 +44,7 @@ bool is_project_name(const std::string& name) {
 bool is_installed(const Registry& registry, const std::string& role, const std::string& name) {
   const auto has = [&](const auto& all) { return find_named(all, name) != nullptr; };
   return has(registry.plugins) || (role == "backend" && has(registry.backends)) ||
+         (role == "device" && (has(registry.backends) || has(registry.sensors))) ||
          (role == "workload" && has(registry.workloads)) ||
          (role == "solution" && has(registry.solutions)) ||
          (role == "reporter" && has(registry.reporters));
@@ -80,9 +82,11 @@ void write_plugin_project(Context& context, const PluginProject& project) {
       {"@NAME@", name},
       {"@ROLE@", role},
       {"@LANGUAGE@", language == "c" ? "C" : "CXX"},
+      {"@LANGUAGES@", language == "c" ? "C" : "C CXX"},
+      {"@EXTENSION@", extension},
       {"@SOURCE@", "plugin." + extension},
       {"@PREFIX@", filled(installed_prefix(), {{"\\", "\\\\"}, {"\"", "\\\""}, {"$", "\\$"}})}};
-  copy_template(path_from(templates, "project"), folder, replacements);
+  copy_template(path_from(templates, role == "device" ? role : "project"), folder, replacements);
   copy_template(path_from(templates, role + "-" + extension), folder, replacements);
   log(LogLevel::normal, "wrote " + folder + "; its README.md says how to build, check and run it");
 }

@@ -5,8 +5,8 @@
 
 namespace assay::host {
 
-/// Those that have a template.
-inline const Words project_roles{"backend", "workload", "solution", "reporter"};
+/// Those that have a template. A device is a backend, a solution and sensors together.
+inline const Words project_roles{"backend", "workload", "solution", "reporter", "device"};
 
 struct PluginProject {
   std::string role;

@@ -194,7 +194,7 @@ TEST_P(BundledPlugin, PassesTheCheck) {
   EXPECT_EQ(ended.status, untested.empty() ? 0 : 3) << ended.out;
   // Only a table for a GPU that is absent may be untested.
   for (const Value& subject : untested)
-    EXPECT_THAT(subject.text(), testing::ContainsRegex(" (cuda|hip)$")) << ended.out;
+    EXPECT_THAT(subject.text(), testing::ContainsRegex(" (cuda|hip|nvml|amdgpu)$")) << ended.out;
   if (!untested.empty() && !HasFailure()) GTEST_SKIP() << ended.err;
 }
 

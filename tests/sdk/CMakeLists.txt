@@ -22,6 +22,19 @@ foreach(role backend workload solution reporter)
   endforeach()
 endforeach()
 
+set(example "${PROJECT_SOURCE_DIR}/examples/npu")
+file(GLOB sources CONFIGURE_DEPENDS
+  "${example}/*.cpp" "${example}/driver/*.c" "${PROJECT_SOURCE_DIR}/sdk/templates/device-c/*.c")
+# Only for clang-tidy, which needs their flags. The tests below compile them with our warnings.
+add_library(device_templates OBJECT EXCLUDE_FROM_ALL ${sources})
+set_target_properties(device_templates PROPERTIES UNITY_BUILD OFF)
+target_link_libraries(device_templates PRIVATE assay::sdk)
+target_include_directories(device_templates PRIVATE "${example}/driver")
+target_compile_definitions(device_templates PRIVATE ASSAY_PLUGIN_NAME="" ASSAY_PLUGIN_VERSION="")
+foreach(part example in_c suites requires)
+  sdk_script_test(Templates.OfADevice/${part} device ${part})
+endforeach()
+
 sdk_script_test(Sdk.IsFoundByCMakeAfterItsInstallationIsMoved ways moved)
 sdk_script_test(Sdk.IsFoundByPkgConfigInstalledAndInTheBuildFolder ways pkg_config)
 sdk_script_test(Sdk.NeedsOnlyTheCHeadersAndACompiler ways c_headers)
