@@ -68,7 +68,7 @@ export function traceFigures({series: {time_s: times, ...columns}, sensors}, abo
   const order = [...GAUGES.keys()].reverse();
   known.sort(([a], [b]) => order.indexOf(b) - order.indexOf(a));
   return known.map(([name, trace]) => () => {
-    const [title, unit, factor] = gaugeOf(name, sensors?.units);
+    const [title, unit, factor] = gaugeOf(name, (sensors || {}).units);
     const tip = ({x, y}) => [`${numberText(y)} ${unit} at ${numberText(x)} s`];
     return figure(title, joined([about, thinningNote(trace, 'reading')]), () => ({
       datasets: traceDatasets(trace, times.mid, {factor, tip}),
