@@ -43,17 +43,21 @@ bool examine_file(const std::string& file, RuleResults& results, CheckProgress& 
   return true;
 }
 
+void warn_of_what_it_hides(const std::string& file, const Registry& registry) {
+  for (const FoundPlugin& other : registry.plugins) {
+    if (other.file != file && contains(other.shadowed_by, file))
+      log(LogLevel::terse,
+          "warning: it would hide all or part of " + other.file + ": " + other.reason);
+  }
+}
+
 void check_plugin(const std::string& file, const Words& folders, RuleResults& results,
                   CheckProgress& progress) {
   if (!examine_file(file, results, progress)) return;
 
   Discovery discovery(folders, file);
   const Registry& registry = discovery.registry();
-  for (const FoundPlugin& other : registry.plugins) {
-    if (other.file != file && contains(other.shadowed_by, file))
-      log(LogLevel::terse,
-          "warning: it would hide all or part of " + other.file + ": " + other.reason);
-  }
+  warn_of_what_it_hides(file, registry);
   using Schemas = std::vector<const FieldSpecs*>;
   // Whether the table is this plugin's, and describes itself well enough to be tried.
   const auto is_sound = [&](const Offer& offer, const std::string& role, const Schemas& schemas) {
