@@ -26,3 +26,5 @@ assay_add_plugin(d3d12 LIBRARIES d3d12_vkd3d d3d12_wsl SOURCES d3d12.cpp)
 file(MAKE_DIRECTORY "${ASSAY_PLUGIN_FOLDER}")
 file(CREATE_LINK "${PROJECT_SOURCE_DIR}/build/vkd3d-compiler/vkd3d-compiler"
   "${ASSAY_PLUGIN_FOLDER}/../vkd3d-compiler" SYMBOLIC)
+# An installation carries the script instead, as that compiler needs a C library of its own.
+install(PROGRAMS "${PROJECT_SOURCE_DIR}/packaging/install-vkd3d-compiler" DESTINATION share/assay)

@@ -47,15 +47,20 @@ Chunk chunk_in(const Chunk& container, const Words& tags) {
 
 /// A type's record. The numbers are those of D3D_SHADER_VARIABLE_CLASS and _TYPE.
 std::optional<NumericType> numeric_type_at(const Chunk& definitions, uint32_t type) {
-  const bool is_scalar_or_vector = (definitions.word(type) & 0xffffU) <= 1;
+  constexpr uint32_t matrix_columns = 3;  // Those before are scalars, vectors and rows.
+  const uint32_t kind = definitions.word(type) & 0xffffU;
+  const uint32_t rows = definitions.word(type, 1) & 0xffffU;
   const uint32_t columns = definitions.word(type, 1) >> 16U;
-  if (!is_scalar_or_vector || columns < 1 || columns > 4) return std::nullopt;
+  if (kind > matrix_columns || columns > 4) return std::nullopt;
+  const auto of = [&](const char* dtype) {
+    return NumericType{dtype, columns, rows, kind == matrix_columns};
+  };
   switch (definitions.word(type) >> 16U) {
     case 1:
-    case 19: return NumericType{"u32", columns};
-    case 2: return NumericType{"i32", columns};
-    case 3: return NumericType{"f32", columns};
-    case 39: return NumericType{"f64", columns};
+    case 19: return of("u32");
+    case 2: return of("i32");
+    case 3: return of("f32");
+    case 39: return of("f64");
     default: return std::nullopt;
   }
 }

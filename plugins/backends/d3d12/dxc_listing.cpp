@@ -28,8 +28,11 @@ uint32_t labelled(const Words& line, const std::string& label) {
 
 /// Each line is like "float2 scale[3]; ; Offset: 16", or ends a struct: "} name; ; Offset: 0".
 void add_fields(const Lines& fields, Resource& resource) {
-  for (const Words& field : fields) {
-    const auto numeric = numeric_type(field[0], true);
+  for (Words field : fields) {
+    const bool is_column_major = field[0] == "column_major";
+    if (field[0].ends_with("_major")) field.erase(field.begin());
+    auto numeric = numeric_type(field[0], true);
+    if (numeric) numeric->is_column_major = is_column_major;
     if (resource.type != RegisterType::constants) {
       if (field[1] == "$Element" && numeric) resource.dtype = numeric->dtype;
       if (contains(field, "$Element")) resource.stride_bytes = labelled(field, "Size");
@@ -37,7 +40,7 @@ void add_fields(const Lines& fields, Resource& resource) {
     }
     const bool is_array = field[2] == "[";
     if (field[0] == "}" && !is_array) continue;
-    if (!numeric) refuse_member(field[field[0].ends_with("_major") ? 2 : 1]);
+    if (!numeric) refuse_member(field[1]);
     const auto elements = is_array ? number_after("", field[3]) : 0;
     if (!elements) fail_unreadable("the length of " + field[1]);
     add_member(resource.constants, field[1], *numeric, labelled(field, "Offset"), *elements);

@@ -27,7 +27,7 @@ struct Resource {
   uint32_t number = 0;
   bool is_used = true;        ///< If not, it takes its arguments and nothing is bound.
   uint32_t stride_bytes = 0;  ///< A structured buffer's; 0 for a ByteAddressBuffer.
-  std::string dtype{};        ///< A structured buffer's, if its elements are numbers or vectors.
+  std::string dtype{};        ///< A structured buffer's, if its elements are no structs.
   std::vector<Constant> constants{};
 };
 
@@ -39,16 +39,19 @@ struct Shader {
   std::vector<Resource> resources{};
 };
 
-/// A scalar or vector type of HLSL.
+/// A scalar, vector or matrix type of HLSL.
 struct NumericType {
   std::string dtype;
-  uint32_t components = 1;
+  uint32_t columns = 1;
+  uint32_t rows = 1;
+  bool is_column_major =
+      false;  ///< Each column then has a register of 16 bytes, and else each row.
 };
 
 /// Nothing for any other name. `half` has 32 bits, unless 16-bit types are enabled.
 std::optional<NumericType> numeric_type(std::string_view name, bool has_16_bit_types);
 
-/// Adds a member's components. With `elements` it is an array, whose elements lie 16 bytes apart.
+/// Adds a member's components, row by row. With `elements` it is an array of those.
 void add_member(std::vector<Constant>& constants, const std::string& name, const NumericType& type,
                 uint32_t offset_bytes, uint32_t elements = 0);
 

@@ -71,8 +71,9 @@ void refuse_doubles(const Shader& shader) {
 
 Compiler find_vkd3d_compiler() {
   const std::string remedy =
-      "install vkd3d-compiler 2.1 or later (on Debian, packaging/install-vkd3d-compiler does), or "
-      "name it in ASSAY_D3D12_COMPILER";
+      "put vkd3d-compiler 2.1 or later on PATH; on Debian, `packaging/bootstrap build` gets it, "
+      "and "
+      "so does an installed assay's `share/assay/install-vkd3d-compiler FOLDER`";
   Compiler found = find_compiler("vkd3d-compiler", remedy);
   // "vkd3d shader compiler version 2.1 using vkd3d-shader 2.1": the library does the work.
   const Words words = tokens_of(found.version);

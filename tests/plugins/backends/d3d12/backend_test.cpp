@@ -108,6 +108,17 @@ TEST_F(D3d12, FillsConstantBuffersByHlslsPacking) {
   EXPECT_THAT(device.read(buffer, 6), ElementsAre(4, 6, 9, 10, 3, 1));
 }
 
+TEST_F(D3d12, FillsAMatrixByRowsHoweverItIsStored) {
+  assay_kernel* kernel = device.compile(with_x("x[0] = a[0][2]; x[1] = a[1][0]; x[2] = b[1][0][1];",
+                                               "uint2x3 a; row_major uint2x2 b[2];"));
+  std::array<uint32_t, 14> numbers{};
+  std::iota(numbers.begin(), numbers.end(), 0);
+  std::vector<assay_argument> arguments{words};
+  for (const uint32_t& number : numbers) arguments.push_back(scalar(number));
+  device.launch(kernel, arguments);
+  EXPECT_THAT(device.read(buffer, 3), ElementsAre(2, 3, 11));
+}
+
 TEST_F(D3d12, GivesArgumentsAlsoToWhatTheEntryDoesNotUse) {
   assay_kernel* kernel = device.compile(R"(
     struct Pair { uint first; float2 rest; };
@@ -146,7 +157,8 @@ TEST_F(D3d12, RefusesWhatItCannotBindOrHold) {
   };
   EXPECT_OUTCOME(compile("x[0] = t[id.xy];", "Texture2D<uint> t;"), "invalid", "t cannot be given");
   EXPECT_OUTCOME(compile("x[0] = t[0];", "Buffer<uint> t;"), "invalid", "StructuredBuffer");
-  EXPECT_OUTCOME(compile("x[0] = m._11;", "float4x4 m;"), "invalid", "the constant m");
+  EXPECT_OUTCOME(compile("x[0] = m[1].a;", "struct S { uint a; }; S m[2];"), "invalid",
+                 "the constant m");
   EXPECT_OUTCOME(compile("x[0] = c[x[1]];", "uint c[17];"), "unsupported", "272 bytes");
   EXPECT_OUTCOME(compile("s[x[0]] = 1; x[0] = s[x[1]];", "groupshared uint s[8193];"),
                  "unsupported", "32772 bytes");

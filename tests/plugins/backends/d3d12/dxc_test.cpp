@@ -60,8 +60,9 @@ TEST(D3d12Dxc, ReadsTheResourcesInItsListing) {
 ;
 ;       } inner;                                      ; Offset:   16
 ;
+;       column_major float1x2 m;                      ; Offset:   48
 ;
-;   } Scalars;                                        ; Offset:    0 Size:    36
+;   } Scalars;                                        ; Offset:    0 Size:    68
 ;
 ; }
 ;
@@ -101,8 +102,9 @@ TEST(D3d12Dxc, ReadsTheResourcesInItsListing) {
   }
   EXPECT_THAT(found,
               ElementsAre("Scalars b1,0 :0 true", "Offset u32@0", "scale.x f16@4", "scale.y f16@6",
-                          "steps[0] i32@16", "steps[1] i32@32", "raw t0,0 :0 true",
-                          "unused u0,0 :0 false", "pairs u1,0 :16 true", "a t3,2 f32:16 true"));
+                          "steps[0] i32@16", "steps[1] i32@32", "m.x f32@48", "m.y f32@64",
+                          "raw t0,0 :0 true", "unused u0,0 :0 false", "pairs u1,0 :16 true",
+                          "a t3,2 f32:16 true"));
   EXPECT_THAT(shader.code, HasSubstr("-T cs_6_4 -E CSMain -HV 2018 -I /my -O3 -Fo "));
   EXPECT_THAT(shader.code, HasSubstr("#define TILE 8\n#line 1 \"/my/k.hlsl\"\nRWByte"));
 }
@@ -117,7 +119,7 @@ TEST(D3d12Dxc, RefusesWhatItCannotReadOrBind) {
         "\n; a UAV struct r/w+cnt U0 u0 1", "\n; a texture byte r/o T0 t0unbounded"}) {
     EXPECT_OUTCOME(through_dxc(listing("", row)), "invalid", "a cannot be given");
   }
-  EXPECT_OUTCOME(through_dxc(listing("\n; cbuffer C\n; column_major float4x4 m; ; Offset: 0",
+  EXPECT_OUTCOME(through_dxc(listing("\n; cbuffer C\n; min16float m; ; Offset: 0",
                                      "\n; C cbuffer NA NA CB0 cb0 1")),
                  "invalid", "the constant m");
   std::string zeros;
