@@ -50,14 +50,15 @@ void log_samples(const std::vector<double>& times_ns) {
 }
 
 /// A collective's first operation after a barrier overlaps with no other, and the ranks leave the
-/// barrier a little apart. A sample must be long enough to hide both, and twice running, as an
-/// interruption also makes one long.
+/// barrier a little apart. A sample hides both if it is long and has many operations; but a slow
+/// operation gets few. It must be so twice running, as an interruption also makes a sample long.
 uint64_t batch_for_ranks(const Timer& timer, Estimate operation) {
-  constexpr double sample_ns = 5e6;
-  if (operation.time_ns > 10 * sample_ns) return 1;
-  double batch = 1;
-  for (int long_ones = 0; long_ones < 2;) {
-    const double lack = sample_ns / (timer(static_cast<uint64_t>(batch)).time_ns * batch);
+  constexpr double shortest_ns = 5e6;
+  constexpr double longest_ns = 2e8;
+  constexpr double many = 20;
+  double batch = std::clamp(std::floor(longest_ns / operation.time_ns), 1.0, many);
+  for (int long_ones = 0; long_ones < 2 && operation.time_ns < shortest_ns / 2;) {
+    const double lack = shortest_ns / (timer(static_cast<uint64_t>(batch)).time_ns * batch);
     long_ones = lack > 1 ? 0 : long_ones + 1;
     if (lack > 1) batch = std::ceil(batch * std::min(1.2 * lack, 16.0));
   }

@@ -1,6 +1,6 @@
 /* usage: mpirun mpi_loop WORKLOAD:BYTES...
  * Prints the nanoseconds of one call of each, as a plain loop times it: a barrier, then calls back
- * to back for about 50 ms, and the slowest rank's mean. */
+ * to back at least 16 of them and for 50 ms, and the slowest rank's mean. */
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,11 +9,13 @@
 
 static int rank, ranks;
 
-/* In huge pages from their size on, as the cpu backend's buffers are. */
+/* From 2 MiB on, in fresh huge pages, as the cpu backend's buffers are. They are never freed, which
+ * would change how malloc serves MPI's own buffers. */
 static float* allocate(size_t bytes) {
-  const size_t page = bytes < 2 << 20 ? 4096 : 2 << 20;
-  float* buffer = aligned_alloc(page, (bytes + page - 1) / page * page);
-  if (page > 4096) madvise(buffer, bytes, MADV_HUGEPAGE);
+  const size_t huge = 2 << 20;
+  char* mapped = mmap(NULL, bytes + huge, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANON, -1, 0);
+  float* buffer = (float*)(mapped + huge - (size_t)mapped % huge);
+  if (bytes >= huge) madvise(buffer, bytes, MADV_HUGEPAGE);
   for (size_t i = 0; i < bytes / sizeof(float); ++i) buffer[i] = (float)(i % 7);
   return buffer;
 }
@@ -43,7 +45,7 @@ int main(int count, char** arguments) {
     float* recv = allocate((size_t)bytes);
     double seconds = 0;
     long calls = 2;
-    while (seconds < 0.05) { /* The shorter loops warm it up. */
+    while (seconds < 0.05 || calls < 16) { /* The shorter loops warm it up. */
       calls *= 2;
       MPI_Barrier(MPI_COMM_WORLD);
       const double start = MPI_Wtime();
@@ -52,8 +54,6 @@ int main(int count, char** arguments) {
       MPI_Allreduce(&own, &seconds, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
     }
     if (rank == 0) printf("%f\n", 1e9 * seconds / (double)calls);
-    free(send);
-    free(recv);
   }
   MPI_Finalize();
   return 0;

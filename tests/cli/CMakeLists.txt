@@ -4,7 +4,7 @@ assay_add_test(cli
     revision_test.cpp rounds_test.cpp stored_test.cpp top_test.cpp totals_test.cpp tuning_test.cpp
   LIBRARIES test_program
   PLUGINS cpu vector_add bandwidth elementwise reduction gemm conv2d attention tuned own_kernel
-    own_workload transfer latency launch peak memory_test copy portable
+    own_workload transfer latency launch peak memory_test copy portable collectives mpi nccl
     amdgpu nvml processor table json csv markdown junit gbench prometheus html t4 winners t1 gemm_calls
     misbehaving toy quicker_toy observers plain_c
     crashes crashes_loading hangs_loading future incomplete dependent)

@@ -72,11 +72,8 @@ Handle Mpi::constant(const char* in_open_mpi, Handle in_mpich) const {
 }
 
 Handle Mpi::start() const {
-  constexpr int funneled = 1;  // Other threads run, and make no call of MPI.
-  int granted = 0;
-  check(library_.require<int (*)(int*, char***, int, int*)>("MPI_Init_thread")(nullptr, nullptr,
-                                                                               funneled, &granted),
-        "MPI_Init_thread");
+  // The host's other threads run only between calls. Asking for any would cost each call locks.
+  check(library_.require<int (*)(int*, char***)>("MPI_Init")(nullptr, nullptr), "MPI_Init");
   const Handle world = constant("ompi_mpi_comm_world", 0x44000000);
   check(library_.require<int (*)(Handle, Handle)>("MPI_Comm_set_errhandler")(
             world, constant("ompi_mpi_errors_return", 0x54000001)),
