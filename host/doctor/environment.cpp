@@ -35,10 +35,14 @@ void add_sensors(Discovery& discovery, Findings& findings) {
   for (const WatchedDevice& device : devices) {
     Words names;
     Words warnings;
+    Value errors;
     for (const Reading& reading : readings) {
       if (reading.device != device.id) continue;
       for (const auto& [name, value] : reading.values.map()) add_once(names, name);
       for (const std::string& warning : reading.warnings) add_once(warnings, warning);
+      for (const auto& [name, unit] : reading.units.map()) {
+        if (unit == "errors" && reading.number(name) > 0) errors.set(name, reading.values[name]);
+      }
       if (reading.has_ecc_errors())
         add_once(warnings, "its memory has had uncorrectable ECC errors; have it tested");
     }
@@ -48,6 +52,11 @@ void add_sensors(Discovery& discovery, Findings& findings) {
                           "install a plugin that has its sensors"});
     } else {
       findings.push_back({Severity::ok, "sensors " + device.id, join(names)});
+    }
+    for (const auto& [name, count] : errors.map()) {
+      findings.push_back({name.ends_with("_uncorrected") ? Severity::warning : Severity::note,
+                          "device " + device.id, "its " + name + " is " + number_text(count.real()),
+                          "see in `assay top` whether it rises under load"});
     }
     for (const std::string& warning : warnings)
       findings.push_back(

@@ -97,6 +97,7 @@ std::vector<Gauge> gauges_of(const DeviceView& device) {
   }
   for (const auto& [name, unit] : device.latest.units.map()) {
     if (std::ranges::count(gauges, name, &Gauge::key) > 0) continue;
+    if (unit == "errors" && device.latest.number(name) == 0) continue;
     present.push_back({name, printable(name),
                        [text = printable(unit.text())](double it) { return amount_text(it, text); },
                        0});

@@ -15,8 +15,10 @@ constexpr Duration shortest_for_energy = 1s;
 /// Below this, too much of the energy went into flushes and waits to charge it to the operations.
 constexpr double least_busy_for_energy = 0.9;
 
+bool is_uncorrected(std::string_view reading) { return reading.ends_with("_uncorrected"); }
+
 bool counts_errors(std::string_view reading) {
-  return reading.starts_with("ecc_") || reading == "xid_errors";
+  return reading.starts_with("ecc_") || reading == "xid_errors" || is_uncorrected(reading);
 }
 
 bool is_gauge(const Reading& reading, const std::string& name) {
@@ -86,6 +88,10 @@ std::optional<std::string> SensorSummary::new_errors() const {
     errors.push_back(counted(count, "new uncorrectable ECC error"));
   if (const uint64_t count = rise_of("xid_errors"); count > 0)
     errors.push_back(counted(count, "new Xid error"));
+  for (const std::string& name : keys_of(last_counts_)) {
+    if (is_uncorrected(name) && name != "ecc_uncorrected" && rise_of(name) > 0)
+      errors.push_back(counted(rise_of(name), "new error") + " in " + name);
+  }
   if (errors.empty()) return std::nullopt;
   return "the device reported " + join(errors, " and ") + "; " +
          (error_warnings_.empty() ? "see the kernel's log" : join(error_warnings_, "; "));

@@ -164,6 +164,7 @@ TEST(Soak, ThatIsInterruptedLeavesNoResult) {
 TEST(DeviceErrors, FailTheirOwnCaseAndNoOther) {
   for (const auto& [counter, words] :
        {std::pair{"ecc_uncorrected", "1 new uncorrectable ECC error"},
+        {"pcie_uncorrected", "1 new error in pcie_uncorrected"},
         {"xid_errors", "1 new Xid error"}}) {
     for (const std::string length : {"measure: {min_time: 200ms, batch: 1000}", "soak: 500ms"}) {
       const Ended ended =

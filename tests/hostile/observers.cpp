@@ -72,7 +72,7 @@ class ToySensors : public assay::Watch {
     }
     if (kind_ == "lost") readings.set("xid_errors", 0);
     // The first card meets one error, between its first reading and its second.
-    if (kind_ == "ecc_uncorrected" || kind_ == "xid_errors")
+    if (kind_.ends_with("_uncorrected") || kind_ == "xid_errors")
       readings.set(kind_, is_first_card_ && temperature_c_ > 41 ? 8 : 7);
     if (const char* heard = std::getenv("TOY_HEARD"); heard != nullptr && temperature_c_ > 43)
       std::fclose(std::fopen(heard, "w"));

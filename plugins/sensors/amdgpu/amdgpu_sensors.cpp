@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "kfd.hpp"
+#include "polling/gpu_errors.hpp"
 #include "throttle.hpp"
 
 namespace assay::sensors {
@@ -54,12 +55,28 @@ Reading within(Reading reading, double most) {
   return reading >= 0 && reading <= most ? reading : std::nullopt;
 }
 
+/// Each line, such as "0x00000001 : 0x00001000 : R", is a page that is reserved, pending, or failed
+/// to be reserved. The kernel gives a long list in several reads.
+void read_bad_pages(const std::string& file, Readings& readings) {
+  const auto text = try_read_file(file);
+  if (!text) return;
+  const Words pages = split(*text, '\n');
+  const auto count = [&](const char* ending) {
+    return static_cast<double>(std::ranges::count_if(
+        pages, [&](const std::string& page) { return page.ends_with(ending); }));
+  };
+  if (count(": R") + count(": P") + count(": F") < static_cast<double>(pages.size())) return;
+  readings.set("retired_pages", count(": R"));
+  set_retirements(readings, count(": P"), count(": F"));
+}
+
 }  // namespace
 
 AmdgpuSensors::AmdgpuSensors(const Value& facts)
     : device_(folder_of_device(facts)),
       hwmon_(hwmon_of(device_.path())),
-      kfd_id_(kfd_id_of(facts["pci"].text())) {
+      kfd_id_(kfd_id_of(facts["pci"].text())),
+      pcie_(facts["pci"].text()) {
   // Each block of the chip has a file with the lines "ue: 0" and "ce: 0". If the chip does not
   // count that block's errors, the file says so in words. An MI300's are called aca_BLOCK, and a
   // block that has both files counts once.
@@ -72,18 +89,31 @@ AmdgpuSensors::AmdgpuSensors(const Value& facts)
     SystemFile counts(ras + name);
     if (contains(blocks, block) || word_after(counts.bytes(), "ce:").empty()) continue;
     blocks.push_back(block);
-    error_counts_.push_back(std::move(counts));
+    (block.starts_with("xgmi") ? xgmi_counts_ : error_counts_).push_back(std::move(counts));
   }
   every(40ms, [this](Readings& readings) { read_clocks(readings); });
   every(240ms, [this](Readings& readings) { read_state(readings); });
   every(490ms, [this](Readings& readings) { read_slow_state(readings); });
+  every(990ms, [this](Readings& readings) {
+    set_counter(readings, "pcie_corrected", pcie_.corrected());
+    set_counter(readings, "pcie_replays", device_["pcie_replay_count"].number());
+  });
+  every(1990ms,
+        [ras](Readings& readings) { read_bad_pages(ras + "gpu_vram_bad_pages", readings); });
 }
 
 void AmdgpuSensors::read_counters(Readings& readings) {
   set_counter(readings, "energy_j", positive(hwmon_["energy1_input"].number(million)));
+  set_counter(readings, "pcie_uncorrected", pcie_.uncorrected());
+  read_error_counts(readings, error_counts_, "ecc");
+  read_error_counts(readings, xgmi_counts_, "xgmi");
+}
+
+void AmdgpuSensors::read_error_counts(Readings& readings, SystemFiles& blocks,
+                                      const std::string& kind) {
   Reading all_corrected;
   Reading all_uncorrected;
-  for (SystemFile& block : error_counts_) {
+  for (SystemFile& block : blocks) {
     const std::string_view text = block.bytes();
     const Reading corrected = integer_of(word_after(text, "ce:"));
     const Reading uncorrected = integer_of(word_after(text, "ue:"));
@@ -93,8 +123,8 @@ void AmdgpuSensors::read_counters(Readings& readings) {
     const double deferred = integer_of(word_after(text, "de:")).value_or(0);
     all_uncorrected = all_uncorrected.value_or(0) + *uncorrected + deferred;
   }
-  set_counter(readings, "ecc_corrected", all_corrected);
-  set_counter(readings, "ecc_uncorrected", all_uncorrected);
+  set_counter(readings, kind + "_corrected", all_corrected);
+  set_counter(readings, kind + "_uncorrected", all_uncorrected);
 }
 
 void AmdgpuSensors::read_clocks(Readings& readings) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "polling/gpu_processes.hpp"
+#include "polling/pcie_errors.hpp"
 #include "polling/polled_sensors.hpp"
 
 namespace assay::sensors {
@@ -12,6 +13,8 @@ class AmdgpuSensors : public PolledSensors {
 
  private:
   void read_counters(Readings& readings) override;
+  /// Sets the counters `kind`_corrected and `kind`_uncorrected.
+  void read_error_counts(Readings& readings, SystemFiles& blocks, const std::string& kind);
   void read_clocks(Readings& readings);
   void read_state(Readings& readings);
   void read_slow_state(Readings& readings);
@@ -20,6 +23,8 @@ class AmdgpuSensors : public PolledSensors {
   SystemFolder hwmon_;
   std::string kfd_id_;
   SystemFiles error_counts_;
+  SystemFiles xgmi_counts_;
+  PcieErrors pcie_;
   GpuProcesses gpu_processes_{{"/dev/kfd"}};
 };
 

@@ -2,7 +2,9 @@
 // a card's settings.
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <optional>
 
 #include <assay/library.hpp>
 
@@ -17,7 +19,13 @@ enum ErrorType : int { corrected = 0, uncorrected = 1 };
 inline constexpr int since_driver_loaded = 0;
 inline constexpr int die_sensor = 0;
 inline constexpr uint32_t instant_power_field = 186;
-inline constexpr int unsigned_int_value = 1;
+inline constexpr uint32_t nvlink_count_field = 91;
+inline constexpr uint32_t most_nvlinks = 64;
+/// Replays, recoveries and CRC errors; and from Blackwell on, bad packets and recoveries.
+inline constexpr std::array<uint32_t, 5> nvlink_corrected_fields{161, 162, 163, 208, 213};
+inline constexpr uint32_t nvlink_failed_recoveries_field = 214;
+enum ValueType : int { unsigned_int = 1, unsigned_long = 2, unsigned_long_long = 3 };
+enum RetirementCause : int { single_bit_errors = 0, double_bit_error = 1 };
 inline constexpr uint64_t critical_xid_event = 0x8;
 inline constexpr uint32_t no_instance = 0xffffffff;
 
@@ -57,11 +65,17 @@ struct Event {
   uint32_t gpu_instance, compute_instance;
 };
 struct FieldValue {
-  uint32_t field, scope;
-  int64_t timestamp, latency_us;
-  int type;
-  Status status;
-  alignas(8) uint32_t unsigned_int;  ///< One member of a union of eight bytes.
+  uint32_t field = 0, scope = 0;
+  int64_t timestamp = 0, latency_us = 0;
+  int type = 0;
+  Status status = not_supported;
+  uint64_t bits = 0;  ///< A union, in which a shorter type has the low bytes.
+
+  /// Nothing unless it was given, and is of an unsigned type.
+  std::optional<double> count() const {
+    if (status != success || type < unsigned_int || type > unsigned_long_long) return std::nullopt;
+    return static_cast<double>(type == unsigned_int ? static_cast<uint32_t>(bits) : bits);
+  }
 };
 
 /// A function that a driver may be too old or too new to have. It is then not supported.
@@ -115,6 +129,12 @@ struct Api {
   Query<uint64_t*> reasons{library, "nvmlDeviceGetCurrentClocksEventReasons"};
   Query<uint64_t*> old_reasons{library, "nvmlDeviceGetCurrentClocksThrottleReasons"};
   Query<ErrorType, int, uint64_t*> ecc_errors{library, "nvmlDeviceGetTotalEccErrors"};
+  Query<uint32_t*> pcie_replays{library, "nvmlDeviceGetPcieReplayCounter"};
+  Query<RetirementCause, uint32_t*, uint64_t*> retired_pages{library, "nvmlDeviceGetRetiredPages"};
+  Query<uint32_t*> is_retirement_pending{library, "nvmlDeviceGetRetiredPagesPendingStatus"};
+  /// For corrected errors, and for uncorrectable ones; whether one is pending, and one has failed.
+  Query<uint32_t*, uint32_t*, uint32_t*, uint32_t*> remapped_rows{library,
+                                                                  "nvmlDeviceGetRemappedRows"};
   Query<uint32_t*, Process*> computing{library, "nvmlDeviceGetComputeRunningProcesses_v3"};
   Query<uint32_t*, Process*> drawing{library, "nvmlDeviceGetGraphicsRunningProcesses_v3"};
 };

@@ -5,6 +5,8 @@
 
 #include <fmt/core.h>
 
+#include "polling/gpu_errors.hpp"
+
 namespace assay::sensors {
 namespace {
 
@@ -49,17 +51,40 @@ Reading temperature_c(Device card) {
 
 /// The plain query gives the mean of the last second on most cards since Ampere.
 Reading power_w(Device card) {
-  nvml::FieldValue value{};
-  value.field = nvml::instant_power_field;
-  if (api().fields(card, 1, &value) == success && value.status == success &&
-      value.type == nvml::unsigned_int_value) {
-    return positive(value.unsigned_int / 1e3);
-  }
+  nvml::FieldValue value{.field = nvml::instant_power_field};
+  if (api().fields(card, 1, &value) == success && value.count())
+    return positive(*value.count() / 1e3);
   return positive(ask<uint32_t>(api().power_mw, 1e3, card));
 }
 
 Reading ecc_errors(Device card, nvml::ErrorType type) {
   return ask<uint64_t>(api().ecc_errors, 1, card, type, nvml::since_driver_loaded);
+}
+
+Reading retired_pages(Device card) {
+  double pages = 0;
+  for (const auto cause : {nvml::single_bit_errors, nvml::double_bit_error}) {
+    uint32_t count = 0;  // With no room for their addresses, it only counts them.
+    uint64_t unused = 0;
+    const nvml::Status status = api().retired_pages(card, cause, &count, &unused);
+    if (status != success && status != nvml::too_small) return std::nullopt;
+    pages += count;
+  }
+  return pages;
+}
+
+/// Since Ampere a card replaces bad rows with spare ones. Earlier cards retire pages.
+void read_retirements(Device card, Readings& readings) {
+  uint32_t corrected = 0;
+  uint32_t uncorrected = 0;
+  uint32_t is_pending = 0;
+  uint32_t has_failed = 0;
+  if (api().remapped_rows(card, &corrected, &uncorrected, &is_pending, &has_failed) == success) {
+    readings.set("remapped_rows", corrected + uncorrected);
+    return set_retirements(readings, is_pending, has_failed);
+  }
+  readings.set("retired_pages", retired_pages(card));
+  set_retirements(readings, ask<uint32_t>(api().is_retirement_pending, 1, card), std::nullopt);
 }
 
 Reading used_bytes(Device partition) {
@@ -127,16 +152,20 @@ NvmlSensors::Session::Session(const Value& facts) {
 
 NvmlSensors::Session::~Session() { api().stop(); }
 
-NvmlSensors::NvmlSensors(const Value& facts) : session_(facts) {
+NvmlSensors::NvmlSensors(const Value& facts)
+    : session_(facts), pcie_(facts.has("pci") ? facts["pci"].text() : "") {
   find(facts);
   max_clock_mhz_ = positive(ask<uint32_t>(api().max_clock_mhz, 1, card_, nvml::sm_clock));
   uint32_t instance = 0;
   const bool is_instance = partition_ != nullptr && partition_ != card_ &&
                            api().instance_id(partition_, &instance) == success;
   xids_.emplace(api(), card_, is_instance ? std::optional(instance) : std::nullopt);
+  nvlinks_.emplace(api(), card_);
   every(40ms, [this](Readings& readings) { read_clocks(readings); });
   every(240ms, [this](Readings& readings) { read_state(readings); });
   if (partition_ != nullptr) every(490ms, [this](Readings& readings) { read_processes(readings); });
+  every(990ms, [this](Readings& readings) { read_links(readings); });
+  every(1990ms, [this](Readings& readings) { read_retirements(card_, readings); });
 }
 
 void NvmlSensors::find(const Value& facts) {
@@ -163,6 +192,7 @@ void NvmlSensors::find(const Value& facts) {
 void NvmlSensors::read_counters(Readings& readings) {
   if (xids_) xids_->read(now_, readings);
   set_counter(readings, "ecc_uncorrected", ecc_errors(card_, nvml::uncorrected));
+  set_counter(readings, "pcie_uncorrected", pcie_.uncorrected());
   // A card's energy is not that of one instance's work.
   if (partition_ == card_) {
     set_counter(readings, "energy_j", positive(ask<uint64_t>(api().energy_mj, 1e3, card_)));
@@ -193,6 +223,14 @@ void NvmlSensors::read_state(Readings& readings) {
   if (api().utilisation(partition_, &busy) == success && busy.core_percent <= 100) {
     readings.set("utilisation", busy.core_percent / 100.0);
   }
+}
+
+void NvmlSensors::read_links(Readings& readings) {
+  set_counter(readings, "pcie_corrected", pcie_.corrected());
+  set_counter(readings, "pcie_replays", ask<uint32_t>(api().pcie_replays, 1, card_));
+  const NvlinkErrors::Counts counts = nvlinks_->read();
+  readings.set("nvlink_corrected", counts.corrected);
+  readings.set("nvlink_uncorrected", counts.uncorrected);
 }
 
 void NvmlSensors::read_processes(Readings& readings) {

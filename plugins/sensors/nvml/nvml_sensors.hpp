@@ -2,7 +2,9 @@
 #pragma once
 
 #include "api.hpp"
+#include "nvlink_errors.hpp"
 #include "polling/gpu_processes.hpp"
+#include "polling/pcie_errors.hpp"
 #include "polling/polled_sensors.hpp"
 #include "xid.hpp"
 
@@ -25,6 +27,7 @@ class NvmlSensors : public PolledSensors {
   void read_counters(Readings& readings) override;
   void read_clocks(Readings& readings) const;
   void read_state(Readings& readings);
+  void read_links(Readings& readings);
   void read_processes(Readings& readings);
 
   Session session_;
@@ -33,6 +36,8 @@ class NvmlSensors : public PolledSensors {
   nvml::Device partition_ = nullptr;
   Reading max_clock_mhz_;
   std::optional<XidLog> xids_;
+  std::optional<NvlinkErrors> nvlinks_;
+  PcieErrors pcie_;
   GpuProcesses gpu_processes_{{"/dev/nvidia", "/dev/dxg"}};
 };
 

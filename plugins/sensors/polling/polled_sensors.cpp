@@ -13,7 +13,7 @@ void Readings::set_throttle(bool is_active, const char* cause, const char* warni
   if (warning != nullptr) add_once(warnings, warning);
 }
 
-void PolledSensors::set_counter(Readings& readings, const char* name, Reading count) {
+void PolledSensors::set_counter(Readings& readings, const std::string& name, Reading count) {
   if (!count || *count < 0) return;
   Counter& counter = counters_[name];
   if (*count < counter.last) counter.before_resets += counter.last;

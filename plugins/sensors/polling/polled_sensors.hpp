@@ -45,7 +45,7 @@ class PolledSensors : public Watch {
   virtual void read_counters(Readings& readings) = 0;
 
   /// Sets a count that never falls, from one that an administrator or a driver may reset.
-  void set_counter(Readings& readings, const char* name, Reading count);
+  void set_counter(Readings& readings, const std::string& name, Reading count);
 
   // Those of the present call.
   TimePoint now_;

@@ -64,6 +64,63 @@ TEST_F(Nvml, GivesEveryReadingInItsUnitByUuidOrByPciAddress) {
   EXPECT_EQ(mock_.event_sets, 0);
 }
 
+TEST_F(Nvml, SumsItsNvlinksErrorsThoughALinkGoesDownOrIsReset) {
+  mock_.nvlink_fields = {{{161, 0}, 5'000'000'000}, {{162, 1}, 20}, {{163, 1}, 3}, {{163, 2}, 7}};
+  mock_.pcie_replays = 9;
+  start();
+  const Value numbers = next().numbers;
+  EXPECT_EQ(numbers["nvlink_corrected"], 5'000'000'023.0);
+  EXPECT_EQ(numbers["pcie_replays"], 9.0);
+  EXPECT_FALSE(numbers.has("nvlink_uncorrected"));
+  mock_.nvlink_fields = {{{162, 1}, 1}, {{163, 1}, 3}};
+  EXPECT_EQ(next().numbers["nvlink_corrected"], 5'000'000'024.0);
+  mock_.nvlink_fields = {};
+  EXPECT_FALSE(next().numbers.has("nvlink_corrected"));
+
+  mock_.nvlink_fields = {{{208, 0}, 4}, {{213, 1}, 2}, {{214, 1}, 1}};
+  start();
+  EXPECT_EQ(next().numbers["nvlink_corrected"], 6.0);
+  EXPECT_EQ(next().numbers["nvlink_uncorrected"], 1.0);
+}
+
+TEST_F(Nvml, CountsRetiredPagesOrRemappedRowsAndWarnsOfBadMemoryInUse) {
+  start();
+  mock_.retired_pages = {0, 2, 0};
+  EXPECT_EQ(next().numbers["retired_pages"], 2.0);
+  EXPECT_THAT(next().warnings, IsEmpty());
+  mock_.retired_pages = {3, 2, 1};
+  EXPECT_EQ(next().numbers["retired_pages"], 5.0);
+  EXPECT_THAT(next().warnings, warns_of("reset the GPU"));
+
+  mock_.remapped_rows = {1, 7, 0, 1};
+  const Readings readings = next();
+  EXPECT_FALSE(readings.numbers.has("retired_pages"));
+  EXPECT_EQ(readings.numbers["remapped_rows"], 8.0);
+  EXPECT_EQ(readings.numbers["retirements_pending"], 0.0);
+  EXPECT_EQ(readings.numbers["retirements_failed"], 1.0);
+  EXPECT_THAT(readings.warnings, warns_of("replaced"));
+}
+
+TEST_F(Nvml, CountsPcieErrorsAtBothEndsOfTheLinkButNotUnsupportedRequests) {
+  const std::string port = "sys/devices/pci0000:3a/0000:3a:00.0/";
+  const std::string own = port + MockNvml::card_pci + "/";
+  put(port, {{"aer_dev_correctable", "RxErr 1\nBadTLP 2\nNonFatalErr 40\nTOTAL_ERR_COR 43"}});
+  put(own, {{"aer_dev_correctable", "RxErr 0\nBadDLLP 4\nTOTAL_ERR_COR 4"},
+            {"aer_dev_nonfatal", "CmpltTO 1\nUnsupReq 8\nTOTAL_ERR_NONFATAL 9"},
+            {"aer_dev_fatal", "DLP 0\nTOTAL_ERR_FATAL 0"}});
+  make_folder(root_.path("sys/bus/pci/devices"));
+  const std::string link = root_.path("sys/bus/pci/devices/") + MockNvml::card_pci;
+  ASSERT_EQ(symlink(root_.path(own).c_str(), link.c_str()), 0);
+  start("pci", MockNvml::card_pci);
+  EXPECT_EQ(next().numbers["pcie_corrected"], 7.0);
+  put(own, {{"aer_dev_fatal", "DLP 2\nTOTAL_ERR_FATAL 2"}});
+  EXPECT_EQ(at_once().numbers["pcie_uncorrected"], 3.0);
+  for (const std::string& text : nonsense) {
+    spoil_all(text);
+    EXPECT_THAT(keys_of(next().numbers), testing::Each(testing::Not(testing::StartsWith("pcie"))));
+  }
+}
+
 TEST_F(Nvml, CountsItsOwnCardsXidsSinceTheWatchBeganAndSaysWhichKindEachIs) {
   mock_.xids = {{74}};
   start();
@@ -278,6 +335,31 @@ TEST_F(Amdgpu, CountsTheDeferredErrorsOfAnMi300AndEachBlockOnce) {
   EXPECT_EQ(next().numbers["ecc_corrected"], 7.0);
   put(card, {{"ras/aca_umc", "ue: 1\nce: 5\nde: 2"}});
   EXPECT_EQ(at_once().numbers["ecc_uncorrected"], 12.0);
+}
+
+TEST_F(Amdgpu, CountsItsLinksErrorsApartFromMemorysAndItsBadPages) {
+  put(card, {{"ras/xgmi_wafl_err_count", "ue: 2\nce: 30"},
+             {"pcie_replay_count", "11"},
+             {"aer_dev_correctable", "BadTLP 5\nTOTAL_ERR_COR 5"},
+             {"aer_dev_fatal", "DLP 1\nTOTAL_ERR_FATAL 1"}});
+  const std::string bad_pages = card + "ras/gpu_vram_bad_pages";
+  root_.write(bad_pages, "");
+  start();
+  const Value numbers = next().numbers;
+  const Value::Map expected{{"ecc_corrected", 6.0},    {"xgmi_corrected", 30.0},
+                            {"xgmi_uncorrected", 2.0}, {"pcie_replays", 11.0},
+                            {"pcie_corrected", 5.0},   {"pcie_uncorrected", 1.0},
+                            {"retired_pages", 0.0}};
+  for (const auto& [name, count] : expected) EXPECT_EQ(numbers[name], count) << name;
+
+  root_.write(
+      bad_pages,
+      "0x00000001 : 0x00001000 : R\n0x00000007 : 0x00001000 : R\n0x00000009 : 0x00001000 : P\n");
+  EXPECT_EQ(next().numbers["retired_pages"], 2.0);
+  EXPECT_EQ(next().numbers["retirements_pending"], 1.0);
+  EXPECT_THAT(next().warnings, warns_of("reset the GPU"));
+  root_.write(bad_pages, "N/A\n");
+  EXPECT_FALSE(next().numbers.has("retired_pages"));
 }
 
 TEST_F(Amdgpu, TakesWhatACardHasInPlaceOfWhatItLacks) {

@@ -97,11 +97,42 @@ Status nvmlDeviceGetClockInfo(Device device, int type, uint32_t* mhz) {
 Status nvmlDeviceGetMaxClockInfo(Device device, int type, uint32_t* mhz) {
   return give_of_card(__func__, device, mhz, type == 1 ? 1980 : 7);
 }
-Status nvmlDeviceGetFieldValues(Device device, int /*count*/, FieldValue* value) {
-  value->type = 1;
-  value->status = value->field == 186 ? give_of_card(__func__, device, &value->unsigned_int, 350500)
-                                      : not_supported;
+Status nvmlDeviceGetFieldValues(Device device, int count, FieldValue* values) {
+  constexpr uint64_t unset_half = 0xdead00000000;
+  for (FieldValue* value = values; value != values + count; ++value) {
+    const auto counter = mock.nvlink_fields.find({value->field, value->scope});
+    const bool is_counter = counter != mock.nvlink_fields.end();
+    value->type = is_counter ? 3 : 1;
+    value->status = not_supported;
+    if (is_counter) value->status = give_of_card(__func__, device, &value->bits, counter->second);
+    if (value->field == 91 || value->field == 186) {
+      value->status = give_of_card(__func__, device, &value->bits,
+                                   unset_half + (value->field == 91 ? 2 : 350500));
+    }
+  }
   return success;
+}
+Status nvmlDeviceGetPcieReplayCounter(Device device, uint32_t* count) {
+  return mock.pcie_replays ? give_of_card(__func__, device, count, *mock.pcie_replays)
+                           : not_supported;
+}
+Status nvmlDeviceGetRemappedRows(Device /*device*/, uint32_t* corrected, uint32_t* uncorrected,
+                                 uint32_t* is_pending, uint32_t* has_failed) {
+  if (!mock.remapped_rows) return not_supported;
+  size_t index = 0;
+  for (uint32_t* answer : {corrected, uncorrected, is_pending, has_failed})
+    *answer = mock.remapped_rows->at(index++);
+  return success;
+}
+Status nvmlDeviceGetRetiredPages(Device /*device*/, uint32_t cause, uint32_t* count,
+                                 uint64_t* addresses) {
+  if (!mock.retired_pages) return not_supported;
+  if (addresses == nullptr || *count != 0) return invalid;
+  *count = mock.retired_pages->at(cause);
+  return *count > 0 ? too_small : success;
+}
+Status nvmlDeviceGetRetiredPagesPendingStatus(Device /*device*/, uint32_t* is_pending) {
+  return mock.retired_pages ? give(__func__, is_pending, mock.retired_pages->at(2)) : not_supported;
 }
 Status nvmlDeviceGetPowerUsage(Device device, uint32_t* mw) {
   return give_of_card(__func__, device, mw, 300000);

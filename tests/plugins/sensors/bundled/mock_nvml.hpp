@@ -1,7 +1,10 @@
 // What the stand-in for NVML answers. It has two cards, and the second holds a MIG instance.
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -18,6 +21,10 @@ struct MockNvml {
   std::set<std::string> lacking;  ///< Functions that say "not supported".
   uint64_t reasons = 1;           ///< Idle.
   uint64_t uncorrected = 0;
+  std::optional<uint32_t> pcie_replays;
+  std::map<std::pair<uint32_t, uint32_t>, uint64_t> nvlink_fields;  ///< By field and link, of two.
+  std::optional<std::array<uint32_t, 4>> remapped_rows;             ///< In the call's order.
+  std::optional<std::array<uint32_t, 3>> retired_pages;  ///< Of each cause, and whether pending.
   struct Xid {
     uint64_t code;
     bool on_divided_card = false;
