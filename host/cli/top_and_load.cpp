@@ -1,16 +1,9 @@
 #include "host/cli/commands.hpp"
 #include "host/monitor/timed_load.hpp"
 #include "host/monitor/top.hpp"
-#include "host/suite/quantity.hpp"
 
 namespace assay::host {
 namespace {
-
-double parse_temperature(const std::string& text) {
-  const double celsius = parse_real(text);
-  if (celsius <= 0) throw Invalid("it is in degrees Celsius, and must be above 0");
-  return celsius;
-}
 
 void add_profile_options(const Command& command, ProfileArguments& to) {
   command.text("--profile", to.name_or_file, "NAME|FILE", "Settings from `assay profile`");
@@ -18,24 +11,23 @@ void add_profile_options(const Command& command, ProfileArguments& to) {
                    "A key of the profile, such as load_intensity=0.5");
   command.text("--backend", to.backend, "NAME", "In place of the profile's");
   command.text("--workload", to.workload, "NAME", "In place of the profile's");
-  command.parsed("--max-temperature", to.max_temperature_c, parse_temperature, "CELSIUS",
-                 "Stop the load there: 100");
+  command.text("--max-temperature", to.max_temperature, "CELSIUS", "Stop the load there: 100");
 }
 
 }  // namespace
 
 void add_top_and_load(Command& program) {
-  static LoadOptions load;
+  static ProfileArguments load;
   add_profile_options(program.add("top", "Watch every device's sensors, and put them under load",
-                                  [](Context& context) { return run_top(context, load.profile); }),
-                      load.profile);
+                                  [](Context& context) { return run_top(context, load); }),
+                      load);
 
   static RunArguments run;
   const Command command =
       program.add("load", "Keep devices busy for a time, checking their answers",
                   [](Context& context) { return run_timed_load(context, run, load); });
-  add_profile_options(command, load.profile);
-  command.parsed("--duration", load.duration, parse_time_limit, "TIME", "How long: 1min");
+  add_profile_options(command, load);
+  command.text("--duration", load.duration, "TIME", "How long: 1min");
   command.list("--device", load.devices, "N,M", "These devices of the backend, or all");
   command.list("--solution", run.planning.selection.solutions, "A,B",
                "Choose among these solutions");

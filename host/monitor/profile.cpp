@@ -8,6 +8,7 @@
 
 #include "common/unicode.hpp"
 #include "host/suite/node_reader.hpp"
+#include "host/suite/quantity.hpp"
 #include "host/system/platform.hpp"
 
 namespace assay::host {
@@ -36,6 +37,21 @@ double read_intensity(const std::string& text, const Position& at, Diagnostics& 
                                 number_text(intensity));
   }
   return intensity;
+}
+
+double parse_temperature(const std::string& text) {
+  const double celsius = parse_real(text);
+  if (celsius <= 0) throw Invalid("it is in degrees Celsius, and must be above 0");
+  return celsius;
+}
+
+std::vector<uint64_t> parse_devices(const std::string& text) {
+  std::vector<uint64_t> devices;
+  for (const std::string& word : split(text + ",", ',')) {
+    if (lower(trim(word)) == "all") return {};
+    devices.push_back(CountParser{0, UINT32_MAX}(std::string(trim(word))));
+  }
+  return devices;
 }
 
 }  // namespace
@@ -109,6 +125,9 @@ void set_key(Profile& profile, const std::string& key, const std::string& text, 
          profile.threads = CountParser{1, 4096}(text);
        }},
       {"deterministic", [&] { profile.deterministic = parse_flag(text); }},
+      {"duration", [&] { profile.duration = parse_time_limit(text); }},
+      {"max_temperature_c", [&] { profile.max_temperature_c = parse_temperature(text); }},
+      {"devices", [&] { profile.devices = parse_devices(text); }},
       {"metadata", [] { throw Invalid("it is a table of strings; set one as metadata.KEY"); }}};
   try {
     if (key.starts_with(metadata_prefix)) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 
 #include "host/run/discovery.hpp"
 
@@ -21,6 +22,9 @@ struct Profile {
   uint64_t problem_size = 1 << 20;
   uint64_t threads = cpus_available();
   bool deterministic = false;
+  std::optional<Duration> duration;  ///< Of `load`, for all its workloads together.
+  std::optional<double> max_temperature_c;
+  std::optional<std::vector<uint64_t>> devices;  ///< Of `load`, in place of the index. None is all.
   std::map<std::string, std::string> metadata;
 
   bool operator==(const Profile&) const = default;

@@ -62,12 +62,15 @@ Profile chosen_profile(const ProfileArguments& arguments, double default_intensi
   profile.load_intensity = default_intensity;
   if (!arguments.name_or_file.empty())
     profile = load_profile(arguments.name_or_file, choices, diagnostics);
-  const auto take_flag = [&](const std::string& key, const std::string& text) {
-    if (!text.empty()) set_key(profile, key, text, Position::of("--" + key), choices, diagnostics);
+  const auto take_flag = [&](const char* flag, const char* key, const std::string& text) {
+    if (!text.empty()) set_key(profile, key, text, Position::of(flag), choices, diagnostics);
   };
-  take_flag("backend", arguments.backend);
-  take_flag("workload", arguments.workload);
+  take_flag("--backend", "backend", arguments.backend);
+  take_flag("--workload", "workload", arguments.workload);
+  take_flag("--duration", "duration", arguments.duration);
+  take_flag("--max-temperature", "max_temperature_c", arguments.max_temperature);
   set_keys(profile, arguments.assignments, choices, diagnostics);
+  take_flag("--device", "devices", join(arguments.devices, ","));
   return profile;
 }
 

@@ -27,7 +27,9 @@ struct ProfileArguments {
   std::string backend;
   std::string workload;
   Words assignments;
-  std::optional<double> max_temperature_c;
+  std::string max_temperature;
+  std::string duration;
+  Words devices;
 };
 
 /// The profile that they name, or else the defaults; with their keys laid over it.

@@ -10,6 +10,7 @@
 
 #include "common/unicode.hpp"
 #include "host/suite/encoding.hpp"
+#include "host/suite/quantity.hpp"
 #include "host/system/files.hpp"
 #include "host/system/input_files.hpp"
 
@@ -92,17 +93,27 @@ using Entries = std::vector<std::pair<std::string, std::string>>;
 
 Entries settings_of(const Profile& profile) {
   const std::string intensity = number_text(profile.load_intensity);
-  return {{"name", quoted(profile.name)},
-          {"description", quoted(profile.description)},
-          {"version", quoted(profile.version)},
-          {"refresh_ms", std::to_string(profile.refresh_ms)},
-          {"device_index", std::to_string(profile.device_index)},
-          {"backend", quoted(profile.backend)},
-          {"load_intensity", intensity.size() == 1 ? intensity + ".0" : intensity},
-          {"workload", quoted(profile.workload)},
-          {"problem_size", std::to_string(profile.problem_size)},
-          {"threads", std::to_string(profile.threads)},
-          {"deterministic", profile.deterministic ? "true" : "false"}};
+  Entries entries{{"name", quoted(profile.name)},
+                  {"description", quoted(profile.description)},
+                  {"version", quoted(profile.version)},
+                  {"refresh_ms", std::to_string(profile.refresh_ms)},
+                  {"device_index", std::to_string(profile.device_index)},
+                  {"backend", quoted(profile.backend)},
+                  {"load_intensity", intensity.size() == 1 ? intensity + ".0" : intensity},
+                  {"workload", quoted(profile.workload)},
+                  {"problem_size", std::to_string(profile.problem_size)},
+                  {"threads", std::to_string(profile.threads)},
+                  {"deterministic", profile.deterministic ? "true" : "false"}};
+  if (profile.duration)
+    entries.emplace_back("duration", quoted(exact_time_text(*profile.duration)));
+  if (profile.max_temperature_c)
+    entries.emplace_back("max_temperature_c", number_text(*profile.max_temperature_c));
+  if (profile.devices) {
+    Words indices;
+    for (const uint64_t index : *profile.devices) indices.push_back(std::to_string(index));
+    entries.emplace_back("devices", quoted(indices.empty() ? "all" : join(indices, ",")));
+  }
+  return entries;
 }
 
 /// Changes one value at a time in a valid profile's text, and leaves the rest as the user wrote it.
@@ -164,7 +175,11 @@ Profile read_profile(const std::string& path, const ProfileChoices& choices,
   const std::string whole = read_text(path, file);
   const toml::table table = parse(whole, file);
   Profile profile = choices.defaults();
-  const toml::table usual = parse(toml_of(profile), file);
+  Profile with_every_key = profile;
+  with_every_key.duration.emplace();
+  with_every_key.max_temperature_c.emplace();
+  with_every_key.devices.emplace();
+  const toml::table usual = parse(toml_of(with_every_key), file);
   const auto read = [&](const std::string& key, const toml::node& node) {
     const Position at = position_of(node.source(), file);
     const bool is_prose =
@@ -172,6 +187,8 @@ Profile read_profile(const std::string& path, const ProfileChoices& choices,
     const auto text = text_of(node, whole);
     if (is_prose && !node.is_string())
       return diagnostics.error(at, key + ": expected a string; put it in quotes");
+    if (!text && key == "devices")
+      return diagnostics.error(at, R"(devices: expected a string, such as "all" or "0,1")");
     if (!text) return diagnostics.error(at, key + ": expected a single value");
     set_key(profile, key, *text, at, choices, diagnostics);
   };
@@ -227,7 +244,11 @@ std::string toml_like(const std::string& path, const Profile& profile,
     if (!known || known.mapped() != value) editor.set_metadata(key, quoted(value));
   }
   // No command removes an entry, so one that is left over is of another profile, which is replaced.
-  return before.metadata.empty() ? editor.text() : toml_of(profile);
+  const Entries wanted = settings_of(profile);
+  const bool keeps_its_keys = std::ranges::all_of(written, [&](const auto& entry) {
+    return std::ranges::count(wanted, entry.first, &Entries::value_type::first) > 0;
+  });
+  return keeps_its_keys && before.metadata.empty() ? editor.text() : toml_of(profile);
 }
 
 }  // namespace assay::host

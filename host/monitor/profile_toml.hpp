@@ -9,7 +9,7 @@ namespace assay::host {
 Profile read_profile(const std::string& path, const ProfileChoices& choices,
                      Diagnostics& diagnostics);
 
-/// With every key.
+/// With every key that has a value.
 std::string toml_of(const Profile& profile);
 /// The text of the file at `path`, comments included, with the values changed that `profile` has
 /// otherwise. If that file is absent or no valid profile, it is `toml_of`.

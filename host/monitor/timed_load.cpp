@@ -12,14 +12,13 @@ namespace {
 
 using namespace std::chrono_literals;
 
-bool is_set(const LoadOptions& options, const char* key_and_sign) {
-  return std::ranges::any_of(options.profile.assignments, [&](const std::string& text) {
-    return text.starts_with(key_and_sign);
-  });
+bool is_set(const ProfileArguments& options, const char* key_and_sign) {
+  return std::ranges::any_of(
+      options.assignments, [&](const std::string& text) { return text.starts_with(key_and_sign); });
 }
 
 /// A new profile has 0, and a load that rests would pass any device. So only --set asks for that.
-void choose_intensity(const LoadOptions& options, Profile& profile, Diagnostics& diagnostics) {
+void choose_intensity(const ProfileArguments& options, Profile& profile, Diagnostics& diagnostics) {
   if (profile.load_intensity > 0) return;
   if (is_set(options, "load_intensity=")) {
     diagnostics.warning({}, "load_intensity is 0, so the devices stay idle and are not tested");
@@ -29,18 +28,11 @@ void choose_intensity(const LoadOptions& options, Profile& profile, Diagnostics&
   log(LogLevel::normal, "the profile's load_intensity is 0, so the load runs at 1");
 }
 
-/// --device wins over the profile's index; with neither, it is every device.
-std::vector<uint64_t> chosen_devices(const LoadOptions& options, const Profile& profile,
-                                     Diagnostics& diagnostics) {
-  std::vector<uint64_t> devices;
-  for (const std::string& text : options.devices) {
-    if (lower(text) == "all") return {};
-    diagnostics.attempt(Position::of("--device"), [&] {
-      devices.push_back(CountParser{0, UINT32_MAX}(text));
-    });
-  }
-  const bool has_index = !options.profile.name_or_file.empty() || is_set(options, "device_index=");
-  return devices.empty() && has_index ? std::vector{profile.device_index} : devices;
+/// `devices` wins over the profile's index; with neither, it is every device.
+std::vector<uint64_t> chosen_devices(const ProfileArguments& options, const Profile& profile) {
+  if (profile.devices) return *profile.devices;
+  const bool has_index = !options.name_or_file.empty() || is_set(options, "device_index=");
+  return has_index ? std::vector{profile.device_index} : std::vector<uint64_t>{};
 }
 
 uint64_t seconds_in(Duration time) { return static_cast<uint64_t>(time / 1s); }
@@ -85,7 +77,7 @@ struct TimedLoad {
       supervisor.pool().sensors().note_failure(planned.about.device_id(), round);
       if (max_temperature_c && round.status == Status::ok && !round.sensors.has("temperature_c"))
         round.warnings.emplace_back(
-            "it has no sensor of temperature, so --max-temperature did not guard it");
+            "it has no sensor of temperature, so the temperature limit did not guard it");
       planned.about.index = next_index++;
       planned.about.is_named = true;
       supervisor.record(planned, round);
@@ -106,26 +98,28 @@ struct TimedLoad {
 
 }  // namespace
 
-int run_timed_load(Context& context, const RunArguments& arguments, const LoadOptions& options) {
+int run_timed_load(Context& context, const RunArguments& arguments,
+                   const ProfileArguments& options) {
   catch_interrupts();
   Discovery& discovery = context.discovery();
-  Profile profile = chosen_profile(options.profile, 1, discovery, context.diagnostics);
-  const auto devices = chosen_devices(options, profile, context.diagnostics);
+  Profile profile = chosen_profile(options, 1, discovery, context.diagnostics);
+  const auto devices = chosen_devices(options, profile);
+  const Duration duration = profile.duration.value_or(1min);
   choose_intensity(options, profile, context.diagnostics);
   context.diagnostics.require_none();
 
   Run run(context, arguments, suite_for(profile, devices, discovery));
   Plan& plan = run.planned().plan;
   choose_for_load(plan, profile, discovery.catalogue());
-  const std::optional<double>& limit_c = options.profile.max_temperature_c;
-  run.open_journal({}, LoadSettings{options.duration, limit_c.value_or(usual_max_temperature_c),
-                                    toml_of(profile)});
+  const std::optional<double>& limit_c = profile.max_temperature_c;
+  run.open_journal(
+      {}, LoadSettings{duration, limit_c.value_or(usual_max_temperature_c), toml_of(profile)});
   const auto run_each = [&](Supervisor& supervisor) {
     defer_interrupts();
-    supervisor.progress().expect_rounds(seconds_in(options.duration));
+    supervisor.progress().expect_rounds(seconds_in(duration));
     TimedLoad load{supervisor, profile.load_intensity, limit_c, run.folder().has_value()};
     for (const CaseGroup& group : plan) {
-      if (!load.run(group, options.duration / std::ssize(plan))) break;
+      if (!load.run(group, duration / std::ssize(plan))) break;
     }
     if (first_interrupt() != 0) throw Interrupted{first_interrupt()};
   };

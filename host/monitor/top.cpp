@@ -304,7 +304,7 @@ int run_top(Context& context, const ProfileArguments& arguments) {
   context.end_checks();
   catch_interrupts();
   defer_interrupts();
-  const double limit_c = arguments.max_temperature_c.value_or(usual_max_temperature_c);
+  const double limit_c = profile.max_temperature_c.value_or(usual_max_temperature_c);
   const Words faults = Top(profile, limit_c, context.discovery()).run();
   for (const std::string& fault : faults) log(LogLevel::error, fault);
   return exit_status(faults.empty());

@@ -16,6 +16,9 @@ workload = "conv2d"
 problem_size = 4096
 threads = 7
 deterministic = true
+duration = "90min"
+max_temperature_c = 85.5
+devices = "0,2"
 
 [metadata]
 "a.b c" = "d"
@@ -87,6 +90,9 @@ TEST_F(Profiles, ThatAreBadGetTheirLineKeyAndRuleAndHarmNoStoredOne) {
       {"load_intensity = nan", "in.toml:2:18: load_intensity: "},
       {"problem_size = [1]", "problem_size: expected a single value"},
       {"[metadata]\nrack = 7", "in.toml:3:8: metadata.rack: expected a string"},
+      {"duration = 60", "in.toml:2:12: duration: "},
+      {"max_temperature_c = 0", "max_temperature_c: it is in degrees Celsius"},
+      {"devices = [0, 1]", R"(devices: expected a string, such as "all" or "0,1")"},
       {"name = \"q\"", "in.toml:2:"},
       {"threads = 6", "--force replaces it"}};
   for (const auto& [line, fault] : faults) {
@@ -137,6 +143,24 @@ TEST_F(Profiles, DriveALoadByNameOrAsAFile) {
     EXPECT_EQ(ended.json()["run"]["metadata"]["rack"], "7");
   }
   EXPECT_THAT(assay({"load", "--profile", "pp"}).err, HasSubstr(R"(did you mean "p"?)"));
+}
+
+TEST_F(Profiles, HoldAWholeBurnInWhichOptionsOverride) {
+  scratch_.write("burn.toml",
+                 "name = 'burn'\nbackend = 'toy'\nworkload = 'tick'\nproblem_size = 500\n"
+                 "duration = '150ms'\nmax_temperature_c = 85\ndevices = 'all'\n");
+  Words load{"load",     "--profile", "burn.toml", "--plugin-path", hostile_plugins(),
+             "--format", "json"};
+  const Value whole = assay(load).json();
+  EXPECT_EQ(whole["run"]["load"]["duration_ns"], 150'000'000);
+  EXPECT_EQ(whole["run"]["load"]["max_temperature_c"].real(), 85);
+  EXPECT_GT(whole["results"].list().size(), 1U);
+
+  load.insert(load.end(), {"--duration", "100ms", "--max-temperature", "70", "--device", "1"});
+  const Value part = assay(load).json();
+  EXPECT_EQ(part["run"]["load"]["duration_ns"], 100'000'000);
+  EXPECT_EQ(part["run"]["load"]["max_temperature_c"].real(), 70);
+  EXPECT_THAT(each_of(part["results"], "id"), ElementsAre(HasSubstr("/toy:1/")));
 }
 
 TEST_F(Profiles, ThatAreNewLoadTheDevicesInFull) {
