@@ -16,6 +16,7 @@
 #include "host/run/heartbeat.hpp"
 #include "host/run/interrupt.hpp"
 #include "host/suite/quantity.hpp"
+#include "host/system/cpu_load.hpp"
 #include "host/system/files.hpp"
 
 namespace assay::host {
@@ -54,6 +55,16 @@ int print_health(const std::string& line, int status) {
   return status;
 }
 
+/// Whether other work on the machine could be its cause.
+bool is_about_time(const FleetFinding& finding) {
+  return finding.verdict == Health::slow || finding.reason.starts_with(name_of(Status::timeout));
+}
+
+int print_busy(const std::string& outcome) {
+  return print_health("not checked: other work keeps the CPUs busy, and " + outcome,
+                      exit_inconclusive);
+}
+
 }  // namespace
 
 int check_health(Context& context, RunArguments arguments, const HealthOptions& options) {
@@ -64,14 +75,15 @@ int check_health(Context& context, RunArguments arguments, const HealthOptions& 
   arguments.out = scratch.path("run");
   arguments.parallel = true;
   arguments.only_saves = true;
+  const bool was_busy = is_machine_busy();
   const auto status = run_within(options.time_limit, context, arguments, scratch.path("waiting"));
+  const bool is_busy = was_busy || is_machine_busy();
   if (!status) {
     // Time that was spent waiting for another run is no fault of the node.
     const std::string obstacle = try_read_file(scratch.path("waiting")).value_or("");
     if (!obstacle.empty()) return print_health("not checked: " + obstacle, exit_inconclusive);
-    return print_health(
-        "failed: the check did not end within " + exact_time_text(options.time_limit),
-        exit_failure);
+    const std::string late = "the check did not end within " + exact_time_text(options.time_limit);
+    return is_busy ? print_busy(late) : print_health("failed: " + late, exit_failure);
   }
   const RunFolder run{arguments.out};
   if (status == exit_bad_input) return exit_bad_input;
@@ -87,9 +99,12 @@ int check_health(Context& context, RunArguments arguments, const HealthOptions& 
       throw InputError(Position::of(own.path), "this baseline cannot be read; remove it");
     fleet = judge_fleet(gather(run.path, workloads), options.tolerance, &*past);
   }
-  const FleetNode& node = fleet.nodes.front();
+  FleetNode& node = fleet.nodes.front();
+  const bool is_excused = is_busy && std::erase_if(node.findings, is_about_time) > 0;
   if (!node.findings.empty()) return print_health(drain_reason(node), exit_failure);
+  if (is_excused) return print_busy("it was slow");
   if (past) return print_health("ok", exit_success);
+  if (is_busy) return print_busy("this run cannot be the baseline");
   as_input_error([&] {
     make_folder(own.path);
     write_file_atomically(own.journal(), read_file(run.journal()));
