@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "common/hash.hpp"
+#include "host/fleet/error_counts.hpp"
 #include "host/fleet/hostlist.hpp"
 #include "host/fleet/resolved_suite.hpp"
 #include "host/plan/targets.hpp"
@@ -48,6 +49,7 @@ Outcome outcome_of(const Result& result, const Workloads& workloads) {
        metric_of(result), peer_of(about, workloads)}};
   // A node's pairs may be joined by links of several speeds, so each is a case of its own.
   if (outcome.column.peer && outcome.column.peer != about.device) outcome.column.id = about.id;
+  outcome.errors = error_readings_in(result.found.sensors);
   if (!result.time) return outcome;
   outcome.counts_errors = result.found.sensors.has("ecc_uncorrected");
   const Value& rate = result.found.metrics[outcome.column.metric];
@@ -219,6 +221,7 @@ FleetNode& FleetDigest::add(const std::string& name, const RunDigest& digest) {
     const auto place = static_cast<size_t>(std::ranges::find(ids, outcome.device) - ids.begin());
     if (outcome.status == Status::skipped || place == ids.size()) continue;
     FleetDevice& device = node.devices[place];
+    note_error_readings(outcome.errors, outcome.device, device, node);
     const size_t column = add_column(device.group, outcome.column);
     if (outcome.rate <= 0) continue;
     // A case that crashed did not learn what work it does.

@@ -23,6 +23,7 @@ struct Outcome {
   bool counts_errors = false;  ///< Of its memory: a card may have ECC off, or its sensors be lost.
   bool is_verified = true;     ///< False only under `verify: false`.
   bool has_answer = true;
+  Value errors{};  ///< Its sensors' readings of them.
 };
 
 struct RunDigest {

@@ -6,6 +6,7 @@
 #include "host/fleet/folder_layout.hpp"
 #include "host/fleet/gathering.hpp"
 #include "host/fleet/hostlist.hpp"
+#include "host/fleet/link_report.hpp"
 #include "host/fleet/roster.hpp"
 #include "host/fleet/verdicts.hpp"
 #include "host/report/destination.hpp"
@@ -14,6 +15,20 @@
 #include "host/run/interrupt.hpp"
 
 namespace assay::host {
+namespace {
+
+int report_links(Context& context, const FleetReportOptions& options, const LinkRecord& record) {
+  if (!options.baseline.empty() || !options.nodes.empty())
+    context.diagnostics.error(
+        {}, options.folder + " holds links, which take neither --baseline nor --nodelist");
+  const auto reports = context.reports(options.formats, links_stream);
+  context.end_checks();
+  require_writable(reports, {link_record_file(options.folder)});
+  catch_interrupts();
+  return write_link_reports(reports, record, options.link_limits());
+}
+
+}  // namespace
 
 FleetReport::FleetReport(Context& context, const FleetReportOptions& options)
     : options_(options),
@@ -63,7 +78,8 @@ void FleetReport::add_vanished(FleetDigest& fleet_digest, const FleetDigest& pas
 std::optional<Health> FleetReport::write_against(const FleetDigest* past) const {
   FleetDigest fleet_digest = gather(options_.folder, workloads_, options_.nodes);
   if (past != nullptr) add_vanished(fleet_digest, *past);
-  Fleet fleet = judge_fleet(std::move(fleet_digest), options_.tolerance, past);
+  Fleet fleet =
+      judge_fleet(std::move(fleet_digest), options_.tolerance.value_or(Fleet{}.tolerance), past);
   if (past != nullptr) fleet.baseline = options_.baseline;
   if (past == nullptr && past_)
     fleet.notes.emplace_back(
@@ -74,6 +90,10 @@ std::optional<Health> FleetReport::write_against(const FleetDigest* past) const 
 }
 
 int report_fleet(Context& context, const FleetReportOptions& options) {
+  if (const auto record = read_link_record(options.folder))
+    return report_links(context, options, *record);
+  if (options.min_gbps)
+    context.diagnostics.error(Position::of("--min-rate"), "it is for a folder of `fleet links`");
   const FleetReport report(context, options);
   report.check_destinations();
   return exit_status(report.write() == Health::ok);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "host/fleet/fleet_digest.hpp"
+#include "host/fleet/link_evidence.hpp"
 #include "host/pipeline/context.hpp"
 
 namespace assay::host {
@@ -9,9 +10,12 @@ namespace assay::host {
 struct FleetReportOptions {
   std::string folder;
   std::vector<LocatedText> formats;
-  double tolerance = 0.1;
+  std::optional<double> tolerance;
+  std::optional<double> min_gbps;  ///< For links.
   std::string baseline;
   Words nodes;  ///< Those of --nodelist.
+
+  LinkLimits link_limits() const { return {tolerance.value_or(LinkLimits{}.tolerance), min_gbps}; }
 };
 
 class FleetReport {
@@ -38,7 +42,7 @@ class FleetReport {
   std::optional<FleetDigest> past_;
 };
 
-/// Returns the exit status.
+/// The folder may also be that of `fleet links`. Returns the exit status.
 int report_fleet(Context& context, const FleetReportOptions& options);
 
 }  // namespace assay::host

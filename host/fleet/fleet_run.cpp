@@ -37,23 +37,12 @@ int run_as_node(Context& context, RunArguments arguments, const FleetRunOptions&
   return exit_success;
 }
 
-void check_options(const RunArguments& arguments, const FleetRunOptions& options,
-                   Diagnostics& diagnostics) {
-  if (contains(arguments.source.suites, "-"))
-    throw InputError({}, "the nodes cannot read standard input; name a file that they share");
-  if (!diagnostics.errors().empty()) return;  // An option that was refused would look absent.
-  const std::string program = program_of(options.launcher);
-  if (options.prints_script && options.launcher != Launcher::slurm)
-    diagnostics.error(Position::of("--launcher"), "--sbatch is for slurm");
-  if (!options.prints_script && !find_program(program))
-    diagnostics.error(Position::of("--launcher"),
-                      "there is no program " + program + " on the PATH");
-  if (options.node_count > 0 || !options.report.nodes.empty()) return;
-  if (!arguments.resume || !exists(roster_file(arguments.out))) {
-    diagnostics.error({}, "say which nodes, with --nodes N or --nodelist LIST");
-  } else if (options.prints_script) {
-    diagnostics.error({}, "--sbatch needs --nodes or --nodelist");
-  }
+LaunchOrder order_for(const Context& context, const FleetRunOptions& options) {
+  LaunchOrder order{options.launcher, options.launcher_arguments, context.command};
+  order.node_command.front() = executable_path();
+  std::erase(order.node_command, "--dry-run");
+  std::erase(order.node_command, "--sbatch");
+  return order;
 }
 
 /// With --resume or --retest, the one that the folder holds.
@@ -62,6 +51,8 @@ Roster starting_roster(const RunArguments& arguments, const FleetRunOptions& opt
   const RunRequest run = describe_request(planned.suite, arguments.planning.selection,
                                           arguments.parallel, planned.plan);
   const auto earlier = read_roster(arguments.out);
+  if (exists(link_record_file(arguments.out)))
+    throw InputError({}, arguments.out + " holds links; name another folder for the nodes' runs");
   if (!arguments.resume && !options.retests && (earlier || !layout_of(arguments.out).runs.empty()))
     throw InputError(
         {},
@@ -129,11 +120,40 @@ std::vector<Launch> launches_for(const LaunchOrder& order, const Words& names, c
 
 }  // namespace
 
+void check_launch_options(const RunArguments& arguments, const FleetRunOptions& options,
+                          const std::string& node_file, Diagnostics& diagnostics) {
+  if (contains(arguments.source.suites, "-"))
+    throw InputError({}, "the nodes cannot read standard input; name a file that they share");
+  if (!diagnostics.errors().empty()) return;  // An option that was refused would look absent.
+  const std::string program = program_of(options.launcher);
+  if (options.prints_script && options.launcher != Launcher::slurm)
+    diagnostics.error(Position::of("--launcher"), "--sbatch is for slurm");
+  if (!options.prints_script && !find_program(program))
+    diagnostics.error(Position::of("--launcher"),
+                      "there is no program " + program + " on the PATH");
+  if (options.node_count > 0 || !options.report.nodes.empty()) return;
+  if (!arguments.resume || !exists(node_file)) {
+    diagnostics.error({}, "say which nodes, with --nodes N or --nodelist LIST");
+  } else if (options.prints_script) {
+    diagnostics.error({}, "--sbatch needs --nodes or --nodelist");
+  }
+}
+
+int print_sbatch_script(Context& context, const FleetRunOptions& options) {
+  const Words& names = options.report.nodes;
+  const std::string nodes = names.empty() ? "--nodes=" + std::to_string(options.node_count)
+                                          : "--nodelist=" + compress_hostlist(names);
+  context.diagnostics.attempt({},
+                              [&] { print(sbatch_script(nodes, order_for(context, options))); });
+  context.diagnostics.require_none();
+  return exit_success;
+}
+
 int run_fleet(Context& context, const RunArguments& arguments, FleetRunOptions options) {
   if (!options.as_node.empty() || !options.as_any_node.empty())
     return run_as_node(context, arguments, options);
   Diagnostics& diagnostics = context.diagnostics;
-  check_options(arguments, options, diagnostics);
+  check_launch_options(arguments, options, roster_file(arguments.out), diagnostics);
   Suite suite = join_suites(read_suites(arguments.source, diagnostics));
   const PlannedRun planned(std::move(suite), without_devices(), context.discovery(), diagnostics);
   const std::string& folder = options.report.folder = arguments.out;
@@ -141,17 +161,7 @@ int run_fleet(Context& context, const RunArguments& arguments, FleetRunOptions o
   const FleetReport report(context, options.report);
 
   const Words& names = options.report.nodes;
-  LaunchOrder order{options.launcher, options.launcher_arguments, context.command};
-  order.node_command.front() = executable_path();
-  std::erase(order.node_command, "--dry-run");
-  std::erase(order.node_command, "--sbatch");
-  if (options.prints_script) {
-    const std::string nodes = names.empty() ? "--nodes=" + std::to_string(options.node_count)
-                                            : "--nodelist=" + compress_hostlist(names);
-    diagnostics.attempt({}, [&] { print(sbatch_script(nodes, order)); });
-    diagnostics.require_none();
-    return exit_success;
-  }
+  if (options.prints_script) return print_sbatch_script(context, options);
 
   Roster roster = starting_roster(arguments, options, planned);
   diagnostics.attempt(Position::of("--nodes"), [&] { add_nodes(options, roster); });
@@ -160,7 +170,7 @@ int run_fleet(Context& context, const RunArguments& arguments, FleetRunOptions o
   const Words retested = options.retests ? names : Words{};
   std::set<std::string> complete = find_complete_nodes(roster, folder);
   for (const std::string& name : retested) complete.erase(name);
-  const auto launches = launches_for(order, names, roster, complete, token);
+  const auto launches = launches_for(order_for(context, options), names, roster, complete, token);
   if (arguments.dry_run) {
     for (const Launch& launch : launches) print(printable(shell_text(launch.command)) + "\n");
     return exit_success;

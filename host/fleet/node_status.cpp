@@ -36,14 +36,6 @@ std::string claim_file(const std::string& fleet_folder, const std::string& node,
   return fleet_folder + "/." + node + "." + token;
 }
 
-void log_into(const std::string& folder) {
-  make_folder(folder);
-  const std::string file = folder + "/log.txt";
-  const Descriptor opened(open(file.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666),
-                          "cannot write " + file);
-  dup2(opened.get(), STDERR_FILENO);
-}
-
 void run_and_send_status(const std::string& fleet_folder, const std::string& node,
                          const std::function<int(const std::string& folder)>& run) {
   send({node});
@@ -65,6 +57,14 @@ void run_and_send_status(const std::string& fleet_folder, const std::string& nod
 }
 
 }  // namespace
+
+void log_into(const std::string& folder) {
+  make_folder(folder);
+  const std::string file = folder + "/log.txt";
+  const Descriptor opened(open(file.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666),
+                          "cannot write " + file);
+  dup2(opened.get(), STDERR_FILENO);
+}
 
 std::optional<NodeStatus> read_node_status(std::string_view line) {
   const size_t at = line.find(mark);  // A launcher may put a label before it.

@@ -30,6 +30,9 @@ std::optional<NodeStatus> read_node_status(std::string_view line);
 std::string claim_node_name(const std::string& fleet_folder, const std::string& token);
 void drop_claim(const std::string& fleet_folder, const std::string& node, const std::string& token);
 
+/// From now on, this process's log goes to log.txt there.
+void log_into(const std::string& folder);
+
 /// Calls `run` with the node's folder, keeps its log there, and signals until it has ended. That is
 /// done in a child, because MPI ends all of its ranks when one is killed.
 void serve_as_node(const std::string& fleet_folder, const std::string& node,

@@ -132,16 +132,17 @@ struct RateChange {
   const FleetDevice* device;
 };
 /// By group and column.
-using RateChanges = std::map<std::pair<size_t, size_t>, std::vector<RateChange>>;
+using ChangesByCase = std::map<std::pair<size_t, size_t>, std::vector<RateChange>>;
 
 /// A whole fleet may slow by less than the tolerance, so every case gets its figure.
-void note_changes(Fleet& fleet, RateChanges changes) {
+void note_changes(Fleet& fleet, ChangesByCase changes) {
   const auto signed_percent = [](double share) { return fmt::format("{:+.1f}%", 100 * share); };
   std::multimap<double, std::string> worst_first;
   for (auto& [place, all] : changes) {
     std::ranges::stable_sort(all, {}, &RateChange::share);
     const double median = (all[(all.size() - 1) / 2].share + all[all.size() / 2].share) / 2;
-    const Group& group = fleet.groups[place.first];
+    Group& group = fleet.groups[place.first];
+    group.columns[place.second].change = {median, all.front().share, all.back().share, all.size()};
     std::string note =
         fmt::format("Rate since the baseline: {} in {} on {}", signed_percent(median),
                     group.columns[place.second].id, group.title());
@@ -156,16 +157,18 @@ void note_changes(Fleet& fleet, RateChanges changes) {
 }
 
 /// Returns whether the two have a case in common.
-bool compare_with_own_past(const Fleet& fleet, FleetNode& node, const FleetDevice& device,
+bool compare_with_own_past(const Fleet& fleet, FleetNode& node, FleetDevice& device,
                            const FleetDigest& past, const FleetDevice& former,
-                           RateChanges& changes) {
+                           ChangesByCase& changes) {
   bool has_past = false;
+  device.changes.resize(device.rates.size());
   for (size_t index = 0; index < device.rates.size(); ++index) {
     const auto column = past.column_of(former.group, fleet.groups[device.group].columns[index].id);
     const double before = column ? former.rate(*column) : 0;
     const double rate = device.rates[index];
     if (before <= 0 || rate <= 0) continue;
     has_past = true;
+    device.changes[index] = rate / before - 1;
     changes[{device.group, index}].push_back({rate / before - 1, &node, &device});
     if (rate >= before * (1 - fleet.tolerance)) continue;
     FleetFinding& finding = slow_finding(fleet, node, device, index, node.findings.size());
@@ -228,9 +231,9 @@ void find_regressions(Fleet& fleet, const FleetDigest& past) {
   set_medians(past_medians);
   bool has_judged = false;
   uint64_t without = 0;
-  RateChanges changes;
+  ChangesByCase changes;
   for (FleetNode& node : fleet.nodes) {
-    for (const FleetDevice& device : node.devices) {
+    for (FleetDevice& device : node.devices) {
       const auto former = formers.find(identities.of(fleet, node, device));
       const bool has_past =
           former != formers.end() &&

@@ -6,6 +6,7 @@
 #include "host/fleet/baseline_losses.hpp"
 #include "host/fleet/config_mismatch.hpp"
 #include "host/fleet/device_identity.hpp"
+#include "host/fleet/error_counts.hpp"
 #include "host/fleet/hostlist.hpp"
 #include "host/fleet/stragglers.hpp"
 
@@ -41,6 +42,7 @@ Fleet judge_fleet(FleetDigest fleet_digest, double tolerance, const FleetDigest*
         fleet.notes.push_back("The baseline was run differently: " + setup + ".");
     }
   }
+  judge_error_counts(fleet);
   note_shared_uuids(fleet);
   find_config_mismatches(fleet_digest);
   if (past != nullptr) find_losses(fleet_digest, *past);

@@ -39,7 +39,9 @@ ReportRequest read_request(const LocatedText& format, const std::string& kind,
     for (const ReporterOffer& each : registry.reporters) {
       if (contains(each.kinds, kind)) able.push_back(each.name);
     }
-    const std::string kinds = kind == "history" ? "histories" : kind + "s";
+    const std::string kinds = kind == "history"     ? "histories"
+                              : kind.ends_with('s') ? kind
+                                                    : kind + "s";
     throw Invalid(name + " does not report " + kinds + "; use one of: " + join(able));
   }
   if (colon + 1 == format.text.size())

@@ -18,9 +18,10 @@ struct DeviceReport {
   std::optional<std::string> driver;
   Health verdict = Health::ok;
   std::vector<std::optional<double>> ratios{};  ///< To its group's medians.
+  std::vector<std::optional<double>> changes{};
 
   static constexpr bool writes_nulls = true;
-  ASSAY_FIELDS(id, group, uuid, pci, driver, verdict, ratios)
+  ASSAY_FIELDS(id, group, uuid, pci, driver, verdict, ratios, changes)
 };
 
 struct FindingReport {
@@ -64,6 +65,8 @@ DeviceReport device_report(const Fleet& fleet, const FleetNode& node, const Flee
     auto& ratio = report.ratios.emplace_back();
     if (rate > 0 && column.median) ratio = std::round(1e4 * rate / *column.median) / 1e4;
   }
+  report.changes = device.changes;
+  report.changes.resize(report.ratios.size());
   return report;
 }
 

@@ -19,6 +19,16 @@ constexpr std::array<std::string_view, 5> names_of(Health /*type*/) {
   return {"ok", "slow", "differs", "failed", "missing"};
 }
 
+/// Like devices' rates over their own in the baseline, less 1.
+struct RateChanges {
+  double median = 0;
+  double min = 0;
+  double max = 0;
+  uint64_t devices = 0;
+
+  ASSAY_FIELDS(median, min, max, devices)
+};
+
 /// A case as like devices share it.
 struct Column {
   std::string id;                  ///< With * for the device's index, unless it has a peer.
@@ -27,9 +37,10 @@ struct Column {
   std::optional<double> median{};
   std::optional<double> spread{};  ///< A robust deviation, as a share of the median.
   uint64_t devices = 0;            ///< Those that have a rate.
+  std::optional<RateChanges> change{};
 
   static constexpr bool writes_nulls = true;
-  ASSAY_FIELDS(id, metric, median, spread, devices)
+  ASSAY_FIELDS(id, metric, median, spread, devices, change)
 };
 
 /// Devices of one backend and one name.
@@ -54,7 +65,9 @@ struct FleetDevice {
   uint64_t index = 0;
   size_t group = 0;
   Value facts;
-  std::vector<double> rates{};  ///< By its group's columns; 0 where it has none.
+  std::vector<double> rates{};                   ///< By its group's columns; 0 where it has none.
+  std::vector<std::optional<double>> changes{};  ///< Of those since the baseline, as shares.
+  Value errors{};  ///< How far each counter of corrected errors rose, over all its cases.
 
   double rate(size_t column) const { return column < rates.size() ? rates[column] : 0; }
 };

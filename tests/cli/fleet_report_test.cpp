@@ -14,7 +14,8 @@ class FleetReport : public testing::Test {
     Program({assay_command(run_arguments({"--out", scratch_.path(folder)})),
              briefly(suite),
              "",
-             {"SLURMD_NODENAME=" + node, "TOY_NODE=" + node, "TOY_SLOWNESS=" + slowness}})
+             {"SLURMD_NODENAME=" + node, "TOY_NODE=" + node, "TOY_SLOWNESS=" + slowness,
+              "ASSAY_LOCK_SCOPE=" + scratch_.path()}})
         .wait();
   }
 

@@ -1,4 +1,4 @@
-foreach(launcher IN ITEMS slurm mpi open-mpi upkeep)
+foreach(launcher IN ITEMS slurm mpi open-mpi upkeep links)
   add_test(NAME Fleet.${launcher} COMMAND "${PROJECT_SOURCE_DIR}/tests/support/isolated"
     "${CMAKE_CURRENT_SOURCE_DIR}/${launcher}" "${PROJECT_BINARY_DIR}")
   set_tests_properties(Fleet.${launcher} PROPERTIES TIMEOUT 300)

@@ -35,12 +35,14 @@ END
 node=$1
 shift
 [ -e "/run/netns/$node" ] || { echo "ssh: connect to host $node: No route to host" >&2; exit 255; }
-cd / && exec env -i PATH="$PATH" TMPDIR="$TMPDIR" on_node "$node" sh -c "$*"
+cd / && exec env -i PATH="$PATH" TMPDIR="$TMPDIR" HWLOC_PLUGINS_PATH=/none on_node "$node" sh -c "$*"
 END
   chmod +x "$scratch"/bin/{on_node,login}
   export PATH=$scratch/bin:$PATH TMPDIR=$scratch OMPI_MCA_plm_rsh_agent=$scratch/bin/login
   export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
   export OMPI_MCA_pml=ob1 OMPI_MCA_btl=tcp,self OMPI_MCA_btl_tcp_if_include=10.77.0.0/24
+  # hwloc's plugins would load every OpenCL driver, at each start of a process.
+  export HWLOC_PLUGINS_PATH=/none
   # The nodes share this machine's few CPUs, so a rank that waits must not spin.
   export OMPI_MCA_mpi_yield_when_idle=1
 }

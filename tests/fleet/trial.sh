@@ -68,6 +68,17 @@ fleet() {
   [[ $status == "$1" && $verdicts == $2 ]] || fail "${*:3} gave $status and \"$verdicts\", not $1 and \"$2\""
 }
 
+brief_links=(--param bytes=128KiB --set warmup.iterations=0 --set warmup.min_time=0 --set measure.iterations=3
+  --set measure.batch=1 --tolerance 90%)
+
+# links STATUS FINDINGS ARGUMENT...: its exit status, and its findings as "slow node n2; failed node n3".
+links() {
+  local status=0 findings
+  "$assay" fleet links "${brief_links[@]}" --format json "${@:3}" > report.json 2> log || status=$?
+  findings=$(jq -r '[.findings[] | "\(.verdict) \(.suspect) \(.hostlist)"] | join("; ")' report.json)
+  [[ $status == "$1" && $findings == "$2" ]] || fail "${*:3} gave $status and \"$findings\", not $1 and \"$2\""
+}
+
 said() { grep -qF -- "$1" "${2:-log}" || fail "${2:-log} does not say: $1"; }
 
 has_each_case_once() {

@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "host/fleet/baseline_losses.hpp"
+#include "host/fleet/error_counts.hpp"
 #include "host/fleet/hostlist.hpp"
 #include "host/fleet/piped_process.hpp"
 #include "host/fleet/retests.hpp"
@@ -363,6 +364,36 @@ TEST(Fleet, ShowsAChangeThatIsWithinTheTolerance) {
   const Fleet fleet = judge_fleet(fleet_digest_of(3, 1, 2, slower), 0.1, &past);
   EXPECT_TRUE(fleet.has_passed());
   EXPECT_THAT(fleet.notes, ElementsAre(HasSubstr("-7.0% in w1/"), HasSubstr("+0.0% in w0/")));
+  const Value change = to_value(fleet)["groups"].list().at(0)["cases"].list().at(1)["change"];
+  for (const char* key : {"median", "min", "max"}) EXPECT_NEAR(change[key].real(), -0.07, 1e-9);
+  EXPECT_EQ(change["devices"], 3);
+  const Value own = node_document(fleet, fleet.nodes[2])["devices"].list().at(0)["changes"];
+  EXPECT_THAT(from_value<std::vector<double>>(own),
+              ElementsAre(0, testing::DoubleNear(-0.07, 1e-9)));
+}
+
+TEST(Fleet, NamesALinkThatCorrectsFarMoreErrorsThanItsLikesAndBadMemoryInUse) {
+  const auto count = [](int node, Sketch& sketch) {
+    const int replays = node == 1 ? 60 : node == 2 ? 3 : 0;
+    for (Outcome& outcome : sketch.outcomes) {
+      outcome.errors = error_readings_in(
+          Value::Map{{"pcie_replays", replays},
+                     {"nvlink_corrected", 500 + node},
+                     {"fan_turns", 1000 * node * node},
+                     {"retirements_failed", Value::Map{{"max", node == 4 ? 1 : 0}}},
+                     {"units", from_json(R"({"pcie_replays": "errors", "nvlink_corrected": "errors",
+                                  "fan_turns": "", "retirements_failed": "errors"})")}});
+    }
+  };
+  const Fleet fleet = judge_fleet(fleet_digest_of(6, 1, 2, count), 0.1);
+  EXPECT_THAT(
+      findings_of(fleet),
+      ElementsAre(
+          HasSubstr("n1 differs: its pcie_replays rose by 120, and that of like devices by 0"),
+          HasSubstr("n4 failed: its retirements_failed is 1")));
+  EXPECT_THAT(fleet.notes,
+              ElementsAre("nvlink_corrected rose on 6 devices, by at most 1010 (n5 g:0).",
+                          "pcie_replays rose on 1 device, by at most 6 (n2 g:0)."));
 }
 
 TEST(Fleet, AcceptsALoneModelThatTheSuiteRequiresByANameOfItsOwn) {

@@ -58,7 +58,7 @@ class HtmlReport : public Report {
 
   void event(std::string_view name, const Value& data) override {
     if (name == "fleet") node_summary_.emplace(data);
-    if (is_among(name, {"run", "comparison", "fleet", "history"})) {
+    if (is_among(name, {"run", "comparison", "fleet", "history", "links"})) {
       output_.write(page_.substr(0, page_.find(data_marker)));
       output_.write(R"({"kind": ")" + std::string(name) + R"(", "head": )");
       output_.write(json_.encode(data));
@@ -72,7 +72,12 @@ class HtmlReport : public Report {
       write_case(json_.encode(data));
     } else if (name == "node" && node_summary_) {
       write_case(json_.encode(node_summary_->of({data})));
-    } else if (is_among(name, {"run_end", "comparison_end", "fleet_end", "history_end"})) {
+    } else if (name == "node") {
+      members_.clear();
+      for (const auto& [key, value] : data.map()) members_.push_back({key, &value, Digits::six});
+      write_case(json_.encode(members_));
+    } else if (is_among(name,
+                        {"run_end", "comparison_end", "fleet_end", "history_end", "links_end"})) {
       output_.write("],\n" + json_.tables() + "}");
       output_.write(page_.substr(page_.find(data_marker) + data_marker.size()));
     }
@@ -128,5 +133,5 @@ ASSAY_PLUGIN(plugin) {
   assay::add_reporter<assay::html::HtmlReport>(
       plugin, {.name = "html",
                .help = "One page that works offline, with charts and a table to sort and filter",
-               .kinds = {"run", "comparison", "fleet", "history"}});
+               .kinds = {"run", "comparison", "fleet", "history", "links"}});
 }

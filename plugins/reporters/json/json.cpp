@@ -1,5 +1,5 @@
-// The document of a run, a comparison, a fleet or a history, written as it streams by. A line holds
-// each key of the head, and each result, case or node.
+// The document of a run, a comparison, a fleet, its links or a history, written as it streams by.
+// A line holds each key of the head, and each result, case or node.
 #include "common/json.hpp"
 
 #include <assay/reporter.hpp>
@@ -16,10 +16,10 @@ class JsonReport : public assay::Report {
   void event(std::string_view name, const Value& data) override {
     if (name == "run") open_run(data);
     if (name == "comparison" || name == "history") open(data, "cases");
-    if (name == "fleet") open(data, "nodes");
+    if (name == "fleet" || name == "links") open(data, "nodes");
     if (name == "result" || name == "case" || name == "node") item(json_text(data));
     if (name == "run_end" || name == "comparison_end" || name == "fleet_end" ||
-        name == "history_end")
+        name == "history_end" || name == "links_end")
       output_.write("]}\n");
   }
 
@@ -51,7 +51,8 @@ class JsonReport : public assay::Report {
 }  // namespace
 
 ASSAY_PLUGIN(plugin) {
-  assay::add_reporter<JsonReport>(plugin, {.name = "json",
-                                           .help = "The whole document, with every sample",
-                                           .kinds = {"run", "comparison", "fleet", "history"}});
+  assay::add_reporter<JsonReport>(plugin,
+                                  {.name = "json",
+                                   .help = "The whole document, with every sample",
+                                   .kinds = {"run", "comparison", "fleet", "history", "links"}});
 }

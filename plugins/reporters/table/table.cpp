@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "history_table.hpp"
+#include "links_table.hpp"
 #include "reporting/comparison.hpp"
 #include "reporting/fleet.hpp"
 #include "reporting/number_format.hpp"
@@ -298,10 +299,11 @@ class FleetTable : public FleetReport {
 
 ASSAY_PLUGIN(plugin) {
   using namespace assay;
-  add_reporter<table::RunTable, table::ComparisonTable, table::FleetTable, table::HistoryTable>(
+  add_reporter<table::RunTable, table::ComparisonTable, table::FleetTable, table::HistoryTable,
+               table::LinksTable>(
       plugin,
       {.name = "table",
        .help = "Each problem's solutions side by side, for a terminal",
-       .kinds = {"run", "comparison", "fleet", "history"},
+       .kinds = {"run", "comparison", "fleet", "history", "links"},
        .options = {bool_field("all", "show every case or finding, and every line of a message")}});
 }

@@ -63,7 +63,7 @@ function deviceLines(node, each) {
 const hideTip = (tip) => tip.setAttribute('hidden', '');
 
 /** Beside the cell, on the side where the window has more room. */
-function placeBeside(tip, cell) {
+export function placeBeside(tip, cell) {
   const at = cell.getBoundingClientRect();
   const within = tip.offsetParent.getBoundingClientRect();
   const top = at.top > innerHeight / 2 ? at.top - tip.offsetHeight - 6 : at.bottom + 6;

@@ -4,6 +4,7 @@ import {showComparison} from './comparison_page.js';
 import {el} from './dom.js';
 import {showFleet} from './fleet_page.js';
 import {showHistory} from './history_page.js';
+import {showLinks} from './links_page.js';
 import {addPaperCopies, removePaperCopies} from './print.js';
 import {showRun} from './run_page.js';
 import {unpack} from './unpack.js';
@@ -17,8 +18,8 @@ addEventListener('error', ({error}) => {
 });
 
 const report = unpack(document.getElementById('data').textContent);
-const showReport =
-  {run: showRun, comparison: showComparison, fleet: showFleet, history: showHistory}[report.kind];
+const showReport = {run: showRun, comparison: showComparison, fleet: showFleet,
+  history: showHistory, links: showLinks}[report.kind];
 showReport(document.querySelector('main'), report.head, report.cases);
 setTimeout(drawNext);
 matchMedia('(prefers-color-scheme: dark)').addEventListener('change', redrawAll);
