@@ -47,6 +47,10 @@ Words notes_of(const Result& result, bool unicode) {
     notes.emplace_back("inputs repacked, untimed");
   if (result.fields["details"]["threading"] == "none" && result.method.threads.otherwise(1) != 1)
     notes.emplace_back("runs on one thread");
+  for (const std::string& setting : split(text_in(result.fields["settings"]), ',')) {
+    if (setting.starts_with("devices="))
+      notes.push_back(setting);  // Its heading has only the first.
+  }
   if (!result.is_verified) notes.emplace_back("answer not checked");
   return notes;
 }
