@@ -27,7 +27,7 @@ std::string file_of(const assay_source& source) {
 }
 
 std::string log_of(const ProgramResult& result) {
-  const std::string log(trim(result.err));
+  std::string log(trim(result.err));
   if (result.end.signal == 0 && !log.empty()) return log;
   return std::string(trim(fmt::format("{}\nthe compiler {}", log, result.end.text())));
 }

@@ -61,10 +61,10 @@ TEST(D3d12Program, PassesPluginCheck) {
 }
 
 TEST(D3d12Program, RunsTheExampleUnderItsAlias) {
-  const Ended ended =
-      assay_with({}, {"run", SOURCE_FOLDER "/examples/shaders/directcompute.yaml", "--filter",
-                      "*TILE=8*", "--backend", "directcompute", "--format", "json", "--set",
-                      "ceilings=false", "--set", "measure={rounds: 1, iterations: 2}"});
+  const std::string suite = SOURCE_FOLDER "/examples/shaders/directcompute.yaml";
+  const Ended ended = assay_with(
+      {}, {"run", suite, "--filter", "*TILE=8*", "--backend", "directcompute", "--format", "json",
+           "--set", "ceilings=false", "--set", "measure={rounds: 1, iterations: 2}"});
   const Value result = ended.result("tiled");
   EXPECT_EQ(result["status"].text(), "ok") << ended.out;
   EXPECT_THAT(ended.out, HasSubstr("\"timestamps\""));

@@ -15,10 +15,11 @@ namespace {
 
 /// A COM object, which is a pointer to a table of functions. Those that are not set are null.
 struct Object {
-  void** table = functions.data();
+  void** table;
   std::array<void*, 16> functions{};
 
   Object() {
+    table = functions.data();
     set(
         2, +[](void*) -> ULONG { return 1; });  // Release.
   }
@@ -73,7 +74,7 @@ HRESULT check_feature(void* /*self*/, D3D12_FEATURE feature, void* answer, UINT 
 }  // namespace
 
 // The numbers are the methods' places in their interfaces.
-extern "C" HRESULT DXCoreCreateAdapterFactory(REFIID wanted, void** made) {
+extern "C" HRESULT DXCoreCreateAdapterFactory(REFIID riid, void** ppvFactory) {
   factory.set(
       3, +[](void*, uint32_t count, const GUID* attributes, REFIID type, void** object) {
         if (count != 1 ||
@@ -96,7 +97,7 @@ extern "C" HRESULT DXCoreCreateAdapterFactory(REFIID wanted, void** made) {
         return S_OK;
       });
   device.set(13, check_feature);
-  return factory.give<IDXCoreAdapterFactory>(wanted, made);
+  return factory.give<IDXCoreAdapterFactory>(riid, ppvFactory);
 }
 
 extern "C" HRESULT D3D12CreateDevice(IUnknown* pAdapter, D3D_FEATURE_LEVEL /*level*/, REFIID riid,
