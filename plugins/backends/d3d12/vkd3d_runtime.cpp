@@ -127,7 +127,7 @@ Adapter describe(VkPhysicalDevice device) {
                            {"i64", false},
                            {"subgroups", false}};
   if (const char* vendor = shaders::vendor_of(properties.vendorID)) facts.set("vendor", vendor);
-  if (name.starts_with("llvmpipe"))
+  if (name.starts_with("llvmpipe") && properties.driverVersion < VK_MAKE_API_VERSION(0, 26, 2, 0))
     facts.set("max_loop_iterations", shaders::llvmpipe_loop_iterations);
   if (properties.apiVersion >= VK_API_VERSION_1_2) add_driver(device, facts);
   if (facts["kind"] != "cpu") add_identity(device, facts);

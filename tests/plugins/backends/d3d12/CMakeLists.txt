@@ -3,6 +3,12 @@ if(NOT TARGET d3d12_plugin OR NOT TARGET wgpu_plugin)
   return()
 endif()
 
+# Off Debian there may be no compiler to be had. A strict build keeps the tests, which then fail.
+find_program(hlsl_compiler vkd3d-compiler NO_CACHE HINTS "${PROJECT_SOURCE_DIR}/build/vkd3d-compiler")
+if(NOT ASSAY_STRICT)
+  assay_needs(hlsl_compiler "vkd3d-compiler 2.1, which packaging/install-vkd3d-compiler gets on Debian")
+endif()
+
 # One library under both names.
 add_library(stand_in_wsl MODULE stand_in_wsl.cpp)
 set_target_properties(stand_in_wsl PROPERTIES OUTPUT_NAME d3d12)
