@@ -15,23 +15,22 @@ KERNEL {
 
   Sums sums = (Sums)0;
   [loop] for (uint slice = 0; slice < DEPTH; slice += SLICE) {
-    EACH_SPAN(i) {
+    EACH_SPAN(i, {
       Share share = share_of(thread, i, true);
       uint own = tile.column + share.side;
       uint depth = slice + share.depth;
       a_slice[share.slot] = input_run(tile.row + share.side, tile.product, depth);
       b_slice[share.slot] = f_get((tile.product * FILTERS + own) * DEPTH + depth,
                                   own < FILTERS && depth < DEPTH ? rest(DEPTH, depth) : 0);
-    }
+    })
     add_slices(sums, thread, true, true);
   }
 
-  Quad runs[RUNS_EACH];
-  list_runs(sums, runs);
   [loop] for (uint run = 0; run < RUNS_EACH; run++) {
     uint2 place = uint2(tile.row, tile.column) + place_of(thread, run);
     if (place.x < PIXELS && place.y < FILTERS) {
-      y_put(place.x * K + tile.product * FILTERS + place.y, rest(FILTERS, place.y), runs[run]);
+      y_put(place.x * K + tile.product * FILTERS + place.y, rest(FILTERS, place.y),
+            run_of(sums, run));
     }
   }
 }

@@ -1,6 +1,6 @@
-// y[i] = x[i] + STEPS times a b on cooperative matrices, where x[i] is 16 x 16 and the product is 32
-// deep. Each of a workgroup's four subgroups takes CHAINS of the N matrices. It keeps a, b and the
-// sums in registers, to cover the latency of an instruction, so its loop touches no memory.
+// y[i] = x[i] + STEPS times a b on cooperative matrices, where x[i] is 16 x 16 and the product is
+// 32 deep. Each of a workgroup's four subgroups takes CHAINS of the N matrices. It keeps a, b and
+// the sums in registers, to cover the latency of an instruction, so its loop touches no memory.
 #define DOWN (16 / UNIT_M)
 #define ACROSS (16 / UNIT_N)
 #define PARTS (32 / UNIT_K)

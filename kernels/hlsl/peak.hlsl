@@ -1,11 +1,13 @@
-// STEPS multiply-adds on each element. A thread keeps VECTORS vectors, whose chains hide the latency
-// of one another, and a turn of its loop is 16 steps of each, which hides the loop.
+// STEPS multiply-adds on each element. A thread keeps VECTORS vectors, whose chains hide the
+// latency of one another, and a turn of its loop is 16 steps of each, which hides the loop.
 #if IN_F16
 #define Chains half4  // With -enable-16bit-types.
 #define mad(x, y, z) (x * y + z)  // glslang has none for that type.
 #else
 #define Chains Quad
 #endif
+
+#define EACH(i, count) [unroll] for (uint i = 0; i < (count); i++)
 
 KERNEL {
   uint first = 4 * (THIS_BLOCK * VECTORS * BLOCK + thread);

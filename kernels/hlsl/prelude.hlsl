@@ -9,7 +9,6 @@
 // is up to four elements that lie side by side.
 #ifndef BUFFER  // dialect.glsl has its own of these.
 #define BUFFER(Element, name, index) RWStructuredBuffer<Element> name : register(u##index)
-#define EACH(i, count) [unroll] for (uint i = 0; i < (count); i++)
 
 // A dimension of a grid holds only 65535 groups, so they are numbered across two. The last row of
 // the grid may have more than there is work for.

@@ -1,7 +1,6 @@
 // Arithmetic in f32.
 #define Real float
 #define Quad float4
-#define Patch float4x4
 
 #define GELU_SCALE 1.5957691216057308f
 #define GELU_CUBIC 0.044715f

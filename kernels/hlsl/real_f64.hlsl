@@ -1,7 +1,6 @@
 // Arithmetic in f64, for which HLSL has neither exp nor a root.
 #define Real double
 #define Quad double4
-#define Patch double4x4
 
 #define GELU_SCALE 1.5957691216057308L
 #define GELU_CUBIC 0.044715L

@@ -1,6 +1,6 @@
-// A group folds BLOCK x QUADS vectors of a (times b, for a dot product) into one element of c: first
-// each thread its own, a block apart so that loads coalesce, then all of them together. The host
-// repeats it on c until one is left, so the order of the sum never varies.
+// A group folds BLOCK x QUADS vectors of a (times b, for a dot product) into one element of c:
+// first each thread its own, a block apart so that loads coalesce, then all of them together. The
+// host repeats it on c until one is left, so the order of the sum never varies.
 #define op_sum 0
 #define op_dot 1
 #define op_max 2
@@ -21,6 +21,6 @@ KERNEL {
       own += first_of(rest(N, i), run, splat(0));
     }
   }
-  Real total = fold_group(own, thread, OP == op_max);
+  Real total = fold_to_first(own, thread, OP == op_max);
   if (thread == 0) c_put(block, 1, splat(total));
 }

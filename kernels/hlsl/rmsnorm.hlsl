@@ -8,7 +8,7 @@ KERNEL {
     Quad run = x_get(row + i, rest(N, i));
     squares += run * run;
   }
-  Real scale = inverse_root(fold_group(squares, thread, false) / Real(N) + Real(EPSILON));
+  Real scale = inverse_root(fold_to_all(squares, thread, false) / Real(N) + Real(EPSILON));
   [loop] for (i = 4 * thread; i < N; i += 4 * BLOCK) {
     uint count = rest(N, i);
     y_put(row + i, count, x_get(row + i, count) * scale * weight_get(i, count));

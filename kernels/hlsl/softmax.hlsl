@@ -8,13 +8,13 @@ KERNEL {
   [loop] for (i = 4 * thread; i < N; i += 4 * BLOCK) {
     tops = first_of(rest(N, i), larger(tops, x_get(row + i, rest(N, i))), tops);
   }
-  Real top = fold_group(tops, thread, true);
+  Real top = fold_to_all(tops, thread, true);
 
   Quad sums = splat(0);
   [loop] for (i = 4 * thread; i < N; i += 4 * BLOCK) {
     sums += first_of(rest(N, i), exp_of(x_get(row + i, rest(N, i)) - top), splat(0));
   }
-  Real scale = 1 / fold_group(sums, thread, false);
+  Real scale = 1 / fold_to_all(sums, thread, false);
 
   [loop] for (i = 4 * thread; i < N; i += 4 * BLOCK) {
     y_put(row + i, rest(N, i), exp_of(x_get(row + i, rest(N, i)) - top) * scale);

@@ -1,4 +1,5 @@
-// The sum or the maximum of a workgroup's vectors, by a tree in its memory. BLOCK is a power of two.
+// The sum or the maximum of a workgroup's vectors, by a tree in its memory. BLOCK is a power of
+// two.
 var<workgroup> folded: array<Real, BLOCK>;
 
 fn fold(x: Quad, y: Quad, by_max: bool) -> Quad { return select(x + y, max(x, y), by_max); }

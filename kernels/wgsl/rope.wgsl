@@ -1,5 +1,5 @@
-// An invocation turns four of a head's PAIRS. They fill two runs: half a head apart, or side by side
-// if the pairs are ADJACENT.
+// An invocation turns four of a head's PAIRS. They fill two runs: half a head apart, or side by
+// side if the pairs are ADJACENT.
 const RUNS = (PAIRS + 3) / 4;
 
 @compute @workgroup_size(BLOCK)

@@ -3,8 +3,8 @@
 // through workgroup memory in slices SIDE deep: one vector of each per invocation.
 //
 // A slice is kept in the orientation in which it was loaded, as SIDE lines of SIDE vectors. Lines
-// 4q to 4q + 3 of column g hold the patch at depth 4q of the operand's rows (or columns) 4g to
-// 4g + 3. Transposing a patch in registers costs nothing.
+// 4q to 4q + 3 of column g hold the patch at depth 4q of the operand's rows (or columns) 4g to 4g +
+// 3. Transposing a patch in registers costs nothing.
 const TILE = 4 * SIDE;
 const SLICE = SIDE;
 const PITCH = SIDE + 1;  // Not SIDE, which would put a column's stores in one bank.

@@ -114,7 +114,10 @@ void Passes::add(Pass pass) {
   check_operands(pass, job_.facts());
   check_limits(pass);
   if (!is_for_running_) return;
-  if (pass.tile) details_.set("tile", pass.tile->described());
+  if (pass.tile) {
+    details_.set("tile", pass.tile->described());
+    details_.set("unit", pass.subgroup_size ? "matrix" : "vector");
+  }
 
   std::vector<Argument> arguments;
   for (const Operand& operand : pass.operands) {

@@ -16,6 +16,11 @@ class Planned final : public Operation {
     return passes.knobs();
   }
 
+  /// Making one only compiles, until it asks for a workspace.
+  static void compile(const Job& job, const Value& knobs, Plan plan, Language language) {
+    const Planned made(job, knobs, plan, language);
+  }
+
   Planned(const Job& job, const Value& knobs, Plan plan, Language language)
       : passes_(job, language, knobs) {
     plan(job, passes_);

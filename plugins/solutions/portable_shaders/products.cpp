@@ -135,7 +135,8 @@ void plan_conv2d(const Job& job, Passes& passes) {
   if (!is_direct) return add_product(passes, std::move(pass), conv.groups, pixels, filters, depth);
   pass.files = {"image", "direct_conv2d"};
   pass.block = passes.threads();
-  pass.blocks = ceil_div(pixels * ceil_div(conv.k, 4), pass.block);
+  const uint64_t pixels_each = passes.language() == Language::wgsl ? 1 : 2;
+  pass.blocks = ceil_div(ceil_div(pixels, pixels_each) * ceil_div(conv.k, 4), pass.block);
   pass.loop_turns = depth + 1;
   passes.add(std::move(pass));
 }

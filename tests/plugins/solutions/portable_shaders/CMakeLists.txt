@@ -1,6 +1,6 @@
 set(backends "")
-foreach(backend wgpu vulkan)
-  if(TARGET ${backend}_plugin)
+foreach(backend wgpu vulkan d3d12)
+  if(TARGET ${backend}_test)  # It is absent where the backend cannot run.
     list(APPEND backends ${backend})
   endif()
 endforeach()

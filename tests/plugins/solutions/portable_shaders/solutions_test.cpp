@@ -32,9 +32,9 @@ class OnBackend {
  protected:
   explicit OnBackend(std::string name) : backend(std::move(name)) {}
 
-  bool has(const char* fact) const {
+  Value fact(const char* name) const {
     const uint32_t device = lavapipe_on(backend);
-    return devices_of(backend).at(device)[fact] == true;
+    return devices_of(backend).at(device)[name];
   }
 
   TrialOutcome run(const std::string& workload, const Value& params, const Value& knobs = {},
@@ -90,7 +90,8 @@ std::vector<Setting> settings() {
   std::vector<Setting> all;
   for (const std::string backend : {BUILT_BACKENDS}) {
     for (const std::string& type : types) {
-      if (backend != "d3d12" || type != "f64") all.emplace_back(backend, type);  // vkd3d has none.
+      // d3d12 has vulkan's source and no f64. `plugin check` runs each workload there in bf16.
+      if (backend != "d3d12" || type == "f32" || type == "f16") all.emplace_back(backend, type);
     }
   }
   return all;
@@ -205,7 +206,7 @@ TEST_P(ShadersInEachType, MultipliesInEachLayoutWithRandomPaddingAndEpilogues) {
            {"ldd", padded(n)},
            {"alpha", layout == 0 ? 1.0 : -0.7},
            {"beta", 0.3 * static_cast<double>(between(0, 2))},
-           {"bias", one_of({"none", "f32", has("f64") ? "f64" : "f32", "f16", "bf16"})},
+           {"bias", one_of({"none", "f32", fact("f64") == true ? "f64" : "f32", "f16", "bf16"})},
            {"activation", one_of({"none", "relu", "gelu"})},
            {"factor_dim", one_of({"none", "m", "n"})}},
           knobs);
@@ -242,15 +243,19 @@ TEST_P(Shaders, UsesCooperativeMatricesOnVulkan) {
 
   const Params params{{"m", 9}, {"n", 70}, {"k", 40}, {"dtype", "f16"}, {"out_dtype", "f32"}};
   const TrialOutcome usual = expect_right("gemm", params);
-  EXPECT_EQ(usual.knobs["unit"], "matrix");
+  EXPECT_EQ(usual.details["unit"], "matrix");
   EXPECT_EQ(usual.details["tile"]["threads"], 32);  // Four subgroups of eight.
   const Params vector{{"unit", "vector"}, {"tile", 16}, {"patch", 4}};
-  EXPECT_EQ(expect_right("gemm", params, vector).details["tile"]["threads"], 16);
+  EXPECT_EQ(expect_right("gemm", params, vector).details["unit"], "vector");
 }
 
 TEST_P(ShadersInEachType, ConvolvesTiledAndDirectly) {
   check("conv2d", {{"h", 1}, {"c", 1}, {"r", 1}});
   check("conv2d", {{"h", 7}, {"w", 5}, {"c", 13}, {"groups", 13}, {"pad", 1}});
+  check("conv2d", {{"h", 5},
+                   {"c", 12},
+                   {"k", type() == "f32" ? 12 : 18},
+                   {"groups", type() == "f32" ? 12 : 6}});
   check("conv2d", {{"h", 9}, {"c", 8}, {"k", 68}, {"pad", 1}}, tiling(1));
   const uint64_t groups = between(2, 3);
   check("conv2d",
@@ -270,10 +275,12 @@ TEST_P(ShadersInEachType, ConvolvesTiledAndDirectly) {
 
 TEST_P(ShadersInEachType, AttendsWithAndWithoutAMask) {
   check("attention", {{"heads", 1}, {"seq", 1}, {"head_dim", 1}});
-  const uint64_t tile = tiling(0)["tile"].count();
+  // Larger tiles are slow to compile, so f32 takes one without a mask, and f16 one with.
+  const Value unmasked = tiling(type() == "f16" ? 1 : 0);
+  const uint64_t tile = unmasked["tile"].count();
   check("attention",
         {{"heads", 2}, {"seq", tile + 3}, {"kv_seq", 2 * tile + 3}, {"head_dim", tile + 7}},
-        tiling(0));
+        unmasked);
   const uint64_t seq = between(33, 45);
   check("attention",
         {{"batch", 2},
@@ -283,7 +290,7 @@ TEST_P(ShadersInEachType, AttendsWithAndWithoutAMask) {
          {"kv_seq", seq + between(0, 20)},
          {"head_dim", 4 * between(1, 4)},
          {"causal", true}},
-        tiling(type() == "f32" || type() == "f16" ? 1 : 0));
+        tiling(type() == "f32" ? 1 : 0));
 }
 
 TEST_P(ShadersInEachType, RunsChainsOfMultiplyAddsInTheTypesThatItHas) {
@@ -299,7 +306,8 @@ TEST_P(Shaders, ChasesPointersAndLaunchesNothing) {
 }
 
 TEST_P(Shaders, FoldsAGridThatOneDimensionCannotHold) {
-  expect_right("conv2d", Params{{"h", 727}, {"c", 1}, {"r", 1}, {"dtype", "bf16"}},
+  const int side = backend == "wgpu" ? 727 : 1027;  // For just over 65535 workgroups.
+  expect_right("conv2d", Params{{"h", side}, {"c", 1}, {"r", 1}, {"dtype", "bf16"}},
                Params{{"threads", 8}});
 }
 
@@ -309,6 +317,8 @@ TEST_P(Shaders, SumsDeeperThanLavapipeCanLoopElementByElement) {
 
 TEST_P(Shaders, SkipsWhatLavapipeWouldCutShort) {
   const char* limit = "max_loop_iterations";
+  ASSERT_EQ(fact(limit).is_null(), backend == "vulkan");  // Its lavapipe is newer, and has none.
+  if (backend == "vulkan") return;
   expect_skipped("gemm", Params{{"m", 1}, {"k", 1U << 20U}}, limit);
   expect_skipped("conv2d", Params{{"h", 1}, {"c", 70000}, {"k", 1}, {"r", 1}}, limit);
   expect_skipped("attention", Params{{"heads", 1}, {"seq", 1}, {"kv_seq", 1U << 18U}}, limit);

@@ -8,7 +8,7 @@
 #include <assay/tensor.hpp>
 
 #include "tests/plugins/backends/opencl/targets.hpp"
-#include "tests/plugins/backends/wgpu/lavapipe.hpp"
+#include "tests/plugins/solutions/portable_shaders/targets.hpp"
 
 namespace assay::test {
 namespace {
@@ -120,9 +120,9 @@ class MemoryTest : public testing::TestWithParam<std::string> {
                                            {"bank_bytes", 8 * bank_words}},
                       .solution = is_cpu() ? "tuned" : "portable",
                       .backend = GetParam(),
-                      .device = is_cpu()               ? 0
-                                : GetParam() == "wgpu" ? lavapipe_index()
-                                                       : pocl().device,
+                      .device = is_cpu()                 ? 0
+                                : GetParam() == "opencl" ? pocl().device
+                                                         : lavapipe_on(GetParam()),
                       .threads = is_cpu() ? 2U : 0U,
                       .timer = "wall"});
   }
