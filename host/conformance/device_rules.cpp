@@ -11,10 +11,9 @@ constexpr uint64_t few_elements = 1024;
 constexpr uint64_t odd_elements = 1009;
 constexpr uint64_t some_elements = 1 << 16;  // Enough for a whole tile of any usual size.
 
-// `honesty` takes hundreds of operations, so a slow solution is given smaller problems.
+// `honesty` takes hundreds of operations, so a slow solution's parameters vary on a small problem.
 constexpr double slow_operation_ns = 20e6;
 constexpr uint64_t fewest_elements = 64;
-constexpr uint64_t fewest_odd_elements = 61;
 
 /// For a rule that lacks a partner.
 [[noreturn]] void refuse_without(const std::string& partner) {
@@ -170,12 +169,9 @@ RuleOutcome DeviceRules::check_placed(const TrialCases& cases, const std::string
   });
   if (usual != RuleOutcome::passed) return usual;
   results_.check(Rule::honesty, subject, [&] {
-    uint64_t odd = odd_elements;
-    if (time_ns > slow_operation_ns) {
+    if (time_ns > slow_operation_ns)
       served = variations.reshaped(served, cases.sized(fewest_elements));
-      odd = fewest_odd_elements;
-    }
-    variations.try_around(served, has_shape ? std::vector{cases.sized(1), cases.sized(odd)}
+    variations.try_around(served, has_shape ? std::vector{cases.sized(1), cases.sized(odd_elements)}
                                             : std::vector<FieldTexts>{});
   });
   return usual;

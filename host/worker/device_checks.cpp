@@ -43,13 +43,45 @@ Duration time_of(const Body& body) {
   return Clock::now() - start;
 }
 
-/// How many operations fill some milliseconds.
-uint64_t operations_for(const Measurand& measurand) {
-  Stopwatch wall(measurand.device, measurand.operation, {}, false, {});
-  uint64_t count = 1;
-  while (count < 512 && wall.time(count).cost < 5ms) count *= 2;
-  return count;
-}
+/// Times work up to the end of a read, which waits for it even where sync does not.
+class WorkProbe {
+ public:
+  explicit WorkProbe(const Measurand& measurand) : measurand_(measurand) {
+    measurand_.device.write(buffer_.get(), 0, word_);
+  }
+
+  Duration time_to_sync(uint64_t operations) {
+    return time_of([&] {
+      for (uint64_t left = operations; left > 0; --left) measurand_.operation.enqueue();
+      measurand_.device.sync();
+    });
+  }
+  Duration time_to_read() {
+    return time_of([&] { measurand_.device.read(buffer_.get(), 0, word_); });
+  }
+  Duration time_to_end(uint64_t operations) {
+    const Duration synced = time_to_sync(operations);
+    return synced + time_to_read();
+  }
+
+  /// How many operations fill some milliseconds, and dwarf the delay of a distant device.
+  uint64_t operations_to_time() {
+    const Duration delay = std::min({time_to_end(0), time_to_end(0), time_to_end(0)});
+    uint64_t count = 1;
+    // One long time may be a busy machine's.
+    const auto is_enough = [&] {
+      const Duration first = time_to_end(count);
+      return first >= 5ms + 8 * delay && time_to_end(count) >= 5ms + 8 * delay;
+    };
+    while (count < 512 && !is_enough()) count *= 2;
+    return count;
+  }
+
+ private:
+  Measurand measurand_;
+  Bytes word_ = Bytes(4);
+  OpenDevice::Buffer buffer_ = measurand_.device.allocate(64);
+};
 
 uint64_t offset_of(const Tensor& tensor, uint64_t index) {
   uint64_t position = 0;
@@ -240,16 +272,10 @@ CaseCost try_case(const Order& order) {
   const auto start = Clock::now();
   Setup setup(order, round);
   CaseCost cost{Clock::now() - start, Duration::max()};
-  const auto buffer = order.device.allocate(64);
-  Bytes word(4);
-  order.device.write(buffer.get(), 0, word);
+  WorkProbe probe(setup.measurand());
   for (int turn = 0; turn < fewest_tries; ++turn) {
     order.shared_status.begin_step("running the operation");
-    cost.operation = std::min(cost.operation, time_of([&] {
-                                setup.measurand().operation.enqueue();
-                                order.device.sync();
-                                order.device.read(buffer.get(), 0, word);
-                              }));
+    cost.operation = std::min(cost.operation, probe.time_to_end(1));
   }
   return cost;
 }
@@ -257,16 +283,11 @@ CaseCost try_case(const Order& order) {
 void check_sync(const Order& order) {
   Round round;
   Setup setup(order, round);
-  const Measurand measurand = setup.measurand();
-  const OpenDevice& device = order.device;
-  const auto buffer = device.allocate(64);
-  Bytes word(4);
-  device.write(buffer.get(), 0, word);
-  // A read must wait for the work before it, so what it waits for after sync was left undone.
-  const auto read = [&] { device.read(buffer.get(), 0, word); };
+  WorkProbe probe(setup.measurand());
 
   // Several make short work long enough to see. A short queue has done most of several already.
-  for (const int operations : {8, 1}) {
+  for (const uint64_t operations :
+       {std::max<uint64_t>(probe.operations_to_time(), 8), uint64_t{1}}) {
     Duration idle = 1h;
     Duration left_over = 1h;
     Duration whole = 1h;
@@ -275,28 +296,25 @@ void check_sync(const Order& order) {
     };
     for (int turn = 0; turn < most_tries && (turn < fewest_tries || has_waited()); ++turn) {
       order.shared_status.begin_step("probing sync");
-      const Duration synced = time_of([&] {
-        for (int left = operations; left > 0; --left) measurand.operation.enqueue();
-        device.sync();
-      });
-      const Duration waited = time_of(read);
+      const Duration synced = probe.time_to_sync(operations);
+      const Duration waited = probe.time_to_read();  // For what sync has left undone.
       left_over = std::min(left_over, waited);
       whole = std::min(whole, synced + waited);
-      idle = std::min(idle, time_of(read));
+      idle = std::min(idle, probe.time_to_read());
     }
     if (has_waited()) {
       throw Wrong("after sync, a read still waited " + time_text(to_ns(left_over)) +
                   " for work that takes " + time_text(to_ns(whole)));
     }
   }
-  check_order_of_copies(device, setup);
+  check_order_of_copies(order.device, setup);
 }
 
 void check_timers(const Order& order) {
   Round round;
   Setup setup(order, round);
   const Measurand measurand = setup.measurand();
-  const uint64_t count = operations_for(measurand);
+  const uint64_t count = WorkProbe(measurand).operations_to_time();
   Stopwatch wall(order.device, measurand.operation, {}, false, {});
   bool any_timed = false;
   for (const TimerChoice& timer : timers_for(order.device.backend(), {})) {

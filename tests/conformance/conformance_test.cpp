@@ -79,6 +79,8 @@ TEST(PluginCheck, FailsEachFlawOnItsOwnRule) {
       {"needs a time", "reports"},
       {"strict events", "novelties"},
       {"no sync of a queue of one", "sync"},
+      {"early sync of short work", "sync"},
+      {"slow, with a bad last tile", "honesty"},
       {"early read", "sync"},
       {"early write", "sync"},
       {"loose check", "check"}};
@@ -112,6 +114,11 @@ TEST(PluginCheck, FitsItsProblemsToASlowDevice) {
   EXPECT_THAT(ended.err,
               testing::ContainsRegex("timers: trying vector_add.n=(64|256|1024|4096|16384)]"));
   EXPECT_THAT(ended.err, HasSubstr("honesty: trying vector_add[n=65]"));
+}
+
+TEST(PluginCheck, DoesNotBlameATimerForTheDelayOfADistantDevice) {
+  const Ended ended = check(FLAWED, "distant");
+  EXPECT_EQ(ended.status, 0) << ended.out;
 }
 
 TEST(PluginCheck, FitsItsProblemsToASmallDevice) {

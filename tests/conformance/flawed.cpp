@@ -20,6 +20,8 @@ bool has(std::string_view flaw) {
   return chosen != nullptr && chosen == flaw;
 }
 
+bool is_slow() { return has("slow") || has("slow, with a bad last tile"); }
+
 struct Bytes : assay::Buffer {
   std::vector<std::byte> data;
 };
@@ -60,7 +62,10 @@ struct Lazy final : assay::Device, assay::HasQueue, assay::HasNative {
     std::copy_n(at(buffer, offset_bytes), to.size(), to.begin());
   }
   void sync() override {
-    if (!has("early sync") && !has("no sync of a queue of one")) drain();
+    if (has("early sync") || has("early sync of short work") || has("no sync of a queue of one"))
+      return;
+    drain();
+    if (has("distant")) std::this_thread::sleep_for(std::chrono::milliseconds(4));
   }
   void* native_buffer(assay::Buffer& buffer) noexcept override { return at(buffer, 0); }
   void* native_handle(std::string_view /*name*/) noexcept override { return this; }
@@ -155,7 +160,10 @@ class Mirrorer : public assay::Operation {
       for (uint64_t at = 0; at < count; ++at)
         y_[at] = at < kept_ ? x_[at] : static_cast<float>(gain_ * x_[at] + lift_);
       if (has("wrong answer")) y_[3] = 0;
-      std::this_thread::sleep_for(std::chrono::milliseconds(1));
+      if (!has("early sync of short work"))
+        return std::this_thread::sleep_for(std::chrono::milliseconds(1));
+      const auto end = std::chrono::steady_clock::now() + std::chrono::microseconds(10);
+      while (std::chrono::steady_clock::now() < end) continue;
     });
   }
 
@@ -186,7 +194,8 @@ class Adder : public assay::Operation {
   void enqueue() override {
     device_.queue.emplace_back([this] {
       std::transform(a_, a_ + n_, b_, c_, std::plus{});
-      if (has("slow")) std::this_thread::sleep_for(n_ * std::chrono::microseconds(21));
+      if (has("slow, with a bad last tile") && n_ > 256 && n_ % 256 != 0) c_[n_ - 1] = 99;
+      if (is_slow()) std::this_thread::sleep_for(n_ * std::chrono::microseconds(21));
     });
   }
 
@@ -254,7 +263,7 @@ ASSAY_PLUGIN(plugin) {
                .fallback(has("bad default") ? "0" : "1")}});
   assay::add_solution<Mirrorer>(
       plugin, {.name = "mirrorer", .help = "A loop", .workload = "mirror", .backend = "lazy"});
-  if (has("slow") || has("small")) {
+  if (is_slow() || has("small")) {
     assay::add_solution<Adder>(
         plugin, {.name = "adder", .help = "A loop", .workload = "vector_add", .backend = "lazy"});
   }
