@@ -8,8 +8,15 @@ namespace assay::host {
 namespace {
 
 using Runs = std::vector<HistoryRun>;
-/// By a device's slot and a suite: the runs that would have had any of that suite's cases there.
-using WholeRuns = std::map<std::string, std::vector<size_t>>;
+
+/// The runs that would have had any of their suite's cases. Each key starts with the suite.
+struct WholeRuns {
+  using Key = std::pair<std::string, std::string>;
+
+  std::map<std::string, std::vector<size_t>> by_suite;
+  std::map<Key, std::vector<size_t>> by_machine;
+  std::map<Key, std::vector<size_t>> by_slot;
+};
 
 std::vector<PropertyChange> changes_between(const Observation& before, const Observation& after,
                                             const Runs& runs) {
@@ -82,22 +89,47 @@ bool is_missing(const Series& series, const std::vector<size_t>& whole_runs) {
   return count_between(series.back().run, SIZE_MAX) > longest_gap;
 }
 
+/// Whether the suite went on elsewhere for over twice as long as the case has ever paused.
+bool is_overdue(const Series& series, const std::vector<size_t>& whole_runs, const Runs& runs) {
+  std::time_t longest_pause = 0;
+  for (size_t at = 1; at < series.size(); ++at) {
+    longest_pause =
+        std::max(longest_pause, runs[series[at].run].seconds - runs[series[at - 1].run].seconds);
+  }
+  return !whole_runs.empty() &&
+         runs[whole_runs.back()].seconds - runs[series.back().run].seconds > 2 * longest_pause;
+}
+
+/// Empty if it is not missing.
+std::string why_missing(const Series& series, Trend verdict, WholeRuns& whole, const Runs& runs) {
+  const HistoryRun& last = runs[series.back().run];
+  if (is_missing(series, whole.by_slot[{last.suite, *series.back().slot}]))
+    return "newer runs lack it or skipped it";
+  // A run of the other devices alone must not hide a fault of this one.
+  if (verdict != Trend::steady && verdict != Trend::faster) return "";
+  if (is_missing(series, whole.by_machine[{last.suite, last.machine}]))
+    return "newer runs of its machine lack its device";
+  return is_overdue(series, whole.by_suite[last.suite], runs) ? "only other machines have run since"
+                                                              : "";
+}
+
 }  // namespace
 
 std::vector<CaseHistory> case_histories(const RunSeries& all, double threshold) {
-  WholeRuns whole_runs;
+  WholeRuns whole;
   for (size_t index = 0; index < all.runs.size(); ++index) {
     const HistoryRun& run = all.runs[index];
     if (!run.complete || run.is_filtered) continue;
-    for (const std::string& slot : run.slots)
-      whole_runs[join({slot, run.suite}, "\n")].push_back(index);
+    whole.by_suite[run.suite].push_back(index);
+    whole.by_machine[{run.suite, run.machine}].push_back(index);
+    for (const std::string& slot : run.slots) whole.by_slot[{run.suite, slot}].push_back(index);
   }
 
   std::vector<CaseHistory> histories;
   for (const Series& series : all.series) {
     const Observation& newest = series.back();
     const HistoryRun& run = all.runs[newest.run];
-    CaseHistory history{*newest.id, run.machine, property_of(*newest.of_device, "name"),
+    CaseHistory history{*newest.id, run.suite, run.machine, property_of(*newest.of_device, "name"),
                         property_of(*newest.of_device, "uuid")};
     Series timed;
     for (const Observation& each : series)
@@ -105,10 +137,13 @@ std::vector<CaseHistory> case_histories(const RunSeries& all, double threshold) 
     if (!timed.empty())
       add_trend(history, timed, all.runs, threshold, risk_for_each(all.series.size()));
     if (newest.time_ns == 0) mark_broken(history, series, all.runs);
-    if (is_missing(series, whole_runs[join({*newest.slot, run.suite}, "\n")])) {
-      history.message = join({"newer runs lack it or skipped it; it was", name_of(history.verdict),
-                              "in its last run,", run.path},
-                             " ");
+    if (newest.status == Status::missed) {
+      if (!history.message.empty()) history.message += "; ";
+      history.message.append("its newest run missed `expect`: ").append(*newest.message);
+    }
+    if (std::string why = why_missing(series, history.verdict, whole, all.runs); !why.empty()) {
+      history.message = join(
+          {why.append("; it was"), name_of(history.verdict), "in its last run,", run.path}, " ");
       history.verdict = Trend::missing;
     }
     histories.push_back(std::move(history));

@@ -37,6 +37,7 @@ struct HistoryStep {
 
 struct CaseHistory {
   std::string id;
+  std::string suite;
   std::string machine;
   std::string device;
   std::string uuid;
@@ -56,8 +57,8 @@ struct CaseHistory {
   std::vector<size_t> failed_runs{};
 
   static constexpr bool writes_nulls = true;
-  ASSAY_FIELDS(id, machine, device, uuid, verdict, fails, message, time_ns, ratio, drift, noise,
-               resolution, steps, runs, times_ns, adjusted_ns, levels_ns, failed_runs)
+  ASSAY_FIELDS(id, suite, machine, device, uuid, verdict, fails, message, time_ns, ratio, drift,
+               noise, resolution, steps, runs, times_ns, adjusted_ns, levels_ns, failed_runs)
 };
 
 /// One for each series, with `fails` unset.

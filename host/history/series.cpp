@@ -30,6 +30,7 @@ Properties properties_of(const RunHeader& run) {
   add_property(all, "system", to_value(run.machine.system));
   add_property(all, "", run.metadata);
   add_property(all, "assay", run.version);
+  add_property(all, "suite", run.suite);
   for (const SourceFile& source : run.request.sources.value_or(std::vector<SourceFile>{}))
     add_property(all, "source " + name_in(source.file), source.hash);
   for (const RunPlugin& plugin : run.plugins) {
@@ -64,12 +65,25 @@ std::time_t start_of(const RunHeader& run) {
 
 /// Knobs tell a solution's cases apart only if some run has several of them.
 void add_by_knobs(Series all, std::vector<Series>& to) {
-  if (all.empty()) return;
   if (std::ranges::adjacent_find(all, {}, &Observation::run) == all.end())
     return to.push_back(std::move(all));
   std::map<std::string, Series> variants;
   for (const Observation& each : all) variants[*each.solution].push_back(each);
   for (auto& [solution, series] : variants) to.push_back(std::move(series));
+}
+
+/// Suites that take turns may measure one id in different ways, or mean different code by it. One
+/// that takes over from another has only been renamed.
+std::map<std::string, Series> by_suite(const Series& all, const std::vector<HistoryRun>& runs) {
+  std::map<std::string, Series> suites;
+  bool take_turns = false;
+  for (size_t at = 0; at < all.size(); ++at) {
+    const std::string& suite = runs[all[at].run].suite;
+    take_turns = take_turns || (suites.contains(suite) && suite != runs[all[at - 1].run].suite);
+    suites[suite].push_back(all[at]);
+  }
+  if (suites.size() > 1 && !take_turns) return {{"", all}};
+  return suites;
 }
 
 }  // namespace
@@ -178,7 +192,8 @@ RunSeries SeriesCollector::finish() {
     for (Observation& each : series) each.run = places[each.run];
     std::erase_if(series, [](const Observation& each) { return each.run == SIZE_MAX; });
     std::ranges::sort(series, {}, &Observation::run);
-    add_by_knobs(std::move(series), all.series);
+    for (auto& [suite, part] : by_suite(series, all.runs))
+      add_by_knobs(std::move(part), all.series);
   }
   return all;
 }

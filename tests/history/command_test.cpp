@@ -129,6 +129,46 @@ TEST_F(HistoryCommand, ACardIsFollowedByItsUuidUntilItIsReplaced) {
                                        "steady node1 a/toy:1/mine[tile=16] 6"));
 }
 
+TEST_F(HistoryCommand, ACardOrAMachineThatIsGoneIsNotSteadyAndHidesNoFault) {
+  for (int day = 1; day <= 14; ++day) {
+    const double worse = day < 7 ? 1000 : 1500;
+    NightlyRun run{
+        day, {{"a"}, {"a", 1000, 16, 1}, {"b", worse, 16, 1}}, "node1", "550", {"A", "B"}};
+    if (day == 14) run = {day, {{"a"}}, "node1", "550", {"A"}};
+    run.save(files);
+    if (day <= 11) NightlyRun{day, {{"a"}}, "node2"}.save(files);
+    if (day <= 13) NightlyRun{day, {{"a"}}, "node3"}.save(files);
+  }
+  EXPECT_THAT(
+      verdicts(1),
+      ElementsAre("slower node1 b/toy:1/mine[tile=16] 13", "missing node1 a/toy:1/mine[tile=16] 13",
+                  "missing node2 a/toy:0/mine[tile=16] 11", "steady node1 a/toy:0/mine[tile=16] 14",
+                  "steady node3 a/toy:0/mine[tile=16] 13"));
+}
+
+TEST_F(HistoryCommand, SuitesThatTakeTurnsStayApartButARenamedOneGoesOn) {
+  for (int day = 1; day <= 28; ++day) {
+    const bool is_cold = day % 4 == 0 || day > 24;
+    NightlyRun{
+        .day = day, .cases = {{"a", is_cold ? 2000.0 : 1000}}, .suite = is_cold ? "cold" : "warm"}
+        .save(files);
+    NightlyRun{.day = day, .cases = {{"a"}}, .machine = "node2", .suite = day < 9 ? "old" : "new"}
+        .save(files);
+  }
+  EXPECT_THAT(verdicts(0), ElementsAre("steady node1 a/toy:0/mine[tile=16] 10",
+                                       "steady node1 a/toy:0/mine[tile=16] 18",
+                                       "steady node2 a/toy:0/mine[tile=16] 28"));
+  EXPECT_THAT(history().out, AllOf(HasSubstr("node1 cold a/"), HasSubstr("node1 warm a/")));
+}
+
+TEST_F(HistoryCommand, SaysWhenTheNewestRunMissedItsExpectations) {
+  save_steady(8);
+  std::string text = NightlyRun{9, {{"a"}}}.document();
+  text.replace(text.find(R"("ok")"), 4, R"("missed", "message": "it is hot")");
+  files.write("runs/9.json", text);
+  EXPECT_THAT(history().out, HasSubstr("missed `expect`: it is hot"));
+}
+
 TEST_F(HistoryCommand, RunnersWithNewNamesCanStandInForEachOther) {
   for (int day = 1; day <= 12; ++day) {
     const std::string name = fmt::format("ci{}", day);

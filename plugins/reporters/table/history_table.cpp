@@ -61,6 +61,8 @@ void HistoryTable::begin() {
   std::set<std::string> machines;
   for (const Value& run : runs) machines.insert(run["machine"].text());
   has_many_machines_ = machines.size() > 1;
+  has_many_suites_ = std::ranges::any_of(
+      runs, [&](const Value& run) { return run["suite"] != runs.front()["suite"]; });
   out_.name(
       0,
       fmt::format("{} on {}, from {} to {}", counted(runs.size(), "run"),
@@ -85,8 +87,11 @@ void HistoryTable::add(const CaseHistory& each) {
   }
   const Style style = history_style(each);
   out_.put(each.verdict, style);
-  out_.label(case_start, case_end,
-             has_many_machines_ ? fmt::format("{} {}", each.machine, each.id) : each.id);
+  Words name;
+  if (has_many_machines_) name.push_back(each.machine);
+  if (has_many_suites_) name.push_back(each.suite);
+  name.push_back(each.id);
+  out_.label(case_start, case_end, join(name, " "));
   out_.put_right_aligned(61, std::to_string(each.times_ns.size()), Style::faint);
   out_.put_right_aligned(82, sparkline(each.times_ns, output_.unicode()));
   out_.put_right_aligned(91, reporting::format_time(each.fields["time_ns"], output_.unicode()));

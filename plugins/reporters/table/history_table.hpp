@@ -23,6 +23,7 @@ struct CaseHistory {
 
   const Value& fields;
   const std::string& id = fields["id"].text();
+  const std::string& suite = reporting::text_in(fields["suite"]);
   const std::string& machine = reporting::text_in(fields["machine"]);
   const std::string& verdict = fields["verdict"].text();
   const std::string& message = reporting::text_in(fields["message"]);
@@ -45,6 +46,7 @@ class HistoryTable : public reporting::DocumentReport<History, CaseHistory> {
 
   Terminal out_{output_};
   bool has_many_machines_ = false;
+  bool has_many_suites_ = false;
   std::map<std::string, size_t> shown_;  // Both are by verdict.
   std::map<std::string, size_t> hidden_;
 };

@@ -77,14 +77,16 @@ function historyChart(each, runs) {
 }
 
 const historyFigure = (each, runs) =>
-  figure(each.id, joined([each.verdict, each.machine, each.device, each.uuid]),
+  figure(each.id, joined([each.verdict, each.suite, each.machine, each.device, each.uuid]),
     () => historyChart(each, runs), {height: 240});
 
-function historyColumns() {
+function historyColumns(cases) {
   const numeric = (title, key, text) =>
     ({title, isNumeric: true, key, cell: (each) => text(key(each))});
   return [
     {title: 'Case', key: (each) => each.id},
+    ...distinct(cases.map((each) => each.suite)).length > 1
+      ? [{title: 'Suite', key: (each) => each.suite}] : [],
     {title: 'Device', key: (each) => joined([each.machine, each.device])},
     {title: 'Verdict', key: (each) => each.verdict, cell: (each) => trendBadge(each.verdict)},
     numeric('Runs', (each) => each.runs.length, countText),
@@ -102,7 +104,7 @@ function historySection(cases, runs) {
   const table = new Table({
     name: 'cases',
     rows: cases,
-    columns: historyColumns(),
+    columns: historyColumns(cases),
     pageSize: HISTORIES_IN_A_PAGE,
     hiddenText: (each) => each.uuid,
     noteOf: (each) => (each.message || each.steps.length > 0) &&
