@@ -42,17 +42,25 @@ endfunction()
 # assay_add_suites(FILE...)
 #
 # Puts suites, and the files that they name, into the folder `suites` beside the plugins, as built
-# and as installed. assay then lists them, and finds each NAME.yaml by its NAME.
+# and as installed. assay then lists them, and finds each NAME.yaml by its NAME. Each file keeps
+# its path from the first one's folder.
 function(assay_add_suites)
   set(folder "${ASSAY_PLUGIN_FOLDER}")
   if(NOT folder)
     set(folder "${CMAKE_CURRENT_BINARY_DIR}")
   endif()
+  cmake_path(ABSOLUTE_PATH ARGV0 NORMALIZE OUTPUT_VARIABLE first)
+  cmake_path(GET first PARENT_PATH base)
   foreach(file IN LISTS ARGN)
-    cmake_path(GET file FILENAME name)
+    cmake_path(ABSOLUTE_PATH file NORMALIZE)
+    cmake_path(RELATIVE_PATH file BASE_DIRECTORY "${base}" OUTPUT_VARIABLE name)
+    if(name MATCHES "^\\.\\./")
+      message(FATAL_ERROR "assay_add_suites: ${file} is outside ${base}, the first suite's folder")
+    endif()
     configure_file("${file}" "${folder}/suites/${name}" COPYONLY)
+    cmake_path(GET name PARENT_PATH below)
+    install(FILES "${file}" DESTINATION "lib/assay/plugins/suites/${below}")
   endforeach()
-  install(FILES ${ARGN} DESTINATION lib/assay/plugins/suites)
 endfunction()
 
 # assay_add_package(SUMMARY text CONTACT text)
