@@ -50,14 +50,18 @@ void judge_expectations(Result& result) {
         result.roofline->above_ceiling)
       continue;
     const Value& sensed = result.found.sensors[expected.metric];
-    if (sensed.type() == ASSAY_VALUE_MAP) {  // A gauge must keep within its limits throughout.
+    // A plugin's reading may have a metric's name, and must not stand in for it.
+    if (expected.metric == "time") {
+      hold(expected, result.time->median);
+    } else if (result.found.metrics.has(expected.metric) ||
+               contains(host_metrics(), expected.metric)) {
+      hold(expected, result.found.metrics[expected.metric]);
+    } else if (sensed.type() == ASSAY_VALUE_MAP) {  // A gauge must keep within its limits.
       const auto gauge = from_value<GaugeSummary>(sensed);
       if (expected.min) hold({expected.metric, expected.min, {}}, gauge.min);
       if (expected.max) hold({expected.metric, {}, expected.max}, gauge.max);
     } else {
-      hold(expected, expected.metric == "time"
-                         ? result.time->median
-                         : result.found.metrics[expected.metric].otherwise(sensed));
+      hold(expected, sensed);
     }
   }
   if (misses.empty()) return;

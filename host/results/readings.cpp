@@ -17,8 +17,9 @@ constexpr double least_busy_for_energy = 0.9;
 
 bool is_uncorrected(std::string_view reading) { return reading.ends_with("_uncorrected"); }
 
+/// Of the standard readings. A plugin's own is a counter if it says so, whatever its name.
 bool counts_errors(std::string_view reading) {
-  return reading.starts_with("ecc_") || reading == "xid_errors" || is_uncorrected(reading);
+  return reading == "ecc_corrected" || reading == "ecc_uncorrected" || reading == "xid_errors";
 }
 
 bool is_gauge(const Reading& reading, const std::string& name) {
@@ -71,15 +72,15 @@ void SensorSummary::note_counters(const Reading& reading) {
     if (!counts_errors(name) && !contains(reading.counters, name)) continue;
     if (!first_counts_.has(name)) first_counts_.set(name, value);
     const bool has_risen = last_counts_.has(name) && value.real() > last_counts_[name].real();
-    if (has_risen && counts_errors(name)) add_words(error_warnings_, reading.warnings);
+    if (has_risen && (counts_errors(name) || is_uncorrected(name)))
+      add_words(error_warnings_, reading.warnings);
     last_counts_.set(name, value);
   }
 }
 
 uint64_t SensorSummary::rise_of(std::string_view counter) const {
   if (!last_counts_.has(counter)) return 0;
-  return static_cast<uint64_t>(
-      std::max(last_counts_[counter].real() - first_counts_[counter].real(), 0.0));
+  return static_cast<uint64_t>(rise_between(first_counts_[counter], last_counts_[counter]).real());
 }
 
 std::optional<std::string> SensorSummary::new_errors() const {

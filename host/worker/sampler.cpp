@@ -58,6 +58,11 @@ void Sampler::watch(const WatchedDevice& device) {
                          {handle, sensors.release},
                          copy_schema(sensors.readings),
                          copy_schema(sensors.counters)});
+      for (const FieldSpec& gauge : watches.back().gauges) {
+        if (!is_reserved_reading(gauge.name)) continue;
+        log(LogLevel::terse, "warning: the reading " + gauge.name + " of the sensors " +
+                                 sensors.name + " is left out, as its name is reserved");
+      }
     } catch (const Error& error) {
       const bool is_expected = status_for(error.status()) == Status::skipped;
       if (error.status() == ASSAY_UNSUPPORTED) continue;

@@ -1,4 +1,4 @@
-/* A plugin of all four roles, as one of another age would be. Every struct that it hands over ends
+/* A plugin of five roles, as one of another age would be. Every struct that it hands over ends
  * at an unreadable page, so a host that reads past a struct's `size` crashes.
  *
  *   SHORTER   each struct stops after the last field that this plugin needs
@@ -15,6 +15,7 @@
 #include <assay/abilities/timers.h>
 #include <assay/plugin.h>
 #include <assay/reporter.h>
+#include <assay/sensors.h>
 #include <assay/solution.h>
 #include <assay/workload.h>
 
@@ -222,12 +223,40 @@ static assay_status event(assay_report* report, const char* name, const assay_va
 
 static uint64_t close_report(assay_report* report, const assay_sink* sink) { return 0; }
 
+/* The sensors. The names of their gauges are like those of the host's counters and metrics. */
+
+static assay_status watch(void* data, const assay_value* facts, assay_watch** handle,
+                          const assay_sink* sink) {
+  return strcmp(member(facts, "name")->text, "heap") == 0 ? ASSAY_OK : ASSAY_UNSUPPORTED;
+}
+
+static assay_status read_gauges(assay_watch* handle, const assay_value* ours,
+                                const assay_sink* sink) {
+  sink->give(sink->context, TREE(ASSAY_VALUE_MAP, NUMBER("ecc_mode", 1),
+                                 NUMBER("ppm_uncorrected", 7), NUMBER("gflops", 99)));
+  return ASSAY_OK;
+}
+
+static void unwatch(assay_watch* handle) {}
+
+static const assay_field* gauge(const char* name, const char* unit) {
+  return LEND(assay_field, unit, .name = name, .type = ASSAY_FIELD_INTEGER, .unit = unit);
+}
+
+static const void* sensors(void) {
+  return LEND(assay_sensors, release, .name = "gauges",
+              .readings = LIST(assay_field, gauge("ecc_mode", ""), gauge("ppm_uncorrected", "ppm"),
+                               gauge("gflops", ""), gauge("units", "")),
+              .watch = watch, .read = read_gauges, .release = unwatch);
+}
+
 /* The last field of a solution, a reporter, a timer and the plugin is required, so those four have
  * no shorter form until they grow. */
 static const void* table(const char* role, uint32_t index) {
   if (strcmp(role, ASSAY_BACKEND) == 0 && index < 2) return backend(index);
   if (index > 0) return NULL;
   if (strcmp(role, ASSAY_WORKLOAD) == 0) return workload();
+  if (strcmp(role, ASSAY_SENSORS) == 0) return sensors();
   if (strcmp(role, ASSAY_SOLUTION) == 0) {
     return LEND(assay_solution, create, .name = "loop", .workload = "negate", .create = create);
   }

@@ -102,5 +102,6 @@ ASSAY_PLUGIN(plugin) {
                .readings = {assay::real_field("rail", "").unit("V"),
                             assay::real_field("odd\"<b>\033[2J", "").unit("=\\\"\n\033[2J<i>")},
                .counters = {assay::integer_field("retries", "").unit("errors"),
+                            assay::integer_field("pcie_uncorrected", ""),
                             assay::integer_field("stalls", "")}});
 }
