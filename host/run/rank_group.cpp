@@ -75,6 +75,16 @@ class RankNames {
   const Words& nodes_;
 };
 
+std::vector<pollfd> wait_for_any_of(const std::vector<RankLink>& links) {
+  std::vector<pollfd> watched;
+  watched.reserve(links.size());
+  for (const RankLink& link : links) watched.push_back({link.descriptor(), POLLIN, 0});
+  poll(watched.data(), watched.size(), 250);
+  check_interrupt();
+  heartbeat();
+  return watched;
+}
+
 bool all_have(const std::vector<RankState>& states, Status status) {
   return std::ranges::all_of(states, [&](const auto& each) { return each.has_status(status); });
 }
@@ -153,6 +163,7 @@ Round RankGroup::measure(const PlannedCase& planned, uint64_t number,
   const std::string started = utc_now();
   const auto start = Clock::now();
   std::vector<RankTask> tasks;
+  tasks.reserve(links_.size());
   for (size_t rank = 0; rank < links_.size(); ++rank)
     tasks.push_back(task_of_rank(planned, number, rank));
   const auto states = run(tasks, while_waiting);
@@ -179,30 +190,24 @@ std::vector<RankState> RankGroup::run(const std::vector<RankTask>& tasks,
                                       const WhileWaiting& while_waiting) {
   for (size_t rank = 0; rank < links_.size(); ++rank) links_[rank].send<ToRank>(tasks[rank]);
   std::vector<RankState> states(links_.size());
-  std::vector<Clock::time_point> heard(links_.size(), Clock::now());
-  std::optional<Clock::time_point> first_fault;
-  for (auto drawn = Clock::now();;) {
-    std::vector<pollfd> watched;
-    for (const RankLink& link : links_) watched.push_back({link.descriptor(), POLLIN, 0});
-    poll(watched.data(), watched.size(), 250);
-    check_interrupt();
-    heartbeat();
-    const auto now = Clock::now();
-    bool is_any_busy = false;
+  const Duration longest_silence = tasks.front().step_limit + time_for_pulses;
+  const auto is_lost = [&](const RankState& each) {
+    return each.report ? is_fault(each.report->round.status) : each.silent_for > longest_silence;
+  };
+  const auto is_busy = [](const RankState& each) { return !each.report && !each.waiting; };
+  auto last_sound = Clock::now();
+  auto drawn = last_sound;
+  for (auto now = last_sound; now - last_sound < time_for_other_faults;) {
+    const std::vector<pollfd> watched = wait_for_any_of(links_);
+    const auto before = std::exchange(now, Clock::now());
     for (size_t rank = 0; rank < states.size(); ++rank) {
       RankState& state = states[rank];
-      if ((watched[rank].revents != 0 || !links_[rank].is_open()) && hear(rank, state))
-        heard[rank] = now;
-      state.silent_for = now - heard[rank];
-      const bool is_lost = state.report
-                               ? is_fault(state.report->round.status)
-                               : state.silent_for > tasks[rank].step_limit + time_for_pulses;
-      if (is_lost && !first_fault) first_fault = now;
-      is_any_busy = is_any_busy || (!state.report && !state.waiting);
+      state.silent_for += now - before;
+      if (watched[rank].revents != 0 || !links_[rank].is_open()) hear(rank, state);
     }
-    if (first_fault && now - *first_fault > time_for_other_faults) return states;
-    if (!is_any_busy) {
-      if (!wait_in_one_place(states)) return states;
+    if (std::ranges::none_of(states, is_lost)) last_sound = now;
+    if (std::ranges::none_of(states, is_busy)) {
+      if (!wait_in_one_place(states)) break;
       settle(states);
     }
     if (while_waiting && now - drawn > 250ms) {
@@ -210,16 +215,16 @@ std::vector<RankState> RankGroup::run(const std::vector<RankTask>& tasks,
       drawn = now;
     }
   }
+  return states;
 }
 
-bool RankGroup::hear(size_t rank, RankState& state) {
+void RankGroup::hear(size_t rank, RankState& state) {
   const auto end_with = [&](RankReport report) {
     state.report = std::move(report);
     state.arrival = reports_++;
   };
-  bool has_heard = false;
   while (auto message = links_[rank].receive<FromRank>()) {
-    has_heard = true;
+    state.silent_for = {};
     if (auto* agreement = std::get_if<Agreement>(&*message)) state.waiting = std::move(*agreement);
     if (auto* report = std::get_if<RankReport>(&*message)) end_with(std::move(*report));
     if (const auto* pulse = std::get_if<RankPulse>(&*message)) state.pulse = *pulse;
@@ -228,7 +233,6 @@ bool RankGroup::hear(size_t rank, RankState& state) {
   }
   if (!links_[rank].is_open() && !state.report)
     end_with({round_for({Status::crashed, "its agent was killed, or its node went down"}, {})});
-  return has_heard;
 }
 
 void RankGroup::settle(std::vector<RankState>& states) const {

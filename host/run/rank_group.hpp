@@ -29,8 +29,7 @@ class RankGroup {
   /// Gives each rank its task. Returns when all have reported, or some have ended badly.
   std::vector<RankState> run(const std::vector<RankTask>& tasks,
                              const WhileWaiting& while_waiting = {});
-  /// Returns whether anything came.
-  bool hear(size_t rank, RankState& state);
+  void hear(size_t rank, RankState& state);
   void settle(std::vector<RankState>& states) const;
 
   Words nodes_;

@@ -49,7 +49,7 @@ class SharedCollective : public Operation {
     const Numbers own = numbers_at(send_, shape_.dtype, sent_);
     if (habit_ != "keeps_answer" || has_any_changed(own)) all_ = gathered(own);
     Numbers answer = answer_from(all_);
-    if (is("last_element") || (is("rarely_wrong") && calls_ % 40 == 39)) answer.back() += 1;
+    if (is("last_element") || (is("rarely_wrong") && calls_ % 20 == 19)) answer.back() += 1;
     if (is("overruns")) answer.push_back(0);
     encode(shape_.dtype, answer, recv_);
     if (is("lingers")) usleep(5000);
