@@ -2,8 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
-#include <map>
 #include <numeric>
 
 #include <assay/error.hpp>
@@ -94,32 +92,9 @@ Words job_options(const std::string& node, const Words& arguments) {
   return options;
 }
 
-/// By node, from lines such as "Nodes=n[1-2] CPU_IDs=0-7 GRES=gpu:a100:4(IDX:0-3),nic:1(IDX:0)".
-std::map<std::string, uint64_t> allocated_gpus() {
-  const std::string job = environment("SLURM_JOB_ID").value_or("");
-  std::map<std::string, uint64_t> counts;
-  for (const std::string& line :
-       capture_output({"scontrol", "--details", "show", "job", job}).lines) {
-    if (!trim(line).starts_with("Nodes=")) continue;
-    uint64_t count = 0;
-    for (const std::string& item : split(scontrol_value(line, "GRES"), ',')) {
-      const std::string kind = item.substr(0, item.find("(IDX"));
-      if (kind.starts_with("gpu:")) count += std::strtoull(&kind[kind.rfind(':') + 1], nullptr, 10);
-    }
-    for (const std::string& node : expand_hostlist(scontrol_value(line, "Nodes")))
-      counts[node] = count;
-  }
-  return counts;
-}
-
-/// Without --overlap, a step waits for the step that `fleet run` is in. And it inherits the job's
-/// --gpus, a total that no one node has.
+/// Without --overlap, a step waits for the step that `fleet run` is in.
 Words step_options(const std::string& node) {
-  Words options{"--overlap", "--export=ALL"};
-  if (!environment("SLURM_GPUS")) return options;
-  static const auto gpus = allocated_gpus();
-  if (gpus.contains(node)) options.push_back("--gpus=" + std::to_string(gpus.at(node)));
-  return options;
+  return Words{"--overlap", "--export=ALL"} + gpus_for_step({node});
 }
 
 }  // namespace
@@ -163,7 +138,16 @@ Launch launch_any(const LaunchOrder& order, const Roster& roster, const std::str
 }
 
 std::string sbatch_script(const std::string& selection, const LaunchOrder& order) {
-  const Words& launcher_arguments = order.launcher_arguments;
+  // sbatch lacks srun's --mpi, so the command keeps that.
+  Words launcher_arguments;
+  Words command = order.node_command;
+  for (const std::string& word : order.launcher_arguments) {
+    if (word.starts_with("--mpi=")) {
+      command.insert(command.end(), {"--", word});
+    } else {
+      launcher_arguments.push_back(word);
+    }
+  }
   std::string script = "#!/bin/sh\n#SBATCH --job-name=assay --exclusive --no-kill " +
                        shell_text(all_memory_unless_in(launcher_arguments) + Words{selection}) +
                        "\n";
@@ -171,7 +155,7 @@ std::string sbatch_script(const std::string& selection, const LaunchOrder& order
     throw Invalid("an option of sbatch cannot hold a line break");
   if (!launcher_arguments.empty()) script += "#SBATCH " + shell_text(launcher_arguments) + "\n";
   return script + "cd " + shell_text({absolute_path(".")}) + " || exit\nexec " +
-         shell_text(order.node_command) + "\n";
+         shell_text(command) + "\n";
 }
 
 }  // namespace assay::host

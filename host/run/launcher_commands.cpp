@@ -64,10 +64,37 @@ std::map<std::string, uint64_t> slurm_cpus_by_node() {
   return counts;
 }
 
+Words scontrol_lines(Words arguments) {
+  arguments.insert(arguments.begin(), "scontrol");
+  return split(run_program({.arguments = arguments}).out, '\n');
+}
+
+/// By node, from lines such as "Nodes=n[1-2] CPU_IDs=0-7 GRES=gpu:a100:4(IDX:0-3),nic:1(IDX:0)".
+std::map<std::string, uint64_t> allocated_gpus() {
+  const std::string job = environment("SLURM_JOB_ID").value_or("");
+  std::map<std::string, uint64_t> counts;
+  for (const std::string& line : scontrol_lines({"--details", "show", "job", job})) {
+    if (!trim(line).starts_with("Nodes=")) continue;
+    uint64_t count = 0;
+    for (const std::string& item : split(scontrol_value(line, "GRES"), ',')) {
+      const std::string kind = item.substr(0, item.find("(IDX"));
+      if (kind.starts_with("gpu:")) count += std::strtoull(&kind[kind.rfind(':') + 1], nullptr, 10);
+    }
+    for (const std::string& node :
+         scontrol_lines({"show", "hostnames", scontrol_value(line, "Nodes")}))
+      counts[node] = count;
+  }
+  return counts;
+}
+
 /// A step takes all that its job has. srun's --exclusive implies --exact, so the tasks of a job of
 /// their own get only the CPUs that they ask for.
 Words share_of_nodes(const Words& nodes, uint64_t per_node) {
-  if (environment("SLURM_JOB_ID")) return {"--overlap", "--whole"};
+  if (environment("SLURM_JOB_ID")) {
+    Words options{"--overlap", "--whole"};
+    extend(options, gpus_for_step(nodes));
+    return options;
+  }
   uint64_t fewest = UINT64_MAX;
   for (const std::string& node : nodes) fewest = std::min(fewest, slurm_cpus_of(node).value_or(1));
   return {"--exclusive",
@@ -137,6 +164,17 @@ std::string scontrol_value(const std::string& line, const std::string& key) {
 std::optional<uint64_t> slurm_cpus_of(const std::string& node) {
   static const auto counts = slurm_cpus_by_node();
   return counts.contains(node) ? std::optional(counts.at(node)) : std::nullopt;
+}
+
+Words gpus_for_step(const Words& nodes) {
+  if (!environment("SLURM_GPUS")) return {};
+  static const auto counts = allocated_gpus();
+  uint64_t sum = 0;
+  for (const std::string& node : nodes) {
+    if (!counts.contains(node)) return {};
+    sum += counts.at(node);
+  }
+  return {fmt::format("--gpus={}", sum)};
 }
 
 bool is_open_mpi() {

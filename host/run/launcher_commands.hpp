@@ -16,6 +16,10 @@ std::string scontrol_value(const std::string& line, const std::string& key);
 /// How many a job may have there, which leaves out any that are kept for the system.
 std::optional<uint64_t> slurm_cpus_of(const std::string& node);
 
+/// A step inherits its job's --gpus, a total that fewer nodes lack. This is the option that gives
+/// it these nodes' share instead; none if the job has no --gpus.
+Words gpus_for_step(const Words& nodes);
+
 /// Of the mpirun on the PATH. The others take the options of MPICH's Hydra.
 bool is_open_mpi();
 
