@@ -25,7 +25,7 @@ int report_links(Context& context, const FleetReportOptions& options, const Link
   context.end_checks();
   require_writable(reports, {link_record_file(options.folder)});
   catch_interrupts();
-  return write_link_reports(reports, record, options.link_limits());
+  return write_link_reports(reports, record, options.laid_over(record.limits));
 }
 
 }  // namespace

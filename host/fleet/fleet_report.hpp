@@ -2,7 +2,7 @@
 #pragma once
 
 #include "host/fleet/fleet_digest.hpp"
-#include "host/fleet/link_evidence.hpp"
+#include "host/fleet/link_record.hpp"
 #include "host/pipeline/context.hpp"
 
 namespace assay::host {
@@ -15,7 +15,10 @@ struct FleetReportOptions {
   std::string baseline;
   Words nodes;  ///< Those of --nodelist.
 
-  LinkLimits link_limits() const { return {tolerance.value_or(LinkLimits{}.tolerance), min_gbps}; }
+  /// The limits of a folder of links, with those that were given in their place.
+  LinkLimits laid_over(const LinkLimits& saved) const {
+    return {tolerance.value_or(saved.tolerance), min_gbps ? min_gbps : saved.min_gbps};
+  }
 };
 
 class FleetReport {

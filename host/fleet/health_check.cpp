@@ -28,6 +28,7 @@ std::optional<int> run_within(Duration limit, Context& context, const RunArgumen
                               const std::string& waiting_file) {
   const auto deadline = Clock::now() + limit;
   const Process child([&] {
+    if (log_level() == LogLevel::normal) set_log_level(LogLevel::error);  // Its folder is not kept.
     listen_to_heartbeat([&](uint64_t /*done*/, uint64_t /*total*/, const std::string& obstacle) {
       if (!obstacle.empty()) write_file_atomically(waiting_file, obstacle);
     });
@@ -44,9 +45,11 @@ std::optional<int> run_within(Duration limit, Context& context, const RunArgumen
 std::string drain_reason(const FleetNode& node) {
   const FleetFinding& worst = node.findings.front();
   const std::string subject = worst.id.value_or(worst.device.value_or(""));
+  const std::string verdict = name_of(worst.verdict) + ": ";
+  std::string reason = worst.reason.substr(0, worst.reason.find('\n'));
+  if (reason.starts_with(verdict)) reason.erase(0, verdict.size());
   return fmt::format(
-      "{}: {}{}{}", name_of(worst.verdict), subject.empty() ? "" : subject + ": ",
-      worst.reason.substr(0, worst.reason.find('\n')),
+      "{}{}{}{}", verdict, subject.empty() ? "" : subject + ": ", reason,
       node.findings.size() > 1 ? fmt::format(" (and {} more)", node.findings.size() - 1) : "");
 }
 

@@ -8,7 +8,7 @@
 namespace assay::host {
 namespace {
 
-/// Bad measurements that convict a slow pair, or a node.
+/// Bad measurements that convict a slow pair, or a node that fails.
 constexpr size_t enough_repeats = 3;
 
 /// Of an even count the higher of the middle two, as a fault only lowers a rate.
@@ -101,6 +101,7 @@ std::vector<size_t> LinkEvidence::streak_partners(size_t node) const {
 // A node that was good once must now be bad with a partner that it was good with. Or else its
 // streak may only be several bad links that happened to come last.
 bool LinkEvidence::has_witnessed_streak(size_t node) const {
+  constexpr size_t enough_to_be_slow = 5;  // In a small fleet, that takes repeats of its pairs.
   const auto& streak = bad_streaks_[node];
   if (streak.size() < enough_repeats ||
       streak_partners(node).size() < std::min(enough_repeats, nodes_ - 1))
@@ -108,14 +109,19 @@ bool LinkEvidence::has_witnessed_streak(size_t node) const {
   std::optional<size_t> witness;
   bool has_two_witnesses = false;
   bool has_changed = false;
+  size_t witnessed = 0;
+  size_t failures = 0;
   for (const LinkMeasurement* each : streak) {
     const size_t partner = each->partner_of(node);
     if (!is_good_after(partner, each->round)) continue;
     has_two_witnesses = has_two_witnesses || witness.value_or(partner) != partner;
     witness = partner;
+    ++witnessed;
+    if (!each->gbps) ++failures;
     has_changed = has_changed || find(node, partner)->best_gbps >= threshold_gbps_;
   }
-  return has_two_witnesses && (has_changed || !was_ever_good(node));
+  return has_two_witnesses && (witnessed >= enough_to_be_slow || failures >= 2) &&
+         (has_changed || !was_ever_good(node));
 }
 
 bool LinkEvidence::is_dead_node(size_t node) const {

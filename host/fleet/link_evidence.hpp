@@ -7,11 +7,6 @@
 
 namespace assay::host {
 
-struct LinkLimits {
-  double tolerance = 0.2;
-  std::optional<double> min_gbps{};
-};
-
 /// All the measurements of one pair.
 struct PairEvidence {
   std::vector<const LinkMeasurement*> attempts;

@@ -17,6 +17,9 @@ constexpr uint64_t link_record_format = 1;
 
 void require_valid(const LinkRecord& record) {
   if (record.nodes.size() < 2) throw Failed("it has fewer than two nodes");
+  if (!(record.limits.tolerance > 0 && record.limits.tolerance < 1) ||
+      record.limits.min_gbps.value_or(1) <= 0)
+    throw Failed("its limits are out of range");
   for (const std::string& node : record.nodes) {
     if (!is_host_name(node)) throw Failed(in_quotes(node) + " is not a valid host name");
   }

@@ -32,20 +32,28 @@ struct LinkMeasurement {
   }
 };
 
+struct LinkLimits {
+  double tolerance = 0.2;
+  std::optional<double> min_gbps{};
+
+  ASSAY_FIELDS(tolerance, min_gbps)
+};
+
 struct LinkRecord {
   std::string suite{};
   std::string started{};
   Value request{};        ///< The RunRequest of each pair.
   std::string case_id{};  ///< Of the first rate.
   Words nodes;
-  uint64_t partners = 0;                        ///< For each node; 0 for all the others.
+  uint64_t partners = 0;  ///< For each node; 0 for all the others.
+  LinkLimits limits{};    ///< Those that it was measured under, and that a report starts from.
   std::vector<LinkMeasurement> measurements{};  ///< In the order of their rounds.
   std::vector<LinkMeasurement> replaced{};      ///< By --retest.
 
   uint64_t rounds() const { return measurements.empty() ? 0 : measurements.back().round + 1; }
 
   static constexpr std::array required_keys{"nodes", "measurements"};
-  ASSAY_FIELDS(suite, started, request, case_id, nodes, partners, measurements, replaced)
+  ASSAY_FIELDS(suite, started, request, case_id, nodes, partners, limits, measurements, replaced)
 };
 
 std::string link_record_file(const std::string& folder);

@@ -134,7 +134,7 @@ int run_links(Context& context, RunArguments arguments, const FleetRunOptions& o
   context.diagnostics.require_none();
   record.suite = suite;
   record.partners = partners.value_or(record.partners);
-  const LinkLimits limits = options.report.link_limits();
+  const LinkLimits limits = record.limits = options.report.laid_over(record.limits);
   if (arguments.dry_run) {
     const LinkEvidence evidence(record, limits);
     for (const NodePair& pair : evidence.unmeasured()) print(pair_text(record, pair) + "\n");

@@ -21,18 +21,20 @@ TEST(Doctor, SaysWhatIsMissingAndWhatWouldSpoilAMeasurement) {
   const Scratch root;
   root.write("sys/devices/system/cpu/cpu0/cpufreq/scaling_governor", "powersave\n");
   root.write("sys/devices/system/cpu/cpu0/cpufreq/scaling_cur_freq", "800000\n");
-  const Ended ended = Program({assay_command({"doctor", "--format", "json"}),
-                               "",
-                               "",
-                               {"ASSAY_SYSTEM_ROOT=" + root.path(), "CUDA_LAUNCH_BLOCKING=1",
-                                "XDG_CACHE_HOME=/proc/none"}})
-                          .wait();
+  const Ended ended =
+      Program({assay_command({"doctor", "--format", "json", "--plugin-path", hostile_plugins()}),
+               "",
+               "",
+               {"ASSAY_SYSTEM_ROOT=" + root.path(), "CUDA_LAUNCH_BLOCKING=1",
+                "XDG_CACHE_HOME=/proc/none", "TOY_SENSORS=noisy_link"}})
+          .wait();
   EXPECT_EQ(ended.status, 0) << ended.out;
   EXPECT_THAT(said_of("plugins", ended), HasSubstr("vector_add"));
   EXPECT_THAT(said_of("backend metal", ended),
               testing::StartsWith("note: it is not installed; it needs a plugin"));
   EXPECT_THAT(said_of("device cpu:0", ended),
               testing::ContainsRegex("^ok: .*warning: .*powersave"));
+  EXPECT_THAT(said_of("device cpu:0", ended), HasSubstr("note: its retries is "));
   EXPECT_THAT(said_of("environment", ended),
               testing::StartsWith("warning: CUDA_LAUNCH_BLOCKING is set"));
   EXPECT_THAT(said_of("cache", ended), HasSubstr("XDG_CACHE_HOME"));

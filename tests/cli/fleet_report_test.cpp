@@ -115,6 +115,19 @@ TEST_F(FleetReport, LetsNoOtherRunOfItsNameStandInForANodeThatLeftNone) {
   EXPECT_EQ(verdicts("racks"), "r1/a=missing r1/b=ok; a");
 }
 
+TEST_F(FleetReport, NamesADeviceWhoseSensorsCountedManyCorrectedErrors) {
+  const Words environment{"SLURMD_NODENAME=n1", "TOY_SENSORS=noisy_link",
+                          "ASSAY_LOCK_SCOPE=" + scratch_.path()};
+  Program(
+      {assay_command(run_arguments({"--out", scratch_.path("f/n1")})),
+       briefly(ticks(
+           "solutions: fast, params: {in_out: false}, measure: {min_time: 200ms, batch: 1000}")),
+       "", environment})
+      .wait();
+  EXPECT_EQ(verdicts("f"), "n1=differs; n1");
+  EXPECT_THAT(report({scratch_.path("f")}).out, HasSubstr("its retries rose by"));
+}
+
 TEST_F(FleetReport, DoesNotTakeItsOwnOutputForANode) {
   run("n1", "f/n1");
   Words command{"sh", "-c", R"("$@" > "$0")", scratch_.path("f/report.json")};

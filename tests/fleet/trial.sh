@@ -69,7 +69,7 @@ fleet() {
 }
 
 brief_links=(--param bytes=128KiB --set warmup.iterations=0 --set warmup.min_time=0 --set measure.iterations=3
-  --set measure.batch=1 --tolerance 90%)
+  --tolerance 90%)
 
 # links STATUS FINDINGS ARGUMENT...: its exit status, and its findings as "slow node n2; failed node n3".
 links() {

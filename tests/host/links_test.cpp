@@ -151,6 +151,18 @@ TEST(Links, BlameNothingOnNoiseAndStillFindALinkAtHalfTheRate) {
   }
 }
 
+TEST(Links, DoNotBlameANodeOfASmallFleetThatWasSlowOnceWithEachPartner) {
+  for (const size_t nodes : {3, 4, 5}) {
+    for (size_t node = 0; node < nodes; ++node) {
+      std::set<NodePair> met;
+      const auto at_first = [&](size_t one, size_t other, uint64_t) {
+        return met.emplace(one, other).second && (one == node || other == node) ? 6 : 10;
+      };
+      EXPECT_THAT(link_findings(measured(nodes, at_first)), IsEmpty()) << node << " of " << nodes;
+    }
+  }
+}
+
 TEST(Links, SaySoWhereTheyCannotTell) {
   const LinkLimits floor{.min_gbps = 20};
   const Network sound = with_links({}, 0);

@@ -70,6 +70,7 @@ class ToySensors : public assay::Watch {
       readings.set("stalls", 9);
       readings.set("units", 1);
     }
+    if (kind_ == "noisy_link") readings.set("retries", 1000 * temperature_c_);
     if (kind_ == "lost") readings.set("xid_errors", 0);
     // The first card meets one error, between its first reading and its second.
     if (kind_.ends_with("_uncorrected") || kind_ == "xid_errors")

@@ -75,7 +75,8 @@ function matrixLabels(nodes, cell) {
     const look = nodes[index].verdict === 'ok' ? '' : 'suspect';
     const middle = (index + 0.5) * cell;
     return [
-      svgEl('text', {class: look, x: -6, y: middle, 'text-anchor': 'end'}, matrixName(nodes[index])),
+      svgEl('text', {class: look, x: -6, y: middle, 'text-anchor': 'end'},
+        matrixName(nodes[index])),
       svgEl('text', {class: look, x: 6, y: middle, transform: 'rotate(-90)'},
         matrixName(nodes[index]))];
   });
@@ -94,7 +95,7 @@ function matrixRings(findings, nodes, cell) {
   return findings.filter((each) => each.nodes.length === 2 && each.suspect !== 'group')
     .map((each) => each.nodes.map((name) => middles.get(name)))
     .map(([one, other]) => [[one, other], [other, one]].map(([cx, cy]) =>
-      svgEl('circle', {class: 'ring', cx, cy, r: Math.max(0.72 * cell, 10)})));
+      svgEl('circle', {class: 'ring', cx, cy, r: Math.max(0.47 * cell, 10)})));
 }
 
 function addMatrixTip(picture, tip, nodes, cell) {
@@ -145,8 +146,8 @@ export function linkMatrixSection(links, nodes) {
   const tip = el('div.tip.card', {role: 'status', hidden: ''});
   addMatrixTip(picture, tip, nodes, cell);
   return section('matrix', 'Pairs',
-    `A cell is the best rate of a pair${hasFigures ? `, in ${unit}` : ''}. A bad node is a cross, ` +
-    'and a bad link is one cell on each side of the diagonal. Point at a cell, or use the arrow ' +
-    'keys, to see its nodes.',
+    `A cell is the best rate of a pair${hasFigures ? `, in ${unit}` : ''}. ` +
+    'A bad node is a cross, and a bad link is one cell on each side of the diagonal. ' +
+    'Point at a cell, or use the arrow keys, to see its nodes.',
     linkKey(shades), el('div.card', {}, picture), tip);
 }

@@ -19,7 +19,8 @@ target_compile_options(test_browser PRIVATE -O0)
 add_dependencies(test_browser html_plugin)
 
 assay_add_test(html ONE_PROCESS
-  SOURCES evidence_test.cpp history_test.cpp html_test.cpp navigation_test.cpp phone_test.cpp print_test.cpp
+  SOURCES evidence_test.cpp history_test.cpp html_test.cpp links_test.cpp navigation_test.cpp phone_test.cpp
+    print_test.cpp
   LIBRARIES test_browser
   PLUGINS cpu json tuned vector_add bandwidth peak misbehaving toy)
 target_compile_definitions(html_test PRIVATE FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/../bundled")
