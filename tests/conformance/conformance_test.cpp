@@ -191,6 +191,7 @@ using BundledPlugin = testing::TestWithParam<std::string>;
 TEST_P(BundledPlugin, PassesTheCheck) {
   // Each problem is a compile. Other tests run the portable kernels with the optimiser.
   if (GetParam() == "portable" || GetParam() == "clblast") turn_off_pocl_optimiser();
+  if (GetParam() == "portable_shaders") setenv("GALLIVM_PERF", "nopt", 1);
   if (GetParam() == "onednn") {
     setenv("LD_LIBRARY_PATH", PEERS_FOLDER, 1);     // Debian's oneDNN is too old for rmsnorm.
     setenv("ASSAY_ONEDNN_MAX_CPU_ISA", "AVX2", 1);  // So that every machine runs the same kernels.

@@ -1,9 +1,6 @@
 // The workloads that are matrix products, on the tiles of tiles.hlsl and tiles.wgsl.
 #include <algorithm>
-#include <bit>
 #include <cmath>
-
-#include <fmt/core.h>
 
 #include <assay/floating.hpp>
 
@@ -16,61 +13,72 @@
 namespace assay::portable_shaders {
 namespace {
 
+/// `count` matrices of rows x columns.
+struct Outputs {
+  uint64_t count, rows, columns;
+
+  uint64_t tiles_of(uint64_t size) const {
+    return count * ceil_div(rows, size) * ceil_div(columns, size);
+  }
+};
+
 /// A workgroup of side x side invocations, each of which makes patches x patches patches of 4 x 4.
 /// A slice is `side` deep.
 struct Tiling {
-  uint64_t side;
-  uint64_t patches;
-  bool loops_in_slice;  ///< tiles.hlsl does, which keeps it quick to compile.
+  Tiling(Language language, uint64_t tile)
+      : size(tile),
+        patches(language == Language::hlsl && tile >= 64 ? 2 : 1),
+        side(tile / patches / 4),
+        loops_in_slice(language == Language::hlsl) {}
 
-  uint64_t size() const { return 4 * side * patches; }
   /// Of the loops over a product's depth, and of the one that stores its sums.
   uint64_t turns_over(uint64_t depth) const {
     return ceil_div(depth, side) * (loops_in_slice ? side / 4 + 2 : 1) + 1;
   }
   uint64_t turns_to_store() const { return 4 * patches * patches + 1; }
 
-  /// Has `pass` make `products` outputs of rows x columns.
-  void apply(Pass& pass, uint64_t products, uint64_t rows, uint64_t columns) const {
+  void apply(Pass& pass, const Outputs& outputs) const {
     pass.constants.set("SIDE", side);
     pass.constants.set("PATCHES", patches);
     pass.constants.set("ONE_PATCH", patches == 1);
-    pass.blocks = products * ceil_div(rows, size()) * ceil_div(columns, size());
+    pass.blocks = outputs.tiles_of(size);
     pass.block = side * side;
     pass.shared_bytes = 2 * patches * side * (side + 1) * 4 * dtype_bytes(*pass.real);
-    pass.tile = {.extent = {rows, columns},
-                 .size = {size(), size()},
-                 .batch = products,
-                 .threads = pass.block};
   }
+
+  uint64_t size;
+  uint64_t patches;
+  uint64_t side;
+  bool loops_in_slice;  ///< tiles.hlsl does, which keeps it quick to compile.
 };
 
-/// The knobs `tile` and, in HLSL, `patch`. A problem whose sides are at most `longest` needs no
-/// larger tile, unless only that one's deeper slices keep its `turns` within the driver's limit.
-Tiling choose_tiling(Passes& passes, uint64_t longest, const auto& turns) {
-  const bool is_hlsl = passes.language() == Language::hlsl;
-  Tiling usual{std::bit_ceil(std::clamp<uint64_t>(longest, 16, 64)) / 4, 1, is_hlsl};
-  if (is_hlsl && usual.side == 16) usual = {8, 2, true};
-  if (!passes.can_loop(turns(usual))) usual = {16, 1, is_hlsl};
-
-  if (!is_hlsl) return {passes.knob("tile", usual.size(), {16, 32, 64}).count() / 4, 1, false};
-  const uint64_t tile = passes.knob("tile", usual.size(), {16, 32, 64, 128}).count();
-  const uint64_t patch = passes.knob("patch", 4 * usual.patches, {4, 8}).count();
-  const uint64_t side = std::clamp<uint64_t>(tile / patch, 4, 16);
-  if (side * patch != tile) {
-    throw Unsupported(fmt::format("a tile of {} needs a patch of {}", tile, tile / side));
+/// The knob `tile`. Its default is smaller where a tile would reach far beyond the problem's
+/// `longest` side, or leave few workgroups; but not if shallower slices take more `turns` than the
+/// driver allows.
+Tiling choose_tiling(Passes& passes, const Outputs& outputs, uint64_t longest, const auto& turns) {
+  constexpr uint64_t few_workgroups = 16;
+  const Language language = passes.language();
+  uint64_t usual = 64;
+  while (usual > 16 && (usual / 2 >= longest || outputs.tiles_of(usual) < few_workgroups) &&
+         passes.can_loop(turns(Tiling(language, usual / 2)))) {
+    usual /= 2;
   }
-  return {side, patch / 4, true};
+  const uint64_t largest = language == Language::hlsl ? 128 : 64;
+  return {language, passes.knob("tile", usual, {16, 32, 64, largest}).count()};
 }
 
-void add_product(Passes& passes, Pass pass, uint64_t products, uint64_t rows, uint64_t columns,
-                 uint64_t depth) {
+void add_product(Passes& passes, Pass pass, const Outputs& outputs, uint64_t depth) {
   const auto turns = [&](const Tiling& tiling) {
     return tiling.turns_over(depth) + tiling.turns_to_store();
   };
-  const Tiling tiling = choose_tiling(passes, std::max(rows, columns), turns);
-  tiling.apply(pass, products, rows, columns);
+  const Tiling tiling =
+      choose_tiling(passes, outputs, std::max(outputs.rows, outputs.columns), turns);
+  tiling.apply(pass, outputs);
   pass.loop_turns = turns(tiling);
+  pass.tile = {.extent = {outputs.rows, outputs.columns},
+               .size = {tiling.size, tiling.size},
+               .batch = outputs.count,
+               .threads = pass.block};
   passes.add(std::move(pass));
 }
 
@@ -101,7 +109,7 @@ void plan_gemm(const Job& job, Passes& passes) {
       .real = gemm.acc_dtype,
       .constants = constants};
   if (add_matrix_gemm(job, passes, gemm, pass)) return;
-  add_product(passes, std::move(pass), gemm.batch, gemm.m, gemm.n, gemm.k);
+  add_product(passes, std::move(pass), {gemm.batch, gemm.m, gemm.n}, gemm.k);
 }
 
 void plan_conv2d(const Job& job, Passes& passes) {
@@ -132,7 +140,8 @@ void plan_conv2d(const Job& job, Passes& passes) {
                                     {"GROUPS", conv.groups},
                                     {"P", conv.p},
                                     {"Q", conv.q}}};
-  if (!is_direct) return add_product(passes, std::move(pass), conv.groups, pixels, filters, depth);
+  if (!is_direct)
+    return add_product(passes, std::move(pass), {conv.groups, pixels, filters}, depth);
   pass.files = {"image", "direct_conv2d"};
   pass.block = passes.threads();
   const uint64_t pixels_each = passes.language() == Language::wgsl ? 1 : 2;
@@ -156,23 +165,24 @@ void plan_attention(const Job& job, Passes& passes) {
                                      {"CAUSAL", shape.causal},
                                      {"SCALE", 1 / std::sqrt(static_cast<double>(width))}};
   const auto turns = [&](const Tiling& tiling) {
-    const uint64_t parts = ceil_div(width, tiling.size());
+    const uint64_t parts = ceil_div(width, tiling.size);
     const uint64_t to_fold = tiling.side + 1;
     // Its own turn, the scores, a row's maximum, and the products with v.
-    const uint64_t for_a_tile = 1 + tiling.turns_over(width) + to_fold +
-                                (parts * (tiling.turns_over(tiling.size()) + 1) + 1);
+    const uint64_t for_a_tile =
+        1 + tiling.turns_over(width) + to_fold + (parts * (tiling.turns_over(tiling.size) + 1) + 1);
     const uint64_t to_begin_and_end = to_fold + parts * (tiling.turns_to_store() + 2) + 3;
-    return ceil_div(shape.kv_seq, tiling.size()) * for_a_tile + to_begin_and_end;
+    return ceil_div(shape.kv_seq, tiling.size) * for_a_tile + to_begin_and_end;
   };
-  const Tiling tiling = choose_tiling(passes, std::max({shape.seq, shape.kv_seq, width}), turns);
+  const Outputs outputs{shape.batch * shape.heads, shape.seq, 1};  // A workgroup makes whole rows.
+  const Tiling tiling =
+      choose_tiling(passes, outputs, std::max({shape.seq, shape.kv_seq, width}), turns);
   Pass pass{.files = {"tiles", "attention"},
             .operands = {input("q", job.tensor("q"), width), input("k", job.tensor("k"), width),
                          input("v", job.tensor("v"), width), output("o", job.tensor("o"), width)},
             .real = computed_in(shape.dtype),
             .constants = constants,
             .loop_turns = turns(tiling)};
-  tiling.apply(pass, shape.batch * shape.heads, shape.seq, 1);
-  pass.tile.reset();  // A workgroup makes whole rows.
+  tiling.apply(pass, outputs);
   passes.add(std::move(pass));
 }
 

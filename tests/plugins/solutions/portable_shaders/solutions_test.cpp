@@ -78,7 +78,18 @@ TEST_P(Shaders, StatesItsTileOverEachGroupOfAConvolution) {
   const Params params{{"batch", 2}, {"h", 11}, {"w", 9}, {"c", 2}, {"k", 70}, {"groups", 2}};
   const uint64_t threads = backend == "wgpu" ? 256 : 64;
   const Tile tile{.extent = {126, 35}, .size = {64, 64}, .batch = 2, .threads = threads};
-  EXPECT_EQ(run("conv2d", params).details["tile"], tile.described());
+  EXPECT_EQ(run("conv2d", params, Params{{"tile", 64}}).details["tile"], tile.described());
+}
+
+TEST_P(Shaders, TakesSmallerTilesForSmallerProblems) {
+  const auto usual_tile = [&](uint64_t batch, uint64_t side) {
+    const Params params{{"batch", batch}, {"m", side}, {"n", side}, {"k", 1}};
+    return run("gemm", params, Params{{"tile", 1}}).message;  // It lists the default first.
+  };
+  EXPECT_THAT(usual_tile(1, 256), HasSubstr("takes 64,"));
+  EXPECT_THAT(usual_tile(1, 128), HasSubstr("takes 32,"));
+  EXPECT_THAT(usual_tile(16, 64), HasSubstr("takes 64,"));
+  EXPECT_THAT(usual_tile(100, 9), HasSubstr("takes 16,"));
 }
 
 /// A backend and a type.
@@ -90,8 +101,11 @@ std::vector<Setting> settings() {
   std::vector<Setting> all;
   for (const std::string backend : {BUILT_BACKENDS}) {
     for (const std::string& type : types) {
-      // d3d12 has vulkan's source and no f64. `plugin check` runs each workload there in bf16.
-      if (backend != "d3d12" || type == "f32" || type == "f16") all.emplace_back(backend, type);
+      // The two share their source, so one of them takes each type but f32. `plugin check` runs
+      // every workload in every type on both.
+      const bool is_others = (backend == "vulkan" && type == "bf16") ||
+                             (backend == "d3d12" && (type == "f64" || type == "f16"));
+      if (!is_others) all.emplace_back(backend, type);
     }
   }
   return all;
@@ -115,10 +129,7 @@ class ShadersInEachType : public testing::TestWithParam<Setting>, protected OnBa
   /// The knobs of a tiling. The types take turns, so that each `turn` meets several tilings.
   Value tiling(size_t turn) const {
     turn += static_cast<size_t>(std::ranges::find(types, type()) - types.begin());
-    const uint64_t tile = std::array{64U, 16U, 32U, 16U}[turn % 4];
-    Value knobs = Params{{"tile", tile}};
-    if (backend != "wgpu") knobs.set("patch", tile == 16 ? 4 : 8);
-    return knobs;
+    return Params{{"tile", std::array{64, 16, 32, 16}[turn % 4]}};
   }
 
   uint64_t between(uint64_t least, uint64_t most) {
@@ -218,7 +229,7 @@ TEST_P(Shaders, MultipliesInMixedTypes) {
     const Params params{{"m", 17},           {"n", 22},     {"k", 20},          {"beta", 1.0},
                         {"factor_dim", "n"}, {"dtype", in}, {"acc_dtype", sum}, {"out_dtype", out}};
     if (sum == "f64" && backend == "d3d12") return expect_skipped("gemm", params, "no f64");
-    expect_right("gemm", params, Params{{"tile", 16}});
+    expect_right("gemm", params);
   };
   check("bf16", "f32", "f32");
   check("f16", "f64", "bf16");
@@ -226,13 +237,10 @@ TEST_P(Shaders, MultipliesInMixedTypes) {
   check("f64", "f64", "f16");
 }
 
-TEST_P(Shaders, MultipliesInTheOtherTilings) {
+TEST_P(Shaders, MultipliesInTilesOf128InHlsl) {
   const Params params{{"m", 131}, {"n", 129}, {"k", 19}, {"trans_a", true}};
   if (backend == "wgpu") return expect_skipped("gemm", params, "takes", Params{{"tile", 128}});
   expect_right("gemm", params, Params{{"tile", 128}});
-  expect_right("gemm", params, Params{{"patch", 4}});
-  expect_skipped("gemm", params, "a tile of 128 needs a patch of 8",
-                 Params{{"tile", 128}, {"patch", 4}});
 }
 
 /// In f16 the tests above, and this lavapipe's cooperative matrices, cover the layouts.
@@ -245,7 +253,7 @@ TEST_P(Shaders, UsesCooperativeMatricesOnVulkan) {
   const TrialOutcome usual = expect_right("gemm", params);
   EXPECT_EQ(usual.details["unit"], "matrix");
   EXPECT_EQ(usual.details["tile"]["threads"], 32);  // Four subgroups of eight.
-  const Params vector{{"unit", "vector"}, {"tile", 16}, {"patch", 4}};
+  const Params vector{{"unit", "vector"}};
   EXPECT_EQ(expect_right("gemm", params, vector).details["unit"], "vector");
 }
 
@@ -275,8 +283,10 @@ TEST_P(ShadersInEachType, ConvolvesTiledAndDirectly) {
 
 TEST_P(ShadersInEachType, AttendsWithAndWithoutAMask) {
   check("attention", {{"heads", 1}, {"seq", 1}, {"head_dim", 1}});
-  // Larger tiles are slow to compile, so f32 takes one without a mask, and f16 one with.
-  const Value unmasked = tiling(type() == "f16" ? 1 : 0);
+  // Larger tiles are slow to compile, so f32 takes one without a mask, and another type with one.
+  const Value unmasked = Params{{"tile", type() == "f32" ? 64 : 16}};
+  const bool is_larger = type() == (backend == "d3d12" ? "bf16" : "f16");
+  const Value masked = Params{{"tile", !is_larger ? 16 : backend == "wgpu" ? 32 : 64}};
   const uint64_t tile = unmasked["tile"].count();
   check("attention",
         {{"heads", 2}, {"seq", tile + 3}, {"kv_seq", 2 * tile + 3}, {"head_dim", tile + 7}},
@@ -290,14 +300,14 @@ TEST_P(ShadersInEachType, AttendsWithAndWithoutAMask) {
          {"kv_seq", seq + between(0, 20)},
          {"head_dim", 4 * between(1, 4)},
          {"causal", true}},
-        tiling(type() == "f32" ? 1 : 0));
+        masked);
 }
 
 TEST_P(ShadersInEachType, RunsChainsOfMultiplyAddsInTheTypesThatItHas) {
   const Params params{{"n", 3001}, {"steps", 37}, {"dtype", type()}};
   if (type() == "bf16") return expect_skipped("peak", params, "no arithmetic in bf16");
-  if (type() == "f16" && backend == "d3d12") return expect_skipped("peak", params, "in f16");
   expect_right("peak", params);
+  if (backend == "d3d12") expect_skipped("peak", Params{{"dtype", "f16"}}, "no arithmetic in f16");
 }
 
 TEST_P(Shaders, ChasesPointersAndLaunchesNothing) {
