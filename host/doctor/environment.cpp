@@ -14,6 +14,38 @@ namespace {
 
 using namespace std::chrono_literals;
 
+void examine_readings(const WatchedDevice& device, const std::vector<Reading>& readings,
+                      Findings& findings) {
+  Words names;
+  Words warnings;
+  Value errors;
+  for (const Reading& reading : readings) {
+    if (reading.device != device.id) continue;
+    for (const auto& [name, value] : reading.values.map()) add_once(names, name);
+    for (const std::string& warning : reading.warnings) add_once(warnings, warning);
+    for (const auto& [name, unit] : reading.units.map()) {
+      if (unit == "errors" && reading.number(name) > 0) errors.set(name, reading.values[name]);
+    }
+    if (reading.has_ecc_errors())
+      add_once(warnings, "its memory has had uncorrectable ECC errors; have it tested");
+  }
+  if (names.empty()) {
+    findings.push_back({Severity::note, "sensors " + device.id,
+                        "it has none, so throttling would go unseen",
+                        "install a plugin that has its sensors"});
+  } else {
+    findings.push_back({Severity::ok, "sensors " + device.id, join(names)});
+  }
+  for (const auto& [name, count] : errors.map()) {
+    findings.push_back({name.ends_with("_uncorrected") ? Severity::warning : Severity::note,
+                        "device " + device.id, "its " + name + " is " + number_text(count.real()),
+                        "see in `assay top` whether it rises under load"});
+  }
+  for (const std::string& warning : warnings)
+    findings.push_back(
+        Finding::of(Severity::warning, "device " + device.id, warning, "end its cause"));
+}
+
 void add_sensors(Discovery& discovery, Findings& findings) {
   std::vector<WatchedDevice> devices;
   for (const BackendOffer& backend : discovery.registry().backends) {
@@ -32,36 +64,7 @@ void add_sensors(Discovery& discovery, Findings& findings) {
   std::this_thread::sleep_for(1500ms);
   const std::vector<Reading> readings = sensors.read(devices, {});
 
-  for (const WatchedDevice& device : devices) {
-    Words names;
-    Words warnings;
-    Value errors;
-    for (const Reading& reading : readings) {
-      if (reading.device != device.id) continue;
-      for (const auto& [name, value] : reading.values.map()) add_once(names, name);
-      for (const std::string& warning : reading.warnings) add_once(warnings, warning);
-      for (const auto& [name, unit] : reading.units.map()) {
-        if (unit == "errors" && reading.number(name) > 0) errors.set(name, reading.values[name]);
-      }
-      if (reading.has_ecc_errors())
-        add_once(warnings, "its memory has had uncorrectable ECC errors; have it tested");
-    }
-    if (names.empty()) {
-      findings.push_back({Severity::note, "sensors " + device.id,
-                          "it has none, so throttling would go unseen",
-                          "install a plugin that has its sensors"});
-    } else {
-      findings.push_back({Severity::ok, "sensors " + device.id, join(names)});
-    }
-    for (const auto& [name, count] : errors.map()) {
-      findings.push_back({name.ends_with("_uncorrected") ? Severity::warning : Severity::note,
-                          "device " + device.id, "its " + name + " is " + number_text(count.real()),
-                          "see in `assay top` whether it rises under load"});
-    }
-    for (const std::string& warning : warnings)
-      findings.push_back(
-          Finding::of(Severity::warning, "device " + device.id, warning, "end its cause"));
-  }
+  for (const WatchedDevice& device : devices) examine_readings(device, readings, findings);
 }
 
 Finding examine_clock() {
