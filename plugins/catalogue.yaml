@@ -13,6 +13,7 @@ core_plugins: [cpu, amdgpu, nvml, processor, tuned, portable, copy, own_kernel, 
                gemm_calls, t1]
 
 # A suite may name these where they are not installed: their cases are skipped, with the hint.
+# Of those that reach one card, the first here stands for it in a load and in `require`.
 backends:
   cpu: {aliases: simd, hint: "it is part of every build, so install assay again"}
   cuda: {hint: "install assay-cuda, or the CUDA Toolkit and then run `packaging/bootstrap build`"}

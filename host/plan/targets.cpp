@@ -7,6 +7,26 @@
 namespace assay::host {
 namespace {
 
+/// The first backend that reaches a card stands for it in a load and in `require`. So those of the
+/// catalogue fill their places in its order, rather than in that of their files' names.
+std::vector<const BackendOffer*> preferred_first(const Inventory& inventory) {
+  std::vector<const BackendOffer*> known;
+  for (const Catalogue::Known& backend : inventory.catalogue.backends) {
+    if (const BackendOffer* offer = find_named(inventory.registry.backends, backend.name))
+      known.push_back(offer);
+  }
+  std::vector<const BackendOffer*> all;
+  all.reserve(inventory.registry.backends.size());
+  auto next = known.begin();
+  for (const BackendOffer& offer : inventory.registry.backends)
+    all.push_back(std::ranges::count(known, &offer) != 0 ? *next++ : &offer);
+  return all;
+}
+
+bool has_identity(const Value& facts) {
+  return Facts(facts).uuid() || !possible_addresses(facts).empty();
+}
+
 class TargetList {
  public:
   TargetList(const Settings& settings, const Inventory& inventory)
@@ -14,7 +34,7 @@ class TargetList {
 
   void add(const std::string& written) {
     if (lower(written) == "all") {
-      for (const BackendOffer& offer : inventory_.registry.backends) add_devices(offer, false);
+      for (const BackendOffer* offer : preferred_first(inventory_)) add_devices(*offer, false);
     } else if (lower(written) == "gpu") {
       add_gpus();
     } else {
@@ -79,12 +99,12 @@ class TargetList {
   void add_gpus() {
     if (!inventory_.devices_of) return add("all");
     bool found = false;
-    for (const BackendOffer& offer : inventory_.registry.backends) {
-      const DeviceList& list = inventory_.devices_of(offer);
-      if (list.absence && list.absence->status != Status::skipped) add_devices(offer, false);
+    for (const BackendOffer* offer : preferred_first(inventory_)) {
+      const DeviceList& list = inventory_.devices_of(*offer);
+      if (list.absence && list.absence->status != Status::skipped) add_devices(*offer, false);
       for (uint64_t device = 0; device < list.devices.size(); ++device) {
         if (!Facts(list.devices[device]).is_gpu() || !is_wanted(device)) continue;
-        add_target({offer.name, &offer, device, &list.devices[device]});
+        add_target({offer->name, offer, device, &list.devices[device]});
         found = true;
       }
     }
@@ -108,6 +128,9 @@ bool is_one_device(const Value& one_facts, const Value& other_facts) {
   const Facts one(one_facts);
   const Facts other(other_facts);
   if (one.is_cpu() && other.is_cpu()) return true;
+  // A card that its backend cannot identify may be any of its model that another backend lists.
+  if (has_identity(one_facts) != has_identity(other_facts))
+    return one.name() && one.name() == other.name();
   if (one.uuid() && other.uuid()) {
     if (one.uuid() == other.uuid()) return true;
     // The partitions of a card have one address, and a UUID each. But two drivers may each make up

@@ -76,6 +76,11 @@ class Planning : public testing::Test {
     return lines;
   }
 
+  void add_to_catalogue(const std::string& backend) {
+    catalogue_.backends.push_back({backend, "", {}, {}, {}});
+  }
+  void give_the_dark_backend_a_card() { devices_["dark"] = {{Value::Map{{"kind", "gpu"}}}, {}}; }
+
  private:
   Registry registry_;
   Catalogue catalogue_;
@@ -113,6 +118,18 @@ TEST_F(Planning, AllIsEveryInstalledBackendAndGpuEveryGpu) {
   EXPECT_THAT(plan("backends: gpu"), ElementsAre(HasSubstr("card:0"), HasSubstr("card:1")));
   EXPECT_THAT(plan("backends: gpu, devices: 5, skip_unavailable: false"),
               ElementsAre(HasSubstr("gpu:-/- failed: no such GPU")));
+}
+
+TEST_F(Planning, BackendsComeInTheCataloguesOrderAndNotInThatOfTheirFiles) {
+  give_the_dark_backend_a_card();
+  add_to_catalogue("dark");
+  EXPECT_THAT(plan("backends: all, devices: 0"),
+              ElementsAre(HasSubstr("proc:0"), HasSubstr("card:0"), HasSubstr("dark:0")));
+  add_to_catalogue("card");
+  EXPECT_THAT(plan("backends: all, devices: 0"),
+              ElementsAre(HasSubstr("proc:0"), HasSubstr("dark:0"), HasSubstr("card:0")));
+  EXPECT_THAT(plan("backends: gpu, devices: 0"),
+              ElementsAre(HasSubstr("dark:0"), HasSubstr("card:0")));
 }
 
 TEST_F(Planning, WhatIsKnownButUnavailableIsSkippedWithTheReason) {

@@ -109,6 +109,17 @@ TEST(OneDevice, IsACardAtOneAddressWhateverUuidEachDriverGivesIt) {
   EXPECT_FALSE(is_one_device(by_serial, card("6.12.12 (HIP 7.1.2)", "partition", "0000:03:00.0")));
 }
 
+TEST(OneDevice, WithNeitherUuidNorAddressMayBeAnyCardOfItsName) {
+  const Value anonymous = Value::Map{{"kind", "gpu"}, {"name", "RTX"}};
+  Value known = card("", "a", "0000:03:00.0");
+  known.set("name", "RTX");
+  EXPECT_TRUE(is_one_device(anonymous, known));
+  EXPECT_TRUE(is_one_device(known, anonymous));
+  EXPECT_FALSE(is_one_device(anonymous, anonymous)) << "these are its backend's two devices";
+  known.set("name", "Radeon");
+  EXPECT_FALSE(is_one_device(anonymous, known));
+}
+
 TEST(OneDevice, MayBeAnyOfTheIdenticalCardsThatItsBackendCannotTellApart) {
   const Value either = Value::Map{{"kind", "gpu"}, {"pci_candidates", "0000:03:00.0 0000:04:00.0"}};
   EXPECT_EQ(possible_addresses(either), (Words{"0000:03:00.0", "0000:04:00.0"}));
