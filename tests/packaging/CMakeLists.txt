@@ -3,3 +3,4 @@ foreach(kind IN ITEMS archive conda debs rpms wheel without_micromamba)
   # Installing writes its manifest into the build folder.
   set_tests_properties(Packages.${kind} PROPERTIES TIMEOUT 900 RESOURCE_LOCK install)
 endforeach()
+add_test(NAME Bootstrap.vulkan_drivers COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/vulkan-drivers")
