@@ -30,7 +30,8 @@ class Direct3dDevice final : public Device,
                              public HasQueue,
                              public HasCompiler,
                              public HasCopy,
-                             public HasFlush {
+                             public HasFlush,
+                             public HasMemory {
  public:
   static Value::List list() {
     Value::List all;
@@ -45,10 +46,14 @@ class Direct3dDevice final : public Device,
     return all;
   }
 
-  Direct3dDevice(uint32_t index, const Value& /*options*/) : queue_(adapter_at(index)) {}
+  Direct3dDevice(uint32_t index, const Value& /*options*/) : adapter_(adapter_at(index)) {}
 
   std::unique_ptr<Buffer> allocate(uint64_t bytes, uint32_t place, uint32_t /*peer*/) override {
     return std::make_unique<Allocation>(queue_, bytes, place);
+  }
+  uint64_t free_bytes() override {
+    const uint64_t bytes = free_bytes_of(adapter_);
+    return flush_ ? bytes : shaders::CacheFlush::leaves_of(bytes);
   }
   void write(Buffer& buffer, uint64_t offset_bytes, std::span<const std::byte> from) override {
     transfers_.write(allocation(buffer), offset_bytes, from);
@@ -82,7 +87,8 @@ class Direct3dDevice final : public Device,
   }
 
  private:
-  Queue queue_;
+  const Adapter& adapter_;
+  Queue queue_{adapter_};
   Transfers transfers_{queue_};
   Dispatcher dispatcher_{queue_};
   std::optional<shaders::CacheFlush> flush_;

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <assay/error.hpp>
+#include <assay/text.hpp>
+#include <assay/value.hpp>
 
 #include "common/files.hpp"
 #include "common/library_paths.hpp"
@@ -24,6 +26,19 @@ Compiler find_compiler(const std::string& name, const std::string& remedy) {
 
 std::string file_of(const assay_source& source) {
   return source.file != nullptr ? source.file : "kernel.hlsl";
+}
+
+void refuse_redefined_knobs(const assay_source& source, const std::string& warnings) {
+  const Value defines = copy_of(source.defines);
+  for (const auto& [name, value] : defines.map()) {
+    // As vkd3d-compiler says it, and as DXC does.
+    if (warnings.find(fmt::format("Redefinition of {}.", name)) == std::string::npos &&
+        warnings.find(fmt::format("'{}' macro redefined", name)) == std::string::npos)
+      continue;
+    throw Failed(fmt::format(
+        "{0} defines {1} again, so the knob would have no effect; put that line in #ifndef {1}",
+        printable(name_in(file_of(source))), name));
+  }
 }
 
 std::string log_of(const ProgramResult& result) {

@@ -33,6 +33,9 @@ Compiler find_compiler(const std::string& name, const std::string& remedy);
 /// The name that messages give the source.
 std::string file_of(const assay_source& source);
 
+/// Both compilers only warn of a second #define, and then use it. Throws Failed.
+void refuse_redefined_knobs(const assay_source& source, const std::string& warnings);
+
 /// What the compiler said, or else how it ended.
 std::string log_of(const ProgramResult& result);
 

@@ -53,7 +53,7 @@ Shader compile_with_dxc(const assay_source& source, const std::string& profile) 
     command.insert(command.end(), outputs.begin(), outputs.end());
     command.push_back(input);
     const ProgramResult result = folder.run(command, "");
-    if (result.end.succeeded()) return;
+    if (result.end.succeeded()) return refuse_redefined_knobs(source, result.err);
     const std::string log = log_of(result);
     const bool is_beyond_limit =
         log.find("Thread Group Shared Memory storage") != std::string::npos ||

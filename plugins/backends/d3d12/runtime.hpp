@@ -29,6 +29,10 @@ struct Adapter {
 /// Hardware comes first. Throws Unavailable if there is none, or no compiler.
 std::vector<Adapter> find_adapters();
 
+/// What is left of the process's budget of the adapter's own memory. Beyond that, buffers are moved
+/// to the host's memory, and no call fails.
+uint64_t free_bytes_of(const Adapter& adapter);
+
 HRESULT create_device(const Adapter& adapter, REFIID type, void** device);
 HRESULT serialize_root_signature(const D3D12_ROOT_SIGNATURE_DESC& signature, ID3DBlob** bytes);
 Shader compile_for(ID3D12Device& device, const assay_source& source);

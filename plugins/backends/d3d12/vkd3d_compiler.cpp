@@ -98,7 +98,9 @@ Shader compile_with_vkd3d(const assay_source& source) {
   const Preprocessing preprocessing = preprocessing_of(source);
   const StagedSource staged(compiler.program, file_of(source), source.text, preprocessing.defines,
                             preprocessing.include_folders);
-  const std::string expanded = output_of(staged.compile({"-E"}));
+  const ProgramResult preprocessed = staged.compile({"-E"});
+  const std::string expanded = output_of(preprocessed);
+  refuse_redefined_knobs(source, preprocessed.err);
   const std::string key =
       fmt::format("d3d12\n{}\n{}\n{}", compiler.version, source.entry, expanded);
   Shader shader = reflect_dxbc(cached(key, [&] {

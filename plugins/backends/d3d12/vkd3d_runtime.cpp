@@ -151,6 +151,10 @@ std::vector<Adapter> find_adapters() {
   return found;
 }
 
+uint64_t free_bytes_of(const Adapter& adapter) {
+  return shaders::free_bytes_on(static_cast<VkPhysicalDevice>(adapter.handle));
+}
+
 HRESULT create_device(const Adapter& adapter, REFIID type, void** device) {
   vkd3d_device_create_info request{};
   request.type = VKD3D_STRUCTURE_TYPE_DEVICE_CREATE_INFO;

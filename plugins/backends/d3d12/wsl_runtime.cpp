@@ -1,4 +1,5 @@
 // Direct3D 12 as Windows lends it to WSL 2, on each of DXCore's adapters.
+#include <algorithm>
 #include <array>
 
 #include <fmt/core.h>
@@ -131,6 +132,15 @@ std::vector<Adapter> find_adapters() {
   if (!found.empty()) return found;
   throw Unavailable(
       "Windows lends WSL no adapter of shader model 6; update the GPU's driver there");
+}
+
+uint64_t free_bytes_of(const Adapter& adapter) {
+  const DXCoreAdapterMemoryBudgetNodeSegmentGroup own{0, DXCoreSegmentGroup::Local};
+  DXCoreAdapterMemoryBudget memory{};
+  auto& handle = *static_cast<IDXCoreAdapter*>(adapter.handle);
+  if (FAILED(handle.QueryState(DXCoreAdapterState::AdapterMemoryBudget, &own, &memory)))
+    return adapter.facts.has("memory_bytes") ? adapter.facts["memory_bytes"].count() : UINT64_MAX;
+  return memory.budget - std::min(memory.currentUsage, memory.budget);
 }
 
 HRESULT create_device(const Adapter& adapter, REFIID type, void** device) {

@@ -1,5 +1,7 @@
 #include "cache_flush.hpp"
 
+#include <algorithm>
+
 namespace assay::shaders {
 namespace {
 
@@ -26,6 +28,10 @@ CacheFlush::CacheFlush(Device& device, HasCompiler& compiler)
       sweep_(flush_kernel(compiler, "sweep")) {
   for (auto& part : parts_) part = device.allocate(part_bytes, ASSAY_PLACE_DEVICE, 0);
   visit_lines(*fill_);
+}
+
+uint64_t CacheFlush::leaves_of(uint64_t free_bytes) {
+  return free_bytes - std::min(free_bytes, std::tuple_size_v<decltype(parts_)> * part_bytes);
 }
 
 void CacheFlush::visit_lines(Kernel& kernel) {

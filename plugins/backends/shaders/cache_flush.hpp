@@ -13,6 +13,10 @@ class CacheFlush {
   /// Both are the one device, which outlives this.
   CacheFlush(Device& device, HasCompiler& compiler);
 
+  /// What will be left of the free memory once there is one. It is made after a case's tensors, and
+  /// must not push them out of the device's memory.
+  static uint64_t leaves_of(uint64_t free_bytes);
+
   void enqueue() { visit_lines(*sweep_); }
 
  private:

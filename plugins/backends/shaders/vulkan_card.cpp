@@ -19,16 +19,16 @@ struct Vulkan {
   ASSAY_IMPORT(library, vkEnumerateDeviceExtensionProperties);
   ASSAY_IMPORT(library, vkEnumeratePhysicalDevices);
   ASSAY_IMPORT(library, vkGetPhysicalDeviceMemoryProperties);
+  ASSAY_IMPORT(library, vkGetPhysicalDeviceMemoryProperties2);
   ASSAY_IMPORT(library, vkGetPhysicalDeviceProperties);
   ASSAY_IMPORT(library, vkGetPhysicalDeviceProperties2);
 };
 
-bool tells_address(const Vulkan& vulkan, VkPhysicalDevice device) {
+bool offers(const Vulkan& vulkan, VkPhysicalDevice device, std::string_view name) {
   const auto extensions = enumerate<VkExtensionProperties>(
       vulkan.vkEnumerateDeviceExtensionProperties, device, nullptr);
-  return std::any_of(extensions.begin(), extensions.end(), [](const auto& extension) {
-    return std::string_view(extension.extensionName) == VK_EXT_PCI_BUS_INFO_EXTENSION_NAME;
-  });
+  return std::ranges::any_of(extensions,
+                             [&](const auto& each) { return name == +each.extensionName; });
 }
 
 /// The largest, as a second heap may be a window on the same memory.
@@ -58,7 +58,7 @@ Card describe_card(VkPhysicalDevice device) {
   auto at = tagged<VkPhysicalDevicePCIBusInfoPropertiesEXT>(
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PCI_BUS_INFO_PROPERTIES_EXT);
   all.pNext = &ids;
-  const bool has_address = tells_address(vulkan, device);
+  const bool has_address = offers(vulkan, device, VK_EXT_PCI_BUS_INFO_EXTENSION_NAME);
   if (has_address) ids.pNext = &at;
   vulkan.vkGetPhysicalDeviceProperties2(device, &all);
   card.uuid = uuid_text(ids.deviceUUID);
@@ -68,6 +68,27 @@ Card describe_card(VkPhysicalDevice device) {
   const std::array address{at.pciDomain, at.pciBus, at.pciDevice, at.pciFunction};
   if (std::memcmp(ids.deviceUUID, address.data(), sizeof address) == 0) card.uuid.clear();
   return card;
+}
+
+uint64_t free_bytes_on(VkPhysicalDevice device) {
+  const Vulkan vulkan;
+  VkPhysicalDeviceProperties properties{};
+  vulkan.vkGetPhysicalDeviceProperties(device, &properties);
+  // A software driver counts the host's page cache as used, and the host checks its own memory.
+  const bool has_budget = properties.deviceType != VK_PHYSICAL_DEVICE_TYPE_CPU &&
+                          offers(vulkan, device, VK_EXT_MEMORY_BUDGET_EXTENSION_NAME);
+  auto budget = tagged<VkPhysicalDeviceMemoryBudgetPropertiesEXT>(
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_BUDGET_PROPERTIES_EXT);
+  VkPhysicalDeviceMemoryProperties2 all{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_PROPERTIES_2, has_budget ? &budget : nullptr, {}};
+  vulkan.vkGetPhysicalDeviceMemoryProperties2(device, &all);
+  // Every device has such a type, and buffers go to the first.
+  const auto is_own = [](const VkMemoryType& type) {
+    return (type.propertyFlags & VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT) != 0;
+  };
+  const uint32_t heap = std::ranges::find_if(all.memoryProperties.memoryTypes, is_own)->heapIndex;
+  if (!has_budget) return all.memoryProperties.memoryHeaps[heap].size;
+  return budget.heapBudget[heap] - std::min(budget.heapUsage[heap], budget.heapBudget[heap]);
 }
 
 std::vector<Card> find_cards() try {

@@ -20,6 +20,10 @@ struct Card {
 /// Its instance must be of Vulkan 1.1 or later.
 Card describe_card(VkPhysicalDevice device);
 
+/// What is left of its budget of its own memory. Beyond that a driver may move buffers to the
+/// host's memory, and say nothing.
+uint64_t free_bytes_on(VkPhysicalDevice device);
+
 /// All of them, from an instance of its own.
 std::vector<Card> find_cards();
 

@@ -15,7 +15,8 @@ assay_needs(vulkan_found
 
 assay_add_plugin(vulkan LIBRARIES kernel_defines pcie_link shaders SOURCES
   api.cpp capabilities.cpp compiler.cpp constants.cpp features.cpp instance.cpp kernel.cpp memory.cpp
-  physical_device.cpp queue.cpp reflection.cpp shader_text.cpp spirv.cpp timestamps.cpp tools.cpp vulkan.cpp)
+  physical_device.cpp queue.cpp reflection.cpp shader_text.cpp spirv.cpp structured_buffers.cpp
+  timestamps.cpp tools.cpp vulkan.cpp)
 target_include_directories(vulkan_plugin SYSTEM PRIVATE "${vulkan_headers}" "${spirv_headers}")
 target_compile_definitions(vulkan_plugin PRIVATE SPV_ENABLE_UTILITY_CODE)
 

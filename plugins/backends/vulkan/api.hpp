@@ -64,7 +64,6 @@ struct Api {
   ASSAY_IMPORT(library, vkGetInstanceProcAddr);
   ASSAY_IMPORT(library, vkGetPhysicalDeviceFeatures2);
   ASSAY_IMPORT(library, vkGetPhysicalDeviceMemoryProperties);
-  ASSAY_IMPORT(library, vkGetPhysicalDeviceMemoryProperties2);
   ASSAY_IMPORT(library, vkGetPhysicalDeviceProperties);
   ASSAY_IMPORT(library, vkGetPhysicalDeviceProperties2);
   ASSAY_IMPORT(library, vkGetPhysicalDeviceQueueFamilyProperties);

@@ -13,6 +13,7 @@
 #include "common/files.hpp"
 #include "compiler.hpp"
 #include "reflection.hpp"
+#include "structured_buffers.hpp"
 #include "tools.hpp"
 
 namespace assay::vulkan {
@@ -67,8 +68,11 @@ Shader::Shader(Queue& queue, Memory& memory, const assay_source& source)
       entry_(source.entry),
       module_(compile_module(source, file_)),
       constants_(module_, entry_point(module_, entry_, file_), copy_of(source.defines), file_),
-      interface_(bind_interface(module_, constants_, file_)),
       subgroup_size_(subgroup_size_in(copy_of(source.defines), queue.physical())) {
+  if (std::string_view(source.language) == "hlsl" && pack_structured_buffers(module_, constants_) &&
+      queue.physical().features.v12.scalarBlockLayout == VK_FALSE)
+    throw Unsupported(file_ + " has buffers that need scalarBlockLayout, which the device lacks");
+  interface_ = bind_interface(module_, constants_, file_);
   if (wants_code_report()) report_module(module_, file_);
   require_capabilities(queue.physical(), module_, file_);
   check_interface();

@@ -106,23 +106,6 @@ std::unique_ptr<Allocation> Memory::allocate_constants(uint64_t bytes) {
       bytes, {VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT, mappable, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT});
 }
 
-/// Beyond its budget a driver may move buffers to the host's memory, and say nothing.
-uint64_t Memory::free_bytes() const {
-  const PhysicalDevice& physical = queue_.physical();
-  const uint32_t type =
-      first_type(physical.memory, UINT32_MAX, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT).value();
-  const uint32_t heap = physical.memory.memoryTypes[type].heapIndex;
-  // A software driver counts the host's page cache as used, and the host checks its own memory.
-  if (!physical.features.enables("VK_EXT_memory_budget") || physical.facts["kind"] == "cpu")
-    return physical.memory.memoryHeaps[heap].size;
-  auto budget = tagged<VkPhysicalDeviceMemoryBudgetPropertiesEXT>(
-      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_BUDGET_PROPERTIES_EXT);
-  VkPhysicalDeviceMemoryProperties2 all{
-      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_PROPERTIES_2, &budget, {}};
-  api().vkGetPhysicalDeviceMemoryProperties2(physical.handle, &all);
-  return budget.heapBudget[heap] - std::min(budget.heapUsage[heap], budget.heapBudget[heap]);
-}
-
 Allocation& Memory::staging(uint64_t bytes) {
   if (!staging_ || staging_->bytes < bytes) staging_ = allocate(bytes, ASSAY_PLACE_PINNED);
   return *staging_;

@@ -34,7 +34,6 @@ class Memory {
   std::unique_ptr<Allocation> allocate(uint64_t bytes, uint32_t place);
   /// A uniform buffer that the host writes at `on_host`, in the device's memory if that can be.
   std::unique_ptr<Allocation> allocate_constants(uint64_t bytes);
-  uint64_t free_bytes() const;
 
   void write(Allocation& to, uint64_t offset_bytes, std::span<const std::byte> from);
   void read(const Allocation& from, uint64_t offset_bytes, std::span<std::byte> to);

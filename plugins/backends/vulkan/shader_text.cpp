@@ -101,7 +101,9 @@ struct HeaderScan {
     if (!is_file(file) || !add_once(seen, real_path(file))) return;
     const std::string source = read_file(file);
     const size_t number = seen.size();
-    const std::string text = with_guard(read(source, folder_of(file)), number);
+    const std::string text = source.find('\0') != nowhere
+                                 ? "#error this file may be in UTF-16; save it as UTF-8\n"
+                                 : with_guard(read(source, folder_of(file)), number);
     shader.has_changed_header |= text != source;
     shader.headers[absolute_path(file)] = text;
   }

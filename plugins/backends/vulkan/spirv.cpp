@@ -104,11 +104,13 @@ void Module::set_default(Id constant, uint64_t bits) {
   first_word = (first_word & ~spv::OpCodeMask) | static_cast<uint32_t>(declaration.op);
 }
 
-void Module::redecorate(Id id, spv::Decoration kind, uint32_t operand) {
+void Module::redecorate(Id id, spv::Decoration kind, uint32_t operand, uint32_t member) {
   for (auto [at, end] = annotations_.equal_range(id); at != end; ++at) {
     const Instruction& each = at->second;
-    if (each.op == Op::OpDecorate && each.is(1, kind) && each.operands.size() > 2)
-      each.operands[2] = operand;
+    const bool is_it = each.op == Op::OpDecorate ? member == whole && each.is(1, kind)
+                                                 : each.op == Op::OpMemberDecorate &&
+                                                       each[1] == member && each.is(2, kind);
+    if (is_it) each.operands.back() = operand;
   }
 }
 

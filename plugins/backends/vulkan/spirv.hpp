@@ -52,8 +52,8 @@ class Module {
   /// Whether a function reads or writes this variable.
   bool accesses(Id variable) const;
 
-  /// Changes the first operand of a decoration that the ID has.
-  void redecorate(Id id, spv::Decoration kind, uint32_t operand);
+  /// Changes a decoration of one operand, if the ID has it.
+  void redecorate(Id id, spv::Decoration kind, uint32_t operand, uint32_t member = whole);
   /// Changes the value that a specialisation constant has if nothing specialises it.
   void set_default(Id constant, uint64_t bits);
 

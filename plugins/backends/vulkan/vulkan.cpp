@@ -47,7 +47,10 @@ class VulkanDevice final : public Device,
   std::unique_ptr<Buffer> allocate(uint64_t bytes, uint32_t place, uint32_t /*peer*/) override {
     return memory_.allocate(bytes, place);
   }
-  uint64_t free_bytes() override { return memory_.free_bytes(); }
+  uint64_t free_bytes() override {
+    const uint64_t bytes = shaders::free_bytes_on(queue_.physical().handle);
+    return flush_ ? bytes : shaders::CacheFlush::leaves_of(bytes);
+  }
   void write(Buffer& buffer, uint64_t offset_bytes, std::span<const std::byte> from) override {
     memory_.write(allocation(buffer), offset_bytes, from);
   }

@@ -16,7 +16,7 @@ target_include_directories(stand_in_wsl SYSTEM PRIVATE "${DIRECTX_HEADERS}" "${D
 file(CREATE_LINK libd3d12.so "${CMAKE_CURRENT_BINARY_DIR}/libdxcore.so" SYMBOLIC)
 
 assay_add_test(d3d12 ONE_PROCESS SOURCES backend_test.cpp dxc_test.cpp program_test.cpp
-  LIBRARIES hlsl_compilers test_program PLUGINS d3d12 gemm json own_kernel transfer vector_add)
+  LIBRARIES hlsl_compilers test_program PLUGINS copy d3d12 gemm json own_kernel transfer vector_add)
 add_dependencies(d3d12_test faulty_vulkan stand_in_wsl)
 target_compile_definitions(d3d12_test PRIVATE
   D3D12_PLUGIN="$<TARGET_FILE:d3d12_plugin>"

@@ -111,6 +111,7 @@ TEST(D3d12Dxc, ReadsTheResourcesInItsListing) {
 
 TEST(D3d12Dxc, RefusesWhatItCannotReadOrBind) {
   EXPECT_OUTCOME(through_dxc("#error no good\n"), "failed", "no good");
+  EXPECT_OUTCOME(through_dxc("#define TILE 4\n"), "failed", "k.hlsl defines TILE again");
   EXPECT_OUTCOME(through_dxc("; Something else\n"), "failed", "listing");
   EXPECT_OUTCOME(through_dxc(listing("", "\n; a texture struct r/o T0 t0 1")), "failed",
                  "layout of a");

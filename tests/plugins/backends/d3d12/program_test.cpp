@@ -26,8 +26,9 @@ Ended list_d3d12(const Words& environment) {
 }
 
 /// Each solution is a name, and a grid for the kernel of the same name in `entries`.
-Ended run_sums(const Words& environment,
-               const std::vector<std::pair<std::string, int>>& solutions) {
+Ended run_sums(
+    const Words& environment, const std::vector<std::pair<std::string, int>>& solutions,
+    const std::string& settings = "warmup: {min_time: 0s}\nmeasure: {rounds: 1, iterations: 2}\n") {
   const Scratch folder;
   folder.write("sums.hlsl", R"(
     StructuredBuffer<float> a, b;
@@ -41,10 +42,9 @@ Ended run_sums(const Words& environment,
       DeviceMemoryBarrier();
       c[i] += b[i];
     })");
-  std::string suite =
-      "backends: d3d12\nceilings: false\nwarmup: {min_time: 0s}\nmeasure: {rounds: 1, iterations: "
-      "2}\n"
-      "benchmarks:\n- workload: vector_add\n  params: {n: 64}\n  solutions:\n";
+  std::string suite = settings +
+                      "backends: d3d12\nceilings: false\n"
+                      "benchmarks:\n- workload: vector_add\n  params: {n: 64}\n  solutions:\n";
   for (const auto& [name, grid] : solutions) {
     suite += fmt::format(
         "  - {{name: {0}, entry: {0}, source: sums.hlsl, args: [a, b, c], grid: [{1}], block: "
@@ -68,6 +68,25 @@ TEST(D3d12Program, RunsTheExampleUnderItsAlias) {
   const Value result = ended.result("tiled");
   EXPECT_EQ(result["status"].text(), "ok") << ended.out;
   EXPECT_THAT(ended.out, HasSubstr("\"timestamps\""));
+}
+
+TEST(D3d12Program, TimesNoKnobThatTheShaderDefinesAgain) {
+  HlslDevice device;
+  const Value knobs = Value::Map{{"TILE", 8}};
+  const std::string shader = with_x("x[0] = TILE;");
+  EXPECT_OUTCOME(device.compile("#define TILE 4\n" + shader, knobs), "failed",
+                 "mine.hlsl defines TILE again");
+  EXPECT_OUTCOME(device.compile("#ifndef TILE\n#define TILE 4\n#endif\n" + shader, knobs), "ok",
+                 "");
+}
+
+TEST(D3d12Program, NeverTimesAPipelinesFirstDispatch) {
+  const Value result =
+      run_sums(with_fault("first"), {{"before", 1}},
+               "verify: false\nwarmup: {iterations: 0, min_time: 0}\n"
+               "measure: {rounds: 1, iterations: 2, batch: 1, timer: timestamps}\n")
+          .result("before");
+  EXPECT_EQ(result["status"].text(), "ok") << result["message"].otherwise("").text();
 }
 
 TEST(D3d12Program, FailsOnlyTheCaseThatLosesTheDevice) {
@@ -138,12 +157,20 @@ TEST(D3d12Program, SaysWhatIsMissing) {
   EXPECT_THAT(said({"ASSAY_D3D12_COMPILER=" + old}), HasSubstr("vkd3d-compiler 2.1 or later"));
 }
 
+const Words in_wsl{"ASSAY_D3D12_RUNTIME=wsl", "LD_LIBRARY_PATH=" STAND_IN_WSL,
+                   "ASSAY_D3D12_COMPILER=" STAND_IN_DXC};
+
+TEST(D3d12Program, SkipsWhatWindowsWouldMoveToTheHostsMemory) {
+  const Ended ended = assay_with(
+      in_wsl, {"run", "--workload", "transfer", "--backend", "d3d12", "--param", "bytes=400MiB",
+               "--param", "direction=d2d", "--set", "ceilings=false", "--format", "json"});
+  // The budget, less what is in use and what a cold cache takes.
+  EXPECT_THAT(ended.result("portable")["message"].text(), HasSubstr("(700 MiB) free")) << ended.err;
+  EXPECT_EQ(ended.result("portable")["status"].text(), "skipped");
+}
+
 TEST(D3d12Program, ListsTheAdaptersOfAStandInForWsl) {
-  const Value::List devices =
-      list_d3d12({"ASSAY_D3D12_RUNTIME=wsl", "LD_LIBRARY_PATH=" STAND_IN_WSL,
-                  "ASSAY_D3D12_COMPILER=" STAND_IN_DXC})
-          .json()
-          .list();
+  const Value::List devices = list_d3d12(in_wsl).json().list();
   ASSERT_EQ(devices.size(), 1);
   const Value& facts = devices[0];
   EXPECT_EQ(facts["name"].text(), "Stand-in GPU");

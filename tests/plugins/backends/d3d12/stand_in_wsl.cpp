@@ -1,5 +1,5 @@
-// Stands in for WSL's libdxcore.so and libd3d12.so, as far as listing devices goes. It has one
-// adapter, of shader model 6.4, whose runtime knows no later model.
+// Stands in for WSL's libdxcore.so and libd3d12.so, as far as listing and opening devices go. It
+// has one adapter, of shader model 6.4, whose runtime knows no later model.
 #include <array>
 #include <cstring>
 #include <string_view>
@@ -16,7 +16,7 @@ namespace {
 /// A COM object, which is a pointer to a table of functions. Those that are not set are null.
 struct Object {
   void** table;
-  std::array<void*, 16> functions{};
+  std::array<void*, 40> functions{};
 
   Object() {
     table = functions.data();
@@ -39,6 +39,7 @@ Object factory;
 Object list;
 Object adapter;
 Object device;
+Object child;  ///< Whatever the device makes.
 
 constexpr std::string_view name{"Stand-in GPU\0", 13};
 
@@ -71,6 +72,36 @@ HRESULT check_feature(void* /*self*/, D3D12_FEATURE feature, void* answer, UINT 
   return S_OK;
 }
 
+/// Other programs hold most of its memory.
+HRESULT query_state(void* /*self*/, DXCoreAdapterState which, size_t /*question_bytes*/,
+                    const DXCoreAdapterMemoryBudgetNodeSegmentGroup* question, size_t bytes,
+                    DXCoreAdapterMemoryBudget* answer) {
+  if (which != DXCoreAdapterState::AdapterMemoryBudget || bytes != sizeof *answer ||
+      question->segmentGroup != DXCoreSegmentGroup::Local)
+    return E_INVALIDARG;
+  *answer = {1024U << 20U, 68U << 20U, 0, 0};
+  return S_OK;
+}
+
+template <class... Ignored>
+constexpr auto creator = +[](void*, Ignored..., REFIID, void** made) {
+  *made = &child;
+  return S_OK;
+};
+
+void let_it_open() {
+  adapter.set(9, query_state);
+  device.set(8, creator<void*>);                      // A queue.
+  device.set(9, creator<UINT>);                       // An allocator.
+  device.set(12, creator<UINT, UINT, void*, void*>);  // A list,
+  child.set(
+      9, +[](void*) { return S_OK; });  // and its Close.
+  device.set(14, creator<void*>);       // A heap of descriptors,
+  device.set(
+      15, +[](void*, UINT) { return 32U; });  // and their size.
+  device.set(36, creator<UINT64, UINT>);      // A fence.
+}
+
 }  // namespace
 
 // The numbers are the methods' places in their interfaces.
@@ -97,6 +128,7 @@ extern "C" HRESULT DXCoreCreateAdapterFactory(REFIID riid, void** ppvFactory) {
         return S_OK;
       });
   device.set(13, check_feature);
+  let_it_open();
   return factory.give<IDXCoreAdapterFactory>(riid, ppvFactory);
 }
 

@@ -4,6 +4,7 @@
 #include <gmock/gmock.h>
 
 #include <assay/abilities/flush.h>
+#include <assay/abilities/memory.h>
 #include <assay/dtype.hpp>
 
 #include "shader_device.hpp"
@@ -272,6 +273,37 @@ TEST(Vulkan, SaysWhatIsWrongWithAShaderOrALaunch) {
   EXPECT_THAT(launching({word}, 1, 2048), StartsWith("unsupported: the block"));
   EXPECT_THAT(launching({word}, 1, 2), StartsWith("invalid: mine: the block is [2, 1, 1]"));
   EXPECT_THAT(device.read(word.buffer, 1), ElementsAre(0));
+}
+
+TEST(Vulkan, PacksAStructuredBufferAsDirect3dDoes) {
+  ShaderDevice device;
+  assay_kernel* kernel = device.compile_as("hlsl", R"(
+    struct Inner { float3 v[2]; };
+    struct Element { float x; float4 y; Inner inner; float3x2 columns; row_major float2x3 rows; };
+    RWStructuredBuffer<float3> o : register(u0);
+    RWStructuredBuffer<Element> all : register(u1);
+    cbuffer Scalars { Inner given; };
+    [numthreads(1, 1, 1)] void main() {
+      o[0] = float3(all[1].x, all[1].y.x, all[1].inner.v[1].x);
+      o[1] = float3(all[1].columns[1][1], all[1].rows[1][0], given.v[1].x);
+    })");
+  std::vector<float> counting(46);
+  std::iota(counting.begin(), counting.end(), 0);
+  std::vector arguments{device.holding(counting)};
+  for (size_t at = 0; at < 6; ++at) arguments.push_back(scalar(counting[at]));
+  EXPECT_THAT(device.run<float>(kernel, 6, 1, arguments), ElementsAre(23, 24, 31, 38, 43, 3));
+}
+
+TEST(Vulkan, KeepsRoomForAColdCacheUntilItHasTakenIt) {
+  ShaderDevice device;
+  const auto free_bytes = [&] {
+    uint64_t bytes = 0;
+    call(device.ability<assay_memory>(ASSAY_MEMORY).free_bytes, device.get(), &bytes);
+    return bytes;
+  };
+  const uint64_t before = free_bytes();
+  call(device.ability<assay_flush>(ASSAY_FLUSH).flush, device.get());
+  EXPECT_EQ(free_bytes() - before, 256U << 20U) << "lavapipe's own figure never changes";
 }
 
 TEST(Vulkan, StatesNoLimitOnLoopsWhereTheDriverHasNone) {

@@ -90,6 +90,18 @@ TEST(VulkanDriver, ADeviceThatIsLostStaysLost) {
   expect_outcome(lose, "failed: submitting work: the device was lost");
 }
 
+/// Or the tests that rest on this fault could not fail.
+TEST(VulkanDriver, TheFaultyOneNoticesAFirstDispatchThatIsTimed) {
+  const auto time = [] {
+    setenv("VULKAN_FAULT", "first", 1);
+    ShaderDevice device(0);
+    const assay_argument word = device.holding<uint32_t>({0});
+    assay_kernel* kernel = device.glsl(counting_shader);
+    device.time_ns([&] { device.launch(kernel, {word}); });
+  };
+  expect_outcome(time, "failed: .*the device was lost");
+}
+
 TEST(VulkanDriver, RefusesAClockThatDoesNotKeepTime) {
   const auto time = [] {
     setenv("VULKAN_FAULT", "clock", 1);

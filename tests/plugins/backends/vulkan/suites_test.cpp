@@ -123,6 +123,26 @@ TEST_F(VulkanSuite, HlslMayHaveHeadersAsAGameHasThemAndNoRegisters) {
               ElementsAre("ok", Is("failed", "\ninc/Common.hlsli:3: error: 'oops'")));
 }
 
+TEST_F(VulkanSuite, AHeaderInUtf16IsNamedAsTheCause) {
+  desk_.write("wide.hlsli", std::string("\xff\xfe/\0/\0", 6));
+  desk_.write("k.hlsl", "#include \"wide.hlsli\"\n" + example("add.hlsl"));
+  EXPECT_THAT(outcomes(run(
+                  {adding("mine", "source: k.hlsl, entry: CSMain, grid: 16, knobs: {BLOCK: 64}")})),
+              ElementsAre(AllOf(Is("failed", "wide.hlsli:1"), HasSubstr("save it as UTF"))));
+}
+
+TEST_F(VulkanSuite, APipelinesFirstDispatchIsNeverTimed) {
+  desk_.write("k.comp", example("add.comp"));
+  desk_.environment.insert(desk_.environment.end(),
+                           {"VK_DRIVER_FILES=" FAULTY_VULKAN, "VULKAN_FAULT=first"});
+  // The desk has no warm-up. The second round has a worker of its own, and the flush a pipeline.
+  const Ended ended = desk_.assay(
+      {"run", "--format", "json", "--set", "verify=false", "--set", "measure.rounds=2", "--set",
+       "measure.iterations=2", "--set", "measure.cache=cold", "--set", "measure.timer=timestamps"},
+      {adding("mine", "source: k.comp, grid: 4, knobs: {PER_THREAD: 4}")});
+  EXPECT_THAT(outcomes(ended), ElementsAre("ok"));
+}
+
 TEST_F(VulkanSuite, ExplainKeepsTheSpirvWithTheKnobsInIt) {
   desk_.write("k.comp", example("add.comp"));
   const Ended ended =

@@ -2,7 +2,8 @@
  * time of a call: "submit" and "wait" lose the device, "memory" has none left, and "clock"
  * misstates the timestamp period. With "card" it passes for a card on the PCI bus,
  * whose UUID is its address, as RADV's is, if VULKAN_RADV is set. With "seven" a dispatch of seven
- * workgroups loses the device. */
+ * workgroups loses the device, and with "first" a pipeline's first dispatch does, if it lies
+ * between two timestamps. */
 #include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,6 +12,8 @@
 static PFN_vkGetDeviceProcAddr real_device_function;
 static PFN_vkQueueSubmit real_submit;
 static PFN_vkCmdDispatch real_dispatch;
+static PFN_vkCmdBindPipeline real_bind;
+static PFN_vkCmdWriteTimestamp real_timestamp;
 static PFN_vkWaitSemaphores real_wait;
 static PFN_vkAllocateMemory real_allocate;
 static PFN_vkWaitForFences real_wait_for_fences;
@@ -24,6 +27,25 @@ static int fault_is(const char* name) {
 }
 
 static int is_lost;
+
+static int is_timing;
+
+static void timestamp(VkCommandBuffer commands, VkPipelineStageFlagBits stage, VkQueryPool pool,
+                      uint32_t query) {
+  is_timing = !is_timing;
+  real_timestamp(commands, stage, pool, query);
+}
+
+/* A pipeline is bound only to be dispatched. */
+static void bind(VkCommandBuffer commands, VkPipelineBindPoint point, VkPipeline pipeline) {
+  enum { most = 16 };
+  static VkPipeline used[most];
+  size_t at = 0;
+  while (at + 1 < most && used[at] != VK_NULL_HANDLE && used[at] != pipeline) ++at;
+  if (fault_is("first") && is_timing && used[at] != pipeline) is_lost = 1;
+  used[at] = pipeline;
+  real_bind(commands, point, pipeline);
+}
 
 static void dispatch(VkCommandBuffer commands, uint32_t x, uint32_t y, uint32_t z) {
   if (fault_is("seven") && x == 7) is_lost = 1;
@@ -106,7 +128,9 @@ static PFN_vkVoidFunction device_function(VkDevice device, const char* name);
 static PFN_vkVoidFunction wrapped(const char* name, PFN_vkVoidFunction real) {
   if (real == NULL) return NULL;
   WRAP(vkGetDeviceProcAddr, device_function)
+  WRAP(vkCmdBindPipeline, bind)
   WRAP(vkCmdDispatch, dispatch)
+  WRAP(vkCmdWriteTimestamp, timestamp)
   WRAP(vkQueueSubmit, submit)
   WRAP(vkWaitSemaphores, wait)
   WRAP(vkAllocateMemory, allocate)
