@@ -78,6 +78,8 @@ int check_health(Context& context, RunArguments arguments, const HealthOptions& 
   arguments.out = scratch.path("run");
   arguments.parallel = true;
   arguments.only_saves = true;
+  // Backends take turns on a card, and all of them together could outlast the time limit.
+  arguments.planning.selection.each_device_once = true;
   const bool was_busy = is_machine_busy();
   const auto status = run_within(options.time_limit, context, arguments, scratch.path("waiting"));
   const bool is_busy = was_busy || is_machine_busy();

@@ -154,6 +154,9 @@ class Planner {
     const WorkloadOffer* workload =
         find_workload(benchmark.workload, own_workloads_, inventory_, diagnostics_);
     auto targets = choose_targets(benchmark.settings, inventory_, diagnostics_);
+    if (selection_.each_device_once &&
+        std::ranges::all_of(benchmark.settings.backends, is_any_backend, &LocatedText::text))
+      targets = each_device_once(targets);
     if (workload == nullptr) return std::nullopt;
     check_names(benchmark, *workload, inventory_, diagnostics_);
     Entry entry{benchmark, *workload, leading_targets(*workload, targets), targets};

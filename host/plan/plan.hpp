@@ -59,6 +59,8 @@ struct Selection {
   /// searched.
   double most_settings = INFINITY;
   const Tunings* tuned = nullptr;  ///< Where it has a solution's knobs, they are its only case.
+  bool each_device_once =
+      false;  ///< `gpu` and `all` reach a device through its first backend only.
 };
 
 Plan make_plan(const Suite& suite, const Selection& selection, const Inventory& inventory,

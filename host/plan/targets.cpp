@@ -120,6 +120,21 @@ class TargetList {
 
 }  // namespace
 
+bool is_any_backend(const std::string& written) { return contains({"gpu", "all"}, lower(written)); }
+
+std::vector<Target> each_device_once(const std::vector<Target>& targets) {
+  std::vector<Target> kept;
+  for (const Target& target : targets) {
+    const auto is_same_hardware = [&](const Target& other) {
+      return other.facts != nullptr && other.backend != target.backend &&
+             is_one_device(*other.facts, *target.facts);
+    };
+    if (target.facts == nullptr || std::ranges::none_of(kept, is_same_hardware))
+      kept.push_back(target);
+  }
+  return kept;
+}
+
 Words possible_addresses(const Value& facts) {
   return split(Facts(facts).pci().value_or(Facts(facts).pci_candidates().value_or("")), ' ');
 }

@@ -17,6 +17,12 @@ struct Target {
 std::vector<Target> choose_targets(const Settings& settings, const Inventory& inventory,
                                    Diagnostics& diagnostics);
 
+/// Whether it is `gpu` or `all`.
+bool is_any_backend(const std::string& written);
+
+/// Without the targets whose hardware an earlier backend reaches.
+std::vector<Target> each_device_once(const std::vector<Target>& targets);
+
 /// A device's PCI address; or, if its backend cannot tell identical cards apart, those of them all.
 Words possible_addresses(const Value& facts);
 

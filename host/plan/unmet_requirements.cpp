@@ -51,19 +51,6 @@ std::string wanted_by(const Condition& condition) {
   return limits_text(limit_text(condition.min), limit_text(condition.max));
 }
 
-/// Each piece of hardware once, through the first backend that reaches it.
-std::vector<Target> distinct_devices(const std::vector<Target>& targets) {
-  std::vector<Target> devices;
-  for (const Target& target : targets) {
-    const auto is_same_hardware = [&](const Target& other) {
-      return other.backend != target.backend && is_one_device(*other.facts, *target.facts);
-    };
-    if (target.facts != nullptr && std::ranges::none_of(devices, is_same_hardware))
-      devices.push_back(target);
-  }
-  return devices;
-}
-
 void check_count(const Requirement& requirement, const std::vector<Target>& targets, uint64_t count,
                  std::vector<Unmet>& unmet) {
   const auto written = std::ranges::find(requirement.conditions, "count", &Condition::key);
@@ -133,7 +120,7 @@ FieldSpec standard_fact(const std::string& name) {
 std::optional<FieldSpecs> facts_on_offer(const std::string& written,
                                          const std::vector<Target>& targets,
                                          const Registry& registry) {
-  const bool is_one = !targets.empty() && !contains({"gpu", "all"}, lower(written));
+  const bool is_one = !targets.empty() && !is_any_backend(written);
   if (is_one && targets.front().offer == nullptr) return std::nullopt;
   FieldSpecs facts;
   for (const std::string& name : standard_facts()) facts.push_back(standard_fact(name));
@@ -190,7 +177,8 @@ std::vector<Unmet> find_unmet(const std::vector<Requirement>& requirements,
     const auto facts = facts_on_offer(requirement.backend.text, targets, inventory.registry);
     const auto tests = facts ? tests_of(requirement, *facts, diagnostics) : std::vector<FactTest>{};
     if (!inventory.devices_of) continue;
-    const std::vector<Target> devices = distinct_devices(targets);
+    std::vector<Target> devices = each_device_once(targets);
+    std::erase_if(devices, [](const Target& each) { return each.facts == nullptr; });
     check_count(requirement, targets, devices.size(), unmet);
     for (const Target& device : devices) {
       for (const FactTest& test : tests) check_fact(test, device, unmet);

@@ -79,7 +79,10 @@ class Planning : public testing::Test {
   void add_to_catalogue(const std::string& backend) {
     catalogue_.backends.push_back({backend, "", {}, {}, {}});
   }
-  void give_the_dark_backend_a_card() { devices_["dark"] = {{Value::Map{{"kind", "gpu"}}}, {}}; }
+  void let_dark_reach_the_first_card() {
+    devices_["card"].devices[0].set("uuid", "a");
+    devices_["dark"] = {{devices_["card"].devices[0]}, {}};
+  }
 
  private:
   Registry registry_;
@@ -121,7 +124,7 @@ TEST_F(Planning, AllIsEveryInstalledBackendAndGpuEveryGpu) {
 }
 
 TEST_F(Planning, BackendsComeInTheCataloguesOrderAndNotInThatOfTheirFiles) {
-  give_the_dark_backend_a_card();
+  let_dark_reach_the_first_card();
   add_to_catalogue("dark");
   EXPECT_THAT(plan("backends: all, devices: 0"),
               ElementsAre(HasSubstr("proc:0"), HasSubstr("card:0"), HasSubstr("dark:0")));
@@ -130,6 +133,14 @@ TEST_F(Planning, BackendsComeInTheCataloguesOrderAndNotInThatOfTheirFiles) {
               ElementsAre(HasSubstr("proc:0"), HasSubstr("dark:0"), HasSubstr("card:0")));
   EXPECT_THAT(plan("backends: gpu, devices: 0"),
               ElementsAre(HasSubstr("dark:0"), HasSubstr("card:0")));
+}
+
+TEST_F(Planning, AskedForEachDeviceOnceItStillKeepsTheBackendsThatAreNamed) {
+  let_dark_reach_the_first_card();
+  const Selection once{.each_device_once = true};
+  EXPECT_THAT(plan("backends: gpu", once), ElementsAre(HasSubstr("card:0"), HasSubstr("card:1")));
+  EXPECT_THAT(plan("backends: [card, dark], devices: 0", once),
+              ElementsAre(HasSubstr("card:0"), HasSubstr("dark:0")));
 }
 
 TEST_F(Planning, WhatIsKnownButUnavailableIsSkippedWithTheReason) {
