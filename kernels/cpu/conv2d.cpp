@@ -56,10 +56,13 @@ struct PatchOperands {
     return {room.first, room.step};
   }
 
-  Panels<Real> b(Range depth, Range columns, Real* /*room*/) const {
+  std::span<const Real> packed_b(Range depth, Range columns) const {
     const size_t words = kernel.packer.words(depth.count);
-    return {{filters + depth.first / word_steps * padded_filters + columns.first * words,
-             words * kernel.columns}};
+    return {filters + depth.first / word_steps * padded_filters + columns.first * words,
+            columns.count * words};
+  }
+  Panels<Real> b(Range depth, Range columns, Real* /*room*/) const {
+    return {{packed_b(depth, columns).data(), kernel.packer.words(depth.count) * kernel.columns}};
   }
 
   const Matrix& d() const { return epilogue.d; }

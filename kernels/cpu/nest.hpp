@@ -33,9 +33,9 @@ struct Panels {
 ///
 ///   Rows<const Real> a(Range rows, Range steps, Rows<Real> room);
 ///   Panels<Real> b(Range steps, Range columns, Real* room);
-///   const Matrix& d();
-///   bool only_stores();   // Whether the sums are the answer.
-///   void finish(size_t row, Range columns, Real* sums);
+///   std::span<const Real> packed_b(Range steps, Range columns);  // Empty unless it is packed
+///   already. const Matrix& d(); bool only_stores();   // Whether the sums are the answer. void
+///   finish(size_t row, Range columns, Real* sums);
 template <class Real>
 class Nest {
  public:
@@ -115,14 +115,18 @@ class Nest {
         } else if (steps.count < k_) {
           strip.sums.first += j - slab.first;
         }
-        multiply_block(strip, operands, rows, columns, steps);
+        const bool ends_slab = columns.end() == slab.end();
+        const Range next_steps = ends_slab ? Range{0, k_}.piece(steps.end(), block_.kc) : steps;
+        const Range next_columns = slab.piece(ends_slab ? slab.first : columns.end(), block_.nc);
+        multiply_block(strip, operands, rows, columns, steps,
+                       std::as_bytes(operands.packed_b(next_steps, next_columns)));
       }
     }
   }
 
   template <class Operands>
   void multiply_block(Strip<Real>& strip, const Operands& operands, Range rows, Range columns,
-                      Range steps) const {
+                      Range steps, std::span<const std::byte> next_b) const {
     const bool finishes = steps.end() == k_ && (staged_ || !operands.only_stores());
     const bool reuses_sums = staged_ && steps.count == k_;
     for (size_t row = rows.first; row < rows.end(); row += strip.rows) {
@@ -130,6 +134,8 @@ class Nest {
       strip.rows = kernel_.takes_whole_tiles() ? std::min(rest, kernel_.rows)
                                                : strip_rows(rest, kernel_.rows);
       strip.prefetch_a = rest > strip.rows;
+      strip.later_b = next_b.first(next_b.size() * strip.rows / rest);
+      next_b = next_b.subspan(strip.later_b.size());
       kernel_.multiply(strip);
       for (size_t i = 0; finishes && i < strip.rows; ++i) {
         operands.finish(row + i, columns, strip.sums[i]);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <array>
+#include <span>
 
 #include "kernels/cpu/isa.hpp"
 #include "kernels/cpu/matrix.hpp"
@@ -34,6 +35,7 @@ struct Strip {
   bool prefetch_a;  ///< Whether the rows after `a` come next, and are far away.
   /// Not 0 if b was not packed: the step between its rows. Then `columns` must be whole vectors.
   size_t b_step = 0;
+  std::span<const std::byte> later_b{};  ///< Packed panels to prefetch, in the place of `a`.
 };
 
 /// A strip whose rows lie anywhere, and whose depth is `runs` runs of `length`.

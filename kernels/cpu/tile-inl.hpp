@@ -23,11 +23,18 @@ inline constexpr size_t tile_columns = tile_vectors* lanes<Real>;
 template <class Real>
 inline constexpr size_t line_elements = 64 / sizeof(Real);
 
+/// Memory that a tile fetches into L2 as it goes, at `rate` bytes for each step. A burst of
+/// prefetches would fill the queue of misses, and hold up the tile's own loads.
+struct Ahead {
+  const void* from;
+  size_t rate;
+};
+
 /// The tile at `column`. Its last vector is `last` elements on from there, so at an edge it can
 /// overlap the one before.
 template <class Real, size_t Height, size_t Width>
 HWY_NOINLINE void multiply_tile(const Patches<Real>& patches, const Real* panel, size_t column,
-                                ptrdiff_t last) {
+                                ptrdiff_t last, Ahead ahead) {
   const Tag<Real> tag;
   const auto place = [last](size_t j) {
     return j + 1 < Width ? static_cast<ptrdiff_t>(j * lanes<Real>) : last;
@@ -44,6 +51,7 @@ HWY_NOINLINE void multiply_tile(const Patches<Real>& patches, const Real* panel,
     for (size_t j = 0; j < Width; ++j) tile[i][j] = hn::Zero(tag);
   }
 
+  const auto* wanted = static_cast<const std::byte*>(ahead.from);
   for (size_t run = 0; run < patches.runs; ++run) {
     const Real* row = panel + run * patches.b_run_step;
     const size_t first = run * patches.a_run_step;
@@ -51,7 +59,8 @@ HWY_NOINLINE void multiply_tile(const Patches<Real>& patches, const Real* panel,
 #if HWY_TARGET == HWY_AVX2  // The other tiles have more work in a step, or are not worth the code.
 #pragma GCC unroll 4
 #endif
-    for (size_t k = first; k != end; ++k, row += patches.b_step) {
+    for (size_t k = first; k != end; ++k, row += patches.b_step, wanted += ahead.rate) {
+      __builtin_prefetch(wanted, 0, 2);
       Vector<Real> b[Width];
 #pragma GCC unroll 4
       for (size_t j = 0; j < Width; ++j) b[j] = load(row + place(j));
@@ -98,35 +107,34 @@ HWY_NOINLINE void multiply_edge(const Patches<Real>& patches) {
   const Real* panel = patches.b[column / width];
   const auto tile = tile_for<Real>(patches.rows, hwy::DivCeil(rest, lanes<Real>));
   if (rest >= lanes<Real>) {
-    return tile(patches, panel, column, static_cast<ptrdiff_t>(rest - lanes<Real>));
+    return tile(patches, panel, column, static_cast<ptrdiff_t>(rest - lanes<Real>), {panel, 0});
   }
 
   HWY_ALIGN Real room[tile_rows][lanes<Real>];
   Patches<Real> aside = patches;
   aside.accumulate = false;
   for (size_t i = 0; i < tile_rows; ++i) aside.sums[i] = room[i];
-  tile(aside, panel, 0, 0);
+  tile(aside, panel, 0, 0, {panel, 0});
   for (size_t i = 0; i < patches.rows; ++i) {
     Real* to = patches.sums[i] + column;
     for (size_t j = 0; j < rest; ++j) to[j] = patches.accumulate ? to[j] + room[i][j] : room[i][j];
   }
 }
 
-/// Calls `before(index)` ahead of each whole tile.
-template <class Real, class Before>
-HWY_INLINE void multiply_tiles(const Patches<Real>& patches, const Before& before) {
+/// `ahead_of(index)` says what each whole tile prefetches.
+template <class Real, class AheadOf>
+HWY_INLINE void multiply_tiles(const Patches<Real>& patches, const AheadOf& ahead_of) {
   constexpr size_t width = tile_columns<Real>;
   const auto tile = tile_for<Real>(patches.rows, tile_vectors);
   for (size_t index = 0; index < patches.columns / width; ++index) {
-    before(index);
-    tile(patches, patches.b[index], index * width, width - lanes<Real>);
+    tile(patches, patches.b[index], index * width, width - lanes<Real>, ahead_of(index));
   }
   if (patches.columns % width != 0) multiply_edge(patches);
 }
 
 template <class Real>
 void multiply_patches(const Patches<Real>& patches) {
-  multiply_tiles(patches, [](size_t /*index*/) {});
+  multiply_tiles(patches, [&](size_t /*index*/) { return Ahead{&patches, 0}; });
 }
 
 template <class Real>
@@ -147,16 +155,17 @@ void multiply(const Strip<Real>& strip) {
     patches.a[i] = strip.a[i];
     patches.sums[i] = strip.sums[i];
   }
-  // Each tile asks for its share of the next strip's rows.
-  const size_t share =
-      strip.prefetch_a ? strip.depth / (strip.columns / tile_columns<Real> + 1) + 1 : 0;
-  size_t asked = 0;
+  const size_t tiles = std::max<size_t>(strip.columns / tile_columns<Real>, 1);
+  const size_t rate = hwy::DivCeil(strip.later_b.size(), tiles * strip.depth);
   multiply_tiles(patches, [&](size_t index) {
-    for (; asked < std::min((index + 1) * share, strip.depth); asked += line_elements<Real>) {
-      for (size_t i = strip.rows; i < strip.rows + tile_rows; ++i) {
-        __builtin_prefetch(strip.a[i] + asked, 0, 2);
-      }
+    if (rate > 0) return Ahead{strip.later_b.data() + index * strip.depth * rate, rate};
+    if (!strip.prefetch_a || index >= tile_rows) return Ahead{&patches, 0};
+    // Each tile takes a row of the next strip. Rows that no tile is left for are asked for at once.
+    for (size_t i = index + tiles; i < tile_rows; i += tiles) {
+      for (size_t k = 0; k < strip.depth; k += line_elements<Real>)
+        __builtin_prefetch(strip.a[strip.rows + i] + k, 0, 2);
     }
+    return Ahead{strip.a[strip.rows + index], sizeof(Real)};
   });
 }
 

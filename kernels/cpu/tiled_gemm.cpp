@@ -57,6 +57,7 @@ class TiledGemm : public GemmMethod {
       return {{room, kernel.packer.words(steps.count) * kernel.columns}};
     }
 
+    std::span<const Real> packed_b(Range /*steps*/, Range /*columns*/) const { return {}; }
     const Matrix& d() const { return gemm.epilogue.d; }
     bool only_stores() const { return plan.only_stores_; }
 
