@@ -63,28 +63,6 @@ inline HWY_NOINLINE Matrix widen(const Matrix& from, size_t rows, size_t columns
   return to;
 }
 
-inline HWY_NOINLINE void read_scales(const Matrix& from, size_t count, float unit,
-                                     float* __restrict to) {
-  const uint8_t* __restrict codes = from.as<uint8_t>();
-  if (from.dtype == ASSAY_F8E8M0) {
-    for (size_t at = 0; at < count; ++at) {
-      // One more bit makes the least code 2^-127, and the greatest NaN.
-      const uint32_t code = codes[at];
-      to[at] = std::bit_cast<float>(code << 23U | (code - 1 >= 254 ? 1U << 22U : 0));
-    }
-  } else if (from.dtype == ASSAY_F8E4M3) {
-    HWY_ALIGN std::byte room[2 * piece_steps];
-    for (size_t at = 0; at < count; at += piece_steps) {
-      const size_t some = std::min(piece_steps, count - at);
-      read<float>(widen(from.skip(at), 1, some, room), 1, some, {to + at, 0});
-    }
-    unit *= widened_unit(ASSAY_F8E4M3);
-  } else {
-    read<float>(from, 1, count, {to, 0});
-  }
-  for (size_t at = 0; unit != 1 && at < count; ++at) to[at] *= unit;
-}
-
 /// `count` values from `phase` steps into a block on, each times the next of `scales`.
 template <class Stored>
 HWY_INLINE void scale_blocks(const Stored* from, size_t count, const float* scales, size_t block,
@@ -96,6 +74,39 @@ HWY_INLINE void scale_blocks(const Stored* from, size_t count, const float* scal
       store(hn::Mul(load(from + at), scale), to + at);
     }
     for (; at < stop; ++at) to[at] = static_cast<float>(from[at]) * hn::GetLane(scale);
+  }
+}
+
+/// A code is an exponent, but the least stands for 2^-127 and the greatest for NaN.
+HWY_INLINE void read_e8m0(const uint8_t* codes, size_t count, float unit, float* to) {
+  const Tag<float> tag;
+  size_t at = 0;
+  for (; at + lanes<float> <= count; at += lanes<float>) {
+    const auto code = hn::PromoteTo(Words(), hn::LoadU(hn::Rebind<uint8_t, Words>(), codes + at));
+    const auto power =
+        hn::BitCast(tag, hn::Max(hn::ShiftLeft<23>(code), hn::Set(Words(), 1U << 22U)));
+    store(hn::MulAdd(power, hn::Set(tag, unit), hn::Sub(power, power)),
+          to + at);  // Infinity gives NaN.
+  }
+  for (; at < count; ++at) {
+    const uint32_t code = codes[at];
+    to[at] = unit * std::bit_cast<float>(code << 23U | (code - 1 >= 254 ? 1U << 22U : 0));
+  }
+}
+
+inline HWY_NOINLINE void read_scales(const Matrix& from, size_t count, float unit,
+                                     float* __restrict to) {
+  if (from.dtype == ASSAY_F8E8M0) return read_e8m0(from.as<uint8_t>(), count, unit, to);
+  if (from.dtype != ASSAY_F8E4M3) {
+    read<float>(from, 1, count, {to, 0});
+    for (size_t at = 0; unit != 1 && at < count; ++at) to[at] *= unit;
+    return;
+  }
+  unit *= widened_unit(ASSAY_F8E4M3);
+  HWY_ALIGN std::byte room[2 * piece_steps];
+  for (size_t at = 0; at < count; at += piece_steps) {
+    const size_t some = std::min(piece_steps, count - at);
+    scale_blocks(widen(from.skip(at), 1, some, room).as<Float16>(), some, &unit, some, 0, to + at);
   }
 }
 

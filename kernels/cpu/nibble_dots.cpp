@@ -175,6 +175,8 @@ struct NibbleDots::Kernels {
     constexpr size_t vectors = chunk_vectors(Run);
 #pragma GCC unroll 4
     for (size_t at = 0; at < vectors; ++at) codes[at] = _mm256_loadu_si256(load(from + 32 * at));
+#pragma GCC unroll 2
+    for (size_t at = 0; at < vectors; at += 2) __builtin_prefetch(from + 32 * at + 2048);
     if constexpr (Run == 16) {
       const __m256 one = _mm256_castsi256_ps(codes[0]);
       const __m256 other = _mm256_castsi256_ps(codes[1]);

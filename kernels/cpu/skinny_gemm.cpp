@@ -29,6 +29,7 @@ class SkinnyGemm : public GemmMethod {
         nc_(even_block(ceil_div(gemm.shape.n, grid_.columns) + 16, options.blocking.nc, 16)),
         pass_(even_block(k_, std::max(pass_elements / m_, kc_), kc_)),
         blocks_(gemm.b.block == 0 ? 1 : ceil_div(k_, gemm.b.block)),
+        scale_bytes_(dtype_bytes(gemm.b.scales.dtype)),
         a_step_((ceil_div(k_, 16) | 1U) * 16),
         scales_step_(round_up(blocks_ + 8, 16)),
         // A sum of 2^14 products of 8 bits by 4 is exact in f32.
@@ -113,19 +114,21 @@ class SkinnyGemm : public GemmMethod {
             0};
   }
 
-  /// Those of a later line. They come too slowly for the processor to see a stream in them.
-  [[gnu::always_inline]] void prefetch_scales(const Matrix& line) const {
-    for (size_t at = 0; at < blocks_ * dtype_bytes(line.dtype); at += 64) {
-      __builtin_prefetch(line.from(2, 0).data + at);
-    }
+  /// Those of a later line are prefetched, as they come too slowly for the processor to see a
+  /// stream.
+  [[gnu::always_inline]] Matrix scales_of(const Operand& b, size_t line) const {
+    const size_t step = b.scales.row_step * scale_bytes_;
+    std::byte* first = b.scales.data + line * step;
+    for (size_t at = 0; at < blocks_ * scale_bytes_; at += 64)
+      __builtin_prefetch(first + 2 * step + at);
+    return {first, b.scales.dtype, b.scales.row_step};
   }
 
   void read_scales(const Work& work, const Lines& lines) const {
     const Operand& b = work.gemm.b;
     for (size_t j = 0; b.block != 0 && j < dot_lines; ++j) {
-      const Matrix scales = b.scales.from(lines[j], 0);
-      prefetch_scales(scales);
-      decoders_.read_scales(scales, blocks_, widened_unit(b.values.dtype), work.scales[j]);
+      decoders_.read_scales(scales_of(b, lines[j]), blocks_, widened_unit(b.values.dtype),
+                            work.scales[j]);
     }
   }
 
@@ -147,10 +150,8 @@ class SkinnyGemm : public GemmMethod {
     std::array<const std::byte*, dot_lines> codes{};
     LineScales scales{};
     for (size_t j = 0; j < dot_lines; ++j) {
-      if (scales_stay) prefetch_scales(b.scales.from(lines[j], 0));
       codes[j] = b.values.data + lines[j] * b.values.row_step;
-      scales[j] =
-          scales_stay ? b.scales.as<float>() + lines[j] * b.scales.row_step : work.scales[j];
+      scales[j] = scales_stay ? scales_of(b, lines[j]).as<float>() : work.scales[j];
     }
     for (size_t i = 0; i < work.rows; ++i) {
       nibbles_.multiply(work.split + i * split_bytes_, codes, scales, work.totals + i * dot_lines);
@@ -212,6 +213,7 @@ class SkinnyGemm : public GemmMethod {
   size_t nc_;
   size_t pass_;
   size_t blocks_;  ///< Scales in a line.
+  size_t scale_bytes_;
   size_t a_step_;
   size_t scales_step_;
   NibbleDots nibbles_;
