@@ -1,6 +1,7 @@
 assay_add_test(tuned
-  SOURCES tuned_test.cpp units_test.cpp
-  LIBRARIES test_rig workload_params
+  SOURCES special_values_test.cpp tuned_test.cpp units_test.cpp
+  LIBRARIES "$<FILTER:$<TARGET_OBJECTS:tuned_plugin>,INCLUDE,cpu/(primitives|row_operators)>" hwy
+    test_rig workload_params
   PLUGINS attention conv2d cpu gemm peak tuned vector_add)
 
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
