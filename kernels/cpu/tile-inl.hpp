@@ -39,14 +39,15 @@ HWY_NOINLINE void multiply_tile(const Patches<Real>& patches, const Real* panel,
   const auto place = [last](size_t j) {
     return j + 1 < Width ? static_cast<ptrdiff_t>(j * lanes<Real>) : last;
   };
+  // The sums are prefetched for writing, as a neighbouring thread's prefetcher may have taken them.
   Vector<Real> tile[Height][Width];
 #pragma GCC unroll 8
   for (size_t i = 0; i < Height; ++i) {
 #pragma GCC unroll 4
     for (size_t j = 0; j < Width * lanes<Real>; j += line_elements<Real>) {
-      hwy::Prefetch(patches.sums[i] + column + j);
+      __builtin_prefetch(patches.sums[i] + column + j, 1);
     }
-    hwy::Prefetch(patches.sums[i] + column + Width * lanes<Real> - 1);
+    __builtin_prefetch(patches.sums[i] + column + Width * lanes<Real> - 1, 1);
 #pragma GCC unroll 4
     for (size_t j = 0; j < Width; ++j) tile[i][j] = hn::Zero(tag);
   }

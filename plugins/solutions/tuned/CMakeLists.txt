@@ -11,6 +11,7 @@ endfunction()
 
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   set(units units/x86.cpp)
+  set(prefetch_for_writing ";-mprfchw") # A processor that lacks the instruction ignores it.
 else()
   set(units units/arm.cpp)
 endif()
@@ -19,7 +20,7 @@ add_kernels(-O3 attention.cpp chains.cpp fold.cpp map.cpp packer.cpp)
 # These unroll their own loops. -O3 would copy each for every mix of its branches.
 add_kernels(-O2 decode.cpp row_operators.cpp)
 # Addresses that are worked out in vector registers wait behind a whole tile's multiply-adds.
-add_kernels("-O3;-fno-tree-slp-vectorize" primitives.cpp)
+add_kernels("-O3;-fno-tree-slp-vectorize${prefetch_for_writing}" primitives.cpp)
 add_kernels("-O2;-fno-tree-vectorize" depthwise.cpp nibble_dots.cpp ${units})
 # These have only outer loops, so they compile with the plugin's own files, as one unit.
 add_kernels("" conv2d.cpp direct_conv2d.cpp f16_chains.cpp gemm.cpp partition.cpp skinny_gemm.cpp
