@@ -37,6 +37,7 @@ struct PatchOperands {
   const Real* filters;
   size_t padded_filters;
   Epilogue epilogue;
+  bool skips_padding;
 
   static constexpr size_t word_steps = std::is_same_v<Real, Element> ? 1 : 2;
 
@@ -63,6 +64,22 @@ struct PatchOperands {
   }
   Panels<Real> b(Range depth, Range columns, Real* /*room*/) const {
     return {{packed_b(depth, columns).data(), kernel.packer.words(depth.count) * kernel.columns}};
+  }
+
+  /// Passes over lines of the output for which all those steps lie above or below the image.
+  Range first_run(Range pixels, Range depth) const {
+    if (!skips_padding) return pixels;
+    const size_t top = depth.first / channels / conv.s;
+    const size_t bottom = (depth.end() - 1) / channels / conv.s;
+    const auto end_of_lines = [&](size_t pixel, bool are_inside) {
+      for (; pixel < pixels.end(); pixel += conv.q - pixel % conv.q) {
+        const Range taps = conv.taps_inside(pixel / conv.q % conv.p, conv.r, conv.h);
+        if ((taps.first <= bottom && top < taps.end()) != are_inside) break;
+      }
+      return std::min(pixel, pixels.end());
+    };
+    const size_t first = end_of_lines(pixels.first, false);
+    return {first, end_of_lines(first, true) - first};
   }
 
   const Matrix& d() const { return epilogue.d; }
@@ -135,7 +152,10 @@ class PlannedConv2d : public PlannedKernel {
         shape_(conv.as_products()),
         nest_(arithmetic, shape_, blocking, {true, false, conv.dtype}, threads),
         padded_filters_(round_up(shape_.n, nest_.kernel().columns)),
-        group_words_(nest_.kernel().packer.words(shape_.k) * padded_filters_) {}
+        group_words_(nest_.kernel().packer.words(shape_.k) * padded_filters_),
+        skips_padding_(conv.p * conv.q >= 6 * tile_rows &&
+                       conv.share_inside(conv.p, conv.r, conv.h) >=
+                           Conv2d::least_share_multiplied) {}
 
   uint32_t threads() const override { return nest_.grid().threads; }
   size_t workspace_bytes() const override {
@@ -165,7 +185,8 @@ class PlannedConv2d : public PlannedKernel {
           Matrix{conv_.x, conv_.dtype, conv_.c}.from(0, group * channels),
           packed(workspace, group),
           padded_filters_,
-          {Matrix{conv_.y, conv_.dtype, conv_.k}.from(0, group * shape_.n)}};
+          {Matrix{conv_.y, conv_.dtype, conv_.k}.from(0, group * shape_.n)},
+          skips_padding_};
       nest_.multiply(operands, pixels, columns, workspace + thread * nest_.scratch_bytes());
     });
   }
@@ -181,6 +202,7 @@ class PlannedConv2d : public PlannedKernel {
   Nest<Real> nest_;
   size_t padded_filters_;
   size_t group_words_;
+  bool skips_padding_;
 };
 
 }  // namespace

@@ -29,6 +29,17 @@ struct Conv2d : Conv2dParams {
     const size_t first = first_to_reach(pad);
     return {first, first_to_reach(pad + size) - first};
   }
+
+  /// Of the taps of all outputs along one axis.
+  double share_inside(size_t outputs, size_t taps, size_t size) const {
+    size_t inside = 0;
+    for (size_t at = 0; at < outputs; ++at) inside += taps_inside(at, taps, size).count;
+    return static_cast<double>(inside) / static_cast<double>(outputs * taps);
+  }
+
+  /// The workload counts the products with padding. If a kernel left out more of them, its rate
+  /// could pass the device's ceiling by so much that the ceiling would be taken for wrong.
+  static constexpr double least_share_multiplied = 0.88;
 };
 
 /// For any problem. This kernel and the next need `repack` whenever the filters have changed.

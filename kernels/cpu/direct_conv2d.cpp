@@ -199,15 +199,9 @@ class DirectConv2d : public PlannedKernel {
 
 bool suits_direct_conv2d(const Conv2d& conv) {
   if (dtype_bytes(conv.dtype) < 4 || conv.groups > 1 || conv.dilation > 1) return false;
-  const auto share_inside = [&](size_t outputs, size_t taps, size_t size) {
-    size_t inside = 0;
-    for (size_t at = 0; at < outputs; ++at) inside += conv.taps_inside(at, taps, size).count;
-    return static_cast<double>(inside) / static_cast<double>(outputs * taps);
-  };
-  // With more padding, few pixels have the same taps. And as the workload counts the padding, the
-  // rate could pass the device's ceiling by so much that the ceiling would be taken for wrong.
-  return conv.s * conv.c >= 8 &&
-         share_inside(conv.p, conv.r, conv.h) * share_inside(conv.q, conv.s, conv.w) >= 0.88;
+  const double share =
+      conv.share_inside(conv.p, conv.r, conv.h) * conv.share_inside(conv.q, conv.s, conv.w);
+  return conv.s * conv.c >= 8 && share >= Conv2d::least_share_multiplied;
 }
 
 std::unique_ptr<PlannedKernel> plan_direct_conv2d(const Conv2d& conv, Isa isa,

@@ -33,9 +33,11 @@ struct Panels {
 ///
 ///   Rows<const Real> a(Range rows, Range steps, Rows<Real> room);
 ///   Panels<Real> b(Range steps, Range columns, Real* room);
-///   std::span<const Real> packed_b(Range steps, Range columns);  // Empty unless it is packed
-///   already. const Matrix& d(); bool only_stores();   // Whether the sums are the answer. void
-///   finish(size_t row, Range columns, Real* sums);
+///   std::span<const Real> packed_b(Range steps, Range columns);  // Empty if `b` packs it.
+///   Range first_run(Range rows, Range steps);  // Rows before it are all zeros in those steps.
+///   const Matrix& d();
+///   bool only_stores();   // Whether the sums are the answer.
+///   void finish(size_t row, Range columns, Real* sums);
 template <class Real>
 class Nest {
  public:
@@ -125,23 +127,30 @@ class Nest {
   }
 
   template <class Operands>
-  void multiply_block(Strip<Real>& strip, const Operands& operands, Range rows, Range columns,
+  void multiply_block(Strip<Real> strip, const Operands& operands, Range rows, Range columns,
                       Range steps, std::span<const std::byte> next_b) const {
     const bool finishes = steps.end() == k_ && (staged_ || !operands.only_stores());
     const bool reuses_sums = staged_ && steps.count == k_;
-    for (size_t row = rows.first; row < rows.end(); row += strip.rows) {
-      const size_t rest = rows.end() - row;
-      strip.rows = kernel_.takes_whole_tiles() ? std::min(rest, kernel_.rows)
-                                               : strip_rows(rest, kernel_.rows);
-      strip.prefetch_a = rest > strip.rows;
-      strip.later_b = next_b.first(next_b.size() * strip.rows / rest);
-      next_b = next_b.subspan(strip.later_b.size());
-      kernel_.multiply(strip);
-      for (size_t i = 0; finishes && i < strip.rows; ++i) {
-        operands.finish(row + i, columns, strip.sums[i]);
+    const bool whole_tiles = kernel_.takes_whole_tiles();
+    const bool skips_zeros = strip.accumulate && !finishes && !whole_tiles;
+    const Rows<const Real> a = strip.a;
+    const Rows<Real> sums = strip.sums;
+    for (Range run{rows.first, 0}; run.end() < rows.end();) {
+      run = rows.piece(run.end(), rows.count);
+      if (skips_zeros) run = operands.first_run(run, steps);
+      for (size_t row = run.first; row < run.end(); row += strip.rows) {
+        const size_t rest = run.end() - row;
+        strip.rows = whole_tiles ? std::min(rest, kernel_.rows) : strip_rows(rest, kernel_.rows);
+        strip.a = a.from(row - rows.first);
+        strip.sums = reuses_sums ? sums : sums.from(row - rows.first);
+        strip.prefetch_a = rest > strip.rows;
+        strip.later_b = next_b.first(next_b.size() * strip.rows / (rows.end() - row));
+        next_b = next_b.subspan(strip.later_b.size());
+        kernel_.multiply(strip);
+        for (size_t i = 0; finishes && i < strip.rows; ++i) {
+          operands.finish(row + i, columns, strip.sums[i]);
+        }
       }
-      strip.a = strip.a.from(strip.rows);
-      if (!reuses_sums) strip.sums = strip.sums.from(strip.rows);
     }
   }
 

@@ -58,6 +58,7 @@ class TiledGemm : public GemmMethod {
     }
 
     std::span<const Real> packed_b(Range /*steps*/, Range /*columns*/) const { return {}; }
+    Range first_run(Range rows, Range /*steps*/) const { return rows; }
     const Matrix& d() const { return gemm.epilogue.d; }
     bool only_stores() const { return plan.only_stores_; }
 

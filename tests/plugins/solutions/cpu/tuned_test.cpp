@@ -188,6 +188,15 @@ TEST_P(Tuned, ConvolvesInPlaceWhateverTheBlocksAndThePadding) {
   }
 }
 
+TEST_P(Tuned, ConvolvesSmallImagesWhoseFirstAndLastLinesSeeWholeBlocksOfPadding) {
+  for (const auto& [dtype, side, stride] :
+       {std::tuple{"f32", 7, 1}, {"bf16", 8, 1}, {"f64", 13, 2}}) {
+    const Value params = Value::Map{{"batch", 3}, {"h", side},        {"c", 200},      {"k", 19},
+                                    {"pad", 1},   {"stride", stride}, {"dtype", dtype}};
+    EXPECT_EQ(check("conv2d", params).details["method"], "gathered");
+  }
+}
+
 TEST_P(Tuned, ConvolvesEachChannelAloneInTiles) {
   for (int draw = 0; draw < 10; ++draw) {
     const int c = 32 + draws.upto(20);
