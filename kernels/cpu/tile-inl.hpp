@@ -32,7 +32,7 @@ struct Ahead {
 
 /// The tile at `column`. Its last vector is `last` elements on from there, so at an edge it can
 /// overlap the one before.
-template <class Real, size_t Height, size_t Width>
+template <class Real, size_t Height, size_t Width, bool Prefetches>
 HWY_NOINLINE void multiply_tile(const Patches<Real>& patches, const Real* panel, size_t column,
                                 ptrdiff_t last, Ahead ahead) {
   const Tag<Real> tag;
@@ -61,7 +61,7 @@ HWY_NOINLINE void multiply_tile(const Patches<Real>& patches, const Real* panel,
 #pragma GCC unroll 4
 #endif
     for (size_t k = first; k != end; ++k, row += patches.b_step, wanted += ahead.rate) {
-      __builtin_prefetch(wanted, 0, 2);
+      if (Prefetches) __builtin_prefetch(wanted, 0, 2);
       Vector<Real> b[Width];
 #pragma GCC unroll 4
       for (size_t j = 0; j < Width; ++j) b[j] = load(row + place(j));
@@ -87,15 +87,17 @@ HWY_NOINLINE void multiply_tile(const Patches<Real>& patches, const Real* panel,
   }
 }
 
-template <class Real, size_t... Shape>
+/// Only whole tiles prefetch.
+template <class Real, bool Prefetches, size_t... Shape>
 constexpr auto tiles_of_every_shape(std::index_sequence<Shape...> /*shapes*/) {
-  return std::array{&multiply_tile<Real, Shape / tile_vectors + 1, Shape % tile_vectors + 1>...};
+  return std::array{&multiply_tile < Real, Shape / tile_vectors + 1, Shape % tile_vectors + 1,
+                    Prefetches && Shape % tile_vectors + 1 == tile_vectors > ...};
 }
 
-template <class Real>
+template <class Real, bool Prefetches = false>
 auto tile_for(size_t rows, size_t vectors) {
   static constexpr auto tiles =
-      tiles_of_every_shape<Real>(std::make_index_sequence<tile_rows * tile_vectors>());
+      tiles_of_every_shape<Real, Prefetches>(std::make_index_sequence<tile_rows * tile_vectors>());
   return tiles[(rows - 1) * tile_vectors + vectors - 1];
 }
 
@@ -108,14 +110,14 @@ HWY_NOINLINE void multiply_edge(const Patches<Real>& patches) {
   const Real* panel = patches.b[column / width];
   const auto tile = tile_for<Real>(patches.rows, hwy::DivCeil(rest, lanes<Real>));
   if (rest >= lanes<Real>) {
-    return tile(patches, panel, column, static_cast<ptrdiff_t>(rest - lanes<Real>), {panel, 0});
+    return tile(patches, panel, column, static_cast<ptrdiff_t>(rest - lanes<Real>), {});
   }
 
   HWY_ALIGN Real room[tile_rows][lanes<Real>];
   Patches<Real> aside = patches;
   aside.accumulate = false;
   for (size_t i = 0; i < tile_rows; ++i) aside.sums[i] = room[i];
-  tile(aside, panel, 0, 0, {panel, 0});
+  tile(aside, panel, 0, 0, {});
   for (size_t i = 0; i < patches.rows; ++i) {
     Real* to = patches.sums[i] + column;
     for (size_t j = 0; j < rest; ++j) to[j] = patches.accumulate ? to[j] + room[i][j] : room[i][j];
@@ -123,10 +125,10 @@ HWY_NOINLINE void multiply_edge(const Patches<Real>& patches) {
 }
 
 /// `ahead_of(index)` says what each whole tile prefetches.
-template <class Real, class AheadOf>
+template <bool Prefetches, class Real, class AheadOf>
 HWY_INLINE void multiply_tiles(const Patches<Real>& patches, const AheadOf& ahead_of) {
   constexpr size_t width = tile_columns<Real>;
-  const auto tile = tile_for<Real>(patches.rows, tile_vectors);
+  const auto tile = tile_for<Real, Prefetches>(patches.rows, tile_vectors);
   for (size_t index = 0; index < patches.columns / width; ++index) {
     tile(patches, patches.b[index], index * width, width - lanes<Real>, ahead_of(index));
   }
@@ -135,7 +137,7 @@ HWY_INLINE void multiply_tiles(const Patches<Real>& patches, const AheadOf& ahea
 
 template <class Real>
 void multiply_patches(const Patches<Real>& patches) {
-  multiply_tiles(patches, [&](size_t /*index*/) { return Ahead{&patches, 0}; });
+  multiply_tiles<false>(patches, [](size_t /*index*/) { return Ahead{}; });
 }
 
 template <class Real>
@@ -158,7 +160,7 @@ void multiply(const Strip<Real>& strip) {
   }
   const size_t tiles = std::max<size_t>(strip.columns / tile_columns<Real>, 1);
   const size_t rate = hwy::DivCeil(strip.later_b.size(), tiles * strip.depth);
-  multiply_tiles(patches, [&](size_t index) {
+  multiply_tiles<true>(patches, [&](size_t index) {
     if (rate > 0) return Ahead{strip.later_b.data() + index * strip.depth * rate, rate};
     if (!strip.prefetch_a || index >= tile_rows) return Ahead{&patches, 0};
     // Each tile takes a row of the next strip. Rows that no tile is left for are asked for at once.
