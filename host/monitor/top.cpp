@@ -197,7 +197,8 @@ class Top {
       if (each.planned().about.device_id() != device.id) continue;
       device.load = state_of(each);
       if (each.phase() == DeviceLoad::Phase::ended) continue;
-      for (const auto& [name, value] : each.rates().map()) device.latest.values.set(name, value);
+      for (const auto& [name, value] : each.rates().map())
+        device.latest.values.set("load." + name, value);
     }
   }
 
@@ -232,7 +233,7 @@ class Top {
     }
     if (profile == before) return;
     for (DeviceView& device : view_.devices) {
-      for (const char* rate : {"gflops", "gbps"}) device.history.erase(rate);
+      for (const char* rate : {"load.gflops", "load.gbps"}) device.history.erase(rate);
     }
     if (locks_) start_load();
   }

@@ -24,15 +24,16 @@ struct Gauge {
   double least_top;  ///< Its graph reaches from 0 to this, or to its largest value.
 };
 
-/// The most telling first: a small screen shows only those.
+/// The most telling first: a small screen shows only those. The load's have a prefix, as a plugin
+/// may call a reading of its own `gbps`.
 const std::array<Gauge, 12> gauges{{
-    {"gflops", "arithmetic", [](double it) { return rate_text(it, "FLOP/s"); }, 0},
-    {"gbps", "memory rate", [](double it) { return rate_text(it, "B/s"); }, 0},
+    {"load.gflops", "arithmetic", [](double it) { return rate_text(it, "FLOP/s"); }, 0},
+    {"load.gbps", "memory rate", [](double it) { return rate_text(it, "B/s"); }, 0},
     {"temperature_c", "temperature", [](double it) { return whole(it, " C"); }, 100},
     {"power_w", "power", [](double it) { return whole(it, " W"); }, 0},
     {"utilisation", "utilisation", share_text, 1},
     {"core_clock_mhz", "core clock", [](double it) { return whole(it, " MHz"); }, 0},
-    {"busy", "load is busy", share_text, 1},
+    {"load.busy", "load is busy", share_text, 1},
     {"memory_used_bytes", "memory in use",
      [](double it) { return bytes_text(static_cast<uint64_t>(std::max(it, 0.0))); }, 0},
     {"memory_clock_mhz", "memory clock", [](double it) { return whole(it, " MHz"); }, 0},

@@ -49,6 +49,12 @@ GaugeSummary merge_gauges(GaugeSummary one, double weight, GaugeSummary other,
 
 }  // namespace
 
+bool Reading::counts_fatal_errors() const {
+  return number("ecc_uncorrected") || number("xid_errors") ||
+         std::ranges::any_of(counters,
+                             [&](auto& name) { return is_uncorrected(name) && number(name); });
+}
+
 const Words& standard_readings() {
   static const Words names = split(
       "temperature_c power_w fan_percent fan_rpm memory_used_bytes core_clock_mhz soc_clock_mhz "

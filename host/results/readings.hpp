@@ -22,7 +22,7 @@ struct Reading {
   std::optional<double> temperature_c() const { return number("temperature_c"); }
   bool has_ecc_errors() const { return number("ecc_uncorrected").value_or(0) > 0; }
   /// Whether it has a counter of the errors that fail a case.
-  bool counts_fatal_errors() const { return number("ecc_uncorrected") || number("xid_errors"); }
+  bool counts_fatal_errors() const;
 
   ASSAY_FIELDS(device, at, values, throttle, warnings, units, counters)
 };

@@ -217,6 +217,25 @@ TEST(View, ShowsAPluginsOwnReadingsWithTheirUnitsAsText) {
   EXPECT_EQ(all.find('\033'), std::string::npos);
 }
 
+TEST(View, DoesNotTakeAPluginsReadingForTheLoadsRate) {
+  View view = view_of(1);
+  Reading& latest = view.devices.front().latest;
+  latest.units = Value::Map{{"gbps", "Gb/s"}};
+  latest.values = Value::Map{{"gbps", 400}};
+  std::string all;
+  for (const Line& line : draw(view, {80, 7, false})) all += text_of(line) + "\n";
+  EXPECT_THAT(all, testing::ContainsRegex("gbps +400 Gb/s"));
+  EXPECT_THAT(all, testing::Not(HasSubstr("memory rate")));
+}
+
+TEST(Reading, GuardsADeviceIfAnyOfItsCountersCanFailACase) {
+  Reading reading{.device = "card:0", .values = Value::Map{{"link_uncorrected", 0}, {"stalls", 0}}};
+  reading.counters = {"stalls"};
+  EXPECT_FALSE(reading.counts_fatal_errors());
+  reading.counters = {"stalls", "link_uncorrected"};
+  EXPECT_TRUE(reading.counts_fatal_errors());
+}
+
 TEST(View, ShowsNineDevicesOnASmallScreenAndGraphsTheSelectedOne) {
   const auto lines = draw(view_of(9), {80, 24, false});
   EXPECT_THAT(text_of(lines.at(3)), testing::ContainsRegex("temperature +100 C +_-#$"));
