@@ -30,6 +30,14 @@ struct Ahead {
   size_t rate;
 };
 
+/// For writing, as a neighbouring thread's prefetcher may have taken their lines.
+template <size_t Count, class Real>
+HWY_INLINE void prefetch_sums(Real* sums) {
+#pragma GCC unroll 4
+  for (size_t j = 0; j < Count; j += line_elements<Real>) __builtin_prefetch(sums + j, 1);
+  __builtin_prefetch(sums + Count - 1, 1);
+}
+
 /// The tile at `column`. Its last vector is `last` elements on from there, so at an edge it can
 /// overlap the one before.
 template <class Real, size_t Height, size_t Width, bool Prefetches>
@@ -39,15 +47,10 @@ HWY_NOINLINE void multiply_tile(const Patches<Real>& patches, const Real* panel,
   const auto place = [last](size_t j) {
     return j + 1 < Width ? static_cast<ptrdiff_t>(j * lanes<Real>) : last;
   };
-  // The sums are prefetched for writing, as a neighbouring thread's prefetcher may have taken them.
   Vector<Real> tile[Height][Width];
 #pragma GCC unroll 8
   for (size_t i = 0; i < Height; ++i) {
-#pragma GCC unroll 4
-    for (size_t j = 0; j < Width * lanes<Real>; j += line_elements<Real>) {
-      __builtin_prefetch(patches.sums[i] + column + j, 1);
-    }
-    __builtin_prefetch(patches.sums[i] + column + Width * lanes<Real> - 1, 1);
+    prefetch_sums<Width * lanes<Real>>(patches.sums[i] + column);
 #pragma GCC unroll 4
     for (size_t j = 0; j < Width; ++j) tile[i][j] = hn::Zero(tag);
   }
@@ -61,7 +64,7 @@ HWY_NOINLINE void multiply_tile(const Patches<Real>& patches, const Real* panel,
 #pragma GCC unroll 4
 #endif
     for (size_t k = first; k != end; ++k, row += patches.b_step, wanted += ahead.rate) {
-      if (Prefetches) __builtin_prefetch(wanted, 0, 2);
+      if constexpr (Prefetches) __builtin_prefetch(wanted, 0, 2);
       Vector<Real> b[Width];
 #pragma GCC unroll 4
       for (size_t j = 0; j < Width; ++j) b[j] = load(row + place(j));
