@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <fmt/core.h>
+
 #include "host/run/interrupt.hpp"
 #include "host/run/rank_group.hpp"
 
@@ -10,6 +12,40 @@ namespace {
 
 void keep_last(std::vector<Reading>& readings) {
   if (!readings.empty()) readings.erase(readings.begin(), readings.end() - 1);
+}
+
+/// The case's own, and then each other one that its ranks have on this machine.
+std::vector<WatchedDevice> devices_of(const PlannedCase& planned) {
+  std::vector<WatchedDevice> devices{{planned.about.device_id(), *planned.facts}};
+  if (!planned.ranks) return devices;
+  for (const RankLayout::Device& each : planned.ranks->devices) {
+    const std::string id = device_name(planned.about.backend, each.index);
+    if (std::ranges::count(devices, id, &WatchedDevice::id) == 0)
+      devices.push_back({id, *each.facts});
+  }
+  return devices;
+}
+
+/// A round's `sensors` are one device's. Of the others it gets what `peer` says of them: their
+/// faults, warnings and errors, and their share of the energy.
+void add_peer(Round& round, const std::string& device, const Round& peer) {
+  if (is_fault(peer.status)) fail(round, device + ": " + peer.message);
+  for (const std::string& warning : peer.warnings)
+    round.warnings.push_back(fmt::format("{}: {}", device, warning));
+  for (const auto& [name, rise] : peer.sensors.map()) {
+    const bool counts_errors = name == "ecc_corrected" || peer.sensors["units"][name] == "errors";
+    if (counts_errors && rise.is_number() && rise.real() > 0)
+      round.warnings.push_back(fmt::format("{}: its {} rose by {:.0f}", device, name, rise.real()));
+  }
+  Value::Map metrics = round.metrics.map();
+  std::erase_if(metrics, [&](const auto& metric) {
+    return metric.first == "gflops_per_watt" ||
+           (metric.first == "joules_per_op" && !peer.metrics.has(metric.first));
+  });
+  for (auto& [name, value] : metrics) {
+    if (name == "joules_per_op") value = value.real() + peer.metrics[name].real();
+  }
+  round.metrics = std::move(metrics);
 }
 
 /// The round that its preparing and its timing make together.
@@ -54,7 +90,7 @@ void WorkerPool::measure(const ParallelBatch& batch, uint64_t number,
     // A device's errors are counted from the start of a run, so the resumed one would miss these.
     collect_readings(batch);
     for (auto& [place, round] : untold) {
-      add_readings(round, readings_[batch[place]->about.device_id()]);
+      add_all_readings(*batch[place], round);
       if (is_fault(round.status)) ended(place, std::move(round));
     }
     throw;
@@ -63,7 +99,7 @@ void WorkerPool::measure(const ParallelBatch& batch, uint64_t number,
     if (untold.contains(place)) {
       tell(place);
     } else {
-      readings_.erase(batch[place]->about.device_id());
+      forget_readings(*batch[place]);
     }
   }
 }
@@ -161,9 +197,10 @@ void WorkerPool::collect_readings(const ParallelBatch& batch) {
   std::vector<WatchedDevice> devices;
   Words new_ones;
   for (const PlannedCase* each : batch) {
-    const std::string& id =
-        devices.emplace_back(WatchedDevice{each->about.device_id(), *each->facts}).id;
-    if (readings_[id].empty()) new_ones.push_back(id);
+    for (WatchedDevice& device : devices_of(*each)) {
+      if (readings_[device.id].empty()) new_ones.push_back(device.id);
+      devices.push_back(std::move(device));
+    }
   }
   for (Reading& each : sensors_.read(devices, watched_workers_)) {
     if (std::ranges::count(devices, each.device, &WatchedDevice::id) > 0)
@@ -172,10 +209,22 @@ void WorkerPool::collect_readings(const ParallelBatch& batch) {
   for (const std::string& id : new_ones) keep_last(readings_[id]);
 }
 
+void WorkerPool::add_all_readings(const PlannedCase& planned, Round& round) {
+  const std::vector<WatchedDevice> devices = devices_of(planned);
+  add_readings(round, readings_[devices.front().id]);
+  for (const WatchedDevice& device : std::span(devices).subspan(1)) {
+    Round peer = round_for({Status::ok, ""}, {});
+    peer.timed = round.timed;
+    peer.samples_ns = round.samples_ns;
+    add_readings(peer, readings_[device.id]);
+    add_peer(round, device.id, peer);
+  }
+}
+
 void WorkerPool::finish_round(const PlannedCase& planned, Round& round) {
   const std::string device = planned.about.device_id();
-  add_readings(round, readings_[device]);
-  keep_last(readings_[device]);
+  add_all_readings(planned, round);
+  for (const WatchedDevice& each : devices_of(planned)) keep_last(readings_[each.id]);
   sensors_.note_failure(device, round);
   if (round.knobs.is_null()) round.knobs = planned.knobs;
   if (planned.about.objective == Objective::energy && round.status == Status::ok &&
@@ -188,7 +237,11 @@ void WorkerPool::finish_round(const PlannedCase& planned, Round& round) {
   // case's.
   slots_.erase(device);
   ranks_.reset();
-  readings_.erase(device);
+  forget_readings(planned);
+}
+
+void WorkerPool::forget_readings(const PlannedCase& planned) {
+  for (const WatchedDevice& each : devices_of(planned)) readings_.erase(each.id);
 }
 
 }  // namespace assay::host

@@ -64,7 +64,9 @@ class WorkerPool {
   void watch(std::vector<int> workers, const ParallelBatch& batch);
   WorkerRequest assign(CaseTask task, const PlannedCase& planned, uint64_t number = 0);
   void collect_readings(const ParallelBatch& batch);
+  void add_all_readings(const PlannedCase& planned, Round& round);
   void finish_round(const PlannedCase& planned, Round& round);
+  void forget_readings(const PlannedCase& planned);
 
   std::map<std::string, Slot> slots_;
   std::unique_ptr<RankGroup> ranks_;

@@ -42,10 +42,11 @@ class ToySensors : public assay::Watch {
  public:
   explicit ToySensors(const Value& facts) {
     const char* kind = std::getenv("TOY_SENSORS");
-    if (kind == nullptr || (facts["name"] != "Toy" && facts["kind"] != "cpu"))
+    const char* card = std::getenv("TOY_FAULTY_CARD");  // Its PCI address, on any backend.
+    if (kind == nullptr || (facts["name"] != "Toy" && facts["kind"] != "cpu" && card == nullptr))
       throw assay::Unsupported("it is no toy");
     kind_ = kind;
-    is_first_card_ = facts["pci"] == "0000:00:00.0";
+    is_faulty_card_ = facts["pci"] == (card != nullptr ? card : "0000:00:00.0");
   }
 
   Value read(const Value::List& our_processes) override {
@@ -72,9 +73,9 @@ class ToySensors : public assay::Watch {
     }
     if (kind_ == "noisy_link") readings.set("retries", 1000 * temperature_c_);
     if (kind_ == "lost") readings.set("xid_errors", 0);
-    // The first card meets one error, between its first reading and its second.
+    // One card meets one error, between its first reading and its second.
     if (kind_.ends_with("_uncorrected") || kind_ == "xid_errors")
-      readings.set(kind_, is_first_card_ && temperature_c_ > 41 ? 8 : 7);
+      readings.set(kind_, is_faulty_card_ && temperature_c_ > 41 ? 8 : 7);
     if (const char* heard = std::getenv("TOY_HEARD"); heard != nullptr && temperature_c_ > 43)
       std::fclose(std::fopen(heard, "w"));
     return readings;
@@ -83,7 +84,7 @@ class ToySensors : public assay::Watch {
  private:
   std::string kind_;
   int temperature_c_ = 40;
-  bool is_first_card_ = false;
+  bool is_faulty_card_ = false;
 };
 
 }  // namespace
