@@ -55,7 +55,8 @@ PairRun::Outcome PairRun::outcome() const {
       if (is_fault(found.status))
         return failure(name_of(found.status) + ": " + found.message, found.status == Status::wrong);
       if (found.status == Status::skipped) no_rate = "skipped: " + found.message;
-      const Value& gbps = found.metrics["gbps"];
+      // Of a gather between two ranks, only half crosses the link.
+      const Value gbps = found.metrics["busbw_gbps"].otherwise(found.metrics["gbps"]);
       if (gbps.is_number() && gbps.real() > best.measurement.gbps.value_or(0))
         best = {{.gbps = gbps.real()}, result.about.id};
     }
