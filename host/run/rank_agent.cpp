@@ -32,7 +32,15 @@ RankLink greet_supervisor(const std::string& node) {
   RankLink link(connect_tcp(addresses_of_supervisor({contact.begin() + 2, contact.end()}),
                             static_cast<uint16_t>(std::atoi(contact[1].c_str())),
                             std::chrono::seconds(20)));
-  link.send<FromRank>(RankHello{contact[0], node});
+  const std::string& secret = contact[0];
+  link.send<FromRank>(RankHello{secret.substr(0, half_of_rank_secret), node});
+  const auto deadline = Clock::now() + std::chrono::minutes(1);
+  std::optional<ToRank> answer;
+  while (!(answer = link.receive<ToRank>()) && link.is_open() && Clock::now() < deadline)
+    Worker::wait_for_any({}, link.descriptor(), std::chrono::seconds(1));
+  const auto* hello = answer ? std::get_if<RankHello>(&*answer) : nullptr;
+  if (hello == nullptr || secret.substr(0, half_of_rank_secret) + hello->secret != secret)
+    throw Failed("what listens on port " + contact[1] + " is not the run that started this rank");
   return link;
 }
 

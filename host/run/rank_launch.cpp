@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 #include <poll.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "host/run/heartbeat.hpp"
@@ -23,6 +24,15 @@ constexpr Duration queue_limit = std::chrono::minutes(30);
 std::string new_secret() {
   std::random_device chance;
   return fmt::format("{:08x}{:08x}{:08x}{:08x}", chance(), chance(), chance(), chance());
+}
+
+/// The usual limit of 1024 open files is too low for 128 nodes of eight GPUs.
+void allow_a_socket_for_each(uint64_t ranks) {
+  constexpr rlim_t for_other_files = 256;
+  rlimit files{};
+  getrlimit(RLIMIT_NOFILE, &files);
+  files.rlim_cur = std::clamp<rlim_t>(ranks + for_other_files, files.rlim_cur, files.rlim_max);
+  setrlimit(RLIMIT_NOFILE, &files);
 }
 
 /// Its first lines, without rules and blank ones.
@@ -43,7 +53,7 @@ std::string launcher_words(int printed) {
 RankLaunch::RankLaunch(const Cluster& cluster, uint64_t per_node, bool is_launcher_required)
     : cluster_(cluster),
       per_node_(per_node),
-      secret_(new_secret()),
+      secret_(new_secret() + new_secret()),
       listener_(listen_tcp(!cluster.is_remote())),
       joined_(cluster.node_count()) {
   const bool is_launched = cluster.is_remote() || is_launcher_required;
@@ -51,6 +61,7 @@ RankLaunch::RankLaunch(const Cluster& cluster, uint64_t per_node, bool is_launch
   if (is_launched && !find_program(program_))
     throw Unavailable("there is no program " + program_ + " on the PATH; install or load an MPI");
 
+  allow_a_socket_for_each(per_node * cluster.node_count());
   Words contact = cluster.is_remote() ? network_addresses() : Words{};
   contact.insert(contact.begin(), {secret_, std::to_string(listener_.port)});
   const CommandLine command{
@@ -120,11 +131,12 @@ bool RankLaunch::admit(RankLink& caller) {
   if (!message && caller.unread_bytes() <= longest_hello) return false;
   RankLink link = std::exchange(caller, {});
   const auto* hello = message ? std::get_if<RankHello>(&*message) : nullptr;
-  if (hello == nullptr || hello->secret != secret_) return false;
+  if (hello == nullptr || hello->secret != secret_.substr(0, half_of_rank_secret)) return false;
   const auto node =
       static_cast<size_t>(std::ranges::find(cluster_.nodes, hello->node) - cluster_.nodes.begin());
   if (node == joined_.size() || joined_[node].size() == per_node_)
     fail("started a rank too many on " + hello->node);
+  link.send<ToRank>(RankHello{secret_.substr(half_of_rank_secret), ""});
   joined_[node].push_back(std::move(link));
   return true;
 }

@@ -1,7 +1,9 @@
 // The connection between the supervisor and the agent of one rank, and what passes over it.
 //
-// The agent says hello. The supervisor then sends one task at a time, which the agent ends with a
-// report. In between, the agent sends pulses and log messages, and both pass agreements on.
+// The agent says hello, and the supervisor answers in kind. Each gives half of a secret, as the
+// agent runs what it is told to and the supervisor believes what it hears. The supervisor then
+// sends one task at a time, which the agent ends with a report. In between, the agent sends pulses
+// and log messages, and both pass agreements on.
 #pragma once
 
 #include <variant>
@@ -15,6 +17,8 @@ namespace assay::host {
 
 /// Tells an agent where the supervisor is: a secret, a port and addresses, with commas between.
 inline constexpr const char* rank_contact_variable = "ASSAY_RANK_CONTACT";
+
+inline constexpr size_t half_of_rank_secret = 32;
 
 struct RankHello {
   std::string secret;
@@ -47,7 +51,7 @@ struct RankReport {
   ASSAY_FIELDS(round, answer)
 };
 
-using ToRank = std::variant<RankTask, Agreement>;
+using ToRank = std::variant<RankTask, Agreement, RankHello>;
 using FromRank = std::variant<RankHello, RankPulse, RankReport, LogEntry, Agreement>;
 
 /// It closes once the other side has, or has sent what is no message.
