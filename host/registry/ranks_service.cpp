@@ -2,6 +2,9 @@
 
 #include <set>
 #include <span>
+#include <thread>
+
+#include <poll.h>
 
 #include <assay/error.hpp>
 
@@ -12,6 +15,7 @@ namespace assay::host {
 namespace {
 
 std::set<const void*> launcher_users;
+void (*rank_progress)() = nullptr;
 
 assay_status broadcast_to_ranks(void* data, uint64_t bytes, const assay_sink* sink) {
   return guarded(sink, [&] {
@@ -39,8 +43,17 @@ const assay_ranks* ranks_service() {
       },
       [](const void* data) noexcept {
         if (data != nullptr) launcher_users.insert(data);
-      }};
+      },
+      [](void (*progress)()) noexcept { rank_progress = progress; }};
   return &table;
+}
+
+void make_progress_until_readable(int descriptor) {
+  pollfd watched{descriptor, POLLIN, 0};
+  while (rank_progress != nullptr && poll(&watched, 1, 0) == 0) {
+    rank_progress();
+    std::this_thread::sleep_for(std::chrono::microseconds(50));
+  }
 }
 
 bool is_launcher_required_by(const void* data) { return launcher_users.contains(data); }

@@ -10,6 +10,7 @@
 #include "common/process.hpp"
 #include "host/abi/problem.hpp"
 #include "host/registry/loader.hpp"
+#include "host/registry/ranks_service.hpp"
 #include "host/registry/services.hpp"
 #include "host/registry/source_list.hpp"
 #include "host/system/log.hpp"
@@ -45,6 +46,7 @@ Agreement agree_with_ranks(const Agreement& own, SharedStatus& shared_status) {
   const Duration expected = shared_status.expected();
   shared_status.begin_step(step, std::chrono::hours(24));
   send(own);
+  make_progress_until_readable(channel_descriptor);
   std::string received;
   while (read_some(channel_descriptor, received, "cannot hear the supervisor") > 0) {
     if (const auto agreed = take_message<Value>(received)) {

@@ -35,7 +35,7 @@ END
 node=$1
 shift
 [ -e "/run/netns/$node" ] || { echo "ssh: connect to host $node: No route to host" >&2; exit 255; }
-cd / && exec env -i PATH="$PATH" TMPDIR="$TMPDIR" HWLOC_PLUGINS_PATH=/none on_node "$node" sh -c "$*"
+cd / && exec env -i HOME=/ PATH="$PATH" TMPDIR="$TMPDIR" HWLOC_PLUGINS_PATH=/none on_node "$node" sh -c "$*"
 END
   chmod +x "$scratch"/bin/{on_node,login}
   export PATH=$scratch/bin:$PATH TMPDIR=$scratch OMPI_MCA_plm_rsh_agent=$scratch/bin/login

@@ -26,6 +26,7 @@ class MpiCollective : public Operation {
       throw Unsupported(mpi_.version() + " cannot reach the memory of " + job.backend().name);
     flags = ASSAY_OPERATION_SYNCHRONISES | ASSAY_OPERATION_NOT_REPLAYABLE;
     set_rank_barrier(*this);
+    ranks().set_progress([] { Mpi::get().progress(); });
   }
 
   void barrier() const { mpi_.check(mpi_.barrier(all_), "MPI_Barrier"); }

@@ -17,12 +17,30 @@ namespace {
 using MpiText = std::array<char, 8193>;
 
 /// A library speaks only to its own kind of launcher, whose variables say which that is.
-Words library_files() {
-  if (const auto file = environment("ASSAY_MPI_LIBRARY")) return {*file};
+Words library_names() {
   if (environment("OMPI_COMM_WORLD_RANK")) return {"libmpi.so.40"};
   if (environment("MPI_LOCALRANKID")) return {"libmpi.so.12", "libmpich.so.12"};
   if (environment("PMI_RANK")) return {"libmpi.so.12", "libmpich.so.12", "libmpi.so.40"};
   return {"libmpi.so.40", "libmpi.so.12", "libmpich.so.12"};
+}
+
+/// Those beside mpirun come first. Conda and Spack set only the PATH, so the loader would find the
+/// system's, which has the same name in Open MPI 3, 4 and 5.
+Words library_files() {
+  if (const auto file = environment("ASSAY_MPI_LIBRARY")) return {*file};
+  const Words names = library_names();
+  Words files;
+  if (const auto launcher = find_program("mpirun")) {
+    const std::string prefix = folder_of(folder_of(real_path(*launcher)));
+    for (const std::string& name : names) {
+      for (const char* folder : {"lib64", "lib"}) {
+        if (const auto file = fmt::format("{}/{}/{}", prefix, folder, name); exists(file))
+          files.push_back(file);
+      }
+    }
+  }
+  files.insert(files.end(), names.begin(), names.end());
+  return files;
 }
 
 }  // namespace
@@ -59,6 +77,13 @@ bool Mpi::reaches(const std::string& backend) const {
 Handle Mpi::communicator() const {
   static const Handle all = start();
   return all;
+}
+
+void Mpi::progress() const {
+  constexpr int unused_tag = 1;
+  int has_come = 0;
+  probe_(static_cast<int>((ranks().rank() + 1) % ranks().count()), unused_tag, communicator(),
+         &has_come, no_status);
 }
 
 Handle Mpi::datatype(assay_dtype dtype) const {

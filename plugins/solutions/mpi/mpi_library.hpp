@@ -27,6 +27,8 @@ class Mpi {
   Handle communicator() const;
   /// A type of that width. It is only of that kind for f32 and f64.
   Handle datatype(assay_dtype dtype) const;
+  /// Lets it send what an earlier call left in its buffers.
+  void progress() const;
   void check(int result, const char* call) const {
     if (result != 0) fail(result, call);
   }
@@ -38,6 +40,8 @@ class Mpi {
   [[noreturn]] void fail(int result, const char* call) const;
 
   Library library_;
+  using Probe = int (*)(int from, int tag, Handle communicator, int* has_come, void* status);
+  const Probe probe_ = library_.require<Probe>("MPI_Iprobe");
   bool is_open_mpi_ = library_.find<void*>("ompi_mpi_comm_world") != nullptr;
 
  public:

@@ -38,8 +38,11 @@ typedef struct assay_ranks {
   /* Says that mpirun or srun must start the ranks of the solution whose `data` this is, even on one
    * machine. The launcher numbers them its own way. Call it before handing over the table. */
   void (*require_launcher)(const void* data);
+  /* For a library that moves data only while it is being called, as MPI may: a send can return with
+   * its data still here. From now on the host calls `progress` while this rank waits for others. */
+  void (*set_progress)(void (*progress)(void));
 } assay_ranks;
-ASSAY_PIN(assay_ranks, require_launcher, 48);
+ASSAY_PIN(assay_ranks, set_progress, 56);
 
 ASSAY_END_C
 #endif
