@@ -61,7 +61,7 @@ std::string without_comments(std::string_view text) {
     const bool is_comment = text.starts_with("//") || text.starts_with("/*");
     const size_t end = !is_comment ? 0 : text[1] == '/' ? text.find('\n') : text.find("*/", 2);
     if (end == std::string_view::npos) break;
-    kept += is_comment ? ' ' : text[0];
+    kept += text.starts_with("/*") ? ' ' : text[end];  // A // leaves its line's end.
     text.remove_prefix(end + (text.starts_with("/*") ? 2 : 1));
   }
   return kept;

@@ -15,6 +15,7 @@
 #include "common/unicode.hpp"
 #include "native_code/include_scan.hpp"
 #include "native_code/source_text.hpp"
+#include "redefined_knobs.hpp"
 
 namespace assay::own {
 namespace {
@@ -214,7 +215,10 @@ std::unique_ptr<Launch> compile_kernel(const Candidate& candidate, const Step& s
   const Words flags = flags_of(code, folders);
   native::IncludeScan scan;
   const bool is_preprocessed = code.language != Language::wgsl && code.language != Language::spirv;
-  if (is_preprocessed) scan = native::scan_includes(code);
+  if (is_preprocessed) {
+    scan = native::scan_includes(code);
+    refuse_redefined_knobs(code.file, source.defines);
+  }
   if (code.language == Language::spirv) {
     source.text = spirv_text(code.file);
   } else if (is_shader(code.language)) {

@@ -7,6 +7,7 @@
 #include "common/code_report.hpp"
 #include "native_code/build.hpp"
 #include "native_code/source_text.hpp"
+#include "redefined_knobs.hpp"
 
 namespace assay::own {
 namespace {
@@ -34,6 +35,7 @@ SourceFile source_file_of(const Candidate& candidate, const Step& first) {
   }
   native::UserCode code = first.code;
   code.macros = candidate.macros_of(first);
+  if (code.language != Language::prebuilt) refuse_redefined_knobs(code.file, code.macros);
   code.architecture = candidate.job.facts()["architecture"].otherwise("").text();
   return {code, steps, calls};
 }

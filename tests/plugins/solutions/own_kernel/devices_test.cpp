@@ -46,6 +46,13 @@ TEST(OwnOpenCl, AnEditedOrShadowedHeaderIsSeenAndNoEditIsNoCompile) {
   EXPECT_THAT(outcomes(desk.run(mine)), ElementsAre(Is("failed", "é/k.cl:4:")));
 }
 
+TEST(OwnOpenCl, AKnobThatTheSourceDefinesAgainFails) {
+  const Desk desk("backends: opencl\ndevices: 0");
+  desk.write("k.cl", std::string("#define OFF 0\n#define BLOCK 32") + opencl_add);
+  EXPECT_THAT(outcomes(desk.run(with_args("k.cl", {"a, b, c, 'i32:n'"}))),
+              ElementsAre(Is("failed", "k.cl defines BLOCK again")));
+}
+
 TEST(OwnOpenCl, ArgumentsAreHeldToTheParameters) {
   const Desk desk("backends: opencl\ndevices: 0");
   desk.write("k.cl", std::string("#define OFF 0") + opencl_add);

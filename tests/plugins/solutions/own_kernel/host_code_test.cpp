@@ -32,6 +32,24 @@ TEST(OwnHostCode, KnobsAreMacrosUnlessTheEntryNamesThem) {
       testing::UnorderedElementsAre("ok", Is("wrong")));
 }
 
+TEST(OwnHostCode, AKnobThatTheSourceDefinesAgainGetsNoTimeUnderAValueThatItNeverHad) {
+  const Desk desk;
+  const auto with = [&](const std::string& lines, const std::string& values) {
+    desk.write("k.c", lines + add_plus("0 * STEP"));
+    return outcomes(
+        desk.run({"name: mine, source: k.c, knobs: {STEP: " + values + "}, " + add_keys}));
+  };
+  EXPECT_THAT(with("  # define STEP 4 // Mine.\r\n", "[4, 8]"),
+              ElementsAre("ok", Is("failed", "k.c defines STEP again")));
+  desk.write("k.h", "#ifndef K_H\n#define K_H\n#if 1\n#endif\n#define STEP 4\n#endif\n");
+  EXPECT_THAT(with("#include \"k.h\"\n", "8"), ElementsAre(Is("failed", "k.h defines STEP again")));
+  EXPECT_THAT(
+      with("#ifndef STEP\n#define STEP 4\n#include \"k.h\"\n#endif\n/*\n#define STEP 4\n*/\n"
+           "enum { step = STEP };\n#undef STEP\n#define STEP (2 * step)\n",
+           "8"),
+      ElementsAre("ok"));
+}
+
 TEST(OwnHostCode, ErrorsNameTheUsersLineOrTheArgumentsThatDoNotFit) {
   const Desk desk;
   desk.write("bad.c", "\n" + add_plus("missing"));
