@@ -160,7 +160,10 @@ class LinkJudge {
 
   void judge_pair(const NodePair& ends, const PairEvidence& pair) {
     const auto [one, other] = ends;
-    if (evidence_.is_explained(one, other)) return;
+    // That a node is slow does not explain wrong data.
+    const bool has_failed_node = std::max(verdicts_.nodes[one].verdict,
+                                          verdicts_.nodes[other].verdict) == LinkVerdict::failed;
+    if (evidence_.is_explained(one, other) && (has_failed_node || !pair.has_wrong_data)) return;
     LinkMeasurements bad = pair.attempts;
     std::erase_if(bad, [&](const LinkMeasurement* each) { return evidence_.is_good(*each); });
     if (evidence_.is_good(pair)) {

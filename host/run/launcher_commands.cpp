@@ -180,7 +180,9 @@ Words gpus_for_step(const Words& nodes) {
 bool is_open_mpi() {
   static const bool is_it = [] {
     const ProgramResult said = run_program({.arguments = {"mpirun", "--version"}});
-    return (said.out + said.err).find("Open MPI") != std::string::npos;
+    // Under another name than mpirun, Open MPI 4 calls itself OpenRTE.
+    const std::string text = said.out + said.err;
+    return text.find("Open MPI") != std::string::npos || text.find("OpenRTE") != std::string::npos;
   }();
   return is_it;
 }

@@ -63,7 +63,7 @@ void Load::take(const std::vector<Reading>& readings) {
     const auto temperature = reading.temperature_c();
     if (!temperature || *temperature < max_temperature_c_) continue;
     device->abort("its temperature reached " + short_number_text(*temperature) + " C, and " +
-                  (on_fault_ == OnFault::stop_all ? "--max-temperature" : "a soak's limit") +
+                  (on_fault_ == OnFault::stop_all ? "the load's limit" : "a soak's limit") +
                   " is " + number_text(max_temperature_c_) + "; check its cooling");
   }
   for (DeviceLoad& device : devices_) {

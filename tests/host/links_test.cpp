@@ -68,6 +68,15 @@ TEST(Links, OfASoundFleetAreEachMeasuredOnceAndHalfTheNodesAtATime) {
   }
 }
 
+TEST(Links, ReportWrongDataThatANodeSentBeforeItTurnedSlow) {
+  const LinkRecord record = measured(12, [](size_t one, size_t other, uint64_t round) {
+    if (one != 2 && other != 2) return 10.0;
+    return round == 0 ? -1.0 : round == 1 ? 10.0 : 5.0;
+  });
+  EXPECT_THAT(link_findings(record),
+              testing::ElementsAre(testing::StartsWith("failed unknown"), "slow node n2"));
+}
+
 TEST(Links, TellABadNodeFromABadLinkWhereverItLies) {
   for (const size_t nodes : {3, 4, 5, 8}) {
     for (const auto& [gbps, verdict] :
