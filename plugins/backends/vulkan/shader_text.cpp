@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "common/comments.hpp"
 #include "common/files.hpp"
 #include "common/unicode.hpp"
 
@@ -14,21 +15,6 @@ namespace {
 constexpr size_t nowhere = std::string::npos;
 constexpr std::string_view word_letters =
     "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
-
-std::string without_comments(std::string_view text) {
-  std::string code;
-  for (size_t at = 0; at < text.size();) {
-    if (text.substr(at, 2) == "//") {
-      at = text.find('\n', at);
-    } else if (text.substr(at, 2) == "/*") {
-      at = std::min(text.find("*/", at + 2), text.size()) + 2;
-      code += ' ';
-    } else {
-      code += text[at++];
-    }
-  }
-  return code;
-}
 
 std::string with_push_constant_blocks(std::string hlsl) {
   constexpr std::string_view attribute = "[[vk::push_constant]]";

@@ -55,16 +55,4 @@ std::string read_spliced(const std::string& file) {
   return text;
 }
 
-std::string without_comments(std::string_view text) {
-  std::string kept;
-  while (!text.empty()) {
-    const bool is_comment = text.starts_with("//") || text.starts_with("/*");
-    const size_t end = !is_comment ? 0 : text[1] == '/' ? text.find('\n') : text.find("*/", 2);
-    if (end == std::string_view::npos) break;
-    kept += text.starts_with("/*") ? ' ' : text[end];  // A // leaves its line's end.
-    text.remove_prefix(end + (text.starts_with("/*") ? 2 : 1));
-  }
-  return kept;
-}
-
 }  // namespace assay::native

@@ -27,7 +27,5 @@ std::string literal_of(const Value& value);
 
 /// A file's text, with no byte-order mark, and with lines that end in a backslash joined.
 std::string read_spliced(const std::string& file);
-/// Good enough for hints: it also takes a // or /* within a string for a comment.
-std::string without_comments(std::string_view text);
 
 }  // namespace assay::native

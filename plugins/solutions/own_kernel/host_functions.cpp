@@ -5,6 +5,7 @@
 #include <assay/host.hpp>
 
 #include "common/code_report.hpp"
+#include "common/comments.hpp"
 #include "native_code/build.hpp"
 #include "native_code/source_text.hpp"
 #include "redefined_knobs.hpp"
@@ -81,7 +82,7 @@ void HostFunctions::load_file_of(const Step& first) {
   if (!threads_) return;
   threads_->place_team([&](const char* name) { return module.find(name); });
   if (code.language == Language::prebuilt || threads_->has_team()) return;
-  const std::string text = native::without_comments(native::read_spliced(code.file));
+  const std::string text = without_comments(native::read_spliced(code.file));
   if (text.find("pragma omp parallel") != std::string::npos)
     warn("its `#pragma omp parallel` has no effect; add `flags: [-fopenmp]`");
 }

@@ -7,6 +7,7 @@
 #include <assay/error.hpp>
 #include <assay/text.hpp>
 
+#include "common/comments.hpp"
 #include "common/files.hpp"
 #include "common/words.hpp"
 #include "native_code/source_text.hpp"
@@ -22,7 +23,7 @@ struct Directive {
 };
 
 std::vector<Directive> directives_in(const std::string& file) {
-  std::string text = native::without_comments(native::read_spliced(file));
+  std::string text = without_comments(native::read_spliced(file));
   text.resize(std::min(text.find("R\""), text.size()));  // A raw string may hold other code.
   std::ranges::replace(text, '\r', '\n');
   std::vector<Directive> directives;

@@ -6,6 +6,7 @@
 
 #include <assay/dtype.hpp>
 
+#include "common/comments.hpp"
 #include "common/files.hpp"
 #include "native_code/source_text.hpp"
 
@@ -16,7 +17,7 @@ namespace {
 bool declares_kernel(const std::string& file, const std::string& entry) {
   const std::string name(native::first_word(entry));
   if (!is_file(file) || name.empty()) return false;
-  const std::string text = native::without_comments(native::read_spliced(file));
+  const std::string text = without_comments(native::read_spliced(file));
   for (size_t at = text.find("__global__"); at != std::string::npos;
        at = text.find("__global__", at + 1)) {
     const std::string head = text.substr(at, text.find_first_of("{;#", at) - at);
