@@ -185,7 +185,8 @@ TEST(Shape, GivesAValidProblemWhoseLargestTensorIsNearTheSizeAskedFor) {
       }
       return static_cast<double>(largest);
     };
-    for (uint64_t elements = 1; elements < uint64_t{1} << 40U; elements += elements / 3 + 1) {
+    const uint64_t fewest = name == std::string_view("peak") ? 2 : 1;  // It has two coefficients.
+    for (uint64_t elements = fewest; elements < uint64_t{1} << 40U; elements += elements / 3 + 1) {
       const auto wanted = static_cast<double>(elements);
       EXPECT_NEAR(largest_for(elements) / wanted, 1, elements < 1000 ? 0.5 : 0.15)
           << name << " " << elements;
