@@ -39,6 +39,10 @@ class RowCut {
  public:
   /// Less than a cache line and a chunk, in whole chunks.
   using Edge = std::array<Stored, 2 * std::max(chunk<Stored>, 64 / sizeof(Stored))>;
+  /// They lie within one page. A store across two waits for the streaming stores before it, which
+  /// tripled the time of short rows at some depths of the stack.
+  struct alignas(2048) Edges : std::array<Edge, 4> {};
+  static_assert(sizeof(Edges) == 2048);
 
   RowCut(size_t columns, bool rows_start_on_lines)
       : shifts_(!rows_start_on_lines),
@@ -130,7 +134,7 @@ void rmsnorm(const RowOperands& operands, Range rows, std::byte* /*scratch*/) {
   using Real = Computed<Stored>;
   const RowCut<Stored> cut(operands);
   const auto* weight = static_cast<const Stored*>(operands.factor);
-  typename RowCut<Stored>::Edge edges[4]{};
+  typename RowCut<Stored>::Edges edges{};
   Real scale = 0;
   for (size_t step = 0; step <= rows.count; ++step) {
     const auto* next = row_at<const Stored>(operands.x, operands, rows, step, 0);
@@ -260,7 +264,7 @@ void softmax(const RowOperands& operands, Range rows, std::byte* scratch) {
   using Real = Computed<Stored>;
   const RowCut<Stored> cut(operands);
   Real* powers = reinterpret_cast<Real*>(scratch);
-  typename RowCut<Stored>::Edge edges[3];
+  typename RowCut<Stored>::Edges edges;
   for (auto& edge : edges) edge.fill(Stored(-std::numeric_limits<Real>::infinity()));
   SoftmaxStatistics<Real> known{0, 1};
   for (size_t step = 0; step < rows.count + 2; ++step) {
@@ -327,7 +331,7 @@ void swiglu(const RowOperands& operands, Range rows, std::byte* /*scratch*/) {
   auto* y = row_at<Stored>(operands.y, operands, rows, 0, 0);
   const size_t head = cut.head(y);
   swiglu_pass(cut.body(), gate + head, up + head, y + head, operands.streaming);
-  typename RowCut<Stored>::Edge edges[3]{};
+  typename RowCut<Stored>::Edges edges{};
   swiglu_pass(cut.padded_edge(), cut.gather(gate, head, edges[0]), cut.gather(up, head, edges[1]),
               edges[2].data(), false);
   cut.scatter(edges[2], head, y);
