@@ -18,7 +18,7 @@ find_path(VULKAN_HEADERS vulkan/vulkan_core.h)
 assay_needs(VULKAN_HEADERS "Vulkan's headers (libvulkan-dev)")
 
 assay_add_plugin(wgpu LIBRARIES kernel_defines pcie_link shaders SOURCES
-  abort_trap.cpp adapters.cpp api.cpp cache_flush.cpp identity.cpp kernel.cpp memory.cpp queue.cpp
+  abort_trap.cpp adapters.cpp api.cpp identity.cpp kernel.cpp memory.cpp queue.cpp
   timestamps.cpp wgpu.cpp wgsl_constants.cpp wgsl_declarations.cpp wgsl_interface.cpp
   workgroup_zeroing.cpp)
 target_include_directories(wgpu_plugin SYSTEM PRIVATE "${wgpu_headers}" "${VULKAN_HEADERS}")

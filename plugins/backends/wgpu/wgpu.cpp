@@ -6,10 +6,10 @@
 #include <assay/backend.hpp>
 
 #include "adapters.hpp"
-#include "cache_flush.hpp"
 #include "kernel.hpp"
 #include "memory.hpp"
 #include "queue.hpp"
+#include "shaders/cache_flush.hpp"
 #include "timestamps.hpp"
 
 namespace assay::wgpu {
@@ -23,6 +23,11 @@ const Adapter& adapter_at(uint32_t index) {
 }
 
 Allocation& allocation(Buffer& buffer) { return static_cast<Allocation&>(buffer); }
+
+constexpr shaders::FlushShader wgsl_flush{
+    .language = "wgsl", .file = "flush.wgsl", .threads = 256, .text =
+#include "flush.inc"
+};
 
 class WgpuDevice final : public Device,
                          public HasQueue,
@@ -68,7 +73,7 @@ class WgpuDevice final : public Device,
   }
 
   void flush_caches() override {
-    if (!flush_) flush_.emplace(queue_, memory_);
+    if (!flush_) flush_.emplace(*this, *this, wgsl_flush);
     flush_->enqueue();
   }
 
@@ -80,7 +85,7 @@ class WgpuDevice final : public Device,
  private:
   Queue queue_;
   Memory memory_{queue_};
-  std::optional<CacheFlush> flush_;
+  std::optional<shaders::CacheFlush> flush_;
   std::optional<Timestamps> timestamps_;
 };
 
