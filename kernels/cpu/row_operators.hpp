@@ -26,6 +26,9 @@ struct RowOperands {
   bool pairs_adjacent = false;
 };
 
+/// The most elements that a kernel takes at a time, in any instruction set.
+inline constexpr size_t widest_chunk = 64;
+
 /// The room that each thread needs, in whole cache lines. It may be none.
 size_t row_scratch_bytes(const RowOperands& operands, assay_dtype dtype, RowOperator op);
 
