@@ -163,9 +163,12 @@ void multiply(const Strip<Real>& strip) {
   }
   const size_t tiles = std::max<size_t>(strip.columns / tile_columns<Real>, 1);
   const size_t rate = hwy::DivCeil(strip.later_b.size(), tiles * strip.depth);
+  // With AVX2, a wide strip leaves the processor time to fetch a by itself, which costs less.
+  const bool fetches_a = strip.prefetch_a && (HWY_TARGET != HWY_AVX2 || tiles < tile_rows);
+  if (rate == 0 && !fetches_a) return multiply_patches(patches);
   multiply_tiles<true>(patches, [&](size_t index) {
     if (rate > 0) return Ahead{strip.later_b.data() + index * strip.depth * rate, rate};
-    if (!strip.prefetch_a || index >= tile_rows) return Ahead{&patches, 0};
+    if (index >= tile_rows) return Ahead{&patches, 0};
     // Each tile takes a row of the next strip. Rows that no tile is left for are asked for at once.
     for (size_t i = index + tiles; i < tile_rows; i += tiles) {
       for (size_t k = 0; k < strip.depth; k += line_elements<Real>)

@@ -84,7 +84,7 @@ Value gemm_choices(const Job& job, const cpu::Gemm& gemm, bool is_grouped) {
     // Reading b is most of the work, and that is fastest along a few of its rows at a time.
     most = {.mc = usual.mc, .nc = 4096, .kc = 16};
   } else if (has_f32_tiles) {
-    // Deep blocks add to d less often. With AVX2 this leaves a tile to prefetch each row of a.
+    // Deep blocks add to d less often.
     most = {.mc = usual.mc, .nc = room / 680, .kc = 704};
   }
   // Rows that are a power of two apart share L1's sets, so a copy pays if it is used enough.
