@@ -28,10 +28,13 @@ void choose_intensity(const ProfileArguments& options, Profile& profile, Diagnos
   log(LogLevel::normal, "the profile's load_intensity is 0, so the load runs at 1");
 }
 
-/// `devices` wins over the profile's index; with neither, it is every device.
+/// The command line wins over the profile, and in each `devices` wins over the index. With none of
+/// them, it is every device.
 std::vector<uint64_t> chosen_devices(const ProfileArguments& options, const Profile& profile) {
+  const bool sets_devices = !options.devices.empty() || is_set(options, "devices=");
+  if (!sets_devices && is_set(options, "device_index=")) return {profile.device_index};
   if (profile.devices) return *profile.devices;
-  const bool has_index = !options.name_or_file.empty() || is_set(options, "device_index=");
+  const bool has_index = !options.name_or_file.empty();
   return has_index ? std::vector{profile.device_index} : std::vector<uint64_t>{};
 }
 

@@ -156,6 +156,9 @@ TEST_F(Profiles, HoldAWholeBurnInWhichOptionsOverride) {
   EXPECT_EQ(whole["run"]["load"]["max_temperature_c"].real(), 85);
   EXPECT_GT(whole["results"].list().size(), 1U);
 
+  load.insert(load.end(), {"--set", "device_index=0"});
+  EXPECT_THAT(each_of(assay(load).json()["results"], "id"), ElementsAre(HasSubstr("/toy:0/")));
+
   load.insert(load.end(), {"--duration", "100ms", "--max-temperature", "70", "--device", "1"});
   const Value part = assay(load).json();
   EXPECT_EQ(part["run"]["load"]["duration_ns"], 100'000'000);
