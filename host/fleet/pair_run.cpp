@@ -4,11 +4,17 @@
 
 #include "host/fleet/node_status.hpp"
 #include "host/report/saved_run.hpp"
+#include "host/run/heartbeat.hpp"
 #include "host/run/interrupt.hpp"
 #include "host/suite/quantity.hpp"
 #include "host/system/files.hpp"
 
 namespace assay::host {
+namespace {
+
+std::string obstacle_file(const std::string& folder) { return folder + "/obstacle.txt"; }
+
+}  // namespace
 
 PairRun::PairRun(Context& context, RunArguments arguments, Duration limit)
     : folder_(arguments.out), limit_(limit) {
@@ -19,6 +25,7 @@ PairRun::PairRun(Context& context, RunArguments arguments, Duration limit)
   process_.emplace([&] {
     _exit(status_of([&] {
       log_into(folder_);
+      keep_obstacle_in(obstacle_file(folder_));
       return run_suites(context, arguments);
     }));
   });
@@ -62,7 +69,11 @@ PairRun::Outcome PairRun::outcome() const {
     }
   }
   if (results.run.complete) return best.measurement.gbps ? best : failure(no_rate);
-  if (asked_to_end_) return failure("it did not end within " + exact_time_text(limit_));
+  if (asked_to_end_) {
+    const auto obstacle = try_read_file(obstacle_file(folder_));
+    return failure("it did not end within " + exact_time_text(limit_) +
+                   (obstacle ? "; " + *obstacle : ""));
+  }
   const Words lines = split(try_read_file(folder_ + "/log.txt").value_or(""), '\n');
   return failure("its run did not finish" + (lines.empty() ? "" : ": " + lines.front()));
 }

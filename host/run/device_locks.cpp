@@ -28,25 +28,32 @@ Words hardware_names(const std::string& device, const Value& facts) {
 
 DeviceLocks::DeviceLocks(const std::vector<const PlannedCase*>& cases) {
   std::set<const Value*> seen;
-  const auto want = [&](const PlannedCase& each, const Value* facts, const char* prefix) {
-    if (each.ranks && each.ranks->cluster.is_remote()) return;
+  const auto want_once = [&](const PlannedCase& each, const Value* facts, const char* prefix) {
+    if (each.ranks && each.ranks->cluster.is_remote()) return;  // Its agents take them.
     if (each.verdict || facts == nullptr || !seen.insert(facts).second) return;
-    const std::string device = prefix + each.about.device_id();
-    for (const std::string& name : hardware_names(device, *facts)) wanted_.emplace(name, device);
+    want(prefix + each.about.device_id(), *facts);
   };
-  for (const PlannedCase* each : cases) want(*each, each->facts, "");
+  for (const PlannedCase* each : cases) want_once(*each, each->facts, "");
   for (const PlannedCase* each : cases) {
-    want(*each, each->peer, "the peer of ");
+    want_once(*each, each->peer, "the peer of ");
     if (!each->ranks) continue;
-    for (const auto& device : each->ranks->devices) want(*each, device.facts, "a peer of ");
+    for (const auto& device : each->ranks->devices) want_once(*each, device.facts, "a peer of ");
   }
+}
+
+void DeviceLocks::want(const std::string& device, const Value& facts) {
+  for (const std::string& name : hardware_names(device, facts)) wanted_.emplace(name, device);
+}
+
+std::string lock_name(const std::string& subject) {
+  const std::string scope = environment("ASSAY_LOCK_SCOPE").value_or("");
+  return "assay-device-" + fnv1a_text(join({scope, subject}, " "));
 }
 
 bool DeviceLocks::try_take() {
   for (; !wanted_.empty(); wanted_.erase(wanted_.begin())) {
     const auto& [hardware, device] = *wanted_.begin();
-    const std::string scope = environment("ASSAY_LOCK_SCOPE").value_or("");
-    const std::string lock = "assay-device-" + fnv1a_text(join({scope, hardware}, " "));
+    const std::string lock = lock_name(hardware);
     auto held = try_machine_lock(lock);
     if (!held && obstacle_.empty()) {
       const auto holder = machine_lock_holder(lock);
@@ -61,14 +68,20 @@ bool DeviceLocks::try_take() {
   return true;
 }
 
-DeviceLocks wait_for_devices(const std::vector<const PlannedCase*>& cases) {
-  DeviceLocks locks(cases);
-  for (std::string said; !locks.try_take();) {
-    if (std::exchange(said, locks.obstacle()) != locks.obstacle()) log(LogLevel::terse, said);
+void wait_until_free(const std::function<std::string()>& attempt) {
+  for (std::string said;;) {
+    const std::string obstacle = attempt();
+    if (obstacle.empty()) return;
+    if (std::exchange(said, obstacle) != obstacle) log(LogLevel::terse, said);
     check_interrupt();
     heartbeat(said);
     std::this_thread::sleep_for(std::chrono::milliseconds(50));
   }
+}
+
+DeviceLocks wait_for_devices(const std::vector<const PlannedCase*>& cases) {
+  DeviceLocks locks(cases);
+  wait_until_free([&] { return locks.try_take() ? "" : locks.obstacle(); });
   return locks;
 }
 

@@ -1,6 +1,7 @@
 // Keeping two runs on one machine from measuring on one device at once.
 #pragma once
 
+#include <functional>
 #include <map>
 
 #include "common/descriptor.hpp"
@@ -12,6 +13,10 @@ class DeviceLocks {
  public:
   /// For every device that the cases run on. It holds none yet.
   explicit DeviceLocks(const std::vector<const PlannedCase*>& cases);
+  DeviceLocks() = default;
+
+  /// Before any is taken. `device` is its name in messages.
+  void want(const std::string& device, const Value& facts);
 
   /// Takes as many as it can without waiting, and returns whether it has them all.
   bool try_take();
@@ -24,6 +29,12 @@ class DeviceLocks {
   std::vector<Descriptor> held_;
   std::string obstacle_;
 };
+
+/// Of the machine's lock on `subject`, for the runs that share this ASSAY_LOCK_SCOPE.
+std::string lock_name(const std::string& subject);
+
+/// Repeats `attempt`, and says why, until that returns no obstacle. Throws Interrupted.
+void wait_until_free(const std::function<std::string()>& attempt);
 
 /// Waits, and says so, until it has them all. Throws Interrupted.
 [[nodiscard]] DeviceLocks wait_for_devices(const std::vector<const PlannedCase*>& cases);

@@ -1,6 +1,7 @@
 #include "host/run/heartbeat.hpp"
 
 #include "host/system/clock.hpp"
+#include "host/system/files.hpp"
 
 namespace assay::host {
 namespace {
@@ -13,6 +14,12 @@ uint64_t rounds_in_all = 0;
 }  // namespace
 
 void listen_to_heartbeat(HeartbeatListener listener) { told = std::move(listener); }
+
+void keep_obstacle_in(const std::string& file) {
+  listen_to_heartbeat([file](uint64_t /*done*/, uint64_t /*total*/, const std::string& obstacle) {
+    if (!obstacle.empty()) write_file_atomically(file, obstacle);
+  });
+}
 
 void heartbeat(const std::string& obstacle) {
   if (!told || Clock::now() - last_told < std::chrono::seconds(1)) return;

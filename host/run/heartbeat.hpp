@@ -13,6 +13,8 @@ namespace assay::host {
 using HeartbeatListener =
     std::function<void(uint64_t done, uint64_t total, const std::string& obstacle)>;
 void listen_to_heartbeat(HeartbeatListener listener);
+/// Listens so that `file` has what last held the run up, if anything has.
+void keep_obstacle_in(const std::string& file);
 
 void heartbeat(const std::string& obstacle = "");
 void heartbeat(uint64_t done, uint64_t total);

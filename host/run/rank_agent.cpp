@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "common/files.hpp"
+#include "host/run/device_locks.hpp"
 #include "host/run/rank_link.hpp"
 #include "host/run/request.hpp"
 #include "host/system/files.hpp"
@@ -76,6 +77,15 @@ class IdleWatch {
   Clock::time_point busy_ = looked_;
 };
 
+/// A device that cannot be listed needs no lock: its case will fail, and say why.
+Value::List devices_or_none(const TableAddress& backend, Duration limit) {
+  try {
+    return Worker().ask(ListDevices{backend}, limit).list();
+  } catch (const Error&) {
+    return {};
+  }
+}
+
 class RankAgent {
  public:
   explicit RankAgent(const std::string& node) : link_(greet_supervisor(node)) {
@@ -119,6 +129,18 @@ class RankAgent {
     return {{}, Worker().ask(asked, step_limit)};
   }
 
+  RankReport carry_out(const LockDevices& asked, Duration step_limit) {
+    locks_ = {};
+    if (!leadership_) leadership_ = try_machine_lock(lock_name(asked.group));
+    if (!leadership_) return {};
+    if (!devices_) devices_ = devices_or_none(asked.backend, step_limit);
+    for (const uint64_t index : asked.devices) {
+      if (index < devices_->size())
+        locks_.want(device_name(asked.backend_name, index), (*devices_)[index]);
+    }
+    return {{}, locks_.try_take() ? Value() : Value(locks_.obstacle())};
+  }
+
   RankReport carry_out(const RunCase& asked, Duration step_limit) {
     Worker& worker = worker_.value();
     worker.shared_status().clear_samples();
@@ -135,6 +157,9 @@ class RankAgent {
   }
 
   RankLink link_;
+  std::optional<Descriptor> leadership_;  ///< Held by the agent that takes this machine's locks.
+  std::optional<Value::List> devices_;
+  DeviceLocks locks_;
   std::optional<Worker> worker_;
 };
 

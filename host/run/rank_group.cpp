@@ -1,11 +1,13 @@
 #include "host/run/rank_group.hpp"
 
 #include <algorithm>
+#include <random>
 
 #include <fmt/core.h>
 #include <poll.h>
 
 #include "host/abi/facts.hpp"
+#include "host/run/device_locks.hpp"
 #include "host/run/header.hpp"
 #include "host/run/heartbeat.hpp"
 #include "host/run/interrupt.hpp"
@@ -133,17 +135,41 @@ RankGroup::RankGroup(const PlannedCase& planned)
               planned.solution->needs_launcher),
       links_(launch_.await_ranks(std::max(planned.settings->timeout, least_start_limit))),
       started_for_(planned) {
+  if (planned.ranks->cluster.is_remote()) lock_devices(planned);
   // A runtime has a time limit of its own.
   const Runtime runtime = runtime_of(planned);
   const RankTask start{StartRank{runtime, log_level()},
                        runtime ? no_time_limit : least_start_limit};
-  const auto states = run(std::vector(links_.size(), start));
+  for (const Value& process : ask_all(start))
+    workers_.push_back(static_cast<int>(process.integer()));
+}
+
+void RankGroup::lock_devices(const PlannedCase& planned) {
+  const LockDevices none{
+      planned.backend->table, planned.about.backend, {}, std::to_string(std::random_device()())};
+  LockDevices all = none;
+  for (const RankLayout::Device& device : planned.ranks->devices)
+    all.devices.push_back(device.index);
+  const Duration limit = std::max(planned.settings->timeout, least_start_limit);
+  wait_until_free([&]() -> std::string {
+    const Value::List obstacles = ask_all({all, limit});
+    const auto first = std::ranges::find_if(obstacles, &Value::is_text);
+    if (first == obstacles.end()) return "";
+    ask_all({none, limit});  // Or two runs could each hold a node that the other waits for.
+    const auto rank = static_cast<size_t>(first - obstacles.begin());
+    return RankNames(planned, nodes_).node(rank) + ": " + first->text();
+  });
+}
+
+Value::List RankGroup::ask_all(const RankTask& task) {
+  const auto states = run(std::vector(links_.size(), task));
   if (!all_have(states, Status::ok)) {
-    throw Failed(
-        round_of_fault(find_rank_fault(states, start.step_limit), {planned, nodes_}).message);
+    const RankNames names(started_for_.value(), nodes_);
+    throw Failed(round_of_fault(find_rank_fault(states, task.step_limit), names).message);
   }
-  for (const RankState& state : states)
-    workers_.push_back(static_cast<int>(state.report.value().answer.integer()));
+  Value::List answers;
+  for (const RankState& state : states) answers.push_back(state.report.value().answer);
+  return answers;
 }
 
 RankGroup::RankGroup(const Cluster& cluster)

@@ -26,6 +26,10 @@ class RankGroup {
   Value list_devices(const BackendOffer& backend, Duration limit);
 
  private:
+  /// Waits until it has the case's devices on every node.
+  void lock_devices(const PlannedCase& planned);
+  /// Their answers, by rank. Throws Failed.
+  Value::List ask_all(const RankTask& task);
   /// Gives each rank its task. Returns when all have reported, or some have ended badly.
   std::vector<RankState> run(const std::vector<RankTask>& tasks,
                              const WhileWaiting& while_waiting = {});

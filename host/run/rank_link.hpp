@@ -33,8 +33,18 @@ struct StartRank {
   ASSAY_FIELDS(runtime, level)
 };
 
+/// Of the agents that share a machine, one takes the locks for all, and keeps them until it ends or
+/// is asked for none. The report says what is in the way, if anything is.
+struct LockDevices {
+  TableAddress backend;
+  std::string backend_name;
+  std::vector<uint64_t> devices;
+  std::string group;  ///< The same for these ranks, and for no others.
+  ASSAY_FIELDS(backend, backend_name, devices, group)
+};
+
 struct RankTask {
-  std::variant<StartRank, ListDevices, RunCase> request;
+  std::variant<StartRank, ListDevices, LockDevices, RunCase> request;
   Duration step_limit{};
   ASSAY_FIELDS(request, step_limit)
 };
