@@ -10,6 +10,7 @@
 
 #include "common/process.hpp"
 #include "common/temporary_folder.hpp"
+#include "host/fleet/device_use.hpp"
 #include "host/fleet/gathering.hpp"
 #include "host/fleet/verdicts.hpp"
 #include "host/run/header.hpp"
@@ -22,18 +23,30 @@
 namespace assay::host {
 namespace {
 
-/// Returns the run's exit status, or nothing if it was killed at the limit. Its workers die with
-/// it.
-std::optional<int> run_within(Duration limit, Context& context, const RunArguments& arguments,
-                              const std::string& waiting_file) {
+/// Leaves in `obstacle_file` what holds it up. If another program is at work on a device before or
+/// after the run, it says that there, and returns exit_inconclusive.
+int run_alone(Context& context, const RunArguments& arguments, const std::string& obstacle_file) {
+  if (log_level() == LogLevel::normal) set_log_level(LogLevel::error);  // Its folder is not kept.
+  keep_obstacle_in(obstacle_file);
+  Run run(context, arguments, join_suites(read_suites(arguments.source, context.diagnostics)));
+  const DeviceUse use(run.planned());
+  const auto finds_other_work = [&] {
+    const auto work = use.find_other_work();
+    if (work) write_file_atomically(obstacle_file, *work);
+    return work.has_value();
+  };
+  if (finds_other_work()) return exit_inconclusive;
+  run.open_journal();
+  run.measure(
+      [&](Supervisor& supervisor) { supervisor.run(run.planned().plan, {Pace::parallel}); });
+  const int status = run.conclude();
+  return finds_other_work() ? exit_inconclusive : status;
+}
+
+/// Returns the exit status, or nothing if it was killed at the limit. Its workers die with it.
+std::optional<int> run_within(Duration limit, const std::function<int()>& run) {
   const auto deadline = Clock::now() + limit;
-  const Process child([&] {
-    if (log_level() == LogLevel::normal) set_log_level(LogLevel::error);  // Its folder is not kept.
-    listen_to_heartbeat([&](uint64_t /*done*/, uint64_t /*total*/, const std::string& obstacle) {
-      if (!obstacle.empty()) write_file_atomically(waiting_file, obstacle);
-    });
-    _exit(status_of([&] { return run_suites(context, arguments); }));
-  });
+  const Process child([&] { _exit(status_of(run)); });
   for (; Clock::now() < deadline; std::this_thread::sleep_for(std::chrono::milliseconds(20))) {
     check_interrupt();
     if (const auto end = child.ending()) return end->signal == 0 ? end->status : exit_failure;
@@ -63,9 +76,16 @@ bool is_about_time(const FleetFinding& finding) {
   return finding.verdict == Health::slow || finding.reason.starts_with(name_of(Status::timeout));
 }
 
+bool is_wrong_answer(const FleetFinding& finding) {
+  return finding.reason.starts_with(name_of(Status::wrong));
+}
+
+int print_unchecked(const std::string& cause) {
+  return print_health("not checked: " + cause, exit_inconclusive);
+}
+
 int print_busy(const std::string& outcome) {
-  return print_health("not checked: other work keeps the CPUs busy, and " + outcome,
-                      exit_inconclusive);
+  return print_unchecked("other work keeps the CPUs busy, and " + outcome);
 }
 
 }  // namespace
@@ -81,17 +101,20 @@ int check_health(Context& context, RunArguments arguments, const HealthOptions& 
   // Backends take turns on a card, and all of them together could outlast the time limit.
   arguments.planning.selection.each_device_once = true;
   const bool was_busy = is_machine_busy();
-  const auto status = run_within(options.time_limit, context, arguments, scratch.path("waiting"));
+  const auto status = run_within(
+      options.time_limit, [&] { return run_alone(context, arguments, scratch.path("obstacle")); });
+  const std::string obstacle = try_read_file(scratch.path("obstacle")).value_or("");
   const bool is_busy = was_busy || is_machine_busy();
   if (!status) {
     // Time that was spent waiting for another run is no fault of the node.
-    const std::string obstacle = try_read_file(scratch.path("waiting")).value_or("");
-    if (!obstacle.empty()) return print_health("not checked: " + obstacle, exit_inconclusive);
+    if (!obstacle.empty()) return print_unchecked(obstacle);
     const std::string late = "the check did not end within " + exact_time_text(options.time_limit);
     return is_busy ? print_busy(late) : print_health("failed: " + late, exit_failure);
   }
   const RunFolder run{arguments.out};
   if (status == exit_bad_input) return exit_bad_input;
+  const bool is_shared = status == exit_inconclusive;
+  if (is_shared && !run.holds_a_run()) return print_unchecked(obstacle);
   if (!run.holds_a_run()) return print_health("failed: the check could not start", exit_failure);
 
   const Workloads& workloads = context.discovery().registry().workloads;
@@ -105,8 +128,11 @@ int check_health(Context& context, RunArguments arguments, const HealthOptions& 
     fleet = judge_fleet(gather(run.path, workloads), options.tolerance, &*past);
   }
   FleetNode& node = fleet.nodes.front();
+  // The other program may have taken the device's time or its memory, or have faulted on it.
+  if (is_shared) std::erase_if(node.findings, std::not_fn(is_wrong_answer));
   const bool is_excused = is_busy && std::erase_if(node.findings, is_about_time) > 0;
   if (!node.findings.empty()) return print_health(drain_reason(node), exit_failure);
+  if (is_shared) return print_unchecked(obstacle);
   if (is_excused) return print_busy("it was slow");
   if (past) return print_health("ok", exit_success);
   if (is_busy) return print_busy("this run cannot be the baseline");

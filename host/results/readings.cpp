@@ -59,7 +59,7 @@ const Words& standard_readings() {
   static const Words names = split(
       "temperature_c power_w fan_percent fan_rpm memory_used_bytes core_clock_mhz soc_clock_mhz "
       "memory_clock_mhz max_core_clock_mhz utilisation energy_j ecc_corrected ecc_uncorrected "
-      "xid_errors",
+      "xid_errors other_processes",
       ' ');
   return names;
 }
@@ -128,7 +128,8 @@ void SensorSummary::add(const Reading& reading, Trace& trace, Duration start) {
   note(reading);
   note_counters(reading);
   for (const auto& [name, value] : reading.values.map()) {
-    const bool moves = is_gauge(reading, name) && name != "max_core_clock_mhz";
+    const bool moves =
+        is_gauge(reading, name) && name != "max_core_clock_mhz" && name != "other_processes";
     if (moves) trace.add(reading.at - start, name, value.real());
   }
   const auto joules = reading.number("energy_j");

@@ -3,6 +3,8 @@
 #include <cmath>
 #include <csignal>
 
+#include <unistd.h>
+
 #include <assay/reporter.hpp>
 #include <assay/sensors.hpp>
 
@@ -70,6 +72,14 @@ class ToySensors : public assay::Watch {
       readings.set("retries", (uint64_t{1} << 60U) + (temperature_c_ > 41 ? 5 : 0));
       readings.set("stalls", 9);
       readings.set("units", 1);
+    }
+    // The kind "shared" has a program at work, while the file TOY_SHARED_WITH exists if that is
+    // set.
+    if (kind_ == "shared" || kind_ == "desktop" || kind_ == "stuck") {
+      const char* file = std::getenv("TOY_SHARED_WITH");
+      const bool is_there = kind_ != "stuck" && (file == nullptr || access(file, F_OK) == 0);
+      readings.set("other_processes", is_there ? 1 : 0);
+      readings.set("utilisation", kind_ == "stuck" || (is_there && kind_ == "shared") ? 1 : 0.02);
     }
     if (kind_ == "noisy_link") readings.set("retries", 1000 * temperature_c_);
     if (kind_ == "lost") readings.set("xid_errors", 0);

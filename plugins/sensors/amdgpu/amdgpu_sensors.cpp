@@ -167,7 +167,10 @@ void AmdgpuSensors::read_slow_state(Readings& readings) {
                                 ", which holds a clock at its lowest; write auto to its "
                                 "power_dpm_force_performance_level");
   }
-  if (!kfd_id_.empty() && gpu_processes_.has_foreign(processes_on(kfd_id_), our_processes_)) {
+  if (kfd_id_.empty()) return;
+  const size_t others = gpu_processes_.count_others(processes_on(kfd_id_), our_processes_);
+  readings.set("other_processes", static_cast<double>(others));
+  if (others > 0) {
     readings.warnings.emplace_back(
         "another process is using the GPU; find it with `rocm-smi --showpids` and stop it, or "
         "choose another GPU");

@@ -130,7 +130,7 @@ void read_throttle(Device card, Readings& readings) {
 }
 
 template <class Query>
-void add_processes(const Query& query, Device partition, ProcessIds& ids) {
+bool add_processes(const Query& query, Device partition, ProcessIds& ids) {
   constexpr uint32_t spare = 16;  // More may start between two calls.
   std::vector<nvml::Process> processes;
   uint32_t count = 0;
@@ -139,8 +139,9 @@ void add_processes(const Query& query, Device partition, ProcessIds& ids) {
     processes.resize(count += spare);
     status = query(partition, &count, processes.data());
   }
-  if (status != success) return;
+  if (status != success) return false;
   for (size_t at = 0; at < count && at < processes.size(); ++at) ids.push_back(processes[at].id);
+  return true;
 }
 
 }  // namespace
@@ -235,9 +236,11 @@ void NvmlSensors::read_links(Readings& readings) {
 
 void NvmlSensors::read_processes(Readings& readings) {
   ProcessIds listed;
-  add_processes(api().computing, partition_, listed);
+  const bool is_known = add_processes(api().computing, partition_, listed);
   add_processes(api().drawing, partition_, listed);
-  if (gpu_processes_.has_foreign(std::move(listed), our_processes_)) {
+  const size_t others = gpu_processes_.count_others(std::move(listed), our_processes_);
+  if (is_known) readings.set("other_processes", static_cast<double>(others));
+  if (others > 0) {
     readings.warnings.emplace_back(
         "another process is using the GPU; find it with `nvidia-smi` and stop it, or choose "
         "another GPU");

@@ -21,7 +21,7 @@ GpuProcesses::GpuProcesses(Words device_files)
     : device_files_(std::move(device_files)),
       ids_are_ours_(target_of(system_path("/proc/self/ns/pid")) == outermost_namespace) {}
 
-bool GpuProcesses::has_foreign(ProcessIds listed, const ProcessIds& ours) {
+size_t GpuProcesses::count_others(ProcessIds listed, const ProcessIds& ours) {
   size_t ours_on_gpu = 0;
   if (ids_are_ours_) {
     std::erase_if(listed, [&](int64_t id) { return is_among(id, ours); });
@@ -34,7 +34,7 @@ bool GpuProcesses::has_foreign(ProcessIds listed, const ProcessIds& ours) {
   }
   last_listed_ = std::move(listed);
   const size_t ours_before = std::exchange(last_ours_on_gpu_, ours_on_gpu);
-  return listed_twice.size() > std::max(ours_on_gpu, ours_before);
+  return listed_twice.size() - std::min(listed_twice.size(), std::max(ours_on_gpu, ours_before));
 }
 
 bool GpuProcesses::may_use_gpu(int64_t process) const {

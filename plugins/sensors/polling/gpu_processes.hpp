@@ -1,4 +1,4 @@
-// Whether a GPU's processes include one that is not assay's.
+// How many of a GPU's processes are not assay's.
 #pragma once
 
 #include "polled_sensors.hpp"
@@ -14,7 +14,7 @@ class GpuProcesses {
 
   /// A process counts once it has been listed twice in a row: a worker of ours that is starting or
   /// ending may be in one list and not in the other.
-  bool has_foreign(ProcessIds listed, const ProcessIds& ours);
+  size_t count_others(ProcessIds listed, const ProcessIds& ours);
 
  private:
   bool may_use_gpu(int64_t process) const;

@@ -18,6 +18,7 @@ typedef struct assay_watch assay_watch;
  *   core_clock_mhz, soc_clock_mhz, memory_clock_mhz
  *   max_core_clock_mhz   the highest that the core can reach
  *   utilisation          from 0 to 1
+ *   other_processes      how many that are not assay's have the device open. Since ABI 1.1
  *   energy_j, ecc_corrected, ecc_uncorrected, xid_errors
  *                        counters: they start anywhere, and never fall. `xid_errors` counts the
  *                        critical errors that its driver reports. A rise in either of the last two

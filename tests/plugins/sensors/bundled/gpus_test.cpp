@@ -53,6 +53,7 @@ TEST_F(Nvml, GivesEveryReadingInItsUnitByUuidOrByPciAddress) {
                               {"fan_rpm", 1500},
                               {"utilisation", 0.75},
                               {"memory_used_bytes", 1000},
+                              {"other_processes", 0},
                               {"ecc_corrected", 3},
                               {"ecc_uncorrected", 0},
                               {"xid_errors", 0}});
@@ -231,8 +232,10 @@ TEST_F(Nvml, WarnsOfAProcessThatStaysAndIsNotOurs) {
   EXPECT_THAT(next(ours).warnings, warns_of("another process"));
   mock_.computing.pop_back();
   EXPECT_THAT(next(ours).warnings, IsEmpty());
-  mock_.drawing = {7};
+  EXPECT_EQ(next(ours).numbers["other_processes"], Value(0.0));
+  mock_.drawing = {7, 8};
   next(ours);
+  EXPECT_EQ(next(ours).numbers["other_processes"], Value(2.0));
   EXPECT_THAT(next(ours).warnings, warns_of("another process"));
 }
 
@@ -253,12 +256,12 @@ TEST_F(Container, AGpusProcessesAreCountedAgainstOursThatHaveItOpen) {
 
   const sensors::ProcessIds ours{getpid(), elsewhere, on_gpu};
   sensors::GpuProcesses processes({device});
-  processes.has_foreign({900001, 900001}, ours);
-  EXPECT_FALSE(processes.has_foreign({900001, 900001}, ours));
-  EXPECT_FALSE(processes.has_foreign({900001, 900002}, ours));
-  EXPECT_TRUE(processes.has_foreign({900001, 900002}, ours));
-  EXPECT_FALSE(processes.has_foreign({900001}, {getpid()})) << "a worker may just be ending";
-  EXPECT_TRUE(processes.has_foreign({900001}, {getpid()}));
+  processes.count_others({900001, 900001}, ours);
+  EXPECT_EQ(processes.count_others({900001, 900001}, ours), 0);
+  EXPECT_EQ(processes.count_others({900001, 900002}, ours), 0);
+  EXPECT_EQ(processes.count_others({900001, 900002}, ours), 1);
+  EXPECT_EQ(processes.count_others({900001}, {getpid()}), 0) << "a worker may just be ending";
+  EXPECT_EQ(processes.count_others({900001}, {getpid()}), 1);
 
   close(life[1]);
   for (const pid_t worker : {elsewhere, on_gpu}) waitpid(worker, nullptr, 0);
@@ -434,6 +437,7 @@ TEST_F(Amdgpu, WarnsOfAnotherProcessWithAQueueOnThisCard) {
   put("sys/class/kfd/kfd/", {{"proc/60/queues/1/gpuid", "222"}});
   next({50});
   EXPECT_THAT(next({50}).warnings, warns_of("another process"));
+  EXPECT_EQ(next({50}).numbers["other_processes"], Value(1.0));
 }
 
 class GpuNvml : public testing::Test {
