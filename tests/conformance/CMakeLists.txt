@@ -9,4 +9,4 @@ assay_add_test(conformance SOURCES conformance_test.cpp LIBRARIES test_program P
 add_dependencies(conformance_test leaky)
 target_compile_definitions(conformance_test PRIVATE
   FLAWED="$<TARGET_FILE:flawed_plugin>" LEAKY="$<TARGET_FILE:leaky>"
-  PEERS_FOLDER="${PROJECT_SOURCE_DIR}/build/peers/lib")
+  IS_STRICT=$<BOOL:${ASSAY_STRICT}> PEERS_FOLDER="${PROJECT_SOURCE_DIR}/build/peers/lib")

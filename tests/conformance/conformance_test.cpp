@@ -200,9 +200,11 @@ TEST_P(BundledPlugin, PassesTheCheck) {
   const Value document = ended.json();
   const Value::List& untested = document["untested"].list();
   EXPECT_EQ(ended.status, untested.empty() ? 0 : 3) << ended.out;
-  // Only a table for a GPU that is absent may be untested.
+  // A strict build has every optional part, so only a table for an absent GPU may be untested.
+#if IS_STRICT
   for (const Value& subject : untested)
     EXPECT_THAT(subject.text(), testing::ContainsRegex(" (cuda|hip|nvml|amdgpu)$")) << ended.out;
+#endif
   if (!untested.empty() && !HasFailure()) GTEST_SKIP() << ended.err;
 }
 

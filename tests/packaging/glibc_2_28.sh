@@ -32,7 +32,6 @@ needs_only_rhel_8() {
 # usage: make_old_root FOLDER
 make_old_root() {
   local tool
-  [ -d "$gcc_8" ] || fail "there is no $gcc_8; run packaging/install-gcc-8"
   mkdir -p "$1"/{usr/bin,usr/lib64,dev,proc,sys,tmp}
   ln -s usr/bin "$1/bin"
   ln -s usr/lib64 "$1/lib64"

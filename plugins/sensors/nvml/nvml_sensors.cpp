@@ -129,6 +129,7 @@ void read_throttle(Device card, Readings& readings) {
     readings.set_throttle((bits & reason.bits) != 0, reason.cause, reason.warning);
 }
 
+/// Returns whether the driver could list them.
 template <class Query>
 bool add_processes(const Query& query, Device partition, ProcessIds& ids) {
   constexpr uint32_t spare = 16;  // More may start between two calls.

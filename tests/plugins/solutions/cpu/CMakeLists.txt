@@ -50,5 +50,5 @@ if(TARGET openblas_plugin AND TARGET onednn_plugin)
     LIBRARIES test_program ${CMAKE_DL_LIBS}
     PLUGINS conv2d cpu gemm json onednn openblas transformer)
   target_compile_definitions(cpu_libraries_test PRIVATE PLUGIN_FOLDER="${ASSAY_PLUGIN_FOLDER}"
-    PEERS_FOLDER="${PROJECT_SOURCE_DIR}/build/peers/lib")
+    IS_STRICT=$<BOOL:${ASSAY_STRICT}> PEERS_FOLDER="${PROJECT_SOURCE_DIR}/build/peers/lib")
 endif()

@@ -144,7 +144,14 @@ TEST(OneDnn, MultipliesI8ExactlyOrSaysThatItWouldSaturate) {
 }
 
 #ifdef __x86_64__
-TEST(CpuLibraries, RunWithTheCurrentReleasesToo) {
+class CurrentLibraries : public testing::Test {
+  void SetUp() override {
+    if (IS_STRICT == 0 && access(PEERS_FOLDER, F_OK) != 0)
+      GTEST_SKIP() << "packaging/install-peers gets them with micromamba";
+  }
+};
+
+TEST_F(CurrentLibraries, MultiplyAndConvolve) {
   const std::string suite = R"(
 ceilings: false
 measure: {iterations: 1, rounds: 1}
@@ -171,13 +178,8 @@ benchmarks:
                 testing::ContainsRegex("oneDNN 3|OpenBLAS 0.3.3"));
   }
 }
-#endif
 
-TEST(OneDnn, RunsTheOperatorsOnRows) {
-  const Value rows = Value::Map{{"rows", 7}, {"columns", 1003}};
-  check("onednn", "softmax", rows, 1);
-  check("onednn", "swiglu", rows, 2);
-#ifdef __x86_64__
+TEST_F(CurrentLibraries, RunTheOperatorsOnRows) {
   for (const char* workload : {"rmsnorm", "softmax", "swiglu"}) {
     const Ended current =
         Program({.command = assay_command({"run", "--workload", workload, "--param", "rows=7",
@@ -187,7 +189,13 @@ TEST(OneDnn, RunsTheOperatorsOnRows) {
             .wait();
     EXPECT_EQ(current.result("onednn")["status"], "ok") << workload << ": " << current.err;
   }
+}
 #endif
+
+TEST(OneDnn, RunsTheOperatorsOnRows) {
+  const Value rows = Value::Map{{"rows", 7}, {"columns", 1003}};
+  check("onednn", "softmax", rows, 1);
+  check("onednn", "swiglu", rows, 2);
 }
 
 TEST(OneDnn, ConvolvesRandomShapes) {

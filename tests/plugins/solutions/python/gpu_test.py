@@ -1,11 +1,14 @@
 """With no card: the mock of CUDA's driver, which PyTorch itself cannot use, and Triton's compiler."""
 
+import os
 import re
 from pathlib import Path
 
 import pytest
 
 EXAMPLE = Path(__file__).parents[4] / "examples/python/softmax.yaml"
+CUDA = Path(os.environ["ASSAY_PROGRAM"]).parents[1] / "lib/assay/plugins/cuda.so"
+needs_cuda = pytest.mark.skipif(not CUDA.exists(), reason="without the CUDA Toolkit, the build leaves the backend out")
 
 COPY = """
     import ctypes, importlib
@@ -19,6 +22,7 @@ COPY = """
 """
 
 
+@needs_cuda
 def test_a_function_works_on_the_backends_memory_and_stream_and_is_not_replayed(desk):
     desk.use_mock_driver()
     desk.environment["TRITON_INTERPRET"] = "1"
@@ -39,7 +43,10 @@ def test_a_function_works_on_the_backends_memory_and_stream_and_is_not_replayed(
 
 @pytest.mark.parametrize(
     ("backend", "target", "file", "mark"),
-    [("cuda", "sm_90", "one_row.ptx", ".target sm_90"), ("hip", "gfx942", "one_row.amdgcn", "gfx942")],
+    [
+        pytest.param("cuda", "sm_90", "one_row.ptx", ".target sm_90", marks=needs_cuda),
+        ("hip", "gfx942", "one_row.amdgcn", "gfx942"),
+    ],
 )
 def test_explain_compiles_a_triton_kernel_with_no_card(desk, backend, target, file, mark):
     case = "*triton[BLOCK=1024,num_warps=4]"
