@@ -17,6 +17,18 @@ void start_together(const OpenDevice& device) {
   device.sync();
 }
 
+/// A kernel's speed can depend on where in a page its stack lies. So that samples and trials can be
+/// compared, `body` runs at one such place for the process's life, however deep the caller is.
+template <class Body>
+[[gnu::noinline]] double at_one_stack_offset(const Body& body) {
+  constexpr uintptr_t page_bytes = 4096;
+  const auto here = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
+  static const uintptr_t first = here;
+  const void* gap = __builtin_alloca(page_bytes - (first - here) % page_bytes);
+  asm volatile("" : : "r"(gap) : "memory");
+  return body();
+}
+
 }  // namespace
 
 std::vector<TimerChoice> timers_for(const assay_backend& backend,
@@ -56,7 +68,8 @@ Timing Stopwatch::time(uint64_t operations) {
   enqueueing_ = {};
   enqueued_ = 0;
   const uint64_t spans = operations / operations_in_span_;
-  const double total_ns = timer_ ? time_by_device(spans) : time_by_wall(spans);
+  const double total_ns =
+      at_one_stack_offset([&] { return timer_ ? time_by_device(spans) : time_by_wall(spans); });
   // A timer may enqueue more spans than it times, or fewer.
   const auto enqueued = static_cast<double>(std::max<uint64_t>(enqueued_, 1));
   return slowest({total_ns / static_cast<double>(operations), to_ns(enqueueing_) / enqueued,

@@ -4,6 +4,7 @@
 
 #include <gmock/gmock.h>
 
+#include "common/files.hpp"
 #include "tests/support/printing.hpp"
 #include "tests/support/program.hpp"
 
@@ -108,6 +109,30 @@ TEST(Shortcuts, AWalkThatANewIndexSendsToColdMemoryIsHonest) {
                                      call + "}]}]");
   const Value result = run_assay({"run", suite, "--format", "json"}).result("mine");
   EXPECT_EQ(result["status"], "ok") << result["message"].text();
+}
+
+TEST(Shortcuts, TrialsHaveTheSamplesPlaceOnTheStack) {
+  const Scratch scratch;
+  // Its 100th call is among the samples. A later one with other inputs leaves a file.
+  scratch.write("add.c", R"(
+    #include <stdio.h>
+    void add(const float* a, const float* b, float* c, long n) {
+      static unsigned long calls, sampled_place, meetings;
+      static float sampled_input;
+      const unsigned long place = (unsigned long)__builtin_frame_address(0) % 4096;
+      if (++calls == 100) sampled_place = place, sampled_input = a[0];
+      if (calls > 100 && a[0] != sampled_input && place == sampled_place && meetings++ == 0)
+        fclose(fopen("met", "w"));
+      for (long i = 0; i < n; ++i) c[i] = a[i] + b[i];
+    })");
+  const std::string suite =
+      "ceilings: false\nwarmup: {iterations: 0, min_time: 0}\n"
+      "measure: {iterations: 200, batch: 1, rounds: 1}\n"
+      "benchmarks: [{workload: vector_add, params: {n: 64}, solutions: [{name: mine, "
+      "source: add.c, entry: add, args: [a, b, c, 'i64:n']}]}]";
+  const Ended ended = Program({assay_command({"run", "-"}), suite, scratch.path()}).wait();
+  EXPECT_EQ(ended.status, 0) << ended.err;
+  EXPECT_TRUE(is_file(scratch.path("met")));
 }
 
 TEST(Shortcuts, TheLastRunsInputsAreNotThisRunsAndTheMessageSaysHowToRepeatThem) {
