@@ -8,6 +8,7 @@ namespace {
 
 HeartbeatListener told;
 Clock::time_point last_told;
+std::string last_obstacle;
 uint64_t rounds_done = 0;
 uint64_t rounds_in_all = 0;
 
@@ -22,7 +23,10 @@ void keep_obstacle_in(const std::string& file) {
 }
 
 void heartbeat(const std::string& obstacle) {
-  if (!told || Clock::now() - last_told < std::chrono::seconds(1)) return;
+  // Or the plain beats of whoever asks between two waits would take its every turn.
+  const bool is_news = !obstacle.empty() && obstacle != last_obstacle;
+  if (!told || (!is_news && Clock::now() - last_told < std::chrono::seconds(1))) return;
+  last_obstacle = obstacle;
   last_told = Clock::now();
   told(rounds_done, rounds_in_all, obstacle);
 }

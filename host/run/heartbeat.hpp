@@ -8,8 +8,8 @@
 
 namespace assay::host {
 
-/// `listener` is then told, once a second at most, how many rounds are done and of how many, and
-/// what holds the run up if anything does.
+/// `listener` is then told how many rounds are done and of how many, and what holds the run up if
+/// anything does. That is once a second at most, but a new obstacle is told at once.
 using HeartbeatListener =
     std::function<void(uint64_t done, uint64_t total, const std::string& obstacle)>;
 void listen_to_heartbeat(HeartbeatListener listener);

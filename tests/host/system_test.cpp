@@ -7,11 +7,23 @@
 #include "common/process.hpp"
 #include "common/text.hpp"
 #include "common/unicode.hpp"
+#include "host/run/heartbeat.hpp"
 #include "host/system/platform.hpp"
 #include "tests/support/program.hpp"
 
 namespace assay::host {
 namespace {
+
+TEST(Heartbeat, TellsOfAnObstacleRightAfterAPlainBeat) {
+  std::string heard;
+  listen_to_heartbeat([&](uint64_t /*done*/, uint64_t /*total*/, const std::string& obstacle) {
+    heard = obstacle;
+  });
+  heartbeat();
+  heartbeat("a held device");
+  listen_to_heartbeat({});
+  EXPECT_EQ(heard, "a held device");
+}
 
 TEST(LivenessPipe, ThatClosedBeforeItWasWatchedStillEndsTheProcess) {
   const auto watch = [](bool is_closed) {
