@@ -20,27 +20,33 @@ bool may_be_in_use(const Reading& reading, const Value& facts) {
 
 }  // namespace
 
-DeviceUse::DeviceUse(const PlannedRun& planned) : offers_(planned.discovery.registry().sensors) {
+std::vector<WatchedDevice> devices_to_check(const PlannedRun& planned) {
+  std::vector<WatchedDevice> devices;
   for (const PlannedCase* each : cases_in(planned.plan)) {
     const std::string id = each->about.device_id();
-    if (each->facts != nullptr && std::ranges::count(devices_, id, &WatchedDevice::id) == 0)
-      devices_.push_back({id, *each->facts});
+    if (each->facts != nullptr && std::ranges::count(devices, id, &WatchedDevice::id) == 0)
+      devices.push_back({id, *each->facts});
   }
+  return devices;
 }
 
-std::optional<std::string> DeviceUse::find_other_work() const {
-  Sensors sensors(offers_, std::chrono::milliseconds(100));
+std::optional<std::string> find_other_work(const std::vector<SensorsOffer>& offers,
+                                           const std::vector<WatchedDevice>& devices) {
+  Sensors sensors(offers, std::chrono::milliseconds(100));
   const auto read_suspects = [&] {
-    std::vector<Reading> readings = sensors.read(devices_, {});
+    std::vector<Reading> readings = sensors.read(devices, {});
     std::erase_if(readings, [&](const Reading& each) {
       return !may_be_in_use(each,
-                            std::ranges::find(devices_, each.device, &WatchedDevice::id)->facts);
+                            std::ranges::find(devices, each.device, &WatchedDevice::id)->facts);
     });
     return readings;
   };
   if (read_suspects().empty()) return std::nullopt;
-  // A process counts only once the driver has listed it twice.
-  std::this_thread::sleep_for(std::chrono::milliseconds(2200));
+  // A process counts only once the driver has listed it twice. And the utilisation is a mean over
+  // up to a second, so the first readings still show assay's own work.
+  std::this_thread::sleep_for(std::chrono::milliseconds(1500));
+  sensors.read(devices, {});
+  std::this_thread::sleep_for(std::chrono::milliseconds(700));
   for (const Reading& reading : read_suspects()) {
     if (reading.number("other_processes") > 0) return "another program is using " + reading.device;
   }

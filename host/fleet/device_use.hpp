@@ -6,17 +6,11 @@
 
 namespace assay::host {
 
-class DeviceUse {
- public:
-  /// Of the devices that the run will measure.
-  explicit DeviceUse(const PlannedRun& planned);
+/// Those that the run will measure.
+std::vector<WatchedDevice> devices_to_check(const PlannedRun& planned);
 
-  /// In words, if there is such work now. Call it while no worker runs. It may take 2 s.
-  std::optional<std::string> find_other_work() const;
-
- private:
-  std::vector<SensorsOffer> offers_;
-  std::vector<WatchedDevice> devices_;
-};
+/// In words, if there is such work now. Call it while no worker runs. It may take 2 s.
+std::optional<std::string> find_other_work(const std::vector<SensorsOffer>& offers,
+                                           const std::vector<WatchedDevice>& devices);
 
 }  // namespace assay::host

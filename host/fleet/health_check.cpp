@@ -13,6 +13,7 @@
 #include "host/fleet/device_use.hpp"
 #include "host/fleet/gathering.hpp"
 #include "host/fleet/verdicts.hpp"
+#include "host/results/serial.hpp"
 #include "host/run/header.hpp"
 #include "host/run/heartbeat.hpp"
 #include "host/run/interrupt.hpp"
@@ -23,30 +24,40 @@
 namespace assay::host {
 namespace {
 
-/// Leaves in `obstacle_file` what holds it up. If another program is at work on a device before or
-/// after the run, it says that there, and returns exit_inconclusive.
-int run_alone(Context& context, const RunArguments& arguments, const std::string& obstacle_file) {
-  if (log_level() == LogLevel::normal) set_log_level(LogLevel::error);  // Its folder is not kept.
-  keep_obstacle_in(obstacle_file);
+/// What the check's processes leave for the one that judges, which no driver must be able to hang.
+struct CheckFiles {
+  std::string devices;
+  std::string obstacle;  ///< What last held the check up.
+};
+
+/// Returns exit_inconclusive if another program is at work on a device.
+int look_for_other_work(Context& context, const CheckFiles& files) {
+  const auto devices = from_value<std::vector<WatchedDevice>>(from_json(read_file(files.devices)));
+  const auto work = find_other_work(context.discovery().registry().sensors, devices);
+  if (!work) return exit_success;
+  write_file_atomically(files.obstacle, *work);
+  return exit_inconclusive;
+}
+
+/// Runs nothing, and returns exit_inconclusive, if another program is at work on a device.
+int run_alone(Context& context, const RunArguments& arguments, const CheckFiles& files) {
+  keep_obstacle_in(files.obstacle);
   Run run(context, arguments, join_suites(read_suites(arguments.source, context.diagnostics)));
-  const DeviceUse use(run.planned());
-  const auto finds_other_work = [&] {
-    const auto work = use.find_other_work();
-    if (work) write_file_atomically(obstacle_file, *work);
-    return work.has_value();
-  };
-  if (finds_other_work()) return exit_inconclusive;
+  write_file_atomically(files.devices, to_json(to_value(devices_to_check(run.planned()))));
+  if (look_for_other_work(context, files) == exit_inconclusive) return exit_inconclusive;
   run.open_journal();
   run.measure(
       [&](Supervisor& supervisor) { supervisor.run(run.planned().plan, {Pace::parallel}); });
-  const int status = run.conclude();
-  return finds_other_work() ? exit_inconclusive : status;
+  return run.conclude();
 }
 
 /// Returns the exit status, or nothing if it was killed at the limit. Its workers die with it.
 std::optional<int> run_within(Duration limit, const std::function<int()>& run) {
   const auto deadline = Clock::now() + limit;
-  const Process child([&] { _exit(status_of(run)); });
+  const Process child([&] {
+    if (log_level() == LogLevel::normal) set_log_level(LogLevel::error);  // Its folder is not kept.
+    _exit(status_of(run));
+  });
   for (; Clock::now() < deadline; std::this_thread::sleep_for(std::chrono::milliseconds(20))) {
     check_interrupt();
     if (const auto end = child.ending()) return end->signal == 0 ? end->status : exit_failure;
@@ -80,6 +91,18 @@ bool is_wrong_answer(const FleetFinding& finding) {
   return finding.reason.starts_with(name_of(Status::wrong));
 }
 
+/// The reason to drain the node, if its run met one before it was cut short.
+std::optional<std::string> find_wrong_answer(Context& context, const RunFolder& run,
+                                             double tolerance) {
+  if (!run.holds_a_run()) return std::nullopt;
+  Fleet fleet = judge_fleet(gather(run.path, context.discovery().registry().workloads), tolerance);
+  for (FleetNode& node : fleet.nodes) {
+    std::erase_if(node.findings, std::not_fn(is_wrong_answer));
+    if (!node.findings.empty()) return drain_reason(node);
+  }
+  return std::nullopt;
+}
+
 int print_unchecked(const std::string& cause) {
   return print_health("not checked: " + cause, exit_inconclusive);
 }
@@ -101,20 +124,26 @@ int check_health(Context& context, RunArguments arguments, const HealthOptions& 
   // Backends take turns on a card, and all of them together could outlast the time limit.
   arguments.planning.selection.each_device_once = true;
   const bool was_busy = is_machine_busy();
-  const auto status = run_within(
-      options.time_limit, [&] { return run_alone(context, arguments, scratch.path("obstacle")); });
-  const std::string obstacle = try_read_file(scratch.path("obstacle")).value_or("");
+  const CheckFiles files{scratch.path("devices"), scratch.path("obstacle")};
+  const auto status =
+      run_within(options.time_limit, [&] { return run_alone(context, arguments, files); });
+  if (status == exit_bad_input) return exit_bad_input;
+  if (status == exit_inconclusive) return print_unchecked(read_file(files.obstacle));
+  // It has its own limit, as a program that starts during the check may well make that late.
+  const auto look_again = [&] { return look_for_other_work(context, files); };
+  const bool is_shared = exists(files.devices) &&
+                         run_within(std::chrono::seconds(10), look_again) == exit_inconclusive;
+  const std::string obstacle = try_read_file(files.obstacle).value_or("");
   const bool is_busy = was_busy || is_machine_busy();
+  const RunFolder run{arguments.out};
   if (!status) {
+    if (const auto reason = find_wrong_answer(context, run, options.tolerance))
+      return print_health(*reason, exit_failure);
     // Time that was spent waiting for another run is no fault of the node.
     if (!obstacle.empty()) return print_unchecked(obstacle);
     const std::string late = "the check did not end within " + exact_time_text(options.time_limit);
     return is_busy ? print_busy(late) : print_health("failed: " + late, exit_failure);
   }
-  const RunFolder run{arguments.out};
-  if (status == exit_bad_input) return exit_bad_input;
-  const bool is_shared = status == exit_inconclusive;
-  if (is_shared && !run.holds_a_run()) return print_unchecked(obstacle);
   if (!run.holds_a_run()) return print_health("failed: the check could not start", exit_failure);
 
   const Workloads& workloads = context.discovery().registry().workloads;

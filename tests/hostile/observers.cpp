@@ -81,6 +81,11 @@ class ToySensors : public assay::Watch {
       readings.set("other_processes", is_there ? 1 : 0);
       readings.set("utilisation", kind_ == "stuck" || (is_there && kind_ == "shared") ? 1 : 0.02);
     }
+    // A desktop's card, whose utilisation still shows the run that has just ended.
+    if (kind_ == "lagging") {
+      readings.set("other_processes", 1);
+      readings.set("utilisation", now - opened_ < std::chrono::seconds(1) ? 1 : 0.02);
+    }
     if (kind_ == "noisy_link") readings.set("retries", 1000 * temperature_c_);
     if (kind_ == "lost") readings.set("xid_errors", 0);
     // One card meets one error, between its first reading and its second.
@@ -93,6 +98,7 @@ class ToySensors : public assay::Watch {
 
  private:
   std::string kind_;
+  std::chrono::duration<double> opened_ = std::chrono::steady_clock::now().time_since_epoch();
   int temperature_c_ = 40;
   bool is_faulty_card_ = false;
 };

@@ -169,7 +169,7 @@ void AmdgpuSensors::read_slow_state(Readings& readings) {
   }
   if (kfd_id_.empty()) return;
   const size_t others = gpu_processes_.count_others(processes_on(kfd_id_), our_processes_);
-  readings.set("other_processes", static_cast<double>(others));
+  readings.set("other_processes", static_cast<double>(others - gpu_processes_.stuck_workers()));
   if (others > 0) {
     readings.warnings.emplace_back(
         "another process is using the GPU; find it with `rocm-smi --showpids` and stop it, or "

@@ -240,7 +240,8 @@ void NvmlSensors::read_processes(Readings& readings) {
   const bool is_known = add_processes(api().computing, partition_, listed);
   add_processes(api().drawing, partition_, listed);
   const size_t others = gpu_processes_.count_others(std::move(listed), our_processes_);
-  if (is_known) readings.set("other_processes", static_cast<double>(others));
+  if (is_known)
+    readings.set("other_processes", static_cast<double>(others - gpu_processes_.stuck_workers()));
   if (others > 0) {
     readings.warnings.emplace_back(
         "another process is using the GPU; find it with `nvidia-smi` and stop it, or choose "

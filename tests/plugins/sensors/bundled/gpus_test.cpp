@@ -3,6 +3,7 @@
 #include <thread>
 
 #include <dlfcn.h>
+#include <fmt/core.h>
 #include <sys/wait.h>
 
 #include "amdgpu/amdgpu_sensors.hpp"
@@ -237,6 +238,25 @@ TEST_F(Nvml, WarnsOfAProcessThatStaysAndIsNotOurs) {
   next(ours);
   EXPECT_EQ(next(ours).numbers["other_processes"], Value(2.0));
   EXPECT_THAT(next(ours).warnings, warns_of("another process"));
+}
+
+TEST_F(Nvml, WarnsOfAnEndedWorkerThatHangsInTheDriverButTakesItForNoOtherProgram) {
+  leave_containers();
+  start();
+  mock_.computing = {7};
+  const auto others_with = [&](const char* name, int flags, int pending_signals) {
+    put("proc/7/", {{"stat", fmt::format("7 ({}) D 1 7 7 0 -1 {} 90 0 0 0 0 0 0 0 20 0 1 0 500 0 0 "
+                                         "18446744073709551615 0 0 0 0 0 {} 0 0 0 0 0 0 17 1",
+                                         name, flags, pending_signals)}});
+    next();
+    Readings readings = next();
+    EXPECT_THAT(readings.warnings, warns_of("another process"));
+    return readings.numbers["other_processes"].real();
+  };
+  EXPECT_EQ(others_with("assay worker", 0x400040, 0x100), 0) << "it was killed";
+  EXPECT_EQ(others_with("assay worker", 0x400044, 0), 0) << "it is exiting";
+  EXPECT_EQ(others_with("assay worker", 0x400040, 0), 1) << "another run's, at work";
+  EXPECT_EQ(others_with("python", 0x400044, 0x100), 1);
 }
 
 using Container = Machine;
