@@ -28,7 +28,9 @@ install(FILES plugins/catalogue.yaml DESTINATION share/assay)
 install(DIRECTORY suites/ DESTINATION share/assay/suites PATTERN peers EXCLUDE)
 install(DIRECTORY schemas/ DESTINATION share/assay/schemas FILES_MATCHING PATTERN *.json)
 install(FILES README.md DESTINATION share/doc/assay)
-install(DIRECTORY docs examples DESTINATION share/doc/assay)
+install(DIRECTORY docs examples DESTINATION share/doc/assay
+  PATTERN __pycache__ EXCLUDE
+  PATTERN health-check PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
 install(FILES packaging/completions/assay DESTINATION share/bash-completion/completions)
 install(FILES packaging/completions/_assay DESTINATION share/zsh/vendor-completions)
 
@@ -39,7 +41,7 @@ install(DIRECTORY "${pages}" DESTINATION share/man)
 
 # The terms of the libraries whose code is within the program, where the distribution keeps them.
 foreach(package IN ITEMS libcli11-dev libxxhash-dev libyaml-cpp-dev nlohmann-json3-dev libtomlplusplus-dev
-    libutf8proc-dev libjs-chart.js libboost-dev libeigen3-dev libhwy-dev libffi-dev)
+    libutf8proc-dev libjs-chart.js libeigen3-dev libhwy-dev libffi-dev)
   file(REAL_PATH "/usr/share/doc/${package}/copyright" terms)
   install(FILES "${terms}" DESTINATION share/doc/assay/licences RENAME ${package} OPTIONAL)
 endforeach()

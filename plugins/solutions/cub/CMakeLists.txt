@@ -26,5 +26,10 @@ set_target_properties(assay_cub PROPERTIES LINKER_LANGUAGE CXX
   LINK_LIBRARIES "${CUDA_cudart_static_LIBRARY};Threads::Threads;${CMAKE_DL_LIBS};rt")
 install(TARGETS assay_cub DESTINATION lib/assay)
 
+# The toolkit has CUB's licence only at the top of its headers.
+cmake_path(GET CUDAToolkit_NVCC_EXECUTABLE PARENT_PATH programs)
+find_file(cub_header cub/version.cuh NO_CACHE HINTS "${programs}/../include" PATH_SUFFIXES cccl)
+install(FILES "${cub_header}" DESTINATION share/doc/assay/licences RENAME cub OPTIONAL)
+
 assay_add_plugin(cub SOURCES cub.cpp errors.cpp LIBRARIES cuda_toolkit workload_params)
 add_dependencies(cub_plugin assay_cub)
