@@ -73,6 +73,19 @@ class ToySensors : public assay::Watch {
       readings.set("stalls", 9);
       readings.set("units", 1);
     }
+    read_use(readings, now);
+    if (kind_ == "noisy_link") readings.set("retries", 1000 * temperature_c_);
+    if (kind_ == "lost") readings.set("xid_errors", 0);
+    // One card meets one error, between its first reading and its second.
+    if (kind_.ends_with("_uncorrected") || kind_ == "xid_errors")
+      readings.set(kind_, is_faulty_card_ && temperature_c_ > 41 ? 8 : 7);
+    if (const char* heard = std::getenv("TOY_HEARD"); heard != nullptr && temperature_c_ > 43)
+      std::fclose(std::fopen(heard, "w"));
+    return readings;
+  }
+
+ private:
+  void read_use(Value& readings, std::chrono::duration<double> now) const {
     // The kind "shared" has a program at work, while the file TOY_SHARED_WITH exists if that is
     // set.
     if (kind_ == "shared" || kind_ == "desktop" || kind_ == "stuck") {
@@ -86,17 +99,8 @@ class ToySensors : public assay::Watch {
       readings.set("other_processes", 1);
       readings.set("utilisation", now - opened_ < std::chrono::seconds(1) ? 1 : 0.02);
     }
-    if (kind_ == "noisy_link") readings.set("retries", 1000 * temperature_c_);
-    if (kind_ == "lost") readings.set("xid_errors", 0);
-    // One card meets one error, between its first reading and its second.
-    if (kind_.ends_with("_uncorrected") || kind_ == "xid_errors")
-      readings.set(kind_, is_faulty_card_ && temperature_c_ > 41 ? 8 : 7);
-    if (const char* heard = std::getenv("TOY_HEARD"); heard != nullptr && temperature_c_ > 43)
-      std::fclose(std::fopen(heard, "w"));
-    return readings;
   }
 
- private:
   std::string kind_;
   std::chrono::duration<double> opened_ = std::chrono::steady_clock::now().time_since_epoch();
   int temperature_c_ = 40;
