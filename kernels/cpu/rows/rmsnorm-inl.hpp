@@ -47,7 +47,6 @@ struct RmsNormStep {
   const Stored* x;
   Stored* y;
   size_t head;
-  Vector<Stored> squares;
 };
 
 template <class Stored>
@@ -62,31 +61,34 @@ void rmsnorm(const RowOperands& operands, Range rows, std::byte* /*scratch*/) {
   Real scales[row_streams] = {};
   for (size_t step = 0; step <= streams[0].count; ++step) {
     RmsNormStep<Stored> steps[row_streams];
+    // Not in a step: on Arm, g++ cannot make the constructor of a struct that holds a vector.
+    Vector<Stored> squares[row_streams];
     UNROLLED(i, row_streams) {
       auto* y = row_at<Stored>(operands.y, operands, streams[i], step, 1);
       steps[i] = {row_at<const Stored>(operands.x, operands, streams[i], step, 0),
-                  row_at<const Stored>(operands.x, operands, streams[i], step, 1), y, cut.head(y),
-                  hn::Zero(tag)};
+                  row_at<const Stored>(operands.x, operands, streams[i], step, 1), y, cut.head(y)};
+      squares[i] = hn::Zero(tag);
     }
     for (size_t done = 0; done < body.count; done += row_bite<Stored>) {
       UNROLLED(i, row_streams) {
-        auto& [next, x, y, head, squares] = steps[i];
+        auto& [next, x, y, head] = steps[i];
         const size_t at = head + done;
-        squares = hn::Add(squares, rmsnorm_pass(body.piece(done, row_bite<Stored>).count,
-                                                skip(next, at), skip(x, at), weight + at, scales[i],
-                                                skip(y, at), operands.streaming));
+        squares[i] = hn::Add(squares[i], rmsnorm_pass(body.piece(done, row_bite<Stored>).count,
+                                                      skip(next, at), skip(x, at), weight + at,
+                                                      scales[i], skip(y, at), operands.streaming));
       }
     }
     UNROLLED(i, row_streams) {
-      auto& [next, x, y, head, squares] = steps[i];
+      auto& [next, x, y, head] = steps[i];
       if (cut.padded_edge() > 0) {
-        squares = hn::Add(
-            squares, rmsnorm_pass(cut.padded_edge(), cut.gather(next, head, edges[0]),
-                                  cut.gather(x, head, edges[1]), cut.gather(weight, head, edges[2]),
-                                  scales[i], y == nullptr ? nullptr : edges[3].data(), false));
+        squares[i] =
+            hn::Add(squares[i],
+                    rmsnorm_pass(cut.padded_edge(), cut.gather(next, head, edges[0]),
+                                 cut.gather(x, head, edges[1]), cut.gather(weight, head, edges[2]),
+                                 scales[i], y == nullptr ? nullptr : edges[3].data(), false));
         cut.scatter(edges[3], head, y);
       }
-      const Real sum = hn::GetLane(hn::SumOfLanes(tag, squares));
+      const Real sum = hn::GetLane(hn::SumOfLanes(tag, squares[i]));
       scales[i] = 1 / std::sqrt(sum / Real(operands.columns) + Real(operands.epsilon));
     }
   }
