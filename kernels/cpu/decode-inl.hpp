@@ -135,7 +135,7 @@ static HWY_NOINLINE void weigh(const DecodeState& state, size_t tile, float* sco
   auto total = load(state.totals(tile));
   for (size_t at = 0; at < padded; at += lanes<float>) {
     // Smaller weights would make subnormal products, which some processors are slow at.
-    Floats weights[] = {hn::Max(hn::Set(tag, -80), hn::Sub(load(scores + at), shift))};
+    Floats weights[] = {at_least(hn::Set(tag, -80), hn::Sub(load(scores + at), shift))};
     quick_exp2<float>(1, weights);
     store(weights[0], scores + at);
     total = hn::Add(total, weights[0]);

@@ -15,6 +15,12 @@
 HWY_BEFORE_NAMESPACE();
 namespace assay::cpu::HWY_NAMESPACE {
 
+/// NaN in `x` stays. x86's Max gives its second operand then, but Arm's gives the number.
+template <class V>
+HWY_INLINE V at_least(V least, V x) {
+  return HWY_ARCH_X86 ? hn::Max(least, x) : hn::IfThenElse(hn::Lt(x, least), least, x);
+}
+
 /// Taylor's series of 2^x, long enough that from -1/2 to 1/2 the rest is far below a rounding.
 template <class Real>
 inline constexpr auto exp2_series = [] {

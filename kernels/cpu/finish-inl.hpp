@@ -92,7 +92,7 @@ Real soften(Real* scores, size_t count, Real scale, RunningSoftmax<Real>& softma
     Vector<Real> weights[together];
     for (size_t i = 0; i < together; ++i) {
       const auto below = hn::Sub(load(run + i * step), largest);
-      weights[i] = hn::Max(hn::Mul(below, hn::Set(tag, binary_scale)), least);
+      weights[i] = at_least(least, hn::Mul(below, hn::Set(tag, binary_scale)));
     }
     exp2_in_place<Real>(weights);
     for (size_t i = 0; i < together; ++i) store(weights[i], run + i * step);

@@ -58,7 +58,7 @@ HWY_INLINE void rough_exp2(float times, float plus, Vector<float> (&x)[Count]) {
   constexpr float centred = 0.002486F;  // The parabola starts from 1, and so is never too high.
   const auto start = hn::Set(tag, 2 + (127 + centred + plus) / 64);
   UNROLLED(i, Count) x[i] = in_register(hn::MulAdd(x[i], hn::Set(tag, times / 64), start));
-  UNROLLED(i, Count) x[i] = in_register(hn::Max(hn::Set(tag, 2 + 1.F / 64), x[i]));
+  UNROLLED(i, Count) x[i] = in_register(at_least(hn::Set(tag, 2 + 1.F / 64), x[i]));
   hn::Vec<FullHalves> slopes[Count];
   UNROLLED(i, Count) {
     const auto bend = hn::MulHigh(halves(x[i]), halves(hn::Set(Words(), 22060)));

@@ -83,7 +83,7 @@ HWY_INLINE void exponentiate(Chunk<Stored>& values, Vector<Stored> largest) {
   if constexpr (std::is_same_v<Stored, BFloat16>) {
     rough_exp2(std::numbers::log2e_v<Real>, 0, values);
   } else {
-    UNROLLED(i, 4) values[i] = hn::Max(hn::Set(tag, sizeof(Real) == 8 ? -706 : -85), values[i]);
+    UNROLLED(i, 4) values[i] = at_least(hn::Set(tag, sizeof(Real) == 8 ? -706 : -85), values[i]);
     quick_exp2<Real>(std::numbers::log2e_v<Real>, values);
   }
 }

@@ -14,17 +14,19 @@ HWY_BEFORE_NAMESPACE();
 namespace assay::cpu::HWY_NAMESPACE {
 
 /// Sets each divisor to 1 + e^-gate. Past the limit the gate is shut or open to every digit.
+/// A gate below it is raised to it, or a huge one would outgrow its divisor.
 template <class Stored>
-HWY_INLINE void find_divisors(const Chunk<Stored>& gates, Chunk<Stored>& divisors) {
+HWY_INLINE void find_divisors(Chunk<Stored>& gates, Chunk<Stored>& divisors) {
   using Real = Computed<Stored>;
   const Tag<Stored> tag;
   const auto one = hn::Set(tag, 1);
   if constexpr (std::is_same_v<Stored, BFloat16>) {
-    UNROLLED(i, 4) divisors[i] = hn::Max(hn::Set(tag, -72), gates[i]);
+    UNROLLED(i, 4) divisors[i] = gates[i] = at_least(hn::Set(tag, -72), gates[i]);
     rough_exp2(-std::numbers::log2e_v<Real>, -104, divisors);
     UNROLLED(i, 4) divisors[i] = hn::MulAdd(divisors[i], hn::Set(tag, 0x1p104F), one);
   } else {
-    UNROLLED(i, 4) divisors[i] = hn::Clamp(gates[i], hn::Set(tag, -80), hn::Set(tag, 80));
+    UNROLLED(i, 4) gates[i] = at_least(hn::Set(tag, -80), gates[i]);
+    UNROLLED(i, 4) divisors[i] = hn::Min(gates[i], hn::Set(tag, 80));
     quick_exp2<Real>(-std::numbers::log2e_v<Real>, divisors);
     UNROLLED(i, 4) divisors[i] = hn::Add(divisors[i], one);
   }

@@ -19,13 +19,14 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   set_tests_properties(tuned_emulated PROPERTIES LABELS tuned TIMEOUT 600
     ENVIRONMENT "ASSAY_TEST_EMULATED=$<TARGET_FILE:tuned_emulated_plugin>")
 
-  # GEMM and convolution for 64-bit Arm, as one unit, on processors with and without its units.
+  # All the kernels for 64-bit Arm, as one unit, on processors with and without its units.
   find_program(ARM_COMPILER aarch64-linux-gnu-g++ REQUIRED)
   find_program(ARM_EMULATOR qemu-aarch64 REQUIRED)
-  set(sources conv2d depthwise direct_conv2d gemm nibble_dots packer partition primitives
-    skinny_gemm small_gemm tiled_gemm units/arm)
+  set(sources attention chains conv2d decode depthwise direct_conv2d f16_chains fold gemm map
+    nibble_dots packer partition primitives row_operators skinny_gemm small_gemm tiled_gemm units/arm)
   list(TRANSFORM sources PREPEND kernels/cpu/)
-  list(APPEND sources plugins/workloads/params/conv2d plugins/workloads/params/input_type
+  list(APPEND sources plugins/workloads/params/attention plugins/workloads/params/conv2d
+    plugins/workloads/params/input_type plugins/workloads/params/vector
     tests/plugins/solutions/cpu/kernels_alone)
   list(TRANSFORM sources REPLACE ".+" "#include \"\\0.cpp\"\n")
   list(JOIN sources "" unit)

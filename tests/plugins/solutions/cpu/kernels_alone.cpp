@@ -1,6 +1,7 @@
 // usage: kernels_alone UNIT...
-// Checks the kernels of GEMM and convolution with no host and no plugins, so that it is quick to
-// build for another processor and to emulate. That processor must have just these units.
+// Checks the kernels of GEMM, convolution, attention and rows with no host and no plugins, so that
+// it is quick to build for another processor and to emulate. That processor must have just these
+// units.
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -10,10 +11,13 @@
 #include <string>
 #include <vector>
 
+#include <assay/floating.hpp>
 #include <assay/value.hpp>
 
+#include "kernels/cpu/decode.hpp"
 #include "kernels/cpu/depthwise.hpp"
 #include "kernels/cpu/gemm.hpp"
+#include "kernels/cpu/row_operators.hpp"
 
 namespace assay::cpu::alone {
 
@@ -41,6 +45,11 @@ struct Values {
     }
   }
 
+  void set(size_t at, double value) {
+    exact[at] = value;
+    encode(dtype, exact, stored.data());
+  }
+
   /// `lines` by `k`, stored so or transposed.
   Matrix as_lines(size_t lines, size_t k, bool by_line) {
     if (!by_line) return {stored.data(), dtype, 1, lines};
@@ -58,30 +67,37 @@ struct Sum {
   }
 };
 
-/// Runs the kernel, and holds its output to the workloads' bound on random inputs.
-void check(const std::string& name, const PlannedKernel& kernel, Values& out, assay_dtype in,
-           size_t k, const std::vector<Sum>& sums) {
-  struct alignas(64) Line {
-    std::byte bytes[64];
-  };
-  std::vector<Line> workspace(kernel.workspace_bytes() / 64 + 1);
-  kernel.repack(workspace.front().bytes);
-  for (uint32_t thread = 0; thread < kernel.threads(); ++thread)
-    kernel.run(thread, workspace.front().bytes);
-  decode(out.dtype, out.stored.data(), out.exact);
+struct alignas(64) Line {
+  std::byte bytes[64];
+};
 
-  const double u = out.dtype == ASSAY_I32 ? 0 : in == ASSAY_F64 ? 0x1p-53 : 0x1p-24;
-  const double roundings = dtype_bytes(in) > 2 ? 16 : 16 + 4 * std::sqrt(k);
+/// Each output may err by `share` of its sum's magnitude, and by its own rounding. NaN must stay.
+void compare(const std::string& name, Values& out, double share, const std::vector<Sum>& sums) {
+  decode(out.dtype, out.stored.data(), out.exact);
   const Precision stored = precision_of(out.dtype);
   ++checked;
   for (size_t at = 0; at < sums.size(); ++at) {
-    const double bound = roundings * u * sums[at].magnitude +
-                         stored.roundoff * std::abs(sums[at].value) + stored.underflow;
+    const double bound =
+        share * sums[at].magnitude + stored.roundoff * std::abs(sums[at].value) + stored.underflow;
     if (std::abs(out.exact[at] - sums[at].value) <= bound) continue;
+    if (std::isnan(out.exact[at]) && std::isnan(sums[at].value)) continue;
     std::printf("%s: element %zu is %g, not %g\n", name.c_str(), at, out.exact[at], sums[at].value);
     ++wrong;
     return;
   }
+}
+
+/// Runs the kernel, and holds its output to the workloads' bound on random inputs.
+void check(const std::string& name, const PlannedKernel& kernel, Values& out, assay_dtype in,
+           size_t k, const std::vector<Sum>& sums) {
+  std::vector<Line> workspace(kernel.workspace_bytes() / 64 + 1);
+  kernel.repack(workspace.front().bytes);
+  for (uint32_t thread = 0; thread < kernel.threads(); ++thread)
+    kernel.run(thread, workspace.front().bytes);
+
+  const double u = out.dtype == ASSAY_I32 ? 0 : in == ASSAY_F64 ? 0x1p-53 : 0x1p-24;
+  const double roundings = dtype_bytes(in) > 2 ? 16 : 16 + 4 * std::sqrt(k);
+  compare(name, out, roundings * u, sums);
 }
 
 void check_gemm(assay_dtype a_type, assay_dtype b_type, const Shape& shape, bool a_by_line,
@@ -178,6 +194,101 @@ void check_conv2d(assay_dtype dtype, int groups) {
   }
 }
 
+/// One query for each of five heads, by both kernels. The last head's has a NaN.
+void check_attention(assay_dtype dtype) {
+  constexpr size_t heads = 5;
+  constexpr size_t keys = 37;
+  constexpr size_t dim = 16;
+  Values q(dtype, heads * dim);
+  Values k(dtype, keys * dim);
+  Values v(dtype, keys * dim);
+  q.set(heads * dim - 1, NAN);
+  std::vector<Sum> sums(heads * dim);
+  for (size_t head = 0; head < heads; ++head) {
+    std::vector<double> weights(keys);
+    for (size_t at = 0; at < keys * dim; ++at)
+      weights[at / dim] += q.exact[head * dim + at % dim] * k.exact[at] / std::sqrt(dim);
+    double total = 0;
+    for (const double score : weights) total += std::exp(score);
+    for (size_t at = 0; at < keys * dim; ++at)
+      sums[head * dim + at % dim].add(std::exp(weights[at / dim]) / total * v.exact[at]);
+  }
+
+  const AttentionParams shape(Value::Map{{"batch", 1},
+                                         {"heads", heads},
+                                         {"kv_heads", 1},
+                                         {"seq", 1},
+                                         {"kv_seq", keys},
+                                         {"head_dim", dim},
+                                         {"min_kv_seq", keys},
+                                         {"page_size", 0},
+                                         {"causal", false},
+                                         {"dtype", dtype_name(dtype)}});
+  for (const bool decodes : {false, true}) {
+    if (decodes && !can_decode(shape, Isa::baseline)) continue;
+    Values o(dtype, sums.size());
+    const Attention attention{shape,           q.stored.data(), k.stored.data(), v.stored.data(),
+                              o.stored.data(), nullptr,         nullptr};
+    const auto kernel = decodes ? plan_decode(attention, Isa::baseline, 16, 1)
+                                : plan_attention(attention, Isa::baseline, {6, 16}, 1);
+    check(dtype_name(dtype).append(decodes ? " decoding" : " attention"), *kernel, o, dtype, keys,
+          sums);
+  }
+}
+
+/// Three rows, of which the last has a NaN. For rope each is one head.
+void check_rows(assay_dtype dtype, RowOperator op, bool pairs_adjacent) {
+  constexpr size_t rows = 3;
+  constexpr size_t columns = 86;
+  constexpr size_t pairs = columns / 2;
+  constexpr std::array<int32_t, rows> positions{2, 0, 1};
+  Values x(dtype, rows * columns);
+  Values factor(dtype, rows * columns);
+  Values cos(computed_in(dtype), rows * pairs);
+  Values sin(computed_in(dtype), rows * pairs);
+  x.set(rows * columns - 20, NAN);
+
+  std::vector<Sum> sums(rows * columns);
+  for (size_t at = 0; at < sums.size(); ++at) {
+    const size_t i = at % columns;
+    const std::span row = std::span(x.exact).subspan(at - i, columns);
+    double total = 0;
+    for (const double each : row)
+      total += op == RowOperator::softmax ? std::exp(each) : each * each;
+    if (op == RowOperator::rmsnorm) {
+      sums[at].add(row[i] / std::sqrt(total / columns) * factor.exact[i]);
+    } else if (op == RowOperator::softmax) {
+      sums[at].add(std::exp(row[i]) / total);
+    } else if (op == RowOperator::swiglu) {
+      sums[at].add(row[i] / (1 + std::exp(-row[i])) * factor.exact[at]);
+    } else {
+      const size_t other = pairs_adjacent ? i ^ 1U : (i + pairs) % columns;
+      const size_t angle = positions[at / columns] * pairs + (pairs_adjacent ? i / 2 : i % pairs);
+      sums[at].add(row[i] * cos.exact[angle]);
+      sums[at].add((i < other ? -1 : 1) * row[other] * sin.exact[angle]);
+    }
+  }
+
+  Values y(dtype, sums.size());
+  const RowOperands operands{.x = x.stored.data(),
+                             .factor = factor.stored.data(),
+                             .y = y.stored.data(),
+                             .columns = columns,
+                             .streaming = true,
+                             .positions = positions.data(),
+                             .cos = cos.stored.data(),
+                             .sin = sin.stored.data(),
+                             .head_dim = columns,
+                             .pairs_adjacent = pairs_adjacent};
+  std::vector<Line> scratch(row_scratch_bytes(operands, dtype, op) / 64);
+  row_kernel(Isa::baseline, dtype, op)(operands, {0, rows}, scratch.front().bytes);
+  const bool is_rough =
+      dtype == ASSAY_BF16 && (op == RowOperator::softmax || op == RowOperator::swiglu);
+  const char* name = std::array{" rmsnorm", " softmax", " swiglu", " rope"}.at(size_t(op));
+  compare(dtype_name(dtype).append(name), y,
+          is_rough ? 0x1p-8 : 16 * precision_of(computed_in(dtype)).roundoff, sums);
+}
+
 /// The peak's kernel must add what the unit's micro-kernel adds. Small integers make that exact.
 void check_peak(const Unit& unit) {
   constexpr size_t side = TileSums::side;
@@ -236,6 +347,12 @@ int main(int count, char** arguments) {
   }
   for (const assay_dtype dtype : {ASSAY_F32, ASSAY_F16, ASSAY_BF16}) {
     for (const int groups : {1, 19}) check_conv2d(dtype, groups);
+  }
+  for (const assay_dtype dtype : {ASSAY_F32, ASSAY_F64, ASSAY_F16, ASSAY_BF16}) {
+    check_attention(dtype);
+    for (const RowOperator op : {RowOperator::rmsnorm, RowOperator::softmax, RowOperator::swiglu})
+      check_rows(dtype, op, false);
+    for (const bool adjacent : {false, true}) check_rows(dtype, RowOperator::rope, adjacent);
   }
   std::printf("%zu of %zu checks failed\n", wrong, checked);
   return wrong == 0 ? 0 : 1;

@@ -1,4 +1,5 @@
 // Values that no workload's inputs have, given straight to the kernels that work on their bits.
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstdint>
@@ -10,6 +11,7 @@
 #include <assay/dtype.hpp>
 
 #include "kernels/cpu/decoders.hpp"
+#include "kernels/cpu/primitives.hpp"
 #include "kernels/cpu/row_operators.hpp"
 
 namespace assay::test {
@@ -46,8 +48,33 @@ TEST(SpecialValues, SwigluIsCloseForEveryFiniteGateOfBf16AndKeepsNan) {
       ASSERT_EQ(std::isnan(y[at]), std::isnan(gate)) << "bits " << at;
       if (!std::isfinite(gate)) continue;
       const double silu = gate / (1 + std::exp(-gate));
-      const double shut = 1e-31 * std::abs(gate) + 1e-38;
+      const double shut = 1e-31 * std::min(std::abs(gate), 72.0) + 1e-38;
       ASSERT_NEAR(y[at], silu, (exp_error + bf16_roundoff) * std::abs(silu) + shut) << gate;
+    }
+  }
+}
+
+TEST(SpecialValues, AHugeNegativeGateShutsSwigluInF32) {
+  const std::array gates{-100.0F, -1e10F, -1e35F, -3e38F};
+  const std::array ups{2.0F, 2.0F, 2.0F, 2.0F};
+  for (const cpu::Isa isa : cpu::runnable_isas()) {
+    std::array y = ups;
+    cpu::row_kernel(isa, ASSAY_F32, cpu::RowOperator::swiglu)(
+        {gates.data(), ups.data(), y.data(), y.size(), false}, {0, 1}, nullptr);
+    for (const float each : y) EXPECT_NEAR(each, 0, 1e-32);
+  }
+}
+
+TEST(SpecialValues, AttentionDoesNotDropAScoreThatIsNanOrInfinite) {
+  for (const cpu::Isa isa : cpu::runnable_isas()) {
+    for (const float score : {NAN, INFINITY}) {
+      for (const size_t place : {0, 77, 99}) {
+        std::array<float, 128> scores{};
+        scores[place] = score;
+        cpu::RunningSoftmax<float> softmax{0, 1};
+        cpu::primitives_for<float>(isa).soften(scores.data(), 100, 1, softmax);
+        EXPECT_TRUE(std::isnan(scores[place])) << score << " at " << place;
+      }
     }
   }
 }
