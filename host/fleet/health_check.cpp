@@ -149,13 +149,13 @@ int check_health(Context& context, RunArguments arguments, const HealthOptions& 
   const Workloads& workloads = context.discovery().registry().workloads;
   const RunFolder own{path_from(options.baseline, machine_name())};
   std::optional<FleetDigest> past;
-  Fleet fleet = judge_fleet(gather(run.path, workloads), options.tolerance);
   if (own.holds_a_run()) {
     past = gather(own.path, workloads);
     if (past->fleet().groups.empty())
       throw InputError(Position::of(own.path), "this baseline cannot be read; remove it");
-    fleet = judge_fleet(gather(run.path, workloads), options.tolerance, &*past);
   }
+  Fleet fleet =
+      judge_fleet(gather(run.path, workloads), options.tolerance, past ? &*past : nullptr);
   FleetNode& node = fleet.nodes.front();
   // The other program may have taken the device's time or its memory, or have faulted on it.
   if (is_shared) std::erase_if(node.findings, std::not_fn(is_wrong_answer));
